@@ -1,0 +1,62 @@
+/** What the kernel and TypeScript agree on. Both are compiled against this file. */
+
+/** The kernel makes the first three. The rest come from the standard's tokenizer alone. */
+export const enum TokenKind {
+  StartTag,
+  EndTag,
+  Comment,
+  Text,
+  /** A U+0000 in data, which each insertion mode treats in its own way. */
+  Nul,
+  Doctype,
+  EndOfFile,
+}
+
+/** A record is a tag or a comment, with the text before it, which may be empty. Offsets are those of the page. */
+export const enum TapeField {
+  TextStart = 0,
+  TextEnd = 1,
+  /** The kind, the self-closing flag and the name's id. */
+  Head = 2,
+  /** Of a start tag: its first attribute. Of a comment: where its data ends. */
+  Detail = 3,
+  Stride = 4,
+}
+
+export const enum TapeHead {
+  KindMask = 3,
+  SelfClosing = 4,
+  NameShift = 3,
+}
+
+/** Why the kernel stopped. */
+export const enum Stop {
+  /** It read a start tag that may begin raw text, or found where raw text ends. */
+  Paused,
+  /** The next token goes on past the window. */
+  WindowEnd,
+  /** The next token needs the standard's tokenizer. */
+  Unusual,
+}
+
+/** Byte offsets in the kernel's memory. The tape and the attributes have room for the densest possible window. */
+export const enum Memory {
+  WindowSize = 0x4000,
+  /** NULs after the window, which stop every scan and make wide loads safe. */
+  PaddingSize = 0x80,
+  Results = 0x400,
+  Window = 0x1000,
+  Tape = 0x6000,
+  Attributes = 0x20000,
+  NameCache = 0x40000,
+  NameLog = 0x60000,
+  AttributeStamps = 0x62000,
+  Size = 0x70000,
+}
+
+/** What a call leaves in memory, as indices of an Int32Array. */
+export const enum Result {
+  Position = 0x100,
+  TapeEnd = 0x101,
+  AttributeCount = 0x102,
+}

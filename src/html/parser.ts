@@ -1,0 +1,66 @@
+import { asciiLowerCase } from '../model/ascii.js';
+import { PageLimitError } from '../model/errors.js';
+import { Draft } from '../tree/draft.js';
+import { type ElementType, elementType, htmlType } from '../tree/element-type.js';
+import { Name } from '../tree/known-names.js';
+import { type Namespace, NodeKind } from '../tree/layout.js';
+import type { Source } from '../tree/source.js';
+import type { Tree } from '../tree/tree.js';
+import { Dispatcher } from './dispatcher.js';
+import { RAW_TEXT } from './element-sets.js';
+import { Kernel } from './kernel/kernel.js';
+import { ContentState } from './token.js';
+import { Tokenizer } from './tokenizer/tokenizer.js';
+
+const MAX_PAGE_BYTES = 512 * 1024 * 1024;
+
+export type ScanPath = 'simd' | 'plain';
+
+export interface FragmentContext {
+  readonly name: string;
+  readonly namespace: Namespace;
+}
+
+export interface ParserOptions {
+  readonly scripting?: boolean;
+  /** Parse as the content of this element. */
+  readonly context?: FragmentContext;
+  /** Leaves the kernel out, if `'plain'`. */
+  readonly scanPath?: ScanPath;
+}
+
+let kernel: Kernel | undefined | null = null;
+
+export function sharedKernel(): Kernel | undefined {
+  if (kernel === null) kernel = Kernel.load();
+  return kernel;
+}
+
+/** The path that pages take in this process. */
+export function scanPathInUse(): ScanPath {
+  return sharedKernel() === undefined ? 'plain' : 'simd';
+}
+
+export function checkPageSize(byteLength: number): void {
+  if (byteLength <= MAX_PAGE_BYTES) return;
+  throw new PageLimitError(`The page has ${byteLength.toLocaleString('en')} bytes, and the limit is 512 MB.`);
+}
+
+function contentStateIn(context: ElementType, scripting: boolean): ContentState {
+  if (context === htmlType(Name.Title) || context === htmlType(Name.Textarea)) return ContentState.RcData;
+  // With no start tag there is no appropriate end tag, so every kind of raw text runs to the end.
+  const isRaw = RAW_TEXT.has(context) || (scripting && context === htmlType(Name.Noscript));
+  return isRaw ? ContentState.PlainText : ContentState.Data;
+}
+
+export function parseHtml(source: Source, { scripting = false, context, scanPath }: ParserOptions = {}): Tree {
+  checkPageSize(source.bytes.length);
+  const draft = new Draft(source, context === undefined ? NodeKind.Document : NodeKind.Fragment);
+  const builder = new Dispatcher(draft, scripting);
+  if (context !== undefined) {
+    const type = elementType(draft.names.intern(asciiLowerCase(context.name)), context.namespace);
+    builder.beginFragment(type, contentStateIn(type, scripting));
+  }
+  new Tokenizer(draft, builder, scanPath === 'plain' ? undefined : sharedKernel()).run();
+  return builder.finish();
+}

@@ -1,0 +1,71 @@
+import { Name } from '../tree/known-names.js';
+import { NONE, TextForm } from '../tree/layout.js';
+import type { AttributeId } from '../tree/records.js';
+import type { Doctype } from '../tree/tree.js';
+import { TokenKind } from './kernel/tape-layout.js';
+
+export { TokenKind };
+
+export interface DoctypeToken extends Doctype {
+  readonly forceQuirks: boolean;
+}
+
+/** One object stands for every token of a parse in turn. A text token is a whole run of characters. */
+export class Token {
+  kind: TokenKind = TokenKind.EndOfFile;
+  name: Name = Name.None;
+  selfClosing: boolean = false;
+  firstAttribute: AttributeId = NONE;
+  /** The bytes of a text, a NUL or a comment. */
+  start: number = 0;
+  end: number = 0;
+  form: TextForm = TextForm.Escaped;
+  doctype: DoctypeToken | null = null;
+
+  asTag(kind: TokenKind, name: Name, firstAttribute: AttributeId, selfClosing: boolean): this {
+    this.kind = kind;
+    this.name = name;
+    this.firstAttribute = firstAttribute;
+    this.selfClosing = selfClosing;
+    return this;
+  }
+
+  asRange(kind: TokenKind, start: number, end: number, form: TextForm): this {
+    this.kind = kind;
+    this.name = Name.None;
+    this.start = start;
+    this.end = end;
+    this.form = form;
+    return this;
+  }
+
+  isStartTag(name: Name): boolean {
+    return this.kind === TokenKind.StartTag && this.name === name;
+  }
+
+  isEndTag(name: Name): boolean {
+    return this.kind === TokenKind.EndTag && this.name === name;
+  }
+}
+
+/** The tokenizer states that a token can begin in. */
+export const enum ContentState {
+  Data,
+  RcData,
+  RawText,
+  ScriptData,
+  PlainText,
+  CdataSection,
+}
+
+/** Where tokens go. The sink steers the tokenizer, because only the tree says whether `<title>` holds raw text. */
+export interface TokenSink {
+  /** The sink sets this on a start tag, and the tokenizer sets it back to `Data`. */
+  contentState: ContentState;
+  /** The name of the end tag that ends RCDATA, raw text or script data. */
+  appropriateEndTag: Name;
+  allowsCdata(): boolean;
+  accept(token: Token): void;
+  /** Takes the kernel's records that lie between two offsets of `tape`. */
+  acceptTape(tape: Int32Array, start: number, end: number): void;
+}

@@ -1,0 +1,293 @@
+import { PageLimitError } from '../model/errors.js';
+import { ChildLists } from './child-lists.js';
+import type { ElementType } from './element-type.js';
+import type { Name } from './known-names.js';
+import { AttributeField, Head, NodeField, NodeKind, NONE, TextForm } from './layout.js';
+import { NameTable } from './name-table.js';
+import { type AttributeId, type NodeId, Records, ROOT, type TextPiece } from './records.js';
+import { enlarged, keep, uninitialized } from './scratch.js';
+import type { Source } from './source.js';
+import { type DocumentFacts, type SideLinks, Tree } from './tree.js';
+
+const SCRATCH_NODES = new Int32Array(NodeField.Stride << 17);
+const SCRATCH_ATTRIBUTES = new Int32Array(AttributeField.Stride << 17);
+
+/** Markup that is merely dense stays under one node per byte. Only cloning can pass that. */
+const SPARE_NODES = 1_000_000;
+const MAX_NODES = 200_000_000;
+
+/**
+ * A tree under construction. Appending a node records only its parent, and leaves ids in document order. A repair
+ * that breaks the order switches to linked lists, and `finish` then numbers the nodes anew.
+ */
+export class Draft extends Records {
+  size: number = 0;
+  attributeCount: number = 0;
+  /** How far the tokenizer has read, from which the arrays' final size is foreseen. */
+  bytesRead: number = 0;
+  private capacity: number = SCRATCH_NODES.length / NodeField.Stride;
+  private lists: ChildLists | undefined;
+  private templateContents: Map<NodeId, NodeId> | undefined;
+  private parsedForms: Map<NodeId, NodeId> | undefined;
+
+  constructor(source: Source, rootKind: NodeKind.Document | NodeKind.Fragment) {
+    super(source, new NameTable(), SCRATCH_NODES, SCRATCH_ATTRIBUTES, []);
+    this.add(rootKind, NONE, NONE, NONE);
+  }
+
+  /** Appends an element that has no children until `close` says otherwise. */
+  addElement(parent: NodeId, type: ElementType, firstAttribute: AttributeId): NodeId {
+    return this.add(type << Head.KindBits, parent, firstAttribute, this.size + 1);
+  }
+
+  /** Records that the nodes added since `element` are its descendants. */
+  close(element: NodeId): void {
+    this.nodes[element * NodeField.Stride + NodeField.End] = this.size;
+  }
+
+  /** Appends text, as part of the newest node if that is a text of the same parent. */
+  addText(parent: NodeId, start: number, end: number, form: TextForm): void {
+    const newest = this.size - 1;
+    if (this.kind(newest) === NodeKind.Text && this.parent(newest) === parent && this.lists === undefined) {
+      this.extendText(this.nodes, newest, { start, end, form });
+    } else {
+      this.add((form << Head.KindBits) | NodeKind.Text, parent, start, end);
+    }
+  }
+
+  /** Adds text that has no parent until it is moved. */
+  addLooseText(start: number, end: number, form: TextForm): NodeId {
+    return this.add((form << Head.KindBits) | NodeKind.Text, NONE, start, end);
+  }
+
+  addComment(parent: NodeId, start: number, end: number): NodeId {
+    return this.add((TextForm.Raw << Head.KindBits) | NodeKind.Comment, parent, start, end);
+  }
+
+  addDoctype(): void {
+    this.add(NodeKind.Doctype, ROOT, NONE, NONE);
+  }
+
+  /** Makes the fragment that a template's children go into. */
+  addTemplateContent(template: NodeId): NodeId {
+    const content = this.add(NodeKind.Fragment, NONE, NONE, NONE);
+    (this.templateContents ??= new Map()).set(template, content);
+    this.abandonOrder();
+    return content;
+  }
+
+  /** Appends a childless copy of a node. */
+  addCopy(parent: NodeId, original: NodeId): NodeId {
+    const { nodes } = this;
+    const at = original * NodeField.Stride;
+    if (nodes[at + NodeField.Head] !== ((TextForm.Joined << Head.KindBits) | NodeKind.Text)) {
+      const end = this.isElement(original) ? this.size + 1 : nodes[at + NodeField.End];
+      return this.add(nodes[at + NodeField.Head], parent, nodes[at + NodeField.Start], end);
+    }
+    const pieces = this.joinedTexts.push([...this.piecesOf(original)]) - 1;
+    return this.add(nodes[at + NodeField.Head], parent, pieces, NONE);
+  }
+
+  templateContent(node: NodeId): NodeId {
+    return this.templateContents?.get(node) ?? NONE;
+  }
+
+  setParsedForm(control: NodeId, form: NodeId): void {
+    if (form !== ROOT) (this.parsedForms ??= new Map()).set(control, form);
+  }
+
+  /** Adds to the run of attributes that `endAttributes` will end. */
+  addAttribute(name: Name, valueStart: number, valueEnd: number): void {
+    const at = this.reserveAttributes(1);
+    this.attributes[at + AttributeField.Name] = name << 1;
+    this.attributes[at + AttributeField.ValueStart] = valueStart;
+    this.attributes[at + AttributeField.ValueEnd] = valueEnd;
+  }
+
+  /** Ends the run that began when `attributeCount` was `first`. Gives its first attribute, or `NONE` if it is empty. */
+  endAttributes(first: AttributeId): AttributeId {
+    if (this.attributeCount === first) return NONE;
+    this.attributes[(this.attributeCount - 1) * AttributeField.Stride + AttributeField.Name] |= 1;
+    return first;
+  }
+
+  /** Appends `count` attributes that are already laid out, at `offset` in `records`. */
+  addAttributeRecords(records: Int32Array, offset: number, count: number): void {
+    const at = this.reserveAttributes(count);
+    const length = count * AttributeField.Stride;
+    // Making a view costs as much as copying a few dozen numbers.
+    if (length > 48) this.attributes.set(records.subarray(offset, offset + length), at);
+    else for (let i = 0; i < length; i++) this.attributes[at + i] = records[offset + i];
+  }
+
+  /** Gives `element` copies of these attributes in place of its own. */
+  replaceAttributes(element: NodeId, originals: Iterable<AttributeId>): void {
+    const first = this.attributeCount;
+    for (const original of originals) {
+      const at = original * AttributeField.Stride;
+      const { attributes } = this;
+      const name = this.attributeNameId(original);
+      this.addAttribute(name, attributes[at + AttributeField.ValueStart], attributes[at + AttributeField.ValueEnd]);
+    }
+    this.nodes[element * NodeField.Stride + NodeField.Start] = this.endAttributes(first);
+  }
+
+  /** Call this before appending to an element that a later node already follows. */
+  abandonOrder(): ChildLists {
+    const lists = (this.lists ??= new ChildLists());
+    while (lists.size < this.size) lists.add(this.parent(lists.size));
+    return lists;
+  }
+
+  /** Moves `node` before `next`, a child of `parent`, or to the end if `next` is `NONE`. */
+  move(node: NodeId, parent: NodeId, next: NodeId): void {
+    this.detach(node);
+    this.abandonOrder().insert(node, parent, next);
+    this.nodes[node * NodeField.Stride + NodeField.Parent] = parent;
+  }
+
+  detach(node: NodeId): void {
+    const lists = this.abandonOrder();
+    if (this.parent(node) !== NONE) lists.remove(node, this.parent(node));
+    this.nodes[node * NodeField.Stride + NodeField.Parent] = NONE;
+  }
+
+  firstChild(node: NodeId): NodeId {
+    return this.abandonOrder().firstChild(node);
+  }
+
+  nextSibling(node: NodeId): NodeId {
+    return this.abandonOrder().nextSibling(node);
+  }
+
+  finish(facts: DocumentFacts): Tree {
+    const { source, names, joinedTexts } = this;
+    const attributes = keep(this.attributes, this.attributeCount * AttributeField.Stride, SCRATCH_ATTRIBUTES);
+    if (this.lists !== undefined)
+      return new Tree({ source, names, attributes, joinedTexts, facts, ...this.renumber() });
+    this.close(ROOT);
+    const nodes = keep(this.nodes, this.size * NodeField.Stride, SCRATCH_NODES);
+    const sideLinks = { templateContents: undefined, parsedForms: this.parsedForms };
+    return new Tree({ source, names, attributes, joinedTexts, facts, nodes, sideLinks });
+  }
+
+  private add(head: number, parent: NodeId, start: number, end: number): NodeId {
+    const node = this.size;
+    if (node === this.capacity) this.growNodes();
+    const { nodes } = this;
+    const at = node * NodeField.Stride;
+    nodes[at + NodeField.Head] = head;
+    nodes[at + NodeField.Parent] = parent;
+    nodes[at + NodeField.Start] = start;
+    nodes[at + NodeField.End] = end;
+    this.size = node + 1;
+    return node;
+  }
+
+  private growNodes(): void {
+    const limit = Math.min(this.source.bytes.length + SPARE_NODES, MAX_NODES);
+    if (this.size >= limit) {
+      throw new PageLimitError(
+        `The page's tree passes the limit of ${limit.toLocaleString('en')} nodes (a million, plus one per byte of ` +
+          `the page, up to 200 million). The usual cause is thousands of unclosed formatting tags, such as <b> or ` +
+          `<font>, which the HTML standard reopens in every paragraph.`,
+      );
+    }
+    this.capacity = Math.min(this.foresee(this.size), limit);
+    this.nodes = enlarged(this.nodes, this.capacity * NodeField.Stride);
+  }
+
+  private reserveAttributes(count: number): number {
+    const at = this.attributeCount * AttributeField.Stride;
+    this.attributeCount += count;
+    if (this.attributeCount * AttributeField.Stride > this.attributes.length) {
+      this.attributes = enlarged(this.attributes, this.foresee(this.attributeCount) * AttributeField.Stride);
+    }
+    return at;
+  }
+
+  /** A capacity that will do if the rest of the page is like what has been read, so that most pages grow once. */
+  private foresee(count: number): number {
+    const { length } = this.source.bytes;
+    const projected = Math.min((count * length * 1.15) / Math.max(this.bytesRead, 1), length / 2);
+    return Math.ceil(Math.max(projected, count * 1.5));
+  }
+
+  private extendText(nodes: Int32Array, text: NodeId, piece: TextPiece): void {
+    const at = text * NodeField.Stride;
+    const form: TextForm = nodes[at + NodeField.Head] >> Head.KindBits;
+    if (form === TextForm.Joined) {
+      this.joinedTexts[nodes[at + NodeField.Start]].push(piece);
+    } else if (form === piece.form && nodes[at + NodeField.End] === piece.start) {
+      nodes[at + NodeField.End] = piece.end;
+    } else {
+      const first = { start: nodes[at + NodeField.Start], end: nodes[at + NodeField.End], form };
+      nodes[at + NodeField.Head] = (TextForm.Joined << Head.KindBits) | NodeKind.Text;
+      nodes[at + NodeField.Start] = this.joinedTexts.push([first, piece]) - 1;
+    }
+  }
+
+  private piecesOf(text: NodeId): readonly TextPiece[] {
+    const { nodes } = this;
+    const at = text * NodeField.Stride;
+    const form: TextForm = nodes[at + NodeField.Head] >> Head.KindBits;
+    const start = nodes[at + NodeField.Start];
+    return form === TextForm.Joined ? this.joinedTexts[start] : [{ start, end: nodes[at + NodeField.End], form }];
+  }
+
+  /** Copies the nodes out in document order, then each template's content, joining texts that became neighbours. */
+  private renumber(): { nodes: Int32Array; sideLinks: SideLinks } {
+    const lists = this.abandonOrder();
+    const ordered = uninitialized(this.size * NodeField.Stride);
+    const newIds = new Int32Array(this.size);
+    let size = this.copyInOrder(lists, ROOT, ordered, 0, newIds);
+    for (const content of this.templateContents?.values() ?? []) {
+      size = this.copyInOrder(lists, content, ordered, size, newIds);
+    }
+    const translate = (links: Map<NodeId, NodeId> | undefined): Map<NodeId, NodeId> | undefined => {
+      if (links === undefined) return undefined;
+      const translated = new Map<NodeId, NodeId>();
+      // A detached node was never copied, which leaves it the root's id.
+      for (const [from, to] of links)
+        if (newIds[from] !== ROOT && newIds[to] !== ROOT) translated.set(newIds[from], newIds[to]);
+      return translated;
+    };
+    return {
+      nodes: keep(ordered, size * NodeField.Stride, SCRATCH_NODES),
+      sideLinks: { templateContents: translate(this.templateContents), parsedForms: translate(this.parsedForms) },
+    };
+  }
+
+  private copyInOrder(lists: ChildLists, root: NodeId, ordered: Int32Array, first: NodeId, newIds: Int32Array): NodeId {
+    const { nodes } = this;
+    let size = first;
+    let node = root;
+    let afterText = false;
+    for (;;) {
+      const isText = this.kind(node) === NodeKind.Text;
+      if (isText && afterText) {
+        for (const piece of this.piecesOf(node)) this.extendText(ordered, size - 1, piece);
+      } else {
+        const from = node * NodeField.Stride;
+        const to = size * NodeField.Stride;
+        ordered[to + NodeField.Head] = nodes[from + NodeField.Head];
+        ordered[to + NodeField.Parent] = node === root ? NONE : newIds[nodes[from + NodeField.Parent]];
+        ordered[to + NodeField.Start] = nodes[from + NodeField.Start];
+        ordered[to + NodeField.End] = this.kind(node) <= NodeKind.Fragment ? size + 1 : nodes[from + NodeField.End];
+        newIds[node] = size++;
+      }
+      afterText = isText;
+      if (lists.firstChild(node) !== NONE) {
+        node = lists.firstChild(node);
+        continue;
+      }
+      while (node !== root && lists.nextSibling(node) === NONE) {
+        node = this.parent(node);
+        ordered[newIds[node] * NodeField.Stride + NodeField.End] = size;
+        afterText = false;
+      }
+      if (node === root) return size;
+      node = lists.nextSibling(node);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
+import { TextForm } from './layout.js';
+
+const LONE_SURROGATE = /(\p{Surrogate})/u;
+
+/** HTML: "preprocessing the input stream", and the U+FFFD that most states put for a NUL. */
+function normalize(text: string): string {
+  const lines = text.includes('\r') ? text.replaceAll(/\r\n?/g, '\n') : text;
+  return lines.includes('\0') ? lines.replaceAll('\0', '\ufffd') : lines;
+}
+
+function encodeSurrogate(code: number): Buffer {
+  return Buffer.of(0xed, 0x80 | ((code >> 6) & 0x3f), 0x80 | (code & 0x3f));
+}
+
+/**
+ * The UTF-8 bytes that a tree points into. Each string is decoded from its own range, because a slice of a
+ * page-sized string would keep the whole page alive.
+ */
+export class Source {
+  private constructor(
+    readonly bytes: Buffer,
+    /** A JavaScript string can hold half a surrogate pair. A browser keeps it, so it is stored as WTF-8. */
+    private readonly hasLoneSurrogates: boolean,
+  ) {}
+
+  /** Uses `bytes`, which must be valid UTF-8, without copying them. */
+  static fromUtf8(bytes: Uint8Array): Source {
+    return new Source(
+      Buffer.isBuffer(bytes) ? bytes : Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length),
+      false,
+    );
+  }
+
+  static fromString(text: string): Source {
+    if (text.isWellFormed()) return new Source(Buffer.from(text), false);
+    const parts = text
+      .split(LONE_SURROGATE)
+      .map((part, index) => (index % 2 === 0 ? Buffer.from(part) : encodeSurrogate(part.charCodeAt(0))));
+    return new Source(Buffer.concat(parts), true);
+  }
+
+  /** The characters of a range, exactly as written. */
+  slice(start: number, end: number): string {
+    return this.hasLoneSurrogates ? this.sliceWithSurrogates(start, end) : this.bytes.toString(undefined, start, end);
+  }
+
+  text(start: number, end: number, form: TextForm): string {
+    const text = normalize(this.slice(start, end));
+    return form === TextForm.Escaped && text.includes('&') ? decodeHTML(text) : text;
+  }
+
+  attributeValue(start: number, end: number): string {
+    const text = normalize(this.slice(start, end));
+    return text.includes('&') ? decodeHTMLAttribute(text) : text;
+  }
+
+  private sliceWithSurrogates(start: number, end: number): string {
+    const { bytes } = this;
+    let text = '';
+    let from = start;
+    for (let at = start; at < end; at++) {
+      if (bytes[at] !== 0xed || bytes[at + 1] < 0xa0) continue;
+      const surrogate = 0xd000 | ((bytes[at + 1] & 0x3f) << 6) | (bytes[at + 2] & 0x3f);
+      text += bytes.toString(undefined, from, at) + String.fromCharCode(surrogate);
+      from = at + 3;
+    }
+    return text + bytes.toString(undefined, from, end);
+  }
+}
