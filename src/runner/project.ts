@@ -1,0 +1,110 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { dirname, join, relative, resolve } from 'node:path';
+import { messageOf, UsageError } from '../model/errors.js';
+import { layersFromVariables, resolveSettings, type Settings } from '../spider/settings.js';
+import { isSpiderClass, type Spider } from '../spider/spider.js';
+import { importUserModule } from './user-modules.js';
+
+const CONFIG_FILE = 'weir.config.ts';
+const SPIDERS_FOLDER = 'spiders';
+const SOURCE_FILE = /(?<!\.(?:d|test|spec))\.[cm]?[jt]s$/;
+
+export interface LoadedSpider {
+  readonly spider: Spider;
+  readonly file: string;
+}
+
+export interface SpiderSurvey {
+  readonly spiders: readonly LoadedSpider[];
+  /** A line for each file that couldn't be loaded. */
+  readonly broken: readonly string[];
+}
+
+async function spidersIn(file: string): Promise<LoadedSpider[]> {
+  const classes = new Set(Object.values(await importUserModule(file)).filter(isSpiderClass));
+  // A class with no name is a base for others.
+  return [...classes]
+    .map((Class) => ({ spider: new Class(), file }))
+    .filter(({ spider }) => typeof spider.name === 'string');
+}
+
+/** The folder that holds a user's spiders, settings and store. */
+export class Project {
+  private constructor(
+    readonly root: string,
+    private readonly workingFolder: string,
+  ) {}
+
+  /** The nearest folder with a `weir.config.ts` or a `spiders` folder, or else `workingFolder` itself. */
+  static around(workingFolder: string): Project {
+    for (let folder = workingFolder; folder !== dirname(folder); folder = dirname(folder)) {
+      if (existsSync(join(folder, CONFIG_FILE)) || existsSync(join(folder, SPIDERS_FOLDER)))
+        return new Project(folder, workingFolder);
+    }
+    return new Project(workingFolder, workingFolder);
+  }
+
+  async survey(): Promise<SpiderSurvey> {
+    const folder = join(this.root, SPIDERS_FOLDER);
+    const files = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
+    const spiders: LoadedSpider[] = [];
+    const broken: string[] = [];
+    for (const file of files.filter((name) => SOURCE_FILE.test(name)).toSorted()) {
+      try {
+        spiders.push(...(await spidersIn(join(folder, file))));
+      } catch (error) {
+        broken.push(`${join(SPIDERS_FOLDER, file)} could not be loaded: ${messageOf(error)}`);
+      }
+    }
+    return { spiders, broken };
+  }
+
+  async loadSpider(nameOrFile: string): Promise<LoadedSpider> {
+    const file = resolve(this.workingFolder, nameOrFile);
+    if (SOURCE_FILE.test(file) && statSync(file, { throwIfNoEntry: false })?.isFile() === true)
+      return this.loadFile(file);
+    const { spiders, broken } = await this.survey();
+    const named = spiders.filter(({ spider }) => spider.name === nameOrFile);
+    if (named.length === 1) return named[0];
+    if (named.length > 1) {
+      const files = named.map((each) => relative(this.root, each.file)).join(' and ');
+      throw new UsageError(`More than one spider is called "${nameOrFile}": see ${files}.`);
+    }
+    const known = spiders.map(({ spider }) => spider.name).join(', ');
+    const hint =
+      known === '' ? `There are no spiders in ${join(this.root, SPIDERS_FOLDER)}.` : `The spiders are: ${known}.`;
+    throw new UsageError([`There is no spider or spider file called "${nameOrFile}". ${hint}`, ...broken].join('\n'));
+  }
+
+  /** `overrides` are those of `-s`. `dataDir` comes back absolute. */
+  async settingsFor(spider: Spider, overrides: object): Promise<Settings> {
+    const settings = resolveSettings([
+      { origin: CONFIG_FILE, values: await this.readConfig() },
+      { origin: `the spider "${spider.name}"`, values: spider.settings },
+      ...layersFromVariables(process.env),
+      { origin: '-s', values: overrides },
+    ]);
+    return { ...settings, dataDir: resolve(this.root, settings.dataDir) };
+  }
+
+  private async loadFile(file: string): Promise<LoadedSpider> {
+    const spiders = await spidersIn(file).catch((error: unknown) => {
+      throw new UsageError(`${file} could not be loaded: ${messageOf(error)}`);
+    });
+    if (spiders.length === 1) return spiders[0];
+    throw new UsageError(
+      `${file} should export one class that extends Spider and has a name, and it exports ${spiders.length}.`,
+    );
+  }
+
+  private async readConfig(): Promise<object> {
+    const file = join(this.root, CONFIG_FILE);
+    if (!existsSync(file)) return {};
+    const { default: config } = await importUserModule(file).catch((error: unknown) => {
+      throw new UsageError(`${file} could not be loaded: ${messageOf(error)}`);
+    });
+    if (typeof config !== 'object' || config === null)
+      throw new UsageError(`${file} should export an object of settings as its default.`);
+    return config;
+  }
+}

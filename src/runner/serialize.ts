@@ -1,0 +1,71 @@
+/** Turns what a callback yields into plain data, at once, because spiders reuse objects. */
+import { inspect } from 'node:util';
+import type { AnyCallback, Request } from '../model/request.js';
+import type { Visit } from '../model/visit.js';
+import { Queryable } from '../page/selection.js';
+import type { Spider } from '../spider/spider.js';
+
+function describe(value: unknown): string {
+  return inspect(value, { depth: 0, maxStringLength: 40, maxArrayLength: 3, breakLength: Infinity });
+}
+
+function isPlainObject(value: unknown): boolean {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null)
+  );
+}
+
+/** JSON would quietly write most of these as `{}`, or leave them out. */
+function itemValue(key: string, value: unknown): unknown {
+  if (typeof value === 'bigint') return String(value);
+  if (value instanceof Set) return [...value];
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Queryable)
+    throw new TypeError(`The item's "${key}" is a selection. Call get(), getAll() or text() on it.`);
+  if (value instanceof Promise) throw new TypeError(`The item's "${key}" is a promise. Await it first.`);
+  if (typeof value === 'function') throw new TypeError(`The item's "${key}" is a function. Did you mean to call it?`);
+  return value;
+}
+
+export function serializeItem(item: unknown): string {
+  if (typeof item === 'object' && item !== null && Symbol.iterator in item && !(item instanceof Map)) {
+    throw new TypeError(`A callback yielded a list, ${describe(item)}. Use yield* to yield each of its members.`);
+  }
+  if (typeof item !== 'object' || item === null)
+    throw new TypeError(`A callback yields objects and requests, not ${describe(item)}.`);
+  return JSON.stringify(item, itemValue);
+}
+
+/** The callback must get what it was sent, so anything that JSON would change is refused. */
+function dataValue(this: Readonly<Record<string, unknown>>, key: string, value: unknown): unknown {
+  const original = this[key];
+  const isScalar =
+    original === undefined || original === null || typeof original === 'string' || typeof original === 'boolean';
+  if (isScalar || Number.isFinite(original) || Array.isArray(original) || isPlainObject(original)) return value;
+  throw new TypeError(
+    `Callback data is stored as JSON, which can't hold ${describe(original)}${key === '' ? '' : ` in "${key}"`}.`,
+  );
+}
+
+function nameOf(spider: Spider, callback: AnyCallback): string {
+  if (Reflect.get(spider, callback.name) === callback) return callback.name;
+  const field = Object.entries(spider).find(([, value]) => value === callback);
+  if (field !== undefined) return field[0];
+  throw new TypeError(
+    'A callback must be a method of the spider, such as this.product, so that a stored request can name it.',
+  );
+}
+
+export function visitOf(spider: Spider, { url, method, headers, body, callback, data }: Request): Visit {
+  return {
+    url,
+    method,
+    headers,
+    body,
+    callback: callback === undefined ? 'parse' : nameOf(spider, callback),
+    data: data === undefined ? null : JSON.stringify(data, dataValue),
+    redirectedFrom: [],
+  };
+}
