@@ -1,21 +1,28 @@
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
-import { describe, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
+import { CHROMIUM } from './chromium.js';
 
 export const SHARED = fileURLToPath(new URL('../../../shared/', import.meta.url));
 
 /** A suite that needs something from outside the checkout. Without it the suite is skipped, or in CI fails. */
 export function describeNeeding(what: string, isPresent: boolean, title: string, suite: () => void) {
-  if (isPresent) return describe(title, suite);
-  return describe(title, () => {
+  const missing = () => {
     it(`needs ${what}`, (context) => {
-      if (process.env.CI === 'true') throw new Error(`${what} is missing, and CI must run every suite.`);
+      expect(process.env.CI, `${what} is missing, and CI must run every suite`).not.toBe('true');
       process.stderr.write(`Skipped "${title}": ${what} is missing.\n`);
       context.skip(`${what} is missing`);
     });
+  };
+  describe(title, () => {
+    (isPresent ? suite : missing)();
   });
 }
 
 export function describeWithShared(title: string, suite: () => void) {
-  return describeNeeding('the public test data in ../shared', existsSync(`${SHARED}data`), title, suite);
+  describeNeeding('the public test data in ../shared', existsSync(`${SHARED}data`), title, suite);
+}
+
+export function describeWithChromium(title: string, suite: () => void) {
+  describeNeeding('Chromium on the PATH', CHROMIUM !== undefined, title, suite);
 }

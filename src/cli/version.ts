@@ -1,0 +1,29 @@
+import type { CommandModule } from 'yargs';
+import { VERSION } from '../model/version.js';
+import { print } from './terminal.js';
+
+export const versionCommand: CommandModule<object, { verbose: boolean }> = {
+  command: 'version',
+  describe: "Print weir's version",
+  builder: (yargs) =>
+    yargs
+      .option('verbose', {
+        alias: 'v',
+        type: 'boolean',
+        default: false,
+        describe: 'Also the parser, Node and the store format',
+      })
+      .example('$0 version -v', ''),
+  async handler({ verbose }) {
+    print(`weir ${VERSION}`);
+    if (!verbose) return;
+    const [{ scanPathInUse }, { STORE_FORMAT }] = await Promise.all([
+      import('../html/parser.js'),
+      import('../store/format.js'),
+    ]);
+    print("parser: weir's own, by the WHATWG HTML Standard");
+    print(`scan path: ${scanPathInUse() === 'simd' ? 'WebAssembly SIMD kernel' : 'TypeScript tokenizer'}`);
+    print(`node: ${process.version}`);
+    print(`store format: ${STORE_FORMAT}`);
+  },
+};

@@ -1,0 +1,10 @@
+import { defineConfig } from 'vitest/config';
+
+export default defineConfig({
+  test: {
+    include: ['test/**/*.test.ts'],
+    // No test measures time. These only end one that hangs, and must allow for a busy machine.
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+  },
+});
