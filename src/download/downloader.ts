@@ -2,8 +2,19 @@ import { Agent, request } from 'undici';
 import { charsetOf } from '../encoding/labels.js';
 import { messageOf } from '../model/errors.js';
 import type { HttpRequest } from '../model/request.js';
-import { FetchError, headerOf, type Snapshot } from '../model/visit.js';
+import { headerOf, type Snapshot } from '../model/visit.js';
+import { DownloadError } from './faults.js';
 import type { DownloadSettings } from './settings.js';
+
+export interface ExchangeOptions {
+  /** The user named this URL's host, so it may be at a private address. */
+  readonly named?: boolean;
+  /** Called once at most, as the request is written to its socket: after DNS, the proxy and TLS. */
+  readonly onSent?: () => void;
+  readonly signal?: AbortSignal;
+  /** Gives this many bytes of a longer body, where `maxBytes` would fail. For robots.txt. */
+  readonly keepFirst?: number;
+}
 
 /** Makes single HTTP exchanges. Redirects and retries belong to the engine, because they pass the host's gate. */
 export class Downloader {
@@ -13,7 +24,8 @@ export class Downloader {
     this.agent = new Agent({ maxResponseSize: options.maxBytes });
   }
 
-  async fetch({ url, method, headers, body }: HttpRequest): Promise<Snapshot> {
+  async fetch({ url, method, headers, body }: HttpRequest, { onSent }: ExchangeOptions = {}): Promise<Snapshot> {
+    onSent?.();
     try {
       const response = await request(url, {
         dispatcher: this.agent,
@@ -34,7 +46,7 @@ export class Downloader {
         fetchedAt: Date.now(),
       };
     } catch (error) {
-      throw new FetchError('download', messageOf(error));
+      throw new DownloadError({ code: 'reset', message: messageOf(error), sent: true, head: null });
     }
   }
 

@@ -1,0 +1,16 @@
+/**
+ * Where a Location header leads from `base`, or `null` if it is no URL. The scheme is not checked.
+ * A header's value holds one character per byte, and as in a browser those bytes go back to the server unchanged.
+ */
+export function resolveLocation(location: string, base: string): URL | null {
+  const escaped = location.replaceAll(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+  const target = URL.parse(escaped, base);
+  if (target === null) return null;
+  const from = new URL(base);
+  if (from.hash !== '' && !location.includes('#')) target.hash = from.hash;
+  if (target.origin === from.origin && target.username === '' && target.password === '') {
+    target.username = from.username;
+    target.password = from.password;
+  }
+  return target;
+}
