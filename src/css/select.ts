@@ -71,3 +71,13 @@ export function selectCss(tree: Tree, scopes: readonly NodeId[], query: string):
 export function matchesCss(tree: Tree, element: NodeId, query: string): boolean {
   return compile(query).some(({ matches }) => matches({ tree, scope: element, anchor: NONE }, element));
 }
+
+export function selectFirstCss(tree: Tree, scopes: readonly NodeId[], query: string): NodeRef {
+  return selectCss(tree, scopes, query)[0] ?? NONE;
+}
+
+export function closestCss(tree: Tree, element: NodeId, query: string): NodeId {
+  let node = element;
+  while (node !== NONE && !matchesCss(tree, node, query)) node = tree.parentElement(node);
+  return node;
+}

@@ -18,10 +18,10 @@ function encodeSurrogate(code: number): Buffer {
  * page-sized string would keep the whole page alive.
  */
 export class Source {
-  private constructor(
+  protected constructor(
     readonly bytes: Buffer,
     /** A JavaScript string can hold half a surrogate pair. A browser keeps it, so it is stored as WTF-8. */
-    private readonly hasLoneSurrogates: boolean,
+    readonly hasLoneSurrogates: boolean,
   ) {}
 
   /** Uses `bytes`, which must be valid UTF-8, without copying them. */

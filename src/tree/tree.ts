@@ -4,6 +4,8 @@ import type { NameTable } from './name-table.js';
 import { type AttributeId, type NodeId, Records, type TextPiece } from './records.js';
 import type { Source } from './source.js';
 
+const QUESTION_MARK = 0x3f;
+
 export interface Doctype {
   readonly name: string | null;
   readonly publicId: string | null;
@@ -15,6 +17,7 @@ export interface DocumentFacts {
   readonly doctype: Doctype | null;
   readonly quirks: boolean;
   readonly scripting: boolean;
+  readonly xml?: boolean;
 }
 
 /** Links between nodes that are too rare to deserve a field in every node. */
@@ -41,12 +44,22 @@ export interface TreeParts {
  */
 export class Tree extends Records {
   readonly facts: DocumentFacts;
+  readonly isXml: boolean;
+  /** What `perTree` has built for this tree. */
+  indexes: Map<object, unknown> | undefined = undefined;
   private readonly sideLinks: SideLinks;
 
   constructor(parts: TreeParts) {
     super(parts.source, parts.names, parts.nodes, parts.attributes, parts.joinedTexts);
     this.facts = parts.facts;
+    this.isXml = parts.facts.xml === true;
     this.sideLinks = parts.sideLinks;
+  }
+
+  /** The arrays themselves, for the files of this folder that copy a tree. */
+  get parts(): TreeParts {
+    const { source, names, nodes, attributes, joinedTexts, sideLinks, facts } = this;
+    return { source, names, nodes, attributes, joinedTexts, sideLinks, facts };
   }
 
   /** The number of nodes, template contents included. */
@@ -127,7 +140,7 @@ export class Tree extends Records {
 
   /** Whether the attribute is in a namespace, as `xlink:href` is on an SVG element and isn't on an HTML one. */
   isNamespaced(element: NodeId, attribute: AttributeId): boolean {
-    if (this.namespace(element) === Namespace.Html) return false;
+    if (this.isXml || this.namespace(element) === Namespace.Html) return false;
     return isNamespacedAttribute(this.names.spelling(this.attributeNameId(attribute)));
   }
 
@@ -135,6 +148,12 @@ export class Tree extends Records {
   attributeKey(element: NodeId, attribute: AttributeId): string {
     const name = this.names.spelling(this.attributeNameId(attribute));
     return this.isNamespaced(element, attribute) ? name.slice(name.indexOf(':') + 1) : name;
+  }
+
+  /** Whether a comment node stands for one of XML's processing instructions. Its data is then `target text`. */
+  isInstruction(node: NodeId): boolean {
+    if (!this.isXml || this.kind(node) !== NodeKind.Comment) return false;
+    return this.source.bytes[this.nodes[node * NodeField.Stride + NodeField.Start] - 1] === QUESTION_MARK;
   }
 
   /** The DOM's `textContent`, which is XPath's string-value. */
