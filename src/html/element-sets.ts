@@ -59,7 +59,7 @@ export const IMPLIED_END = TypeSet.of([
 export const MATHML_TEXT_POINTS = TypeSet.of([Name.Mi, Name.Mo, Name.Mn, Name.Ms, Name.Mtext], Namespace.MathMl);
 export const SVG_HTML_POINTS = TypeSet.of([Name.ForeignObject, Name.Desc, Name.Title], Namespace.Svg);
 
-const FOREIGN_BOUNDARIES = TypeSet.of([Name.AnnotationXml], Namespace.MathMl)
+export const FOREIGN_BOUNDARIES = TypeSet.of([Name.AnnotationXml], Namespace.MathMl)
   .with(MATHML_TEXT_POINTS)
   .with(SVG_HTML_POINTS);
 
@@ -81,3 +81,11 @@ export const SPECIAL = TypeSet.of([
 
 /** Elements at which a new list item stops looking for an open one to close. */
 export const LIST_ITEM_BARRIERS = SPECIAL.without(TypeSet.of([Name.Address, Name.Div, Name.P]));
+
+/** Start tags that end foreign content. `<font>` does so only with certain attributes. */
+// prettier-ignore
+export const BREAKOUT = TypeSet.of([
+  Name.Blockquote, Name.Body, Name.Br, Name.Center, Name.Dd, Name.Div, Name.Dl, Name.Dt, Name.Embed, Name.Head, Name.Hr,
+  Name.Img, Name.Li, Name.Listing, Name.Menu, Name.Meta, Name.Ol, Name.P, Name.Pre, Name.Ruby, Name.Span, Name.Sub,
+  Name.Sup, Name.Table, Name.Ul, Name.Var,
+]).with(HEADINGS).with(FORMATTING.without(TypeSet.of([Name.A, Name.Font])));

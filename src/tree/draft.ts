@@ -4,6 +4,7 @@ import type { ElementType } from './element-type.js';
 import type { Name } from './known-names.js';
 import { AttributeField, Head, NodeField, NodeKind, NONE, TextForm } from './layout.js';
 import { NameTable } from './name-table.js';
+import { writeComment, writeElement, writeEnd, writeNode, writeText } from './node-writes.js';
 import { type AttributeId, type NodeId, Records, ROOT, type TextPiece } from './records.js';
 import { enlarged, keep, uninitialized } from './scratch.js';
 import type { Source } from './source.js';
@@ -37,12 +38,13 @@ export class Draft extends Records {
 
   /** Appends an element that has no children until `close` says otherwise. */
   addElement(parent: NodeId, type: ElementType, firstAttribute: AttributeId): NodeId {
-    return this.add(type << Head.KindBits, parent, firstAttribute, this.size + 1);
+    writeElement(this.reserve(1), this.size, type, parent, firstAttribute);
+    return this.size++;
   }
 
   /** Records that the nodes added since `element` are its descendants. */
   close(element: NodeId): void {
-    this.nodes[element * NodeField.Stride + NodeField.End] = this.size;
+    writeEnd(this.nodes, element, this.size);
   }
 
   /** Appends text, as part of the newest node if that is a text of the same parent. */
@@ -51,17 +53,19 @@ export class Draft extends Records {
     if (this.kind(newest) === NodeKind.Text && this.parent(newest) === parent && this.lists === undefined) {
       this.extendText(this.nodes, newest, { start, end, form });
     } else {
-      this.add((form << Head.KindBits) | NodeKind.Text, parent, start, end);
+      writeText(this.reserve(1), this.size++, form, parent, start, end);
     }
   }
 
   /** Adds text that has no parent until it is moved. */
   addLooseText(start: number, end: number, form: TextForm): NodeId {
-    return this.add((form << Head.KindBits) | NodeKind.Text, NONE, start, end);
+    writeText(this.reserve(1), this.size, form, NONE, start, end);
+    return this.size++;
   }
 
   addComment(parent: NodeId, start: number, end: number): NodeId {
-    return this.add((TextForm.Raw << Head.KindBits) | NodeKind.Comment, parent, start, end);
+    writeComment(this.reserve(1), this.size, parent, start, end);
+    return this.size++;
   }
 
   addDoctype(): void {
@@ -93,7 +97,7 @@ export class Draft extends Records {
   }
 
   setParsedForm(control: NodeId, form: NodeId): void {
-    if (form !== ROOT) (this.parsedForms ??= new Map()).set(control, form);
+    (this.parsedForms ??= new Map()).set(control, form);
   }
 
   /** Adds to the run of attributes that `endAttributes` will end. */
@@ -171,29 +175,27 @@ export class Draft extends Records {
     return new Tree({ source, names, attributes, joinedTexts, facts, nodes, sideLinks });
   }
 
-  private add(head: number, parent: NodeId, start: number, end: number): NodeId {
-    const node = this.size;
-    if (node === this.capacity) this.growNodes();
-    const { nodes } = this;
-    const at = node * NodeField.Stride;
-    nodes[at + NodeField.Head] = head;
-    nodes[at + NodeField.Parent] = parent;
-    nodes[at + NodeField.Start] = start;
-    nodes[at + NodeField.End] = end;
-    this.size = node + 1;
-    return node;
+  /** Makes room for `count` more nodes, and gives the array, for a caller that writes them and then sets `size`. */
+  reserve(count: number): Int32Array {
+    if (this.size + count > this.capacity) this.growNodes(this.size + count);
+    return this.nodes;
   }
 
-  private growNodes(): void {
+  private add(head: number, parent: NodeId, start: number, end: number): NodeId {
+    writeNode(this.reserve(1), this.size, head, parent, start, end);
+    return this.size++;
+  }
+
+  private growNodes(needed: number): void {
     const limit = Math.min(this.source.bytes.length + SPARE_NODES, MAX_NODES);
-    if (this.size >= limit) {
+    if (needed > limit) {
       throw new PageLimitError(
         `The page's tree passes the limit of ${limit.toLocaleString('en')} nodes (a million, plus one per byte of ` +
           `the page, up to 200 million). The usual cause is thousands of unclosed formatting tags, such as <b> or ` +
           `<font>, which the HTML standard reopens in every paragraph.`,
       );
     }
-    this.capacity = Math.min(this.foresee(this.size), limit);
+    this.capacity = Math.min(this.foresee(needed), limit);
     this.nodes = enlarged(this.nodes, this.capacity * NodeField.Stride);
   }
 

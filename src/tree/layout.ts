@@ -17,6 +17,8 @@ export const enum Namespace {
   Html,
   Svg,
   MathMl,
+  /** Every element of an XML document, whatever its `xmlns` says. */
+  Xml,
 }
 
 /** What must be done to a text node's bytes to read it. */
@@ -38,6 +40,7 @@ export const enum NodeField {
   /** Of a parent: the node that follows its last descendant. Of a text or comment: where its bytes end. */
   End = 3,
   Stride = 4,
+  StrideBits = 2,
 }
 
 export const enum Head {

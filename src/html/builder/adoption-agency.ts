@@ -17,7 +17,7 @@ export function closeOrdinaryElement(builder: TreeBuilder, name: Name): void {
 /** HTML: "the adoption agency algorithm". */
 export function runAdoptionAgency(builder: TreeBuilder, subject: Name): void {
   const { open, formatting } = builder;
-  if (open.currentType === htmlType(subject) && formatting.entryAt(open.top) === undefined) return open.pop();
+  if (open.currentType() === htmlType(subject) && formatting.entryAt(open.top) === undefined) return open.pop();
 
   for (let step = 0; step < MAX_OUTER_STEPS; step++) {
     const entry = formatting.find(subject);

@@ -42,13 +42,21 @@ export class FormattingList {
   pushCurrent(name: Name): void {
     const { last, open } = this;
     const previousOfName = this.lastOfName[name];
-    const entry = new FormattingEntry(name, open.currentNode, open.top, this.markers, last, previousOfName);
+    const entry = new FormattingEntry(name, open.currentNode(), open.top, this.markers, last, previousOfName);
     if (last !== undefined) last.next = entry;
     this.last = this.lastOfName[name] = this.bySlot[open.top] = entry;
     if (previousOfName !== undefined) {
       previousOfName.nextOfName = entry;
       this.limitIdentical(entry);
     }
+  }
+
+  /** Removes the last entry if it is the current node's, and says whether it was. */
+  dropIfCurrent(): boolean {
+    const { last } = this;
+    if (!this.isAfterLastMarker(last) || last.node !== this.open.currentNode()) return false;
+    this.remove(last);
+    return true;
   }
 
   pushMarker(): void {

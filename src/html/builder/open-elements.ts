@@ -57,16 +57,16 @@ export class OpenElements {
     return this.slots[slot * Field.Stride + Field.Type];
   }
 
-  get currentNode(): NodeId {
+  currentNode(): NodeId {
     return this.nodeAt(this.top);
   }
 
-  get currentType(): ElementType {
+  currentType(): ElementType {
     return this.typeAt(this.top);
   }
 
   currentIs(name: Name): boolean {
-    return this.currentType === htmlType(name);
+    return this.currentType() === htmlType(name);
   }
 
   below(slot: Slot): Slot {
@@ -111,7 +111,7 @@ export class OpenElements {
   }
 
   popWhileNotIn(types: TypeSet): void {
-    while (!types.has(this.currentType)) this.pop();
+    while (!types.has(this.currentType())) this.pop();
   }
 
   /** The topmost HTML element called `name`. */

@@ -69,17 +69,22 @@ export class TreeBuilder {
     this.formatting = new FormattingList(draft, this.open);
   }
 
-  get isFragment(): boolean {
+  isFragment(): boolean {
     return this.context !== NONE;
   }
 
-  get isInTemplate(): boolean {
+  isInTemplate(): boolean {
     return this.open.find(Name.Template) !== 0;
   }
 
+  /** HTML: "parsing template contents", where the form pointer is ignored. */
+  isParsingTemplateContents(): boolean {
+    return this.isInTemplate() || this.context === htmlType(Name.Template);
+  }
+
   /** The type of HTML's "adjusted current node". */
-  get adjustedType(): ElementType {
-    return this.open.top === 1 && this.isFragment ? this.context : this.open.currentType;
+  adjustedType(): ElementType {
+    return this.open.top === 1 && this.isFragment() ? this.context : this.open.currentType();
   }
 
   switchTo(mode: Mode): Then {
@@ -103,7 +108,8 @@ export class TreeBuilder {
   insertVoid(name: Name, firstAttribute: AttributeId): NodeId {
     const type = htmlType(name);
     const element = this.place(this.draft.addElement(this.parentForNew(), type, firstAttribute));
-    if (this.form !== NONE && LISTED.has(type) && !this.isInTemplate) this.draft.setParsedForm(element, this.form);
+    if (this.form !== NONE && LISTED.has(type) && !this.isInTemplate() && !this.isFragment())
+      this.draft.setParsedForm(element, this.form);
     return element;
   }
 
@@ -117,8 +123,8 @@ export class TreeBuilder {
 
   insertText(start: number, end: number, form: TextForm): void {
     if (start === end) return;
-    if (this.mustFoster(this.open.currentType)) this.fosterParent(this.draft.addLooseText(start, end, form));
-    else this.draft.addText(this.open.currentNode, start, end, form);
+    if (this.mustFoster(this.open.currentType())) this.fosterParent(this.draft.addLooseText(start, end, form));
+    else this.draft.addText(this.open.currentNode(), start, end, form);
   }
 
   /** Inserts the white space that a text token starts with, and drops it from the token. Says whether that was all. */
@@ -139,7 +145,7 @@ export class TreeBuilder {
   }
 
   insertComment(token: Token): Then {
-    this.draft.addComment(this.open.currentNode, token.start, token.end);
+    this.draft.addComment(this.open.currentNode(), token.start, token.end);
     return Then.Done;
   }
 
@@ -196,7 +202,7 @@ export class TreeBuilder {
 
   /** HTML: "generate implied end tags". A rule that goes on to pop through an element has no need of it. */
   generateImpliedEndTags(except: Name = Name.None): void {
-    while (IMPLIED_END.has(this.open.currentType) && !this.open.currentIs(except)) this.open.pop();
+    while (IMPLIED_END.has(this.open.currentType()) && !this.open.currentIs(except)) this.open.pop();
   }
 
   /** Closes the topmost element called `name` if it is in scope, and says whether it was. */
@@ -214,7 +220,7 @@ export class TreeBuilder {
   /** HTML: "reset the insertion mode appropriately". */
   resetMode(): void {
     const slot = this.open.findAny(MODE_SETTERS);
-    const isContext = slot === 1 && this.isFragment;
+    const isContext = slot === 1 && this.isFragment();
     const type = isContext ? this.context : this.open.typeAt(slot);
     const mode = MODE_INSIDE.get(type) ?? Mode.InBody;
     if (type === htmlType(Name.Template)) this.mode = this.templateModes.at(-1) ?? Mode.InBody;
@@ -247,7 +253,7 @@ export class TreeBuilder {
   }
 
   private parentForNew(): NodeId {
-    return this.mustFoster(this.open.currentType) ? NONE : this.open.currentNode;
+    return this.mustFoster(this.open.currentType()) ? NONE : this.open.currentNode();
   }
 
   private place(node: NodeId): NodeId {

@@ -23,6 +23,15 @@ export const enum TapeField {
   Stride = 4,
 }
 
+/** A place in the tape is a record's offset plus the step that comes next in it. */
+export const enum TapeStep {
+  Text = 0,
+  Markup = 1,
+}
+
+/** A comment's data starts this far after the text before it. */
+export const COMMENT_OPENER_LENGTH = 4;
+
 export const enum TapeHead {
   KindMask = 3,
   SelfClosing = 4,

@@ -1,9 +1,7 @@
 import type { Name } from '../../tree/known-names.js';
 import { TextForm } from '../../tree/layout.js';
 import type { Token, TokenSink } from '../token.js';
-import { TapeField, TapeHead, TokenKind } from './tape-layout.js';
-
-const COMMENT_OPENER_LENGTH = '<!--'.length;
+import { COMMENT_OPENER_LENGTH, TapeField, TapeHead, TokenKind } from './tape-layout.js';
 
 /** Gives the sink the text of the record at `at`, if it has any. */
 export function replayText(tape: Int32Array, at: number, token: Token, sink: TokenSink): void {

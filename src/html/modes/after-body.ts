@@ -15,7 +15,7 @@ function leavesBodyClosed(builder: TreeBuilder, token: Token): boolean {
 
 export function afterBody(builder: TreeBuilder, token: Token): Then {
   if (token.kind === TokenKind.Comment) return builder.insertLateComment(builder.open.nodeAt(1), token);
-  if (token.isEndTag(Name.Html)) return builder.isFragment ? Then.Done : builder.switchTo(Mode.AfterAfterBody);
+  if (token.isEndTag(Name.Html)) return builder.isFragment() ? Then.Done : builder.switchTo(Mode.AfterAfterBody);
   return leavesBodyClosed(builder, token) ? inBody(builder, token) : builder.reprocessIn(Mode.InBody);
 }
 
@@ -39,7 +39,7 @@ export function inFrameset(builder: TreeBuilder, token: Token): Then {
     builder.insertVoid(Name.Frame, token.firstAttribute);
   } else if (token.isEndTag(Name.Frameset) && open.top > 1) {
     open.pop();
-    if (!builder.isFragment && !open.currentIs(Name.Frameset)) builder.mode = Mode.AfterFrameset;
+    if (!builder.isFragment() && !open.currentIs(Name.Frameset)) builder.mode = Mode.AfterFrameset;
   } else {
     return aroundFrames(builder, token);
   }

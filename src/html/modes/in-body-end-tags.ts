@@ -10,7 +10,7 @@ import { startTagInBody } from './in-body-start-tags.js';
 import { closeTemplate } from './in-template.js';
 
 function closeForm(builder: TreeBuilder): void {
-  if (builder.isInTemplate) {
+  if (builder.isParsingTemplateContents()) {
     builder.closeInScope(Name.Form, SCOPE);
     return;
   }

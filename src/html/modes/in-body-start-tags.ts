@@ -24,12 +24,12 @@ function block(builder: TreeBuilder, token: Token): void {
 }
 
 function html(builder: TreeBuilder, token: Token): void {
-  if (!builder.isInTemplate && !builder.isFragment) builder.mergeAttributes(builder.open.nodeAt(1), token);
+  if (!builder.isInTemplate() && !builder.isFragment()) builder.mergeAttributes(builder.open.nodeAt(1), token);
 }
 
 function body(builder: TreeBuilder, token: Token): void {
   const slot = builder.open.find(Name.Body);
-  if (slot === 0 || builder.isInTemplate) return;
+  if (slot === 0 || builder.isInTemplate()) return;
   builder.framesetOk = false;
   builder.mergeAttributes(builder.open.nodeAt(slot), token);
 }
@@ -45,7 +45,7 @@ function frameset(builder: TreeBuilder, token: Token): void {
 
 function heading(builder: TreeBuilder, token: Token): void {
   builder.closeParagraph();
-  if (HEADINGS.has(builder.open.currentType)) builder.open.pop();
+  if (HEADINGS.has(builder.open.currentType())) builder.open.pop();
   builder.insert(token.name, token.firstAttribute);
 }
 
@@ -56,9 +56,10 @@ function preformatted(builder: TreeBuilder, token: Token): void {
 }
 
 function form(builder: TreeBuilder, token: Token): void {
-  if (builder.form !== NONE && !builder.isInTemplate) return;
+  const usesPointer = !builder.isParsingTemplateContents();
+  if (usesPointer && builder.form !== NONE) return;
   block(builder, token);
-  if (!builder.isInTemplate) builder.form = builder.open.currentNode;
+  if (usesPointer) builder.form = builder.open.currentNode();
 }
 
 function listItem(builder: TreeBuilder, token: Token): void {

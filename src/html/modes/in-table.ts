@@ -66,8 +66,8 @@ function startTagInTable(builder: TreeBuilder, token: Token): Then {
       builder.insertVoid(Name.Input, token.firstAttribute);
       return Then.Done;
     case Name.Form:
-      if (builder.form === NONE && !builder.isInTemplate)
-        builder.form = builder.insertVoid(Name.Form, token.firstAttribute);
+      if (builder.isParsingTemplateContents()) builder.insertVoid(Name.Form, token.firstAttribute);
+      else if (builder.form === NONE) builder.form = builder.insertVoid(Name.Form, token.firstAttribute);
       return Then.Done;
     default:
       return isStartTagIn(token, TABLE_PARTS) ? tablePartInTable(builder, token) : fosterToken(builder, token);
@@ -84,7 +84,7 @@ export function inTable(builder: TreeBuilder, token: Token): Then {
       return Then.Done;
     case TokenKind.Text:
     case TokenKind.Nul:
-      if (!TABLE_FRAME.has(builder.open.currentType) && !builder.open.currentIs(Name.Template)) {
+      if (!TABLE_FRAME.has(builder.open.currentType()) && !builder.open.currentIs(Name.Template)) {
         return fosterToken(builder, token);
       }
       builder.originalMode = builder.mode;

@@ -19,7 +19,7 @@ export function openTemplate(builder: TreeBuilder, token: Token): Then {
 
 /** In head: the end tag "template". */
 export function closeTemplate(builder: TreeBuilder): Then {
-  if (!builder.isInTemplate) return Then.Done;
+  if (!builder.isInTemplate()) return Then.Done;
   builder.open.popThrough(builder.open.find(Name.Template));
   builder.formatting.clearToLastMarker();
   builder.templateModes.pop();
@@ -28,7 +28,7 @@ export function closeTemplate(builder: TreeBuilder): Then {
 }
 
 export function endOfFileInTemplate(builder: TreeBuilder): Then {
-  if (!builder.isInTemplate) return Then.Done;
+  if (!builder.isInTemplate()) return Then.Done;
   closeTemplate(builder);
   return Then.Reprocess;
 }
