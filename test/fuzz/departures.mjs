@@ -6,10 +6,29 @@ const DEPARTURES = [
   // `<search>` is not a special element.
   (html) => /<search/i.test(html),
   // It drops a NUL in data before tree construction sees it, and takes U+FFFD for white space before a frameset.
-  (html) => html.includes('\0') && !/<[^>]*\0/.test(html),
+  (html) => html.includes('\0'),
   (html) => /(?:&#0|\ufffd)[^]*<frameset/i.test(html),
   // DOMParser's fast path keeps a leading reference to white space.
   (html, fragment) => fragment === undefined && /^\s*&(?:#|Tab|NewLine)/.test(html),
+  // `</form>` goes on to act as any other end tag would, and only the latter happens in a template.
+  (html) => /<(?:form|template)[^]*<form[^]*<\/form/i.test(html),
+  // A fragment's context doesn't count as a template for forms, or as a select for `<input>`.
+  (html, fragment) => fragment === 'template' && /<form/i.test(html),
+  (html, fragment) => fragment === 'select' && /<input/i.test(html),
+  // `<head>` ends a `<noscript>` in the head.
+  (html) => /<noscript[^]*<head/i.test(html),
+  // Some head content switches a template to "in body".
+  (html, fragment) =>
+    (fragment === 'template' || /<template/i.test(html)) && /<(?:title|base|noframes|bgsound)/i.test(html),
+  // White space straight inside a template that holds table parts reopens formatting elements.
+  (html, fragment) =>
+    (fragment === 'template' || /<template/i.test(html)) &&
+    /<(?:t[rdh]|tbody|tfoot|col|cap)[^]*(?:\s|&[#TN][^<]*)$/i.test(html),
+  // It fills `<selectedcontent>` while parsing, which shows if an option is inside it or the tree is repaired around it.
+  (html, fragment) =>
+    /<selectedcontent/i.test(html) &&
+    (fragment === 'template' ||
+      /<selectedcontent[^]*<(?:option|select)\b/i.test(html.replace(/<\/selectedcontent[^]*/i, ''))),
 ];
 
 export function meetsKnownDeparture({ bytes, fragment }) {

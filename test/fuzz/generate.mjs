@@ -11,6 +11,7 @@ const THEMES = [
   'ul ol li dl dd dt p div address h1 h2 span a pre section',
   'svg math mi mo mtext annotation-xml foreignObject desc title g path mglyph malignmark p div b font br table script',
   'select option optgroup hr input textarea keygen button div b datalist table td',
+  'select option option optgroup selectedcontent button b',
   'template tr td col table div b a script form body frameset select',
   'html head body frameset frame noframes noscript meta link title style base p template',
   'script style title textarea xmp iframe noembed noframes noscript pre listing svg',

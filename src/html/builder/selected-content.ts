@@ -62,7 +62,11 @@ function findSelects(draft: Draft): Select[] {
   for (let next = pending.pop(); next !== undefined; next = pending.pop()) {
     const [node, around] = next;
     if (node === NONE) continue;
-    pending.push([draft.nextSibling(node), around], [draft.firstChild(node), visit(draft, node, around, selects)]);
+    pending.push(
+      [draft.nextSibling(node), around],
+      [draft.templateContent(node), outside],
+      [draft.firstChild(node), visit(draft, node, around, selects)],
+    );
   }
   return selects;
 }

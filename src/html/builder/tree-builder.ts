@@ -58,7 +58,7 @@ export class TreeBuilder {
   pendingTableText: TextPiece[] = [];
   /** `<annotation-xml>` elements that hold HTML. */
   htmlAnnotations: Set<NodeId> | undefined;
-  private readonly lateComments: LateComment[] = [];
+  private lateComments: LateComment[] = [];
   private mergedAttributes: Map<NodeId, Map<Name, AttributeId>> | undefined;
 
   constructor(
@@ -155,6 +155,14 @@ export class TreeBuilder {
     return Then.Done;
   }
 
+  /** Inserts the comments that were held back for the current node. */
+  releaseLateComments(): void {
+    const current = this.open.currentNode();
+    for (const { parent, start, end } of this.lateComments)
+      if (parent === current) this.draft.addComment(parent, start, end);
+    this.lateComments = this.lateComments.filter(({ parent }) => parent !== current);
+  }
+
   /** HTML: the "generic raw text" and "generic RCDATA element parsing algorithm". */
   parseText(token: Token, state: ContentState): Then {
     this.insert(token.name, token.firstAttribute);
@@ -242,11 +250,10 @@ export class TreeBuilder {
   /** HTML: "stop parsing". */
   finish(): Tree {
     const { draft, open } = this;
-    const html = open.nodeAt(1);
     open.popThrough(2);
-    for (const { parent, start, end } of this.lateComments) if (parent === html) draft.addComment(parent, start, end);
+    this.releaseLateComments();
     open.pop();
-    for (const { parent, start, end } of this.lateComments) if (parent !== html) draft.addComment(parent, start, end);
+    this.releaseLateComments();
     for (const [element, merged] of this.mergedAttributes ?? []) draft.replaceAttributes(element, merged.values());
     if (this.hasSelectedContent) fillSelectedContent(draft);
     return draft.finish({ doctype: this.doctype, quirks: this.quirks, scripting: this.scripting });

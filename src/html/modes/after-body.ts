@@ -7,21 +7,24 @@ import { type Token, TokenKind } from '../token.js';
 import { inBody, textInBody } from './in-body.js';
 import { ignoreAllButWhitespace } from './in-table.js';
 
-/** The tokens that follow the body without reopening it, bar comments. */
-function leavesBodyClosed(builder: TreeBuilder, token: Token): boolean {
-  if (token.kind === TokenKind.Text) return builder.isAllWhitespace(token);
-  return token.kind === TokenKind.Doctype || token.kind === TokenKind.EndOfFile || token.isStartTag(Name.Html);
+/** The rules that "after body" and "after after body" share. */
+function pastBody(builder: TreeBuilder, token: Token): Then {
+  // As in Chromium, white space here reopens no formatting element. By the standard, the newline that ends a file
+  // would give a second copy of an unclosed link.
+  if (token.kind === TokenKind.Text && builder.insertLeadingWhitespace(token)) return Then.Done;
+  const leavesBodyClosed =
+    token.kind === TokenKind.Doctype || token.kind === TokenKind.EndOfFile || token.isStartTag(Name.Html);
+  return leavesBodyClosed ? inBody(builder, token) : builder.reprocessIn(Mode.InBody);
 }
 
 export function afterBody(builder: TreeBuilder, token: Token): Then {
   if (token.kind === TokenKind.Comment) return builder.insertLateComment(builder.open.nodeAt(1), token);
   if (token.isEndTag(Name.Html)) return builder.isFragment() ? Then.Done : builder.switchTo(Mode.AfterAfterBody);
-  return leavesBodyClosed(builder, token) ? inBody(builder, token) : builder.reprocessIn(Mode.InBody);
+  return pastBody(builder, token);
 }
 
 export function afterAfterBody(builder: TreeBuilder, token: Token): Then {
-  if (token.kind === TokenKind.Comment) return builder.insertLateComment(ROOT, token);
-  return leavesBodyClosed(builder, token) ? inBody(builder, token) : builder.reprocessIn(Mode.InBody);
+  return token.kind === TokenKind.Comment ? builder.insertLateComment(ROOT, token) : pastBody(builder, token);
 }
 
 /** The rules that "in frameset" and "after frameset" share. */

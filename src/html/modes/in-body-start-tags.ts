@@ -39,6 +39,7 @@ function frameset(builder: TreeBuilder, token: Token): void {
   if (slot === 0 || !builder.framesetOk) return;
   builder.draft.detach(builder.open.nodeAt(slot));
   builder.open.popThrough(slot);
+  builder.releaseLateComments();
   builder.insert(Name.Frameset, token.firstAttribute);
   builder.mode = Mode.InFrameset;
 }
