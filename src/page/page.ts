@@ -1,26 +1,23 @@
-import { ALREADY_DECODED, type EncodingReport, toUtf8 } from '../encoding/decode.js';
-import { checkPageSize, type FragmentContext, parseHtml } from '../html/parser.js';
-import { WeirError } from '../model/errors.js';
-import { isHttpUrl, Request } from '../model/request.js';
-import { Namespace } from '../tree/layout.js';
+import { inspect, type InspectOptions } from 'node:util';
+import type { EncodingReport } from '../encoding/report.js';
+import { type EncodingWarning, encodingWarningOf } from '../encoding/warning.js';
+import { checkPageSize } from '../html/parser.js';
+import { Request } from '../model/request.js';
 import { type NodeId, ROOT } from '../tree/records.js';
-import { Source } from '../tree/source.js';
 import type { Tree } from '../tree/tree.js';
+import { isRecord } from './arguments.js';
 import type { CallbackAndData } from './callback.js';
-import { Queryable, type Selection } from './selection.js';
+import { Content } from './content.js';
+import { type JsonLdObject, readJsonLd } from './embedded/json-ld.js';
+import { readJsonBody, readNextData } from './embedded/json.js';
+import { type Metadata, readMetadata } from './embedded/metadata.js';
+import { type LinkTarget, type LinkTargets, urlsToFollow, urlToFollow } from './follow.js';
+import { Form, type FormOptions } from './forms/form.js';
+import { type LinkOptions, linksOf } from './links.js';
+import { checkParseOptions, type PageInput, type ParseOptions, textOrBytesOf } from './options.js';
+import { Queryable, type SelectionList } from './selection.js';
 
-export interface ParseOptions {
-  /** Where the page came from. Relative links need it. */
-  readonly url?: string;
-  /** The Content-Type header that came with it. */
-  readonly contentType?: string | null;
-  /** An encoding that outranks whatever the page declares. */
-  readonly encoding?: string;
-  /** Parse as a browser does with scripts on, so that `<noscript>` holds text. No script is ever run. */
-  readonly scripting?: boolean;
-  /** Parse a piece of HTML with no `<html>` or `<body>` around it. A tag name gives the element that it lies in. */
-  readonly fragment?: boolean | string;
-}
+export type { ParseOptions };
 
 export interface ResponseFacts {
   readonly status: number;
@@ -28,117 +25,130 @@ export interface ResponseFacts {
   readonly headers: Readonly<Record<string, string>>;
 }
 
-export type LinkTarget = string | URL | Selection;
-
-function contextOf(fragment: ParseOptions['fragment']): FragmentContext | undefined {
-  if (fragment === undefined || fragment === false) return undefined;
-  // A template takes any content, table rows included.
-  const name = fragment === true ? 'template' : fragment;
-  return { name, namespace: name === 'svg' ? Namespace.Svg : name === 'math' ? Namespace.MathMl : Namespace.Html };
-}
+const WHOLE_PAGE: readonly NodeId[] = [ROOT];
+const NO_OPTIONS: ParseOptions = {};
 
 /** A response, and the queries on it. It is decoded and parsed when something first needs that. */
 export class Page extends Queryable {
   readonly url: string;
   readonly status: number;
   readonly headers: Readonly<Record<string, string>>;
-  /** @internal */
-  protected readonly found: readonly NodeId[] = [ROOT];
-  readonly #input: Uint8Array | string;
-  readonly #options: ParseOptions;
-  #decoded: { readonly source: Source; readonly encoding: EncodingReport } | undefined;
-  #tree: Tree | undefined;
-  #baseUrl: string | undefined;
+  readonly #content: Content;
+  #brokenJsonLd: number | undefined;
 
   /** @internal */
   constructor(input: Uint8Array | string, options: ParseOptions, response?: ResponseFacts) {
     super();
     checkPageSize(input.length);
-    this.#input = input;
-    this.#options = options;
-    this.url = options.url ?? 'about:blank';
+    const { url = 'about:blank', contentType } = options;
+    this.url = typeof url === 'string' ? url : url.href;
     this.status = response?.status ?? 200;
-    this.headers =
-      response?.headers ?? (typeof options.contentType === 'string' ? { 'content-type': options.contentType } : {});
+    this.headers = response?.headers ?? (typeof contentType === 'string' ? { 'content-type': contentType } : {});
+    this.#content = new Content(input, this.url, options);
   }
 
   /** The raw bytes. */
   get body(): Uint8Array {
-    return typeof this.#input === 'string' ? Buffer.from(this.#input) : this.#input;
+    const { input } = this.#content;
+    return typeof input === 'string' ? Buffer.from(input) : input;
   }
 
   /** The decoded text. */
   get source(): string {
-    const { source } = this.#decode();
+    const { source } = this.#content;
     return source.slice(0, source.bytes.length);
   }
 
   get encoding(): EncodingReport {
-    return this.#decode().encoding;
+    return this.#content.decoded.encoding;
+  }
+
+  /** The body, read as JSON. */
+  json<Value = unknown>(): Value {
+    return readJsonBody(this) as Value;
+  }
+
+  /** The absolute http(s) URLs that the page links to, in order, without fragments or repeats. */
+  links(options: LinkOptions = {}): string[] {
+    return linksOf(this.#content, options);
+  }
+
+  /** A request for a URL, which may be relative, or for the `href` of a selection. Of a list it takes the first. */
+  follow<Data = undefined>(target: LinkTarget | SelectionList, ...[callback, data]: CallbackAndData<Data>): Request {
+    return new Request(urlToFollow(this.#content.urls, target), { callback, data });
+  }
+
+  /** A request for each target that is an http(s) link. */
+  followAll<Data = undefined>(targets: LinkTargets, ...[callback, data]: CallbackAndData<Data>): Request[] {
+    return urlsToFollow(this.#content.urls, targets).map((url) => new Request(url, { callback, data }));
+  }
+
+  /** The first form, or the one that `css` selects. It may also select a control of the form, or an element around it. */
+  form(css?: string, options?: FormOptions): Form;
+  form(options: FormOptions): Form;
+  form(css?: string | FormOptions, options: FormOptions = {}): Form {
+    if (isRecord(css)) return new Form(this.#content, undefined, css);
+    return new Form(this.#content, css as string | undefined, options);
+  }
+
+  /** The objects of the page's JSON-LD blocks, in order. */
+  jsonLd(): JsonLdObject[] {
+    const { objects, broken } = readJsonLd(this.#content);
+    this.#brokenJsonLd = broken;
+    return objects;
+  }
+
+  /** How many blocks `jsonLd()` leaves out because they can't be read. */
+  get brokenJsonLd(): number {
+    return (this.#brokenJsonLd ??= readJsonLd(this.#content).broken);
+  }
+
+  /** What Next.js put in `<script id="__NEXT_DATA__">`, or `null` if there is none. */
+  nextData<Value = unknown>(): Value | null {
+    return readNextData(this.#content) as Value | null;
+  }
+
+  metadata(): Metadata {
+    return readMetadata(this.#content);
+  }
+
+  /** @internal */
+  get content(): Content {
+    return this.#content;
   }
 
   /** @internal */
   get tree(): Tree {
-    const { scripting, fragment } = this.#options;
-    return (this.#tree ??= parseHtml(this.#decode().source, { scripting, context: contextOf(fragment) }));
+    return this.#content.tree;
   }
 
-  json(): unknown {
-    return JSON.parse(this.source);
+  /** @internal Why the text may be wrong. A page that nobody decoded has no warning. */
+  get encodingWarning(): EncodingWarning | null {
+    const { decodedSoFar } = this.#content;
+    return decodedSoFar === undefined ? null : encodingWarningOf(decodedSoFar);
   }
 
-  /** The absolute http(s) URLs that the page links to, in order, without fragments or repeats. */
-  links(): string[] {
-    const urls = this.getAll('a::attr(href), area::attr(href)').map((href) => this.#resolve(href));
-    return [...new Set(urls.filter((url) => url !== null))];
+  /** @internal 0 if nobody asked for the JSON-LD. */
+  get brokenJsonLdSeen(): number {
+    return this.#brokenJsonLd ?? 0;
   }
 
-  /** A request for a URL, which may be relative, or for the `href` of a selection. */
-  follow<Data = undefined>(target: LinkTarget, ...[callback, data]: CallbackAndData<Data>): Request {
-    const href = hrefOf(target);
-    const url = href === undefined ? null : this.#resolve(href);
-    if (url === null)
-      throw new WeirError(
-        `Can't follow ${JSON.stringify(href ?? 'an element with no href')}: it is not an http or https link.`,
-      );
-    return new Request(url, { callback, data });
+  /** @internal */
+  [inspect.custom](_depth: number, { colors }: InspectOptions): string {
+    const facts = { url: this.url, status: this.status, bytes: Buffer.byteLength(this.#content.input) };
+    return `Page ${inspect(facts, { colors, breakLength: Infinity })}`;
   }
 
-  /** A request for each target that is an http(s) link. */
-  followAll<Data = undefined>(targets: Iterable<LinkTarget>, ...[callback, data]: CallbackAndData<Data>): Request[] {
-    return Array.from(targets, hrefOf).flatMap((href) => {
-      const url = href === undefined ? null : this.#resolve(href);
-      return url === null ? [] : [new Request(url, { callback, data })];
-    });
-  }
-
-  #resolve(href: string): string | null {
-    this.#baseUrl ??= URL.parse(this.get('base::attr(href)') ?? '', this.url)?.href ?? this.url;
-    const url = URL.parse(href, this.#baseUrl);
-    if (url === null || !isHttpUrl(url)) return null;
-    url.hash = '';
-    return url.href;
-  }
-
-  #decode(): { readonly source: Source; readonly encoding: EncodingReport } {
-    if (this.#decoded !== undefined) return this.#decoded;
-    if (typeof this.#input === 'string') {
-      return (this.#decoded = {
-        source: Source.fromString(this.#input.replace(/^\ufeff/, '')),
-        encoding: ALREADY_DECODED,
-      });
-    }
-    const { utf8, encoding } = toUtf8(this.#input, this.#options);
-    return (this.#decoded = { source: Source.fromUtf8(utf8), encoding });
+  /** @internal */
+  protected get found(): readonly NodeId[] {
+    return WHOLE_PAGE;
   }
 }
 
-function hrefOf(target: LinkTarget): string | undefined {
-  if (typeof target === 'string' || target instanceof URL) return String(target);
-  return target.tag === null ? (target.get() ?? undefined) : target.attrs.href;
-}
-
-/** Reads HTML with no crawler. Bytes that are valid UTF-8 aren't copied, so leave them unchanged while the page is in use. */
-export function parse(input: Uint8Array | string, options: ParseOptions = {}): Page {
-  return new Page(input, options);
+/** Reads HTML or XML with no crawler. Valid UTF-8 isn't copied, so leave the bytes unchanged while the page is in use. */
+export function parse(input: PageInput, options?: ParseOptions): Page {
+  if (options === undefined) return new Page(textOrBytesOf(input), NO_OPTIONS);
+  checkParseOptions(options);
+  // The page reads its options later, by when the caller may have reused the object.
+  return new Page(textOrBytesOf(input), { ...options });
 }

@@ -1,79 +1,141 @@
-import { matchesCss, selectCss } from '../css/select.js';
+import { inspect, type InspectOptions } from 'node:util';
+import { closestCss, matchesCss, selectCss, selectFirstCss } from '../css/select.js';
 import { innerHtml, outerHtml } from '../html/serializer.js';
+import { WeirError } from '../model/errors.js';
+import { Name } from '../tree/known-names.js';
 import { NodeKind, NONE } from '../tree/layout.js';
-import { inDocumentOrder, isAttributeRef, type NodeRef, stringValue } from '../tree/node-ref.js';
+import { isAttributeRef, nodeOfRef, type NodeRef, stringValue } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import { compileXPath } from '../xpath/compile.js';
-import { toText, type Variables } from '../xpath/values.js';
-import { collapseWhitespace, readableText } from './readable-text.js';
+import { innerXml, outerXml } from '../xml/serializer.js';
+import { evaluateXPath, type Variables } from '../xpath/evaluate.js';
+import { checkQuery, PATTERN, wrongType } from './arguments.js';
+import { childElements, contentOf, firstWithin } from './elements.js';
+import { type FindArguments, findElements } from './find.js';
+import { looseText, tidy } from './readable-text.js';
+import { captures } from './strings.js';
+import { checkTableOptions, readTable, type TableOptions } from './table.js';
 
 /** A node, or the string of an XPath scalar. */
 type Found = NodeRef | string;
+
+const PREVIEW_LENGTH = 100;
+const PREVIEW_COUNT = 20;
 
 function isNode(found: Found): found is NodeId {
   return typeof found === 'number' && !isAttributeRef(found);
 }
 
+function innerMarkup(tree: Tree, node: NodeId): string {
+  return (tree.isXml ? innerXml : innerHtml)(tree, node);
+}
+
 function serialize(tree: Tree, found: Found): string {
   if (typeof found === 'string') return found;
   if (!isNode(found) || tree.kind(found) === NodeKind.Text) return stringValue(tree, found);
-  return tree.parent(found) === NONE ? innerHtml(tree, found) : outerHtml(tree, found);
+  return tree.parent(found) === NONE ? innerMarkup(tree, found) : (tree.isXml ? outerXml : outerHtml)(tree, found);
+}
+
+/** Quoted, so that a page's control characters don't reach the terminal. */
+function preview(tree: Tree, found: Found, { colors }: InspectOptions): string {
+  const text = serialize(tree, found);
+  const shown = text.length > PREVIEW_LENGTH ? `${text.slice(0, PREVIEW_LENGTH)}…` : text;
+  return inspect(shown, { colors, breakLength: Infinity });
+}
+
+function selectionOf(tree: Tree, node: NodeId): Selection | null {
+  return node === NONE ? null : new Selection(tree, node);
 }
 
 /** The queries that a page, a selection and a list of selections share. */
 export abstract class Queryable {
   /** @internal */
-  protected abstract readonly tree: Tree;
+  abstract readonly tree: Tree;
   /** @internal */
   protected abstract readonly found: readonly Found[];
 
   css(query: string): SelectionList {
+    checkQuery(query);
     const { tree } = this;
-    const scopes = this.found
-      .filter(isNode)
-      .map((node) => (tree.templateContent(node) === NONE ? node : tree.templateContent(node)));
-    return new SelectionList(tree, selectCss(tree, scopes, query));
+    return new SelectionList(tree, selectCss(tree, this.nodes, query));
   }
 
-  xpath(query: string, variables: Variables = {}): SelectionList {
+  xpath(query: string, variables?: Variables): SelectionList {
+    checkQuery(query);
     const { tree } = this;
-    const evaluate = compileXPath(query);
-    const values = this.found
-      .filter((node) => typeof node === 'number')
-      .map((node) => evaluate({ tree, variables, node, position: 1, size: 1 }));
-    const isNodeSet = values.every((value) => Array.isArray(value));
-    return new SelectionList(
-      tree,
-      isNodeSet ? inDocumentOrder(values.flat()) : values.map((value) => toText(tree, value)),
-    );
+    const contexts = this.found.filter((found) => typeof found === 'number');
+    return new SelectionList(tree, evaluateXPath(tree, contexts, query, variables));
+  }
+
+  /** The first element below that fits a tag, attributes and text. */
+  find(...filter: FindArguments): Selection | null {
+    return selectionOf(this.tree, findElements(this.tree, this.nodes, filter, 1).at(0) ?? NONE);
+  }
+
+  findAll(...filter: FindArguments): SelectionList {
+    return new SelectionList(this.tree, findElements(this.tree, this.nodes, filter, Infinity));
   }
 
   /** The first result as a string: an element's outer HTML, or the value of a text, an attribute or a scalar. */
   get(css?: string): string | null {
-    if (css !== undefined) return this.css(css).get();
-    return this.found.length === 0 ? null : serialize(this.tree, this.found[0]);
+    if (css !== undefined) checkQuery(css);
+    const { tree } = this;
+    const first = css === undefined ? (this.found.at(0) ?? NONE) : selectFirstCss(tree, this.nodes, css);
+    return first === NONE ? null : serialize(tree, first);
   }
 
   getAll(css?: string): string[] {
-    return css === undefined ? this.found.map((found) => serialize(this.tree, found)) : this.css(css).getAll();
+    if (css !== undefined) return this.css(css).getAll();
+    const { tree } = this;
+    return this.found.map((found) => serialize(tree, found));
   }
 
   /** The text that a reader would see: that of all descendants, with white space collapsed and no scripts. */
-  text(): string {
+  text(): string;
+  text(misplaced?: unknown): string {
+    if (misplaced !== undefined) throw new TypeError('text() takes no query. Write css(query).text().');
     const { tree } = this;
-    return collapseWhitespace(
-      this.found.map((found) => (isNode(found) ? readableText(tree, found) : serialize(tree, found))).join(' '),
-    );
+    let text = '';
+    let readUpTo = 0;
+    for (const found of this.found) {
+      if (isNode(found) && found < readUpTo) continue;
+      if (isNode(found)) readUpTo = tree.end(found);
+      text += `${text === '' ? '' : ' '}${isNode(found) ? looseText(tree, found) : serialize(tree, found)}`;
+    }
+    return tidy(text);
+  }
+
+  /** The groups of every match in what `getAll()` gives, or the matches themselves if the pattern has no groups. */
+  re(pattern: string | RegExp): string[] {
+    if (!PATTERN.accepts(pattern)) throw wrongType('The pattern of re()', PATTERN.expected, pattern);
+    return captures(pattern, this.getAll());
+  }
+
+  /** The rows, by header, of the first table that is selected or lies in what is selected. */
+  table(css?: string, options?: TableOptions): Record<string, string>[];
+  table(options: TableOptions): Record<string, string>[];
+  table(css?: string | TableOptions, options: TableOptions = {}): Record<string, string>[] {
+    if (typeof css === 'object' && css !== null) return this.table(undefined, css);
+    checkTableOptions(options);
+    const table = firstWithin(this.tree, (css === undefined ? this : this.css(css)).nodes, Name.Table);
+    if (table === NONE)
+      throw new WeirError(`There is no <table> in ${css === undefined ? 'what was selected' : `"${css}"`}.`);
+    return readTable(this.tree, table, options);
+  }
+
+  /** @internal The results that are nodes. */
+  get nodes(): readonly NodeId[] {
+    const { found } = this;
+    return found.every(isNode) ? found : found.filter(isNode);
   }
 }
 
 /** One result of a query. */
 export class Selection extends Queryable {
   /** @internal */
-  protected readonly tree: Tree;
+  declare readonly tree: Tree;
   /** @internal */
-  protected readonly found: readonly [Found];
+  declare protected readonly found: readonly [Found];
 
   /** @internal */
   constructor(tree: Tree, found: Found) {
@@ -97,22 +159,72 @@ export class Selection extends Queryable {
     return Object.fromEntries(pairs);
   }
 
-  matches(css: string): boolean {
-    return this.element !== NONE && matchesCss(this.tree, this.element, css);
+  /** The element around this node, or the one that bears this attribute. */
+  get parent(): Selection | null {
+    return selectionOf(this.tree, this.parentElement);
   }
 
-  private get element(): NodeId {
-    const [found] = this.found;
-    return isNode(found) && this.tree.isElement(found) ? found : NONE;
+  /** The child elements. */
+  get children(): SelectionList {
+    const { tree, node } = this;
+    return new SelectionList(tree, node === NONE ? [] : childElements(tree, contentOf(tree, node)));
+  }
+
+  /** The next element under the same parent. */
+  get next(): Selection | null {
+    return this.node === NONE ? null : selectionOf(this.tree, this.tree.nextElementSibling(this.node));
+  }
+
+  get previous(): Selection | null {
+    return this.node === NONE ? null : selectionOf(this.tree, this.tree.previousElementSibling(this.node));
+  }
+
+  /** The markup inside the element. `get()` gives it with the element's own tags. */
+  html(): string {
+    return this.node === NONE ? '' : innerMarkup(this.tree, this.node);
+  }
+
+  /** This element or the nearest one around it that matches. */
+  closest(css: string): Selection | null {
+    checkQuery(css);
+    const { tree, element } = this;
+    return selectionOf(tree, closestCss(tree, element === NONE ? this.parentElement : element, css));
+  }
+
+  matches(css: string): boolean {
+    checkQuery(css);
+    return matchesCss(this.tree, this.element, css);
+  }
+
+  /** @internal */
+  [inspect.custom](_depth: number, options: InspectOptions): string {
+    return `Selection ${preview(this.tree, this.found[0], options)}`;
+  }
+
+  /** @internal `NONE` if this is not an element. */
+  get element(): NodeId {
+    const { node } = this;
+    return node !== NONE && this.tree.isElement(node) ? node : NONE;
+  }
+
+  private get node(): NodeId {
+    const found = this.found[0];
+    return isNode(found) ? found : NONE;
+  }
+
+  private get parentElement(): NodeId {
+    const found = this.found[0];
+    if (typeof found === 'string') return NONE;
+    return isAttributeRef(found) ? nodeOfRef(found) : this.tree.parentElement(found);
   }
 }
 
 /** The results of a query, in document order. */
 export class SelectionList extends Queryable implements Iterable<Selection> {
   /** @internal */
-  protected readonly tree: Tree;
+  declare readonly tree: Tree;
   /** @internal */
-  protected readonly found: readonly Found[];
+  declare protected readonly found: readonly Found[];
 
   /** @internal */
   constructor(tree: Tree, found: readonly Found[]) {
@@ -135,6 +247,8 @@ export class SelectionList extends Queryable implements Iterable<Selection> {
   }
 
   filter(keeps: (selection: Selection, index: number) => unknown): SelectionList {
+    if (typeof keeps !== 'function')
+      throw wrongType('The test of filter()', 'a function, such as (one) => one.matches(css)', keeps);
     return new SelectionList(
       this.tree,
       this.found.filter((found, index) => keeps(new Selection(this.tree, found), index)),
@@ -143,5 +257,15 @@ export class SelectionList extends Queryable implements Iterable<Selection> {
 
   *[Symbol.iterator](): Iterator<Selection> {
     for (const found of this.found) yield new Selection(this.tree, found);
+  }
+
+  /** @internal */
+  [inspect.custom](depth: number, options: InspectOptions): string {
+    const title = `SelectionList(${this.length})`;
+    if (this.length === 0) return `${title} []`;
+    if (depth < 0) return title;
+    const lines = this.found.slice(0, PREVIEW_COUNT).map((found) => preview(this.tree, found, options));
+    if (this.length > PREVIEW_COUNT) lines.push(`... ${this.length - PREVIEW_COUNT} more`);
+    return `${title} [\n  ${lines.join(',\n  ')}\n]`;
   }
 }

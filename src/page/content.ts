@@ -1,0 +1,105 @@
+import { keepOnly } from '../css/only.js';
+import { alreadyDecoded, type Decoded, toUtf8 } from '../encoding/decode.js';
+import { encodingOfLabel } from '../encoding/labels.js';
+import { type FragmentContext, parseHtml } from '../html/parser.js';
+import { asciiLowerCase } from '../model/ascii.js';
+import { Name } from '../tree/known-names.js';
+import { Namespace } from '../tree/layout.js';
+import { ROOT } from '../tree/records.js';
+import { Source } from '../tree/source.js';
+import type { Tree } from '../tree/tree.js';
+import { parseXml } from '../xml/parser.js';
+import { attributeOf } from './elements.js';
+import { isXml } from './format.js';
+import type { ParseOptions } from './options.js';
+import { type ElementSearch, scan, type Sighting } from './scan.js';
+import { UrlResolver } from './url-resolver.js';
+
+const BASES: ElementSearch<string> = { name: Name.Base, read: (attribute) => attribute('href') };
+
+function contextOf(fragment: ParseOptions['fragment']): FragmentContext | undefined {
+  if (fragment === undefined || fragment === false) return undefined;
+  // A template takes any content, table rows included.
+  const name = fragment === true ? 'template' : asciiLowerCase(fragment);
+  return { name, namespace: name === 'svg' ? Namespace.Svg : name === 'math' ? Namespace.MathMl : Namespace.Html };
+}
+
+export function searchTree<Value>(tree: Tree, { name, read, skipsNoscript }: ElementSearch<Value>): Sighting<Value>[] {
+  const sightings: Sighting<Value>[] = [];
+  for (let node = ROOT, end = tree.end(ROOT); node < end; node++) {
+    if (skipsNoscript === true && tree.isHtml(node, Name.Noscript)) node = tree.end(node) - 1;
+    // SVG and XHTML have scripts too.
+    else if (name === Name.Script ? tree.isElement(node) && tree.nameId(node) === name : tree.isHtml(node, name)) {
+      const value = read((attribute) => attributeOf(tree, node, attribute));
+      if (value !== null) sightings.push({ value, text: tree.textContent(node) });
+    }
+  }
+  return sightings;
+}
+
+/** A page's input and what is made from it, each when it is first needed. */
+export class Content {
+  /** Set once something has needed the text. */
+  decodedSoFar: Decoded | undefined;
+  /** Set once something has needed the tree. */
+  treeSoFar: Tree | undefined;
+  private knownSource: Source | undefined;
+  private knownUrls: UrlResolver | undefined;
+
+  constructor(
+    readonly input: Uint8Array | string,
+    readonly url: string,
+    readonly options: ParseOptions,
+  ) {}
+
+  get decoded(): Decoded {
+    const { input } = this;
+    return (this.decodedSoFar ??=
+      typeof input === 'string' ? alreadyDecoded(this.source.bytes) : toUtf8(input, this.options));
+  }
+
+  get source(): Source {
+    const { input } = this;
+    return (this.knownSource ??=
+      typeof input === 'string'
+        ? Source.fromString(input.startsWith('\ufeff') ? input.slice(1) : input)
+        : Source.fromUtf8(this.decoded.utf8));
+  }
+
+  /** The tree that queries see. */
+  get tree(): Tree {
+    const { only } = this.options;
+    return (this.treeSoFar ??= only === undefined ? this.parse() : keepOnly(this.parse(), only));
+  }
+
+  /** The tree with nothing left out. Under `only` it is built for the caller alone, since keeping it would undo the saving. */
+  get wholeTree(): Tree {
+    return this.options.only === undefined ? this.tree : this.parse();
+  }
+
+  get urls(): UrlResolver {
+    if (this.knownUrls !== undefined) return this.knownUrls;
+    // Text has lost its encoding, but the caller may know what the site expects in its URLs.
+    const encoding =
+      typeof this.input === 'string' ? (encodingOfLabel(this.options.encoding) ?? 'utf-8') : this.decoded.name;
+    return (this.knownUrls = new UrlResolver(this.url, this.search(BASES).at(0)?.value, encoding));
+  }
+
+  /** Searches the whole page, and builds no tree for it if the tokens can tell. */
+  search<Value>(search: ElementSearch<Value>): Sighting<Value>[] {
+    const { only, fragment, scripting = false } = this.options;
+    const hasWholeTree = this.treeSoFar !== undefined && only === undefined;
+    const canScan = !hasWholeTree && contextOf(fragment) === undefined && !this.isXml;
+    return (canScan ? scan(this.source, search, scripting) : null) ?? searchTree(this.wholeTree, search);
+  }
+
+  private get isXml(): boolean {
+    return isXml(this.source.bytes, this.options.contentType);
+  }
+
+  private parse(): Tree {
+    const context = contextOf(this.options.fragment);
+    if (context === undefined && this.isXml) return parseXml(this.source);
+    return parseHtml(this.source, { scripting: this.options.scripting, context });
+  }
+}

@@ -1,0 +1,114 @@
+import { domainToASCII } from 'node:url';
+import { Name } from '../tree/known-names.js';
+import { type NodeId, ROOT } from '../tree/records.js';
+import type { Tree } from '../tree/tree.js';
+import { FLAG, listOf, type OneOrMany, oneOrMany, optionChecker, PATTERN, TEXT } from './arguments.js';
+import { selectCss } from '../css/select.js';
+import { nodeOfRef } from '../tree/node-ref.js';
+import type { Content } from './content.js';
+import { contentOf, outermost } from './elements.js';
+import type { ElementSearch } from './scan.js';
+import { hasKeyword, isMatch } from './strings.js';
+
+export interface LinkOptions {
+  /** Keep only URLs in which one of these is found. A string is the source of a RegExp. */
+  readonly allow?: OneOrMany<string | RegExp>;
+  /** Drop URLs in which one of these is found, whatever `allow` says. */
+  readonly deny?: OneOrMany<string | RegExp>;
+  /** Keep only URLs on these hosts and their subdomains. */
+  readonly domains?: OneOrMany<string>;
+  readonly denyDomains?: OneOrMany<string>;
+  /** A CSS selector for the links, or for the parts of the page that hold them. */
+  readonly within?: OneOrMany<string>;
+  /** Leave out links with `rel="nofollow"`, and all links of a page whose `<meta name="robots">` says so. */
+  readonly skipNofollow?: boolean;
+}
+
+const checkLinkOptions = optionChecker<LinkOptions>('links()', {
+  allow: oneOrMany(PATTERN),
+  deny: oneOrMany(PATTERN),
+  domains: oneOrMany(TEXT),
+  denyDomains: oneOrMany(TEXT),
+  within: oneOrMany(TEXT),
+  skipNofollow: FLAG,
+});
+
+const ROBOTS_NOFOLLOW: ElementSearch<true> = {
+  name: Name.Meta,
+  read: (attribute) =>
+    (hasKeyword(attribute('name'), 'robots') &&
+      /(?:^|,)\s*none\s*(?:,|$)|\bnofollow\b/i.test(attribute('content') ?? '')) ||
+    null,
+};
+
+/** Where an element leads, or `null`. In XML that is its `href`, or the text of a feed's `<link>` or a sitemap's `<loc>`. */
+export function hrefOf(tree: Tree, element: NodeId): string | null {
+  const href = tree.getAttribute(element, Name.Href);
+  if (href !== null || !tree.isXml || !['link', 'loc'].includes(tree.tagName(element))) return href;
+  const hasOnlyText = tree.firstElementChild(element) < 0;
+  return (hasOnlyText && tree.textContent(element).trim()) || null;
+}
+
+/** The DOM's `document.links`, if it has an `href`. */
+export function isAnchor(tree: Tree, node: NodeId): boolean {
+  return tree.isHtml(node, Name.A) || tree.isHtml(node, Name.Area);
+}
+
+function hostOfDomain(domain: string): string {
+  const host = /[/@?#]|:\d+$/.test(domain)
+    ? ''
+    : domainToASCII(
+        domain
+          .trim()
+          .replace(/^\*?\./, '')
+          .replace(/\.$/, ''),
+      );
+  if (host === '')
+    throw new TypeError(`links() takes domains such as "example.com", with no scheme, port or path, not "${domain}".`);
+  return host;
+}
+
+function domainTest(domains: OneOrMany<string> | undefined): ((url: string) => boolean) | undefined {
+  const hosts = listOf(domains).map(hostOfDomain);
+  if (hosts.length === 0) return undefined;
+  return (url) => {
+    const hostname = new URL(url).hostname.replace(/\.$/, '');
+    return hosts.some((host) => hostname === host || hostname.endsWith(`.${host}`));
+  };
+}
+
+function patternTest(given: OneOrMany<string | RegExp> | undefined): ((url: string) => boolean) | undefined {
+  const patterns = listOf(given).map((pattern) => new RegExp(pattern));
+  return patterns.length === 0 ? undefined : (url) => patterns.some((pattern) => isMatch(pattern, url));
+}
+
+function regionsOf(tree: Tree, within: LinkOptions['within']): NodeId[] {
+  if (listOf(within).length === 0) return [ROOT];
+  const regions = listOf(within).flatMap((query) => selectCss(tree, [ROOT], query));
+  return outermost(
+    tree,
+    regions.map((region) => contentOf(tree, nodeOfRef(region))).toSorted((a, b) => a - b),
+  );
+}
+
+export function linksOf(content: Content, options: LinkOptions): string[] {
+  checkLinkOptions(options);
+  const required = [patternTest(options.allow), domainTest(options.domains)].filter((test) => test !== undefined);
+  const forbidden = [patternTest(options.deny), domainTest(options.denyDomains)].filter((test) => test !== undefined);
+  const { tree, urls } = content;
+  const regions = regionsOf(tree, options.within);
+  const skipsNofollow = options.skipNofollow === true;
+  if (skipsNofollow && content.search(ROBOTS_NOFOLLOW).length > 0) return [];
+
+  const links = new Set<string>();
+  for (const region of regions) {
+    for (let node = region, end = tree.end(region); node < end; node++) {
+      if (!(tree.isXml ? tree.isElement(node) : isAnchor(tree, node))) continue;
+      if (skipsNofollow && hasKeyword(tree.getAttribute(node, Name.Rel), 'nofollow')) continue;
+      const href = hrefOf(tree, node);
+      const url = href === null ? null : urls.link(href);
+      if (url !== null) links.add(url);
+    }
+  }
+  return [...links].filter((url) => required.every((test) => test(url)) && !forbidden.some((test) => test(url)));
+}

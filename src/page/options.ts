@@ -1,0 +1,44 @@
+import { isAnyArrayBuffer } from 'node:util/types';
+import type { DecodeOptions } from '../encoding/report.js';
+import { describe, FLAG, optionChecker, TEXT, TEXT_OR_NULL } from './arguments.js';
+
+export type PageInput = string | ArrayBufferView | ArrayBufferLike;
+
+export interface ParseOptions extends DecodeOptions {
+  /** Where the page came from. Relative links need it. */
+  readonly url?: string | URL;
+  /** Parse as a browser does with scripts on, so that `<noscript>` holds text. No script is ever run. */
+  readonly scripting?: boolean;
+  /** Parse a piece of HTML with no `<html>` or `<body>` around it. A tag name gives the element that it lies in. */
+  readonly fragment?: boolean | string;
+  /** A CSS selector. Only the elements that match are kept, with all that is inside them. */
+  readonly only?: string;
+}
+
+export const checkParseOptions = optionChecker<ParseOptions>('parse()', {
+  url: { expected: 'a string or a URL', accepts: (value) => typeof value === 'string' || value instanceof URL },
+  contentType: TEXT_OR_NULL,
+  encoding: TEXT,
+  fallbackEncoding: TEXT,
+  trustBytes: FLAG,
+  scripting: FLAG,
+  fragment: {
+    expected: 'true, false or a tag name',
+    accepts: (value) => typeof value === 'boolean' || (typeof value === 'string' && /^[a-z][^\s/>]*$/i.test(value)),
+  },
+  only: TEXT,
+});
+
+export function textOrBytesOf(input: PageInput): string | Uint8Array {
+  if (typeof input === 'string' || input instanceof Uint8Array) return input;
+  if (ArrayBuffer.isView(input)) return new Uint8Array(input.buffer, input.byteOffset, input.byteLength);
+  if (isAnyArrayBuffer(input)) return new Uint8Array(input);
+  const given: unknown = input;
+  const hint =
+    given instanceof Promise
+      ? ' Await it first.'
+      : given instanceof Response || given instanceof Blob
+        ? ' Pass the result of its arrayBuffer().'
+        : '';
+  throw new TypeError(`parse() takes a page as a string or as bytes, not ${describe(given)}.${hint}`);
+}

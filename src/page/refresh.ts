@@ -1,0 +1,52 @@
+/** `<meta http-equiv="refresh">`, which a crawl follows like a redirect. */
+import { asciiLowerCase, spellsAt } from '../model/ascii.js';
+import { Name } from '../tree/known-names.js';
+import { mayBeHtml } from './format.js';
+import type { Page } from './page.js';
+import type { ElementSearch } from './scan.js';
+
+export interface Refresh {
+  readonly url: string;
+  readonly delaySeconds: number;
+}
+
+/** HTML: the "shared declarative refresh steps". */
+const DECLARATION =
+  /^\s*(?=[\d.])(\d*)(?!\d)[\d.]*(?:$|(?=[\s;,])\s*[;,]?\s*(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|([^]*)))/i;
+
+const REFRESHES: ElementSearch<{ readonly href: string; readonly delaySeconds: number }> = {
+  name: Name.Meta,
+  skipsNoscript: true,
+  read(attribute) {
+    if (asciiLowerCase(attribute('http-equiv') ?? '') !== 'refresh') return null;
+    const match = DECLARATION.exec(attribute('content') ?? '');
+    return match === null ? null : { href: match[2] ?? match[3] ?? match[4] ?? '', delaySeconds: Number(match[1]) };
+  },
+};
+
+/** What follows the attribute's name when its value is something else. */
+const OTHER_PRAGMA = /^\s*=\s*["']?[a-qs-z]/i;
+
+/** Looks for "http-equiv" by its rarest letter, so that nearly every page is cleared without being decoded. */
+function mayRefresh(body: Uint8Array): boolean {
+  const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
+  const mayBeUtf16 = bytes[0] >= 0xfe || bytes[0] === 0 || bytes[1] === 0;
+  if (mayBeUtf16) return true;
+  for (const letter of Buffer.from('qQ')) {
+    for (let at = bytes.indexOf(letter, 'http-e'.length); at !== -1; at = bytes.indexOf(letter, at + 1)) {
+      if (!spellsAt(bytes, at - 'http-e'.length, 'http-equiv')) continue;
+      const nameEnd = at + 'quiv'.length;
+      if (!OTHER_PRAGMA.test(bytes.toString('latin1', nameEnd, nameEnd + 16))) return true;
+    }
+  }
+  return false;
+}
+
+/** Where the first refresh outside `<noscript>` leads, if it names an http(s) URL. */
+export function metaRefreshOf({ content, body }: Page): Refresh | null {
+  if (!mayBeHtml(content.options.contentType) || !mayRefresh(body)) return null;
+  const first = content.search(REFRESHES).at(0)?.value;
+  if (first === undefined || first.href.trim() === '') return null;
+  const url = content.urls.link(first.href);
+  return url === null ? null : { url, delaySeconds: first.delaySeconds };
+}

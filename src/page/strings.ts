@@ -1,0 +1,47 @@
+import { asciiLowerCase, isWhitespace, words } from '../model/ascii.js';
+
+/** V8 copies a substring that is shorter than this, and makes a longer one a view of the whole. */
+const SHORTEST_VIEW = 13;
+
+/** The same text in memory of its own, so that keeping it doesn't keep a large string that it was cut from. */
+export function detached(text: string): string {
+  // To slice a concatenation, V8 must first copy it into one piece.
+  return text.length < SHORTEST_VIEW ? text : ` ${text}`.slice(1);
+}
+
+export function trimAscii(text: string): string {
+  let start = 0;
+  let end = text.length;
+  while (start < end && isWhitespace(text.charCodeAt(start))) start++;
+  while (end > start && isWhitespace(text.charCodeAt(end - 1))) end--;
+  return text.slice(start, end);
+}
+
+/** Whether a list such as `rel` holds `keyword`, in any case. */
+export function hasKeyword(list: string | null, keyword: string): boolean {
+  return list !== null && words(asciiLowerCase(list)).includes(keyword);
+}
+
+/** A Content-Type or a script's `type`, in lower case and without parameters. */
+export function mediaTypeOf(contentType: string | null | undefined): string {
+  return (contentType ?? '').split(';', 1)[0].trim().toLowerCase();
+}
+
+/** Unlike `test`, this keeps no state in a pattern with the `g` flag. */
+export function isMatch(pattern: RegExp, text: string): boolean {
+  return text.search(pattern) !== -1;
+}
+
+/** The groups of every match in `texts`, or the matches themselves if the pattern has no groups. */
+export function captures(pattern: string | RegExp, texts: readonly string[]): string[] {
+  const flags = typeof pattern === 'string' ? '' : pattern.flags.replace('g', '');
+  const everyMatch = new RegExp(pattern, `${flags}g`);
+  const found: string[] = [];
+  for (const text of texts) {
+    for (const match of text.matchAll(everyMatch)) {
+      for (let group = Math.min(1, match.length - 1); group < match.length; group++)
+        found.push(detached(match[group] ?? ''));
+    }
+  }
+  return found;
+}

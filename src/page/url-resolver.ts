@@ -1,0 +1,54 @@
+import { isHttpUrl } from '../model/request.js';
+import { percentEncode } from './percent-encode.js';
+
+/** URL: the "special-query percent-encode set". */
+const ESCAPED_IN_QUERIES = ' "#\'<>';
+const NON_ASCII = /[^\0-\x7f]/;
+
+/** The URL parser drops these before it encodes anything. */
+function withoutPadding(href: string): string {
+  let end = href.length;
+  while (end > 0 && href.charCodeAt(end - 1) <= 0x20) end--;
+  return href.slice(0, end).replaceAll(/[\t\n\r]/g, '');
+}
+
+export function withoutFragment({ href }: URL): string {
+  const hash = href.indexOf('#');
+  return hash === -1 ? href : href.slice(0, hash);
+}
+
+/** HTML: "encoding-parsing a URL", relative to one page. */
+export class UrlResolver {
+  /** `undefined` for a page that has no URL, on which no relative link can be resolved. */
+  readonly base: string | undefined;
+
+  constructor(
+    readonly pageUrl: string,
+    baseHref: string | undefined,
+    readonly encoding: string,
+  ) {
+    this.base = pageUrl === 'about:blank' ? undefined : pageUrl;
+    const declared = baseHref === undefined ? null : this.parse(baseHref);
+    if (declared !== null && declared.protocol !== 'data:' && declared.protocol !== 'javascript:')
+      this.base = declared.href;
+  }
+
+  parse(href: string): URL | null {
+    return URL.parse(this.encoding === 'utf-8' ? href : this.withEncodedQuery(href), this.base);
+  }
+
+  /** An http(s) URL without its fragment, or `null` if `href` is anything else. */
+  link(href: string): string | null {
+    const url = this.parse(href);
+    return url !== null && isHttpUrl(url) ? withoutFragment(url) : null;
+  }
+
+  /** Paths are always in UTF-8, and queries in the page's encoding. */
+  private withEncodedQuery(href: string): string {
+    if (!NON_ASCII.test(href)) return href;
+    return withoutPadding(href).replace(
+      /^([^?#]*\?)([^#]*)/,
+      (_, path: string, query: string) => path + percentEncode(this.encoding, query, ESCAPED_IN_QUERIES),
+    );
+  }
+}
