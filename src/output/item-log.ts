@@ -7,29 +7,42 @@ export interface Commit {
 
 /** All the items that a run has committed. Outputs read them from here, so none is held in memory or spooled. */
 export interface ItemLog {
-  /** In order, and lazily. */
+  /** In order, and lazily. The position before the first commit is -1. */
   itemsAfter(position: number): Iterable<Commit>;
 }
 
-/** The position before a run's first commit. */
-export const START = -1;
+const BATCH_LENGTH = 256 * 1024;
 
-const BATCH_LENGTH = 512 * 1024;
+/** Reads a log in batches of bounded size. No read of the log stays open between two batches. */
+export class Cursor {
+  private position: number = -1;
 
-/** Joins commits into batches of bounded size. No read of the log stays open between two batches. */
-export function* batchesAfter(log: ItemLog, start: number): Generator<Commit> {
-  for (let position = start; ;) {
-    const items: string[] = [];
+  constructor(
+    private readonly log: ItemLog,
+    private toSkip: number,
+  ) {}
+
+  /** Whether the log has had as many items as were to be skipped. */
+  get hasSkipped(): boolean {
+    return this.toSkip === 0;
+  }
+
+  /** Empty at the end of the log, until more is committed. */
+  next(): string[] {
+    const batch: string[] = [];
     let length = 0;
-    for (const commit of log.itemsAfter(position)) {
-      position = commit.position;
-      for (const item of commit.items) {
-        items.push(item);
-        length += item.length;
+    for (const { position, items } of this.log.itemsAfter(this.position)) {
+      this.position = position;
+      for (const item of items) {
+        if (this.toSkip > 0) {
+          this.toSkip--;
+        } else {
+          batch.push(item);
+          length += item.length;
+        }
       }
       if (length >= BATCH_LENGTH) break;
     }
-    if (items.length === 0) return;
-    yield { position, items };
+    return batch;
   }
 }

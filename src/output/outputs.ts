@@ -1,38 +1,108 @@
-import { batchesAfter, type ItemLog, START } from './item-log.js';
-import { openOutput, type OutputTarget } from './json-lines.js';
-import type { OutputSettings } from './settings.js';
+/** Writes a run's items to all its outputs. */
+import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { WeirError } from '../model/errors.js';
+import { cannotWrite } from './faults.js';
+import { type Ending, Feed } from './feed.js';
+import { contentOf, sizeOf } from './files.js';
+import { FramedFormat } from './formats/framed.js';
+import { Remarks } from './formats/remarks.js';
+import { GrowingFile } from './growing-file.js';
+import { Cursor, type ItemLog } from './item-log.js';
+import { followInPipe } from './pipe.js';
+import type { OutputPlan, Target } from './plan.js';
+import { ReceiptFile } from './receipt.js';
+import { resume } from './resume.js';
+import { WholeFile } from './whole-file.js';
 
-export type Ending = 'succeeded' | 'failed' | 'paused' | 'abandoned';
-export type OutputPlan = readonly OutputTarget[];
+export type { Ending } from './feed.js';
+export { type OutputPlan, planOutputs } from './plan.js';
 
 export interface OutputContext {
   readonly log: ItemLog;
+  /** For the receipts. It belongs to this run, and can go once the run is finished. */
   readonly folder: string;
   readonly onNote: (line: string) => void;
+  /** An output has failed, so the run should stop. `close` throws the error again. */
   readonly onError: (error: Error) => void;
+  /** Every output is a pipe whose reader has left. */
   readonly onUnwanted: () => void;
 }
 
 export interface Outputs {
+  /** Says that the log has grown. */
   wake(): void;
+  /** Completes each output, even if another fails. The log must still be readable, and no longer grow. */
   close(ending: Ending): Promise<void>;
 }
 
-export function planOutputs(
-  named: { readonly append: readonly string[]; readonly replace: readonly string[] },
-  _settings: OutputSettings,
-): Promise<OutputPlan> {
-  const modes = ['append', 'replace'] as const;
-  return Promise.resolve(modes.flatMap((mode) => named[mode].map((path) => ({ path, mode }))));
+/** Writes one output until the feed ends. Gives false if its reader left. */
+type Follower = (feed: Feed, remarks: Remarks) => Promise<boolean | void>;
+
+async function prepareFile(target: Target, { log, folder, onNote }: OutputContext): Promise<Follower> {
+  const { path, format } = target;
+  mkdirSync(dirname(path), { recursive: true });
+  // A rename could replace a read-only file, but its owner made it so for a reason.
+  if (existsSync(path)) accessSync(path, constants.W_OK);
+  const receipts = new ReceiptFile(folder, path);
+  receipts.settleRename();
+  const resumption = await resume(target, receipts, log, onNote);
+  const keepsContent = resumption.mode === 'append' || sizeOf(path) === 0;
+  const grows = keepsContent && format instanceof FramedFormat && !target.isGzipped;
+  if (!grows || !existsSync(path)) {
+    // Shows now, and not after the crawl, whether the folder takes a new file.
+    writeFileSync(receipts.draftPath, '', { flag: 'wx' });
+    rmSync(receipts.draftPath);
+  }
+  if (grows) {
+    const inspection = await format.inspect(contentOf(target));
+    return (feed, remarks) =>
+      new GrowingFile(path, format, receipts, inspection, resumption.delivered).follow(feed, remarks);
+  }
+  if (keepsContent) await format.open(contentOf(target));
+  return (feed, remarks) => new WholeFile(target, receipts, resumption).follow(feed, remarks);
 }
 
-export function openOutputs(plan: OutputPlan, { log }: OutputContext): Promise<Outputs> {
-  const sinks = plan.map(openOutput);
-  return Promise.resolve({
-    wake() {},
-    async close(ending) {
-      for (const { items } of batchesAfter(log, START)) for (const sink of sinks) sink.write(items);
-      for (const sink of sinks) await sink.close(ending === 'succeeded');
-    },
+function preparePipe(target: Target, { log, onNote }: OutputContext): Follower {
+  if (target.kind === 'pipe') accessSync(target.path, constants.W_OK);
+  if (new Cursor(log, 0).next().length > 0)
+    onNote(`The items from before the run stopped are written to ${target.label} too.`);
+  return (feed, remarks) => followInPipe(target, feed, remarks, onNote);
+}
+
+/** Checks every output before it starts any, so that a refusal leaves the others as they were. */
+export async function openOutputs(plan: OutputPlan, context: OutputContext): Promise<Outputs> {
+  const followers: Follower[] = [];
+  for (const target of plan) {
+    try {
+      followers.push(target.kind === 'file' ? await prepareFile(target, context) : preparePipe(target, context));
+    } catch (error) {
+      throw cannotWrite(target.label, error);
+    }
+  }
+  const feed = new Feed(context.log);
+  const faults: WeirError[] = [];
+  let wanted = plan.length;
+  const running = plan.map(async ({ label }, index) => {
+    const remarks = new Remarks();
+    try {
+      const isWanted = (await followers[index](feed, remarks)) ?? true;
+      if (!isWanted && --wanted === 0 && feed.ending === undefined) context.onUnwanted();
+      if (isWanted && feed.ending !== 'abandoned')
+        for (const line of remarks.lines()) context.onNote(`In ${label}, ${line}.`);
+    } catch (error) {
+      const fault = cannotWrite(label, error);
+      faults.push(fault);
+      if (feed.ending === undefined) context.onError(fault);
+    }
   });
+  return {
+    wake: () => feed.wake(),
+    async close(ending) {
+      feed.end(ending);
+      await Promise.all(running);
+      if (faults.length > 1) throw new WeirError(faults.map(({ message }) => message).join('\n'));
+      if (faults.length === 1) throw faults[0];
+    },
+  };
 }

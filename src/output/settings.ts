@@ -1,4 +1,5 @@
-import type { Rule, Rules } from '../model/setting-rules.js';
+import { encodingOfLabel } from '../encoding/labels.js';
+import { flag, type Rules } from '../model/setting-rules.js';
 
 export interface OutputSettings {
   /** Starts a new CSV file with a byte order mark, without which Excel misreads UTF-8. */
@@ -7,16 +8,16 @@ export interface OutputSettings {
   csvDelimiter: ',' | ';' | '\t' | '|';
   /** Puts an apostrophe before text that a spreadsheet would run as a formula. */
   csvEscapeFormulas: boolean;
+  /** The encoding of a CSV file that is appended to, if it is neither UTF-8 nor UTF-16. */
+  csvLegacyEncoding: string | null;
 }
 
 export const DELIMITERS: readonly OutputSettings['csvDelimiter'][] = [',', ';', '\t', '|'];
 
-function flag(fallback: boolean): Rule<boolean> {
-  return {
-    fallback,
-    expected: 'true or false',
-    read: (value) => [true, false].find((flag) => `${flag}` === String(value)),
-  };
+function readEncoding(value: unknown): string | null | undefined {
+  if (value === null) return null;
+  const name = typeof value === 'string' ? encodingOfLabel(value) : null;
+  return name === null || name === 'replacement' ? undefined : name;
 }
 
 export const OUTPUT_RULES: Rules<OutputSettings> = {
@@ -27,4 +28,5 @@ export const OUTPUT_RULES: Rules<OutputSettings> = {
     read: (value) => (value === 'tab' ? '\t' : DELIMITERS.find((delimiter) => delimiter === value)),
   },
   csvEscapeFormulas: flag(true),
+  csvLegacyEncoding: { fallback: null, expected: 'an encoding, such as windows-1252', read: readEncoding },
 };

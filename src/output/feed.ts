@@ -1,0 +1,57 @@
+import { setImmediate } from 'node:timers/promises';
+import { Cursor, type ItemLog } from './item-log.js';
+
+/** How an attempt at a run ends. A paused run can be resumed. An abandoned one should leave no trace in a file. */
+export type Ending = 'succeeded' | 'failed' | 'paused' | 'abandoned';
+
+/** Commits that come this close together share one write. */
+const GATHER_MS = 50;
+
+/** Follows a run's log while it grows. Each output reads at its own pace, so a slow one holds up nothing. */
+export class Feed {
+  ending: Ending | undefined;
+  private waiting: (() => void)[] = [];
+  private timer: NodeJS.Timeout | undefined;
+
+  constructor(readonly log: ItemLog) {}
+
+  wake(): void {
+    this.timer ??= setTimeout(() => this.release(), GATHER_MS);
+  }
+
+  end(ending: Ending): void {
+    this.ending = ending;
+    this.release();
+  }
+
+  async ended(): Promise<Ending> {
+    while (this.ending === undefined) await this.change();
+    return this.ending;
+  }
+
+  /** The run's items but for the first `skipped`, until it ends. */
+  async *batches(skipped: number): AsyncGenerator<readonly string[]> {
+    const cursor = new Cursor(this.log, skipped);
+    while (this.ending !== 'abandoned') {
+      const batch = cursor.next();
+      if (batch.length === 0) {
+        if (this.ending !== undefined) return;
+        await this.change();
+      } else {
+        yield batch;
+        // Lets the crawl and signals through while an output catches up.
+        await setImmediate();
+      }
+    }
+  }
+
+  private change(): Promise<void> {
+    return new Promise((resolve) => this.waiting.push(resolve));
+  }
+
+  private release(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    for (const resolve of this.waiting.splice(0)) resolve();
+  }
+}

@@ -1,0 +1,124 @@
+/** Reads a CSV file as a person or a spreadsheet left it, so that new rows can follow its ways. */
+import { DELIMITERS, type OutputSettings } from '../settings.js';
+import { filledWidth, isEmptyCell, type Row, rowsOf, splitRows, unquoted } from './csv-rows.js';
+import { type Content, Unfit } from './format.js';
+import { BOM, decoded, sniffEncoding, Undecodable } from './text.js';
+
+export interface Table {
+  readonly encoding: string;
+  readonly hasBom: boolean;
+  readonly delimiter: string;
+  readonly lineBreak: string;
+  /** Empty if the file has no header yet. */
+  readonly columns: readonly string[];
+  /** The header's index among the rows, and the index after the last row that isn't blank. */
+  readonly headerAt: number;
+  readonly endAt: number;
+  readonly records: number;
+  rows(): AsyncIterable<readonly Row[]>;
+}
+
+const SAMPLE_LENGTH = 256 * 1024;
+/** Excel's way to name the delimiter, on a line before the header. */
+const SEP_LINE = /^"?sep=(.)"?(?:[\r\n]|$)/i;
+
+async function* withoutBom(texts: AsyncIterable<string>): AsyncGenerator<string> {
+  let isStart = true;
+  for await (const text of texts) {
+    yield isStart && text.startsWith(BOM) ? text.slice(1) : text;
+    isStart &&= text === '';
+  }
+}
+
+async function sampleOf(texts: AsyncIterable<string>): Promise<string> {
+  let sample = '';
+  for await (const text of texts) {
+    sample += text;
+    if (sample.length >= SAMPLE_LENGTH) break;
+  }
+  return sample;
+}
+
+function isBlankRow(row: Row): boolean {
+  return row.text.trim() === '' && row.cells.length === 1;
+}
+
+/** How well a delimiter explains the sample. Anything above 0 splits the header, or else every row below it. */
+function fitOf(sample: string, delimiter: string): number {
+  const { rows } = splitRows(sample, delimiter, true);
+  const [header, ...body] = rows.filter((row) => !isBlankRow(row));
+  if (header === undefined) return 0;
+  const width = header.cells.length;
+  // The header is then a title, and is refused as one, not taken for a table of one column.
+  if (width === 1) return body.length > 0 && body.every(({ cells }) => cells.length > 1) ? 0.5 : 0;
+  // A quote in the middle of a heading shows that a quoted one was split.
+  if (header.cells.some((cell) => cell.includes('"') && !/^"(?:[^"]|"")*"$/.test(cell))) return 0.75;
+  const even = body.filter(({ cells }) => cells.length === width).length;
+  return 1 + (even + 1) / (body.length + 1) + width / 1e6;
+}
+
+function delimiterOf(sample: string, preferred: string): string {
+  const named = SEP_LINE.exec(sample)?.[1];
+  if (named !== undefined) return named;
+  // The comma is last, to lose a tie: it is the one that text and numbers often hold.
+  const fits = DELIMITERS.toReversed().map((delimiter) => ({ delimiter, fit: fitOf(sample, delimiter) }));
+  const best = fits.reduce((soFar, next) => (next.fit > soFar.fit ? next : soFar));
+  return best.fit > 0 ? best.delimiter : preferred;
+}
+
+/** One column without a name may hold data, as pandas' index does. A lone name with blanks after it is a title. */
+function checkHeader({ cells }: Row, filled: ReadonlySet<number>): void {
+  const names = cells.map(unquoted).filter((name) => name !== '');
+  const unnamed = [...filled].filter((index) => isEmptyCell(cells[index]));
+  if (unnamed.length > 1 || (names.length === 1 && unnamed[0] > 0 && cells[unnamed[0]] === ''))
+    throw new Unfit("its first row doesn't name every column. Remove any title above the header.");
+  const seen = new Set<string>();
+  const repeated = names.find((name) => seen.size === seen.add(name).size);
+  if (repeated !== undefined) throw new Unfit(`its header names the column ${JSON.stringify(repeated)} twice.`);
+}
+
+async function readIn(old: Content, encoding: string, hasBom: boolean, settings: OutputSettings): Promise<Table> {
+  const texts = (): AsyncIterable<string> => withoutBom(decoded(old, encoding));
+  const sample = await sampleOf(texts());
+  if (/^\s*(?:\[\s*)?\{\s*"|^\s*<\?xml /.test(sample)) throw new Unfit('it holds JSON or XML, not CSV.');
+  const delimiter = delimiterOf(sample, settings.csvDelimiter);
+  const rows = (): AsyncIterable<Row[]> => rowsOf(texts(), delimiter);
+  const filled = new Set<number>();
+  let header: Row | undefined;
+  let [count, headerAt, endAt, records] = [0, 0, 0, 0];
+  for await (const batch of rows()) {
+    for (const row of batch) {
+      count++;
+      if (isBlankRow(row) || (count === 1 && SEP_LINE.test(sample))) continue;
+      if (header === undefined) {
+        if (filledWidth(row) === 0 && row.text !== '""') continue;
+        header = row;
+        headerAt = count - 1;
+      } else if (filledWidth(row) > header.cells.length) {
+        throw new Unfit(`its row ${count} has more cells than its header. Remove any title above the header.`);
+      } else {
+        records++;
+        for (const [index, cell] of row.cells.entries()) if (!isEmptyCell(cell)) filled.add(index);
+      }
+      endAt = count;
+    }
+  }
+  const columns = header?.cells.map(unquoted) ?? [];
+  if (header !== undefined) checkHeader(header, filled);
+  return { encoding, hasBom, delimiter, lineBreak: header?.lineBreak || '\n', columns, headerAt, endAt, records, rows };
+}
+
+export async function readTable(old: Content, settings: OutputSettings): Promise<Table> {
+  const { encoding, hasBom } = await sniffEncoding(old);
+  try {
+    return await readIn(old, encoding, hasBom, settings);
+  } catch (error) {
+    if (!(error instanceof Undecodable) || encoding !== 'utf-8' || hasBom) throw error;
+    if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, false, settings);
+    // A wrong guess would garble the old rows or the new ones, and a few names are too little to guess from.
+    throw new Unfit(
+      'it is in a legacy encoding, not UTF-8. Save it as "CSV UTF-8", or name its encoding, as in ' +
+        '-s csvLegacyEncoding=windows-1252, and weir will convert it.',
+    );
+  }
+}
