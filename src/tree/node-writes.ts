@@ -3,7 +3,7 @@ import type { ElementType } from './element-type.js';
 import { Head, NodeField, NodeKind, TextForm } from './layout.js';
 import type { AttributeId, NodeId } from './records.js';
 
-export function writeNode(
+function write(
   nodes: Int32Array,
   node: NodeId,
   head: number,
@@ -26,7 +26,7 @@ export function writeElement(
   parent: NodeId,
   first: AttributeId,
 ): void {
-  writeNode(nodes, node, type << Head.KindBits, parent, first, node + 1);
+  write(nodes, node, type << Head.KindBits, parent, first, node + 1);
 }
 
 export function writeText(
@@ -37,11 +37,11 @@ export function writeText(
   start: number,
   end: number,
 ): void {
-  writeNode(nodes, node, (form << Head.KindBits) | NodeKind.Text, parent, start, end);
+  write(nodes, node, (form << Head.KindBits) | NodeKind.Text, parent, start, end);
 }
 
 export function writeComment(nodes: Int32Array, node: NodeId, parent: NodeId, start: number, end: number): void {
-  writeNode(nodes, node, (TextForm.Raw << Head.KindBits) | NodeKind.Comment, parent, start, end);
+  write(nodes, node, (TextForm.Raw << Head.KindBits) | NodeKind.Comment, parent, start, end);
 }
 
 export function writeEnd(nodes: Int32Array, element: NodeId, end: NodeId): void {
@@ -56,3 +56,5 @@ export function readParent(nodes: Int32Array, node: NodeId): NodeId {
 export function readType(nodes: Int32Array, node: NodeId): ElementType {
   return nodes[node << NodeField.StrideBits] >> Head.KindBits;
 }
+
+export const writeNode = write;

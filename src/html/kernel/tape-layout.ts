@@ -54,6 +54,7 @@ export const enum Memory {
   /** NULs after the window, which stop every scan and make wide loads safe. */
   PaddingSize = 0x80,
   Results = 0x400,
+  NameMask = 0x800,
   Window = 0x1000,
   Tape = 0x6000,
   Attributes = 0x20000,

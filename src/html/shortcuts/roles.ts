@@ -8,7 +8,7 @@ import {
   TypeSet,
 } from '../../tree/element-type.js';
 import { Name } from '../../tree/known-names.js';
-import { Namespace } from '../../tree/layout.js';
+import { Namespace, TypeBits } from '../../tree/layout.js';
 import { BLOCKS, CELLS, FORMATTING, HEADINGS, ROW_GROUPS } from '../element-sets.js';
 import { isOrdinaryStartTag } from '../modes/in-body-start-tags.js';
 
@@ -142,7 +142,7 @@ const VERDICTS = Uint8Array.from({ length: 1 << (2 * ROLE_BITS) }, (_, index) =>
 
 export function traitsOf(type: ElementType): Traits {
   // An unknown name is like no name at all, in the same namespace.
-  return TRAITS[type < KNOWN_TYPE_COUNT ? type : namespaceOfType(type)];
+  return TRAITS[type < TRAITS.length ? type : type & TypeBits.NamespaceMask];
 }
 
 export function roleOf(traits: Traits): Role {

@@ -6,28 +6,23 @@
  * Most elements open and close within one call, so they never touch the stack of open elements or the formatting list:
  * their parent links serve as the stack. Those still open at the end are entered in both then.
  */
-import { htmlType, nameOfType, namespaceOfType } from '../../tree/element-type.js';
+import * as elementTypes from '../../tree/element-type.js';
 import { Name } from '../../tree/known-names.js';
 import { Namespace, TextForm } from '../../tree/layout.js';
-import { readParent, readType, writeComment, writeElement, writeEnd, writeText } from '../../tree/node-writes.js';
+import * as nodeWrites from '../../tree/node-writes.js';
 import type { NodeId } from '../../tree/records.js';
 import { Mode } from '../builder/mode.js';
 import type { TreeBuilder } from '../builder/tree-builder.js';
 import { whitespaceEnd } from '../builder/whitespace.js';
 import { BUTTON_SCOPE } from '../element-sets.js';
 import { COMMENT_OPENER_LENGTH, TapeField, TapeHead, TapeStep, TokenKind } from '../kernel/tape-layout.js';
-import {
-  bitOf,
-  closesChild,
-  endTagOnlyPops,
-  holdsFlow,
-  isObstructed,
-  Role,
-  roleOf,
-  traitsOf,
-  Verdict,
-  verdictOn,
-} from './roles.js';
+import * as roles from './roles.js';
+import { Role, Verdict } from './roles.js';
+
+// V8 looks an import up again at each use, but compiles a constant in.
+const { htmlType, nameOfType, namespaceOfType } = elementTypes;
+const { readParent, readType, writeComment, writeElement, writeEnd, writeText } = nodeWrites;
+const { bitOf, closesChild, endTagOnlyPops, holdsFlow, isObstructed, roleOf, traitsOf, verdictOn } = roles;
 
 export function canTakeWellFormed(builder: TreeBuilder): boolean {
   const role = roleOf(traitsOf(builder.open.currentType()));

@@ -5,7 +5,7 @@
 import { AttributeField, NONE } from '../../../tree/layout';
 import { Memory, Result, Stop, TapeField, TapeHead, TokenKind } from '../tape-layout';
 import { Byte, byteAt, findByte, findNameEnd, findUnquotedValueEnd, isLetter, skipWhitespace } from './bytes';
-import { nameId } from './name-cache';
+import { cachedNameId, nameId } from './name-cache';
 
 export { forgetNames, learnName } from './name-cache';
 export { beginRawText, findEndTag } from './raw-text';
@@ -54,7 +54,7 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
       at = findNameEnd(open + 1);
       let byte = byteAt(at);
       if (byte === u32(Byte.Nul)) break;
-      const name = nameId(open + 1, at);
+      const name = cachedNameId(open + 1, at - open - 1) || nameId(open + 1, at);
       head = (name << TapeHead.NameShift) | TokenKind.StartTag;
       if (byte !== u32(Byte.GreaterThan)) {
         const serial = ++tagSerial;
@@ -90,7 +90,7 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
           }
           byte = byteAt(at);
           if (byte === u32(Byte.Nul)) break;
-          const attributeName = nameId(nameStart, nameEnd);
+          const attributeName = cachedNameId(nameStart, nameEnd - nameStart) || nameId(nameStart, nameEnd);
           const stamp = usize(attributeName & STAMP_MASK) * 4;
           if (load<u32>(stamp, Memory.AttributeStamps) === serial) {
             byte = Byte.Nul;
@@ -125,7 +125,7 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
         at = skipWhitespace(at);
         if (byteAt(at) !== u32(Byte.GreaterThan)) break;
       }
-      head = (nameId(open + 2, nameEnd) << TapeHead.NameShift) | TokenKind.EndTag;
+      head = ((cachedNameId(open + 2, nameEnd - open - 2) || nameId(open + 2, nameEnd)) << TapeHead.NameShift) | TokenKind.EndTag;
     } else if (load<u32>(open) === COMMENT_OPENER) {
       at = open + 4;
       // "<!-->" and "<!--->" are whole comments.

@@ -23,19 +23,19 @@ function leading(at: usize, length: i32): v128 {
   return v128.and(v128.load(at), i8x16.gt_s(i8x16.splat(i8(length)), lanes));
 }
 
-function homeOf(bits: v128): usize {
-  const mixed = u64(i64x2.extract_lane(bits, 0)) ^ rotl(u64(i64x2.extract_lane(bits, 1)), 29);
+function homeOf(low: u64, high: u64): usize {
   const golden = (u64(0x9e3779b9) << 32) | u64(0x7f4a7c15);
-  return usize((mixed * golden) >> (64 - SLOT_BITS)) * SLOT_SIZE;
+  return usize(((low + high * 3) * golden) >> (64 - SLOT_BITS)) * SLOT_SIZE;
 }
 
-function lookUp(start: usize, end: usize): i32 {
+export function nameId(start: usize, end: usize): i32 {
   if (end - start >= SLOT_ID) return internName(start, end);
   const length = i32(end - start);
   const first = leading(start, length);
   const second = leading(start + 16, length - 16);
   const third = leading(start + 32, length - 32);
-  const home = homeOf(v128.xor(first, v128.xor(second, third)));
+  const folded = v128.xor(first, v128.xor(second, third));
+  const home = homeOf(i64x2.extract_lane(folded, 0), i64x2.extract_lane(folded, 1));
   for (let probe = 0; probe < MAX_PROBES; probe++) {
     const slot = usize(Memory.NameCache) + ((home + usize(probe) * SLOT_SIZE) & CACHE_MASK);
     const cached = load<i32>(slot, SLOT_ID);
@@ -56,20 +56,20 @@ function remember(slot: usize, first: v128, second: v128, third: v128, id: i32):
   return id;
 }
 
-export function nameId(start: usize, end: usize): i32 {
-  if (end - start < 16) {
-    const spelling = leading(start, i32(end - start));
-    const home = homeOf(spelling);
-    if (!v128.any_true(v128.xor(v128.load(home, Memory.NameCache), spelling))) {
-      return load<i32>(home, usize(Memory.NameCache) + SLOT_ID);
-    }
-  }
-  return lookUp(start, end);
+/** The id of a short name that is in its home slot, or else 0. It makes no call, so that it is inlined. */
+export function cachedNameId(start: usize, length: usize): i32 {
+  const mask = usize(Memory.NameMask) + 16 - min<usize>(length, 16);
+  const low = load<u64>(start) & load<u64>(mask);
+  const high = load<u64>(start, 8) & load<u64>(mask, 8);
+  const home = homeOf(low, high);
+  const difference = (load<u64>(home, Memory.NameCache) ^ low) | (load<u64>(home, Memory.NameCache + 8) ^ high);
+  return select(load<i32>(home, usize(Memory.NameCache) + SLOT_ID), 0, (difference | u64(length >> 4)) === 0);
 }
 
 /** Caches the name at the start of the window for good. Call it before any page is scanned. */
 export function learnName(length: usize): void {
-  lookUp(Memory.Window, usize(Memory.Window) + length);
+  v128.store(Memory.NameMask, i8x16.splat(-1));
+  nameId(Memory.Window, usize(Memory.Window) + length);
   lastingEntryCount = entryCount;
 }
 
