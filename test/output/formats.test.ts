@@ -6,7 +6,7 @@ import { describe, expect, it } from 'vitest';
 import { ALL_FILES, appended, numbered, parseXml, Run } from '../support/outputs.js';
 
 const SEEDED = { seed: 8, numRuns: 40 };
-const NASTY = [...'a1 =+-@\',;|"<>&]\t\r\n\0\x1b\x7f\x85\u2028\ufeff\uffff\\é😀', '\ud800', '\udc00'];
+const NASTY = [...Array.from('a1 =+-@\',;|"<>&]\t\r\n\0\x1b\x7f\x85\u2028\ufeff\uffff\\é😀'), '\ud800', '\udc00'];
 const nastyText = fc.string({ unit: fc.constantFrom(...NASTY), maxLength: 6 });
 const nastyName = fc.oneof(nastyText, fc.constantFrom('__proto__', 'constructor', 'toString', 'a', 'a:b', '1'));
 const itemsOf = (name, value) =>
