@@ -3,6 +3,7 @@ import { closeSync, constants, openSync, statSync, write } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { isatty } from 'node:tty';
 import { promisify } from 'node:util';
+import { printable } from '../model/printable.js';
 import { codeOf } from './faults.js';
 import type { Feed } from './feed.js';
 import { bytesFor } from './files.js';
@@ -13,7 +14,6 @@ import type { Target } from './plan.js';
 const writeSome = promisify(write);
 
 const LONGEST_WAIT_MS = 50;
-const CONTROL = /[^\P{Cc}\t\n]/gu;
 
 /** Not by `process.stdout`, whose closing ends the command, while other outputs may still want items. */
 async function writeAll(descriptor: number, bytes: Uint8Array): Promise<void> {
@@ -30,11 +30,8 @@ async function writeAll(descriptor: number, bytes: Uint8Array): Promise<void> {
 }
 
 /** Only CSV can hold a raw control character: the other formats escape theirs. */
-async function* printable(chunks: AsyncIterable<string | Uint8Array>): AsyncGenerator<string> {
-  for await (const chunk of chunks) {
-    const text = typeof chunk === 'string' ? chunk : Buffer.from(chunk).toString();
-    yield text.replace(CONTROL, (char) => `\\x${char.charCodeAt(0).toString(16).padStart(2, '0')}`);
-  }
+async function* forTerminal(chunks: AsyncIterable<string | Uint8Array>): AsyncGenerator<string> {
+  for await (const chunk of chunks) yield printable(typeof chunk === 'string' ? chunk : Buffer.from(chunk).toString());
 }
 
 /** Polls for a FIFO's reader, because nothing could interrupt an `open` that blocks. */
@@ -63,7 +60,7 @@ export async function followInPipe(
   if (descriptor === null) return false;
   try {
     const chunks = (await target.format.open(NO_CONTENT)).write(() => feed.batches(0), remarks);
-    for await (const bytes of bytesFor(target, isatty(descriptor) ? printable(chunks) : chunks))
+    for await (const bytes of bytesFor(target, isatty(descriptor) ? forTerminal(chunks) : chunks))
       await writeAll(descriptor, bytes);
     return true;
   } catch (error) {
