@@ -1,7 +1,19 @@
 /** What a run has written to one file. It lives in the store, and outlives a kill. */
 import { createHash } from 'node:crypto';
-import { closeSync, constants, existsSync, fstatSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
-import { realpathSync, renameSync, rmSync } from 'node:fs';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { syncFolder } from './files.js';
 import type { Frame } from './formats/framed.js';
@@ -32,6 +44,11 @@ function shortDigest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
+/** A kill can leave a receipt empty, before anything was written to its file. */
+function readReceipt(path: string): Receipt | undefined {
+  return parseOrNot(readFileSync(path, 'utf8')) as Receipt | undefined;
+}
+
 export class ReceiptFile {
   /** Where a file that is written whole stays until it is complete. Each attempt of a run uses the same name. */
   readonly draftPath: string;
@@ -47,7 +64,12 @@ export class ReceiptFile {
   }
 
   read(): Receipt | undefined {
-    return existsSync(this.path) ? (parseOrNot(readFileSync(this.path, 'utf8')) as Receipt | undefined) : undefined;
+    return existsSync(this.path) ? readReceipt(this.path) : undefined;
+  }
+
+  ofAllFiles(): Receipt[] {
+    const folder = dirname(this.path);
+    return readdirSync(folder).flatMap((name) => readReceipt(join(folder, name)) ?? []);
   }
 
   /** Renames the draft to `outputPath`. A kill at any point leaves enough for `settleRename`. */

@@ -1,5 +1,5 @@
 /** Works out which of a run's items an appended file holds, whatever stopped the attempt before. */
-import { closeSync, ftruncateSync, openSync, writeSync } from 'node:fs';
+import { appendFileSync, closeSync, openSync, truncateSync } from 'node:fs';
 import { WeirError } from '../model/errors.js';
 import { contentOf, digestOf, readAt, sizeOf } from './files.js';
 import { endOf, FramedFormat } from './formats/framed.js';
@@ -19,23 +19,22 @@ interface Match {
   readonly items: number;
   /** Whether anything follows them that the run didn't write. */
   readonly hasOthers: boolean;
+  /** If the file stops in the middle of the run's own bytes: the end of the last whole item, and what closes it. */
+  readonly mending?: { readonly offset: number; readonly end: Buffer };
 }
 
 function startsWith(bytes: Buffer, start: Buffer): boolean {
   return bytes.subarray(0, start.length).equals(start);
 }
 
-/**
- * Renders the run's items again, and compares. If the file stops in the middle of the run's own bytes, it is cut back
- * to the last whole item and closed. No other byte is ever cut.
- */
-function matchAndMend(path: string, format: FramedFormat, growth: NonNullable<Receipt['growth']>, log: ItemLog): Match {
+/** Renders the run's items again, and compares them with the file. */
+function match(path: string, format: FramedFormat, growth: NonNullable<Receipt['growth']>, log: ItemLog): Match {
   const { frame, firstItem } = growth;
   const size = sizeOf(path);
   let { offset } = frame;
   let items = firstItem;
   if (size < offset) return { items: 0, hasOthers: true };
-  const descriptor = openSync(path, 'r+');
+  const descriptor = openSync(path, 'r');
   try {
     const cursor = new Cursor(log, firstItem);
     let unmatched: Buffer | undefined;
@@ -59,14 +58,23 @@ function matchAndMend(path: string, format: FramedFormat, growth: NonNullable<Re
     const end = Buffer.from(endOf(frame, items === firstItem));
     const rest = readAt(descriptor, offset, Math.max(end.length, unmatched?.length ?? 0) + 1);
     const isOwn = startsWith(end, rest) || (unmatched !== undefined && startsWith(unmatched, rest));
-    if (isOwn && !rest.equals(end)) {
-      ftruncateSync(descriptor, offset);
-      writeSync(descriptor, end, 0, end.length, offset);
-    }
-    // With no item to compare, nothing shows that what lies before the frame is as it was.
-    return { items: isOwn || items > firstItem ? items : 0, hasOthers: !isOwn };
+    if (isOwn) return { items, hasOthers: false, mending: rest.equals(end) ? undefined : { offset, end } };
+    // With no item matched, nothing shows that what lies before the frame is as it was.
+    return { items: items > firstItem ? items : 0, hasOthers: true };
   } finally {
     closeSync(descriptor);
+  }
+}
+
+/** A file that the run wrote under another name, and that was then moved or copied, takes over that receipt. */
+async function adoptReceipt({ path, format }: Target, receipts: ReceiptFile, log: ItemLog): Promise<void> {
+  for (const receipt of receipts.ofAllFiles()) {
+    const { done, growth } = receipt;
+    if (done.items === 0) continue;
+    const found = growth !== undefined && format instanceof FramedFormat ? match(path, format, growth, log) : undefined;
+    const isSame =
+      found === undefined ? done.digest === (await digestOf(path)) : !found.hasOthers && found.items >= done.items;
+    if (isSame) return receipts.save(receipt);
   }
 }
 
@@ -90,12 +98,18 @@ export async function resume(
   onNote: (line: string) => void,
 ): Promise<Resumption> {
   const { label, path, format, mode } = target;
+  if (mode === 'replace' || sizeOf(path) === 0) return { mode, delivered: 0 };
+  if (receipts.read() === undefined) await adoptReceipt(target, receipts, log);
   const receipt = receipts.read();
-  if (mode === 'replace' || receipt === undefined || sizeOf(path) === 0) return { mode, delivered: 0 };
+  if (receipt === undefined) return { mode, delivered: 0 };
   const { done, growth, underWay } = receipt;
   checkLogHolds(log, done, label);
   if (growth !== undefined && format instanceof FramedFormat) {
-    const { items, hasOthers } = matchAndMend(path, format, growth, log);
+    const { items, hasOthers, mending } = match(path, format, growth, log);
+    if (mending !== undefined) {
+      truncateSync(path, mending.offset);
+      appendFileSync(path, mending.end);
+    }
     if (!hasOthers || items >= (underWay ?? done).items) return { mode, delivered: items };
     if (underWay !== undefined)
       throw unknowable(label, 'the run was killed while writing it, and it has changed since');

@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { scratchFolder } from '../support/harness.js';
 import { ALL_FILES, appended, numbered, Run } from '../support/outputs.js';
@@ -49,6 +49,13 @@ describe.each(ALL_FILES)('%s', (name) => {
     rmSync(run.path(name));
     await run.attempt({ append: [name, `b${name}`] }, numbered(3, 5));
     expect([await run.read(name), await run.read(`b${name}`)]).toEqual([numbered(0, 5), numbered(0, 5)]);
+  });
+
+  it('is known again after it was renamed', async () => {
+    const run = await paused(name, { old });
+    renameSync(run.path(name), run.path(`b${name}`));
+    await run.attempt({ append: [`b${name}`] }, numbered(3, 5));
+    expect(await run.read(`b${name}`)).toEqual([...old, ...numbered(0, 5)]);
   });
 
   it.each(['append', 'replace'])('survives a kill between any two writes in mode %s', async (mode) => {
