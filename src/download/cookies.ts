@@ -1,5 +1,7 @@
-import { Cookie, CookieJar } from 'tough-cookie';
+import { createHash } from 'node:crypto';
+import { Cookie, CookieJar, MemoryCookieStore } from 'tough-cookie';
 import type { HttpRequest } from '../model/request.js';
+import { headerOf } from '../model/visit.js';
 import type { ResponseHead } from './faults.js';
 
 /** Keep `value` under `key`, or delete the key when `value` is `null`. */
@@ -8,27 +10,130 @@ export interface CookieChange {
   readonly value: string | null;
 }
 
+/** Chromium's limits. */
+const MOST_BYTES = 4096;
+const MOST_PER_DOMAIN = 180;
+const LONGEST_LIFE_MS = 400 * 24 * 3600 * 1000;
+
+/** The jar trims values, and the byte A0, which ends the UTF-8 of "à", counts as white space. This stands in for it. */
+const STAND_IN = '\ue0a0';
+
+interface Kept {
+  readonly cookie: Cookie;
+  readonly saved: string;
+}
+
+/** The jar unescapes a URL's path but not a cookie's, and finds nothing for a host that ends in a dot. */
+function forJar(url: string): URL {
+  const parsed = new URL(url);
+  if (parsed.hostname.endsWith('.')) parsed.hostname = parsed.hostname.slice(0, -1);
+  if (parsed.pathname.includes('%')) parsed.pathname = parsed.pathname.replaceAll('%', '%25');
+  return parsed;
+}
+
+function identityOf({ domain, path, key }: Cookie): string {
+  return createHash('sha256').update(`${domain};${path};${key}`).digest('base64url');
+}
+
+/** As a time on this machine's clock. The jar would count Max-Age anew from each use. */
+function expiryOf({ maxAge, expires }: Cookie, head: ResponseHead, now: number): Date | 'Infinity' {
+  let life: number;
+  if (maxAge !== null) life = Number(maxAge) * 1000;
+  else if (expires instanceof Date) life = expires.getTime() - (Date.parse(headerOf(head, 'date') ?? '') || now);
+  else return 'Infinity';
+  return new Date(life > 0 ? now + Math.min(life, LONGEST_LIFE_MS) : 0);
+}
+
+function nameOf(pair: string): string {
+  return pair.split('=', 1)[0].trim();
+}
+
+/** One crawl's cookies. Each change is plain data, so that they can be kept across a resume. */
 export class Cookies {
-  private readonly jar: CookieJar = new CookieJar(undefined, { looseMode: true });
+  private readonly store: MemoryCookieStore = new MemoryCookieStore();
+  private readonly jar: CookieJar = new CookieJar(this.store);
+  /** By domain, then by identity. The one that was set longest ago comes first. */
+  private readonly kept: Map<string | null, Map<string, Kept>> = new Map();
+  /** Cookies are sent in the order of their creation, so no two may share a time. */
+  private lastCreation: number = 0;
 
   /** Takes the values that earlier changes left. */
   constructor(saved: Iterable<string> = []) {
     for (const value of saved) {
       const cookie = Cookie.fromJSON(value);
-      if (cookie !== undefined) void this.jar.store.putCookie(cookie);
+      if (cookie === undefined) continue;
+      void this.store.putCookie(cookie);
+      this.keptFor(cookie).set(identityOf(cookie), { cookie, saved: value });
+      this.lastCreation = Math.max(this.lastCreation, Number(cookie.creation));
     }
   }
 
+  /** The request with its cookies. Those in its own Cookie header win over the jar's of the same name. */
   attach<Sent extends HttpRequest>(request: Sent): Sent {
-    const cookie = this.jar.getCookieStringSync(request.url);
-    return cookie === '' ? request : { ...request, headers: { cookie, ...request.headers } };
+    if (this.kept.size === 0) return request;
+    const cookies = this.jar.getCookiesSync(forJar(request.url) as unknown as string, { sort: true });
+    if (cookies.length === 0) return request;
+    const own: string | undefined = request.headers.cookie;
+    const taken = own?.split(';').map(nameOf) ?? [];
+    const pairs = cookies.filter(({ key }) => !taken.includes(key)).map((cookie) => cookie.cookieString());
+    const cookie = (own ? [own, ...pairs] : pairs).join('; ').replaceAll(STAND_IN, '\xa0');
+    return { ...request, headers: { ...request.headers, cookie } };
   }
 
-  receive(url: string, { headers }: ResponseHead): CookieChange[] {
-    return headers.flatMap(([name, line]) => {
-      const cookie = name === 'set-cookie' ? this.jar.setCookieSync(line, url, { ignoreError: true }) : undefined;
-      if (cookie === undefined) return [];
-      return [{ key: `${cookie.domain};${cookie.path};${cookie.key}`, value: JSON.stringify(cookie) }];
-    });
+  /** Takes in a response's cookies, and gives what changed. */
+  receive(url: string, head: ResponseHead): CookieChange[] {
+    const changes: CookieChange[] = [];
+    for (const [name, line] of head.headers) {
+      const cookie = name === 'set-cookie' ? this.accept(line, forJar(url), head) : undefined;
+      if (cookie !== undefined) changes.push(...this.record(cookie));
+    }
+    return changes;
+  }
+
+  private accept(line: string, url: URL, head: ResponseHead): Cookie | undefined {
+    // Loose, so that a cookie may have no name.
+    const cookie = Cookie.parse(line.replaceAll('\xa0', STAND_IN), { loose: true });
+    const size = cookie === undefined ? 0 : cookie.key.length + cookie.value.length;
+    if (cookie === undefined || size === 0 || size > MOST_BYTES) return undefined;
+    const now = Date.now();
+    cookie.expires = expiryOf(cookie, head, now);
+    cookie.maxAge = null;
+    cookie.extensions = null;
+    // The jar takes a name without a dot, such as "intranet", for a public suffix.
+    if (cookie.domain === url.hostname && !url.hostname.includes('.')) cookie.domain = null;
+    this.lastCreation = Math.max(now, this.lastCreation + 1);
+    return this.jar.setCookieSync(cookie, url, { ignoreError: true, now: new Date(this.lastCreation) });
+  }
+
+  private record(cookie: Cookie): CookieChange[] {
+    const kept = this.keptFor(cookie);
+    const key = identityOf(cookie);
+    if (Number(cookie.expires) === 0) return this.remove(key, cookie);
+    const before = kept.get(key)?.saved;
+    const saved = JSON.stringify({ ...cookie.toJSON(), lastAccessed: undefined });
+    kept.delete(key);
+    kept.set(key, { cookie, saved });
+    const changes = saved === before ? [] : [{ key, value: saved }];
+    if (kept.size <= MOST_PER_DOMAIN) return changes;
+    // A site's session cookie reaches the root, and must outlast a flood of cookies for single pages.
+    const entries = [...kept];
+    const [oldestKey, oldest] =
+      entries.find(([other, { cookie }]) => other !== key && cookie.path !== '/') ?? entries[0];
+    return [...changes, ...this.remove(oldestKey, oldest.cookie)];
+  }
+
+  private remove(key: string, cookie: Cookie): CookieChange[] {
+    const paths = this.store.idx[cookie.domain ?? ''];
+    const path = cookie.path ?? '';
+    delete paths[path]?.[cookie.key];
+    // The store would keep an entry for every path that ever had a cookie.
+    if (Object.keys(paths[path] ?? {}).length === 0) delete paths[path];
+    return this.keptFor(cookie).delete(key) ? [{ key, value: null }] : [];
+  }
+
+  private keptFor({ domain }: Cookie): Map<string, Kept> {
+    const kept = this.kept.get(domain) ?? new Map<string, Kept>();
+    this.kept.set(domain, kept);
+    return kept;
   }
 }

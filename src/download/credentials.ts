@@ -1,3 +1,5 @@
+export const CREDENTIAL_HEADERS: ReadonlySet<string> = new Set(['authorization', 'cookie', 'proxy-authorization']);
+
 /** Greedy up to the last "@" before the path, because passwords hold that sign too. */
 const USER_INFO = /(?<=:\/\/)[^\s/?#]*@/g;
 

@@ -1,10 +1,16 @@
-import { Agent, request } from 'undici';
-import { charsetOf } from '../encoding/labels.js';
-import { messageOf } from '../model/errors.js';
-import type { HttpRequest } from '../model/request.js';
-import { headerOf, type Snapshot } from '../model/visit.js';
-import { DownloadError } from './faults.js';
+import { setMaxListeners } from 'node:events';
+import { type HttpRequest, isHttpUrl } from '../model/request.js';
+import type { Snapshot } from '../model/visit.js';
+import { Connector, type Surroundings } from './connect/connector.js';
+import { Pool } from './connect/pool.js';
+import { systemLookup } from './connect/resolver.js';
+import { Exchange } from './exchange.js';
+import { faultOf } from './faults.js';
+import { commonHeaders, outgoingOf } from './http/outgoing.js';
 import type { DownloadSettings } from './settings.js';
+
+/** A longer timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export interface ExchangeOptions {
   /** The user named this URL's host, so it may be at a private address. */
@@ -16,41 +22,54 @@ export interface ExchangeOptions {
   readonly keepFirst?: number;
 }
 
-/** Makes single HTTP exchanges. Redirects and retries belong to the engine, because they pass the host's gate. */
+/**
+ * Makes single HTTP exchanges, and keeps nothing between them but connections. Redirects and retries belong to the
+ * engine, because they pass the host's gate. So do cookies, because a crawl has one jar and may have many downloaders.
+ */
 export class Downloader {
-  private readonly agent: Agent;
+  private readonly settings: DownloadSettings;
+  private readonly headers: Readonly<Record<string, string>>;
+  private readonly connector: Connector;
+  private readonly pool: Pool = new Pool();
+  private readonly underWay: Set<Exchange> = new Set();
+  private isClosed: boolean = false;
 
-  constructor(private readonly options: DownloadSettings) {
-    this.agent = new Agent({ maxResponseSize: options.maxBytes });
+  constructor(settings: DownloadSettings, surroundings: Partial<Surroundings> = {}) {
+    this.settings = { ...settings, timeoutMs: Math.min(settings.timeoutMs, LONGEST_TIMER_MS) };
+    this.headers = commonHeaders(settings);
+    this.connector = new Connector(this.settings, { lookup: systemLookup, environment: process.env, ...surroundings });
   }
 
-  async fetch({ url, method, headers, body }: HttpRequest, { onSent }: ExchangeOptions = {}): Promise<Snapshot> {
-    onSent?.();
+  /** Gives a response of any status, or throws a `DownloadError`. The request is sent once at most. */
+  async fetch(
+    request: HttpRequest,
+    { named = false, onSent, signal, keepFirst }: ExchangeOptions = {},
+  ): Promise<Snapshot> {
+    if (this.isClosed || signal?.aborted) throw faultOf('aborted', 'the download was stopped');
+    const url = URL.parse(request.url);
+    if (url === null || !isHttpUrl(url)) throw faultOf('blocked', 'it is not an http or https URL');
+    const { maxBytes, timeoutMs } = this.settings;
+    const outgoing = outgoingOf(url, request, this.headers);
+    const limit = { bytes: keepFirst ?? maxBytes, cuts: keepFirst !== undefined };
+    const plan = { address: request.url, url, outgoing, named, limit, timeoutMs, onSent };
+    const exchange = new Exchange(plan, this.pool, this.connector);
+    const abort = (): void => exchange.abort();
+    // One signal serves all the exchanges of a crawl, which Node would take for a leak.
+    if (signal !== undefined) setMaxListeners(Infinity, signal);
+    signal?.addEventListener('abort', abort);
+    this.underWay.add(exchange);
     try {
-      const response = await request(url, {
-        dispatcher: this.agent,
-        method,
-        headers: { 'user-agent': this.options.userAgent, accept: 'text/html,*/*;q=0.8', ...headers },
-        body,
-        signal: AbortSignal.timeout(this.options.timeoutMs),
-      });
-      const pairs = Object.entries(response.headers).flatMap(([name, values = []]) =>
-        [values].flat().map((value) => [name, value] as const),
-      );
-      return {
-        url,
-        status: response.statusCode,
-        headers: pairs,
-        body: await response.body.bytes(),
-        declaredCharset: charsetOf(headerOf({ headers: pairs }, 'content-type')),
-        fetchedAt: Date.now(),
-      };
-    } catch (error) {
-      throw new DownloadError({ code: 'reset', message: messageOf(error), sent: true, head: null });
+      return await exchange.result;
+    } finally {
+      this.underWay.delete(exchange);
+      signal?.removeEventListener('abort', abort);
     }
   }
 
-  close(): Promise<void> {
-    return this.agent.destroy();
+  /** Stops the exchanges that are under way, and closes every connection. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    for (const exchange of this.underWay) exchange.abort();
+    this.pool.close();
   }
 }

@@ -1,4 +1,6 @@
+import { messageOf } from '../model/errors.js';
 import { FetchError, type Snapshot } from '../model/visit.js';
+import { withoutCredentials } from './credentials.js';
 
 /** Each way that an exchange can fail, and whether another try may go better. */
 const IS_RETRYABLE = {
@@ -10,15 +12,16 @@ const IS_RETRYABLE = {
   corrupt: true,
   'cut-short': true,
   dns: true,
-  protocol: false,
+  protocol: true,
   proxy: true,
   'proxy-refused': false,
   reset: true,
   spool: true,
   timeout: true,
-  tls: false,
+  tls: true,
   'too-large': false,
   trickle: false,
+  unsupported: false,
 } as const;
 
 export type FaultCode = keyof typeof IS_RETRYABLE;
@@ -52,4 +55,31 @@ export class DownloadError extends FetchError {
 /** For the steps of an exchange, which don't know how far it had come. */
 export function faultOf(code: FaultCode, message: string): DownloadError {
   return new DownloadError({ code, message, sent: false, head: null });
+}
+
+export function codeOf(error: unknown): string | undefined {
+  return error instanceof Error && 'code' in error && typeof error.code === 'string' ? error.code : undefined;
+}
+
+const SYSTEM_ERRORS: ReadonlyMap<string | undefined, string> = new Map([
+  ['EAI_AGAIN', 'the name server did not answer'],
+  ['ECONNREFUSED', 'the connection was refused'],
+  ['ECONNRESET', 'the connection was reset'],
+  ['EHOSTUNREACH', 'there is no route to the host'],
+  ['EMFILE', 'this process has too many open files'],
+  ['ENETUNREACH', 'there is no route to its network'],
+  ['ENOTFOUND', 'there is no such host'],
+  ['EPIPE', 'the connection was closed'],
+  ['ERR_SSL_WRONG_VERSION_NUMBER', 'it does not speak TLS on this port'],
+  ['ETIMEDOUT', 'it did not answer'],
+]);
+
+/** A library's or the system's error in a few words, to follow a colon. */
+export function causeOf(error: unknown): string {
+  const code = codeOf(error);
+  const known = SYSTEM_ERRORS.get(code);
+  if (known !== undefined) return `${known} (${code})`;
+  // OpenSSL's messages are dumps of its error stack, and `reason` is the readable part.
+  const reason = error instanceof Error && 'reason' in error ? error.reason : undefined;
+  return withoutCredentials(typeof reason === 'string' ? reason : messageOf(error)).trim();
 }

@@ -1,3 +1,8 @@
+import { headerOf } from '../model/visit.js';
+import type { ResponseHead } from './faults.js';
+
+const REDIRECT_STATUSES: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
+
 /**
  * Where a Location header leads from `base`, or `null` if it is no URL. The scheme is not checked.
  * A header's value holds one character per byte, and as in a browser those bytes go back to the server unchanged.
@@ -13,4 +18,8 @@ export function resolveLocation(location: string, base: string): URL | null {
     target.password = from.password;
   }
   return target;
+}
+
+export function isRedirect(head: ResponseHead): boolean {
+  return REDIRECT_STATUSES.has(head.status) && headerOf(head, 'location') !== undefined;
 }

@@ -1,5 +1,9 @@
-import { type Rules, text, wholeNumber } from '../model/setting-rules.js';
+import { flag, readFlag, readList, type Rules, wholeNumber } from '../model/setting-rules.js';
 import { VERSION } from '../model/version.js';
+import { isHostPattern } from './connect/host-list.js';
+import { parseProxy } from './connect/proxies.js';
+import { CREDENTIAL_HEADERS } from './credentials.js';
+import { isHeaderName, isHeaderValue } from './http/fields.js';
 
 export interface DownloadSettings {
   /** For a whole exchange, from DNS to the last byte. */
@@ -7,10 +11,85 @@ export interface DownloadSettings {
   /** For a body, after decompression. */
   maxBytes: number;
   userAgent: string;
+  /** Sent to every host. A request's own headers win. */
+  headers: Readonly<Record<string, string>>;
+  /** Whether to keep cookies and send them back. */
+  cookies: boolean;
+  /** The URL of an HTTP or SOCKS proxy; `env` to obey HTTP_PROXY and its kind; or `off`. */
+  proxy: string;
+  /** Certificates to trust beside Node's own: a file's path, or PEM text. */
+  ca: string | null;
+  /** Whether a server must have a trusted certificate for its name. */
+  verifyTls: boolean;
+  /** Whether to offer HTTP/2 to https servers. */
+  http2: boolean;
+  /** The hosts, addresses and ranges on private networks that pages may lead to, or `true` for all. */
+  allowPrivate: boolean | readonly string[];
+}
+
+function parsedJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function readHeaders(value: unknown): Record<string, string> | undefined {
+  const given = typeof value === 'string' ? parsedJson(value) : value;
+  if (typeof given !== 'object' || given === null || Symbol.iterator in given) return undefined;
+  const headers: Record<string, string> = {};
+  for (const [written, text] of Object.entries(given)) {
+    const name = written.toLowerCase();
+    if (typeof text !== 'string' || !isHeaderName(name) || !isHeaderValue(text)) return undefined;
+    if (CREDENTIAL_HEADERS.has(name)) return undefined;
+    headers[name] = text;
+  }
+  return headers;
+}
+
+function readProxy(value: unknown): string | undefined {
+  if (readFlag(value) === false || value === '') return 'off';
+  return typeof value === 'string' && (value === 'env' || parseProxy(value) !== undefined) ? value : undefined;
+}
+
+function readHosts(value: unknown): string[] | undefined {
+  const hosts = readList(value);
+  return hosts?.every(isHostPattern) ? hosts : undefined;
 }
 
 export const DOWNLOAD_RULES: Rules<DownloadSettings> = {
   timeoutMs: wholeNumber(30_000, 1),
   maxBytes: wholeNumber(64 * 1024 * 1024, 1),
-  userAgent: text(`weir/${VERSION}`),
+  userAgent: {
+    fallback: `weir/${VERSION}`,
+    expected: 'one line of text',
+    read: (value) => (typeof value === 'string' && value !== '' && isHeaderValue(value) ? value : undefined),
+  },
+  headers: {
+    fallback: {},
+    expected:
+      'an object, or JSON, of header names and one-line strings. They go to every host, so put Authorization and Cookie on a request instead',
+    read: readHeaders,
+    secret: true,
+  },
+  cookies: flag(true),
+  proxy: {
+    fallback: 'env',
+    expected: 'env, off, or a URL such as http://user:password@host:8080 or socks5://host:1080',
+    read: readProxy,
+    secret: true,
+  },
+  ca: {
+    fallback: null,
+    expected: "a certificate file's path, or PEM text",
+    read: (value) => (value === null || (typeof value === 'string' && value !== '') ? value : undefined),
+  },
+  verifyTls: flag(true),
+  http2: flag(false),
+  allowPrivate: {
+    fallback: false,
+    expected: 'true, false, or a list of hosts, addresses and ranges such as 10.0.0.0/8',
+    read: (value) => readFlag(value) ?? readHosts(value),
+  },
 };

@@ -6,6 +6,8 @@ export interface Rule<Value> {
   readonly expected: string;
   /** Takes a value from code, or text from `-s` or a variable. Gives `undefined` for a bad one. */
   readonly read: (value: unknown) => Value | undefined;
+  /** The value may hold a password, so an error must not repeat it. */
+  readonly secret?: true;
 }
 
 export function wholeNumber(fallback: number, least: number): Rule<number> {

@@ -1,0 +1,102 @@
+import PQueue from 'p-queue';
+import { faultOf, type ResponseHead } from '../faults.js';
+import type { BodyLength } from '../http/connection.js';
+import { codingsOf, compressedLimit, decode, joined } from './codings.js';
+import { type Expanded, sizeOf, stopped } from './expand.js';
+import { Spool } from './spool.js';
+
+/** A body that expands to no more than this is expanded at once, on this thread. */
+const INLINE_BYTES = 1024 * 1024;
+/** How long a compressed body may flow before it is first looked into. */
+const FIRST_LOOK_MS = 250;
+
+/** Larger bodies are expanded one at a time, so that many bombs take no more memory than one. */
+const largeBodies = new PQueue({ concurrency: 1 });
+
+export interface BodyLimit {
+  readonly bytes: number;
+  /** Whether a longer body is cut to that size. If not, it fails. */
+  readonly cuts: boolean;
+}
+
+/** Gathers one response's body, decompressed and within its limit. */
+export class BodyReader {
+  private readonly spool: Spool = new Spool();
+  private readonly codings: readonly string[];
+  private readonly mostSent: number;
+  private nextLook: { readonly time: number; readonly size: number };
+
+  constructor(
+    head: ResponseHead,
+    private readonly length: BodyLength,
+    private readonly limit: BodyLimit,
+  ) {
+    this.codings = length === 0 ? [] : codingsOf(head);
+    this.mostSent = this.codings.length === 0 ? limit.bytes : compressedLimit(limit.bytes);
+    this.nextLook = { time: performance.now() + FIRST_LOOK_MS, size: 0 };
+    if (!limit.cuts && typeof length === 'number' && length > this.mostSent) throw this.tooLarge(`of ${length} bytes passes`);
+  }
+
+  /** As sent, so far. */
+  get size(): number {
+    return this.spool.size;
+  }
+
+  /** Whether `finish` should be called without waiting for more. */
+  get isFull(): boolean {
+    return this.size > this.mostSent;
+  }
+
+  add(bytes: Buffer): void {
+    if (!this.limit.cuts && this.size + bytes.length > this.mostSent) throw this.tooLarge('passes');
+    this.spool.add(bytes);
+  }
+
+  /**
+   * An endless compressed body can pass the limit long before what is sent does. So one that takes a while is looked
+   * into each time that it has doubled. Gives nothing if no look is due, or else whether it has passed the limit.
+   */
+  look(): Promise<boolean> | undefined {
+    if (this.codings.length === 0 || this.size < this.nextLook.size || performance.now() < this.nextLook.time)
+      return undefined;
+    this.nextLook = { time: Infinity, size: this.size * 2 };
+    return this.expandLarge().then(({ end }) => {
+      this.nextLook = { ...this.nextLook, time: 0 };
+      return end === 'too-large';
+    });
+  }
+
+  async finish(): Promise<Buffer> {
+    const { end, pieces } = await this.expand();
+    const { limit, codings } = this;
+    if (end === 'too-large' || sizeOf(pieces) > limit.bytes) {
+      if (limit.cuts && sizeOf(pieces) >= limit.bytes) return Buffer.concat(pieces, limit.bytes);
+      throw this.tooLarge('expands past');
+    }
+    if (end === 'whole') return joined(pieces);
+    const stream = `its ${codings.join(' and ')} body`;
+    throw faultOf(end, end === 'corrupt' ? `${stream} is damaged` : `${stream} stops before its end`);
+  }
+
+  discard(): void {
+    this.spool.discard();
+  }
+
+  private async expand(): Promise<Expanded> {
+    if (this.codings.length === 0) return stopped('whole', [this.spool.read()]);
+    // With no length, an empty body can't be told from one that was cut at its start.
+    if (this.size === 0) return stopped(this.length === 'until-close' ? 'cut-short' : 'whole');
+    if (this.size > INLINE_BYTES) return this.expandLarge();
+    const limit = { bytes: Math.min(INLINE_BYTES, this.limit.bytes), inline: true };
+    const expanded = await decode(this.spool.read(), this.codings, limit);
+    return expanded.end === 'too-large' ? this.expandLarge() : expanded;
+  }
+
+  private expandLarge(): Promise<Expanded> {
+    return largeBodies.add(() => decode(this.spool.read(), this.codings, { bytes: this.limit.bytes, inline: false }));
+  }
+
+  private tooLarge(verb: string): Error {
+    return faultOf('too-large', `its body ${verb} ${this.limit.cuts ? 'the limit' : 'maxBytes'} (${this.limit.bytes})`);
+  }
+}

@@ -1,0 +1,97 @@
+import { type ClientHttp2Session, connect, constants, type IncomingHttpHeaders } from 'node:http2';
+import type { Socket } from 'node:net';
+import { causeOf, faultOf, type ResponseHead } from '../faults.js';
+import { type Connection, IDLE_MS, type Outgoing, type Receiver } from './connection.js';
+import { hasBody, MAX_HEAD_BYTES } from './fields.js';
+
+const STREAM_WINDOW = 1024 * 1024;
+
+function headOf(fields: IncomingHttpHeaders): ResponseHead {
+  const headers = Object.entries(fields)
+    .filter(([name]) => !name.startsWith(':'))
+    .flatMap(([name, values = []]) => [values].flat().map((value) => [name, value] as const));
+  return { status: Number(fields[':status']), headers };
+}
+
+/** On node:http2, because undici takes a stream that is reset midway for whole, and drops all streams at a GOAWAY. */
+export class Http2Connection implements Connection {
+  readonly isShared: boolean = true;
+  /** A server says GOAWAY before it closes. */
+  readonly isDependable: boolean = true;
+  private readonly session: ClientHttp2Session;
+  private streams: number = 0;
+  /** A stream was given up with no answer, so the whole connection may be dead. */
+  private isSuspect: boolean = false;
+  private readonly idleTimer: NodeJS.Timeout;
+
+  constructor(
+    private readonly socket: Socket,
+    origin: string,
+  ) {
+    this.session = connect(origin, {
+      createConnection: () => socket,
+      maxHeaderListPairs: MAX_HEAD_BYTES / 32,
+      settings: { enablePush: false, initialWindowSize: STREAM_WINDOW, maxHeaderListSize: MAX_HEAD_BYTES },
+    });
+    this.session.once('connect', () => this.isOpen && this.session.setLocalWindowSize(4 * STREAM_WINDOW));
+    // Each stream hears of it too.
+    this.session.on('error', () => {});
+    this.idleTimer = setTimeout(() => this.streams === 0 && this.close(), IDLE_MS).unref();
+  }
+
+  get isOpen(): boolean {
+    return !this.session.closed && !this.session.destroyed && !this.isSuspect;
+  }
+
+  send({ method, authority, path, headers, body }: Outgoing, receiver: Receiver): () => void {
+    const length = body === null ? {} : { 'content-length': Buffer.byteLength(body) };
+    const stream = this.session.request(
+      { ':method': method, ':authority': authority, ':path': path, ...headers, ...length },
+      { endStream: body === null },
+    );
+    this.streams++;
+    receiver.onSend();
+    if (body !== null) stream.end(body);
+
+    let isAnswered = false;
+    let bytesLeft: number | undefined;
+    stream.on('response', (fields) => {
+      const head = headOf(fields);
+      const stated = hasBody(method, head) ? fields['content-length'] : 0;
+      isAnswered = true;
+      bytesLeft = stated === undefined ? undefined : Number(stated);
+      receiver.onHead(head, bytesLeft ?? 'marked');
+    });
+    stream.on('data', (bytes: Buffer) => {
+      if (bytesLeft !== undefined) bytesLeft -= bytes.length;
+      receiver.onData(bytes);
+    });
+    // Node ends a stream that is reset, too. Only its code tells.
+    stream.on('end', () => {
+      if (isAnswered && !stream.rstCode && !bytesLeft && !stream.destroyed) receiver.onEnd();
+    });
+    stream.on('error', (error) => receiver.onError(faultOf('reset', `the server broke off: ${causeOf(error)}`)));
+    stream.on('close', () => {
+      receiver.onError(new Error('the stream closed'));
+      this.streams--;
+      if (this.isOpen) this.idleTimer.refresh();
+      else this.close();
+    });
+    return () => {
+      this.isSuspect ||= !isAnswered;
+      stream.close(constants.NGHTTP2_CANCEL);
+      stream.destroy();
+    };
+  }
+
+  close(): void {
+    clearTimeout(this.idleTimer);
+    if (this.streams > 0) {
+      this.session.close();
+      return;
+    }
+    // A polite close would wait for a server that may never answer.
+    this.session.destroy();
+    this.socket.destroy();
+  }
+}
