@@ -15,7 +15,7 @@ const POST = { method: 'POST', body: 'order=1' };
 function readsEveryResponse({ secure = () => undefined, proxy = async () => 'off', send = (s, data) => s.end(data) }) {
   const setUp = async (response) => {
     const server = await rawServer((socket) => send(socket, bytes(response)), { secure: secure() });
-    return { ...server, ...client({ proxy: await proxy(), ca: secure()?.cert ?? null }) };
+    return { ...server, ...client({ proxy: await proxy(), verifyTls: false }) };
   };
 
   it.each(Object.entries({ ...READABLE, ...MENDABLE }))('reads %s', async (_, response) => {

@@ -98,7 +98,7 @@ describeWithOpenssl('HTTP/2', () => {
     const { url, text, sockets, downloader } = await setUp(async (request, response) => {
       const body = await textOf(request);
       response.setHeader('content-encoding', 'gzip');
-response.addTrailers({ done: '1' });
+      response.addTrailers({ done: '1' });
       response.end(zlib.gzipSync(request.method + body));
     });
     expect([await text(url), await text(url, { method: 'POST' })]).toEqual(['GET', 'POST']);

@@ -34,7 +34,8 @@ export class BodyReader {
     this.codings = length === 0 ? [] : codingsOf(head);
     this.mostSent = this.codings.length === 0 ? limit.bytes : compressedLimit(limit.bytes);
     this.nextLook = { time: performance.now() + FIRST_LOOK_MS, size: 0 };
-    if (!limit.cuts && typeof length === 'number' && length > this.mostSent) throw this.tooLarge(`of ${length} bytes passes`);
+    if (!limit.cuts && typeof length === 'number' && length > this.mostSent)
+      throw this.tooLarge(`of ${length} bytes passes`);
   }
 
   /** As sent, so far. */

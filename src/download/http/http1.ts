@@ -53,10 +53,10 @@ export class Http1Connection implements Connection {
         },
         onResponseData: (_, bytes) => receiver.onData(bytes),
         onResponseEnd: () => {
-this.responses++;
-this.idleSince = performance.now();
-receiver.onEnd();
-},
+          this.responses++;
+          this.idleSince = performance.now();
+          receiver.onEnd();
+        },
         onResponseError: (_, error) => receiver.onError(error),
       },
     );
