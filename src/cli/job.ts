@@ -1,11 +1,9 @@
 /** The arguments, wiring and summary that `crawl` and `reparse` share. */
 import type { Argv } from 'yargs';
-import type { Job } from '../crawl/crawl.js';
-import { Summary } from '../crawl/summary.js';
+import type { Job, Result } from '../crawl/job.js';
+import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
-import type { Sink } from '../model/seams.js';
-import type { Failure } from '../model/visit.js';
-import { count, say } from './terminal.js';
+import type { Reporter } from './reporter.js';
 
 export interface JobArguments {
   readonly spider: string;
@@ -15,12 +13,12 @@ export interface JobArguments {
   readonly set: string[];
 }
 
-const FAILURE_LABELS: Readonly<Record<Failure['kind'], string>> = {
-  callback: 'whose callback threw',
-  download: 'that could not be downloaded',
-  status: 'with an error status',
-  missing: 'not in the cache',
-};
+/** As a shell reports an end by SIGINT. */
+const INTERRUPTED_STATUS = 130;
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+/** npm passes on a Ctrl-C that the terminal has already sent, and the two are one press. */
+const ECHO_MS = 100;
+const LINGER_MS = 1000;
 
 export function jobArguments(yargs: Argv): Argv<JobArguments> {
   // Not yargs' `array`, which takes the "-" of standard output for a flag.
@@ -28,7 +26,7 @@ export function jobArguments(yargs: Argv): Argv<JobArguments> {
   const repeatable = { type: 'string', nargs: 1, default: [], defaultDescription: 'none', coerce } as const;
   return yargs
     .positional('spider', { type: 'string', demandOption: true, describe: "A spider's name, or its file" })
-    .option('output', { ...repeatable, alias: 'o', describe: 'Append items to a file; - is standard output' })
+    .option('output', { ...repeatable, alias: 'o', describe: 'Append items to a .jsonl, .json, .csv, .xml or .parquet file (add .gz to compress); - or -:csv is standard output' })
     .option('overwrite', { ...repeatable, alias: 'O', describe: 'Replace a file with the items' })
     .option('arg', { ...repeatable, alias: 'a', describe: "key=value, for the spider's this.args" })
     .option('set', { ...repeatable, alias: 's', describe: 'setting=value' });
@@ -37,46 +35,56 @@ export function jobArguments(yargs: Argv): Argv<JobArguments> {
 function pairsOf(flag: string, assignments: readonly string[]): Record<string, string> {
   const pairs = assignments.map((assignment) => {
     const equals = assignment.indexOf('=');
-    if (equals < 1) throw new UsageError(`${flag} takes name=value, and got "${assignment}".`);
+    if (equals < 1) throw new UsageError(`${flag} takes name=value, and got "${withoutCredentials(assignment)}".`);
     return [assignment.slice(0, equals), assignment.slice(equals + 1)] as const;
   });
   return Object.fromEntries(pairs);
 }
 
-function reportFailure({ kind, url, message }: Failure): void {
-  say(kind === 'callback' ? message : `Gave up on ${url}: ${message}`);
+/** The first signal lets what is in flight finish. The second ends the process, which loses nothing either. */
+function stopOnSignals(reporter: Reporter): AbortSignal {
+  const controller = new AbortController();
+  let firstAt = 0;
+  const onSignal = (): void => {
+    if (!controller.signal.aborted) {
+      firstAt = performance.now();
+      reporter.note('Stopping once the requests in flight are done. Press Ctrl-C again to stop now.');
+      controller.abort();
+    } else if (performance.now() - firstAt > ECHO_MS) {
+      reporter.note('Stopped. Run the same command to resume.');
+      process.exit(INTERRUPTED_STATUS);
+    }
+  };
+  for (const signal of STOP_SIGNALS) process.on(signal, onSignal);
+  return controller.signal;
 }
 
-function reportSummary(verb: string, { pages, items, failures }: Summary, seconds: number): void {
-  say(`${verb} ${count(pages, 'page')} and got ${count(items, 'item')} in ${seconds.toFixed(1)} s.`);
-  for (const [kind, label] of Object.entries(FAILURE_LABELS)) {
-    const amount = failures[kind as Failure['kind']];
-    if (amount > 0) say(`  ${count(amount, 'page')} ${label}`);
-  }
-  if (pages === 0) say('No start page could be had.');
-}
-
-export async function runJob(argv: JobArguments, verb: string, perform: (job: Job) => Promise<Summary>): Promise<void> {
-  const [{ Project }, { openOutput }] = await Promise.all([
+export async function runJob(argv: JobArguments, perform: (job: Job) => Promise<Result>): Promise<void> {
+  const [{ Project }, { overriddenNames }, { planOutputs }, { reporterFor }] = await Promise.all([
     import('../runner/project.js'),
-    import('../output/json-lines.js'),
+    import('../spider/settings.js'),
+    import('../output/outputs.js'),
+    import('./reporter.js'),
   ]);
   const project = Project.around(process.cwd());
   const args = pairsOf('-a', argv.arg);
+  const overrides = pairsOf('-s', argv.set);
   const loaded = await project.loadSpider(argv.spider);
-  const settings = await project.settingsFor(loaded.spider, pairsOf('-s', argv.set));
-  const sinks: Sink[] = [];
-  const startedAt = performance.now();
-  let summary = new Summary();
+  const settings = await project.settingsFor(loaded.spider, overrides);
+  const outputs = await planOutputs({ append: argv.output, replace: argv.overwrite }, settings);
+  const hasOutputs = argv.output.length + argv.overwrite.length > 0;
+  const reporter = reporterFor(settings, { spider: argv.spider, hasOutputs });
+  const overridden = overriddenNames(overrides, process.env);
   try {
-    for (const path of argv.output) sinks.push(openOutput({ path, mode: 'append' }));
-    for (const path of argv.overwrite) sinks.push(openOutput({ path, mode: 'replace' }));
-    summary = await perform({ loaded, args, settings, sinks, onFailure: reportFailure });
-  } finally {
-    for (const sink of sinks) await sink.close(summary.succeeded);
+    const signal = stopOnSignals(reporter);
+    const result = await perform({ loaded, args, settings, overridden, outputs, signal, observer: reporter });
+    reporter.end(result);
+    process.exitCode = result.stoppedBy === 'interrupted' ? INTERRUPTED_STATUS : result.hasFailed ? 1 : 0;
+  } catch (error) {
+    reporter.abort(error);
+    process.exitCode = error instanceof UsageError ? 2 : 1;
   }
-  reportSummary(verb, summary, (performance.now() - startedAt) / 1000);
-  if (sinks.length === 0 && summary.items > 0)
-    say(`To write the items to a file: weir reparse ${argv.spider} -O items.jsonl`);
-  if (!summary.succeeded) process.exitCode = 1;
+  // The spider may have left a timer or a connection open, and the command is over.
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  setTimeout(() => process.exit(), LINGER_MS).unref();
 }

@@ -5,5 +5,5 @@ export const reparseCommand: CommandModule<object, JobArguments> = {
   command: 'reparse <spider>',
   describe: "Run today's spider over the pages of its last crawl",
   builder: (yargs) => jobArguments(yargs).example('$0 reparse shop -O items.jsonl', ''),
-  handler: async (argv) => runJob(argv, 'Re-parsed', (await import('../reparse/reparse.js')).reparse),
+  handler: async (argv) => runJob(argv, (await import('../reparse/reparse.js')).reparse),
 };

@@ -1,55 +1,93 @@
 import { Downloader } from '../download/downloader.js';
-import { type Fetcher, type Sink, SYSTEM_CLOCK } from '../model/seams.js';
-import type { Failure, Snapshot, Visit } from '../model/visit.js';
+import { type Clock, SYSTEM_CLOCK } from '../model/seams.js';
+import { hostnameOf, hostOf } from '../model/urls.js';
+import type { Visit } from '../model/visit.js';
 import { InlineRunner } from '../runner/inline-runner.js';
-import type { LoadedSpider } from '../runner/project.js';
-import type { Settings } from '../spider/settings.js';
-import { type RunRecord, Store } from '../store/store.js';
-import { Engine } from './engine.js';
-import type { Summary } from './summary.js';
+import type { Place } from '../store/ledger.js';
+import { Store } from '../store/store.js';
+import type { RunRecord } from '../store/tables.js';
+import { CrashGuard } from './crash-guard.js';
+import { Engine, summaryIn } from './engine.js';
+import { conduct, declarationsOf, detailsOf, type Job, type Result } from './job.js';
+import { LiveFetcher } from './live-fetcher.js';
+import { RobotsPolicy } from './robots-policy.js';
+import { Scheduler } from './scheduler.js';
+import { visitorOf, type Watch } from './visitor.js';
+import { Wire } from './wire.js';
 
-/** What a crawl or a reparse is asked to do. */
-export interface Job {
-  readonly loaded: LoadedSpider;
-  readonly args: Readonly<Record<string, string>>;
-  readonly settings: Settings;
-  readonly sinks: readonly Sink[];
-  readonly onFailure: (failure: Failure) => void;
+export interface CrawlJob extends Job {
+  /** Begin a new run even if there is one to resume. */
+  readonly fresh: boolean;
+  readonly clock?: Clock;
 }
 
-/** Keeps each response, and downloads a URL once in a run however many callbacks want it. */
-function caching(download: Fetcher, store: Store, run: RunRecord): Fetcher {
-  const underWay = new Map<string, Promise<Snapshot>>();
-  const obtain = async (visit: Visit): Promise<Snapshot> => {
-    const stored = await store.cache.get(run.id, visit);
-    if (stored !== undefined) return stored;
-    const snapshot = await download(visit);
-    await store.cache.put(run.id, visit, snapshot);
-    return snapshot;
-  };
-  return (visit) => {
-    const key = store.fingerprints.ofRequest(visit);
-    const snapshot = underWay.get(key) ?? obtain(visit).finally(() => underWay.delete(key));
-    underWay.set(key, snapshot);
-    return snapshot;
-  };
+/** A redirect goes before the others of its priority, while its cookie or its signed URL is still good. */
+function placeOf({ url, priority = 0, redirectedFrom }: Visit): Place {
+  return { lane: hostOf(url), rank: (redirectedFrom === undefined ? 0 : -0.5) - priority };
 }
 
-export async function crawl({ loaded, args, settings, sinks, onFailure }: Job): Promise<Summary> {
-  const store = new Store(settings.dataDir);
-  const downloader = new Downloader(settings);
+/** The same command resumes: that is the same spider and arguments. Settings and outputs may differ. */
+function beginOrResume(job: CrawlJob, store: Store): { run: RunRecord; resumed: RunRecord | undefined } {
+  const details = detailsOf(job, store);
+  const latest = store.crawlsOf(details.spider).find(({ argsDigest }) => argsDigest === details.argsDigest);
+  if (latest?.finishedAt === null && !job.fresh)
+    return { run: store.updateRun(latest, { ...details, stoppedAt: null }), resumed: latest };
+  const run = store.beginRun({ ...details, kind: 'crawl', replays: null });
+  // It can't be resumed any more, and the bodies of its unsent requests must not linger. Its pages and items stay.
+  if (latest !== undefined) store.removeWorkFolder(latest);
+  return { run, resumed: undefined };
+}
+
+async function* naming(starts: AsyncIterable<Visit>, wire: Wire): AsyncIterable<Visit> {
+  for await (const visit of starts) {
+    wire.name(hostnameOf(visit.url));
+    yield visit;
+  }
+}
+
+async function crawlInto(store: Store, downloader: Downloader, job: CrawlJob): Promise<Result> {
+  const { loaded, settings, observer, clock = SYSTEM_CLOCK } = job;
+  const { scope, acceptStatuses } = declarationsOf(loaded, settings);
+  store.lockCrawlsOf(loaded.spider.name);
+  const { run, resumed } = beginOrResume(job, store);
+  const ledger = store.ledgerOf(run, placeOf);
+  const summary = summaryIn(ledger);
+  // After a crash, the last request may have left just now.
+  const lastSentAt = resumed && Math.min(resumed.stoppedAt ?? Infinity, clock.now());
+  const scheduler = new Scheduler(ledger, settings, clock, lastSentAt);
+  const shared = { ledger, scheduler, settings, summary, clock, onNote: (line: string) => observer.note(line) };
+
+  const wire = new Wire({ ...shared, downloader });
+  for (const hostname of scope.hostnames) wire.name(hostname);
+  const robots = settings.robots ? new RobotsPolicy({ ...shared, wire, onError: (error) => engine.fail(error) }) : undefined;
+  const guard = new CrashGuard(store.workFolderOf(run), ledger);
+  const watch: Watch = (claim, step) => guard.watch(claim, step);
+  const earlierRuns = store.crawlsOf(run.spider).flatMap(({ id }) => (id === run.id ? [] : [id]));
+  const fetcher = new LiveFetcher({ ...shared, loaded, cache: store.cache, run: run.id, earlierRuns, wire, robots, watch });
+  const runner = new InlineRunner(loaded, settings);
+  const visit = visitorOf({ fetch: (claim, turn) => fetcher.fetch(claim, turn), runner, scope, acceptStatuses, watch });
+  const starts = naming(runner.startVisits(), wire);
+  const engine: Engine = new Engine({ ...shared, visit, starts, seedsEagerly: false, scope, limits: settings }, observer);
+  const settle = async (): Promise<void> => {
+    wire.abort();
+    await robots?.settled();
+  };
   try {
-    loaded.spider.args = args;
-    const run = store.beginRun({ spider: loaded.spider.name, kind: 'crawl', replays: null, args });
-    const ledger = store.ledgerOf(run, ({ url }) => ({ lane: new URL(url).host, rank: 0 }));
-    const fetch = caching((visit) => downloader.fetch(visit), store, run);
-    const runner = new InlineRunner(loaded);
-    const engine = new Engine({ ledger, fetch, runner, sinks, onFailure, pace: settings, clock: SYSTEM_CLOCK });
-    const summary = await engine.run(runner.startVisits());
-    await store.finishRun(run);
-    return summary;
+    // The count of crashes must be safe before the code that caused one runs again.
+    await ledger.written();
+    return await conduct(job, { store, run, isResumed: resumed !== undefined, engine, settle });
+  } finally {
+    guard.close();
+  }
+}
+
+export async function crawl(job: CrawlJob): Promise<Result> {
+  job.loaded.spider.args = job.args;
+  const downloader = new Downloader(job.settings);
+  try {
+    const store = new Store(job.settings.dataDir);
+    return await crawlInto(store, downloader, job).finally(() => store.close());
   } finally {
     await downloader.close();
-    await store.close();
   }
 }

@@ -1,97 +1,199 @@
 import PQueue from 'p-queue';
-import type { Claim, Clock, Fetcher, Ledger, Runner, Sink } from '../model/seams.js';
-import { failed, type Failure, FetchError, type Outcome, type Visit } from '../model/visit.js';
-import { redirectOutcome } from './redirects.js';
-import { type Pace, Scheduler } from './scheduler.js';
-import { Summary } from './summary.js';
+import type { Failure } from '../model/request.js';
+import type { Claim, Clock, Ledger, Notes } from '../model/seams.js';
+import { isIdempotent, type Notice, type Outcome, type Visit } from '../model/visit.js';
+import { type LimitName, Limits, type LimitSettings } from './limits.js';
+import type { Scheduler, Start } from './scheduler.js';
+import type { Scope } from './scope.js';
+import { Seeder } from './seeder.js';
+import { countFailure, countNotice, countOutcome, emptySummary, type Summary } from './summary.js';
+import { Postponed } from './turn.js';
+import type { Visitor } from './visitor.js';
 
-const START_BATCH = 1000;
+/** The most visits that may be downloaded and not yet committed. It bounds memory, and what a crash repeats. */
+const MAX_BACKLOG = 128;
+const BACKLOG_PER_TURN = 4;
+
+/** Why a run stopped before its end. `unwanted` means that nobody reads its output any more. */
+export type StopReason = LimitName | 'interrupted' | 'unwanted';
+
+/** `count` is how many there have been of the same cause, or for a notice of the same kind and host. */
+export interface EngineEvents {
+  failure(failure: Failure, count: number): void;
+  notice(url: string, notice: Notice, count: number): void;
+}
+
+export interface Progress {
+  readonly summary: Summary;
+  /** Visits that wait or are under way. */
+  readonly queued: number;
+}
 
 export interface EngineParts {
   readonly ledger: Ledger;
-  readonly fetch: Fetcher;
-  readonly runner: Runner;
-  readonly sinks: readonly Sink[];
-  readonly pace: Pace & { readonly concurrency: number };
+  readonly scheduler: Scheduler;
+  readonly summary: Summary;
+  readonly visit: Visitor;
+  readonly starts: AsyncIterable<Visit>;
+  /** Queue all the start visits before the first one starts. */
+  readonly seedsEagerly: boolean;
+  readonly scope: Scope;
+  readonly limits: LimitSettings;
   readonly clock: Clock;
-  readonly onFailure: (failure: Failure) => void;
 }
 
-/** The loop of every run: claim a visit, fetch its page, run its callback, commit the outcome. */
+const summaries = (ledger: Ledger): Notes<Summary> => ledger.notes('summary');
+
+export function summaryIn(ledger: Ledger): Summary {
+  return summaries(ledger).get('') ?? emptySummary();
+}
+
+/** The loop of every run: claim a visit, take it to its outcome, commit that. */
 export class Engine {
-  private readonly summary: Summary = new Summary();
-  private readonly scheduler: Scheduler;
-  /** Holds only work that may start now. What waits is on disk. */
-  private readonly inFlight: PQueue;
-  private stoppedBy: { readonly error: unknown } | undefined;
+  /** Called after each commit that had items. */
+  onItems: () => void = () => {};
+  /** Holds only work that has started. What waits is on disk. */
+  private readonly started: PQueue;
+  private readonly limits: Limits;
+  private readonly seeder: Seeder;
+  private readonly saved: Notes<Summary>;
+  /** Started visits that may yet count as a page. */
+  private undecided: number = 0;
+  private isSeeding: boolean = true;
+  private stoppedBy: StopReason | undefined;
+  private fault: { readonly error: unknown } | undefined;
+  private resume: (() => void) | undefined;
 
-  constructor(private readonly parts: EngineParts) {
-    this.scheduler = new Scheduler(parts.ledger, parts.pace, parts.clock);
-    this.inFlight = new PQueue({ concurrency: parts.pace.concurrency });
-  }
-
-  async run(starts: AsyncIterable<Visit>): Promise<Summary> {
-    await this.seed(starts);
-    while (this.stoppedBy === undefined) {
-      const next = this.inFlight.pending < this.inFlight.concurrency ? this.scheduler.next() : Infinity;
-      if (typeof next !== 'number') void this.inFlight.add(() => this.process(next));
-      else if (next === Infinity && this.inFlight.pending === 0) return this.summary;
-      else await this.changeOrTimeout(next);
-    }
-    await this.inFlight.onIdle();
-    throw this.stoppedBy.error;
-  }
-
-  private async seed(starts: AsyncIterable<Visit>): Promise<void> {
-    const batch: Visit[] = [];
-    for await (const visit of starts) {
-      if (batch.push(visit) === START_BATCH) this.scheduler.wake(await this.parts.ledger.offer(batch.splice(0)));
-    }
-    this.scheduler.wake(await this.parts.ledger.offer(batch));
-  }
-
-  private changeOrTimeout(ms: number): Promise<void> {
-    return new Promise((resolve) => {
-      const finish = (): void => {
-        cancel?.();
-        this.inFlight.off('next', finish);
-        resolve();
-      };
-      const cancel = ms === Infinity ? undefined : this.parts.clock.after(ms, finish);
-      this.inFlight.on('next', finish);
+  constructor(
+    private readonly parts: EngineParts,
+    private readonly events: EngineEvents,
+  ) {
+    const { ledger, scheduler, starts, clock } = parts;
+    const { concurrency } = scheduler.pace;
+    // With a concurrency of one there is no backlog, so each visit sees all that the one before it queued.
+    const backlog = Math.min((concurrency - 1) * BACKLOG_PER_TURN, MAX_BACKLOG);
+    this.started = new PQueue({ concurrency: concurrency + backlog });
+    this.started.on('next', () => this.wake());
+    this.limits = new Limits(parts.limits, parts.summary);
+    this.saved = summaries(ledger);
+    scheduler.onChange = () => this.wake();
+    this.seeder = new Seeder({
+      starts,
+      isEager: parts.seedsEagerly,
+      ledger,
+      clock,
+      hasSpareTurns: () => scheduler.inFlight < concurrency && this.started.pending < this.started.concurrency,
+      onQueued: (lanes) => this.queued(lanes),
     });
   }
 
-  private async process(claim: Claim): Promise<void> {
-    const { ledger, sinks, onFailure } = this.parts;
-    try {
-      const outcome = await this.outcomeOf(claim.visit);
-      this.scheduler.wake(await ledger.commit(claim, outcome));
-      this.summary.items += outcome.items.length;
-      if (outcome.items.length > 0) for (const sink of sinks) sink.write(outcome.items);
-      if (outcome.failure !== undefined) {
-        this.summary.failures[outcome.failure.kind]++;
-        onFailure(outcome.failure);
-      }
-    } catch (error) {
-      this.stoppedBy ??= { error };
-    } finally {
-      this.scheduler.release(claim);
+  get progress(): Progress {
+    return { summary: this.parts.summary, queued: this.parts.ledger.pending };
+  }
+
+  /** Starts nothing more. What has started is finished and committed. */
+  stop(reason: StopReason): void {
+    this.stoppedBy ??= reason;
+    this.wake();
+  }
+
+  /** Stops, and makes `run` throw. */
+  fail(error: unknown): void {
+    this.fault ??= { error };
+    this.wake();
+  }
+
+  /** Gives why it stopped, or nothing if all the work is done. */
+  async run(): Promise<StopReason | undefined> {
+    const { ledger, scheduler, clock, limits } = this.parts;
+    const cancelTimeLimit = limits.maxTimeMs === null ? undefined : clock.after(limits.maxTimeMs, () => this.stop('maxTimeMs'));
+    // Not awaited: a stream of start visits may be waiting for input that never comes.
+    this.seeder.run().then(
+      () => {
+        this.isSeeding = false;
+        this.wake();
+      },
+      (error: unknown) => this.fail(error),
+    );
+    await this.loop().catch((error: unknown) => this.fail(error));
+    cancelTimeLimit?.();
+    this.seeder.stop();
+    scheduler.close();
+    await this.started.onIdle();
+    if (this.fault !== undefined) throw this.fault.error;
+    this.saved.set('', this.parts.summary);
+    await ledger.written();
+    return this.isDone ? undefined : this.stoppedBy;
+  }
+
+  private get isDone(): boolean {
+    return !this.isSeeding && this.parts.ledger.pending === 0;
+  }
+
+  private async loop(): Promise<void> {
+    const { scheduler, seedsEagerly } = this.parts;
+    while (this.stoppedBy === undefined && this.fault === undefined && !this.isDone) {
+      const mayClaim =
+        this.started.pending < this.started.concurrency &&
+        this.undecided < this.limits.pagesLeft &&
+        !(seedsEagerly && this.isSeeding);
+      const start = scheduler.next(mayClaim);
+      if (start === undefined) await new Promise<void>((resolve) => (this.resume = resolve));
+      else void this.started.add(() => this.process(start));
     }
   }
 
-  private async outcomeOf(visit: Visit): Promise<Outcome> {
-    const { url } = visit;
+  private wake(): void {
+    const { resume } = this;
+    this.resume = undefined;
+    resume?.();
+  }
+
+  private queued(lanes: Iterable<string>): void {
+    this.parts.scheduler.wake(lanes);
+    this.wake();
+  }
+
+  private async process({ claim, turn }: Start): Promise<void> {
     try {
-      const snapshot = await this.parts.fetch(visit);
-      const { status } = snapshot;
-      if (status < 200 || status > 299)
-        return redirectOutcome(visit, snapshot) ?? failed({ kind: 'status', url, message: `HTTP ${status}` });
-      this.summary.pages++;
-      return await this.parts.runner.run(visit, snapshot);
+      let outcome: Outcome;
+      try {
+        this.undecided++;
+        outcome = await this.parts.visit(claim, turn);
+      } finally {
+        this.undecided--;
+      }
+      // A page that comes after the last item wanted is left for a resume.
+      if (!this.limits.hasAllItems || !isIdempotent(claim.visit)) await this.commit(claim, outcome);
     } catch (error) {
-      if (error instanceof FetchError) return failed({ kind: error.kind, url, message: error.message });
-      throw error;
+      if (error instanceof Postponed) this.parts.scheduler.postpone(claim, error.ms);
+      else this.fail(error);
     }
+  }
+
+  private async commit(claim: Claim, outcome: Outcome): Promise<void> {
+    const { ledger, summary } = this.parts;
+    const { url } = claim.visit;
+    const committed = ledger.commit(claim, { ...outcome, visits: outcome.visits.filter((visit) => this.admits(visit)) });
+    // Counted in the same event turn, and so saved in the same transaction.
+    this.saved.set('', summary);
+    countOutcome(summary, outcome);
+    for (const failure of [outcome.failure, outcome.thrown])
+      if (failure !== undefined) this.events.failure(failure, countFailure(summary, failure));
+    for (const notice of outcome.notices ?? []) this.events.notice(url, notice, countNotice(summary, url, notice));
+    const limit = this.limits.reached;
+    if (limit !== undefined) this.stop(limit);
+
+    this.queued(await committed);
+    this.seeder.poke();
+    if (outcome.items.length > 0) this.onItems();
+  }
+
+  private admits({ url, depth }: Visit): boolean {
+    const { scope, summary } = this.parts;
+    if (!scope.allows(url)) summary.offsite++;
+    else if (depth > (scope.maxDepth ?? Infinity)) summary.tooDeep++;
+    else return true;
+    return false;
   }
 }

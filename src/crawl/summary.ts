@@ -1,14 +1,107 @@
-import type { Failure } from '../model/visit.js';
+import { withoutCredentials } from '../download/credentials.js';
+import type { Failure, FailureKind } from '../model/request.js';
+import { hostOf } from '../model/urls.js';
+import type { Notice, Outcome } from '../model/visit.js';
 
-/** What a run has done so far. */
-export class Summary {
+/** Bounds on what is kept, since the summary is saved with each batch of commits. */
+const MAX_EXAMPLES = 3;
+const MAX_REASONS = 50;
+const MAX_NOTICE_HOSTS = 50;
+const MAX_FIELDS = 200;
+const MAX_EXAMPLE_LENGTH = 500;
+
+export const OTHERS = 'others';
+
+/** The others are pages left out on purpose, or never fetched. */
+const ERROR_KINDS: ReadonlySet<FailureKind> = new Set(['callback', 'crash', 'download', 'status', 'uncertain']);
+
+export interface FailureGroup {
+  readonly kind: FailureKind;
+  readonly reason: string;
+  count: number;
+  readonly examples: string[];
+}
+
+export interface NoticeGroup extends Omit<Notice, 'message'> {
+  readonly host: string;
+  count: number;
+}
+
+/** What a run has done so far, over all its resumes, as plain data. */
+export interface Summary {
   /** Pages that reached a callback. */
-  pages: number = 0;
-  items: number = 0;
-  readonly failures: Record<Failure['kind'], number> = { callback: 0, download: 0, status: 0, missing: 0 };
+  pages: number;
+  items: number;
+  errors: number;
+  /** Requests sent, with retries and robots.txt. */
+  requests: number;
+  retries: number;
+  /** Responses that came from an earlier crawl, unasked or unchanged. */
+  reused: number;
+  /** Links that were not followed, with repeats. */
+  offsite: number;
+  tooDeep: number;
+  readonly failures: FailureGroup[];
+  readonly notices: NoticeGroup[];
+  /** How many items have a value in each field, in the order of first sight. */
+  readonly fields: { readonly name: string; filled: number }[];
+}
 
-  /** No callback threw, and a start page could be had. */
-  get succeeded(): boolean {
-    return this.pages > 0 && this.failures.callback === 0;
-  }
+export function emptySummary(): Summary {
+  const counts = { pages: 0, items: 0, errors: 0, requests: 0, retries: 0, reused: 0, offsite: 0, tooDeep: 0 };
+  return { ...counts, failures: [], notices: [], fields: [] };
+}
+
+/** No callback threw or killed the process, and a start page could be had. */
+export function hasSucceeded(summary: Summary): boolean {
+  return summary.pages > 0 && !hasBrokenCode(summary);
+}
+
+export function hasBrokenCode({ failures }: Summary): boolean {
+  return failures.some(({ kind }) => kind === 'callback' || kind === 'crash');
+}
+
+/** `0` and `false` are values. Blank text and an empty list or object are not. */
+export function isFilled(value: unknown): boolean {
+  if (typeof value === 'string') return /\S/.test(value);
+  if (typeof value !== 'object') return value !== undefined;
+  return value !== null && (Array.isArray(value) ? value : Object.keys(value)).length > 0;
+}
+
+function countFields({ fields }: Summary, item: string): void {
+  Object.entries(JSON.parse(item) as object).forEach(([name, value], index) => {
+    // Items mostly have their fields in one order.
+    let field = fields.at(index)?.name === name ? fields[index] : fields.find((each) => each.name === name);
+    if (field === undefined && fields.length < MAX_FIELDS) fields.push((field = { name, filled: 0 }));
+    if (field !== undefined && isFilled(value)) field.filled++;
+  });
+}
+
+export function countOutcome(summary: Summary, { isPage, items }: Outcome): void {
+  if (isPage === true) summary.pages++;
+  summary.items += items.length;
+  for (const item of items) countFields(summary, item);
+}
+
+/** Gives how many failures of this cause there now are. */
+export function countFailure(summary: Summary, { kind, reason: own, url }: Failure): number {
+  const { failures } = summary;
+  const find = (reason: string): FailureGroup | undefined =>
+    failures.find((each) => each.kind === kind && each.reason === reason);
+  const reason = failures.length < MAX_REASONS || find(own) !== undefined ? own : OTHERS;
+  let group = find(reason);
+  if (group === undefined) failures.push((group = { kind, reason, count: 0, examples: [] }));
+  if (group.examples.length < MAX_EXAMPLES) group.examples.push(withoutCredentials(url).slice(0, MAX_EXAMPLE_LENGTH));
+  if (ERROR_KINDS.has(kind)) summary.errors++;
+  return ++group.count;
+}
+
+/** Gives how many notices of this kind the host now has. */
+export function countNotice({ notices }: Summary, url: string, { label, command }: Notice): number {
+  const find = (host: string): NoticeGroup | undefined =>
+    notices.find((each) => each.label === label && each.host === host);
+  const host = notices.length < MAX_NOTICE_HOSTS || find(hostOf(url)) !== undefined ? hostOf(url) : OTHERS;
+  let group = find(host);
+  if (group === undefined) notices.push((group = { label, command, host, count: 0 }));
+  return ++group.count;
 }

@@ -1,25 +1,33 @@
-import { createHmac } from 'node:crypto';
+import { createHmac, hash } from 'node:crypto';
+import { canonicalUrl } from './urls.js';
 import type { Visit } from './visit.js';
 
-/** Names requests and visits. The hash is keyed, so that a stored fingerprint can't confirm a guessed password. */
+/** 132 bits. */
+const DIGEST_LENGTH = 22;
+
+export function digestOf(text: string): string {
+  return hash('sha256', text, 'base64url').slice(0, DIGEST_LENGTH);
+}
+
+/** How many times a visit's redirects have already passed through its URL. */
+export function returnsOf({ url, redirectedFrom }: Pick<Visit, 'url' | 'redirectedFrom'>): number {
+  if (redirectedFrom === undefined) return 0;
+  const canonical = canonicalUrl(url);
+  return redirectedFrom.filter((earlier) => canonicalUrl(earlier) === canonical).length;
+}
+
 export class Fingerprints {
   constructor(private readonly secret: Uint8Array) {}
 
   /** Names an HTTP exchange. A redirect back to a URL that it came through is another exchange. */
-  ofRequest({ method, url, body, redirectedFrom }: Visit): string {
-    const canonical = new URL(url);
-    canonical.hash = '';
-    canonical.searchParams.sort();
-    const hash = createHmac('sha256', this.secret).update(`${method} ${canonical.href}\n`);
-    const occurrence = redirectedFrom.filter((earlier) => earlier === url).length;
-    return `${hash
-      .update(body ?? '')
-      .digest()
-      .toString('base64url', 0, 18)}.${occurrence}`;
+  ofExchange(visit: Pick<Visit, 'method' | 'url' | 'body' | 'occasion' | 'redirectedFrom'>): string {
+    const { method, url, body, occasion = '' } = visit;
+    const content = body === null || body.length === 0 ? '' : this.ofSecret(body);
+    return digestOf(`${method} ${canonicalUrl(url)} ${content} ${occasion} ${returnsOf(visit)}`);
   }
 
-  /** Each callback runs once on a page. */
-  ofVisit(visit: Visit): string {
-    return `${this.ofRequest(visit)} ${visit.callback}`;
+  /** Keyed, so that a fingerprint in a shared cache can't confirm a guessed password. */
+  ofSecret(value: string | Uint8Array): string {
+    return createHmac('sha256', this.secret).update(value).digest('base64url');
   }
 }

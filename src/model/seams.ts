@@ -1,54 +1,83 @@
-/** The parts that plug into the engine. A crawl and a reparse are one engine with different parts. */
+/** The parts that plug into the engine from the layers below it. */
+import type { Failure } from './request.js';
 import type { Outcome, Snapshot, Visit } from './visit.js';
 
-/** Gives the response to a visit's request, or throws a `FetchError`. Any other error stops the run. */
-export type Fetcher = (visit: Visit) => Promise<Snapshot>;
-
-/** The snapshots of all runs. Once `put` resolves, the snapshot survives a crash. */
+/** Snapshots by run and exchange. Once `put` resolves, the snapshot survives a crash. */
 export interface Cache {
-  get(run: number, visit: Visit): Promise<Snapshot | undefined>;
-  put(run: number, visit: Visit, snapshot: Snapshot): Promise<void>;
+  get(run: number, exchange: string): Promise<Snapshot | undefined>;
+  put(run: number, exchange: string, snapshot: Snapshot): Promise<void>;
 }
 
-/** Runs one callback. A callback that throws gives an outcome with a failure and nothing else. */
+/** A page that sends its reader on by `<meta http-equiv=refresh>`. Its callback is not run. */
+export interface Refresh {
+  readonly refreshTo: string;
+}
+
+/** Runs a spider's code. A callback that throws gives an outcome with no items and no visits. */
 export interface Runner {
-  run(visit: Visit, snapshot: Snapshot): Promise<Outcome>;
+  run(visit: Visit, snapshot: Snapshot): Promise<Outcome | Refresh>;
+  /** Runs the visit's error callback. */
+  recover(visit: Visit, failure: Failure): Promise<Outcome>;
 }
 
 /** A visit that has been handed out and not yet committed. */
 export interface Claim {
+  /** The same after a resume. */
+  readonly id: number;
   readonly visit: Visit;
+  /** The fingerprint of its HTTP exchange. */
+  readonly exchange: string;
   readonly lane: string;
+  readonly rank: number;
+  /** How many tries have failed. */
+  failedTries: number;
+}
+
+/** Small facts that a resumed run needs, as JSON by key. Writes keep their order with the ledger's commits. */
+export interface Notes<Value> {
+  get(key: string): Value | undefined;
+  entries(): Iterable<readonly [key: string, value: Value]>;
+  /** `undefined` deletes. The value is read when its batch is written. */
+  set(key: string, value: Value | undefined): void;
 }
 
 /** One run's frontier, seen set and items. Visits wait in lanes: one per host in a crawl, one in all in a reparse. */
 export interface Ledger {
-  /** Queues the visits that are new to the run, and gives the lanes that gained one. */
-  offer(visits: readonly Visit[]): Promise<readonly string[]>;
+  /** How many visits are not yet committed, claimed or not. */
+  readonly pending: number;
+  /** The lanes that hold a visit that is not claimed. */
+  lanes(): Iterable<string>;
+  /** Queues the start visits that are new to the run, and gives the lanes that gained one. */
+  offer(visits: readonly Visit[]): Promise<Iterable<string>>;
+  /** The rank of the visit that `claim` would give. */
+  peek(lane: string): number | undefined;
   /** The lane's first visit that is not already claimed. */
   claim(lane: string): Claim | undefined;
   /** Records in one transaction that the visit is done, its items, and its visits as `offer` does. */
-  commit(claim: Claim, outcome: Outcome): Promise<readonly string[]>;
-}
-
-/** Takes items, as JSON, in the order that they were committed. */
-export interface Sink {
-  write(items: readonly string[]): void;
-  /** `succeeded` is false if the run failed, so that a sink that replaces a file can keep the old one. */
-  close(succeeded: boolean): Promise<void>;
+  commit(claim: Claim, outcome: Outcome): Promise<Iterable<string>>;
+  notes<Value>(topic: string): Notes<Value>;
+  /** Resolves when all that was written so far would survive the end of the process. */
+  written(): Promise<void>;
+  /** Resolves when it would survive a power cut too. */
+  synced(): Promise<void>;
 }
 
 /** Injected, so that politeness is tested without sleeping. */
 export interface Clock {
+  /** Milliseconds since 1970, which never step back. */
   now(): number;
   /** Gives a function that cancels the call. */
   after(ms: number, call: () => void): () => void;
 }
 
+/** A longer timeout would fire at once. */
+const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
+const TIME_ORIGIN = performance.timeOrigin;
+
 export const SYSTEM_CLOCK: Clock = {
-  now: () => performance.now(),
+  now: () => TIME_ORIGIN + performance.now(),
   after(ms, call) {
-    const timer = setTimeout(call, ms);
+    const timer = setTimeout(call, Math.min(Math.ceil(ms), LONGEST_TIMEOUT_MS));
     return () => clearTimeout(timer);
   },
 };

@@ -1,13 +1,25 @@
-import type { HttpRequest } from './request.js';
+import type { Failure, FailureKind, HttpRequest } from './request.js';
+
+const IDEMPOTENT_METHODS: ReadonlySet<string> = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'PUT', 'DELETE']);
 
 /** A request as plain data that can be stored, with the callback that gets its page. */
 export interface Visit extends HttpRequest {
   /** The name of a method of the spider. */
   readonly callback: string;
-  /** The callback's data as JSON, or `null` for none. */
-  readonly data: string | null;
+  readonly onError?: string;
+  /** The callback's data as JSON. */
+  readonly data?: string;
+  /** The links followed since a start request. Redirects don't count. */
+  readonly depth: number;
+  readonly priority?: number;
+  readonly acceptStatuses?: readonly number[];
+  readonly idempotent?: boolean;
+  /** Asks the ledger for an `occasion` of its own. */
+  readonly refetch?: boolean;
+  /** Tells this exchange from others of the same request: one made again on purpose, or one that a POST led to. */
+  readonly occasion?: string;
   /** The URLs that redirected to this one, first to last. */
-  readonly redirectedFrom: readonly string[];
+  readonly redirectedFrom?: readonly string[];
 }
 
 /** One response, as it came but for its Content-Encoding. */
@@ -23,10 +35,14 @@ export interface Snapshot {
   readonly fetchedAt: number;
 }
 
-export interface Failure {
-  readonly kind: 'callback' | 'download' | 'status' | 'missing';
-  readonly url: string;
+/** Something about a page that its user should know, and that fails nothing. */
+export interface Notice {
+  /** Completes "3 pages ...", and is the same for all notices of a kind. */
+  readonly label: string;
+  /** Follows the page's URL. */
   readonly message: string;
+  /** A command that tells more. `<spider>` stands for the spider's name. */
+  readonly command?: string;
 }
 
 /** All that a visit led to. It is recorded whole or not at all. */
@@ -34,21 +50,35 @@ export interface Outcome {
   /** Each as JSON. */
   readonly items: readonly string[];
   readonly visits: readonly Visit[];
+  /** A page reached the visit's callback. */
+  readonly isPage?: boolean;
+  /** Why none did. The items and visits are then the error callback's. */
   readonly failure?: Failure;
+  /** The failure came before there was a response to keep. */
+  readonly hadNoResponse?: boolean;
+  /** What the callback or the error callback threw. */
+  readonly thrown?: Failure;
+  readonly notices?: readonly Notice[];
 }
 
-/** Thrown by a fetcher that has no page to give. The crawl goes on. */
+/** Thrown when a visit has no page. The run goes on. */
 export class FetchError extends Error {
   constructor(
-    readonly kind: Failure['kind'],
+    readonly kind: FailureKind,
     message: string,
+    readonly reason: string = message,
+    readonly status?: number,
   ) {
     super(message);
   }
+
+  static ofStatus(status: number): FetchError {
+    return new FetchError('status', `HTTP ${status}`, `HTTP ${status}`, status);
+  }
 }
 
-export function failed(failure: Failure): Outcome {
-  return { items: [], visits: [], failure };
+export function isIdempotent({ idempotent, method }: Visit): boolean {
+  return idempotent ?? IDEMPOTENT_METHODS.has(method);
 }
 
 export function headerOf({ headers }: Pick<Snapshot, 'headers'>, name: string): string | undefined {

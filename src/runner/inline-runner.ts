@@ -1,72 +1,113 @@
-import { relative } from 'node:path';
-import { messageOf, UsageError } from '../model/errors.js';
-import { isRequest } from '../model/request.js';
-import type { Runner } from '../model/seams.js';
-import { failed, headerOf, type Outcome, type Snapshot, type Visit } from '../model/visit.js';
+import { decodeOptionsFor } from '../encoding/settings.js';
+import { ENCODING_WARNING_LABELS } from '../encoding/warning.js';
+import { UsageError } from '../model/errors.js';
+import { type Failure, isRequest } from '../model/request.js';
+import type { Refresh, Runner } from '../model/seams.js';
+import { isSuccess } from '../model/statuses.js';
+import { canonicalUrl } from '../model/urls.js';
+import type { Notice, Outcome, Snapshot, Visit } from '../model/visit.js';
 import { Page } from '../page/page.js';
+import { metaRefreshOf } from '../page/refresh.js';
+import type { Settings } from '../spider/settings.js';
+import { explain, thrownBy } from './explain.js';
 import type { LoadedSpider } from './project.js';
 import { serializeItem, visitOf } from './serialize.js';
 
-function pageOf(snapshot: Snapshot): Page {
+const MAX_REFRESH_SECONDS = 5;
+
+export function pageOf({ url, status, headers: pairs, body }: Snapshot, settings: Settings): Page {
   const joined = new Map<string, string>();
-  for (const [name, value] of snapshot.headers)
-    joined.set(name, joined.has(name) ? `${joined.get(name)}, ${value}` : value);
-  const response = { status: snapshot.status, headers: Object.fromEntries(joined) };
-  return new Page(snapshot.body, { url: snapshot.url, contentType: headerOf(snapshot, 'content-type') }, response);
+  for (const [name, value] of pairs) joined.set(name, joined.has(name) ? `${joined.get(name)}, ${value}` : value);
+  const options = { url, contentType: joined.get('content-type'), ...decodeOptionsFor(settings, url) };
+  return new Page(body, options, { status, headers: Object.fromEntries(joined) });
 }
 
-function isIterable(value: unknown): value is Iterable<unknown> | AsyncIterable<unknown> {
-  return typeof value === 'object' && value !== null && (Symbol.iterator in value || Symbol.asyncIterator in value);
+function refreshOf(page: Page): Refresh | undefined {
+  const refresh = isSuccess(page.status) ? metaRefreshOf(page) : null;
+  if (refresh === null || refresh.delaySeconds > MAX_REFRESH_SECONDS) return undefined;
+  return canonicalUrl(refresh.url) === canonicalUrl(page.url) ? undefined : { refreshTo: refresh.url };
+}
+
+function noticesOf({ encodingWarning, brokenJsonLdSeen }: Page): Notice[] {
+  const notices: Notice[] = [];
+  if (encodingWarning !== null) {
+    const { kind, message } = encodingWarning;
+    notices.push({ label: ENCODING_WARNING_LABELS[kind], message, command: 'weir encodings <spider>' });
+  }
+  if (brokenJsonLdSeen > 0)
+    notices.push({ label: 'with broken JSON-LD', message: `${brokenJsonLdSeen} of its JSON-LD blocks could not be read` });
+  return notices;
 }
 
 /** Runs a spider's code on this thread. */
 export class InlineRunner implements Runner {
-  constructor(private readonly loaded: LoadedSpider) {}
+  constructor(
+    private readonly loaded: LoadedSpider,
+    private readonly settings: Settings,
+  ) {}
 
-  async *startVisits(): AsyncIterable<Visit> {
+  async *startVisits(): AsyncGenerator<Visit> {
     const { spider } = this.loaded;
     try {
       for await (const request of spider.start()) {
-        if (!isRequest(request)) throw new TypeError('start() must yield requests.');
-        yield visitOf(spider, request);
+        if (!isRequest(request)) throw new TypeError('start() must yield requests: yield new Request(url).');
+        yield visitOf(spider, request, 0);
       }
     } catch (error) {
-      throw new UsageError(this.explain(error, 'start'));
+      throw new UsageError(explain(this.loaded, error, 'start'));
     }
   }
 
-  async run(visit: Visit, snapshot: Snapshot): Promise<Outcome> {
+  async run(visit: Visit, snapshot: Snapshot): Promise<Outcome | Refresh> {
+    let page: Page | undefined;
+    try {
+      page = pageOf(snapshot, this.settings);
+      const refresh = this.settings.metaRefresh ? refreshOf(page) : undefined;
+      if (refresh !== undefined) return refresh;
+      const { items, visits } = await this.gather(this.call(visit.callback, page, visit), visit, visit.callback);
+      return { items, visits, isPage: true, notices: noticesOf(page) };
+    } catch (error) {
+      const thrown = thrownBy(this.loaded, error, visit.callback, visit.url);
+      return { items: [], visits: [], isPage: true, thrown, notices: page && noticesOf(page) };
+    }
+  }
+
+  async recover(visit: Visit, failure: Failure): Promise<Outcome> {
+    const method = visit.onError ?? (this.loaded.spider.onError && 'onError');
+    if (method === undefined) return { items: [], visits: [], failure };
+    try {
+      // An error callback that only takes note need not be a generator.
+      const results = (await this.call(method, { ...failure }, visit)) ?? [];
+      return { ...(await this.gather(results, visit, method)), failure };
+    } catch (error) {
+      return { items: [], visits: [], failure, thrown: thrownBy(this.loaded, error, method, visit.url) };
+    }
+  }
+
+  private call(method: string, subject: Page | Failure, { data }: Visit): unknown {
     const { spider } = this.loaded;
+    const callback: unknown = Reflect.get(spider, method);
+    if (typeof callback !== 'function') throw new TypeError(`The spider has no method called "${method}".`);
+    return Reflect.apply(callback, spider, [subject, data === undefined ? undefined : JSON.parse(data)]);
+  }
+
+  private async gather(results: unknown, parent: Visit, method: string): Promise<Outcome> {
     const items: string[] = [];
     const visits: Visit[] = [];
-    try {
-      const callback: unknown = Reflect.get(spider, visit.callback);
-      if (typeof callback !== 'function') throw new TypeError(`The spider has no method called "${visit.callback}".`);
-      const results: unknown = Reflect.apply(callback, spider, [
-        pageOf(snapshot),
-        visit.data === null ? undefined : JSON.parse(visit.data),
-      ]);
-      if (!isIterable(results))
-        throw new TypeError(`A callback must be a generator: write *${visit.callback}(page), and yield its items.`);
-      for await (const result of results) {
-        if (isRequest(result)) visits.push(visitOf(spider, result));
-        else items.push(serializeItem(result));
-      }
-      return { items, visits };
-    } catch (error) {
-      return failed({
-        kind: 'callback',
-        url: visit.url,
-        message: `${this.explain(error, visit.callback)}, on ${visit.url}`,
-      });
+    const take = (result: unknown): void => {
+      if (isRequest(result)) visits.push(visitOf(this.loaded.spider, result, parent.depth + 1));
+      else items.push(serializeItem(result));
+    };
+    const isObject = typeof results === 'object' && results !== null;
+    // `for await` would serve for both, at the cost of a promise for each link.
+    if (isObject && Symbol.iterator in results) for (const result of results as Iterable<unknown>) take(result);
+    else if (isObject && Symbol.asyncIterator in results)
+      for await (const result of results as AsyncIterable<unknown>) take(result);
+    else {
+      // Left alone, the rejection of an async function would end the process.
+      await results;
+      throw new TypeError(`A callback must be a generator: write *${method}(...), and yield its items.`);
     }
-  }
-
-  /** The error's message, and the spider's line that led to it. */
-  private explain(error: unknown, method: string): string {
-    const { spider, file } = this.loaded;
-    const stack = error instanceof Error ? (error.stack ?? '') : '';
-    const line = /^:\d+/.exec(stack.split(file)[1] ?? '')?.[0] ?? '';
-    return `${messageOf(error)}\n  in ${spider.constructor.name}.${method} (${relative(process.cwd(), file)}${line})`;
+    return { items, visits };
   }
 }

@@ -35,7 +35,10 @@ export function serializeItem(item: unknown): string {
   }
   if (typeof item !== 'object' || item === null)
     throw new TypeError(`A callback yields objects and requests, not ${describe(item)}.`);
-  return JSON.stringify(item, itemValue);
+  if (item instanceof Promise) throw new TypeError('A callback yielded a promise. Await it first.');
+  const json = JSON.stringify(item, itemValue) as string | undefined;
+  if (json?.startsWith('{') === true) return json;
+  throw new TypeError(`A callback yields objects and requests, not ${describe(item)}.`);
 }
 
 /** The callback must get what it was sent, so anything that JSON would change is refused. */
@@ -58,14 +61,20 @@ function nameOf(spider: Spider, callback: AnyCallback): string {
   );
 }
 
-export function visitOf(spider: Spider, { url, method, headers, body, callback, data }: Request): Visit {
+export function visitOf(spider: Spider, request: Request, depth: number): Visit {
+  const { callback, onError, data, body } = request;
   return {
-    url,
-    method,
-    headers,
-    body,
+    url: request.url,
+    method: request.method,
+    headers: request.headers,
+    body: body instanceof Uint8Array ? Buffer.from(body) : body,
     callback: callback === undefined ? 'parse' : nameOf(spider, callback),
-    data: data === undefined ? null : JSON.stringify(data, dataValue),
-    redirectedFrom: [],
+    onError: onError === undefined ? undefined : nameOf(spider, onError),
+    data: data === undefined ? undefined : JSON.stringify(data, dataValue),
+    depth,
+    priority: request.priority,
+    acceptStatuses: request.acceptStatuses,
+    idempotent: request.idempotent,
+    refetch: request.refetch,
   };
 }

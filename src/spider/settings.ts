@@ -1,27 +1,15 @@
 import { inspect } from 'node:util';
 import { DOWNLOAD_RULES, type DownloadSettings } from '../download/settings.js';
+import { ENCODING_RULES, type EncodingSettings } from '../encoding/settings.js';
 import { UsageError } from '../model/errors.js';
 import { nearest } from '../model/nearest.js';
-import { type Rules, text, wholeNumber } from '../model/setting-rules.js';
+import type { Rules } from '../model/setting-rules.js';
+import { OUTPUT_RULES, type OutputSettings } from '../output/settings.js';
+import { CRAWL_RULES, type CrawlSettings } from './crawl-settings.js';
 
-export interface Settings extends DownloadSettings {
-  /** The least gap between the starts of two requests to a host. */
-  delayMs: number;
-  /** Requests in flight to one host. */
-  perHost: number;
-  /** Requests in flight in all. */
-  concurrency: number;
-  /** The store's folder, under the project's root. */
-  dataDir: string;
-}
+export interface Settings extends CrawlSettings, DownloadSettings, EncodingSettings, OutputSettings {}
 
-const RULES: Rules<Settings> = {
-  ...DOWNLOAD_RULES,
-  delayMs: wholeNumber(1000, 0),
-  perHost: wholeNumber(2, 1),
-  concurrency: wholeNumber(64, 1),
-  dataDir: text('.weir'),
-};
+const RULES: Rules<Settings> = { ...CRAWL_RULES, ...DOWNLOAD_RULES, ...ENCODING_RULES, ...OUTPUT_RULES };
 
 const NAMES = Object.keys(RULES) as (keyof Settings)[];
 
@@ -46,6 +34,11 @@ export function layersFromVariables(environment: NodeJS.ProcessEnv): SettingsLay
   });
 }
 
+/** The settings that `-s` or a variable gives. */
+export function overriddenNames(overrides: object, environment: NodeJS.ProcessEnv): string[] {
+  return NAMES.filter((name) => name in overrides || variableOf(name) in environment);
+}
+
 /** Takes layers from the weakest to the strongest. */
 export function resolveSettings(layers: readonly SettingsLayer[]): Settings {
   const settings: Record<string, unknown> = Object.fromEntries(NAMES.map((name) => [name, RULES[name].fallback]));
@@ -55,9 +48,11 @@ export function resolveSettings(layers: readonly SettingsLayer[]): Settings {
       if (name === undefined)
         throw new UsageError(`Unknown setting "${written}" in ${origin}. Did you mean "${nearest(written, NAMES)}"?`);
       if (value === undefined) continue;
-      settings[name] = RULES[name].read(value);
-      if (settings[name] === undefined)
-        throw new UsageError(`${name} in ${origin} must be ${RULES[name].expected}, not ${inspect(value)}.`);
+      const rule = RULES[name];
+      settings[name] = rule.read(value);
+      if (settings[name] !== undefined) continue;
+      const given = 'secret' in rule ? '' : `, not ${inspect(value)}`;
+      throw new UsageError(`${name} in ${origin} must be ${rule.expected}${given}.`);
     }
   }
   return settings as unknown as Settings;

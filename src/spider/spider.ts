@@ -1,9 +1,16 @@
-import { Request } from '../model/request.js';
+import { type Failure, Request } from '../model/request.js';
 import type { Page } from '../page/page.js';
+import type { Middleware } from './middleware.js';
 import type { Settings } from './settings.js';
 
 /** Registered, so that a spider is known even if it extends another copy of weir. */
 const BRAND: unique symbol = Symbol.for('weir.spider');
+
+async function* requestsFor(urls: Iterable<string> | AsyncIterable<string>): AsyncIterable<Request> {
+  if (typeof urls === 'string') throw new TypeError('startUrls must be a list of URLs. Put the URL in square brackets.');
+  // The lines of a file come with blanks and a byte order mark.
+  for await (const url of urls) if (!/^\s*$/.test(url)) yield new Request(url.replace(/^\ufeff/, ''));
+}
 
 /** The base of all spiders. Callbacks are generator methods, sync or async, that yield items and requests. */
 export abstract class Spider {
@@ -11,7 +18,14 @@ export abstract class Spider {
 
   /** What `weir crawl` calls it. */
   abstract name: string;
-  startUrls: readonly string[] = [];
+  /** A list, or a stream that is read as the crawl needs more. */
+  startUrls: Iterable<string> | AsyncIterable<string> = [];
+  /** Links are followed only to these domains and those below them. With none, they are followed anywhere. */
+  allowedDomains: readonly string[] = [];
+  /** Statuses outside 2xx that callbacks want, such as 404. */
+  acceptStatuses: readonly number[] = [];
+  /** Wrappers around each download, the outermost first. */
+  middleware: readonly Middleware[] = [];
   settings: Partial<Settings> = {};
   /** The values given with `-a`. */
   args: Readonly<Record<string, string | undefined>> = {};
@@ -22,8 +36,11 @@ export abstract class Spider {
 
   /** The first requests. */
   start(): Iterable<Request> | AsyncIterable<Request> {
-    return this.startUrls.map((url) => new Request(url));
+    return requestsFor(this.startUrls);
   }
+
+  /** The default error callback: it is told of a request that gave no page, and may yield items and requests. */
+  onError?(failure: Failure, data?: unknown): Iterable<unknown> | AsyncIterable<unknown> | void | Promise<void>;
 
   /** The default callback. */
   parse(page: Page, _data?: unknown): Iterable<unknown> | AsyncIterable<unknown> {

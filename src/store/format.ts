@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { WeirError } from '../model/errors.js';
 
@@ -16,6 +16,8 @@ export function prepareFolder(folder: string): void {
   const file = join(folder, FORMAT_FILE);
   if (!storeExists(folder)) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // Pages behind a login, and cookies, must not end up in a commit.
+    if (readdirSync(folder).length === 0) writeFileSync(join(folder, '.gitignore'), '*\n', { mode: 0o600 });
     writeFileSync(`${file}.${process.pid}`, `${STORE_FORMAT}\n`, { mode: 0o600 });
     renameSync(`${file}.${process.pid}`, file);
   }

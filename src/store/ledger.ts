@@ -1,86 +1,204 @@
-import type { Database, RootDatabase } from 'lmdb';
-import type { Fingerprints } from '../model/fingerprint.js';
-import type { Claim, Ledger } from '../model/seams.js';
+import { join } from 'node:path';
+import { digestOf, type Fingerprints } from '../model/fingerprint.js';
+import { RecentMap } from '../model/recent-map.js';
+import type { Claim, Ledger, Notes } from '../model/seams.js';
 import type { Outcome, Visit } from '../model/visit.js';
+import type { Environment } from './environment.js';
+import { Frontier } from './frontier.js';
+import { RequestBodies } from './request-bodies.js';
+import { AFTER_ALL, type Counters, type FrontierKey, QUEUED, type Tables } from './tables.js';
 
-type FrontierKey = [run: number, lane: string, rank: number, arrival: number];
-
-/** Marks a visit that is queued. Once it is done, the seen set holds its place in the order of commits. */
-const QUEUED = -1;
-
-export interface LedgerTables {
-  readonly root: RootDatabase;
-  readonly frontier: Database<Visit, FrontierKey>;
-  readonly seen: Database<number, [run: number, visit: string]>;
-  readonly items: Database<{ url: string; items: readonly string[] }, [run: number, commit: number]>;
-}
+/** Most links of a page are on its neighbours too, and these spare them a hash and a look-up. */
+const RECENT_URLS = 8192;
 
 /** Where a visit waits. Within a lane the lowest rank goes first, then the earliest to arrive. */
-export type Placement = (visit: Visit) => { readonly lane: string; readonly rank: number };
+export interface Place {
+  readonly lane: string;
+  readonly rank: number;
+  /** If the visit is offered again while it waits, the later offer wins. */
+  readonly yields?: boolean;
+}
+
+export type Placement = (visit: Visit, exchange: string) => Place;
+
+export interface LedgerParts {
+  readonly environment: Environment;
+  readonly tables: Tables;
+  readonly fingerprints: Fingerprints;
+  readonly run: number;
+  /** The run's own folder. */
+  readonly folder: string;
+  readonly place: Placement;
+  /** Called in each transaction. Throws if the run may no longer write. */
+  readonly checkLock: () => void;
+}
+
+/** Who offers a visit. */
+interface Source {
+  readonly name: string;
+  readonly position?: number;
+  refetches: number;
+}
+
+function isPlain({ method, body, occasion, redirectedFrom }: Visit): boolean {
+  return method === 'GET' && body === null && occasion === undefined && redirectedFrom === undefined;
+}
 
 export class RunLedger implements Ledger {
-  private arrivals: number = 0;
-  private commits: number = 0;
-  private readonly claimed: Map<Claim, FrontierKey> = new Map();
-  private readonly claimedArrivals: Set<number> = new Set();
+  private readonly tables: Tables;
+  private readonly run: number;
+  private readonly counters: Counters;
+  private readonly frontier: Frontier;
+  private readonly bodies: RequestBodies;
+  /** The callback of each plain request that was seen lately, by URL. */
+  private readonly recent: RecentMap<string> = new RecentMap(RECENT_URLS);
+  private readonly parents: WeakMap<Claim, number> = new WeakMap();
+  private readonly starts: Source = { name: '', refetches: 0 };
+  /** Notes that wait for the next batch, by topic and key. */
+  private readonly unwritten: Map<string, Map<string, unknown>> = new Map();
+  private writesWaiting: number = 0;
 
-  constructor(
-    private readonly tables: LedgerTables,
-    private readonly fingerprints: Fingerprints,
-    private readonly run: number,
-    private readonly place: Placement,
-  ) {}
+  constructor(private readonly parts: LedgerParts) {
+    const { tables, run } = parts;
+    this.tables = tables;
+    this.run = run;
+    const counters = tables.meta.get(['counters', run]) as Counters | undefined;
+    this.counters = counters ?? { arrivals: 0, commits: 0, pending: 0 };
+    this.frontier = new Frontier(tables.frontier, run);
+    this.bodies = new RequestBodies(join(parts.folder, 'bodies'));
+    this.bodies.sweep((key) => tables.frontier.doesExist(key));
+  }
 
-  offer(visits: readonly Visit[]): Promise<readonly string[]> {
-    return this.tables.root.childTransaction(() => this.enqueue(visits));
+  get pending(): number {
+    return this.counters.pending;
+  }
+
+  lanes(): Iterable<string> {
+    return this.frontier.lanes();
+  }
+
+  offer(visits: readonly Visit[]): Promise<Iterable<string>> {
+    return this.write(() => this.enqueue(visits, this.starts));
+  }
+
+  peek(lane: string): number | undefined {
+    return this.frontier.peek(lane);
   }
 
   claim(lane: string): Claim | undefined {
-    const range = { start: [this.run, lane], end: [this.run, lane, Infinity] };
-    for (const { key, value } of this.tables.frontier.getRange(range)) {
-      if (this.claimedArrivals.has(key[3])) continue;
-      const claim = { visit: value, lane };
-      this.claimed.set(claim, key);
-      this.claimedArrivals.add(key[3]);
-      return claim;
-    }
-    return undefined;
+    const next = this.frontier.claim(lane);
+    if (next === undefined) return undefined;
+    const { key, queued } = next;
+    const bytes = queued.body === undefined ? null : this.bodies.get(key);
+    const visit = { ...queued.visit, body: queued.body === 'text' ? String(bytes) : bytes };
+    const claim = { id: key[3], visit, exchange: queued.exchange, lane, rank: key[2], failedTries: 0 };
+    if (queued.parent !== undefined) this.parents.set(claim, queued.parent);
+    return claim;
   }
 
-  async commit(claim: Claim, { items, visits }: Outcome): Promise<readonly string[]> {
-    const { tables, run } = this;
-    const key = this.claimed.get(claim);
-    if (key === undefined) throw new Error(`${claim.visit.url} was committed without a claim.`);
-    // Only a child transaction rolls back on a throw.
-    const lanes = await tables.root.childTransaction(() => {
-      const commit = this.commits++;
-      tables.frontier.removeSync(key);
-      tables.seen.putSync([run, this.fingerprints.ofVisit(claim.visit)], commit);
-      if (items.length > 0) tables.items.putSync([run, commit], { url: claim.visit.url, items });
-      return this.enqueue(visits);
+  async commit(claim: Claim, { items, visits, failure, hadNoResponse, thrown }: Outcome): Promise<Iterable<string>> {
+    const { tables, run, counters } = this;
+    const { exchange, visit } = claim;
+    const { url, callback } = visit;
+    const key: FrontierKey = [run, claim.lane, claim.rank, claim.id];
+    const lanes = await this.write(() => {
+      const position = counters.commits++;
+      counters.pending--;
+      this.frontier.remove(key);
+      tables.seen.putSync([run, exchange, callback], position);
+      tables.visits.putSync([run, position], { url, exchange, callback, parent: this.parents.get(claim), failure, hadNoResponse, thrown });
+      if (items.length > 0) tables.items.putSync([run, position], items.join('\n'));
+      return this.enqueue(visits, { name: `${exchange} ${callback}`, position, refetches: 0 });
     });
-    this.claimed.delete(claim);
-    this.claimedArrivals.delete(key[3]);
+    if (visit.body !== null) this.bodies.delete(key);
     return lanes;
   }
 
-  private enqueue(visits: readonly Visit[]): string[] {
+  notes<Value>(topic: string): Notes<Value> {
     const { tables, run } = this;
-    const lanes = new Set<string>();
-    for (const visit of visits) {
-      const fingerprint = this.fingerprints.ofVisit(visit);
-      if (tables.seen.doesExist([run, fingerprint])) continue;
-      const { lane, rank } = this.place(visit);
-      tables.seen.putSync([run, fingerprint], QUEUED);
-      tables.frontier.putSync([run, lane, rank, this.arrivals++], visit);
-      lanes.add(lane);
-    }
-    return [...lanes];
+    const unwritten = this.unwritten.get(topic) ?? new Map<string, unknown>();
+    this.unwritten.set(topic, unwritten);
+    return {
+      get: (key) => (unwritten.has(key) ? unwritten.get(key) : tables.notes.get([run, topic, key])) as Value | undefined,
+      entries: () =>
+        tables.notes
+          .getRange({ start: [run, topic], end: [run, topic, AFTER_ALL] })
+          .map(({ key, value }) => [key[2], value as Value] as const),
+      set: (key, value) => {
+        unwritten.set(key, value);
+        // A failure is not lost: each later write meets it too.
+        if (this.writesWaiting === 0) this.written().catch(() => {});
+      },
+    };
   }
-}
 
-/** The visit's place among a run's commits, if the run made it. */
-export function commitOrderOf(tables: LedgerTables, run: number, fingerprint: string): number | undefined {
-  const order = tables.seen.get([run, fingerprint]);
-  return order === QUEUED ? undefined : order;
+  written(): Promise<void> {
+    return this.write(() => {});
+  }
+
+  async synced(): Promise<void> {
+    await this.written();
+    await this.parts.environment.synced();
+  }
+
+  /** The last write of a batch also saves the counters and the notes. */
+  private write<Result>(action: () => Result): Promise<Result> {
+    this.writesWaiting++;
+    return this.parts.environment.write(() => {
+      const result = action();
+      if (--this.writesWaiting === 0) this.endBatch();
+      return result;
+    });
+  }
+
+  private endBatch(): void {
+    const { tables, run } = this;
+    this.parts.checkLock();
+    tables.meta.putSync(['counters', run], this.counters);
+    for (const [topic, notes] of this.unwritten) {
+      for (const [key, value] of notes) {
+        if (value === undefined) tables.notes.removeSync([run, topic, key]);
+        else tables.notes.putSync([run, topic, key], value);
+      }
+      notes.clear();
+    }
+  }
+
+  private enqueue(visits: readonly Visit[], source: Source): Set<string> {
+    const lanes = new Set<string>();
+    for (let visit of visits) {
+      // Named after its source, so that a resume and a reparse give it the same name.
+      if (visit.refetch === true)
+        visit = { ...visit, refetch: undefined, occasion: digestOf(`${source.name} ${source.refetches++}`) };
+      const isPlainVisit = isPlain(visit);
+      if (isPlainVisit && this.recent.get(visit.url) === visit.callback) continue;
+      const exchange = this.parts.fingerprints.ofExchange(visit);
+      const state = this.tables.seen.get([this.run, exchange, visit.callback]);
+      const isNew = state === undefined || (typeof state !== 'number' && this.withdraw(state, source));
+      const place = isNew ? this.add(visit, exchange, source) : undefined;
+      if (place !== undefined) lanes.add(place.lane);
+      if (isPlainVisit && typeof state === 'number') this.recent.set(visit.url, visit.callback);
+    }
+    return lanes;
+  }
+
+  private add({ body, ...visit }: Visit, exchange: string, source: Source): Place {
+    const place = this.parts.place({ ...visit, body }, exchange);
+    const key: FrontierKey = [this.run, place.lane, place.rank, this.counters.arrivals++];
+    this.counters.pending++;
+    if (body !== null) this.bodies.put(key, body);
+    const bodyKind = body === null ? undefined : typeof body === 'string' ? 'text' : 'bytes';
+    this.frontier.add(key, { visit, exchange, body: bodyKind, parent: source.position });
+    this.tables.seen.putSync([this.run, exchange, visit.callback], place.yields === true ? key : QUEUED);
+    return place;
+  }
+
+  /** Takes a visit that yields out of the frontier, if a page offers it in time. */
+  private withdraw(key: FrontierKey, source: Source): boolean {
+    if (source === this.starts || this.frontier.isClaimed(key)) return false;
+    this.counters.pending--;
+    this.frontier.remove(key);
+    this.bodies.delete(key);
+    return true;
+  }
 }

@@ -1,17 +1,18 @@
 import { Keyv } from 'keyv';
-import type { Database } from 'lmdb';
+import type { Environment } from './environment.js';
 
-/** A keyv store of bytes on an lmdb database. Errors are thrown, because by default a failed read looks like a miss. */
-export function keyvOnLmdb(database: Database<Buffer, string>): Keyv<Buffer> {
+/** A keyv store of bytes in an lmdb file. Errors are thrown, because by default a failed read looks like a miss. */
+export function keyvOnLmdb(environment: Environment): Keyv<Buffer> {
+  const table = environment.table<Buffer, string>('cache', 'binary');
   const store = {
     get: (key: string): { value: Buffer } | undefined => {
-      const value = database.get(key);
+      const value = table.get(key);
       return value === undefined ? undefined : { value };
     },
-    has: (key: string): boolean => database.doesExist(key),
-    set: (key: string, { value }: { value: Buffer }): Promise<boolean> => database.put(key, value),
-    delete: (key: string): Promise<boolean> => database.remove(key),
-    clear: (): Promise<void> => database.clearAsync(),
+    has: (key: string): boolean => table.doesExist(key),
+    set: (key: string, { value }: { value: Buffer }): Promise<void> => environment.write(() => table.putSync(key, value)),
+    delete: (key: string): Promise<boolean> => environment.write(() => table.removeSync(key)),
+    clear: (): Promise<void> => environment.write(() => table.clearSync()),
   };
   return new Keyv<Buffer>({
     store,

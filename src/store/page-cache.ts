@@ -1,10 +1,9 @@
-import { createHash } from 'node:crypto';
-import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { hash } from 'node:crypto';
+import { promisify } from 'node:util';
+import { brotliCompress, brotliDecompressSync, constants } from 'node:zlib';
 import type { Keyv } from 'keyv';
-import { WeirError } from '../model/errors.js';
-import type { Fingerprints } from '../model/fingerprint.js';
 import type { Cache } from '../model/seams.js';
-import type { Snapshot, Visit } from '../model/visit.js';
+import type { Snapshot } from '../model/visit.js';
 
 /** The first byte of a stored body. */
 const enum Codec {
@@ -12,10 +11,16 @@ const enum Codec {
   Brotli,
 }
 
-type SnapshotRecord = Omit<Snapshot, 'body'> & { readonly bodyHash: string };
+const compress = promisify(brotliCompress);
 
-function pack(body: Uint8Array): Buffer {
-  const compressed = brotliCompressSync(body, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
+export type SnapshotRecord = Omit<Snapshot, 'body'> & { readonly bodyHash: string };
+
+function hashOf(body: Uint8Array): string {
+  return hash('sha256', body, 'base64url');
+}
+
+async function pack(body: Uint8Array): Promise<Buffer> {
+  const compressed = await compress(body, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
   return Buffer.concat(
     compressed.length < body.length ? [Buffer.of(Codec.Brotli), compressed] : [Buffer.of(Codec.None), body],
   );
@@ -25,30 +30,32 @@ function unpack(packed: Buffer): Buffer {
   return packed[0] === Codec.Brotli ? brotliDecompressSync(packed.subarray(1)) : packed.subarray(1);
 }
 
-/** Snapshots by run and request. Equal bodies are stored once, under their SHA-256. */
+/** Snapshots by run and exchange, in any keyv store. Equal bodies are stored once, under their SHA-256. */
 export class PageCache implements Cache {
-  constructor(
-    private readonly keyv: Keyv<Buffer>,
-    private readonly fingerprints: Fingerprints,
-  ) {}
+  constructor(private readonly keyv: Keyv<Buffer>) {}
 
-  async get(run: number, visit: Visit): Promise<Snapshot | undefined> {
-    const stored = await this.keyv.get(this.keyOf(run, visit));
-    if (stored === undefined) return undefined;
-    const { bodyHash, ...rest } = JSON.parse(stored.toString()) as SnapshotRecord;
+  /** A snapshot without its body. */
+  async record(run: number, exchange: string): Promise<SnapshotRecord | undefined> {
+    const stored = await this.keyv.get(`page:${run}:${exchange}`);
+    return stored && (JSON.parse(stored.toString()) as SnapshotRecord);
+  }
+
+  async get(run: number, exchange: string): Promise<Snapshot | undefined> {
+    const record = await this.record(run, exchange);
+    if (record === undefined) return undefined;
+    const { bodyHash, ...rest } = record;
     const packed = await this.keyv.get(`body:${bodyHash}`);
-    if (packed === undefined) throw new WeirError(`The store has lost the body of ${rest.url}.`);
-    return { ...rest, body: unpack(packed) };
+    return packed && { ...rest, body: unpack(packed) };
   }
 
-  async put(run: number, visit: Visit, { body, ...rest }: Snapshot): Promise<void> {
-    const record: SnapshotRecord = { ...rest, bodyHash: createHash('sha256').update(body).digest('base64url') };
+  async put(run: number, exchange: string, { body, ...rest }: Snapshot): Promise<void> {
+    const record: SnapshotRecord = { ...rest, bodyHash: hashOf(body) };
     const bodyKey = `body:${record.bodyHash}`;
-    if (!(await this.keyv.has(bodyKey))) await this.keyv.set(bodyKey, pack(body));
-    await this.keyv.set(this.keyOf(run, visit), Buffer.from(JSON.stringify(record)));
-  }
-
-  private keyOf(run: number, visit: Visit): string {
-    return `page:${run}:${this.fingerprints.ofRequest(visit)}`;
+    const packed = (await this.keyv.has(bodyKey)) ? undefined : await pack(body);
+    // A record whose body never came counts as missing, so the two need no transaction.
+    await Promise.all([
+      packed && this.keyv.set(bodyKey, packed),
+      this.keyv.set(`page:${run}:${exchange}`, Buffer.from(JSON.stringify(record))),
+    ]);
   }
 }

@@ -1,82 +1,133 @@
 import { randomBytes } from 'node:crypto';
+import { mkdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { type Database, open, type RootDatabase } from 'lmdb';
+import { WeirError } from '../model/errors.js';
 import { Fingerprints } from '../model/fingerprint.js';
-import type { Cache, Ledger } from '../model/seams.js';
-import type { Visit } from '../model/visit.js';
-import { prepareFolder } from './format.js';
-import { commitOrderOf, type LedgerTables, type Placement, RunLedger } from './ledger.js';
+import type { Ledger } from '../model/seams.js';
+import type { Snapshot } from '../model/visit.js';
+import { Environment } from './environment.js';
+import { storeError } from './errors.js';
+import { prepareFolder, storeExists } from './format.js';
+import { RunHistory } from './history.js';
+import { type Placement, RunLedger } from './ledger.js';
 import { keyvOnLmdb } from './lmdb-keyv.js';
+import { CrawlLock } from './lock.js';
 import { PageCache } from './page-cache.js';
+import { openTables, type RunRecord, type Tables } from './tables.js';
 
-export interface RunRecord {
-  readonly id: number;
-  readonly spider: string;
-  readonly kind: 'crawl' | 'reparse';
-  /** For a reparse, the crawl whose pages it read. */
-  readonly replays: number | null;
-  readonly args: Readonly<Record<string, string>>;
-  readonly startedAt: number;
-  readonly finishedAt: number | null;
-}
-
-/** With batching by event turn, a full disk kills the process instead of failing the write. */
-const LMDB_OPTIONS = { eventTurnBatching: false };
+export type RunDetails = Omit<RunRecord, 'id' | 'startedAt' | 'stoppedAt' | 'finishedAt'>;
 
 /** What weir keeps under `dataDir`: the ledger and the page cache of every run. */
 export class Store {
-  readonly cache: Cache;
+  readonly cache: PageCache;
   readonly fingerprints: Fingerprints;
-  private readonly tables: LedgerTables;
-  private readonly runs: Database<RunRecord, number>;
-  private readonly pages: RootDatabase<Buffer, string>;
+  private readonly ledger: Environment;
+  private readonly pages: Environment;
+  private readonly tables: Tables;
+  private lock: CrawlLock | undefined;
 
+  /** Makes the store if there is none. */
   constructor(readonly folder: string) {
-    prepareFolder(folder);
-    const root = open({ ...LMDB_OPTIONS, path: join(folder, 'ledger.mdb') });
-    const table = <Table>(name: string): Table => root.openDB({ name }) as Table;
-    this.tables = { root, frontier: table('frontier'), seen: table('seen'), items: table('items') };
-    this.runs = table('runs');
-    const meta = table<Database<Uint8Array, string>>('meta');
-    const secret = root.transactionSync(() => {
-      const kept = meta.get('secret') ?? randomBytes(32);
-      meta.putSync('secret', kept);
-      return kept;
-    });
-    this.fingerprints = new Fingerprints(secret);
-    this.pages = open({ ...LMDB_OPTIONS, path: join(folder, 'pages.mdb'), encoding: 'binary' });
-    this.cache = new PageCache(keyvOnLmdb(this.pages), this.fingerprints);
+    try {
+      prepareFolder(folder);
+      this.ledger = new Environment(join(folder, 'ledger.mdb'));
+      this.tables = openTables(this.ledger);
+      this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
+      this.pages = new Environment(join(folder, 'pages.mdb'));
+      this.cache = new PageCache(keyvOnLmdb(this.pages));
+    } catch (error) {
+      throw storeError(folder, error);
+    }
   }
 
-  beginRun(details: Pick<RunRecord, 'spider' | 'kind' | 'replays' | 'args'>): RunRecord {
-    return this.runs.transactionSync(() => {
-      const [latest = 0] = this.runs.getKeys({ reverse: true, limit: 1 });
-      const run = { ...details, id: latest + 1, startedAt: Date.now(), finishedAt: null };
-      this.runs.putSync(run.id, run);
+  /** Opens a store at a spider's latest crawl, finished or not. The caller closes the store. */
+  static async atLatestCrawl(folder: string, spider: string): Promise<{ store: Store; crawl: RunRecord }> {
+    const store = storeExists(folder) ? new Store(folder) : undefined;
+    const [crawl] = store?.crawlsOf(spider) ?? [];
+    if (store !== undefined && crawl !== undefined) return { store, crawl };
+    await store?.close();
+    throw new WeirError(`There is no crawl of "${spider}" in ${folder}. Run weir crawl first.`);
+  }
+
+  /** Refuses if another crawl of the spider is running. The lock lasts until the store is closed. */
+  lockCrawlsOf(spider: string): void {
+    this.lock = new CrawlLock(this.ledger, this.tables.meta, spider);
+  }
+
+  /** The newest first. */
+  crawlsOf(spider: string): RunRecord[] {
+    const runs = Array.from(this.tables.runs.getRange({ reverse: true }), ({ value }) => value);
+    return runs.filter((run) => run.spider === spider && run.kind === 'crawl');
+  }
+
+  beginRun(details: RunDetails): RunRecord {
+    return this.ledger.writeNow(() => {
+      const [latest = 0] = this.tables.runs.getKeys({ reverse: true, limit: 1 });
+      const run = { ...details, id: latest + 1, startedAt: Date.now(), stoppedAt: null, finishedAt: null };
+      this.tables.runs.putSync(run.id, run);
       return run;
     });
   }
 
-  async finishRun(run: RunRecord): Promise<void> {
-    await this.runs.put(run.id, { ...run, finishedAt: Date.now() });
+  updateRun(run: RunRecord, changes: Partial<Omit<RunRecord, 'id'>>): RunRecord {
+    const updated = { ...run, ...changes };
+    this.ledger.writeNow(() => this.tables.runs.putSync(run.id, updated));
+    return updated;
   }
 
-  latestCrawl(spider: string): RunRecord | undefined {
-    for (const { value } of this.runs.getRange({ reverse: true })) {
-      if (value.spider === spider && value.kind === 'crawl') return value;
-    }
-    return undefined;
+  /** For files that a run needs only until it ends. */
+  workFolderOf(run: RunRecord): string {
+    return join(this.folder, 'work', String(run.id));
+  }
+
+  removeWorkFolder(run: RunRecord): void {
+    rmSync(this.workFolderOf(run), { recursive: true, force: true });
   }
 
   ledgerOf(run: RunRecord, place: Placement): Ledger {
-    return new RunLedger(this.tables, this.fingerprints, run.id, place);
+    const { ledger: environment, tables, fingerprints } = this;
+    const folder = this.workFolderOf(run);
+    try {
+      mkdirSync(folder, { recursive: true, mode: 0o700 });
+    } catch (error) {
+      throw storeError(this.folder, error);
+    }
+    const checkLock = (): void => this.lock?.check();
+    return new RunLedger({ environment, tables, fingerprints, run: run.id, folder, place, checkLock });
   }
 
-  commitOrderOf(run: RunRecord, visit: Visit): number | undefined {
-    return commitOrderOf(this.tables, run.id, this.fingerprints.ofVisit(visit));
+  historyOf(run: RunRecord): RunHistory {
+    return new RunHistory(this.tables, run.id);
+  }
+
+  /** Each response that a crawl kept, once, in the order of commits. Redirects and 404s are among them. */
+  async *snapshotsOf(crawl: RunRecord): AsyncIterable<Snapshot> {
+    const history = this.historyOf(crawl);
+    for (const { exchange, callback } of history.visits()) {
+      const first = history.callbacksOf(exchange).find((name) => history.visitOf(exchange, name) !== 'waiting');
+      const snapshot = first === callback ? await this.cache.get(crawl.id, exchange) : undefined;
+      if (snapshot !== undefined) yield snapshot;
+    }
+  }
+
+  /** Resolves once all that is committed is on the disk. */
+  async synced(): Promise<void> {
+    await Promise.all([this.pages.synced(), this.ledger.synced()]);
   }
 
   async close(): Promise<void> {
-    await Promise.all([this.pages.close(), this.tables.root.close()]);
+    this.lock?.release();
+    await Promise.all([this.pages.close(), this.ledger.close()]);
+  }
+
+  private secret(): string {
+    const { meta } = this.tables;
+    const read = (): string | undefined => meta.get('secret') as string | undefined;
+    const create = (): string => {
+      const secret = read() ?? randomBytes(32).toString('base64url');
+      meta.putSync('secret', secret);
+      return secret;
+    };
+    return read() ?? this.ledger.writeNow(create);
   }
 }

@@ -1,0 +1,164 @@
+/** Tells of a run on standard error, as it goes and at its end. */
+import { inspect } from 'node:util';
+import type { Progress } from '../crawl/engine.js';
+import type { Observer, Result } from '../crawl/job.js';
+import { withoutCredentials } from '../download/credentials.js';
+import { UsageError, WeirError } from '../model/errors.js';
+import type { Failure } from '../model/request.js';
+import type { Notice } from '../model/visit.js';
+import type { Settings } from '../spider/settings.js';
+import type { RunRecord } from '../store/tables.js';
+import { type Command, summaryLines } from './summary-lines.js';
+import { count, printable } from './terminal.js';
+
+const LIVE_EVERY_MS = 200;
+const RATE_WINDOW_MS = 5000;
+/** Past these the summary counts the rest, and the JSON log has them all. */
+const FAILURES_SHOWN = 20;
+const NOTICES_SHOWN = 3;
+const ERASE_LINE = '\r\x1b[K';
+
+interface Figures {
+  readonly pages: number;
+  readonly pagesPerSecond: number;
+  readonly queued: number;
+  readonly items: number;
+  readonly errors: number;
+}
+
+export abstract class Reporter implements Observer {
+  private readonly startedAt: number = performance.now();
+  private readonly samples: { readonly at: number; readonly pages: number }[] = [];
+  private timer: NodeJS.Timeout | undefined;
+  private run: RunRecord | undefined;
+
+  constructor(private readonly everyMs: number) {}
+
+  abstract failure(failure: Failure, count: number): void;
+  abstract notice(url: string, notice: Notice, count: number): void;
+  abstract note(line: string): void;
+  protected abstract began(run: RunRecord, isResumed: boolean, figures: Figures): void;
+  protected abstract progressed(figures: Figures): void;
+  protected abstract ended(result: Result, seconds: number): void;
+  protected abstract aborted(message: string): void;
+
+  begin(run: RunRecord, isResumed: boolean, progress: () => Progress): void {
+    this.run = run;
+    this.began(run, isResumed, this.figuresOf(progress()));
+    this.timer = setInterval(() => this.progressed(this.figuresOf(progress())), this.everyMs).unref();
+  }
+
+  end(result: Result): void {
+    clearInterval(this.timer);
+    this.ended(result, (performance.now() - this.startedAt) / 1000);
+  }
+
+  /** The run could not begin or go on. */
+  abort(error: unknown): void {
+    clearInterval(this.timer);
+    const isResumable = this.run?.kind === 'crawl' && !(error instanceof UsageError);
+    const advice = isResumable ? '\nNothing is lost. Once that is put right, run the same command to resume.' : '';
+    this.aborted((error instanceof WeirError ? error.message : inspect(error)) + advice);
+  }
+
+  private figuresOf({ summary: { pages, items, errors }, queued }: Progress): Figures {
+    const { samples } = this;
+    const at = performance.now();
+    while (samples.length > 1 && at - samples[1].at >= RATE_WINDOW_MS) samples.shift();
+    const first = samples.at(0);
+    samples.push({ at, pages });
+    const rate = first === undefined ? 0 : ((pages - first.pages) * 1000) / (at - first.at);
+    return { pages, pagesPerSecond: Math.round(rate * 10) / 10, queued, items, errors };
+  }
+}
+
+class TextReporter extends Reporter {
+  private hasLiveLine: boolean = false;
+
+  constructor(
+    everyMs: number,
+    private readonly isLive: boolean,
+    private readonly command: Command,
+  ) {
+    super(isLive ? LIVE_EVERY_MS : everyMs);
+  }
+
+  failure({ kind, url, message, reason }: Failure, amount: number): void {
+    if (amount <= FAILURES_SHOWN) this.note(kind === 'callback' ? message : `Gave up on ${url}: ${message}`);
+    else if (amount === FAILURES_SHOWN + 1) this.note(`More pages fail alike (${reason}). The summary will count them.`);
+  }
+
+  notice(url: string, { message }: Notice, amount: number): void {
+    if (amount <= NOTICES_SHOWN) this.note(`${url}: ${message}`);
+  }
+
+  note(line: string): void {
+    process.stderr.write(`${this.hasLiveLine ? ERASE_LINE : ''}${printable(withoutCredentials(line))}\n`);
+    this.hasLiveLine = false;
+  }
+
+  protected began({ id }: RunRecord, isResumed: boolean, { pages, queued }: Figures): void {
+    if (isResumed)
+      this.note(`Resuming crawl ${id}, with ${count(pages, 'page')} done and ${count(queued, 'request')} queued. --fresh starts a new one.`);
+  }
+
+  protected progressed({ pages, pagesPerSecond, queued, items, errors }: Figures): void {
+    const rate = `${pagesPerSecond.toLocaleString('en', { maximumFractionDigits: pagesPerSecond < 100 ? 1 : 0 })}/s`;
+    const line = `${count(pages, 'page')} (${rate}), ${queued.toLocaleString('en')} queued, ${count(items, 'item')}, ${count(errors, 'error')}`;
+    if (!this.isLive) return this.note(line);
+    // A line that wraps can't be erased.
+    process.stderr.write(`${ERASE_LINE}${line.slice(0, (process.stderr.columns || Infinity) - 1)}`);
+    this.hasLiveLine = true;
+  }
+
+  protected ended(result: Result, seconds: number): void {
+    this.note(summaryLines(result, seconds, this.command).join('\n'));
+  }
+
+  protected aborted(message: string): void {
+    this.note(message);
+  }
+}
+
+/** One object a line, with `time` and `event`. */
+class JsonReporter extends Reporter {
+  failure(failure: Failure): void {
+    this.log('failure', failure);
+  }
+
+  notice(url: string, { message }: Notice): void {
+    this.log('notice', { url, message });
+  }
+
+  note(message: string): void {
+    this.log('note', { message });
+  }
+
+  protected began({ id, spider, kind }: RunRecord, resumed: boolean, figures: Figures): void {
+    this.log('start', { run: id, spider, kind, resumed, ...figures });
+  }
+
+  protected progressed(figures: Figures): void {
+    this.log('progress', figures);
+  }
+
+  protected ended({ run, summary, queued, stoppedBy, hasFailed }: Result, seconds: number): void {
+    this.log('summary', { run: run.id, stoppedBy: stoppedBy ?? null, failed: hasFailed, seconds, queued, ...summary });
+  }
+
+  protected aborted(message: string): void {
+    this.log('error', { message });
+  }
+
+  private log(event: string, facts: object): void {
+    const redact = (_: string, value: unknown): unknown => (typeof value === 'string' ? withoutCredentials(value) : value);
+    const line = JSON.stringify({ time: new Date().toISOString(), event, ...facts }, redact);
+    // JSON leaves DEL and the C1 controls as they are, and a terminal would obey them.
+    process.stderr.write(`${line.replaceAll(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`)}\n`);
+  }
+}
+
+export function reporterFor({ logFormat, logEveryMs }: Settings, command: Command): Reporter {
+  if (logFormat === 'json') return new JsonReporter(logEveryMs);
+  return new TextReporter(logEveryMs, process.stderr.isTTY && process.env.TERM !== 'dumb', command);
+}

@@ -1,0 +1,96 @@
+import type { Result } from '../crawl/job.js';
+import type { Summary } from '../crawl/summary.js';
+import type { FailureKind } from '../model/request.js';
+import { count } from './terminal.js';
+
+export interface Command {
+  /** As it was typed: a name or a file. */
+  readonly spider: string;
+  readonly hasOutputs: boolean;
+}
+
+const HOSTS_SHOWN = 5;
+
+/** Each completes "3 pages ...". */
+const FAILURE_LABELS: Readonly<Record<FailureKind, string>> = {
+  callback: 'whose callback threw',
+  crash: 'given up after crashes',
+  download: 'that could not be downloaded',
+  status: 'with an error status',
+  uncertain: 'of unknown fate',
+  robots: 'blocked by robots.txt',
+  blocked: 'blocked',
+  missing: 'missing',
+};
+
+function failureLines({ failures }: Summary): string[] {
+  return Object.entries(FAILURE_LABELS).flatMap(([kind, label]) =>
+    failures
+      .filter((group) => group.kind === kind)
+      .toSorted((a, b) => b.count - a.count)
+      .flatMap(({ reason, count: amount, examples }) => [
+        `  ${count(amount, 'page')} ${label}: ${reason}`,
+        ...examples.map((url) => `    ${url}`),
+        ...(amount > examples.length ? [`    and ${(amount - examples.length).toLocaleString('en')} more`] : []),
+      ]),
+  );
+}
+
+function countLines({ retries, reused, offsite, tooDeep }: Summary): string[] {
+  const lines: [number, string][] = [
+    [retries, `${count(retries, 'request')} tried again`],
+    [reused, `${count(reused, 'page')} taken from an earlier crawl`],
+    [offsite, `${count(offsite, 'link')} outside allowedDomains, not followed`],
+    [tooDeep, `${count(tooDeep, 'link')} past maxDepth, not followed`],
+  ];
+  return lines.filter(([amount]) => amount > 0).map(([, line]) => `  ${line}`);
+}
+
+function noticeLines({ notices }: Summary, spider: string): string[] {
+  const lines = [...new Set(notices.map(({ label }) => label))].map((label) => {
+    const groups = notices.filter((group) => group.label === label).toSorted((a, b) => b.count - a.count);
+    const total = groups.reduce((sum, group) => sum + group.count, 0);
+    const hosts = groups.slice(0, HOSTS_SHOWN).map((group) => `${group.host} (${group.count.toLocaleString('en')})`);
+    return `  ${count(total, 'page')} ${label}: ${hosts.join(', ')}${groups.length > HOSTS_SHOWN ? ', ...' : ''}`;
+  });
+  const commands = new Set(notices.flatMap(({ command }) => command?.replace('<spider>', () => spider) ?? []));
+  return [...lines, ...Array.from(commands, (command) => `  To see more: ${command}`)];
+}
+
+/** Only all is 100%, and only none is 0%. */
+function percentOf(part: number, whole: number): string {
+  if (part === 0 || part === whole) return part === 0 ? '0%' : '100%';
+  return `${Math.min(Math.max(Math.round((part * 1000) / whole) / 10, 0.1), 99.9)}%`;
+}
+
+function fieldLines({ fields, items }: Summary): string[] {
+  if (fields.length === 0) return [];
+  const width = Math.max(...fields.map(({ name }) => name.length));
+  const line = ({ name, filled }: Summary['fields'][number]): string =>
+    `  ${name.padEnd(width)}  ${percentOf(filled, items).padStart(5)}  ${filled.toLocaleString('en')} of ${items.toLocaleString('en')}`;
+  return ['Fields filled:', ...fields.map(line)];
+}
+
+function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasOutputs }: Command): string[] {
+  if (stoppedBy === undefined) {
+    if (summary.pages === 0) return [summary.failures.length === 0 ? 'No start page could be had: the spider gave no start request that led to one.' : 'No start page could be had.'];
+    return hasOutputs || summary.items === 0 ? [] : [`To write the items to a file: weir reparse ${spider} -O items.jsonl`];
+  }
+  if (run.kind === 'reparse') return stoppedBy === 'unwanted' ? [] : ['Interrupted. The outputs are as they were.'];
+  const cause = { interrupted: 'Interrupted', unwanted: 'The output was closed' }[stoppedBy as string] ?? `Stopped at ${stoppedBy}`;
+  return [`${cause}, with ${count(queued, 'request')} queued. Run the same command to resume, or add --fresh to start over.`];
+}
+
+export function summaryLines(result: Result, seconds: number, command: Command): string[] {
+  const { summary, run, isResumed } = result;
+  const totals = `${count(summary.pages, 'page')} and got ${count(summary.items, 'item')}`;
+  const time = isResumed ? `in all, with ${seconds.toFixed(1)} s since the resume` : `in ${seconds.toFixed(1)} s`;
+  return [
+    `${run.kind === 'crawl' ? 'Crawled' : 'Re-parsed'} ${totals} ${time}.`,
+    ...failureLines(summary),
+    ...countLines(summary),
+    ...noticeLines(summary, command.spider),
+    ...fieldLines(summary),
+    ...endingLines(result, command),
+  ];
+}

@@ -1,0 +1,108 @@
+import { closeSync, existsSync, openSync, readFileSync, writeSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Claim, Ledger, Notes } from '../model/seams.js';
+import { FetchError } from '../model/visit.js';
+import { storeError } from '../store/errors.js';
+
+const CRASHES_BEFORE_ISOLATION = 2;
+const CRASHES_ALONE_BEFORE_GIVING_UP = 2;
+const SLOT_BYTES = 8;
+
+interface Crashes {
+  readonly inCompany: number;
+  readonly alone: number;
+}
+
+/**
+ * Finds the page that kills the process. A file names the visits whose spider code is running. A visit that is there
+ * at repeated crashes runs alone, and only crashes while it is alone count against it.
+ */
+export class CrashGuard {
+  private readonly crashes: Map<number, Crashes>;
+  private readonly descriptor: number;
+  private readonly slot: Buffer = Buffer.alloc(SLOT_BYTES);
+  private readonly freeSlots: number[] = [];
+  private slots: number = 0;
+  private running: number = 0;
+  private onIdle: (() => void) | undefined;
+  /** Resolves when the last suspect in line has run. */
+  private isolation: Promise<void> | undefined;
+
+  constructor(
+    private readonly folder: string,
+    private readonly ledger: Ledger,
+  ) {
+    const file = join(folder, 'running');
+    const notes: Notes<Crashes> = ledger.notes('crashes');
+    this.crashes = new Map(Array.from(notes.entries(), ([id, crashes]) => [Number(id), crashes]));
+    const marks = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
+    this.descriptor = this.attempt(() => openSync(file, 'w', 0o600));
+    for (let at = 0; at + SLOT_BYTES <= marks.length; at += SLOT_BYTES) {
+      const mark = marks.readDoubleLE(at);
+      if (mark === 0) continue;
+      const id = Math.abs(mark) - 1;
+      const { inCompany, alone } = this.crashes.get(id) ?? { inCompany: 0, alone: 0 };
+      this.crashes.set(id, mark < 0 ? { inCompany, alone: alone + 1 } : { inCompany: inCompany + 1, alone });
+      notes.set(String(id), this.crashes.get(id));
+    }
+  }
+
+  async watch<Result>({ id }: Claim, step: () => Promise<Result>): Promise<Result> {
+    const { inCompany = 0, alone = 0 } = this.crashes.get(id) ?? {};
+    if (alone >= CRASHES_ALONE_BEFORE_GIVING_UP) {
+      const message = `the process died ${inCompany + alone} times while the spider's code ran on this page`;
+      throw new FetchError('crash', message, 'the process died');
+    }
+    if (inCompany >= CRASHES_BEFORE_ISOLATION) return this.isolate(id, step);
+    while (this.isolation !== undefined) await this.isolation;
+    return this.marked(id + 1, step);
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+
+  private async isolate<Result>(id: number, step: () => Promise<Result>): Promise<Result> {
+    const before = this.isolation;
+    let release = (): void => {};
+    const mine = (this.isolation = new Promise((resolve) => (release = resolve)));
+    try {
+      await before;
+      if (this.running > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
+      // The neighbours' work is saved first, or each crash would undo it.
+      await new Promise(setImmediate);
+      await this.ledger.written();
+      return await this.marked(-(id + 1), step);
+    } finally {
+      if (this.isolation === mine) this.isolation = undefined;
+      release();
+    }
+  }
+
+  /** A mark is the visit's id plus one, and is negative if it runs alone. */
+  private async marked<Result>(mark: number, step: () => Promise<Result>): Promise<Result> {
+    const slot = this.freeSlots.pop() ?? this.slots++;
+    this.write(slot, mark);
+    this.running++;
+    try {
+      return await step();
+    } finally {
+      if (--this.running === 0) this.onIdle?.();
+      this.write(slot, 0);
+      this.freeSlots.push(slot);
+    }
+  }
+
+  private write(slot: number, mark: number): void {
+    this.slot.writeDoubleLE(mark);
+    this.attempt(() => writeSync(this.descriptor, this.slot, 0, SLOT_BYTES, slot * SLOT_BYTES));
+  }
+
+  private attempt<Result>(action: () => Result): Result {
+    try {
+      return action();
+    } catch (error) {
+      throw storeError(this.folder, error);
+    }
+  }
+}

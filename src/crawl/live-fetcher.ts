@@ -1,0 +1,155 @@
+import { DownloadError } from '../download/faults.js';
+import type { HttpRequest } from '../model/request.js';
+import type { Cache, Claim, Ledger, Notes } from '../model/seams.js';
+import { isTransient } from '../model/statuses.js';
+import { FetchError, isIdempotent, type Snapshot } from '../model/visit.js';
+import type { LoadedSpider } from '../runner/project.js';
+import type { Settings } from '../spider/settings.js';
+import { throughMiddleware } from './middleware.js';
+import { afterTries, backoffMs } from './retries.js';
+import { conditionsFor, confirmed } from './revalidation.js';
+import type { RobotsPolicy } from './robots-policy.js';
+import type { Summary } from './summary.js';
+import { Postponed, type Turn } from './turn.js';
+import type { Watch } from './visitor.js';
+import type { Wire } from './wire.js';
+
+/** A new URL is looked for in each earlier crawl, so a store of many crawls must not slow every request. */
+const CRAWLS_TO_REVALIDATE = 16;
+
+export interface LiveParts {
+  readonly loaded: LoadedSpider;
+  readonly settings: Settings;
+  readonly cache: Cache;
+  readonly run: number;
+  /** The spider's earlier crawls, the newest first. */
+  readonly earlierRuns: readonly number[];
+  readonly ledger: Ledger;
+  readonly wire: Wire;
+  readonly robots: RobotsPolicy | undefined;
+  readonly summary: Summary;
+  readonly watch: Watch;
+}
+
+/** A crawl's fetcher. It downloads an exchange once in a run however many callbacks want it, and keeps the response. */
+export class LiveFetcher {
+  private readonly underWay: Map<string, Promise<Snapshot>> = new Map();
+  /** Exchanges that must not be made twice, from just before they are sent. */
+  private readonly sent: Notes<boolean>;
+  private readonly earlierRuns: readonly number[];
+
+  constructor(private readonly parts: LiveParts) {
+    const { cache } = parts.settings;
+    this.sent = parts.ledger.notes('sent');
+    this.earlierRuns = parts.earlierRuns.slice(0, { off: 0, revalidate: CRAWLS_TO_REVALIDATE, prefer: Infinity }[cache]);
+  }
+
+  async fetch(claim: Claim, turn: Turn): Promise<Snapshot> {
+    const shared = this.underWay.get(claim.exchange);
+    if (shared !== undefined) {
+      turn.end();
+      return shared.catch((error: unknown) => {
+        // The tries of all the visits that share an exchange count together.
+        if (error instanceof Postponed && error.ms > 0) claim.failedTries++;
+        throw error;
+      });
+    }
+    const snapshot = this.obtain(claim, turn);
+    this.underWay.set(claim.exchange, snapshot);
+    try {
+      return await snapshot;
+    } finally {
+      this.underWay.delete(claim.exchange);
+    }
+  }
+
+  private async obtain(claim: Claim, turn: Turn): Promise<Snapshot> {
+    const { cache, run, settings, wire, summary } = this.parts;
+    const own = await cache.get(run, claim.exchange);
+    if (own !== undefined) return own;
+    const earlier = this.earlierRuns.length > 0 && isIdempotent(claim.visit) ? await this.earlier(claim) : undefined;
+    let snapshot: Snapshot;
+    if (earlier !== undefined && settings.cache === 'prefer') {
+      snapshot = { ...earlier, url: claim.visit.url };
+      wire.replayCookies(snapshot);
+      summary.reused++;
+    } else snapshot = await this.download(claim, turn, earlier);
+    turn.end();
+    if (settings.cache !== 'off') await cache.put(run, claim.exchange, snapshot);
+    return snapshot;
+  }
+
+  private async earlier({ exchange }: Claim): Promise<Snapshot | undefined> {
+    for (const run of this.earlierRuns) {
+      const snapshot = await this.parts.cache.get(run, exchange);
+      if (snapshot !== undefined) return snapshot;
+    }
+    return undefined;
+  }
+
+  private async download(claim: Claim, turn: Turn, earlier: Snapshot | undefined): Promise<Snapshot> {
+    const { url, method, headers, body } = claim.visit;
+    this.parts.robots?.check(url);
+    const conditions = earlier && conditionsFor(claim.visit, earlier);
+    const send = async (request: HttpRequest): Promise<Snapshot> => {
+      const isConditional = earlier !== undefined && conditions !== undefined;
+      if (!isConditional) return this.send(claim, turn, request);
+      const snapshot = await this.send(claim, turn, { ...request, headers: { ...request.headers, ...conditions } });
+      if (snapshot.status !== 304) return snapshot;
+      this.parts.summary.reused++;
+      return confirmed(earlier, snapshot);
+    };
+    try {
+      const snapshot = await send({ url, method, headers, body });
+      if (isTransient(snapshot.status)) throw FetchError.ofStatus(snapshot.status);
+      return snapshot;
+    } catch (error) {
+      throw error instanceof FetchError ? this.retryOrGiveUp(claim, error) : error;
+    }
+  }
+
+  private async send(claim: Claim, turn: Turn, request: HttpRequest): Promise<Snapshot> {
+    const { loaded, wire, watch } = this.parts;
+    const isUnsafe = !isIdempotent(claim.visit);
+    if (isUnsafe) await this.recordSending(claim);
+    let mayHaveBeenSent = false;
+    const exchange = (changed: HttpRequest): Promise<Snapshot> =>
+      wire.exchange(changed, turn).then(
+        (snapshot) => ((mayHaveBeenSent = true), snapshot),
+        (error: unknown) => {
+          mayHaveBeenSent ||= error instanceof DownloadError ? error.fault.sent : !(error instanceof Postponed);
+          throw error;
+        },
+      );
+    try {
+      if (loaded.spider.middleware.length === 0) return await (isUnsafe ? exchange(request) : wire.exchange(request, turn));
+      return await watch(claim, () => throughMiddleware(loaded, request, exchange));
+    } finally {
+      if (isUnsafe && !mayHaveBeenSent) this.sent.set(claim.exchange, undefined);
+    }
+  }
+
+  private async recordSending({ exchange, visit }: Claim): Promise<void> {
+    if (this.sent.get(exchange) === true) {
+      const message = `this ${visit.method} may have reached the server already, so it is not sent again`;
+      throw new FetchError('uncertain', message, `${visit.method} not sent again`);
+    }
+    this.sent.set(exchange, true);
+    await this.parts.ledger.synced();
+  }
+
+  private retryOrGiveUp(claim: Claim, error: FetchError): Error {
+    const { settings, summary } = this.parts;
+    const code = error instanceof DownloadError ? error.fault.code : undefined;
+    if (code === 'blocked') return new FetchError('blocked', error.message, 'private address');
+    const mayPass = error instanceof DownloadError ? error.retryable : error.kind === 'status';
+    const isSpent = this.sent.get(claim.exchange) === true;
+    const tries = ++claim.failedTries;
+    if (mayPass && !isSpent && tries <= settings.retries) {
+      summary.retries++;
+      return new Postponed(Math.max(backoffMs(settings.retryDelayMs, tries), 1));
+    }
+    const advice = mayPass && isSpent ? `. A ${claim.visit.method} is not sent again unless it is marked idempotent` : '';
+    return new FetchError(error.kind, afterTries(error.message, tries) + advice, code ?? error.reason, error.status);
+  }
+}

@@ -1,0 +1,43 @@
+import { charsetOf } from '../encoding/labels.js';
+import { type HttpRequest, Request } from '../model/request.js';
+import { FetchError, headerOf, type Snapshot } from '../model/visit.js';
+import { thrownBy } from '../runner/explain.js';
+import type { LoadedSpider } from '../runner/project.js';
+import type { HttpResponse } from '../spider/middleware.js';
+import { StoreError } from '../store/errors.js';
+import { Postponed } from './turn.js';
+
+export type Send = (request: HttpRequest) => Promise<Snapshot>;
+
+/** Spiders need not be typed, so what their middleware gives is checked, and the obvious forms are taken. */
+function snapshotOf(response: Partial<HttpResponse> | undefined, url: string): Snapshot {
+  const { status, headers: given = [], body: content = '' } = response ?? {};
+  const body = typeof content === 'string' ? Buffer.from(content) : content;
+  if (status === undefined || !Number.isInteger(status) || !(body instanceof Uint8Array))
+    throw new TypeError('Middleware must return a response: { status, headers, body }, or what next() gave.');
+  const pairs = Symbol.iterator in given ? [...given] : Object.entries<string>(given);
+  const headers = pairs.map(([name, value]) => [name.toLowerCase(), value] as const);
+  const declaredCharset = charsetOf(headerOf({ headers }, 'content-type'));
+  return { url, status, headers, body, declaredCharset, fetchedAt: Date.now() };
+}
+
+function checked({ url, method, headers, body }: HttpRequest): HttpRequest {
+  const request = new Request(url, { method, headers, body });
+  return { url: request.url, method: request.method, headers: request.headers, body: request.body };
+}
+
+/** Sends a request through the spider's middleware. The page keeps the URL that was asked for. */
+export async function throughMiddleware(loaded: LoadedSpider, request: HttpRequest, send: Send): Promise<Snapshot> {
+  const { middleware } = loaded.spider;
+  const from = (index: number): Send => {
+    if (index === middleware.length) return async (changed) => send(checked(changed));
+    return async (changed) => snapshotOf(await middleware[index](checked(changed), from(index + 1)), request.url);
+  };
+  try {
+    return await from(0)(request);
+  } catch (error) {
+    if (error instanceof FetchError || error instanceof Postponed || error instanceof StoreError) throw error;
+    const { message, reason } = thrownBy(loaded, error, 'middleware', request.url);
+    throw new FetchError('callback', message, reason);
+  }
+}

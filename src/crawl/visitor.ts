@@ -1,0 +1,73 @@
+import type { Failure } from '../model/request.js';
+import type { Claim, Runner } from '../model/seams.js';
+import { isSuccess } from '../model/statuses.js';
+import { FetchError, type Outcome, type Snapshot } from '../model/visit.js';
+import { locationOf, redirected } from './redirects.js';
+import type { Scope } from './scope.js';
+import type { Turn } from './turn.js';
+
+/** Gives the response to a visit's request, or throws a `FetchError` or `Postponed`. Any other error stops the run. */
+export type Fetcher = (claim: Claim, turn: Turn) => Promise<Snapshot>;
+
+/** Takes a claim to its outcome, or throws `Postponed`. */
+export type Visitor = (claim: Claim, turn: Turn) => Promise<Outcome>;
+
+/** Runs a step in which the spider's own code may bring the process down. */
+export type Watch = <Result>(claim: Claim, step: () => Promise<Result>) => Promise<Result>;
+
+export const UNWATCHED: Watch = (_, step) => step();
+
+export interface VisitorParts {
+  readonly fetch: Fetcher;
+  readonly runner: Runner;
+  readonly scope: Scope;
+  /** The spider's, for requests that have none of their own. */
+  readonly acceptStatuses: readonly number[];
+  readonly watch: Watch;
+}
+
+const REFRESH_STATUS = 303;
+
+function failureOf({ kind, reason, message, status }: FetchError, url: string): Failure {
+  return { kind, url, reason, message, ...(status === undefined ? {} : { status }) };
+}
+
+/** What a response leads to: a redirect, a callback or an error callback. A crawl and a reparse decide it alike. */
+export function visitorOf({ fetch, runner, scope, acceptStatuses, watch }: VisitorParts): Visitor {
+  function follow(claim: Claim, url: string, status: number): Outcome {
+    if (scope.allows(url)) return { items: [], visits: [redirected(claim, url, status)] };
+    throw new FetchError('blocked', `it redirects to ${url}, outside allowedDomains`, 'redirect outside allowedDomains');
+  }
+
+  async function respond(claim: Claim, snapshot: Snapshot): Promise<Outcome> {
+    const { visit } = claim;
+    const { status } = snapshot;
+    if (!isSuccess(status) && !(visit.acceptStatuses ?? acceptStatuses).includes(status)) {
+      const location = locationOf(snapshot);
+      if (location === undefined) throw FetchError.ofStatus(status);
+      return follow(claim, location.href, status);
+    }
+    const result = await watch(claim, () => runner.run(visit, snapshot));
+    return 'refreshTo' in result ? follow(claim, result.refreshTo, REFRESH_STATUS) : result;
+  }
+
+  async function recover(claim: Claim, error: unknown): Promise<Outcome> {
+    if (!(error instanceof FetchError)) throw error;
+    const failure = failureOf(error, claim.visit.url);
+    // It may be the error callback that kills the process.
+    if (failure.kind === 'crash') return { items: [], visits: [], failure };
+    return watch(claim, () => runner.recover(claim.visit, failure)).catch((crash: unknown) => recover(claim, crash));
+  }
+
+  return async (claim, turn) => {
+    let snapshot: Snapshot | undefined;
+    try {
+      snapshot = await fetch(claim, turn);
+      turn.end();
+      return await respond(claim, snapshot);
+    } catch (error) {
+      turn.end();
+      return { ...(await recover(claim, error)), hadNoResponse: snapshot === undefined };
+    }
+  };
+}

@@ -1,0 +1,116 @@
+import { Cookies } from '../download/cookies.js';
+import type { Downloader } from '../download/downloader.js';
+import { DownloadError, type ResponseHead } from '../download/faults.js';
+import type { HttpRequest } from '../model/request.js';
+import type { Clock, Ledger, Notes } from '../model/seams.js';
+import { isTransient } from '../model/statuses.js';
+import { hostnameOf, hostOf } from '../model/urls.js';
+import type { Snapshot } from '../model/visit.js';
+import type { Settings } from '../spider/settings.js';
+import { backoffMs, retryAfterMs } from './retries.js';
+import type { Scheduler } from './scheduler.js';
+import type { Summary } from './summary.js';
+import { Postponed, type Turn } from './turn.js';
+
+/** A shorter pause is not worth a line. */
+const NOTABLE_PAUSE_MS = 5000;
+
+export interface WireParts {
+  readonly downloader: Pick<Downloader, 'fetch'>;
+  readonly scheduler: Scheduler;
+  readonly ledger: Ledger;
+  readonly settings: Settings;
+  readonly summary: Summary;
+  readonly clock: Clock;
+  readonly onNote: (line: string) => void;
+}
+
+/** Every request of a crawl goes out here: in its host's turn, with the run's cookies. */
+export class Wire {
+  private readonly cookies: Cookies | undefined;
+  private readonly savedCookies: Notes<string>;
+  /** Hosts that the user named, which may be at private addresses. */
+  private readonly named: Notes<boolean>;
+  private readonly aborter: AbortController = new AbortController();
+  private hasLiveCookies: boolean;
+
+  constructor(private readonly parts: WireParts) {
+    this.savedCookies = parts.ledger.notes('cookies');
+    this.named = parts.ledger.notes('named');
+    const saved = Array.from(this.savedCookies.entries(), ([, value]) => value);
+    this.cookies = parts.settings.cookies ? new Cookies(saved) : undefined;
+    this.hasLiveCookies = saved.length > 0;
+  }
+
+  name(hostname: string): void {
+    if (this.named.get(hostname) === undefined) this.named.set(hostname, true);
+  }
+
+  /** One exchange, of any status. It uses `offered` if that is still good for the host, and else waits for a turn. */
+  async exchange(request: HttpRequest, offered?: Turn, keepFirst?: number): Promise<Snapshot> {
+    const { downloader, scheduler, summary } = this.parts;
+    const lane = hostOf(request.url);
+    let turn = offered;
+    while (turn?.lane !== lane || !turn.isGood) {
+      turn?.end();
+      turn = await scheduler.turnAt(lane);
+    }
+    const granted = turn;
+    const onSent = (): void => {
+      summary.requests++;
+      granted.sent();
+    };
+    let head: ResponseHead | null = null;
+    let result: Parameters<Turn['end']>[0];
+    try {
+      const named = this.named.get(hostnameOf(request.url)) === true;
+      const options = { named, onSent, keepFirst, signal: this.aborter.signal };
+      const snapshot = await downloader.fetch(this.cookies?.attach(request) ?? request, options);
+      head = snapshot;
+      result = isTransient(snapshot.status) ? 'faulted' : 'answered';
+      return snapshot;
+    } catch (error) {
+      if (this.aborter.signal.aborted) throw new Postponed();
+      if (error instanceof DownloadError) {
+        head = error.fault.head;
+        if (error.retryable) result = 'faulted';
+      }
+      throw error;
+    } finally {
+      if (head !== null) this.pauseIfAsked(lane, head);
+      const hasNewCookies = head !== null && this.keepCookies(request.url, head);
+      granted.end(result);
+      this.hasLiveCookies ||= hasNewCookies;
+      // Before the page is cached: a resume reads a login's response from the cache, and must have its cookie too.
+      if (hasNewCookies) await this.parts.ledger.written();
+    }
+  }
+
+  /** Drops the exchanges that are still open. */
+  abort(): void {
+    this.aborter.abort();
+  }
+
+  /** Takes the cookies of a stored response, unless they could replace those of a live session. */
+  replayCookies(snapshot: Snapshot): void {
+    if (!this.hasLiveCookies) this.keepCookies(snapshot.url, snapshot);
+  }
+
+  private keepCookies(url: string, head: ResponseHead): boolean {
+    const changes = this.cookies?.receive(url, head) ?? [];
+    for (const { key, value } of changes) this.savedCookies.set(key, value ?? undefined);
+    return changes.length > 0;
+  }
+
+  private pauseIfAsked(lane: string, head: ResponseHead): void {
+    if (head.status !== 429 && head.status !== 503) return;
+    const { scheduler, settings, clock, onNote } = this.parts;
+    // A 503 with no Retry-After may be one page's fault, but a 429 always speaks for the host.
+    const asked = retryAfterMs(head, clock.now()) ?? (head.status === 429 ? backoffMs(settings.retryDelayMs, 2) : 0);
+    const ms = Math.min(asked, settings.maxRetryAfterMs);
+    if (ms > 0) scheduler.pause(lane, ms);
+    if (asked < NOTABLE_PAUSE_MS) return;
+    const cap = ms < asked ? ` It asked for ${Math.round(asked / 1000)} s, which is more than maxRetryAfterMs.` : '';
+    onNote(`${lane} answered ${head.status}, and is paused for ${Math.round(ms / 1000)} s.${cap}`);
+  }
+}

@@ -1,0 +1,67 @@
+import { flag, oneOf, type Rule, type Rules, text, wholeNumber } from '../model/setting-rules.js';
+
+export interface CrawlSettings {
+  /** The least gap between the starts of two requests to a host. A longer Crawl-delay wins. */
+  delayMs: number;
+  /** Requests in flight to one host. */
+  perHost: number;
+  /** Requests in flight in all. */
+  concurrency: number;
+  /** Obey robots.txt. */
+  robots: boolean;
+  /** Further tries after a fault that may pass. */
+  retries: number;
+  /** The mean wait before the first retry. It doubles with each one. */
+  retryDelayMs: number;
+  /** The longest pause that a Retry-After header can cause. */
+  maxRetryAfterMs: number;
+  /** What to do with a page that an earlier crawl stored: ask whether it changed, or use it. `off` stores none. */
+  cache: 'revalidate' | 'prefer' | 'off';
+  /** Follow `<meta http-equiv=refresh>` like a redirect. */
+  metaRefresh: boolean;
+  /** The most links to follow from a start request. */
+  maxDepth: number | null;
+  /** Pause the crawl after this many pages. */
+  maxPages: number | null;
+  /** Pause the crawl once it has this many items. */
+  maxItems: number | null;
+  /** Pause the crawl after this long. */
+  maxTimeMs: number | null;
+  /** Pause the crawl after this many errors. */
+  maxErrors: number | null;
+  /** How progress and faults are written to standard error. */
+  logFormat: 'text' | 'json';
+  /** The time between lines of progress, where standard error is not a terminal. */
+  logEveryMs: number;
+  /** The store's folder, under the project's root. */
+  dataDir: string;
+}
+
+function limit(least: number): Rule<number | null> {
+  const { expected, read } = wholeNumber(least, least);
+  return {
+    fallback: null,
+    expected: `${expected}, or "none"`,
+    read: (value) => (value === null || value === 'none' || value === Infinity ? null : read(value)),
+  };
+}
+
+export const CRAWL_RULES: Rules<CrawlSettings> = {
+  delayMs: wholeNumber(1000, 0),
+  perHost: wholeNumber(2, 1),
+  concurrency: wholeNumber(64, 1),
+  robots: flag(true),
+  retries: wholeNumber(3, 0),
+  retryDelayMs: wholeNumber(500, 0),
+  maxRetryAfterMs: wholeNumber(600_000, 0),
+  cache: oneOf('revalidate', ['revalidate', 'prefer', 'off']),
+  metaRefresh: flag(true),
+  maxDepth: limit(0),
+  maxPages: limit(1),
+  maxItems: limit(1),
+  maxTimeMs: limit(1),
+  maxErrors: limit(1),
+  logFormat: oneOf('text', ['text', 'json']),
+  logEveryMs: wholeNumber(10_000, 1),
+  dataDir: text('.weir'),
+};

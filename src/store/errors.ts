@@ -1,0 +1,16 @@
+import { messageOf, WeirError } from '../model/errors.js';
+
+/** The store can't be read or written. The run stops, and what it committed stays. */
+export class StoreError extends WeirError {
+  override name: string = 'StoreError';
+}
+
+/** lmdb reports a write that the disk took only in part as an I/O error. */
+const LACK_OF_SPACE = /no space|ENOSPC|quota|too large|EFBIG|input\/output/i;
+
+export function storeError(folder: string, cause: unknown): WeirError {
+  if (cause instanceof WeirError) return cause;
+  const message = messageOf(cause);
+  const advice = LACK_OF_SPACE.test(message) ? ' The disk may be full.' : '';
+  return new StoreError(`Can't write to the store in ${folder}: ${message}.${advice}`, { cause });
+}

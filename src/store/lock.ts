@@ -1,0 +1,74 @@
+import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { WeirError } from '../model/errors.js';
+import type { Environment } from './environment.js';
+import type { Tables } from './tables.js';
+
+interface Holder {
+  readonly pid: number;
+  readonly birth: string | null;
+  readonly token: string;
+}
+
+/** On Linux, tells a process from a later one with the same id, and from its own unreaped remains. */
+function birthOf(pid: number): string | null {
+  try {
+    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
+    // proc_pid_stat(5): the state is field 3, and the start time is field 22.
+    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
+    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim();
+    return fields[0] === 'Z' ? 'dead' : `${boot} ${fields[19]}`;
+  } catch {
+    return null;
+  }
+}
+
+function isAlive({ pid, birth }: Holder): boolean {
+  try {
+    process.kill(pid, 0);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'EPERM') return false;
+  }
+  return (birthOf(pid) ?? birth) === birth;
+}
+
+/** The right to crawl one spider into one store. It ends with its process, so a resume never waits for it. */
+export class CrawlLock {
+  private readonly token: string = randomUUID();
+
+  constructor(
+    private readonly environment: Environment,
+    private readonly meta: Tables['meta'],
+    private readonly spider: string,
+  ) {
+    environment.writeNow(() => {
+      const holder = this.holder();
+      if (holder !== undefined && isAlive(holder)) {
+        throw new WeirError(
+          `A crawl of "${spider}" is already running in this store, as process ${holder.pid}. ` +
+            'Wait for it or stop it, or give this one a store of its own with -s dataDir=FOLDER.',
+        );
+      }
+      const mine: Holder = { pid: process.pid, birth: birthOf(process.pid), token: this.token };
+      meta.putSync(['lock', spider], mine);
+    });
+  }
+
+  /** A process in another container can't see that this one lives, and takes the lock. Then this one must not write. */
+  check(): void {
+    if (this.holder()?.token !== this.token)
+      throw new WeirError(`Another crawl of "${this.spider}" has taken over this store, so this one stops.`);
+  }
+
+  release(): void {
+    try {
+      this.environment.writeNow(() => this.holder()?.token === this.token && this.meta.removeSync(['lock', this.spider]));
+    } catch {
+      // On a full disk the record stays, and lapses with the process.
+    }
+  }
+
+  private holder(): Holder | undefined {
+    return this.meta.get(['lock', this.spider]) as Holder | undefined;
+  }
+}

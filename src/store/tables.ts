@@ -1,0 +1,86 @@
+/** The tables of `ledger.mdb`. docs/store.md describes them. */
+import type { Database } from 'lmdb';
+import type { Failure } from '../model/request.js';
+import type { Visit } from '../model/visit.js';
+import type { Environment } from './environment.js';
+
+export interface RunRecord {
+  readonly id: number;
+  readonly spider: string;
+  readonly kind: 'crawl' | 'reparse';
+  /** For a reparse, the crawl whose pages it read. */
+  readonly replays: number | null;
+  /** The `-a` values, but for those that look like secrets. */
+  readonly args: Readonly<Record<string, string>>;
+  /** The names of the others. */
+  readonly secretArgs: readonly string[];
+  /** A keyed hash of all of them, by which the same command finds its run. */
+  readonly argsDigest: string;
+  /** The settings given from outside the spider that decide which pages its callbacks get. */
+  readonly overrides: Readonly<Record<string, unknown>>;
+  /** A hash of the spider's file, as it was when the run last started. */
+  readonly codeDigest: string;
+  readonly startedAt: number;
+  /** When it was last stopped in good order. It is `null` while it runs, and after a crash. */
+  readonly stoppedAt: number | null;
+  readonly finishedAt: number | null;
+}
+
+export type FrontierKey = [run: number, lane: string, rank: number, id: number];
+
+export interface QueuedVisit {
+  /** Without its body. */
+  readonly visit: Omit<Visit, 'body'>;
+  readonly exchange: string;
+  readonly body?: 'text' | 'bytes';
+  /** The position of the commit that offered it. A start visit has none. */
+  readonly parent?: number;
+}
+
+/** A visit's position once it is committed, and until then `QUEUED`, or its key if a later offer may replace it. */
+export type SeenState = number | FrontierKey;
+export const QUEUED = -1;
+
+export interface DoneVisit {
+  readonly url: string;
+  readonly exchange: string;
+  readonly callback: string;
+  readonly parent?: number;
+  readonly failure?: Failure;
+  readonly hadNoResponse?: boolean;
+  readonly thrown?: Failure;
+}
+
+export interface Counters {
+  /** The next visit's id. */
+  arrivals: number;
+  /** The next commit's position. */
+  commits: number;
+  pending: number;
+}
+
+export interface Tables {
+  readonly meta: Database<unknown, string | [topic: string, key: string | number]>;
+  readonly runs: Database<RunRecord, number>;
+  readonly frontier: Database<QueuedVisit, FrontierKey>;
+  readonly seen: Database<SeenState, [run: number, exchange: string, callback: string]>;
+  readonly visits: Database<DoneVisit, [run: number, position: number]>;
+  /** JSON Lines. */
+  readonly items: Database<string, [run: number, position: number]>;
+  readonly notes: Database<unknown, [run: number, topic: string, key: string]>;
+}
+
+/** Sorts after every string in a key. */
+export const AFTER_ALL: Uint8Array = Buffer.of(0xff);
+
+export function openTables(environment: Environment): Tables {
+  return {
+    meta: environment.table('meta', 'json'),
+    runs: environment.table('runs', 'json'),
+    frontier: environment.table('frontier', 'json'),
+    seen: environment.table('seen', 'json'),
+    visits: environment.table('visits', 'json'),
+    items: environment.table('items', 'string'),
+    notes: environment.table('notes', 'json'),
+  };
+}
