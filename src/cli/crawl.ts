@@ -6,7 +6,11 @@ export const crawlCommand: CommandModule<object, JobArguments & { fresh: boolean
   describe: 'Crawl a site and keep its pages, or resume an unfinished crawl',
   builder: (yargs) =>
     jobArguments(yargs)
-      .option('fresh', { type: 'boolean', default: false, describe: 'Start a new crawl, and leave an unfinished one as it is' })
+      .option('fresh', {
+        type: 'boolean',
+        default: false,
+        describe: 'Start a new crawl, and leave an unfinished one as it is',
+      })
       .example('$0 crawl shop -O items.jsonl', ''),
   async handler(argv) {
     const { crawl } = await import('../crawl/crawl.js');

@@ -26,7 +26,12 @@ export function jobArguments(yargs: Argv): Argv<JobArguments> {
   const repeatable = { type: 'string', nargs: 1, default: [], defaultDescription: 'none', coerce } as const;
   return yargs
     .positional('spider', { type: 'string', demandOption: true, describe: "A spider's name, or its file" })
-    .option('output', { ...repeatable, alias: 'o', describe: 'Append items to a .jsonl, .json, .csv, .xml or .parquet file (add .gz to compress); - or -:csv is standard output' })
+    .option('output', {
+      ...repeatable,
+      alias: 'o',
+      describe:
+        'Append items to a .jsonl, .json, .csv, .xml or .parquet file (add .gz to compress); - or -:csv is standard output',
+    })
     .option('overwrite', { ...repeatable, alias: 'O', describe: 'Replace a file with the items' })
     .option('arg', { ...repeatable, alias: 'a', describe: "key=value, for the spider's this.args" })
     .option('set', { ...repeatable, alias: 's', describe: 'setting=value' });

@@ -4,12 +4,13 @@ import type { Progress } from '../crawl/engine.js';
 import type { Observer, Result } from '../crawl/job.js';
 import { withoutCredentials } from '../download/credentials.js';
 import { UsageError, WeirError } from '../model/errors.js';
+import { printable } from '../model/printable.js';
 import type { Failure } from '../model/request.js';
 import type { Notice } from '../model/visit.js';
 import type { Settings } from '../spider/settings.js';
 import type { RunRecord } from '../store/tables.js';
 import { type Command, summaryLines } from './summary-lines.js';
-import { count, printable } from './terminal.js';
+import { count } from './terminal.js';
 
 const LIVE_EVERY_MS = 200;
 const RATE_WINDOW_MS = 5000;
@@ -85,7 +86,8 @@ class TextReporter extends Reporter {
 
   failure({ kind, url, message, reason }: Failure, amount: number): void {
     if (amount <= FAILURES_SHOWN) this.note(kind === 'callback' ? message : `Gave up on ${url}: ${message}`);
-    else if (amount === FAILURES_SHOWN + 1) this.note(`More pages fail alike (${reason}). The summary will count them.`);
+    else if (amount === FAILURES_SHOWN + 1)
+      this.note(`More pages fail alike (${reason}). The summary will count them.`);
   }
 
   notice(url: string, { message }: Notice, amount: number): void {
@@ -99,7 +101,9 @@ class TextReporter extends Reporter {
 
   protected began({ id }: RunRecord, isResumed: boolean, { pages, queued }: Figures): void {
     if (isResumed)
-      this.note(`Resuming crawl ${id}, with ${count(pages, 'page')} done and ${count(queued, 'request')} queued. --fresh starts a new one.`);
+      this.note(
+        `Resuming crawl ${id}, with ${count(pages, 'page')} done and ${count(queued, 'request')} queued. --fresh starts a new one.`,
+      );
   }
 
   protected progressed({ pages, pagesPerSecond, queued, items, errors }: Figures): void {
@@ -151,7 +155,8 @@ class JsonReporter extends Reporter {
   }
 
   private log(event: string, facts: object): void {
-    const redact = (_: string, value: unknown): unknown => (typeof value === 'string' ? withoutCredentials(value) : value);
+    const redact = (_: string, value: unknown): unknown =>
+      typeof value === 'string' ? withoutCredentials(value) : value;
     const line = JSON.stringify({ time: new Date().toISOString(), event, ...facts }, redact);
     // JSON leaves DEL and the C1 controls as they are, and a terminal would obey them.
     process.stderr.write(`${line.replaceAll(/[\x7f-\x9f]/g, (char) => `\\u00${char.charCodeAt(0).toString(16)}`)}\n`);

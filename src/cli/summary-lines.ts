@@ -73,12 +73,22 @@ function fieldLines({ fields, items }: Summary): string[] {
 
 function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasOutputs }: Command): string[] {
   if (stoppedBy === undefined) {
-    if (summary.pages === 0) return [summary.failures.length === 0 ? 'No start page could be had: the spider gave no start request that led to one.' : 'No start page could be had.'];
-    return hasOutputs || summary.items === 0 ? [] : [`To write the items to a file: weir reparse ${spider} -O items.jsonl`];
+    if (summary.pages === 0)
+      return [
+        summary.failures.length === 0
+          ? 'No start page could be had: the spider gave no start request that led to one.'
+          : 'No start page could be had.',
+      ];
+    return hasOutputs || summary.items === 0
+      ? []
+      : [`To write the items to a file: weir reparse ${spider} -O items.jsonl`];
   }
   if (run.kind === 'reparse') return stoppedBy === 'unwanted' ? [] : ['Interrupted. The outputs are as they were.'];
-  const cause = { interrupted: 'Interrupted', unwanted: 'The output was closed' }[stoppedBy as string] ?? `Stopped at ${stoppedBy}`;
-  return [`${cause}, with ${count(queued, 'request')} queued. Run the same command to resume, or add --fresh to start over.`];
+  const cause =
+    { interrupted: 'Interrupted', unwanted: 'The output was closed' }[stoppedBy as string] ?? `Stopped at ${stoppedBy}`;
+  return [
+    `${cause}, with ${count(queued, 'request')} queued. Run the same command to resume, or add --fresh to start over.`,
+  ];
 }
 
 export function summaryLines(result: Result, seconds: number, command: Command): string[] {

@@ -32,10 +32,16 @@ function beginOrResume(job: CrawlJob, store: Store): { run: RunRecord; resumed: 
   const latest = store.crawlsOf(details.spider).find(({ argsDigest }) => argsDigest === details.argsDigest);
   if (latest?.finishedAt === null && !job.fresh)
     return { run: store.updateRun(latest, { ...details, stoppedAt: null }), resumed: latest };
-  const run = store.beginRun({ ...details, kind: 'crawl', replays: null });
-  // It can't be resumed any more, and the bodies of its unsent requests must not linger. Its pages and items stay.
-  if (latest !== undefined) store.removeWorkFolder(latest);
-  return { run, resumed: undefined };
+  return { run: store.beginRun({ ...details, kind: 'crawl', replays: null }), resumed: undefined };
+}
+
+/** The bodies of unsent requests must not outlast the chance of a resume. Pages and items stay. */
+function clearUpAfterEnded(crawls: readonly RunRecord[], store: Store): void {
+  const commands = new Set<string>();
+  for (const run of crawls) {
+    if (run.finishedAt !== null || commands.has(run.argsDigest)) store.removeWorkFolder(run);
+    commands.add(run.argsDigest);
+  }
 }
 
 async function* naming(starts: AsyncIterable<Visit>, wire: Wire): AsyncIterable<Visit> {
@@ -59,15 +65,29 @@ async function crawlInto(store: Store, downloader: Downloader, job: CrawlJob): P
 
   const wire = new Wire({ ...shared, downloader });
   for (const hostname of scope.hostnames) wire.name(hostname);
-  const robots = settings.robots ? new RobotsPolicy({ ...shared, wire, onError: (error) => engine.fail(error) }) : undefined;
+  const robots = settings.robots
+    ? new RobotsPolicy({ ...shared, wire, onError: (error) => engine.fail(error) })
+    : undefined;
   const guard = new CrashGuard(store.workFolderOf(run), ledger);
   const watch: Watch = (claim, step) => guard.watch(claim, step);
   const earlierRuns = store.crawlsOf(run.spider).flatMap(({ id }) => (id === run.id ? [] : [id]));
-  const fetcher = new LiveFetcher({ ...shared, loaded, cache: store.cache, run: run.id, earlierRuns, wire, robots, watch });
+  const fetcher = new LiveFetcher({
+    ...shared,
+    loaded,
+    cache: store.cache,
+    run: run.id,
+    earlierRuns,
+    wire,
+    robots,
+    watch,
+  });
   const runner = new InlineRunner(loaded, settings);
   const visit = visitorOf({ fetch: (claim, turn) => fetcher.fetch(claim, turn), runner, scope, acceptStatuses, watch });
   const starts = naming(runner.startVisits(), wire);
-  const engine: Engine = new Engine({ ...shared, visit, starts, seedsEagerly: false, scope, limits: settings }, observer);
+  const engine: Engine = new Engine(
+    { ...shared, visit, starts, seedsEagerly: false, scope, limits: settings },
+    observer,
+  );
   const settle = async (): Promise<void> => {
     wire.abort();
     await robots?.settled();
@@ -78,6 +98,7 @@ async function crawlInto(store: Store, downloader: Downloader, job: CrawlJob): P
     return await conduct(job, { store, run, isResumed: resumed !== undefined, engine, settle });
   } finally {
     guard.close();
+    clearUpAfterEnded(store.crawlsOf(run.spider), store);
   }
 }
 

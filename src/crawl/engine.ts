@@ -106,7 +106,8 @@ export class Engine {
   /** Gives why it stopped, or nothing if all the work is done. */
   async run(): Promise<StopReason | undefined> {
     const { ledger, scheduler, clock, limits } = this.parts;
-    const cancelTimeLimit = limits.maxTimeMs === null ? undefined : clock.after(limits.maxTimeMs, () => this.stop('maxTimeMs'));
+    const cancelTimeLimit =
+      limits.maxTimeMs === null ? undefined : clock.after(limits.maxTimeMs, () => this.stop('maxTimeMs'));
     // Not awaited: a stream of start visits may be waiting for input that never comes.
     this.seeder.run().then(
       () => {
@@ -174,7 +175,10 @@ export class Engine {
   private async commit(claim: Claim, outcome: Outcome): Promise<void> {
     const { ledger, summary } = this.parts;
     const { url } = claim.visit;
-    const committed = ledger.commit(claim, { ...outcome, visits: outcome.visits.filter((visit) => this.admits(visit)) });
+    const committed = ledger.commit(claim, {
+      ...outcome,
+      visits: outcome.visits.filter((visit) => this.admits(visit)),
+    });
     // Counted in the same event turn, and so saved in the same transaction.
     this.saved.set('', summary);
     countOutcome(summary, outcome);

@@ -13,7 +13,8 @@ import type { Engine, EngineEvents, Progress, StopReason } from './engine.js';
 import { Scope } from './scope.js';
 import { hasBrokenCode, hasSucceeded, type Summary } from './summary.js';
 
-const SECRET_NAME = /pass(?!enger|port)|pwd|secret|token|credential|cookie|session|auth(?!ors?$)|api.?key|^(?:pw|pin|otp)$/i;
+const SECRET_NAME =
+  /pass(?!enger|port)|pwd|secret|token|credential|cookie|session|auth(?!ors?$)|api.?key|^(?:pw|pin|otp)$/i;
 /** These decide which pages a callback gets, so a reparse takes them from its crawl unless it is told otherwise. */
 const REPLAYED_SETTINGS = ['maxDepth', 'metaRefresh', 'encoding', 'fallbackEncoding', 'trustBytes'] as const;
 
@@ -44,14 +45,23 @@ export interface Result extends Progress {
 }
 
 /** Reads what a spider declares, so that a mistake there is found before a run begins. */
-export function declarationsOf({ spider }: LoadedSpider, { maxDepth }: Settings): { scope: Scope; acceptStatuses: number[] } {
+export function declarationsOf(
+  { spider }: LoadedSpider,
+  { maxDepth }: Settings,
+): { scope: Scope; acceptStatuses: number[] } {
   const middleware: unknown = spider.middleware;
   if (!Array.isArray(middleware) || !middleware.every((each) => typeof each === 'function'))
     throw new UsageError('middleware must be a list of functions, each (request, next) => response.');
-  return { scope: new Scope(spider.allowedDomains, maxDepth), acceptStatuses: readAcceptedStatuses(spider.acceptStatuses) };
+  return {
+    scope: new Scope(spider.allowedDomains, maxDepth),
+    acceptStatuses: readAcceptedStatuses(spider.acceptStatuses),
+  };
 }
 
-export function detailsOf({ loaded, args, settings, overridden }: Job, store: Store): Omit<RunDetails, 'kind' | 'replays'> {
+export function detailsOf(
+  { loaded, args, settings, overridden }: Job,
+  store: Store,
+): Omit<RunDetails, 'kind' | 'replays'> {
   const names = Object.keys(args).toSorted();
   const secretArgs = names.filter((name) => SECRET_NAME.test(name));
   const replayed = REPLAYED_SETTINGS.filter((name) => overridden.includes(name));
@@ -89,6 +99,9 @@ export async function conduct({ outputs: plan, signal, observer }: Job, session:
     onNote: (line) => observer.note(line),
     onError: (error) => engine.fail(error),
     onUnwanted: () => engine.stop('unwanted'),
+  }).catch((error: unknown) => {
+    store.discardIfEmpty(run);
+    throw error;
   });
   const interrupt = (): void => engine.stop('interrupted');
   engine.onItems = () => outputs.wake();
@@ -102,6 +115,7 @@ export async function conduct({ outputs: plan, signal, observer }: Job, session:
   } catch (error) {
     // The first fault is the one to tell of.
     await outputs.close('failed').catch(() => {});
+    if (error instanceof UsageError) store.discardIfEmpty(run);
     throw error;
   } finally {
     signal.removeEventListener('abort', interrupt);
@@ -110,6 +124,7 @@ export async function conduct({ outputs: plan, signal, observer }: Job, session:
   const stoppedAt = Date.now();
   const ended = store.updateRun(run, { stoppedAt, finishedAt: stoppedBy === undefined ? stoppedAt : null });
   if (stoppedBy === undefined) store.removeWorkFolder(run);
-  const hasFailed = stoppedBy === undefined ? !hasSucceeded(summary) : hasBrokenCode(summary) || stoppedBy === 'maxErrors';
+  const hasFailed =
+    stoppedBy === undefined ? !hasSucceeded(summary) : hasBrokenCode(summary) || stoppedBy === 'maxErrors';
   return { ...engine.progress, run: ended, isResumed: session.isResumed, stoppedBy, hasFailed };
 }

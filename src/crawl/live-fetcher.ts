@@ -41,7 +41,10 @@ export class LiveFetcher {
   constructor(private readonly parts: LiveParts) {
     const { cache } = parts.settings;
     this.sent = parts.ledger.notes('sent');
-    this.earlierRuns = parts.earlierRuns.slice(0, { off: 0, revalidate: CRAWLS_TO_REVALIDATE, prefer: Infinity }[cache]);
+    this.earlierRuns = parts.earlierRuns.slice(
+      0,
+      { off: 0, revalidate: CRAWLS_TO_REVALIDATE, prefer: Infinity }[cache],
+    );
   }
 
   async fetch(claim: Claim, turn: Turn): Promise<Snapshot> {
@@ -122,7 +125,8 @@ export class LiveFetcher {
         },
       );
     try {
-      if (loaded.spider.middleware.length === 0) return await (isUnsafe ? exchange(request) : wire.exchange(request, turn));
+      if (loaded.spider.middleware.length === 0)
+        return await (isUnsafe ? exchange(request) : wire.exchange(request, turn));
       return await watch(claim, () => throughMiddleware(loaded, request, exchange));
     } finally {
       if (isUnsafe && !mayHaveBeenSent) this.sent.set(claim.exchange, undefined);
@@ -149,7 +153,8 @@ export class LiveFetcher {
       summary.retries++;
       return new Postponed(Math.max(backoffMs(settings.retryDelayMs, tries), 1));
     }
-    const advice = mayPass && isSpent ? `. A ${claim.visit.method} is not sent again unless it is marked idempotent` : '';
+    const advice =
+      mayPass && isSpent ? `. A ${claim.visit.method} is not sent again unless it is marked idempotent` : '';
     return new FetchError(error.kind, afterTries(error.message, tries) + advice, code ?? error.reason, error.status);
   }
 }

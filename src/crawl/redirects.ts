@@ -10,7 +10,8 @@ const MAX_REDIRECTS = 20;
 /** A site may send a client back to a URL once for each cookie that it sets. More than this is a loop. */
 const MAX_RETURNS = 3;
 /** Any header that a spider adds may be a credential, so only these go on to another origin. */
-const HARMLESS_HEADER = /^(?:accept(?:-.*)?|user-agent|content-type|cache-control|pragma|range|dnt|sec-.*|x-requested-with)$/;
+const HARMLESS_HEADER =
+  /^(?:accept(?:-.*)?|user-agent|content-type|cache-control|pragma|range|dnt|sec-.*|x-requested-with)$/;
 const BODY_HEADER = /^(?:content-.*|origin)$/;
 
 /** Where a response redirects to, if it does. */
@@ -20,14 +21,22 @@ export function locationOf(snapshot: Snapshot): URL | undefined {
   const target = resolveLocation(location, snapshot.url);
   if (target === null) throw new FetchError('download', 'it redirects to something that is not a URL', 'bad redirect');
   if (isHttpUrl(target)) return target;
-  throw new FetchError('blocked', `it redirects to a ${target.protocol} URL, and only http and https are followed`, 'scheme');
+  throw new FetchError(
+    'blocked',
+    `it redirects to a ${target.protocol} URL, and only http and https are followed`,
+    'scheme',
+  );
 }
 
 /** The visit that a redirect leads to. It passes its host's gate like any other. A meta refresh counts as a 303. */
 export function redirected({ visit, exchange }: Claim, url: string, status: number): Visit {
   const redirectedFrom = [...(visit.redirectedFrom ?? []), visit.url];
   if (redirectedFrom.length > MAX_REDIRECTS)
-    throw new FetchError('download', `more than ${MAX_REDIRECTS} redirects from ${redirectedFrom[0]}`, 'too many redirects');
+    throw new FetchError(
+      'download',
+      `more than ${MAX_REDIRECTS} redirects from ${redirectedFrom[0]}`,
+      'too many redirects',
+    );
   if (returnsOf({ url, redirectedFrom }) > MAX_RETURNS)
     throw new FetchError('download', `a redirect loop from ${redirectedFrom[0]}`, 'redirect loop');
 

@@ -23,7 +23,8 @@ const ORIGINS_IN_MEMORY = 1024;
 const NOTABLE_DELAY_MS = 5000;
 
 /** A robots.txt in Base64, or why there is none to be had. */
-type Verdict = { readonly file: string } | { readonly kind: FetchError['kind']; readonly reason: string; readonly message: string };
+type Verdict =
+  { readonly file: string } | { readonly kind: FetchError['kind']; readonly reason: string; readonly message: string };
 type SavedRules = Verdict & { readonly expiresAt: number };
 
 interface Rules {
@@ -75,7 +76,9 @@ export class RobotsPolicy {
   /** A resume gives another chance to a host that was given up. */
   private hasExpired(saved: SavedRules): boolean {
     const { expiresAt } = saved;
-    return expiresAt <= this.parts.clock.now() || ('kind' in saved && expiresAt - UNREACHABLE_LIFETIME_MS < this.startedAt);
+    return (
+      expiresAt <= this.parts.clock.now() || ('kind' in saved && expiresAt - UNREACHABLE_LIFETIME_MS < this.startedAt)
+    );
   }
 
   private rulesOf(origin: string): Rules | undefined {
@@ -148,7 +151,10 @@ export class RobotsPolicy {
         if (location === undefined) return snapshot;
         url = location.href;
       } catch (error) {
-        const isDeadEnd = error instanceof DownloadError ? redirects > 0 && error.fault.code === 'blocked' : error instanceof FetchError;
+        const isDeadEnd =
+          error instanceof DownloadError
+            ? redirects > 0 && error.fault.code === 'blocked'
+            : error instanceof FetchError;
         if (isDeadEnd) return undefined;
         throw error;
       }

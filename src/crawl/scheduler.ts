@@ -162,7 +162,18 @@ export class Scheduler {
     let lane = this.lanes.get(name);
     if (lane !== undefined) return lane;
     const gate = Object.assign(new HostGate(this.pace, this.lastSentAt), this.wishes.get(name));
-    lane = { name, gate, returned: [], waiters: [], holds: 0, heapIndex: -1, opensAt: 0, rank: 0, load: 0, lastServed: 0 };
+    lane = {
+      name,
+      gate,
+      returned: [],
+      waiters: [],
+      holds: 0,
+      heapIndex: -1,
+      opensAt: 0,
+      rank: 0,
+      load: 0,
+      lastServed: 0,
+    };
     this.lanes.set(name, lane);
     return lane;
   }

@@ -8,10 +8,13 @@ interface Domain {
 }
 
 function readDomain(written: unknown): Domain {
-  const [, name = '', port] = /^(?:\*?\.)?([^\s/?#@*]+?)(?::(\d+))?$/.exec(typeof written === 'string' ? written.trim() : '') ?? [];
+  const [, name = '', port] =
+    /^(?:\*?\.)?([^\s/?#@*]+?)(?::(\d+))?$/.exec(typeof written === 'string' ? written.trim() : '') ?? [];
   const url = URL.parse(`http://${name}`);
   if (url !== null) return { hostname: hostnameOf(url.href), port };
-  throw new UsageError(`allowedDomains takes domains such as "example.com", with no scheme or path, not ${inspect(written)}.`);
+  throw new UsageError(
+    `allowedDomains takes domains such as "example.com", with no scheme or path, not ${inspect(written)}.`,
+  );
 }
 
 function portOf(url: string): string {

@@ -36,7 +36,11 @@ function failureOf({ kind, reason, message, status }: FetchError, url: string): 
 export function visitorOf({ fetch, runner, scope, acceptStatuses, watch }: VisitorParts): Visitor {
   function follow(claim: Claim, url: string, status: number): Outcome {
     if (scope.allows(url)) return { items: [], visits: [redirected(claim, url, status)] };
-    throw new FetchError('blocked', `it redirects to ${url}, outside allowedDomains`, 'redirect outside allowedDomains');
+    throw new FetchError(
+      'blocked',
+      `it redirects to ${url}, outside allowedDomains`,
+      'redirect outside allowedDomains',
+    );
   }
 
   async function respond(claim: Claim, snapshot: Snapshot): Promise<Outcome> {

@@ -20,8 +20,15 @@ export class QueryError extends WeirError {
   readonly column: number;
 
   constructor(language: 'CSS selector' | 'XPath expression', problem: string, query: string, offset: number) {
-    const oneLine = query.replaceAll(/[\t\n\f\r]/g, ' ');
-    super(`Invalid ${language}: ${problem} at column ${offset + 1}\n  ${oneLine}\n  ${' '.repeat(offset)}^`);
+    // A long query is shown only around the fault.
+    const start = query.length > 200 ? Math.max(offset - 80, 0) : 0;
+    const end = query.length > 200 ? offset + 40 : query.length;
+    const before = (start > 0 ? '...' : '') + query.slice(start, offset);
+    const line = `${before}${query.slice(offset, end)}${end < query.length ? '...' : ''}`.replaceAll(
+      /[\t\n\f\r]/g,
+      ' ',
+    );
+    super(`Invalid ${language}: ${problem} at column ${offset + 1}\n  ${line}\n  ${' '.repeat(before.length)}^`);
     this.column = offset + 1;
   }
 }

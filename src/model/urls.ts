@@ -39,7 +39,11 @@ export function canonicalUrl(href: string): string {
   if (url.includes('%')) url = url.replaceAll(ESCAPE, normalEscape);
   const query = url.indexOf('?');
   if (query === -1) return url;
-  const fields = url.slice(query + 1).replaceAll('+', '%20').split('&').filter((field) => field !== '');
+  const fields = url
+    .slice(query + 1)
+    .replaceAll('+', '%20')
+    .split('&')
+    .filter((field) => field !== '');
   // The sort is stable, because the order of a name's values may matter.
   return fields.length === 0 ? url.slice(0, query) : `${url.slice(0, query)}?${fields.sort(byName).join('&')}`;
 }

@@ -15,7 +15,9 @@ const ONE_AT_A_TIME = { delayMs: 0, perHost: 1, concurrency: 1, timeoutMs: Infin
 function inheriting(job: Job, crawl: RunRecord): Job {
   const inherited = Object.entries(crawl.overrides).filter(([name]) => !job.overridden.includes(name));
   for (const name of crawl.secretArgs.filter((secret) => !Object.hasOwn(job.args, secret)))
-    job.observer.note(`The crawl had -a ${name}=..., which the store doesn't keep. If its requests use it, give it again.`);
+    job.observer.note(
+      `The crawl had -a ${name}=..., which the store doesn't keep. If its requests use it, give it again.`,
+    );
   return {
     ...job,
     args: { ...crawl.args, ...job.args },

@@ -35,7 +35,10 @@ function noticesOf({ encodingWarning, brokenJsonLdSeen }: Page): Notice[] {
     notices.push({ label: ENCODING_WARNING_LABELS[kind], message, command: 'weir encodings <spider>' });
   }
   if (brokenJsonLdSeen > 0)
-    notices.push({ label: 'with broken JSON-LD', message: `${brokenJsonLdSeen} of its JSON-LD blocks could not be read` });
+    notices.push({
+      label: 'with broken JSON-LD',
+      message: `${brokenJsonLdSeen} of its JSON-LD blocks could not be read`,
+    });
   return notices;
 }
 

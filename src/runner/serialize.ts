@@ -2,6 +2,7 @@
 import { inspect } from 'node:util';
 import type { AnyCallback, Request } from '../model/request.js';
 import type { Visit } from '../model/visit.js';
+import { Form } from '../page/forms/form.js';
 import { Queryable } from '../page/selection.js';
 import type { Spider } from '../spider/spider.js';
 
@@ -35,6 +36,7 @@ export function serializeItem(item: unknown): string {
   }
   if (typeof item !== 'object' || item === null)
     throw new TypeError(`A callback yields objects and requests, not ${describe(item)}.`);
+  if (item instanceof Form) throw new TypeError('A callback yielded a form. Call submit() on it.');
   if (item instanceof Promise) throw new TypeError('A callback yielded a promise. Await it first.');
   const json = JSON.stringify(item, itemValue) as string | undefined;
   if (json?.startsWith('{') === true) return json;

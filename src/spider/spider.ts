@@ -7,7 +7,8 @@ import type { Settings } from './settings.js';
 const BRAND: unique symbol = Symbol.for('weir.spider');
 
 async function* requestsFor(urls: Iterable<string> | AsyncIterable<string>): AsyncIterable<Request> {
-  if (typeof urls === 'string') throw new TypeError('startUrls must be a list of URLs. Put the URL in square brackets.');
+  if (typeof urls === 'string')
+    throw new TypeError('startUrls must be a list of URLs. Put the URL in square brackets.');
   // The lines of a file come with blanks and a byte order mark.
   for await (const url of urls) if (!/^\s*$/.test(url)) yield new Request(url.replace(/^\ufeff/, ''));
 }

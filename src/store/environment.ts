@@ -1,9 +1,9 @@
 import { dirname } from 'node:path';
-import { type Database, type Key, open, type RootDatabase } from 'lmdb';
+import { type Database, type Key, open, type RootDatabase, type TransactionFlags } from 'lmdb';
 import { storeError } from './errors.js';
 
 /** lmdb's ABORTABLE, SYNCHRONOUS_COMMIT and NO_SYNC_FLUSH: the system has the bytes, and the disk gets them later. */
-const COMMIT_WITHOUT_SYNC = 0x1_0003;
+const COMMIT_WITHOUT_SYNC: TransactionFlags = 0x1 | 0x2 | 0x1_0000;
 const SYNC_EVERY_MS = 1000;
 
 interface Write {
@@ -61,7 +61,9 @@ export class Environment {
     this.syncTimer = undefined;
     const sync = (): Promise<void> =>
       new Promise((resolve, reject) => {
-        this.root.sync((error) => (error ? reject((this.failure ??= storeError(dirname(this.path), error))) : resolve()));
+        this.root.sync((error) =>
+          error ? reject((this.failure ??= storeError(dirname(this.path), error))) : resolve(),
+        );
       });
     return (this.lastSync = this.lastSync.then(sync, sync));
   }

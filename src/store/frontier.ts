@@ -10,7 +10,7 @@ export class Frontier {
     private readonly table: Tables['frontier'],
     run: number,
   ) {
-    for (let start: (number | string)[] = [run]; ; ) {
+    for (let start: (number | string)[] = [run]; ;) {
       const [head] = table.getKeys({ start, end: [run, AFTER_ALL], limit: 1 });
       if (head === undefined) return;
       this.heads.set(head[1], head);

@@ -106,7 +106,15 @@ export class RunLedger implements Ledger {
       counters.pending--;
       this.frontier.remove(key);
       tables.seen.putSync([run, exchange, callback], position);
-      tables.visits.putSync([run, position], { url, exchange, callback, parent: this.parents.get(claim), failure, hadNoResponse, thrown });
+      tables.visits.putSync([run, position], {
+        url,
+        exchange,
+        callback,
+        parent: this.parents.get(claim),
+        failure,
+        hadNoResponse,
+        thrown,
+      });
       if (items.length > 0) tables.items.putSync([run, position], items.join('\n'));
       return this.enqueue(visits, { name: `${exchange} ${callback}`, position, refetches: 0 });
     });
@@ -119,7 +127,8 @@ export class RunLedger implements Ledger {
     const unwritten = this.unwritten.get(topic) ?? new Map<string, unknown>();
     this.unwritten.set(topic, unwritten);
     return {
-      get: (key) => (unwritten.has(key) ? unwritten.get(key) : tables.notes.get([run, topic, key])) as Value | undefined,
+      get: (key) =>
+        (unwritten.has(key) ? unwritten.get(key) : tables.notes.get([run, topic, key])) as Value | undefined,
       entries: () =>
         tables.notes
           .getRange({ start: [run, topic], end: [run, topic, AFTER_ALL] })

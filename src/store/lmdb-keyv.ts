@@ -10,7 +10,8 @@ export function keyvOnLmdb(environment: Environment): Keyv<Buffer> {
       return value === undefined ? undefined : { value };
     },
     has: (key: string): boolean => table.doesExist(key),
-    set: (key: string, { value }: { value: Buffer }): Promise<void> => environment.write(() => table.putSync(key, value)),
+    set: (key: string, { value }: { value: Buffer }): Promise<void> =>
+      environment.write(() => table.putSync(key, value)),
     delete: (key: string): Promise<boolean> => environment.write(() => table.removeSync(key)),
     clear: (): Promise<void> => environment.write(() => table.clearSync()),
   };

@@ -62,7 +62,9 @@ export class CrawlLock {
 
   release(): void {
     try {
-      this.environment.writeNow(() => this.holder()?.token === this.token && this.meta.removeSync(['lock', this.spider]));
+      this.environment.writeNow(
+        () => this.holder()?.token === this.token && this.meta.removeSync(['lock', this.spider]),
+      );
     } catch {
       // On a full disk the record stays, and lapses with the process.
     }

@@ -13,7 +13,7 @@ import { type Placement, RunLedger } from './ledger.js';
 import { keyvOnLmdb } from './lmdb-keyv.js';
 import { CrawlLock } from './lock.js';
 import { PageCache } from './page-cache.js';
-import { openTables, type RunRecord, type Tables } from './tables.js';
+import { type Counters, openTables, type RunRecord, type Tables } from './tables.js';
 
 export type RunDetails = Omit<RunRecord, 'id' | 'startedAt' | 'stoppedAt' | 'finishedAt'>;
 
@@ -82,6 +82,18 @@ export class Store {
 
   removeWorkFolder(run: RunRecord): void {
     rmSync(this.workFolderOf(run), { recursive: true, force: true });
+  }
+
+  /** Forgets a run that never queued a visit, so that it doesn't pass for its spider's latest. */
+  discardIfEmpty(run: RunRecord): void {
+    const { meta, runs, notes } = this.tables;
+    if (((meta.get(['counters', run.id]) as Counters | undefined)?.arrivals ?? 0) > 0) return;
+    this.ledger.writeNow(() => {
+      runs.removeSync(run.id);
+      meta.removeSync(['counters', run.id]);
+      for (const key of Array.from(notes.getKeys({ start: [run.id], end: [run.id + 1] }))) notes.removeSync(key);
+    });
+    this.removeWorkFolder(run);
   }
 
   ledgerOf(run: RunRecord, place: Placement): Ledger {
