@@ -43,10 +43,14 @@ async function byteByByte(socket, data) {
 const viaHttp = async () => (await httpProxy()).address;
 const viaSocks = async () => `socks5://${(await socksProxy()).address}`;
 
-describe('directly', () => readsEveryResponse({}));
-describe('a byte at a time', () => readsEveryResponse({ send: byteByByte }));
-describe('through an HTTP proxy', () => readsEveryResponse({ proxy: viaHttp }));
-describe('through a SOCKS proxy', () => readsEveryResponse({ proxy: viaSocks }));
+describe.each([
+  ['directly', {}],
+  ['a byte at a time', { send: byteByByte }],
+  ['through an HTTP proxy', { proxy: viaHttp }],
+  ['through a SOCKS proxy', { proxy: viaSocks }],
+])('%s', (_, route) => {
+  readsEveryResponse(route);
+});
 describeWithOpenssl('over TLS', () => readsEveryResponse({ secure: certificate }));
 describeWithOpenssl('over TLS in a tunnel', () => readsEveryResponse({ secure: certificate, proxy: viaHttp }));
 

@@ -11,7 +11,7 @@ function relay(client, port, first = '') {
   client.pipe(upstream).pipe(client);
 }
 
-export async function httpProxy({ login = undefined, refusal = undefined, secure = undefined } = {}) {
+export async function httpProxy({ login, refusal, secure } = {}) {
   const asked = [];
   const onSocket = (client) =>
     client
@@ -31,7 +31,7 @@ export async function httpProxy({ login = undefined, refusal = undefined, secure
   return { address: `127.0.0.1:${port}`, asked };
 }
 
-export async function socksProxy({ login = undefined } = {}) {
+export async function socksProxy({ login } = {}) {
   const asked = [];
   const server = net.createServer(async (client) => {
     const reply = async (...answer) => {

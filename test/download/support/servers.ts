@@ -29,7 +29,7 @@ export async function listen(server, host = '127.0.0.1') {
 }
 
 /** Calls `answer(socket, request, index)` for each whole request. */
-export async function rawServer(answer, { secure = undefined, host = '127.0.0.1' } = {}) {
+export async function rawServer(answer, { secure, host = '127.0.0.1' } = {}) {
   const requests = [];
   const onSocket = (socket) => {
     let pending = '';
