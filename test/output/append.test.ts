@@ -62,6 +62,13 @@ it('converts a CSV file whose legacy encoding is named', async () => {
   expect(run.notes).toEqual([expect.stringContaining('converted from windows-1252')]);
 });
 
+it('writes a decimal comma in just the columns that clearly have one', async () => {
+  const old = 'comma;point;unclear\n1.234,5;1.5;1,234\n';
+  const run = await appended('a.csv', old, [{ comma: 9.5, point: 9.5, unclear: 9.5 }, { comma: '9.5' }]);
+  expect(run.text('a.csv')).toBe(`${old}9,5;9.5;9.5\n9.5;;\n`);
+  expect(run.notes).toEqual([expect.stringMatching(/decimal comma.*\("comma"\)/)]);
+});
+
 it('finds a heading whether or not its apostrophe was kept', async () => {
   const run = await appended('a.csv', "'=a,=b\n", [{ '=b': 2, '=a': 1 }]);
   expect(run.text('a.csv')).toBe("'=a,=b\n1,2\n");

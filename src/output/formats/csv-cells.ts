@@ -8,7 +8,7 @@ import type { Remarks } from './remarks.js';
 const FORMULA = /^'*(?:[\t\r]|\s*[=+\-@＝＋－＠])/;
 const NEGATIVE_NUMBER = /^-\d+(?:[.,]\d+)?$/;
 /** Every usual delimiter is quoted, since a spreadsheet may split at another than the file's. */
-const NEEDS_QUOTES = /[",;|\t\r\n]|^[\s]|\s$|^$/;
+const NEEDS_QUOTES = /[",;|\t\r\n]|^\s|\s$|^$/;
 
 export function escapeFormula(text: string): string {
   return FORMULA.test(text) && !NEGATIVE_NUMBER.test(text) ? `'${text}` : text;
@@ -22,9 +22,13 @@ export class CellWriter {
   ) {}
 
   /** Null is an empty cell, and empty text is `""`. */
-  cell(value: Value, field: string): string {
+  cell(value: Value, field: string, hasDecimalComma: boolean = false): string {
     if (value === null) return '';
     if (typeof value === 'object') return this.quoted(JSON.stringify(value));
+    if (hasDecimalComma && typeof value === 'number' && !Number.isInteger(value)) {
+      this.remarks.onField('decimalComma', field);
+      return this.quotedForFile(String(value).replace('.', ','));
+    }
     if (typeof value !== 'string') return String(value);
     const text = this.remarks.wellFormed(value, field);
     const inert = this.escapesFormulas ? escapeFormula(text) : text;
@@ -38,6 +42,11 @@ export class CellWriter {
   }
 
   private quoted(text: string): string {
-    return NEEDS_QUOTES.test(text) || text.includes(this.delimiter) ? `"${text.replaceAll('"', '""')}"` : text;
+    return NEEDS_QUOTES.test(text) ? `"${text.replaceAll('"', '""')}"` : this.quotedForFile(text);
+  }
+
+  /** Takes text that holds no quote. */
+  private quotedForFile(text: string): string {
+    return text.includes(this.delimiter) ? `"${text}"` : text;
   }
 }

@@ -11,6 +11,8 @@ export interface Table {
   readonly lineBreak: string;
   /** Empty if the file has no header yet. */
   readonly columns: readonly string[];
+  /** The indexes of the columns whose numbers have a decimal comma. */
+  readonly decimalCommas: ReadonlySet<number>;
   /** The header's index among the rows, and the index after the last row that isn't blank. */
   readonly headerAt: number;
   readonly endAt: number;
@@ -21,6 +23,8 @@ export interface Table {
 const SAMPLE_LENGTH = 256 * 1024;
 /** Excel's way to name the delimiter, on a line before the header. */
 const SEP_LINE = /^"?sep=(.)"?(?:[\r\n]|$)/i;
+/** Before three digits, the mark may as well separate thousands, so it shows nothing. */
+const DECIMAL = /^"?-?\d[\d.,]*([.,])(?:\d{1,2}|\d{4,})"?$/;
 
 async function* withoutBom(texts: AsyncIterable<string>): AsyncGenerator<string> {
   let isStart = true;
@@ -66,6 +70,26 @@ function delimiterOf(sample: string, preferred: string): string {
   return best.fit > 0 ? best.delimiter : preferred;
 }
 
+/** What the cells below the header show about each column, by its index. */
+class ColumnSurvey {
+  readonly filled: Set<number> = new Set();
+  private readonly withCommas: Set<number> = new Set();
+  private readonly withPoints: Set<number> = new Set();
+
+  get decimalCommas(): Set<number> {
+    return new Set([...this.withCommas].filter((index) => !this.withPoints.has(index)));
+  }
+
+  take({ cells }: Row): void {
+    for (const [index, cell] of cells.entries()) {
+      if (isEmptyCell(cell)) continue;
+      this.filled.add(index);
+      const mark = DECIMAL.exec(cell)?.[1];
+      if (mark !== undefined) (mark === ',' ? this.withCommas : this.withPoints).add(index);
+    }
+  }
+}
+
 /** One column without a name may hold data, as pandas' index does. A lone name with blanks after it is a title. */
 function checkHeader({ cells }: Row, filled: ReadonlySet<number>): void {
   const names = cells.map(unquoted).filter((name) => name !== '');
@@ -83,7 +107,7 @@ async function readIn(old: Content, encoding: string, hasBom: boolean, settings:
   if (/^\s*(?:\[\s*)?\{\s*"|^\s*<\?xml /.test(sample)) throw new Unfit('it holds JSON or XML, not CSV.');
   const delimiter = delimiterOf(sample, settings.csvDelimiter);
   const rows = (): AsyncIterable<Row[]> => rowsOf(texts(), delimiter);
-  const filled = new Set<number>();
+  const survey = new ColumnSurvey();
   let header: Row | undefined;
   let [count, headerAt, endAt, records] = [0, 0, 0, 0];
   for await (const batch of rows()) {
@@ -98,14 +122,26 @@ async function readIn(old: Content, encoding: string, hasBom: boolean, settings:
         throw new Unfit(`its row ${count} has more cells than its header. Remove any title above the header.`);
       } else {
         records++;
-        for (const [index, cell] of row.cells.entries()) if (!isEmptyCell(cell)) filled.add(index);
+        survey.take(row);
       }
       endAt = count;
     }
   }
   const columns = header?.cells.map(unquoted) ?? [];
-  if (header !== undefined) checkHeader(header, filled);
-  return { encoding, hasBom, delimiter, lineBreak: header?.lineBreak || '\n', columns, headerAt, endAt, records, rows };
+  if (header !== undefined) checkHeader(header, survey.filled);
+  const { decimalCommas } = survey;
+  return {
+    encoding,
+    hasBom,
+    delimiter,
+    lineBreak: header?.lineBreak || '\n',
+    columns,
+    decimalCommas,
+    headerAt,
+    endAt,
+    records,
+    rows,
+  };
 }
 
 export async function readTable(old: Content, settings: OutputSettings): Promise<Table> {

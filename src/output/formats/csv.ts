@@ -106,7 +106,10 @@ export class Csv implements Format {
       for (const item of batch) {
         const values = fieldsOf(item);
         cells.fill('');
-        for (const field of Object.keys(values)) cells[places.get(field) as number] = writer.cell(values[field], field);
+        for (const field of Object.keys(values)) {
+          const index = places.get(field) as number;
+          cells[index] = writer.cell(values[field], field, table.decimalCommas.has(index));
+        }
         text += writer.row(cells) + lineBreak;
         // Rows of many empty cells are far longer than their items.
         if (text.length < 1024 * 1024) continue;

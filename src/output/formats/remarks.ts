@@ -5,6 +5,7 @@ const WORDINGS = {
   surrogate: "half of a surrogate pair, which UTF-8 can't hold, became U+FFFD",
   notXml: "characters that XML can't hold became U+FFFD, with the exact text in an attribute",
   newColumn: 'the header got new columns',
+  decimalComma: 'numbers got a decimal comma, as the old rows have',
   mixed: 'values of several types are stored as JSON text',
 } as const;
 
