@@ -43,7 +43,7 @@ export class Downloader {
   /** Gives a response of any status, or throws a `DownloadError`. The request is sent once at most. */
   async fetch(
     request: HttpRequest,
-    { named = true, onSent, signal, keepFirst }: ExchangeOptions = {},
+    { named = false, onSent, signal, keepFirst }: ExchangeOptions = {},
   ): Promise<Snapshot> {
     if (this.isClosed || signal?.aborted) throw faultOf('aborted', 'the download was stopped');
     const url = URL.parse(request.url);

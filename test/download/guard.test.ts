@@ -78,7 +78,7 @@ describe('a host that the user did not name', () => {
     const { port, requests } = await rawServer((socket) => socket.end(respond('ok', 'Connection: close\r\n')), {
       host: PERMITTED,
     });
-    const lookup = vi.fn().mockResolvedValueOnce([PERMITTED]).mockResolvedValue(['127.0.0.1']);
+    const lookup = vi.fn<() => unknown>().mockResolvedValueOnce([PERMITTED]).mockResolvedValue(['127.0.0.1']);
     const { text, fault } = client({ allowPrivate: [PERMITTED] }, { lookup });
     expect(await text(`http://shop.test:${port}/`, FOUND)).toBe('ok');
     const later = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 3_600_000);
@@ -97,7 +97,7 @@ describe('a host that the user did not name', () => {
 
   it('is left to the proxy if only that can know it, unless it is under localhost', async () => {
     const [{ port }, { address }] = [await rawServer(sayOk), await httpProxy()];
-    const lookup = vi.fn(noSuchHost);
+    const lookup = vi.fn<() => unknown>(noSuchHost);
     const { text, fault } = client({ proxy: address }, { lookup });
     expect(await text(`http://shop.test:${port}/`, FOUND)).toBe('ok');
     expect(await text(`http://shop.onion:${port}/`, FOUND)).toBe('ok');

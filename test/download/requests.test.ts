@@ -67,7 +67,7 @@ describe('a request', () => {
 
   it('is known not to have been sent when the name or the port leads nowhere', async () => {
     const { port } = await rawServer(sayOk);
-    const onSent = vi.fn();
+    const onSent = vi.fn<() => unknown>();
     expect(await client({}, { lookup: noSuchHost }).fault('http://me:secret@shop.test/', { onSent })).toMatchObject({
       code: 'dns',
       sent: false,
