@@ -28,7 +28,8 @@ export class UrlResolver {
     readonly encoding: string,
   ) {
     this.base = pageUrl === 'about:blank' ? undefined : pageUrl;
-    const declared = baseHref === undefined ? null : this.parse(baseHref);
+    // Browsers read the base itself in UTF-8, whatever the page is in.
+    const declared = baseHref === undefined ? null : URL.parse(baseHref, this.base);
     if (declared !== null && declared.protocol !== 'data:' && declared.protocol !== 'javascript:')
       this.base = declared.href;
   }

@@ -1,0 +1,100 @@
+import { describe, expect, it } from 'vitest';
+import { parse } from '../../src/page/page.js';
+import cases from './cases/links.json' with { type: 'json' };
+
+const url = 'https://shop.example.com/list/';
+
+describe('links()', () => {
+  it.each(cases)('$id: $kind', ({ html, url, encoding, want }) => {
+    expect(parse(Buffer.from(html), { url }).links()).toEqual(want);
+    expect(parse(html, { url, encoding }).links()).toEqual(want);
+  });
+
+  const page = parse(
+    `<nav><a href="/">Home</a><a href="/login" rel="external NoFollow">In</a></nav>
+    <main><a class=item href="p/1">1</a><div><a class=item href="p/2?print=1">2</a></div><a href="https://example.com./about">About</a>
+    <a href="https://notexample.com/">Other</a><a href="https://bücher.example/">Books</a></main>`,
+    { url },
+  );
+  const paths = (options) => page.links(options).map((link) => link.replace('https://shop.example.com', ''));
+
+  it('keeps what is allowed and not denied', () => {
+    expect(paths({ allow: /\/p\/\d/g })).toEqual(['/list/p/1', '/list/p/2?print=1']);
+    expect(paths({ allow: ['/p/\\d', /login/], deny: 'print=' })).toEqual(['/login', '/list/p/1']);
+    expect(paths({ allow: [], deny: undefined })).toHaveLength(7);
+  });
+
+  it('matches domains by whole labels', () => {
+    expect(paths({ domains: 'EXAMPLE.com', denyDomains: ['shop.example.com'] })).toEqual(['https://example.com./about']);
+    expect(paths({ domains: ['*.bücher.example'] })).toEqual(['https://xn--bcher-kva.example/']);
+    expect(parse('<a href="http://[::1]:81/"><a href="http://127.0.0.1/">').links({ domains: '[::1]' })).toEqual(['http://[::1]:81/']);
+  });
+
+  it('looks in regions, which may be the links themselves', () => {
+    expect(paths({ within: 'nav' })).toEqual(['/', '/login']);
+    expect(paths({ within: ['a.item', 'main div', 'nav'] })).toEqual(['/', '/login', '/list/p/1', '/list/p/2?print=1']);
+    expect(paths({ within: 'footer' })).toEqual([]);
+  });
+
+  it('skips nofollow only when asked', () => {
+    expect(paths({ within: 'nav', skipNofollow: true })).toEqual(['/']);
+    const closed = parse('<meta name=ROBOTS content="noindex,NOFOLLOW"><a href=a>', { url });
+    expect([closed.links().length, closed.links({ skipNofollow: true })]).toEqual([1, []]);
+  });
+
+  it('gives only absolute links from a page with no URL, unless it has a base', () => {
+    expect(parse('<a href=a><a href=https://example.com/b>').links()).toEqual(['https://example.com/b']);
+    expect(parse('<base href=https://example.com/><a href=a>').links()).toEqual(['https://example.com/a']);
+  });
+
+  it.each([
+    [{ alow: 'x' }, 'Did you mean "allow"?'],
+    [{ deny: [7] }, 'must be a string or a RegExp'],
+    [{ domains: 'https://example.com' }, 'with no scheme, port or path'],
+    [{ within: 'nav[' }, 'column'],
+    ['nav', 'must be an object'],
+  ])('refuses %j', (options, message) => {
+    expect(() => page.links(options)).toThrow(message);
+  });
+});
+
+describe('follow() and followAll()', () => {
+  const page = parse(
+    Buffer.from('<base href=/b/><div><a href="x?q=\xe9#top">x</a><a>None</a><a href="mailto:a@example.com">Mail</a><link href=y></div>', 'latin1'),
+    { url, contentType: 'text/html; charset=latin1' },
+  );
+  const x = 'https://shop.example.com/b/x?q=%E9';
+  const urlsOf = (targets) => page.followAll(targets).map((request) => request.url);
+
+  it('take a string, a URL, an element, an attribute or a list', () => {
+    const targets = ['x?q=é', new URL(x), page.find('a'), page.css('a::attr(href)').at(0), page.css('a')];
+    expect(targets.map((target) => page.follow(target).url)).toEqual([x, x, x, x, x]);
+  });
+
+  it('pass on the callback and its data', () => {
+    const callback = () => {};
+    expect(page.follow('x', callback, { n: 1 })).toMatchObject({ method: 'GET', callback, data: { n: 1 } });
+    expect(page.followAll(['x'], callback, 2)).toMatchObject([{ callback, data: 2 }]);
+  });
+
+  it('skip in followAll() what leads nowhere', () => {
+    expect(urlsOf(page.css('a, link'))).toEqual([x, 'https://shop.example.com/b/y']);
+    expect(urlsOf([null, 'http://[bad', undefined, x])).toEqual([x]);
+    expect(urlsOf(page.get('a.next::attr(href)'))).toEqual([]);
+  });
+
+  it('take one string in followAll() as one link', () => {
+    expect(urlsOf('x?q=é')).toEqual([x]);
+  });
+
+  it('say why a link cannot be followed', () => {
+    expect(() => page.follow(page.get('a.next::attr(href)'))).toThrow("Can't follow null: the query found nothing");
+    expect(() => page.follow(page.css('a.next'))).toThrow('the query found nothing');
+    expect(() => page.follow(page.css('a').at(1))).toThrow('it has no href');
+    expect(() => page.follow(page.css('a').at(2))).toThrow('not an http or https link');
+    expect(() => page.follow(page.get('a'))).toThrow('::attr(href)');
+    expect(() => page.followAll(page.css('div'))).toThrow("Can't follow a <div> that has no href");
+    expect(() => page.follow(7)).toThrow('must be a string, a URL or a selection');
+    expect(() => parse('').followAll(['a'])).toThrow('the page has no URL');
+  });
+});
