@@ -2,14 +2,15 @@
  * Finds `<script>`, `<meta>` or `<base>` elements from the tokens alone. It follows the little of tree construction that
  * decides what is markup: raw text, templates, and well-formed SVG and MathML. On anything subtler it gives up.
  */
-import { FORMATTING, MATHML_TEXT_POINTS, RAW_TEXT, SPECIAL, SVG_HTML_POINTS } from '../html/element-sets.js';
-import { replayMarkup } from '../html/kernel/tape.js';
+import { MATHML_TEXT_POINTS, RAW_TEXT, SVG_HTML_POINTS } from '../html/element-sets.js';
+import { replayMarkup, replayText } from '../html/kernel/tape.js';
 import { TapeField } from '../html/kernel/tape-layout.js';
+import { breaksOut } from '../html/modes/foreign-content.js';
 import { sharedKernel } from '../html/parser.js';
 import { ContentState, Token, TokenKind, type TokenSink } from '../html/token.js';
 import { Tokenizer } from '../html/tokenizer/tokenizer.js';
 import { Draft } from '../tree/draft.js';
-import { elementType, htmlType, TypeSet } from '../tree/element-type.js';
+import { elementType, htmlType } from '../tree/element-type.js';
 import { Name } from '../tree/known-names.js';
 import { Namespace, NodeKind, NONE } from '../tree/layout.js';
 import type { Source } from '../tree/source.js';
@@ -30,12 +31,6 @@ export interface Sighting<Value> {
   /** A script's text. */
   text: string;
 }
-
-/** Tags that have no place in SVG or MathML. Every tag that breaks out of them is among these. */
-const HTML_ONLY = TypeSet.of([Name.Ruby, Name.Span, Name.Sub, Name.Sup, Name.Var])
-  .with(SPECIAL)
-  .with(FORMATTING)
-  .without(TypeSet.of([Name.A, Name.Script, Name.Style, Name.Title]));
 
 /** Ends the scan from inside the tokenizer. */
 const NEEDS_TREE = new Error('Only the tree can tell.');
@@ -77,8 +72,10 @@ class Scanner<Value> implements TokenSink {
   }
 
   acceptTape(tape: Int32Array, start: number, end: number): void {
-    // Raw text never comes by tape, so the tape's text is of no use.
-    for (let at = start; at < end; at += TapeField.Stride) replayMarkup(tape, at, this.tapeToken, this);
+    for (let at = start; at < end; at += TapeField.Stride) {
+      if (this.contentState !== ContentState.Data) replayText(tape, at, this.tapeToken, this);
+      replayMarkup(tape, at, this.tapeToken, this);
+    }
     this.draft.attributeCount = 0;
   }
 
@@ -132,7 +129,7 @@ class Scanner<Value> implements TokenSink {
     const type = elementType(parent, this.namespace);
     const mayHoldHtml = SVG_HTML_POINTS.has(type) || MATHML_TEXT_POINTS.has(type) || parent === Name.AnnotationXml;
     const isWanted = token.name === this.search.name && this.read(token) !== null;
-    if (mayHoldHtml || isWanted || HTML_ONLY.has(htmlType(token.name))) throw NEEDS_TREE;
+    if (mayHoldHtml || isWanted || breaksOut(this.draft, token)) throw NEEDS_TREE;
     if (!token.selfClosing) this.foreign.push(token.name);
   }
 
