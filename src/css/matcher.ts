@@ -1,22 +1,19 @@
 import type { NodeId } from '../tree/records.js';
-import type { Tree } from '../tree/tree.js';
 
-/** The state of one query on one tree. Compiled selectors keep none. */
-export interface Run {
-  readonly tree: Tree;
-  /** The node that the query was asked of. */
-  scope: NodeId;
-  /** The element whose `:has()` is being tried. */
-  anchor: NodeId;
-}
+/** A selector, bound to one tree. What it remembers about that tree's nodes lives and dies with it. */
+export type Matcher = (element: NodeId) => boolean;
 
-export type Matcher = (run: Run, element: NodeId) => boolean;
+export const ALWAYS: Matcher = () => true;
+export const NEVER: Matcher = () => false;
 
 export function allOf(matchers: readonly Matcher[]): Matcher {
-  if (matchers.length === 0) return () => true;
-  return matchers.reduceRight((rest, first) => (run, element) => first(run, element) && rest(run, element));
+  const needed = matchers.filter((matches) => matches !== ALWAYS);
+  const [first = ALWAYS, second] = needed;
+  if (needed.length < 2) return first;
+  if (needed.length === 2) return (element) => first(element) && second(element);
+  return (element) => needed.every((matches) => matches(element));
 }
 
 export function anyOf(matchers: readonly Matcher[]): Matcher {
-  return matchers.length === 1 ? matchers[0] : (run, element) => matchers.some((matches) => matches(run, element));
+  return matchers.length === 1 ? matchers[0] : (element) => matchers.some((matches) => matches(element));
 }

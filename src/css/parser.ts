@@ -1,164 +1,262 @@
-import { asciiLowerCase } from '../model/ascii.js';
+import { asciiLowerCase, words } from '../model/ascii.js';
 import { QueryError } from '../model/errors.js';
+import { readAttribute, readIdOrClass, readQualifiedName } from './parse-attribute.js';
 import { Reader } from './reader.js';
 import { STATES } from './states.js';
-import type {
-  AttributeSelector,
-  Combinator,
-  ComplexSelector,
-  Compound,
-  NthSelector,
-  SimpleSelector,
-  Target,
-  TargetedSelector,
-} from './syntax.js';
+import type { Branch, Combinator, ComplexSelector, Compound, QualifiedName, SimpleSelector, Target } from './syntax.js';
+
+/** Parsing recurses once for each parenthesis, and matching once for each compound as well. */
+const MAX_NESTING = 100;
+const MAX_DEPTH = 1000;
 
 const COMBINATORS = ['>', '+', '~'] as const;
-const OPERATORS = ['=', '~=', '|=', '^=', '$=', '*='] as const;
 const NTH_NAME = /^nth-(last-)?(child|of-type)$/;
 const EDGE_NAME = /^(first|last|only)-(child|of-type)$/;
-const AN_PLUS_B = /(odd)|(even)|([+-]?)(\d*)n(?:\s*([+-])\s*(\d+))?|([+-]?\d+)/iy;
+const AN_PLUS_B = /(?:(odd)|(even)|([+-]?)(\d*)n(?:[ \t\n\f\r]*([+-])[ \t\n\f\r]*(\d+))?|([+-]?\d+))(?![\w-])/iy;
+/** What stays a pseudo-class after a name in XML, where anything else makes a prefixed name such as `atom:link`. */
+const STRUCTURAL_NAME = /^(?:root|scope|empty|first|last)$|-(?:child|of-type)$/i;
 
-export function parseSelectors(query: string): TargetedSelector[] {
-  const reader = new Reader(query);
-  const selectors: TargetedSelector[] = [];
-  do {
-    selectors.push({ selector: complex(reader, true), target: target(reader) });
-    reader.skipSpace();
-  } while (reader.take(','));
-  if (reader.next !== '') reader.fail(`unexpected "${reader.next}"`);
-  return selectors;
-}
+/** States that only a user, a script or a shadow tree can bring about. */
+const NEVER: ReadonlySet<string> = new Set(
+  words(`
+    active active-view-transition autofill -webkit-autofill buffering current focus focus-visible focus-within fullscreen
+    future host hover modal past picture-in-picture playing popover-open seeking stalled target target-within
+    user-invalid user-valid visited volume-locked
+  `),
+);
 
-function target(reader: Reader): Target {
-  const start = reader.at;
-  if (!reader.take('::')) return { kind: 'element' };
-  const pseudoElement = asciiLowerCase(reader.identifier() ?? '');
-  if (pseudoElement === 'text') return { kind: 'text' };
-  if (pseudoElement !== 'attr') reader.fail('expected "::text" or "::attr(name)"', start);
-  reader.expect('(');
-  reader.skipSpace();
-  const name = reader.string() ?? reader.match(/[^\s)]+/y)?.[0] ?? reader.fail('expected an attribute name');
-  reader.skipSpace();
-  reader.expect(')');
-  return { kind: 'attribute', name };
-}
+// prettier-ignore
+const CHEAPEST_FIRST: readonly SimpleSelector['kind'][] = [
+  'never', 'scope', 'id', 'class', 'attribute', 'state', 'nth', 'lang', 'dir', 'is', 'not', 'has', 'contains',
+];
 
-function explicitCombinator(reader: Reader): Combinator | null {
-  const combinator = COMBINATORS.find((symbol) => reader.take(symbol)) ?? null;
-  reader.skipSpace();
-  return combinator;
-}
+class Parser {
+  private readonly reader: Reader;
+  private scopeCount: number = 0;
+  private nesting: number = 0;
+  /** The longest chain of compounds, through nested selectors, in the list that is being read. */
+  private depth: number = 0;
+  private isInHas: boolean = false;
+  private hasPassedLimit: boolean = false;
 
-function complex(reader: Reader, mayLead: boolean): ComplexSelector {
-  reader.skipSpace();
-  const compounds: Compound[] = [{ combinator: mayLead ? explicitCombinator(reader) : null, parts: compound(reader) }];
-  for (;;) {
-    const sawSpace = reader.skipSpace();
-    if (['', ',', ')'].includes(reader.next)) return compounds;
-    const combinator = explicitCombinator(reader) ?? (sawSpace ? ' ' : null);
-    if (combinator === null) return compounds;
-    compounds.push({ combinator, parts: compound(reader) });
+  constructor(
+    query: string,
+    private readonly isXml: boolean,
+  ) {
+    this.reader = new Reader(query);
   }
-}
 
-function compound(reader: Reader): SimpleSelector[] {
-  const start = reader.at;
-  const parts: SimpleSelector[] = [];
-  reader.take('*|');
-  const name = reader.take('*') ? null : reader.identifier();
-  if (name !== null) parts.push({ kind: 'type', name });
-  while (!reader.query.startsWith('::', reader.at)) {
-    if (reader.take('#')) parts.push({ kind: 'id', name: reader.identifier() ?? reader.fail('expected an id') });
-    else if (reader.take('.'))
-      parts.push({ kind: 'class', name: reader.identifier() ?? reader.fail('expected a class name') });
-    else if (reader.take('[')) parts.push(attribute(reader));
-    else if (reader.take(':')) parts.push(...pseudoClass(reader));
-    else return reader.at === start ? reader.fail('expected a selector') : parts;
+  parse(): Branch[] {
+    const { reader } = this;
+    const branches: Branch[] = [];
+    do {
+      reader.skipSpace();
+      const { at } = reader;
+      this.scopeCount = 0;
+      const selector = this.complex(true);
+      branches.push({ selector, at, targetAt: reader.at, target: this.target(), scopeCount: this.scopeCount });
+      reader.skipSpace();
+    } while (reader.take(','));
+    if (reader.next !== '') reader.fail(`unexpected "${reader.next}"`);
+    return branches;
   }
-  return parts;
-}
 
-function attribute(reader: Reader): AttributeSelector {
-  reader.skipSpace();
-  const anyNamespace = reader.take('*|');
-  if (!anyNamespace) reader.take('|');
-  const name = reader.identifier() ?? reader.fail('expected an attribute name');
-  reader.skipSpace();
-  const operator = OPERATORS.find((symbol) => reader.take(symbol));
-  let comparison: AttributeSelector['comparison'] = null;
-  if (operator !== undefined) {
+  private target(): Target {
+    const { reader } = this;
+    const start = reader.at;
+    if (!reader.take('::')) return { kind: 'element' };
+    const pseudoElement = asciiLowerCase(reader.identifier() ?? '');
+    if (pseudoElement === 'text') return { kind: 'text' };
+    if (pseudoElement !== 'attr') reader.fail('expected "::text" or "::attr(name)"', start);
+    reader.expect('(');
     reader.skipSpace();
-    const value = reader.string() ?? reader.identifier() ?? reader.fail('expected a name or a quoted value');
-    reader.skipSpace();
-    comparison = { operator, value, flag: reader.match(/[is](?![\w-])/iy)?.[0].toLowerCase() ?? '' };
-    reader.skipSpace();
-  }
-  reader.expect(']');
-  return { kind: 'attribute', name, anyNamespace, comparison };
-}
-
-function pseudoClass(reader: Reader): SimpleSelector[] {
-  const start = reader.at - 1;
-  const name = asciiLowerCase(reader.identifier() ?? reader.fail('expected the name of a pseudo-class'));
-  if (reader.take('(')) {
-    reader.skipSpace();
-    const selector = functional(reader, name) ?? reader.fail(`unknown pseudo-class ":${name}()"`, start);
+    const name = reader.string() ?? this.attributeName();
+    if (name === '') reader.fail('expected an attribute name');
     reader.skipSpace();
     reader.expect(')');
-    return [selector];
+    return { kind: 'attribute', name };
   }
-  if (STATES.has(name)) return [{ kind: 'state', name }];
-  const [, edge, kind] = EDGE_NAME.exec(name) ?? reader.fail(`unknown pseudo-class ":${name}"`, start);
-  const ends = edge === 'only' ? [false, true] : [edge === 'last'];
-  return ends.map((fromEnd) => ({
-    kind: 'nth',
-    step: 0,
-    offset: 1,
-    fromEnd,
-    among: kind === 'child' ? 'all' : 'type',
-  }));
-}
 
-function functional(reader: Reader, name: string): SimpleSelector | null {
-  if (name === 'is' || name === 'where') return { kind: 'is', selectors: forgivingList(reader) };
-  if (name === 'not' || name === 'has') return { kind: name, selectors: list(reader, name === 'has') };
-  if (name === 'contains')
-    return { kind: name, name: reader.string() ?? reader.identifier() ?? reader.fail('expected quoted text') };
-  const nthName = NTH_NAME.exec(name);
-  return nthName === null ? null : nth(reader, nthName[1] !== undefined, nthName[2] === 'child');
-}
-
-function nth(reader: Reader, fromEnd: boolean, isChild: boolean): NthSelector {
-  const [, odd, even, sign, factor, offsetSign, offsetDigits, index] =
-    reader.match(AN_PLUS_B) ?? reader.fail('expected a position, such as 2 or 2n+1');
-  const step = index ? 0 : odd || even ? 2 : Number(sign + (factor || '1'));
-  const offset = odd ? 1 : Number(index ?? (offsetDigits ? offsetSign + offsetDigits : 0));
-  const hasFilter = isChild && reader.match(/\s+of(?![\w-])/iy) !== null;
-  return { kind: 'nth', step, offset, fromEnd, among: hasFilter ? list(reader, false) : isChild ? 'all' : 'type' };
-}
-
-function list(reader: Reader, mayLead: boolean): ComplexSelector[] {
-  const selectors = [complex(reader, mayLead)];
-  while (reader.take(',')) selectors.push(complex(reader, mayLead));
-  return selectors;
-}
-
-/** The argument of `:is()` and `:where()`, which skip a part that they can't parse. */
-function forgivingList(reader: Reader): ComplexSelector[] {
-  const selectors: ComplexSelector[] = [];
-  do {
-    const start = reader.at;
-    reader.skipArgument();
-    const end = reader.at;
-    reader.at = start;
-    try {
-      const selector = complex(reader, false);
-      if (reader.at === end) selectors.push(selector);
-    } catch (error) {
-      if (!(error instanceof QueryError)) throw error;
+  /** Pages use names such as `xlink:href` and `@click.stop`, which are no identifiers. */
+  private attributeName(): string {
+    const { reader } = this;
+    let name = reader.nameChars();
+    for (let mark; (mark = reader.match(/[:|@.]/y)?.[0]) !== undefined;) {
+      name += (mark === '|' ? ':' : mark) + reader.nameChars();
     }
+    return name;
+  }
+
+  private combinator(): Combinator | null {
+    const combinator = COMBINATORS.find((symbol) => this.reader.take(symbol)) ?? null;
+    this.reader.skipSpace();
+    return combinator;
+  }
+
+  private complex(mayLead: boolean): ComplexSelector {
+    const { reader, depth: depthOfOthers } = this;
+    reader.skipSpace();
+    this.depth = 0;
+    const compounds = [this.compound(mayLead ? this.combinator() : null)];
+    for (;;) {
+      const sawSpace = reader.skipSpace();
+      const combinator = ['', ',', ')'].includes(reader.next) ? null : (this.combinator() ?? (sawSpace ? ' ' : null));
+      if (combinator === null) break;
+      if (this.depth + compounds.length >= MAX_DEPTH) this.passLimit(`it chains more than ${MAX_DEPTH} selectors`);
+      compounds.push(this.compound(combinator));
+    }
+    if (this.depth + compounds.length > MAX_DEPTH) this.passLimit(`it chains more than ${MAX_DEPTH} selectors`);
+    this.depth = Math.max(depthOfOthers, this.depth + compounds.length);
+    return compounds;
+  }
+
+  private passLimit(problem: string): never {
+    this.hasPassedLimit = true;
+    this.reader.fail(problem);
+  }
+
+  private compound(combinator: Combinator | null): Compound {
+    const { reader } = this;
+    const start = reader.at;
+    const type = this.type();
+    const parts: SimpleSelector[] = [];
+    for (reader.skipComments(); !reader.sees('::'); reader.skipComments()) {
+      if (reader.take('#')) parts.push(readIdOrClass(reader, 'id'));
+      else if (reader.take('.')) parts.push(readIdOrClass(reader, 'class'));
+      else if (reader.take('[')) parts.push(readAttribute(reader, this.isXml));
+      else if (reader.take('&')) parts.push(this.scope());
+      else if (reader.take(':')) parts.push(...this.pseudoClass());
+      else if (reader.at === start) reader.fail(`expected a selector${reader.next === '/' ? ' (is this XPath?)' : ''}`);
+      else break;
+    }
+    parts.sort((a, b) => CHEAPEST_FIRST.indexOf(a.kind) - CHEAPEST_FIRST.indexOf(b.kind));
+    return { combinator, type, parts };
+  }
+
+  private type(): QualifiedName {
+    const { reader } = this;
+    const type = readQualifiedName(reader, this.isXml);
+    const end = reader.at;
+    if (!this.isXml || type.prefix !== null || type.name === null || !reader.take(':')) return type;
+    const name = reader.identifier();
+    if (name !== null && reader.next !== '(' && !STRUCTURAL_NAME.test(name)) return { prefix: type.name, name };
     reader.at = end;
-  } while (reader.take(','));
-  return selectors;
+    return type;
+  }
+
+  private scope(): SimpleSelector {
+    this.scopeCount++;
+    return { kind: 'scope' };
+  }
+
+  private pseudoClass(): SimpleSelector[] {
+    const { reader } = this;
+    const start = reader.at - 1;
+    const name = asciiLowerCase(reader.identifier() ?? reader.fail('expected the name of a pseudo-class'));
+    if (reader.take('(')) {
+      if (++this.nesting > MAX_NESTING) this.passLimit(`it nests more than ${MAX_NESTING} deep`);
+      reader.skipSpace();
+      const selector = this.functional(name, start) ?? this.failUnknown(name, '()', start);
+      reader.skipSpace();
+      reader.expect(')');
+      this.nesting--;
+      return [selector];
+    }
+    if (name === 'scope') return [this.scope()];
+    if (NEVER.has(name)) return [{ kind: 'never' }];
+    if (STATES.has(name)) return [{ kind: 'state', value: name }];
+    const [, edge, kind] = EDGE_NAME.exec(name) ?? this.failUnknown(name, '', start);
+    const among = kind === 'child' ? 'all' : 'type';
+    const ends = edge === 'only' ? [false, true] : [edge === 'last'];
+    return ends.map((fromEnd) => ({ kind: 'nth', step: 0, offset: 1, fromEnd, among }));
+  }
+
+  private failUnknown(name: string, parentheses: string, at: number): never {
+    const hint = name === 'text' || name === 'attr' ? ` (write "::${name}${parentheses}")` : '';
+    this.reader.fail(`unknown pseudo-class ":${name}${parentheses}"${hint}`, at);
+  }
+
+  private functional(name: string, start: number): SimpleSelector | null {
+    const { reader } = this;
+    switch (name) {
+      case 'is':
+      case 'where':
+        return { kind: 'is', selectors: this.forgivingList() };
+      case 'not':
+        return { kind: name, selectors: this.list(false) };
+      case 'has': {
+        if (this.isInHas) reader.fail(":has() can't be used inside :has()", start);
+        this.isInHas = true;
+        const selectors = this.list(true);
+        this.isInHas = false;
+        return { kind: name, selectors };
+      }
+      case 'contains':
+        return { kind: name, value: this.word('text') };
+      case 'lang':
+        return { kind: name, ranges: this.commaSeparated(() => asciiLowerCase(this.word('a language'))) };
+      case 'dir':
+        return { kind: name, value: asciiLowerCase(reader.identifier() ?? reader.fail('expected "ltr" or "rtl"')) };
+      case 'state':
+        this.word('a name');
+        return { kind: 'never' };
+      default: {
+        const nthName = NTH_NAME.exec(name);
+        return nthName === null ? null : this.nth(nthName[1] !== undefined, nthName[2] === 'child');
+      }
+    }
+  }
+
+  private word(what: string): string {
+    const { reader } = this;
+    return reader.string() ?? reader.identifier() ?? reader.fail(`expected ${what} in quotes`);
+  }
+
+  private nth(fromEnd: boolean, isChild: boolean): SimpleSelector {
+    const { reader } = this;
+    const [, odd, even, sign, factor, offsetSign, offsetDigits, index] =
+      reader.match(AN_PLUS_B) ?? reader.fail('expected a position, such as 2 or 2n+1');
+    const step = index ? 0 : odd || even ? 2 : Number(sign + (factor || '1'));
+    const offset = odd ? 1 : Number(index ?? (offsetDigits ? offsetSign + offsetDigits : 0));
+    reader.skipSpace();
+    const hasFilter = isChild && reader.match(/of(?![\w-])/iy) !== null;
+    return { kind: 'nth', step, offset, fromEnd, among: hasFilter ? this.list(false) : isChild ? 'all' : 'type' };
+  }
+
+  private commaSeparated<Item>(read: () => Item): Item[] {
+    const items: Item[] = [];
+    do {
+      this.reader.skipSpace();
+      items.push(read());
+      this.reader.skipSpace();
+    } while (this.reader.take(','));
+    return items;
+  }
+
+  private list(mayLead: boolean): ComplexSelector[] {
+    return this.commaSeparated(() => this.complex(mayLead));
+  }
+
+  /** The argument of `:is()` and `:where()`, which skip a part that they can't parse. */
+  private forgivingList(): ComplexSelector[] {
+    const { reader, nesting, isInHas } = this;
+    const read = (): ComplexSelector[] => {
+      const { at } = reader;
+      const { depth } = this;
+      try {
+        const selector = this.complex(false);
+        if (reader.next === ',' || reader.next === ')') return [selector];
+      } catch (error) {
+        if (!(error instanceof QueryError) || this.hasPassedLimit) throw error;
+      }
+      [reader.at, this.depth, this.nesting, this.isInHas] = [at, depth, nesting, isInHas];
+      reader.skipArgument();
+      return [];
+    };
+    return this.commaSeparated(read).flat();
+  }
+}
+
+export function parseSelectors(query: string, isXml: boolean): Branch[] {
+  return new Parser(query, isXml).parse();
 }

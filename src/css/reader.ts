@@ -1,25 +1,12 @@
 import { QueryError } from '../model/errors.js';
 
-const ESCAPE = String.raw`\\(?:[\da-fA-F]{1,6}(?:\r\n|[ \t\n\f\r])?|[^\n\f\r]|$)`;
-const IDENTIFIER = new RegExp(
-  String.raw`(?:--|-?(?:[a-zA-Z_\0\x80-\uffff]|${ESCAPE}))(?:[\w\0\x80-\uffff-]|${ESCAPE})*`,
-  'y',
-);
-const STRING = new RegExp(String.raw`(["'])((?:(?!\1)[^\\\n\f\r]|${ESCAPE}|\\(?:\r\n|[\n\f\r]))*)\1`, 'y');
-const SPACE = /(?:[ \t\n\f\r]|\/\*[^]*?\*\/)+/y;
-
-function unescape(text: string): string {
-  return text.replaceAll(
-    /\\(?:([\da-f]{1,6})(?:\r\n|[ \t\n\f\r])?|\r\n|[\n\f\r]|([^]))/gi,
-    (_, hex?: string, char?: string) => {
-      if (hex === undefined) return char ?? '';
-      const code = Number.parseInt(hex, 16);
-      return code === 0 || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff)
-        ? '\ufffd'
-        : String.fromCodePoint(code);
-    },
-  );
-}
+const IDENTIFIER_START = /--|-?(?:[a-zA-Z_\0\x80-\uffff]|\\(?![\n\f\r]))/y;
+const NAME_RUN = /[\w\0\x80-\uffff-]+/y;
+const ESCAPE = /\\(?:([\da-f]{1,6})(?:\r\n|[ \t\n\f\r])?|([^\n\f\r])|$)/iy;
+const ESCAPED_NEWLINE = /\\(?:\r\n|[\n\f\r])/y;
+const STRING_RUNS: Readonly<Record<string, RegExp>> = { '"': /[^"\\\n\f\r]+/y, "'": /[^'\\\n\f\r]+/y };
+const SPACE = /[ \t\n\f\r]+/y;
+const CLOSERS: Readonly<Record<string, string>> = { '(': ')', '[': ']', '{': '}' };
 
 /** Reads the tokens of CSS Syntax that selectors use. */
 export class Reader {
@@ -43,8 +30,12 @@ export class Reader {
     return found;
   }
 
+  sees(text: string): boolean {
+    return this.query.startsWith(text, this.at);
+  }
+
   take(text: string): boolean {
-    const isNext = this.query.startsWith(text, this.at);
+    const isNext = this.sees(text);
     if (isNext) this.at += text.length;
     return isNext;
   }
@@ -53,27 +44,61 @@ export class Reader {
     if (!this.take(text)) this.fail(`expected "${text}"`);
   }
 
+  skipComments(): void {
+    while (this.sees('/*')) {
+      const end = this.query.indexOf('*/', this.at + 2);
+      this.at = end === -1 ? this.fail('the comment has no end') : end + 2;
+    }
+  }
+
+  /** Skips white space and comments. A comment alone doesn't count as space. */
   skipSpace(): boolean {
-    return this.match(SPACE) !== null;
+    let sawSpace = false;
+    for (this.skipComments(); this.match(SPACE) !== null; this.skipComments()) sawSpace = true;
+    return sawSpace;
   }
 
   identifier(): string | null {
-    const found = this.match(IDENTIFIER);
-    return found === null ? null : unescape(found[0]);
+    IDENTIFIER_START.lastIndex = this.at;
+    return IDENTIFIER_START.test(this.query) ? this.nameChars() : null;
+  }
+
+  /** Any run of the characters that a name may hold, even an empty one. */
+  nameChars(): string {
+    let name = '';
+    for (let run; (run = this.match(NAME_RUN)?.[0] ?? this.escape()) !== null;) name += run;
+    return name.replaceAll('\0', '\ufffd');
   }
 
   string(): string | null {
-    if (this.next !== '"' && this.next !== "'") return null;
-    return unescape((this.match(STRING) ?? this.fail('the string has no closing quote'))[2]);
+    const { at, next: quote } = this;
+    if (!this.take('"') && !this.take("'")) return null;
+    let text = '';
+    while (!this.take(quote)) {
+      if (this.match(ESCAPED_NEWLINE) !== null) continue;
+      text += this.match(STRING_RUNS[quote])?.[0] ?? this.escape() ?? this.fail('the string has no closing quote', at);
+    }
+    return text.replaceAll('\0', '\ufffd');
   }
 
   /** Moves to the next comma or closing parenthesis that isn't nested. */
   skipArgument(): void {
-    for (let depth = 0; this.next !== '' && (depth > 0 || (this.next !== ',' && this.next !== ')'));) {
-      if (this.match(STRING) !== null || this.match(IDENTIFIER) !== null) continue;
-      if ('(['.includes(this.next)) depth++;
-      else if (')]'.includes(this.next) && depth > 0) depth--;
+    const closers: string[] = [];
+    for (this.skipComments(); this.next !== ''; this.skipComments()) {
+      const { next } = this;
+      if (closers.length === 0 && (next === ',' || next === ')')) return;
+      if (this.string() !== null || this.escape() !== null) continue;
+      if (next in CLOSERS) closers.push(CLOSERS[next]);
+      else if (next === closers.at(-1)) closers.pop();
       this.at++;
     }
+  }
+
+  private escape(): string | null {
+    const found = this.match(ESCAPE);
+    if (found === null) return null;
+    if (found[1] === undefined) return found[2] ?? '\ufffd';
+    const code = Number.parseInt(found[1], 16);
+    return code === 0 || code > 0x10ffff || (code >= 0xd800 && code <= 0xdfff) ? '\ufffd' : String.fromCodePoint(code);
   }
 }

@@ -1,83 +1,90 @@
-import { asciiLowerCase } from '../model/ascii.js';
+import { QueryError } from '../model/errors.js';
 import { memoize } from '../model/memoize.js';
-import { NodeKind, NONE } from '../tree/layout.js';
-import { attributeRef, inDocumentOrder, type NodeRef } from '../tree/node-ref.js';
-import type { NodeId } from '../tree/records.js';
+import { NONE } from '../tree/layout.js';
+import { inDocumentOrder, type NodeRef } from '../tree/node-ref.js';
+import { perTree } from '../tree/per-tree.js';
+import { type NodeId, ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import { compileChain, related } from './compile.js';
-import type { Matcher, Run } from './matcher.js';
+import { Binder } from './bind.js';
+import type { Matcher } from './matcher.js';
 import { parseSelectors } from './parser.js';
-import type { Target, TargetedSelector } from './syntax.js';
+import { firstAlong } from './relations.js';
+import { bindSearch, type Search } from './search.js';
+import type { Branch } from './syntax.js';
 
-interface Branch {
-  readonly matches: Matcher;
-  readonly target: Target;
-  /** As in Scrapy, `::text` and `::attr()` after a space, or alone, take from a whole subtree, its root included. */
-  readonly takesSubtree: boolean;
-  /** The query starts with `+` or `~`, so it looks beside its scope and not inside. */
-  readonly looksBeside: boolean;
-  /** Nothing but the target is left, so the scope is the one match. */
-  readonly isBare: boolean;
+const PARSED_QUERIES = 1000;
+const BOUND_QUERIES = 250;
+
+const parseForHtml = memoize(PARSED_QUERIES, (query) => parseSelectors(query, false));
+const parseForXml = memoize(PARSED_QUERIES, (query) => parseSelectors(query, true));
+
+function parse(tree: Tree, query: string): readonly Branch[] {
+  return tree.isXml ? parseForXml(query) : parseForHtml(query);
 }
 
-function compileBranch({ selector, target }: TargetedSelector): Branch {
-  const last = selector[selector.length - 1];
-  const takesSubtree = target.kind !== 'element' && last.parts.length === 0 && (last.combinator ?? ' ') === ' ';
-  const chain = takesSubtree ? selector.slice(0, -1) : selector;
-  const leading = selector[0].combinator;
-  const start = leading === null ? undefined : related(leading, (run, node) => node === run.scope);
-  const looksBeside = leading === '+' || leading === '~';
-  return { matches: compileChain(chain, start), target, takesSubtree, looksBeside, isBare: chain.length === 0 };
+function bindSearches(tree: Tree, query: string): Search[] {
+  return parse(tree, query).map((branch) => bindSearch(tree, branch));
 }
 
-const compile = memoize(500, (query) => parseSelectors(query).map(compileBranch));
+/** A loop over cards asks one query many times, and what it learnt about their ancestors and siblings carries over. */
+const searchesOf = perTree((tree) => memoize(BOUND_QUERIES, (query) => bindSearches(tree, query)));
 
-function take(tree: Tree, node: NodeId, target: Target, found: NodeRef[]): void {
-  if (target.kind === 'element') {
-    found.push(node);
-  } else if (target.kind !== 'attribute') {
-    for (let child = tree.firstChild(node); child !== NONE; child = tree.nextSibling(child)) {
-      if (tree.kind(child) === NodeKind.Text) found.push(child);
-    }
-  } else if (tree.isElement(node)) {
-    const key = asciiLowerCase(target.name);
-    for (let attribute = tree.firstAttribute(node); attribute !== NONE; attribute = tree.nextAttribute(attribute)) {
-      if (tree.attributeKey(node, attribute) === key) found.push(attributeRef(tree, node, attribute));
-    }
-  }
-}
-
-function runBranch(run: Run, branch: Branch, found: NodeRef[]): void {
-  const { tree, scope } = run;
-  const end = tree.end(branch.looksBeside && tree.parent(scope) !== NONE ? tree.parent(scope) : scope);
-  for (let node = branch.isBare ? scope : scope + 1; node < end;) {
-    if (branch.isBare || (tree.isElement(node) && branch.matches(run, node))) {
-      const takenEnd = branch.takesSubtree ? tree.end(node) : node + 1;
-      while (node < takenEnd) take(tree, node++, branch.target, found);
-    } else {
-      node++;
-    }
-  }
-}
-
-/** What the query finds under any of `scopes`, in document order. As in `querySelectorAll`, ancestors may lie outside. */
-export function selectCss(tree: Tree, scopes: readonly NodeId[], query: string): NodeRef[] {
-  const branches = compile(query);
+function search(tree: Tree, scopes: readonly NodeId[], query: string, wantsFirst: boolean): NodeRef[] {
   const found: NodeRef[] = [];
-  for (const scope of scopes) for (const branch of branches) runBranch({ tree, scope, anchor: NONE }, branch, found);
+  const searches = scopes[0] === ROOT ? bindSearches(tree, query) : searchesOf(tree)(query);
+  for (const run of searches) run(scopes, found, wantsFirst);
   return inDocumentOrder(found);
 }
 
-export function matchesCss(tree: Tree, element: NodeId, query: string): boolean {
-  return compile(query).some(({ matches }) => matches({ tree, scope: element, anchor: NONE }, element));
+/**
+ * What the query finds under any of `scopes`, which are in document order. As in `querySelectorAll`, the ancestors that
+ * it names may lie outside them.
+ */
+export function selectCss(tree: Tree, scopes: readonly NodeId[], query: string): NodeRef[] {
+  return search(tree, scopes, query, false);
 }
 
+/** The first of what `selectCss` gives, or `NONE`. */
 export function selectFirstCss(tree: Tree, scopes: readonly NodeId[], query: string): NodeRef {
-  return selectCss(tree, scopes, query)[0] ?? NONE;
+  const found = search(tree, scopes, query, true);
+  return found.length === 0 ? NONE : found[0];
 }
 
+export function checkGivesElements(tree: Tree, query: string): void {
+  const branch = parse(tree, query).find(({ target }) => target.kind !== 'element');
+  if (branch === undefined) return;
+  throw new QueryError('CSS selector', 'elements are needed here, not "::text" or "::attr()"', query, branch.targetAt);
+}
+
+interface ElementTest {
+  readonly matches: Matcher;
+  readonly closest: (element: NodeId) => NodeId;
+}
+
+/** Gives the test for a scope. Only a query that uses `:scope` needs a new one each time. */
+function bindTest(tree: Tree, query: string): (scope: NodeId) => ElementTest {
+  checkGivesElements(tree, query);
+  const branches = parse(tree, query);
+  const led = branches.find(({ selector }) => selector[0].combinator !== null);
+  if (led !== undefined) throw new QueryError('CSS selector', "a combinator can't come first here", query, led.at);
+  const bind = (scope: NodeId): ElementTest => {
+    const matches = new Binder(tree, scope).list(branches.map(({ selector }) => selector));
+    return { matches, closest: firstAlong((element) => tree.parentElement(element), matches) };
+  };
+  if (branches.some(({ scopeCount }) => scopeCount > 0)) return bind;
+  const test = bind(NONE);
+  return () => test;
+}
+
+const testsOf = perTree((tree) => memoize(BOUND_QUERIES, (query) => bindTest(tree, query)));
+
+/** `element` may be `NONE`, which matches nothing. */
+export function matchesCss(tree: Tree, element: NodeId, query: string): boolean {
+  const { matches } = testsOf(tree)(query)(element);
+  return element !== NONE && matches(element);
+}
+
+/** The nearest of `element` and its ancestors that matches, or `NONE`. */
 export function closestCss(tree: Tree, element: NodeId, query: string): NodeId {
-  let node = element;
-  while (node !== NONE && !matchesCss(tree, node, query)) node = tree.parentElement(node);
-  return node;
+  return testsOf(tree)(query)(element).closest(element);
 }

@@ -1,13 +1,25 @@
-/** A parsed selector. */
+/** A parsed selector. It holds nothing of any page, so it can be cached. */
+import type { ValueTest } from '../tree/value-test.js';
 
 export type Combinator = ' ' | '>' | '+' | '~';
-export type AttributeOperator = '=' | '~=' | '|=' | '^=' | '$=' | '*=';
 
-export interface AttributeSelector {
+/** A name, and what stands before its `|`: a prefix, `*`, nothing at all, or `null` if there is no bar. */
+export interface QualifiedName {
+  readonly prefix: string | null;
+  /** `null` for the universal selector. */
+  readonly name: string | null;
+}
+
+/** A comparison in its usual form, and in the form that quirks mode or an HTML element asks for. */
+export interface ValueTests {
+  readonly usual: ValueTest;
+  readonly special: ValueTest;
+}
+
+export interface AttributeSelector extends QualifiedName {
   readonly kind: 'attribute';
   readonly name: string;
-  readonly anyNamespace: boolean;
-  readonly comparison: { readonly operator: AttributeOperator; readonly value: string; readonly flag: string } | null;
+  readonly tests: ValueTests | null;
 }
 
 export interface NthSelector {
@@ -20,14 +32,19 @@ export interface NthSelector {
 }
 
 export type SimpleSelector =
-  | { readonly kind: 'type' | 'id' | 'class' | 'state' | 'contains'; readonly name: string }
+  | { readonly kind: 'scope' | 'never' }
+  | { readonly kind: 'id' | 'class'; readonly tests: ValueTests }
+  | { readonly kind: 'state' | 'contains' | 'dir'; readonly value: string }
+  | { readonly kind: 'lang'; readonly ranges: readonly string[] }
   | { readonly kind: 'is' | 'not' | 'has'; readonly selectors: readonly ComplexSelector[] }
   | AttributeSelector
   | NthSelector;
 
-/** A compound selector, and the combinator before it. On a selector's first compound, that is a leading combinator. */
 export interface Compound {
+  /** The combinator before it. On a selector's first compound, that is a leading combinator or else `null`. */
   readonly combinator: Combinator | null;
+  readonly type: QualifiedName;
+  /** The cheapest first. */
   readonly parts: readonly SimpleSelector[];
 }
 
@@ -36,7 +53,12 @@ export type ComplexSelector = readonly Compound[];
 /** What a query takes from each element that it matches. */
 export type Target = { readonly kind: 'element' | 'text' } | { readonly kind: 'attribute'; readonly name: string };
 
-export interface TargetedSelector {
+/** One of the comma-separated parts of a query. Offsets are for errors. */
+export interface Branch {
   readonly selector: ComplexSelector;
   readonly target: Target;
+  /** How many times `:scope` occurs in it. */
+  readonly scopeCount: number;
+  readonly at: number;
+  readonly targetAt: number;
 }

@@ -32,10 +32,26 @@ export function stringValue(tree: Tree, ref: NodeRef): string {
   return isAttributeRef(ref) ? tree.attributeValue(attributeOfRef(tree, ref)) : tree.textContent(nodeOfRef(ref));
 }
 
+function isAscending(refs: readonly NodeRef[]): boolean {
+  for (let i = 1; i < refs.length; i++) if (refs[i - 1] >= refs[i]) return false;
+  return true;
+}
+
 /** Puts `refs` in document order without repeats. It may give the same array. */
 export function inDocumentOrder(refs: NodeRef[]): NodeRef[] {
-  if (refs.every((ref, index) => index === 0 || refs[index - 1] < ref)) return refs;
+  if (isAscending(refs)) return refs;
+  const sorted = (refs.some(isAttributeRef) ? new Float64Array(refs) : new Int32Array(refs)).sort();
   const unique: NodeRef[] = [];
-  for (const ref of Float64Array.from(refs).toSorted()) if (ref !== unique.at(-1)) unique.push(ref);
+  for (let i = 0; i < sorted.length; i++) if (i === 0 || sorted[i] !== sorted[i - 1]) unique.push(sorted[i]);
   return unique;
+}
+
+/** Those of `nodes`, which are in document order, that lie inside none of the others. */
+export function outermost(tree: Tree, nodes: readonly NodeId[]): NodeId[] {
+  let covered = 0;
+  return nodes.filter((node) => {
+    if (node < covered) return false;
+    covered = tree.end(node);
+    return true;
+  });
 }

@@ -97,12 +97,16 @@ export abstract class Records {
     return attribute;
   }
 
+  findAttribute(element: NodeId, name: Name): AttributeId {
+    return this.findAttributeFrom(this.firstAttribute(element), name);
+  }
+
   hasAttribute(element: NodeId, name: Name): boolean {
-    return this.findAttributeFrom(this.firstAttribute(element), name) !== NONE;
+    return this.findAttribute(element, name) !== NONE;
   }
 
   getAttribute(element: NodeId, name: Name): string | null {
-    const attribute = this.findAttributeFrom(this.firstAttribute(element), name);
+    const attribute = this.findAttribute(element, name);
     return attribute === NONE ? null : this.attributeValue(attribute);
   }
 }

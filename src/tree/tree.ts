@@ -1,10 +1,16 @@
 import { adjustAttributeName, adjustElementName, isNamespacedAttribute } from './foreign-names.js';
-import { Namespace, NodeField, NodeKind, NONE } from './layout.js';
+import type { Name } from './known-names.js';
+import { AttributeField, Namespace, NodeField, NodeKind, NONE } from './layout.js';
 import type { NameTable } from './name-table.js';
+import type { NodePattern } from './node-pattern.js';
 import { type AttributeId, type NodeId, Records, type TextPiece } from './records.js';
 import type { Source } from './source.js';
+import type { ValueTest } from './value-test.js';
 
 const QUESTION_MARK = 0x3f;
+
+/** An element's attributes past this many are found through a map. */
+const SCANNED_ATTRIBUTES = 64;
 
 export interface Doctype {
   readonly name: string | null;
@@ -48,6 +54,7 @@ export class Tree extends Records {
   /** What `perTree` has built for this tree. */
   indexes: Map<object, unknown> | undefined = undefined;
   private readonly sideLinks: SideLinks;
+  private longRuns: Map<AttributeId, Map<Name, AttributeId>> | undefined = undefined;
 
   constructor(parts: TreeParts) {
     super(parts.source, parts.names, parts.nodes, parts.attributes, parts.joinedTexts);
@@ -75,6 +82,18 @@ export class Tree extends Records {
   /** The first id after `node` and its descendants. */
   end(node: NodeId): NodeId {
     return this.kind(node) <= NodeKind.Fragment ? this.nodes[node * NodeField.Stride + NodeField.End] : node + 1;
+  }
+
+  fits(node: NodeId, pattern: NodePattern): boolean {
+    return (this.nodes[node * NodeField.Stride + NodeField.Head] & pattern.mask) === pattern.head;
+  }
+
+  /** The first node from `from` up to `end` that fits, or `end`. */
+  nextFit(from: NodeId, end: NodeId, { mask, head }: NodePattern): NodeId {
+    const { nodes } = this;
+    let node = from;
+    while (node < end && (nodes[node * NodeField.Stride + NodeField.Head] & mask) !== head) node++;
+    return node;
   }
 
   firstChild(node: NodeId): NodeId {
@@ -123,9 +142,35 @@ export class Tree extends Records {
     return this.sideLinks.templateContents?.get(node) ?? NONE;
   }
 
+  /** The node whose descendants a query on `node` searches: a template's content, or else the node itself. */
+  interior(node: NodeId): NodeId {
+    return this.sideLinks.templateContents?.get(node) ?? node;
+  }
+
   /** The form that the parser tied `control` to, which need not be its ancestor, or `NONE`. */
   parsedForm(control: NodeId): NodeId {
     return this.sideLinks.parsedForms?.get(control) ?? NONE;
+  }
+
+  override findAttributeFrom(first: AttributeId, name: Name): AttributeId {
+    let attribute = first;
+    while (attribute !== NONE && this.attributeNameId(attribute) !== name) {
+      if (attribute === first + SCANNED_ATTRIBUTES) return this.longRun(attribute).get(name) ?? NONE;
+      attribute = this.nextAttribute(attribute);
+    }
+    return attribute;
+  }
+
+  /** Whether there is such an attribute, and its value passes. */
+  attributePasses(attribute: AttributeId, test: ValueTest): boolean {
+    if (attribute === NONE) return false;
+    const { attributes } = this;
+    const at = attribute * AttributeField.Stride;
+    return test.passes(
+      this.source,
+      attributes[at + AttributeField.ValueStart],
+      attributes[at + AttributeField.ValueEnd],
+    );
   }
 
   /** The element's name in the case that the DOM has it: `div`, `clipPath`. */
@@ -158,11 +203,21 @@ export class Tree extends Records {
 
   /** The DOM's `textContent`, which is XPath's string-value. */
   textContent(node: NodeId): string {
+    if (this.isInstruction(node)) return this.data(node).replace(/^[^ \t\n]*[ \t\n]*/, '');
     if (this.kind(node) === NodeKind.Comment) return this.data(node);
     let text = '';
     for (let inner = node, end = this.end(node); inner < end; inner++) {
       if (this.kind(inner) === NodeKind.Text) text += this.data(inner);
     }
     return text;
+  }
+
+  private longRun(first: AttributeId): ReadonlyMap<Name, AttributeId> {
+    let run = this.longRuns?.get(first);
+    if (run === undefined) {
+      (this.longRuns ??= new Map()).set(first, (run = new Map()));
+      for (let at = first; at !== NONE; at = this.nextAttribute(at)) run.set(this.attributeNameId(at), at);
+    }
+    return run;
   }
 }

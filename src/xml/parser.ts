@@ -3,13 +3,11 @@ import { isAsciiLetter, isWhitespace, spellsAt } from '../model/ascii.js';
 import { Draft } from '../tree/draft.js';
 import { elementType } from '../tree/element-type.js';
 import type { Name } from '../tree/known-names.js';
-import { NodeKind, TextForm } from '../tree/layout.js';
+import { Namespace, NodeKind, TextForm } from '../tree/layout.js';
 import { type NodeId, ROOT } from '../tree/records.js';
 import type { Source } from '../tree/source.js';
 import type { Tree } from '../tree/tree.js';
 import { XmlSource } from './source.js';
-
-const XML_NAMESPACE: number = 3;
 
 const enum Char {
   Bang = 0x21,
@@ -107,7 +105,7 @@ class XmlParser {
       if (endsName(bytes[this.at])) this.at++;
       else this.attribute();
     }
-    this.parent = draft.addElement(this.parent, elementType(name, XML_NAMESPACE), draft.endAttributes(first));
+    this.parent = draft.addElement(this.parent, elementType(name, Namespace.Xml), draft.endAttributes(first));
     this.openCounts[name] = (this.openCounts[name] ?? 0) + 1;
     if (bytes[this.at - 1] === Char.Slash) this.closeElement();
     if (bytes[this.at] === Char.Greater) this.at++;

@@ -1,94 +1,195 @@
-/** XPath's function library. */
+/** XPath's function library, with `ends-with()`, `has-class()` and `re:test()`. */
+import { asciiLowerCase, words } from '../model/ascii.js';
+import { messageOf } from '../model/errors.js';
+import { elementById } from '../tree/ids.js';
+import { Name } from '../tree/known-names.js';
+import { xmlLanguageTest } from '../tree/language.js';
 import { NONE } from '../tree/layout.js';
-import { attributeOfRef, isAttributeRef, nodeOfRef, type NodeRef, stringValue } from '../tree/node-ref.js';
+import { inDocumentOrder, isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
+import { normalizeSpace } from '../tree/texts.js';
 import type { Tree } from '../tree/tree.js';
-import { type Context, type Evaluator, toBoolean, toNumber, toText, type Value } from './values.js';
+import { Comparison, ValueTest } from '../tree/value-test.js';
+import type { Binder } from './bind.js';
+import { localNameOfNode, nameOfNode, namespaceOfNode } from './node-names.js';
+import { compilePattern, stringLength, substring, substringAfter, substringBefore, translator } from './strings.js';
+import { type Expression, Uses } from './syntax.js';
+import { TEXT_COMPARISONS, textCheck, type TextComparison, textReader } from './text-checks.js';
+import { type Evaluator, mapped, type NodeSet, toNumber, toText } from './values.js';
 
-/** A call's arguments, converted as the function asks. A missing one is the context node. */
-export interface Arguments {
-  readonly count: number;
-  value(index: number): Evaluator;
-  nodes(index: number): Evaluator<NodeRef[]>;
-}
+type Bind<Result> = (binder: Binder, args: readonly Expression[]) => Evaluator<Result>;
 
-export interface XPathFunction {
+export type XPathFunction = {
   readonly least: number;
   readonly most: number;
-  readonly compile: (args: Arguments) => Evaluator;
-}
-
-function onValues(least: number, most: number, apply: (context: Context, ...values: Value[]) => Value): XPathFunction {
-  const compile = (args: Arguments): Evaluator => {
-    const values = Array.from({ length: Math.max(args.count, Math.min(most, 1)) }, (_, index) => args.value(index));
-    return (context) => apply(context, ...values.map((value) => value(context)));
-  };
-  return { least, most, compile };
-}
-
-function onTexts(least: number, most: number, apply: (...texts: string[]) => Value): XPathFunction {
-  return onValues(least, most, ({ tree }, ...values) => apply(...values.map((value) => toText(tree, value))));
-}
-
-function onNumber(least: number, apply: (number: number) => number): XPathFunction {
-  return onValues(least, 1, ({ tree }, value) => apply(toNumber(tree, value)));
-}
-
-function onNodes(least: number, apply: (tree: Tree, nodes: NodeRef[]) => Value): XPathFunction {
-  const compile = (args: Arguments): Evaluator => {
-    const nodes = args.nodes(0);
-    return (context) => apply(context.tree, nodes(context));
-  };
-  return { least, most: 1, compile };
-}
-
-function nameOf(tree: Tree, [ref = NONE]: NodeRef[]): string {
-  if (isAttributeRef(ref)) return tree.attributeKey(nodeOfRef(ref), attributeOfRef(tree, ref));
-  return ref !== NONE && tree.isElement(ref) ? tree.tagName(ref) : '';
-}
-
-function substring({ tree }: Context, text: Value, start: Value, length?: Value): string {
-  const first = Math.round(toNumber(tree, start));
-  const end = length === undefined ? Infinity : first + Math.round(toNumber(tree, length));
-  return Array.from(toText(tree, text))
-    .filter((_, index) => index + 1 >= first && index + 1 < end)
-    .join('');
-}
-
-function translate(text: string, from: string, to: string): string {
-  const [sources, replacements] = [Array.from(from), Array.from(to)];
-  return Array.from(text, (char) => (sources.includes(char) ? (replacements[sources.indexOf(char)] ?? '') : char)).join(
-    '',
-  );
-}
-
-export const FUNCTIONS: ReadonlyMap<string, XPathFunction> = new Map(
-  Object.entries({
-    last: onValues(0, 0, ({ size }) => size),
-    position: onValues(0, 0, ({ position }) => position),
-    count: onNodes(1, (_tree, nodes) => nodes.length),
-    name: onNodes(0, nameOf),
-    'local-name': onNodes(0, nameOf),
-    string: onTexts(0, 1, (text) => text),
-    concat: onTexts(2, Infinity, (...texts) => texts.join('')),
-    'starts-with': onTexts(2, 2, (text, part) => text.startsWith(part)),
-    'ends-with': onTexts(2, 2, (text, part) => text.endsWith(part)),
-    contains: onTexts(2, 2, (text, part) => text.includes(part)),
-    'substring-before': onTexts(2, 2, (text, part) => text.slice(0, Math.max(text.indexOf(part), 0))),
-    'substring-after': onTexts(2, 2, (text, part) =>
-      text.includes(part) ? text.slice(text.indexOf(part) + part.length) : '',
-    ),
-    substring: onValues(2, 3, substring),
-    'string-length': onTexts(0, 1, (text) => Array.from(text).length),
-    'normalize-space': onTexts(0, 1, (text) => text.match(/[^ \t\r\n]+/g)?.join(' ') ?? ''),
-    translate: onTexts(3, 3, translate),
-    boolean: onValues(1, 1, (_context, value) => toBoolean(value)),
-    not: onValues(1, 1, (_context, value) => !toBoolean(value)),
-    true: onValues(0, 0, () => true),
-    false: onValues(0, 0, () => false),
-    number: onNumber(0, (number) => number),
-    sum: onNodes(1, (tree, nodes) => nodes.reduce((sum, ref) => sum + toNumber(tree, stringValue(tree, ref)), 0)),
-    floor: onNumber(1, Math.floor),
-    ceiling: onNumber(1, Math.ceil),
-    round: onNumber(1, Math.round),
-  }),
+  /** What it reads of the context, beside its arguments. */
+  readonly uses?: Uses;
+  readonly takesNodes?: boolean;
+} & (
+  | { readonly returns: 'nodes'; readonly bind: Bind<NodeSet> }
+  | { readonly returns: 'string'; readonly bind: Bind<string> }
+  | { readonly returns: 'number'; readonly bind: Bind<number> }
+  | { readonly returns: 'boolean'; readonly bind: Bind<boolean> }
 );
+
+function onTwoStrings<Result>(apply: (first: string, second: string) => Result): Bind<Result> {
+  return (binder, args) => {
+    const [first, second] = args.map((arg) => binder.string(arg));
+    return (node, position, size) => apply(first(node, position, size), second(node, position, size));
+  };
+}
+
+/** Something that is costly to make from arguments, which are nearly always constant. */
+function prepared<Made>(
+  binder: Binder,
+  args: readonly Expression[],
+  make: (...texts: string[]) => Made,
+): Evaluator<Made> {
+  const constants = args.map((arg) => binder.constantOf(arg));
+  if (constants.every((constant) => constant !== undefined)) {
+    const made = make(...constants.map(toText));
+    return () => made;
+  }
+  const texts = args.map((arg) => binder.string(arg));
+  return (node, position, size) => make(...texts.map((text) => text(node, position, size)));
+}
+
+function applyToString<Result>(
+  text: Evaluator<string>,
+  action: Evaluator<(text: string) => Result>,
+): Evaluator<Result> {
+  return (node, position, size) => action(node, position, size)(text(node, position, size));
+}
+
+function rounding(round: (number: number) => number): XPathFunction {
+  return { least: 1, most: 1, returns: 'number', bind: (binder, [arg]) => mapped(binder.number(arg), round) };
+}
+
+function naming(read: (tree: Tree, ref: NodeRef) => string): XPathFunction {
+  const bind: Bind<string> = (binder, [arg]) => mapped(binder.first(arg), (ref) => read(binder.tree, ref));
+  return { least: 0, most: 1, takesNodes: true, returns: 'string', bind };
+}
+
+function comparing(comparison: TextComparison): XPathFunction {
+  const bind: Bind<boolean> = (binder, args) => {
+    const [text, part] = args;
+    const constant = binder.constantOf(part);
+    const subject = text.kind === 'call' && text.name === 'normalize-space' ? text.args[0] : text;
+    if (constant === undefined || subject.type !== 'nodes')
+      return onTwoStrings(TEXT_COMPARISONS[comparison])(binder, args);
+    return mapped(binder.first(subject), textCheck(binder.tree, comparison, toText(constant), subject !== text));
+  };
+  return { least: 2, most: 2, returns: 'boolean', bind };
+}
+
+const id: Bind<NodeSet> = (binder, [arg]) => {
+  const read = textReader(binder.tree);
+  const ids =
+    arg.type === 'nodes'
+      ? mapped(binder.nodes(arg), (nodes) => nodes.flatMap((ref) => words(read(ref))))
+      : mapped(binder.string(arg), words);
+  return (node, position, size) => {
+    const elements = ids(node, position, size).map((name) => elementById(binder.tree, name, nodeOfRef(node)));
+    return inDocumentOrder(elements.filter((element) => element !== NONE));
+  };
+};
+
+const concat: Bind<string> = (binder, args) => {
+  const texts = args.map((arg) => binder.string(arg));
+  return (node, position, size) => texts.reduce((joined, text) => joined + text(node, position, size), '');
+};
+
+const bindSubstring: Bind<string> = (binder, args) => {
+  const [text, start] = [binder.string(args[0]), binder.number(args[1])];
+  const length = args.length > 2 ? binder.number(args[2]) : (): null => null;
+  return (node, position, size) =>
+    substring(text(node, position, size), start(node, position, size), length(node, position, size));
+};
+
+const normalize: Bind<string> = (binder, [arg]) =>
+  arg.type === 'nodes'
+    ? mapped(binder.first(arg), textReader(binder.tree, true))
+    : mapped(binder.string(arg), normalizeSpace);
+
+const translate: Bind<string> = (binder, [text, ...tables]) =>
+  applyToString(binder.string(text), prepared(binder, tables, translator));
+
+const lang: Bind<boolean> = (binder, args) => {
+  const test = prepared(binder, args, (wanted) =>
+    xmlLanguageTest(
+      binder.tree,
+      (language) => language !== '' && `${language}-`.startsWith(`${asciiLowerCase(wanted)}-`),
+    ),
+  );
+  return (node, position, size) => test(node, position, size)(nodeOfRef(node));
+};
+
+const sum: Bind<number> = (binder, [arg]) => {
+  const read = textReader(binder.tree);
+  return mapped(binder.nodes(arg), (nodes) => nodes.reduce((total, ref) => total + toNumber(read(ref)), 0));
+};
+
+const hasClass: Bind<boolean> = (binder, args) => {
+  const { tree } = binder;
+  const tests = args.map((arg) => prepared(binder, [arg], (name) => new ValueTest(Comparison.HasWord, name, false)));
+  return (node, position, size) => {
+    const classes = !isAttributeRef(node) && tree.isElement(node) ? tree.findAttribute(node, Name.Class) : NONE;
+    return classes !== NONE && tests.every((test) => tree.attributePasses(classes, test(node, position, size)));
+  };
+};
+
+const regexTest: Bind<boolean> = (binder, [text, ...args]) => {
+  const test = prepared(binder, args, (pattern, flags = '') => {
+    try {
+      const regex = compilePattern(pattern, flags);
+      return (subject: string): boolean => regex.test(subject);
+    } catch (error) {
+      return binder.fail(`bad regular expression (${messageOf(error).split(': ').at(-1)})`, args[0].at);
+    }
+  });
+  return applyToString(binder.string(text), test);
+};
+
+const LIBRARY: Readonly<Record<string, XPathFunction>> = {
+  last: { least: 0, most: 0, uses: Uses.Size, returns: 'number', bind: () => (_node, _position, size) => size },
+  position: { least: 0, most: 0, uses: Uses.Position, returns: 'number', bind: () => (_node, position) => position },
+  count: { least: 1, most: 1, takesNodes: true, returns: 'number', bind: (binder, [arg]) => binder.count(arg) },
+  id: { least: 1, most: 1, returns: 'nodes', bind: id },
+  'local-name': naming(localNameOfNode),
+  'namespace-uri': naming(namespaceOfNode),
+  name: naming(nameOfNode),
+  string: { least: 0, most: 1, returns: 'string', bind: (binder, [arg]) => binder.string(arg) },
+  concat: { least: 2, most: Infinity, returns: 'string', bind: concat },
+  'starts-with': comparing(Comparison.StartsWith),
+  'ends-with': comparing(Comparison.EndsWith),
+  contains: comparing(Comparison.Contains),
+  'substring-before': { least: 2, most: 2, returns: 'string', bind: onTwoStrings(substringBefore) },
+  'substring-after': { least: 2, most: 2, returns: 'string', bind: onTwoStrings(substringAfter) },
+  substring: { least: 2, most: 3, returns: 'string', bind: bindSubstring },
+  'string-length': {
+    least: 0,
+    most: 1,
+    returns: 'number',
+    bind: (binder, [arg]) => mapped(binder.string(arg), stringLength),
+  },
+  'normalize-space': { least: 0, most: 1, returns: 'string', bind: normalize },
+  translate: { least: 3, most: 3, returns: 'string', bind: translate },
+  boolean: { least: 1, most: 1, returns: 'boolean', bind: (binder, [arg]) => binder.boolean(arg) },
+  not: {
+    least: 1,
+    most: 1,
+    returns: 'boolean',
+    bind: (binder, [arg]) => mapped(binder.boolean(arg), (value) => !value),
+  },
+  true: { least: 0, most: 0, returns: 'boolean', bind: () => () => true },
+  false: { least: 0, most: 0, returns: 'boolean', bind: () => () => false },
+  lang: { least: 1, most: 1, uses: Uses.Node, returns: 'boolean', bind: lang },
+  number: { least: 0, most: 1, returns: 'number', bind: (binder, [arg]) => binder.number(arg) },
+  sum: { least: 1, most: 1, takesNodes: true, returns: 'number', bind: sum },
+  floor: rounding(Math.floor),
+  ceiling: rounding(Math.ceil),
+  round: rounding(Math.round),
+  'has-class': { least: 1, most: Infinity, uses: Uses.Node, returns: 'boolean', bind: hasClass },
+  're:test': { least: 2, most: 3, returns: 'boolean', bind: regexTest },
+};
+
+export const FUNCTIONS: ReadonlyMap<string, XPathFunction> = new Map(Object.entries(LIBRARY));

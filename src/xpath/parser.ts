@@ -1,162 +1,217 @@
-import { QueryError } from '../model/errors.js';
-import { AXES, type Axis, type Expression, type NodeTest, type Operator, type Step } from './syntax.js';
+import { nearest } from '../model/nearest.js';
+import { ANY_DESCENDANT, outermostOrigin, PARENT, SELF, simplifyFilter, simplifySteps, traitsOf } from './analysis.js';
+import { FUNCTIONS, type XPathFunction } from './functions.js';
+import { AXES, type Axis, type Expression, type Form, type NodeTest, type Of, type Step } from './syntax.js';
+import { isName, Tokens } from './tokens.js';
 
-const NAME = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_.\u00b7-]*`;
-const TOKEN = new RegExp(
-  String.raw`[ \t\r\n]*(\d+(?:\.\d*)?|\.\d+|"[^"]*"|'[^']*'|\$?${NAME}(?::(?:${NAME}|\*))?|\.\.|::|//|[!<>]=|[^ \t\r\n]|$)`,
-  'uy',
-);
-const IS_NAME = /^[\p{L}_]/u;
+/** Parsing recurses once for each bracket, and evaluating once for each operator and step as well. */
+const MAX_NESTING = 100;
+const MAX_DEPTH = 400;
+
 const NODE_TYPES = ['node', 'text', 'comment', 'processing-instruction'] as const;
-const ANY_DESCENDANT: Step = { axis: 'descendant-or-self', test: { kind: 'node' }, predicates: [] };
 
 /** Loosest first. */
-const PRECEDENCE: readonly (readonly Operator[])[] = [
-  ['or'],
-  ['and'],
+const RELATIONS = [
   ['=', '!='],
   ['<', '<=', '>', '>='],
+] as const;
+const ARITHMETIC = [
   ['+', '-'],
   ['*', 'div', 'mod'],
-];
+] as const;
+
+export interface ParsedXPath {
+  readonly expression: Expression;
+  readonly variables: readonly Of<'variable'>[];
+}
+
+function describeArity({ least, most }: XPathFunction): string {
+  if (least === most) return `${least} argument${least === 1 ? '' : 's'}`;
+  return most === Infinity ? `${least} or more arguments` : `${least} or ${most} arguments`;
+}
 
 class Parser {
-  /** The next token, which is empty at the end, and its offset. */
-  private token: string = '';
-  private at: number = 0;
+  private readonly tokens: Tokens;
+  private readonly variables: Of<'variable'>[] = [];
+  private nesting: number = 0;
+  private openPredicates: number = 0;
 
-  constructor(private readonly query: string) {
-    this.advance();
+  constructor(query: string) {
+    this.tokens = new Tokens(query);
   }
 
-  parse(): Expression {
-    const expression = this.binary(0);
-    return this.token === '' ? expression : this.fail(`unexpected "${this.token}"`);
+  parse(): ParsedXPath {
+    const { tokens } = this;
+    const expression = this.expression();
+    if (tokens.next !== '') tokens.fail(`unexpected "${tokens.next.slice(0, 40)}"`);
+    return { expression, variables: this.variables };
   }
 
-  private fail(problem: string): never {
-    throw new QueryError('XPath expression', problem, this.query, this.at);
+  private make<Made extends Form>(form: Made, at: number): Made & Expression {
+    const traits = traitsOf(form);
+    if (traits.depth > MAX_DEPTH) this.tokens.fail(`it nests or chains more than ${MAX_DEPTH} operations`);
+    return { ...form, ...traits, at };
   }
 
-  private peek(): string {
-    TOKEN.lastIndex = this.at + this.token.length;
-    return TOKEN.exec(this.query)?.[1] ?? '';
+  private needNodes(expression: Expression): Expression {
+    const { type, at } = expression;
+    return type === 'nodes' ? expression : this.tokens.fail(`expected nodes, not a ${type}`, at);
   }
 
-  private advance(): string {
-    const taken = this.token;
-    this.token = this.peek();
-    this.at = TOKEN.lastIndex - this.token.length;
-    return taken;
+  private expression(): Expression {
+    if (this.nesting++ > MAX_NESTING) this.tokens.fail(`it nests more than ${MAX_NESTING} deep`);
+    const expression = this.series('or', 'or', () => this.series('and', 'and', () => this.relation(0)));
+    this.nesting--;
+    return expression;
   }
 
-  private take(token: string): boolean {
-    const isNext = this.token === token;
-    if (isNext) this.advance();
-    return isNext;
+  /** Operands in one flat list, so that there may be any number of them. */
+  private series(kind: 'or' | 'and' | 'union', separator: string, read: () => Expression): Expression {
+    const operands = [read()];
+    while (this.tokens.take(separator)) operands.push(read());
+    if (operands.length === 1) return operands[0];
+    if (kind === 'union') for (const operand of operands) this.needNodes(operand);
+    return this.make({ kind, operands }, operands[0].at);
   }
 
-  private expect(token: string): void {
-    if (!this.take(token)) this.fail(`expected "${token}"`);
-  }
-
-  private binary(level: number): Expression {
-    if (level === PRECEDENCE.length) return this.unary();
-    let left = this.binary(level + 1);
-    for (;;) {
-      const { at } = this;
-      const operator = PRECEDENCE[level].find((symbol) => this.take(symbol));
-      if (operator === undefined) return left;
-      left = { kind: 'binary', operator, left, right: this.binary(level + 1), at };
+  private relation(level: number): Expression {
+    if (level === RELATIONS.length) return this.arithmetic(0);
+    let left = this.relation(level + 1);
+    for (let operator; (operator = RELATIONS[level].find((symbol) => this.tokens.take(symbol))) !== undefined;) {
+      left = this.make({ kind: 'relation', operator, left, right: this.relation(level + 1) }, left.at);
     }
-  }
-
-  private unary(): Expression {
-    const { at } = this;
-    if (this.take('-')) return { kind: 'negation', operand: this.unary(), at };
-    let left = this.path();
-    while (this.take('|')) left = { kind: 'binary', operator: '|', left, right: this.path(), at };
     return left;
   }
 
-  private path(): Expression {
-    const { at } = this;
-    if (this.token === '/' && !/^[\p{L}_@*.]/u.test(this.peek())) {
-      this.advance();
-      return { kind: 'path', start: 'root', steps: [], at };
+  private arithmetic(level: number): Expression {
+    if (level === ARITHMETIC.length) return this.unary();
+    let left = this.arithmetic(level + 1);
+    for (let operator; (operator = ARITHMETIC[level].find((symbol) => this.tokens.take(symbol))) !== undefined;) {
+      left = this.make({ kind: 'arithmetic', operator, left, right: this.arithmetic(level + 1) }, left.at);
     }
-    if (this.token.startsWith('/')) return { kind: 'path', start: 'root', steps: this.furtherSteps(), at };
-    const source = this.primary();
-    if (source === null) return { kind: 'path', start: 'context', steps: [this.step(), ...this.furtherSteps()], at };
-    const predicates = this.predicates();
-    const start: Expression = predicates.length === 0 ? source : { kind: 'filter', source, predicates, at };
-    return this.token.startsWith('/') ? { kind: 'path', start, steps: this.furtherSteps(), at } : start;
+    return left;
+  }
+
+  private unary(): Expression {
+    const { at } = this.tokens;
+    let signs = 0;
+    while (this.tokens.take('-')) signs++;
+    let operand = this.series('union', '|', () => this.path());
+    while (signs-- > 0) operand = this.make({ kind: 'negation', operand }, at);
+    return operand;
+  }
+
+  private path(): Expression {
+    const { tokens } = this;
+    const { at } = tokens;
+    if (tokens.next === '/' && !isName(tokens.peek()) && !['@', '*', '.', '..'].includes(tokens.peek())) {
+      tokens.advance();
+      return this.make({ kind: 'path', origin: 'root', steps: [] }, at);
+    }
+    if (tokens.next.startsWith('/')) {
+      return this.make({ kind: 'path', origin: 'root', steps: simplifySteps(this.furtherSteps()) }, at);
+    }
+    let source = this.primary();
+    if (source === null) {
+      const written = [this.step(), ...this.furtherSteps()];
+      const origin = this.openPredicates === 0 ? outermostOrigin(written) : 'context';
+      return this.make({ kind: 'path', origin, steps: simplifySteps(written) }, at);
+    }
+    if (tokens.next === '[') source = this.make(simplifyFilter(this.needNodes(source), this.predicates()), at);
+    if (!tokens.next.startsWith('/')) return source;
+    return this.make({ kind: 'path', origin: this.needNodes(source), steps: simplifySteps(this.furtherSteps()) }, at);
   }
 
   private primary(): Expression | null {
-    const { at, token } = this;
-    if (token === '"' || token === "'") this.fail('the string has no closing quote');
-    if (/^["']/.test(token)) return { kind: 'literal', value: this.advance().slice(1, -1), at };
-    if (/^\.?\d/.test(token)) return { kind: 'literal', value: Number(this.advance()), at };
-    if (/^\$./.test(token)) return { kind: 'variable', name: this.advance().slice(1), at };
-    if (this.take('(')) {
-      const inner = this.binary(0);
-      this.expect(')');
+    const { tokens } = this;
+    const { at, next } = tokens;
+    const value = /^\.?\d/.test(next) ? Number(tokens.advance()) : tokens.string();
+    if (value !== null) return this.make({ kind: 'literal', value }, at);
+    if (/^\$./.test(next)) {
+      const variable = this.make({ kind: 'variable', name: tokens.advance().slice(1) } as const, at);
+      this.variables.push(variable);
+      return variable;
+    }
+    if (tokens.take('(')) {
+      const inner = this.expression();
+      tokens.expect(')');
       return inner;
     }
-    if (!IS_NAME.test(token) || this.peek() !== '(' || NODE_TYPES.some((type) => type === token)) return null;
-    this.advance();
-    this.advance();
-    const args = this.token === ')' ? [] : [this.binary(0)];
-    while (this.take(',')) args.push(this.binary(0));
-    this.expect(')');
-    return { kind: 'call', name: token, args, at };
+    return isName(next) && tokens.peek() === '(' && !NODE_TYPES.some((type) => type === next) ? this.call() : null;
+  }
+
+  private call(): Expression {
+    const { tokens } = this;
+    const { at } = tokens;
+    const name = tokens.advance();
+    const callee = FUNCTIONS.get(name) ?? this.failUnknown('function', name, [...FUNCTIONS.keys()], at);
+    tokens.expect('(');
+    const args = tokens.next === ')' ? [] : [this.expression()];
+    while (tokens.take(',')) args.push(this.expression());
+    tokens.expect(')');
+    if (args.length < callee.least || args.length > callee.most) {
+      tokens.fail(`${name}() takes ${describeArity(callee)}, not ${args.length}`, at);
+    }
+    // An only argument that is left out is the context node.
+    if (args.length === 0 && callee.most === 1)
+      args.push(this.make({ kind: 'path', origin: 'context', steps: [] }, at));
+    if (callee.takesNodes === true) this.needNodes(args[0]);
+    return this.make({ kind: 'call', name, callee, args }, at);
+  }
+
+  private failUnknown(what: string, name: string, known: readonly string[], at: number): never {
+    const shown = name.slice(0, 40);
+    this.tokens.fail(`unknown ${what} "${shown}" (the nearest in XPath 1.0 is "${nearest(shown, known)}")`, at);
   }
 
   private furtherSteps(): Step[] {
     const steps: Step[] = [];
-    while (this.token.startsWith('/')) {
-      if (this.advance() === '//') steps.push(ANY_DESCENDANT);
+    while (this.tokens.next.startsWith('/')) {
+      if (this.tokens.advance() === '//') steps.push(ANY_DESCENDANT);
       steps.push(this.step());
     }
     return steps;
   }
 
   private step(): Step {
-    if (this.take('.')) return { ...ANY_DESCENDANT, axis: 'self' };
-    if (this.take('..')) return { ...ANY_DESCENDANT, axis: 'parent' };
+    if (this.tokens.take('.')) return SELF;
+    if (this.tokens.take('..')) return PARENT;
     return { axis: this.axis(), test: this.nodeTest(), predicates: this.predicates() };
   }
 
   private axis(): Axis {
-    if (this.take('@')) return 'attribute';
-    if (this.peek() !== '::') return 'child';
-    const axis = AXES.find((name) => this.take(name)) ?? this.fail(`unknown axis "${this.token}"`);
-    this.advance();
+    const { tokens } = this;
+    if (tokens.take('@')) return 'attribute';
+    if (tokens.peek() !== '::') return 'child';
+    const axis = AXES.find((name) => tokens.take(name)) ?? this.failUnknown('axis', tokens.next, AXES, tokens.at);
+    tokens.advance();
     return axis;
   }
 
   private nodeTest(): NodeTest {
-    if (this.take('*')) return { kind: '*' };
-    if (!IS_NAME.test(this.token)) this.fail('expected a name or a node test');
-    if (this.peek() !== '(') return { kind: 'name', name: this.advance() };
-    const kind = NODE_TYPES.find((type) => this.take(type)) ?? this.fail('a function call is not a step');
-    this.advance();
-    if (kind === 'processing-instruction' && /^["']./.test(this.token)) this.advance();
-    this.expect(')');
-    return { kind };
+    const { tokens } = this;
+    if (tokens.take('*')) return { kind: '*' };
+    if (!isName(tokens.next)) tokens.fail('expected a name or a node test');
+    if (tokens.peek() !== '(') return { kind: 'name', at: tokens.at, name: tokens.advance() };
+    const kind = NODE_TYPES.find((type) => tokens.take(type)) ?? tokens.fail("a function call can't be a step");
+    tokens.advance();
+    const test = kind === 'processing-instruction' ? { kind, target: tokens.string() } : { kind };
+    tokens.expect(')');
+    return test;
   }
 
   private predicates(): Expression[] {
     const predicates: Expression[] = [];
-    while (this.take('[')) {
-      predicates.push(this.binary(0));
-      this.expect(']');
+    this.openPredicates++;
+    while (this.tokens.take('[')) {
+      predicates.push(this.expression());
+      this.tokens.expect(']');
     }
+    this.openPredicates--;
     return predicates;
   }
 }
 
-export function parseXPath(query: string): Expression {
+export function parseXPath(query: string): ParsedXPath {
   return new Parser(query).parse();
 }

@@ -1,21 +1,18 @@
-/** XPath's four types, and the conversions and comparisons between them. */
-import { type NodeRef, stringValue } from '../tree/node-ref.js';
-import type { Tree } from '../tree/tree.js';
+/** XPath's four types, and the conversions between them. */
+import type { NodeRef } from '../tree/node-ref.js';
 
 export type Scalar = string | number | boolean;
-/** A node-set is in document order. */
-export type Value = Scalar | NodeRef[];
 export type Variables = Readonly<Record<string, Scalar>>;
 
-export interface Context {
-  readonly tree: Tree;
-  readonly variables: Variables;
-  readonly node: NodeRef;
-  readonly position: number;
-  readonly size: number;
-}
+/** In document order, without repeats. */
+export type NodeSet = readonly NodeRef[];
 
-export type Evaluator<Result = Value> = (context: Context) => Result;
+/** An expression, bound to one tree. Its arguments are the context. */
+export type Evaluator<Result> = (node: NodeRef, position: number, size: number) => Result;
+
+export type NodeCheck = (node: NodeRef) => boolean;
+
+export const ALWAYS: NodeCheck = () => true;
 
 /** XPath never writes an exponent. */
 function formatNumber(number: number): string {
@@ -25,39 +22,15 @@ function formatNumber(number: number): string {
   return sign + (shift < 0 ? `0.${'0'.repeat(-shift - 1)}${digits}${fraction}` : digits + fraction.padEnd(shift, '0'));
 }
 
-export function toText(tree: Tree, value: Value): string {
-  if (Array.isArray(value)) return value.length === 0 ? '' : stringValue(tree, value[0]);
+export function toText(value: Scalar): string {
   return typeof value === 'number' ? formatNumber(value) : String(value);
 }
 
-export function toNumber(tree: Tree, value: Value): number {
-  if (typeof value === 'number' || typeof value === 'boolean') return Number(value);
-  const text = toText(tree, value);
-  return /^[ \t\r\n]*-?(?:\d+(?:\.\d*)?|\.\d+)[ \t\r\n]*$/.test(text) ? Number(text) : Number.NaN;
+export function toNumber(value: Scalar): number {
+  if (typeof value !== 'string') return Number(value);
+  return /^[ \t\r\n]*-?(?:\d+(?:\.\d*)?|\.\d+)[ \t\r\n]*$/.test(value) ? Number(value) : Number.NaN;
 }
 
-export function toBoolean(value: Value): boolean {
-  return Array.isArray(value) ? value.length > 0 : Boolean(value);
-}
-
-export type Comparison = '=' | '!=' | '<' | '<=' | '>' | '>=';
-
-function compareScalars(tree: Tree, operator: Comparison, left: Scalar, right: Scalar): boolean {
-  if (operator === '=' || operator === '!=') {
-    let isEqual = left === right;
-    if (typeof left === 'boolean' || typeof right === 'boolean') isEqual = toBoolean(left) === toBoolean(right);
-    else if (typeof left !== typeof right) isEqual = toNumber(tree, left) === toNumber(tree, right);
-    return isEqual === (operator === '=');
-  }
-  const [a, b] = [toNumber(tree, left), toNumber(tree, right)];
-  return operator === '<' ? a < b : operator === '<=' ? a <= b : operator === '>' ? a > b : a >= b;
-}
-
-export function compare(tree: Tree, operator: Comparison, left: Value, right: Value): boolean {
-  const scalars = (value: Value, other: Value): Scalar[] => {
-    if (!Array.isArray(value)) return [value];
-    return typeof other === 'boolean' ? [toBoolean(value)] : value.map((ref) => stringValue(tree, ref));
-  };
-  const rights = scalars(right, left);
-  return scalars(left, right).some((a) => rights.some((b) => compareScalars(tree, operator, a, b)));
+export function mapped<Value, Result>(evaluate: Evaluator<Value>, change: (value: Value) => Result): Evaluator<Result> {
+  return (node, position, size) => change(evaluate(node, position, size));
 }

@@ -1,0 +1,101 @@
+/** Turns a parsed selector into closures over one tree. They match from right to left. */
+import { languageTest } from '../tree/language.js';
+import { ANY_ELEMENT } from '../tree/node-pattern.js';
+import type { NodeId } from '../tree/records.js';
+import { textsOf } from '../tree/texts.js';
+import type { Tree } from '../tree/tree.js';
+import { directionOf } from './direction.js';
+import { allOf, ALWAYS, anyOf, type Matcher, NEVER } from './matcher.js';
+import { bindAttribute, bindIdOrClass, bindType, type Filter } from './names.js';
+import { bindNth } from './nth.js';
+import { after, before } from './relations.js';
+import { STATES } from './states.js';
+import type { ComplexSelector, Compound, SimpleSelector } from './syntax.js';
+
+/** RFC 4647: "extended filtering". */
+function isInLanguageRange(language: string, range: string): boolean {
+  if (language === '' || range === '') return language === range;
+  const subtags = language.split('-');
+  const [primary, ...rest] = range.split('-');
+  if (primary !== '*' && primary !== subtags[0]) return false;
+  let next = 1;
+  return rest.every((wanted) => {
+    if (wanted === '*') return true;
+    while (next < subtags.length && subtags[next] !== wanted && subtags[next].length > 1) next++;
+    return subtags[next++] === wanted;
+  });
+}
+
+export class Binder {
+  constructor(
+    private readonly tree: Tree,
+    /** The element that `:scope` stands for, or `NONE`. */
+    private readonly scope: NodeId,
+  ) {}
+
+  compound({ type, parts }: Compound, further: Matcher = ALWAYS): Filter {
+    const { pattern, matches } = bindType(this.tree, type);
+    return { pattern, matches: allOf([matches, ...parts.map((part) => this.simple(part)), further]) };
+  }
+
+  chain([first, ...rest]: ComplexSelector): Filter {
+    return rest.reduce(
+      (left, compound) => this.compound(compound, after(this.tree, this.whole(left), compound.combinator ?? ' ')),
+      this.compound(first),
+    );
+  }
+
+  list(selectors: readonly ComplexSelector[]): Matcher {
+    return anyOf(selectors.map((selector) => this.whole(this.chain(selector))));
+  }
+
+  private whole({ pattern, matches }: Filter): Matcher {
+    const { tree } = this;
+    if (pattern === ANY_ELEMENT) return matches;
+    if (matches === ALWAYS) return (element) => tree.fits(element, pattern);
+    return (element) => tree.fits(element, pattern) && matches(element);
+  }
+
+  /** The argument of `:has()`, which is matched from left to right. */
+  private relative(selector: ComplexSelector): Matcher {
+    return selector.reduceRight<Matcher>(
+      (right, compound) => before(this.tree, compound.combinator ?? ' ', this.whole(this.compound(compound, right))),
+      ALWAYS,
+    );
+  }
+
+  private simple(part: SimpleSelector): Matcher {
+    const { tree, scope } = this;
+    switch (part.kind) {
+      case 'never':
+        return NEVER;
+      case 'scope':
+        return (element) => element === scope;
+      case 'id':
+      case 'class':
+        return bindIdOrClass(tree, part.kind, part.tests);
+      case 'attribute':
+        return bindAttribute(tree, part);
+      case 'state': {
+        const isInState = STATES.get(part.value);
+        return isInState === undefined ? NEVER : (element) => isInState(tree, element);
+      }
+      case 'nth':
+        return bindNth(tree, part, typeof part.among === 'string' ? ALWAYS : this.list(part.among));
+      case 'lang':
+        return languageTest(tree, (language) => part.ranges.some((range) => isInLanguageRange(language, range)));
+      case 'dir':
+        return (element) => directionOf(tree, element) === part.value;
+      case 'is':
+        return this.list(part.selectors);
+      case 'not': {
+        const matches = this.list(part.selectors);
+        return (element) => !matches(element);
+      }
+      case 'has':
+        return anyOf(part.selectors.map((selector) => this.relative(selector)));
+      case 'contains':
+        return textsOf(tree).search(part.value);
+    }
+  }
+}

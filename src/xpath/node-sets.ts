@@ -1,0 +1,146 @@
+/** Binds the expressions that give nodes, in a form for each question that is asked of them. */
+import { rootOf } from '../tree/ancestors.js';
+import type { AttributeKey } from '../tree/attribute-key.js';
+import { NONE } from '../tree/layout.js';
+import { attributeRef, inDocumentOrder, isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
+import type { Tree } from '../tree/tree.js';
+import { MAX_NESTED_STEPS } from './analysis.js';
+import type { Binder } from './bind.js';
+import { bindNodeTest } from './node-tests.js';
+import { Predicates } from './predicates.js';
+import { bindStep } from './step.js';
+import type { Expression, Of, Origin, Step } from './syntax.js';
+import { ALWAYS, type Evaluator, type NodeCheck, type NodeSet } from './values.js';
+
+function bindStart(tree: Tree, origin: Origin & string): (node: NodeRef) => NodeRef {
+  if (origin === 'root') return (node) => rootOf(tree, nodeOfRef(node));
+  return origin === 'interior' ? (node) => tree.interior(node) : (node) => node;
+}
+
+function bindSteps(binder: Binder, steps: readonly Step[]): (nodes: NodeSet) => NodeSet {
+  const bound = steps.map((step) => bindStep(binder, step));
+  return (start) => {
+    let nodes = start;
+    for (const step of bound) nodes = step.select(nodes);
+    return nodes;
+  };
+}
+
+function bindPath(binder: Binder, { origin, steps }: Of<'path'>): Evaluator<NodeSet> {
+  const follow = bindSteps(binder, steps);
+  if (typeof origin === 'string') {
+    const start = bindStart(binder.tree, origin);
+    return (node) => follow([start(node)]);
+  }
+  const source = binder.nodes(origin);
+  return (node, position, size) => follow(source(node, position, size));
+}
+
+export function bindNodeSet(binder: Binder, expression: Of<'path' | 'filter'>): Evaluator<NodeSet> {
+  if (expression.kind === 'path') return bindPath(binder, expression);
+  const source = binder.nodes(expression.source);
+  const predicates = new Predicates(binder, expression.predicates);
+  return (node, position, size) => {
+    const nodes = source(node, position, size);
+    return predicates.apply(node, { length: nodes.length, at: (index) => nodes[index] });
+  };
+}
+
+export function unite(sets: readonly NodeSet[]): NodeSet {
+  const all: NodeRef[] = [];
+  for (const set of sets) for (const node of set) all.push(node);
+  return inDocumentOrder(all);
+}
+
+/** The union of an expression's values for many contexts. A path takes them all at once, so nested ones cost one pass. */
+export function bindForContexts(binder: Binder, expression: Expression): (contexts: NodeSet) => NodeSet {
+  if (expression.kind === 'union') {
+    const parts = expression.operands.map((operand) => bindForContexts(binder, operand));
+    return (contexts) => unite(parts.map((part) => part(contexts)));
+  }
+  if (expression.kind === 'path' && expression.origin !== 'root') {
+    const { origin, steps } = expression;
+    const follow = bindSteps(binder, steps);
+    if (typeof origin === 'string') {
+      const start = bindStart(binder.tree, origin);
+      return (contexts) => follow(inDocumentOrder(contexts.map(start)));
+    }
+    const source = bindForContexts(binder, origin);
+    return (contexts) => follow(source(contexts));
+  }
+  const nodes = binder.nodes(expression);
+  // What doesn't depend on the context gives the same array each time.
+  return (contexts) => unite([...new Set(contexts.map((context) => nodes(context, 1, 1)))]);
+}
+
+/** A path of one step from the context node or its root. */
+function asSingleStep(expression: Expression): { origin: Origin & string; step: Step } | null {
+  if (expression.kind !== 'path' || typeof expression.origin !== 'string' || expression.steps.length !== 1) return null;
+  return { origin: expression.origin, step: expression.steps[0] };
+}
+
+/** The name, if a step is no more than `@name`. */
+function keyOf(binder: Binder, step: Step | undefined): AttributeKey | null {
+  if (step?.axis !== 'attribute' || step.predicates.length > 0) return null;
+  const { key, accepts } = bindNodeTest(binder, step);
+  return accepts === ALWAYS ? key : null;
+}
+
+/** The first node in document order, or `NONE`. */
+export function bindFirst(binder: Binder, expression: Expression): Evaluator<NodeRef> {
+  const { tree } = binder;
+  if (expression.kind === 'path' && expression.origin === 'context' && expression.steps.length === 0)
+    return (node) => node;
+  const single = asSingleStep(expression);
+  if (single === null) {
+    const nodes = binder.nodes(expression);
+    return (node, position, size) => nodes(node, position, size)[0] ?? NONE;
+  }
+  const key = single.origin === 'context' ? keyOf(binder, single.step) : null;
+  if (key !== null) {
+    return (node) => {
+      const attribute = !isAttributeRef(node) && tree.isElement(node) ? key.first(node) : NONE;
+      return attribute === NONE ? NONE : attributeRef(tree, node, attribute);
+    };
+  }
+  const [start, step] = [bindStart(tree, single.origin), bindStep(binder, single.step)];
+  return (node) => step.first(start(node));
+}
+
+export function bindCount(binder: Binder, expression: Expression): Evaluator<number> {
+  const single = asSingleStep(expression);
+  if (single === null) {
+    const nodes = binder.nodes(expression);
+    return (node, position, size) => nodes(node, position, size).length;
+  }
+  const [start, step] = [bindStart(binder.tree, single.origin), bindStep(binder, single.step)];
+  return (node) => step.count(start(node));
+}
+
+/** Whether `steps` lead from a node to one that passes. `a/b` is asked as `a[b]`, so each step stops at its first. */
+function bindReaches(binder: Binder, steps: readonly Step[], check: NodeCheck): NodeCheck {
+  const { tree } = binder;
+  return steps.reduceRight((further: NodeCheck, step): NodeCheck => {
+    const key = keyOf(binder, step);
+    if (key !== null) return (node) => !isAttributeRef(node) && tree.isElement(node) && key.some(node, further);
+    const bound = bindStep(binder, step, further);
+    return (node) => bound.exists(node);
+  }, check);
+}
+
+/** Whether any of the nodes passes `check`. */
+export function bindSome(binder: Binder, expression: Expression, check: NodeCheck): Evaluator<boolean> {
+  if (expression.kind === 'union') {
+    const parts = expression.operands.map((operand) => binder.some(operand, check));
+    return (node, position, size) => parts.some((part) => part(node, position, size));
+  }
+  if (expression.kind !== 'path' || expression.steps.length > MAX_NESTED_STEPS) {
+    const nodes = binder.nodes(expression);
+    return (node, position, size) => nodes(node, position, size).some((ref) => check(ref));
+  }
+  const { origin, steps } = expression;
+  const reaches = bindReaches(binder, steps, check);
+  if (typeof origin !== 'string') return binder.some(origin, reaches);
+  const start = bindStart(binder.tree, origin);
+  return origin === 'context' ? reaches : (node) => reaches(start(node));
+}
