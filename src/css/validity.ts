@@ -8,7 +8,6 @@ import {
   formOwner,
   isDisabled,
   isDropDown,
-  isSubmitButton,
   optionsOf,
   optionValue,
   radioGroup,
@@ -33,8 +32,10 @@ interface PatternCheck {
 
 /** HTML: "candidate for constraint validation". */
 function isCandidate(tree: Tree, element: NodeId): boolean {
-  const isExempt = ['', 'hidden', 'reset', 'button', 'image'].includes(typeOfControl(tree, element));
-  if (tree.isHtml(element, Name.Button) ? !isSubmitButton(tree, element) : isExempt) return false;
+  const isExempt = tree.isHtml(element, Name.Button)
+    ? /^(?:reset|button)$/i.test(tree.getAttribute(element, Name.Type) ?? '')
+    : ['', 'hidden', 'reset', 'button', 'image'].includes(typeOfControl(tree, element));
+  if (isExempt) return false;
   const canBeReadOnly = tree.isHtml(element, Name.Input) || tree.isHtml(element, Name.Textarea);
   if (canBeReadOnly && attribute(tree, element, 'readonly') !== null) return false;
   return !isDisabled(tree, element) && nearestHtmlAncestor(tree, element, Name.Datalist) === NONE;
@@ -50,6 +51,8 @@ export function isInRange(tree: Tree, element: NodeId): boolean | null {
   const type = typeOfControl(tree, element);
   if (type === 'range') return true;
   const [value, min, max] = ['value', 'min', 'max'].map((name) => numberIn(tree, element, name));
+  // Chromium counts an empty field as in range, even with no limits.
+  if (Number.isNaN(value)) return NUMERIC_TYPES.has(type) ? true : null;
   if (Number.isNaN(min) && Number.isNaN(max)) return null;
   // A range of times may pass midnight.
   return type === 'time' && max < min ? !(value < min && value > max) : !(value < min || value > max);

@@ -14,7 +14,8 @@ function xmlLang(tree: Tree, node: NodeId): AttributeId {
 
 function anyLang(tree: Tree, node: NodeId): AttributeId {
   const attribute = xmlLang(tree, node);
-  return attribute !== NONE || tree.isXml || !tree.isElement(node) ? attribute : tree.findAttribute(node, Name.Lang);
+  const takesLang = tree.isElement(node) && tree.namespace(node) <= Namespace.Svg;
+  return attribute === NONE && takesLang ? tree.findAttribute(node, Name.Lang) : attribute;
 }
 
 /** HTML: "pragma-set default language". */

@@ -1,7 +1,7 @@
 import { nearest } from '../model/nearest.js';
 import { ANY_DESCENDANT, outermostOrigin, PARENT, SELF, simplifyFilter, simplifySteps, traitsOf } from './analysis.js';
 import { FUNCTIONS, type XPathFunction } from './functions.js';
-import { AXES, type Axis, type Expression, type Form, type NodeTest, type Of, type Step } from './syntax.js';
+import { AXES, type Axis, type Expression, type Form, type NodeTest, type Step } from './syntax.js';
 import { isName, Tokens } from './tokens.js';
 
 /** Parsing recurses once for each bracket, and evaluating once for each operator and step as well. */
@@ -20,9 +20,14 @@ const ARITHMETIC = [
   ['*', 'div', 'mod'],
 ] as const;
 
+interface VariableUse {
+  readonly name: string;
+  readonly at: number;
+}
+
 export interface ParsedXPath {
   readonly expression: Expression;
-  readonly variables: readonly Of<'variable'>[];
+  readonly variables: readonly VariableUse[];
 }
 
 function describeArity({ least, most }: XPathFunction): string {
@@ -32,7 +37,7 @@ function describeArity({ least, most }: XPathFunction): string {
 
 class Parser {
   private readonly tokens: Tokens;
-  private readonly variables: Of<'variable'>[] = [];
+  private readonly variables: VariableUse[] = [];
   private nesting: number = 0;
   private openPredicates: number = 0;
 
@@ -47,7 +52,7 @@ class Parser {
     return { expression, variables: this.variables };
   }
 
-  private make<Made extends Form>(form: Made, at: number): Made & Expression {
+  private make(form: Form, at: number): Expression {
     const traits = traitsOf(form);
     if (traits.depth > MAX_DEPTH) this.tokens.fail(`it nests or chains more than ${MAX_DEPTH} operations`);
     return { ...form, ...traits, at };
@@ -128,9 +133,9 @@ class Parser {
     const value = /^\.?\d/.test(next) ? Number(tokens.advance()) : tokens.string();
     if (value !== null) return this.make({ kind: 'literal', value }, at);
     if (/^\$./.test(next)) {
-      const variable = this.make({ kind: 'variable', name: tokens.advance().slice(1) } as const, at);
-      this.variables.push(variable);
-      return variable;
+      const name = tokens.advance().slice(1);
+      this.variables.push({ name, at });
+      return this.make({ kind: 'variable', name }, at);
     }
     if (tokens.take('(')) {
       const inner = this.expression();
