@@ -15,11 +15,12 @@ import {
 } from '../tree/form-controls.js';
 import { Name } from '../tree/known-names.js';
 import { NONE } from '../tree/layout.js';
+import { NUMERIC_TYPES, parseFloatingPoint } from '../tree/numeric-inputs.js';
 import { perTree } from '../tree/per-tree.js';
 import type { NodeId } from '../tree/records.js';
 import { countBelow } from '../tree/sorted.js';
 import type { Tree } from '../tree/tree.js';
-import { attribute, isRequired, NUMERIC_TYPES, parseFloatingPoint, typeOfControl, valueOf } from './control-values.js';
+import { attribute, isRequired, typeOfControl, valueOf } from './control-values.js';
 
 const EMAIL = /^[\w.!#$%&'*+/=?^`{|}~-]+@[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?(?:\.[a-z\d](?:[a-z\d-]{0,61}[a-z\d])?)*$/i;
 const PATTERN_TIMEOUT_MS = 1000;

@@ -11,7 +11,7 @@ import type { Tree } from '../tree/tree.js';
 import { Comparison, ValueTest } from '../tree/value-test.js';
 import type { Binder } from './bind.js';
 import { localNameOfNode, nameOfNode, namespaceOfNode } from './node-names.js';
-import { compilePattern, stringLength, substring, substringAfter, substringBefore, translator } from './strings.js';
+import { compilePattern, substring, substringAfter, substringBefore, translator } from './strings.js';
 import { type Expression, Uses } from './syntax.js';
 import { TEXT_COMPARISONS, textCheck, type TextComparison, textReader } from './text-checks.js';
 import { type Evaluator, mapped, type NodeSet, toNumber, toText } from './values.js';
@@ -169,7 +169,7 @@ const LIBRARY: Readonly<Record<string, XPathFunction>> = {
     least: 0,
     most: 1,
     returns: 'number',
-    bind: (binder, [arg]) => mapped(binder.string(arg), stringLength),
+    bind: (binder, [arg]) => mapped(binder.string(arg), (text) => text.length),
   },
   'normalize-space': { least: 0, most: 1, returns: 'string', bind: normalize },
   translate: { least: 3, most: 3, returns: 'string', bind: translate },

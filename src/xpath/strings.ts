@@ -1,21 +1,10 @@
-/** XPath's string functions. They count characters, so a surrogate pair is one. */
-const SURROGATE = /[\ud800-\udfff]/;
-
-export function stringLength(text: string): number {
-  return SURROGATE.test(text) ? Array.from(text).length : text.length;
-}
+/** XPath's string functions. As in browsers, positions count UTF-16 units. */
 
 export function substring(text: string, start: number, length: number | null): string {
   const first = Math.round(start);
   const end = length === null ? Infinity : first + Math.round(length);
-  const from = Math.max(first, 1) - 1;
-  if (!(from < end - 1)) return '';
-  const head = text.slice(0, 2 * end);
-  return SURROGATE.test(head)
-    ? Array.from(head)
-        .slice(from, end - 1)
-        .join('')
-    : text.slice(from, end - 1);
+  const from = Math.max(first, 1);
+  return from < end ? text.slice(from - 1, end - 1) : '';
 }
 
 export function substringBefore(text: string, part: string): string {
