@@ -11,8 +11,20 @@ import { reparseCommand } from './reparse.js';
 import { say } from './terminal.js';
 import { versionCommand } from './version.js';
 
+/** yargs takes the `-:csv` of `-o -:csv` for a flag, unless it is joined to its option. */
+function joinStdoutFormats(args: readonly string[]): string[] {
+  const isJoined = (at: number): boolean =>
+    /^(?:-[oO]|--output|--overwrite)$/.test(args[at - 1] ?? '') && args[at]?.startsWith('-:');
+  return args.flatMap((arg, at) => (isJoined(at) ? [] : isJoined(at + 1) ? `${arg}=${args[at + 1]}` : arg));
+}
+
+// A reader that has had enough, such as `head`, is no fault, and a crawl must still finish its files.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
 try {
-  await yargs(process.argv.slice(2))
+  await yargs(joinStdoutFormats(process.argv.slice(2)))
     .scriptName('weir')
     .locale('en')
     .command(crawlCommand)

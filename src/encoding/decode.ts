@@ -1,72 +1,78 @@
-import { isUtf8 } from 'node:buffer';
-import { getBOMEncoding, TextDecoder } from '@exodus/bytes/encoding.js';
-import { UsageError } from '../model/errors.js';
-import { charsetOf, encodingOfLabel } from './labels.js';
-import { prescan } from './prescan.js';
+import { isAscii } from 'node:buffer';
+import { asBuffer, countReplacements, decodeAs } from './bytes.js';
+import { type Choice, chooseEncoding, contradictionOf } from './choose.js';
+import { Document } from './document.js';
+import { extendsAscii } from './labels.js';
+import { countMojibake } from './repair/fix-text.js';
 import type { DecodeOptions, EncodingReport } from './report.js';
+import { sampleOf } from './sample.js';
 
-export type { DecodeOptions, EncodingReport };
+export { checkDecodeOptions } from './choose.js';
 
-export interface Decoded {
-  /** Valid UTF-8 without a BOM: the bytes as they came, when they are that already. */
-  readonly utf8: Uint8Array;
-  /** The WHATWG name, in lower case. It costs nothing, unlike the report. */
+const FROM_STRING: Choice = { name: 'utf-8', source: 'string', doubtful: false };
+
+/** A page's text. The checks on it wait until someone asks, so that a program that only parses pays for none. */
+export class Decoded {
+  /** The WHATWG name, in lower case. */
   readonly name: string;
-  readonly encoding: EncodingReport;
-}
+  readonly #choice: Choice;
+  readonly #document: Document | null;
+  #encoding: EncodingReport | undefined;
 
-export const ALREADY_DECODED: EncodingReport = {
-  name: 'utf-8',
-  source: 'string',
-  declared: { bom: null, header: null, meta: null, xml: null },
-  replacements: 0,
-  mojibake: 0,
-  likely: null,
-  doubtful: false,
-};
-
-/** For a page that was given as text. */
-export function alreadyDecoded(utf8: Uint8Array): Decoded {
-  return { utf8, name: 'utf-8', encoding: ALREADY_DECODED };
-}
-
-function resolve(
-  bytes: Uint8Array,
-  options: DecodeOptions,
-  isValidUtf8: boolean,
-): Pick<EncodingReport, 'name' | 'source' | 'declared'> {
-  const declared = {
-    bom: getBOMEncoding(bytes),
-    header: encodingOfLabel(charsetOf(options.contentType)),
-    meta: prescan(bytes),
-    xml: null,
-  };
-  if (options.encoding !== undefined) {
-    const name = encodingOfLabel(options.encoding);
-    if (name === null) throw new UsageError(`"${options.encoding}" is not the name of an encoding.`);
-    return { name, source: 'override', declared };
+  constructor(
+    /** Valid UTF-8 without a BOM: the bytes as they came, when they are that already. */
+    readonly utf8: Buffer,
+    choice: Choice,
+    document: Document | null,
+  ) {
+    this.name = choice.name;
+    this.#choice = choice;
+    this.#document = document;
   }
-  for (const source of ['bom', 'header', 'meta'] as const) {
-    const name = declared[source];
-    if (name !== null) return { name, source, declared };
+
+  /** Whether the bytes were valid UTF-8, and were read so. */
+  get isCleanUtf8(): boolean {
+    return this.name === 'utf-8' && (this.#document?.isValidUtf8 ?? true);
   }
-  return isValidUtf8
-    ? { name: 'utf-8', source: 'utf-8', declared }
-    : { name: 'windows-1252', source: 'default', declared };
+
+  get encoding(): EncodingReport {
+    return (this.#encoding ??= this.#report());
+  }
+
+  #report(): EncodingReport {
+    const document = this.#document;
+    const { name, source, doubtful } = this.#choice;
+    const { bom = null, header = null, meta = null, xml = null } = document ?? {};
+    const nonAscii = sampleOf(this.utf8, Infinity).toString();
+    return Object.freeze({
+      name,
+      source,
+      declared: Object.freeze({ bom, header, meta, xml }),
+      replacements: countReplacements(nonAscii),
+      mojibake: countMojibake(nonAscii),
+      likely: document === null ? null : (contradictionOf(document, this.#choice)?.name ?? null),
+      doubtful,
+    });
+  }
 }
 
 export function toUtf8(bytes: Uint8Array, options: DecodeOptions): Decoded {
-  const isValidUtf8 = isUtf8(bytes);
-  const encoding = { ...ALREADY_DECODED, ...resolve(bytes, options, isValidUtf8) };
-  const { name } = encoding;
-  if (encoding.name === 'utf-8' && isValidUtf8)
-    return { utf8: encoding.declared.bom === 'utf-8' ? bytes.subarray(3) : bytes, name, encoding };
-  const text = encoding.name === 'replacement' ? '\ufffd' : new TextDecoder(encoding.name).decode(bytes);
-  return { utf8: Buffer.from(text), name, encoding };
+  const document = new Document(bytes, options.contentType);
+  const choice = chooseEncoding(document, options);
+  const { name, source } = choice;
+  const content = document.bom === name || source === 'bytes' ? document.content : document.bytes;
+  const needsNoCopy = document.isValidUtf8 && (name === 'utf-8' || (extendsAscii(name) && isAscii(content)));
+  return new Decoded(needsNoCopy ? content : Buffer.from(decodeAs(name, content)), choice, document);
+}
+
+/** For a page that was given as text. */
+export function alreadyDecoded(utf8: Uint8Array): Decoded {
+  return new Decoded(asBuffer(utf8), FROM_STRING, null);
 }
 
 /** Reads bytes as a browser would read a page. */
 export function decode(bytes: Uint8Array, contentType?: string | null): { text: string; encoding: EncodingReport } {
+  if (!ArrayBuffer.isView(bytes)) throw new TypeError('decode() takes bytes, in a Buffer or a Uint8Array.');
   const { utf8, encoding } = toUtf8(bytes, { contentType });
-  return { text: Buffer.from(utf8.buffer, utf8.byteOffset, utf8.length).toString(), encoding };
+  return { text: utf8.toString(), encoding };
 }

@@ -26,7 +26,8 @@ function readHostPattern(written: string): string | undefined {
 
 function readLabel(value: unknown): string | null | undefined {
   if (value === null || value === '') return null;
-  return typeof value === 'string' ? (encodingOfLabel(value) ?? undefined) : undefined;
+  const name = typeof value === 'string' ? encodingOfLabel(value) : null;
+  return name === null || name === 'replacement' ? undefined : name;
 }
 
 function readLabelsByHost(pairs: readonly (readonly unknown[])[]): Record<string, string> | undefined {

@@ -1,4 +1,6 @@
 import type { Decoded } from './decode.js';
+import type { EncodingReport, EncodingSource } from './report.js';
+import { mayBeDamaged } from './screen.js';
 
 export interface EncodingWarning {
   readonly kind: 'conflict' | 'doubt' | 'replacements' | 'mojibake';
@@ -14,8 +16,40 @@ export const ENCODING_WARNING_LABELS: Readonly<Record<EncodingWarning['kind'], s
   mojibake: 'with mojibake',
 };
 
+/** A page may hold this many damaged characters, as in a quoted comment, and still pass without a word. */
+const HANDFUL = 4;
+
+const CLAIMS: Readonly<Partial<Record<EncodingSource, string>>> = {
+  override: 'the encoding setting says',
+  bom: 'the BOM says',
+  header: 'the header says',
+  meta: 'the <meta> says',
+  xml: 'the XML declaration says',
+  json: 'JSON is read as',
+  fallback: 'the fallbackEncoding setting says',
+};
+
 /** Why the text may be wrong, or `null`. */
-export function encodingWarningOf({ encoding }: Decoded): EncodingWarning | null {
-  if (encoding.replacements <= 5) return null;
-  return { kind: 'replacements', message: `${encoding.replacements} replacement characters, read as ${encoding.name}` };
+export function warningOfReport(report: EncodingReport): EncodingWarning | null {
+  const { name, source, likely, replacements, mojibake } = report;
+  if (likely !== null) {
+    const damage = replacements > 0 ? ` (${replacements} undecodable)` : '';
+    return { kind: 'conflict', message: `${CLAIMS[source]} ${name}${damage}, but the bytes look like ${likely}` };
+  }
+  if (name === 'replacement' && replacements > 0)
+    return { kind: 'replacements', message: `${CLAIMS[source]} an encoding that browsers refuse, so no text was read` };
+  if (report.doubtful) return { kind: 'doubt', message: `read as ${name}, which is an uncertain guess` };
+  if (replacements > HANDFUL)
+    return { kind: 'replacements', message: `read as ${name}, it holds ${replacements} replacement characters` };
+  if (mojibake > HANDFUL)
+    return {
+      kind: 'mojibake',
+      message: `read as ${name}, it holds ${mojibake} mojibake sequences; fixText() repairs them`,
+    };
+  return null;
+}
+
+/** The check that a crawl makes on every page. */
+export function encodingWarningOf(decoded: Decoded): EncodingWarning | null {
+  return decoded.isCleanUtf8 && !mayBeDamaged(decoded.utf8) ? null : warningOfReport(decoded.encoding);
 }

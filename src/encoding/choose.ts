@@ -1,0 +1,75 @@
+/** The order of the sources. */
+import { UsageError } from '../model/errors.js';
+import { findContradiction } from './contradiction.js';
+import type { Document } from './document.js';
+import { guessEncoding } from './guess.js';
+import { encodingOfLabel, isUtf16 } from './labels.js';
+import type { DecodeOptions, EncodingSource } from './report.js';
+import { hasJapaneseEscapes, utf16Of } from './signs.js';
+
+export interface Choice {
+  readonly name: string;
+  readonly source: EncodingSource;
+  readonly doubtful: boolean;
+}
+
+function sure(name: string | null, source: EncodingSource): Choice | null {
+  return name === null ? null : { name, source, doubtful: false };
+}
+
+function encodingOfOption(option: string, label: string | null | undefined): string | null {
+  if (label === undefined || label === null) return null;
+  const name = typeof label === 'string' ? encodingOfLabel(label) : null;
+  if (name === null || name === 'replacement')
+    throw new UsageError(
+      `${option} must be an encoding such as shift_jis or windows-1252, not ${JSON.stringify(label)}.`,
+    );
+  return name;
+}
+
+/** Throws for a label that names no encoding. */
+export function checkDecodeOptions({ encoding, fallbackEncoding }: DecodeOptions): void {
+  encodingOfOption('encoding', encoding);
+  encodingOfOption('fallbackEncoding', fallbackEncoding);
+}
+
+function declaredChoice(document: Document): Choice | null {
+  return (
+    sure(document.bom, 'bom') ??
+    sure(document.header, 'header') ??
+    (document.isJson ? sure('utf-8', 'json') : null) ??
+    (document.isXml ? sure(document.xml, 'xml') : null) ??
+    sure(document.meta, 'meta') ??
+    sure(document.xml, 'xml')
+  );
+}
+
+function evidentChoice({ bytes, isValidUtf8 }: Document): Choice | null {
+  if (isValidUtf8 && hasJapaneseEscapes(bytes)) return sure('iso-2022-jp', 'escapes');
+  return sure(utf16Of(bytes), 'guess') ?? (isValidUtf8 ? sure('utf-8', 'utf-8') : null);
+}
+
+function guessedChoice({ bytes }: Document): Choice {
+  const guess = guessEncoding(bytes);
+  return guess === null ? { name: 'windows-1252', source: 'default', doubtful: true } : { ...guess, source: 'guess' };
+}
+
+/** The encoding that the bytes seem to be in, if someone named another and the bytes contradict it. */
+export function contradictionOf(document: Document, { name, source }: Choice): Omit<Choice, 'source'> | null {
+  const isFromBytes = ['escapes', 'utf-8', 'guess', 'default', 'bytes', 'string'].includes(source);
+  return isFromBytes ? null : findContradiction(document, name, source === 'override');
+}
+
+export function chooseEncoding(document: Document, options: DecodeOptions): Choice {
+  const override = encodingOfOption('encoding', options.encoding);
+  const fallback = encodingOfOption('fallbackEncoding', options.fallbackEncoding);
+  if (override !== null) {
+    // The label "utf-16" leaves the byte order to the BOM.
+    const name = isUtf16(override) && isUtf16(document.bom) ? (document.bom ?? override) : override;
+    return { name, source: 'override', doubtful: false };
+  }
+  const choice =
+    declaredChoice(document) ?? evidentChoice(document) ?? sure(fallback, 'fallback') ?? guessedChoice(document);
+  const likely = options.trustBytes === true ? contradictionOf(document, choice) : null;
+  return likely === null ? choice : { ...likely, source: 'bytes' };
+}
