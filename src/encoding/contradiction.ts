@@ -10,7 +10,7 @@ import { fitOf, hasJapaneseEscapes, isMostlyUtf8, utf16Of } from './signs.js';
 /** Every legacy page of a crawl is checked, so this is less than a guess reads. */
 const SAMPLE_BYTES = 2048;
 /** How far another reading must lead the declared one, for the bytes to outweigh the declaration. */
-const CLEAR_LEAD = 6;
+const CLEAR_LEAD = 3;
 /** A word or two of GBK or Shift_JIS may be valid UTF-8 by chance. */
 const LEAST_UTF8_CHARACTERS = 6;
 const UTF8: Guess = { name: 'utf-8', doubtful: false };
@@ -37,7 +37,7 @@ function rivalOfLegacy(document: Document, name: string, isUsersChoice: boolean)
   if (declared === undefined || declared === readings[0]) return null;
   const isSeconded = [document.meta, document.xml].includes(readings[0].name);
   const lead = readings[0].score - declared.score;
-  return lead >= (isSeconded ? CLEAR_LEAD / 3 : CLEAR_LEAD) ? rivalOfBroken(document) : null;
+  return lead >= (isSeconded ? 0 : CLEAR_LEAD) ? rivalOfBroken(document) : null;
 }
 
 /** What the page names inside itself is believed, unless the bytes speak against that too. */

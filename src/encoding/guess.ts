@@ -6,6 +6,7 @@ import { countMisfits } from './alphabets.js';
 import { countReplacements, decodeAs } from './bytes.js';
 import { MULTI_BYTE } from './labels.js';
 import { oddnessOf } from './oddness.js';
+import { countMojibake } from './repair/fix-text.js';
 import { sampleOf } from './sample.js';
 import { fitOf, isMostlyUtf8 } from './signs.js';
 
@@ -18,42 +19,46 @@ export interface Reading {
   readonly score: number;
 }
 
-type Detection = Pick<Reading, 'name' | 'score'>;
+interface Detection {
+  readonly name: string;
+  readonly score: number;
+  readonly handicap: number;
+}
 
 export interface Guess {
   readonly name: string;
   readonly doubtful: boolean;
 }
 
-/** The detector's name for each encoding worth guessing, its WHATWG name, and a weight for how common it is. */
-const CANDIDATES: Readonly<Record<string, readonly [name: string, weight: number]>> = {
-  cp1252: ['windows-1252', 1.1],
-  cp1250: ['windows-1250', 1],
-  cp1251: ['windows-1251', 1],
-  cp1253: ['windows-1253', 0.98],
-  cp1254: ['windows-1254', 1],
-  cp1255: ['windows-1255', 1],
-  cp1256: ['windows-1256', 1],
-  cp1257: ['windows-1257', 0.9],
-  cp1258: ['windows-1258', 0.7],
-  cp874: ['windows-874', 1],
-  'iso8859-2': ['iso-8859-2', 0.99],
-  'iso8859-5': ['iso-8859-5', 0.9],
-  'iso8859-6': ['iso-8859-6', 0.9],
-  'iso8859-7': ['iso-8859-7', 0.99],
-  'iso8859-8': ['iso-8859-8', 0.9],
-  'iso8859-13': ['iso-8859-13', 0.8],
+/** The detector's name for each encoding worth guessing, its WHATWG name, and a handicap for being less common. */
+const CANDIDATES: Readonly<Record<string, readonly [name: string, handicap: number]>> = {
+  cp1252: ['windows-1252', 0],
+  cp1250: ['windows-1250', 0.5],
+  cp1251: ['windows-1251', 0.5],
+  cp1253: ['windows-1253', 0.5],
+  cp1254: ['windows-1254', 0.5],
+  cp1255: ['windows-1255', 0.5],
+  cp1256: ['windows-1256', 0.5],
+  cp1257: ['windows-1257', 1],
+  cp1258: ['windows-1258', 2],
+  cp874: ['windows-874', 0.5],
+  'iso8859-2': ['iso-8859-2', 0.6],
+  'iso8859-5': ['iso-8859-5', 1],
+  'iso8859-6': ['iso-8859-6', 1],
+  'iso8859-7': ['iso-8859-7', 0.6],
+  'iso8859-8': ['iso-8859-8', 1],
+  'iso8859-13': ['iso-8859-13', 1.5],
   'iso8859-15': ['iso-8859-15', 1],
-  'koi8-r': ['koi8-r', 1],
-  'koi8-u': ['koi8-u', 0.98],
-  cp866: ['ibm866', 0.9],
-  'mac-cyrillic': ['x-mac-cyrillic', 0.85],
-  'mac-roman': ['macintosh', 0.7],
-  cp932: ['shift_jis', 1],
-  euc_jis_2004: ['euc-jp', 1],
-  cp949: ['euc-kr', 1],
-  gb18030: ['gbk', 1],
-  big5hkscs: ['big5', 1],
+  'koi8-r': ['koi8-r', 0.5],
+  'koi8-u': ['koi8-u', 0.6],
+  cp866: ['ibm866', 1],
+  'mac-cyrillic': ['x-mac-cyrillic', 1.5],
+  'mac-roman': ['macintosh', 2],
+  cp932: ['shift_jis', 0.5],
+  euc_jis_2004: ['euc-jp', 0.5],
+  cp949: ['euc-kr', 0.5],
+  gb18030: ['gbk', 0.5],
+  big5hkscs: ['big5', 0.5],
 };
 
 /** The share of broken characters that a page may have and still be in an encoding. */
@@ -77,7 +82,7 @@ function detect(sample: Uint8Array): Detection[] {
   // The line feed keeps it from taking the sample's first bytes for a file's signature.
   return detector.chardet.detectAll(Buffer.concat([Buffer.of(0x0a), sample]), options).flatMap((found) => {
     const candidate = CANDIDATES[found.encoding ?? ''];
-    return candidate === undefined ? [] : [{ name: candidate[0], score: found.confidence * candidate[1] }];
+    return candidate === undefined ? [] : [{ name: candidate[0], score: found.confidence, handicap: candidate[1] }];
   });
 }
 
@@ -115,13 +120,13 @@ export function readingsOf(sample: Uint8Array, declared?: string): Reading[] {
   if (declared !== undefined && examined.length > 0) {
     // The detector has no opinion of an encoding that it isn't asked about, so the text alone must speak against that.
     const isKnown = Object.values(CANDIDATES).some(([name]) => name === declared);
-    examined.push({ name: declared, score: isKnown ? least : examined[0].score });
+    examined.push({ name: declared, score: isKnown ? least : examined[0].score, handicap: 0 });
   }
-  for (const { name, score } of examined) {
+  // Of the encodings that give one text, the commonest names it, and the best score counts.
+  for (const { name, score, handicap } of examined.sort((a, b) => a.handicap - b.handicap)) {
     const text = decodeAs(name, sample);
-    if (readings.has(text)) continue;
-    const faults = faultsOf(text);
-    readings.set(text, { name, text, faults, score: trust * Math.log(score) - faults });
+    const known = readings.get(text) ?? { name, text, faults: faultsOf(text), score: -Infinity };
+    readings.set(text, { ...known, score: Math.max(known.score, trust * Math.log(score) - known.faults - handicap) });
   }
   return [...readings.values()].sort((a, b) => b.score - a.score);
 }
@@ -133,6 +138,9 @@ export function guessEncoding(bytes: Uint8Array): Guess | null {
   const readings = readingsOf(sample);
   if (readings.length === 0) return null;
   const { name, text, score, faults } = readings[0];
+  // Too much of it is UTF-8 to be chance, though the rest is not.
+  const { broken } = fitOf(sample.toString());
+  if (name === 'windows-1252' && 2 * countMojibake(text) >= broken) return { name: 'utf-8', doubtful: true };
   const lead = score - (readings.at(1)?.score ?? -Infinity);
   return { name, doubtful: lead < CLEAR_LEAD || faults > MOST_FAULTS * fitOf(text).sound };
 }

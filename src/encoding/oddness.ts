@@ -34,7 +34,7 @@ interface Traits {
 /** The first match counts. `¥` is a joiner because Japanese systems show a path's backslashes so. */
 const KINDS: readonly (readonly [RegExp, Kind])[] = [
   [/\p{Nd}/u, Kind.Digit],
-  [/[\0-@[-`{-\x7f\p{Z}\p{C}\ufffd\u3000-\u303f\uff01-\uff20\ufe0f،؛؟।]/u, Kind.Free],
+  [/[\ufe0f\0-@[-`{-\x7f\p{Z}\p{C}\ufffd\u3000-\u303f\uff01-\uff20،؛؟।]/u, Kind.Free],
   [/[¡¿„‚]/, Kind.Opener],
   [/[®™°¹²³ªº†‡]/, Kind.Closer],
   [/[«»‹›“”‘•]/, Kind.Quote],
@@ -56,7 +56,7 @@ const RARITIES: readonly (readonly [RegExp, number])[] = [
   [/[\p{Co}\x80-\x9f]/u, 3],
   [/[ƒŸ]/, 1],
   // Historic and phonetic letters, editorial marks, and scripts that few pages use.
-  [/[ĸĲĳĿŀŉŦŧĔĕĬĭŎŏŖŗſ-˿\u0340-\u0383ϏϐϑϒϓϔϕϖϗϘ-ϿѠ-ҏ\u0500-\u0530\u0590-\u05af\u0600-\u060b\u06d6-\u06ed]/, 3],
+  [/[ĸĲĳĿŀŉŦŧĔĕĬĭŎŏŖŗſ-˿Ϗ-ϿѠ-ҏ\u0500-\u0530\u0590-\u05af\u0600-\u060b]|[\u0340-\u0383]|[\u06d6-\u06ed]/, 3],
   [/[\u0700-\u077f\u07b2-\u08ff\u1400-\u177f\u1800-\u1c8f\u1cc0-\u1dff\u2c00-\u2dff\u3400-\u4dff\ua000-\uabff]/, 3],
   [/[\u{10000}-\u{1cfff}\u{20000}-\u{dffff}]/u, 2],
   [/[\u0300-\u033fĈĉĊċĜĝĠġĤĥĴĵŜŝŬŭĨĩŨũŴ-ŷ]/, 0.5],

@@ -17,7 +17,7 @@ export const ENCODING_WARNING_LABELS: Readonly<Record<EncodingWarning['kind'], s
 };
 
 /** A page may hold this many damaged characters, as in a quoted comment, and still pass without a word. */
-const HANDFUL = 4;
+const HANDFUL = 5;
 
 const CLAIMS: Readonly<Partial<Record<EncodingSource, string>>> = {
   override: 'the encoding setting says',

@@ -24,7 +24,7 @@ const OFTEN_GARBLED = /[\u2000-\u206f€™\ufeff\ufffd\ufe0f\u{1f000}-\u{1faff}
 const SYMBOLS_AND_WIDE_FORMS = /[\u2070-\u2bff\u3000-\u30ff\ufb00-\ufb06\uff00-\uffef]/;
 const EVERYDAY = /[£©®°À-ž]/;
 /** Read through windows-1252 or its kin: Romanian, Vietnamese, Greek, Cyrillic, Arabic, Indic, Thai and East Asian. */
-const EVERYDAY_ABROAD = /[ơưəȘ-țẠ-ỹΆ-ώЁ-џء-ي\u0900-\u0e7f\u4e00-\u9fff\uac00-\ud7a3]/;
+const EVERYDAY_ABROAD = /[\u0900-\u0e7fơưəȘ-țẠ-ỹΆ-ώЁ-џء-ي\u4e00-\u9fff\uac00-\ud7a3]/;
 const WORD_ENDINGS = /^(?:[®™°²³¹†]?[\xa0…”“’‘»›–—´·•]*|[\xa0…]*[«‹]|[…»”“’\xa0]+[®™°²³¹†])$/;
 const FORMULA = /^\p{Sm}[\p{Sm}\p{Script=Greek}µ£¢¥€](?![a-z]{2})/u;
 /** Letters that don't stand alone. `Å` does, but seldom before a no-break space, and with one it is the Š of "Škoda". */
