@@ -20,7 +20,7 @@ export interface Suspect {
 export const CONCLUSIVE = 4;
 const CONTEXT = 2;
 /** Typographic punctuation, the euro, the trade mark, the BOM, U+FFFD and emoji: most of the mojibake in English text. */
-const OFTEN_GARBLED = /[\u2000-\u206f€™\ufeff\ufffd\ufe0f\u{1f000}-\u{1faff}]/u;
+const OFTEN_GARBLED = /[\ufe0f\u2000-\u206f€™\ufeff\ufffd\u{1f000}-\u{1faff}]/u;
 const SYMBOLS_AND_WIDE_FORMS = /[\u2070-\u2bff\u3000-\u30ff\ufb00-\ufb06\uff00-\uffef]/;
 const EVERYDAY = /[£©®°À-ž]/;
 /** Read through windows-1252 or its kin: Romanian, Vietnamese, Greek, Cyrillic, Arabic, Indic, Thai and East Asian. */
