@@ -49,7 +49,11 @@ export function checkQuery(query: unknown): void {
 export type OptionKinds<Options> = { readonly [Name in keyof Options]-?: Kind };
 
 /** Makes a function that refuses unknown options and values of the wrong kind. */
-export function optionChecker<Options>(call: string, kinds: OptionKinds<Options>): (options: Options) => void {
+export function optionChecker<Options>(
+  call: string,
+  kinds: OptionKinds<Options>,
+  hint = '',
+): (options: Options) => void {
   const byName = new Map<string, Kind>(Object.entries(kinds));
   return (options) => {
     if (!isRecord(options)) throw wrongType(`The options of ${call}`, 'an object', options);
@@ -58,7 +62,7 @@ export function optionChecker<Options>(call: string, kinds: OptionKinds<Options>
       if (kind === undefined) {
         const names = [...byName.keys()];
         throw new TypeError(
-          `${call} has no option "${name}". Did you mean "${nearest(name, names)}"? It takes ${names.join(', ')}.`,
+          `${call} has no option "${name}". Did you mean "${nearest(name, names)}"? It takes ${names.join(', ')}.${hint}`,
         );
       }
       const value = options[name];

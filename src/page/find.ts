@@ -39,11 +39,15 @@ const TEXT_FILTER: Kind = oneOrMany({
   accepts: (value) => PATTERN.accepts(value) || typeof value === 'function',
 });
 
-const checkFilter = optionChecker<FindFilter>('find()', {
-  tag: TEXT_FILTER,
-  attrs: { expected: 'an object', accepts: isRecord },
-  text: TEXT_FILTER,
-});
+const checkFilter = optionChecker<FindFilter>(
+  'find()',
+  {
+    tag: TEXT_FILTER,
+    attrs: { expected: 'an object', accepts: isRecord },
+    text: TEXT_FILTER,
+  },
+  ' Put attributes under "attrs".',
+);
 
 /** Attributes whose value is a set of words. */
 const WORD_SETS: ReadonlySet<string> = new Set(['class', 'rel', 'itemprop', 'headers']);

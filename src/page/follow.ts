@@ -8,10 +8,15 @@ import type { UrlResolver } from './url-resolver.js';
 
 export type LinkTarget = string | URL | Selection;
 
+/** What `get()` gives for an element. */
+const MARKUP = /^<(?:a|area|link)[ >]/;
 const HAS_SCHEME = /^\s*[a-z][a-z\d+.-]*:/i;
 
 /** `null` for an anchor that leads nowhere, such as a disabled "next". */
 function hrefOfTarget(target: LinkTarget): string | null {
+  if (typeof target === 'string' && MARKUP.test(target)) {
+    throw new WeirError(`Can't follow ${describe(target)}: it is markup. Select the URL, with ::attr(href).`);
+  }
   if (typeof target === 'string' || target instanceof URL) return String(target);
   if (!(target instanceof Selection)) throw wrongType('A link to follow', 'a string, a URL or a selection', target);
   const { tree, element } = target;

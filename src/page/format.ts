@@ -1,27 +1,37 @@
 /** Tells XML from HTML. */
 import { isWhitespace, spellsAt } from '../model/ascii.js';
+import { Name } from '../tree/known-names.js';
+import { knownName } from '../tree/name-table.js';
 import { mediaTypeOf } from './strings.js';
 
 const XML_TYPE = /[/+]xml$/;
+/** How XML documents begin, with the roots of the feeds and sitemaps that are often sent with no declaration. */
+const XML_OPENERS = ['<?xml', '<rss', '<feed', '<urlset', '<sitemapindex'];
 const SNIFFED_BYTES = 4096;
-const PROLOG = /<\?[^]*?>|<!--[^]*?-->/g;
-/** A page that only claims to be XHTML still begins with a doctype or an element of HTML. */
-const HTML_START = /^\s*<(?:!doctype\s+html|html|head|body|meta|div|script|link)[\s>]/i;
+const PROLOG = /<\?[^>]*>?|<!--[^]*?(?:-->|$)/g;
+const ROOT_NAME = /^\s*<(?:!doctype\s+)?([^\s/>[]+)/i;
 
 function startsAsXml(utf8: Buffer): boolean {
   let start = 0;
   while (start < utf8.length && isWhitespace(utf8[start])) start++;
-  return spellsAt(utf8, start, '<?xml') && isWhitespace(utf8[start + '<?xml'.length]);
+  for (const opener of XML_OPENERS) {
+    if (!spellsAt(utf8, start, opener)) continue;
+    const next = utf8[start + opener.length];
+    return isWhitespace(next) || String.fromCharCode(next) === '>';
+  }
+  return false;
 }
 
-/** The root element, or the doctype that names it, outranks the type: feeds come as text/html, and pages as XHTML. */
+/** The type settles it only if it says XML: feeds come as text/html, and many pages have an XML declaration. */
 export function isXml(utf8: Buffer, contentType: string | null | undefined): boolean {
-  const type = contentType?.includes('text/html') === false ? mediaTypeOf(contentType) : '';
+  const saysHtml = contentType?.startsWith('text/html') === true;
+  const type = saysHtml || !contentType ? '' : mediaTypeOf(contentType);
   if (type === 'application/xhtml+xml') return false;
-  if (XML_TYPE.test(type)) return true;
+  if (type !== '' && XML_TYPE.test(type)) return true;
   if (!startsAsXml(utf8)) return false;
-  const root = utf8.toString('latin1', 0, SNIFFED_BYTES).replaceAll(PROLOG, '');
-  return !HTML_START.test(root) && !root.trimStart().startsWith('<!--');
+  const root = ROOT_NAME.exec(utf8.toString('latin1', 0, SNIFFED_BYTES).replaceAll(PROLOG, ''))?.[1].toLowerCase();
+  if (root === undefined) return !saysHtml;
+  return saysHtml ? knownName(root) === Name.None : root !== 'html';
 }
 
 /** Whether a browser would show a response of this type as a page. */

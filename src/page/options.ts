@@ -16,7 +16,10 @@ export interface ParseOptions extends DecodeOptions {
 }
 
 export const checkParseOptions = optionChecker<ParseOptions>('parse()', {
-  url: { expected: 'a string or a URL', accepts: (value) => typeof value === 'string' || value instanceof URL },
+  url: {
+    expected: 'an absolute URL',
+    accepts: (value) => value instanceof URL || (typeof value === 'string' && URL.canParse(value)),
+  },
   contentType: TEXT_OR_NULL,
   encoding: TEXT,
   fallbackEncoding: TEXT,

@@ -29,9 +29,9 @@ function comparable({ method, url, headers, body }) {
   return { method, url, type, origin: headers.origin, body: text.replaceAll(boundary, 'BOUNDARY') };
 }
 
-/** When a button turns a GET form into a text/plain POST, Chromium URL-encodes the body, against the standard. */
+/** When a button changes the method of a text/plain form, Chromium writes the entries for the old one, against the standard. */
 function meetsChromiumFault(html) {
-  return !/ method="post"/i.test(html) && /formmethod="post"/i.test(html) && html.includes('text/plain');
+  return html.includes('formmethod') && html.includes('text/plain');
 }
 
 describeWithChromium('beside Chromium', () => {
@@ -47,7 +47,9 @@ describeWithChromium('beside Chromium', () => {
 
   async function expectSameLinks(bytes, contentType, label) {
     const { result } = await lab.open(bytes, contentType, LINKS);
-    expect.soft(parse(bytes, { url: lab.url, contentType, scripting: true }).links(), label).toEqual([...new Set(result)]);
+    expect
+      .soft(parse(bytes, { url: lab.url, contentType, scripting: true }).links(), label)
+      .toEqual([...new Set(result)]);
   }
 
   it('submits generated forms with the same request', async () => {
@@ -59,15 +61,44 @@ describeWithChromium('beside Chromium', () => {
   it.each(
     Object.entries({
       number: ['1', '1.50', '-.5', '+1', '1.', '1e3', '1E+3', ' 1', '1,5', 'NaN', '1e999', '0x10', ''],
-      date: ['2024-02-29', '2023-02-29', '0000-01-01', '0001-01-01', '12024-01-01', '2024-1-1', '2024-13-01', '01/02/2024'],
+      date: [
+        '2024-02-29',
+        '2023-02-29',
+        '0000-01-01',
+        '0001-01-01',
+        '12024-01-01',
+        '2024-1-1',
+        '2024-13-01',
+        '01/02/2024',
+      ],
       month: ['2024-02', '2024-13', '2024-2', '2024-02-01'],
       week: ['2020-W53', '2021-W53', '2015-W53', '2024-W01', '2024-W00', '2024-w01'],
       time: ['09:30', '09:30:00', '09:30:15.250', '24:00', '9:30', '09:30:60', '09:30:15.2500'],
-      'datetime-local': ['2024-02-29 09:30', '2024-02-29T09:30:00', '2024-02-29T09:30:10', '2024-02-29T09:30:00.500', '2024-02-29T09:30:10.000', '2024-02-29'],
+      'datetime-local': [
+        '2024-02-29 09:30',
+        '2024-02-29T09:30:00',
+        '2024-02-29T09:30:10',
+        '2024-02-29T09:30:00.500',
+        '2024-02-29T09:30:10.000',
+        '2024-02-29',
+      ],
       color: ['#FFaa00', '#fa0', '#fa08', '#ffaa0080', ' #ffaa00 ', 'ffaa00', '', '#ffaa0'],
       email: [' a@example.com ', 'a@example.com&#10;', ' a@example.com , b@example.com" multiple="'],
       url: [' http://example.com/&#10;a '],
-      range: ['', '7', '7.5', '-3', '300', '5.0', '" min="1" max="4', '" min="10" max="5', '0.35" min="0" max="1" step="0.1', '9" min="0" max="9" step="6', '" step="any" max="5', '3" step="0'],
+      range: [
+        '',
+        '7',
+        '7.5',
+        '-3',
+        '300',
+        '5.0',
+        '" min="1" max="4',
+        '" min="10" max="5',
+        '0.35" min="0" max="1" step="0.1',
+        '9" min="0" max="9" step="6',
+        '" step="any" max="5',
+        '3" step="0',
+      ],
     }),
   )('cleans the value of a %s input alike', async (type, values) => {
     const inputs = values.map((value, index) => `<input type=${type} name=n${index} value="${value}">`);
@@ -90,37 +121,86 @@ describeWithChromium('beside Chromium', () => {
     'sends what typing, ticking and clicking send, with %s',
     async (attributes) => {
       const doc = { filename: 'é "x".txt', content: 'one\ntwo', type: 'text/plain' };
-      const fields = { doc, note: 'a\nb', size: 'm', to: ['z', 'x'], line: [1, 2], tag: 'b', keep: true, q: 'crème 日本 😀' };
+      const fields = {
+        doc,
+        note: 'a\nb',
+        size: 'm',
+        to: ['z', 'x'],
+        line: [1, 2],
+        tag: 'b',
+        keep: true,
+        q: 'crème 日本 😀',
+      };
       for (const encoding of ['utf-8', 'windows-1252', 'shift_jis', 'utf-16le']) {
-        await expectSameRequest(`<form ${attributes}>${ORDER}</form>`, { encoding, fields, script: TYPING, button: '[value=drop]' });
+        await expectSameRequest(`<form ${attributes}>${ORDER}</form>`, {
+          encoding,
+          fields,
+          script: TYPING,
+          button: '[value=drop]',
+        });
       }
     },
   );
 
-  it.each(['utf-8', 'windows-1252', 'shift_jis', 'koi8-r', 'gb18030', 'iso-2022-jp'])('resolves links alike in %s', async (encoding) => {
-    const hrefs = ['é?é=日本&Ж#é', "?a='é' \"b\"", ' /a?é\n€\t ', '/x#?é', '?😀', '?%E9é%', '//bücher.example/?ü', '', '#top', 'http:rel', 'http://u:p@h.example:80/', 'http://0x7f.1/', 'HTTP://H.example/%7e/./a/../b'];
-    const anchors = hrefs.map((href) => `<a href="${href.replaceAll('"', '&quot;')}">x</a>`).join('');
-    const others = '<map><area href=area></map><svg><a href=svg></a></svg><link href=link><template><a href=kept></a></template><a>';
-    for (const base of ['', '<base href="/b/?é">', '<base target=_top><base href=first/><base href=second/>', '<base href="data:,x">', '<svg><base href=/no/></svg>']) {
-      await expectSameLinks(asAscii(base + anchors + others), `text/html; charset=${encoding}`, base);
-    }
-  });
-
-  it.each(['0;url=next', '0; URL = "next?a=b" c', "0,'next", '0 next', '.5;next', '0;urlnext', '0;url next', ' 0.0.1 ; uRl=next#part'])(
-    'follows the refresh %s to the same place',
-    async (content) => {
-      const html = `<meta http-equiv=refresh content="soon"><meta http-equiv=REFRESH content="${content.replaceAll('"', '&quot;')}">`;
-      const { request } = await lab.open(html, 'text/html', '() => {}');
-      expect(metaRefreshOf(parse(html, { url: lab.url }))).toEqual({ url: (await request).url, delaySeconds: 0 });
+  it.each(['utf-8', 'windows-1252', 'shift_jis', 'koi8-r', 'gb18030', 'iso-2022-jp'])(
+    'resolves links alike in %s',
+    async (encoding) => {
+      const hrefs = [
+        'é?é=日本&Ж#é',
+        '?a=\'é\' "b"',
+        ' /a?é\n€\t ',
+        '/x#?é',
+        '?😀',
+        '?%E9é%',
+        '//bücher.example/?ü',
+        '',
+        '#top',
+        'http:rel',
+        'http://u:p@h.example:80/',
+        'http://0x7f.1/',
+        'HTTP://H.example/%7e/./a/../b',
+      ];
+      const anchors = hrefs.map((href) => `<a href="${href.replaceAll('"', '&quot;')}">x</a>`).join('');
+      const others =
+        '<map><area href=area></map><svg><a href=svg></a></svg><link href=link><template><a href=kept></a></template><a>';
+      for (const base of [
+        '',
+        '<base href="/b/?é">',
+        '<base target=_top><base href=first/><base href=second/>',
+        '<base href="data:,x">',
+        '<svg><base href=/no/></svg>',
+      ]) {
+        await expectSameLinks(asAscii(base + anchors + others), `text/html; charset=${encoding}`, base);
+      }
     },
   );
+
+  it.each([
+    '0;url=next',
+    '0; URL = "next?a=b" c',
+    "0,'next",
+    '0 next',
+    '.5;next',
+    '0;urlnext',
+    '0;url next',
+    ' 0.0.1 ; uRl=next#part',
+  ])('follows the refresh %s to the same place', async (content) => {
+    const html = `<meta http-equiv=refresh content="soon"><meta http-equiv=REFRESH content="${content.replaceAll('"', '&quot;')}">`;
+    const { request } = await lab.open(html, 'text/html', '() => {}');
+    expect(metaRefreshOf(parse(html, { url: lab.url }))).toEqual({ url: (await request).url, delaySeconds: 0 });
+  });
 
   describeWithShared('on real pages', () => {
     it('finds the links of document.links', async () => {
       const { names, read } = realPages();
       for (const name of names) {
         // A refresh would send the browser on to the real site.
-        const bytes = Buffer.from(read(name).toString().replaceAll(/http-equiv/gi, 'data-equiv').replaceAll(/<link\b/gi, '<wbr'));
+        const bytes = Buffer.from(
+          read(name)
+            .toString()
+            .replaceAll(/http-equiv/gi, 'data-equiv')
+            .replaceAll(/<link\b/gi, '<wbr'),
+        );
         await expectSameLinks(bytes, 'text/html; charset=utf-8', name);
       }
     });

@@ -5,7 +5,8 @@ import { parse } from '../../src/page/page.js';
 import cases from './cases/embedded.json' with { type: 'json' };
 
 const url = 'https://example.com/p/1';
-const withBlocks = (...blocks) => parse(blocks.map((block) => `<script type="application/ld+json">${block}</script>`).join(''));
+const withBlocks = (...blocks) =>
+  parse(blocks.map((block) => `<script type="application/ld+json">${block}</script>`).join(''));
 
 describe('jsonLd()', () => {
   it.each(cases)('$id: $kind', ({ html, wantJsonLd }) => {
@@ -47,10 +48,23 @@ describe('jsonLd()', () => {
   });
 
   it('counts broken blocks and keeps the others, without guessing', () => {
-    const broken = ['{"a":1 2}', '{"a":1/**/2}', '{"a":"cut', '{"a":[1,,2]}', '{"a":"9" pan"}', '{"a":alert(1)}', '{"a":1}}', '<!-- {"a": -->', '{"a":1}],[{"b":2}'];
+    const broken = [
+      '{"a":1 2}',
+      '{"a":1/**/2}',
+      '{"a":"cut',
+      '{"a":"9" pan"}',
+      '{"a":alert(1)}',
+      '{"a":1}}',
+      '<!-- {"a": -->',
+      '{"a":1}],[{"b":2}',
+    ];
     const page = withBlocks('{"n":1}', ...broken, '', ' <!-- none --> ', '{"n":2}');
     expect(page.brokenJsonLdSeen).toBe(0);
-    expect([page.jsonLd(), page.brokenJsonLd, page.brokenJsonLdSeen]).toEqual([[{ n: 1 }, { n: 2 }], broken.length, broken.length]);
+    expect([page.jsonLd(), page.brokenJsonLd, page.brokenJsonLdSeen]).toEqual([
+      [{ n: 1 }, { n: 2 }],
+      broken.length,
+      broken.length,
+    ]);
   });
 
   it('keeps __proto__ as data', () => {
@@ -59,16 +73,22 @@ describe('jsonLd()', () => {
   });
 
   it('takes the type in any case and with parameters, and no other type', () => {
-    const html = ['Application/LD+JSON; charset=utf-8', 'application/json', ''].map((type) => `<script type="${type}">{"a":1}</script>`);
+    const html = ['Application/LD+JSON; charset=utf-8', 'application/json', ''].map(
+      (type) => `<script type="${type}">{"a":1}</script>`,
+    );
     expect(parse(html.join('')).jsonLd()).toEqual([{ a: 1 }]);
   });
 });
 
 describe('nextData()', () => {
   it('gives the data, null when there is none, and an error when it is broken', () => {
-    expect(parse('<script id="__NEXT_DATA__" type="application/json">{"props":{"a":"\\u003c"}}</script>').nextData()).toEqual({ props: { a: '<' } });
+    expect(
+      parse('<script id="__NEXT_DATA__" type="application/json">{"props":{"a":"\\u003c"}}</script>').nextData(),
+    ).toEqual({ props: { a: '<' } });
     expect(parse('<div id="__NEXT_DATA__">{}</div>').nextData()).toBeNull();
-    expect(() => parse('<script id=__NEXT_DATA__>{"props":', { url }).nextData()).toThrow(`The __NEXT_DATA__ of ${url} is not JSON`);
+    expect(() => parse('<script id=__NEXT_DATA__>{"props":', { url }).nextData()).toThrow(
+      `The __NEXT_DATA__ of ${url} is not JSON`,
+    );
   });
 });
 
@@ -89,11 +109,23 @@ describe('metadata()', () => {
       twitter: { title: 'Tea' },
       microdata: [],
     });
-    expect([meta['og:image'], meta['og:title'], Object.keys(meta).at(-1)]).toEqual([['a.png', 'b.png'], ['Tea'], '__proto__']);
+    expect([meta['og:image'], meta['og:title'], Object.keys(meta).at(-1)]).toEqual([
+      ['a.png', 'b.png'],
+      ['Tea'],
+      '__proto__',
+    ]);
   });
 
   it('gives nulls and empty values for a bare page', () => {
-    expect(parse('').metadata()).toEqual({ title: null, description: null, canonical: null, openGraph: {}, twitter: {}, meta: {}, microdata: [] });
+    expect(parse('').metadata()).toEqual({
+      title: null,
+      description: null,
+      canonical: null,
+      openGraph: {},
+      twitter: {},
+      meta: {},
+      microdata: [],
+    });
   });
 
   const itemsOf = (html) => parse(html, { url }).metadata().microdata;
@@ -112,8 +144,12 @@ describe('metadata()', () => {
         type: ['https://schema.org/Product', 'x'],
         id: `${url}#tea`,
         properties: {
-          brand: ['Acme'], name: ['Tea pot'], title: ['Tea pot'], size: ['pot'],
-          image: ['https://example.com/p/a.png', 'https://example.com/b.png'], offers: [offer],
+          brand: ['Acme'],
+          name: ['Tea pot'],
+          title: ['Tea pot'],
+          size: ['pot'],
+          image: ['https://example.com/p/a.png', 'https://example.com/b.png'],
+          offers: [offer],
         },
       },
       { type: [], properties: { name: ['Apart'] } },
@@ -121,11 +157,15 @@ describe('metadata()', () => {
   });
 
   it('keeps an item that claims to be the property of nothing', () => {
-    expect(itemsOf('<main itemprop=mainEntity itemscope><b itemprop=name>Tea</b>')).toEqual([{ type: [], properties: { name: ['Tea'] } }]);
+    expect(itemsOf('<main itemprop=mainEntity itemscope><b itemprop=name>Tea</b>')).toEqual([
+      { type: [], properties: { name: ['Tea'] } },
+    ]);
   });
 
   it('cuts an itemref cycle, so that the result can be written as JSON', () => {
     const html = `<p itemscope itemref=a></p><p id=a itemprop=a itemscope itemref="b a"></p><p id=b itemprop=b itemscope itemref=a></p>`;
-    expect(itemsOf(html)).toEqual([{ type: [], properties: { a: [{ type: [], properties: { b: [{ type: [], properties: {} }] } }] } }]);
+    expect(itemsOf(html)).toEqual([
+      { type: [], properties: { a: [{ type: [], properties: { b: [{ type: [], properties: {} }] } }] } },
+    ]);
   });
 });

@@ -12,7 +12,9 @@ describe.each([
   ['deep', '<div>', ''],
   ['wide', '<div>', '</div>'],
 ])('a very %s page', (_, open, close) => {
-  const page = parse(`<form method=post>${numbered(N, (n) => `${open}x<area href=${n % 9}><input name=a>${close}`)}`, { url });
+  const page = parse(`<form method=post>${numbered(N, (n) => `${open}x<area href=${n % 9}><input name=a>${close}`)}`, {
+    url,
+  });
 
   it('gives its text and prints', () => {
     expect(page.css('div').text()).toHaveLength(2 * N - 1);
@@ -32,7 +34,9 @@ describe.each([
 
 describe('tables', () => {
   it('reads very many rows, columns or nested tables', () => {
-    expect(parse(`<table><tr><td rowspan=0 colspan=99999999999>a${'<tr><td colspan=1000>b'.repeat(N)}`).table()).toHaveLength(N + 1);
+    expect(
+      parse(`<table><tr><td rowspan=0 colspan=99999999999>a${'<tr><td colspan=1000>b'.repeat(N)}`).table(),
+    ).toHaveLength(N + 1);
     expect(Object.keys(parse(`<table><tr>${'<th>a'.repeat(N)}<tr><td>`).table()[0])).toHaveLength(N);
     expect(parse('<table><tr><td>a'.repeat(N)).table()[0]['column 1']).toHaveLength(2 * N - 1);
   });
@@ -56,11 +60,19 @@ describe('microdata', () => {
   it('reads deep items, deep properties and a long itemref cycle', () => {
     expect(itemsOf('<div itemprop=a itemscope>'.repeat(N)).map(depthOf)).toEqual([N]);
     expect(itemsOf(`<div itemscope>${'<div itemprop=a>'.repeat(N)}x`)[0].properties.a).toHaveLength(N);
-    expect(itemsOf(numbered(N, (n) => `<p id=${n} itemprop=a itemscope itemref=${(n + 1) % N}>`)).map(depthOf)).toEqual([N]);
+    expect(itemsOf(numbered(N, (n) => `<p id=${n} itemprop=a itemscope itemref=${(n + 1) % N}>`)).map(depthOf)).toEqual(
+      [N],
+    );
   });
 
   it.each([
-    ['doubles at each step', numbered(60, (n) => `<p id=${n}><i itemprop=a itemscope itemref=${n + 1}></i><i itemprop=b itemscope itemref=${n + 1}></i>`)],
+    [
+      'doubles at each step',
+      numbered(
+        60,
+        (n) => `<p id=${n}><i itemprop=a itemscope itemref=${n + 1}></i><i itemprop=b itemscope itemref=${n + 1}></i>`,
+      ),
+    ],
     ['doubles by its names', '<div itemprop="a b" itemscope>'.repeat(60)],
     ['repeats all the text below it', `<div itemscope>${'<div itemprop=a>x'.repeat(N)}`],
   ])('refuses an item that %s', (_, html) => {
@@ -69,7 +81,12 @@ describe('microdata', () => {
 });
 
 it('reads deep, long and unclosed JSON-LD', () => {
-  const blocks = [`{"a":${'['.repeat(N)}${']'.repeat(N)},}`, `{"a":"${'\n\\'.repeat(N)}n"}`, '/*'.repeat(N), '<!--{'.repeat(N)];
+  const blocks = [
+    `{"a":${'['.repeat(N)}${']'.repeat(N)},}`,
+    `{"a":"${'\n\\'.repeat(N)}n"}`,
+    '/*'.repeat(N),
+    '<!--{'.repeat(N),
+  ];
   const page = parse(blocks.map((block) => `<script type=application/ld+json>${block}</script>`).join(''));
   expect(page.jsonLd().length).toBe(2);
 });

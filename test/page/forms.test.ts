@@ -44,7 +44,10 @@ describe('choosing the form', () => {
   it('shows its fields, and stays as it was after a submission', () => {
     const form = page.form('section');
     form.submit({ pw: 'secret' });
-    expect(form.fields).toEqual([['pw', ''], ['do', 'in']]);
+    expect(form.fields).toEqual([
+      ['pw', ''],
+      ['do', 'in'],
+    ]);
     expect(inspect(form)).toBe("Form <form method='post' action='/login'> [ [ 'pw', '' ], [ 'do', 'in' ] ]");
   });
 });
@@ -60,7 +63,11 @@ describe('filling in', () => {
     ['<select name=a><option>1</select>', { a: 2 }, 'a=2'],
     ['<input name=a disabled><input name=b>', { a: 'x' }, 'a=x&b='],
     ['<input type=image name=map>', { 'map.x': 10, 'map.y': 20 }, 'map.x=10&map.y=20'],
-    ['<input name=__proto__ value=1><input name=constructor value=2><button name=toString>', {}, '__proto__=1&constructor=2&toString='],
+    [
+      '<input name=__proto__ value=1><input name=constructor value=2><button name=toString>',
+      {},
+      '__proto__=1&constructor=2&toString=',
+    ],
     ['<input name=line1><input name=q>', { line2: 'x', p: 1 }, 'line1=&q=&line2=x&p=1'],
   ])('%s', (controls, fields, body) => {
     expect(post(controls).submit(fields).body).toBe(body);
@@ -104,7 +111,9 @@ describe('the request', () => {
   });
 
   it('is refused where a browser would send none', () => {
-    expect(() => parse('<form action="javascript:go()">', { url }).form().submit()).toThrow('is not an http or https URL');
+    expect(() => parse('<form action="javascript:go()">', { url }).form().submit()).toThrow(
+      'is not an http or https URL',
+    );
     expect(() => parse('<form method=dialog>', { url }).form().submit()).toThrow('method="dialog"');
     expect(() => parse('<form action=go>').form().submit()).toThrow('the page has no URL');
   });

@@ -25,9 +25,13 @@ describe('links()', () => {
   });
 
   it('matches domains by whole labels', () => {
-    expect(paths({ domains: 'EXAMPLE.com', denyDomains: ['shop.example.com'] })).toEqual(['https://example.com./about']);
+    expect(paths({ domains: 'EXAMPLE.com', denyDomains: ['shop.example.com'] })).toEqual([
+      'https://example.com./about',
+    ]);
     expect(paths({ domains: ['*.bücher.example'] })).toEqual(['https://xn--bcher-kva.example/']);
-    expect(parse('<a href="http://[::1]:81/"><a href="http://127.0.0.1/">').links({ domains: '[::1]' })).toEqual(['http://[::1]:81/']);
+    expect(parse('<a href="http://[::1]:81/"><a href="http://127.0.0.1/">').links({ domains: '[::1]' })).toEqual([
+      'http://[::1]:81/',
+    ]);
   });
 
   it('looks in regions, which may be the links themselves', () => {
@@ -60,7 +64,10 @@ describe('links()', () => {
 
 describe('follow() and followAll()', () => {
   const page = parse(
-    Buffer.from('<base href=/b/><div><a href="x?q=\xe9#top">x</a><a>None</a><a href="mailto:a@example.com">Mail</a><link href=y></div>', 'latin1'),
+    Buffer.from(
+      '<base href=/b/><div><a href="x?q=\xe9#top">x</a><a>None</a><a href="mailto:a@example.com">Mail</a><link href=y></div>',
+      'latin1',
+    ),
     { url, contentType: 'text/html; charset=latin1' },
   );
   const x = 'https://shop.example.com/b/x?q=%E9';

@@ -4,7 +4,13 @@ import { Page, parse } from '../../src/page/page.js';
 describe('parse()', () => {
   it('takes text and every kind of bytes', () => {
     const bytes = new TextEncoder().encode('--<p>é</p>');
-    const inputs = ['\ufeff<p>é', Buffer.from('<p>é'), bytes.subarray(2), new DataView(bytes.buffer, 2), bytes.slice(2).buffer];
+    const inputs = [
+      '\ufeff<p>é',
+      Buffer.from('<p>é'),
+      bytes.subarray(2),
+      new DataView(bytes.buffer, 2),
+      bytes.slice(2).buffer,
+    ];
     expect(inputs.map((input) => parse(input).text())).toEqual(['é', 'é', 'é', 'é', 'é']);
     expect(parse('').get()).toBe('<html><head></head><body></body></html>');
   });
@@ -40,9 +46,12 @@ describe('parse()', () => {
     expect(parse('<td>a', { fragment: 'DIV' }).get()).toBe('a');
   });
 
-  it.each(['css', 'xpath', 'get', 'getAll', 'form', 'table'])('refuses a query that is not a string in %s()', (call) => {
-    expect(() => parse('<form><table>')[call](null)).toThrow('A query must be a string, not null');
-  });
+  it.each(['css', 'xpath', 'get', 'getAll', 'form', 'table'])(
+    'refuses a query that is not a string in %s()',
+    (call) => {
+      expect(() => parse('<form><table>')[call](null)).toThrow('A query must be a string, not null');
+    },
+  );
 });
 
 describe('json()', () => {
@@ -54,7 +63,9 @@ describe('json()', () => {
   it('names the URL, the status and the type when the body is something else', () => {
     const response = { status: 403, headers: { 'content-type': 'text/html' } };
     const page = new Page(Buffer.from('<h1>Blocked</h1>'), { url: 'https://example.com/api' }, response);
-    expect(() => page.json()).toThrow(/https:\/\/example.com\/api \(status 403, text\/html\) is not JSON.*begins '<h1>Blocked/);
+    expect(() => page.json()).toThrow(
+      /https:\/\/example.com\/api \(status 403, text\/html\) is not JSON.*begins '<h1>Blocked/,
+    );
     expect(() => parse(' ').json()).toThrow('it is empty');
   });
 });
@@ -117,6 +128,8 @@ describe('XML responses', () => {
     const sitemap = parse(`${declaration}<urlset><url><loc>\n https://example.com/?a=1&amp;b=2 </loc></url></urlset>`);
     expect(sitemap.links()).toEqual(['https://example.com/?a=1&b=2']);
     expect(sitemap.followAll(sitemap.css('loc')).map(({ url }) => url)).toEqual(sitemap.links());
-    expect(parse(`${declaration}<feed><link href="/a"/></feed>`, { url: 'https://example.com/' }).links()).toEqual(['https://example.com/a']);
+    expect(parse(`${declaration}<feed><link href="/a"/></feed>`, { url: 'https://example.com/' }).links()).toEqual([
+      'https://example.com/a',
+    ]);
   });
 });

@@ -32,7 +32,8 @@ const PLAIN = [
   '<script>', '<svg><title>#</title><path/><style>a{}</style></svg>', '<math><mi>x</mi></math>', '<svg/>', '<template><col>',
   '<selectedcontent>', '<frameset>', '<font color=red>', '<annotation-xml encoding=text/html>', '<table><tr><td>', '<br>', '</br>',
 ];
-const TAGS = `textarea title style xmp iframe noembed noframes noscript template template svg svg math g desc foreignObject mi
+const TAGS =
+  `textarea title style xmp iframe noembed noframes noscript template template svg svg math g desc foreignObject mi
   table table tr td caption colgroup select option div p b a span head body html form`.split(/\s+/);
 
 const trickyPage = fc
@@ -53,7 +54,9 @@ describe('finding elements with no tree', () => {
     const agrees = fc.property(trickyPage, fc.boolean(), (html, scripting) => {
       const { content, tree } = parse(html, { scripting });
       const scans = SEARCHES.map((search) => scan(content.source, search, scripting));
-      SEARCHES.forEach((search, index) => expect(scans[index] ?? searchTree(tree, search)).toEqual(searchTree(tree, search)));
+      SEARCHES.forEach((search, index) =>
+        expect(scans[index] ?? searchTree(tree, search)).toEqual(searchTree(tree, search)),
+      );
       if (scans[0] !== null) answered++;
     });
     fc.assert(agrees, { seed: SEED, numRuns: RUNS });
@@ -139,7 +142,9 @@ describe('a meta refresh', () => {
   });
 
   it('is not looked for in JSON', () => {
-    expect(metaRefreshOf(parse(`"<meta http-equiv=refresh content=0;x>"`, { url, contentType: 'application/json' }))).toBeNull();
+    expect(
+      metaRefreshOf(parse(`"<meta http-equiv=refresh content=0;x>"`, { url, contentType: 'application/json' })),
+    ).toBeNull();
   });
 
   it('leaves an ordinary page undecoded', () => {

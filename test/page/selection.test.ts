@@ -31,7 +31,14 @@ describe('navigation', () => {
 
   it('gives a scalar nothing around it, and still refuses a bad query', () => {
     const count = page.xpath('count(//li)').at(0);
-    expect([count.get(), count.text(), count.tag, count.attrs, count.parent, count.next]).toEqual(['2', '2', null, {}, null, null]);
+    expect([count.get(), count.text(), count.tag, count.attrs, count.parent, count.next]).toEqual([
+      '2',
+      '2',
+      null,
+      {},
+      null,
+      null,
+    ]);
     expect([count.children.length, count.html(), count.matches('*'), count.closest('*')]).toEqual([0, '', false, null]);
     expect(() => count.matches('a[')).toThrow(/column/);
   });
@@ -43,7 +50,12 @@ describe('navigation', () => {
 
   it("reaches a template's content through the template alone", () => {
     const template = page.css('#row').at(0);
-    expect([template.html(), template.text(), template.children.get(), template.find('p').text()]).toEqual(['<p>Later</p>', 'Later', '<p>Later</p>', 'Later']);
+    expect([template.html(), template.text(), template.children.get(), template.find('p').text()]).toEqual([
+      '<p>Later</p>',
+      'Later',
+      '<p>Later</p>',
+      'Later',
+    ]);
     expect(page.find('p')).toBeNull();
   });
 

@@ -32,7 +32,7 @@ const VALUE_ATTRIBUTES: ReadonlyMap<string, string> = new Map([
 ]);
 
 /** `itemref` and nested properties repeat parts of a page, so the result can be far larger than the page. */
-const SPARE_STEPS = 2_000_000;
+const SPARE_STEPS = 250_000;
 const CHARACTERS_PER_STEP = 32;
 
 interface OpenItem {
@@ -41,6 +41,8 @@ interface OpenItem {
   /** The properties still to be read, last first. */
   readonly pending: NodeId[];
   readonly values: Map<string, (string | MicrodataItem)[]>;
+  /** How often it appears in the result, since a property with two names holds its item twice. */
+  readonly copies: number;
 }
 
 class MicrodataReader {
@@ -69,7 +71,7 @@ class MicrodataReader {
   /** An item that would hold itself, through `itemref`, is left out where it would repeat. */
   read(top: NodeId): MicrodataItem {
     const { tree } = this;
-    const open = [this.open(top)];
+    const open = [this.open(top, 1)];
     const [{ item: result }] = open;
     const openElements = new Set([top]);
     for (let current = open.at(-1); current !== undefined; current = open.at(-1)) {
@@ -81,7 +83,7 @@ class MicrodataReader {
       } else if (!tree.hasAttribute(property, ITEMSCOPE)) {
         this.add(current, property, this.valueOf(property));
       } else if (!openElements.has(property)) {
-        const inner = this.open(property);
+        const inner = this.open(property, current.copies * this.namesOf(property).size);
         this.add(current, property, inner.item);
         openElements.add(property);
         open.push(inner);
@@ -90,12 +92,13 @@ class MicrodataReader {
     return result;
   }
 
-  private open(element: NodeId): OpenItem {
+  private open(element: NodeId, copies: number): OpenItem {
+    this.spend(copies);
     this.reached.add(element);
     const type = words(this.attribute(element, 'itemtype') ?? '').map(detached);
     const id = this.attribute(element, 'itemid');
     const item = { type, ...(id === null ? {} : { id: this.absolute(id) }), properties: {} };
-    return { element, item, pending: this.propertiesOf(element).toSorted((a, b) => b - a), values: new Map() };
+    return { element, item, pending: this.propertiesOf(element).toSorted((a, b) => b - a), values: new Map(), copies };
   }
 
   /** HTML: "the properties of an item". */
@@ -117,9 +120,13 @@ class MicrodataReader {
     return [...properties];
   }
 
-  private add({ values }: OpenItem, property: NodeId, value: string | MicrodataItem): void {
-    for (const name of new Set(words(this.attribute(property, 'itemprop') ?? ''))) {
-      this.spend(1);
+  private namesOf(property: NodeId): Set<string> {
+    return new Set(words(this.attribute(property, 'itemprop') ?? ''));
+  }
+
+  private add({ values, copies }: OpenItem, property: NodeId, value: string | MicrodataItem): void {
+    for (const name of this.namesOf(property)) {
+      this.spend(copies * (typeof value === 'string' ? 1 + value.length / CHARACTERS_PER_STEP : 1));
       if (values.get(name)?.push(value) === undefined) values.set(name, [value]);
     }
   }
@@ -133,7 +140,7 @@ class MicrodataReader {
     const valueName = tag === 'time' ? 'datetime' : VALUE_ATTRIBUTES.get(tag);
     const value =
       (valueName === undefined ? null : this.attribute(property, valueName)) ?? this.attribute(property, 'content');
-    return value ?? detached(this.textOf(property).trim());
+    return value ?? detached(this.counted(this.textOf(property)).trim());
   }
 
   private textOf(property: NodeId): string {
@@ -151,7 +158,7 @@ class MicrodataReader {
         texts.set(node, this.counted(collapseWhitespace(looseText(tree, node, (inner) => texts.get(inner)))));
       }
     }
-    return this.counted(texts.get(property) ?? '');
+    return texts.get(property) ?? '';
   }
 
   private absolute(href: string): string {
@@ -172,8 +179,8 @@ class MicrodataReader {
     this.stepsLeft -= steps;
     if (this.stepsLeft >= 0) return;
     throw new PageLimitError(
-      "The page's microdata repeats itself so much, through itemref or nested properties, that it passes the limit " +
-        'of about two million values. Read what you need with css() instead.',
+      "The page's microdata repeats itself so much, through itemref or nested properties, that it would be far " +
+        'larger than the page. Read what you need with css() instead.',
     );
   }
 }

@@ -7,7 +7,6 @@ import {
   isChecked,
   isDisabled,
   isSelected,
-  isSubmitButton,
   optionsOf,
   optionValue,
 } from '../../tree/form-controls.js';
@@ -64,9 +63,13 @@ export function controlsOf(tree: Tree, form: NodeId): NodeId[] {
   return controls;
 }
 
+/** An input's type, or else the tag. A hidden `_charset_` is a type of its own. */
 function typeOf(tree: Tree, control: NodeId): string {
-  if (tree.isHtml(control, Name.Input)) return inputType(tree, control);
-  return isSubmitButton(tree, control) ? 'submit' : tree.tagName(control);
+  if (!tree.isHtml(control, Name.Input)) return tree.tagName(control);
+  const type = inputType(tree, control);
+  return type === 'hidden' && asciiLowerCase(tree.getAttribute(control, Name.Name) ?? '') === '_charset_'
+    ? 'charset'
+    : type;
 }
 
 export function buttonValue(tree: Tree, button: NodeId): string {
@@ -75,9 +78,8 @@ export function buttonValue(tree: Tree, button: NodeId): string {
   return tree.getAttribute(button, Name.Value) ?? (isLabelled ? 'Submit' : '');
 }
 
-function textOf(tree: Tree, control: NodeId, type: string, name: string, encoding: string): string {
+function textOf(tree: Tree, control: NodeId, type: string): string {
   if (type === 'textarea') return tree.textContent(control);
-  if (type === 'hidden' && asciiLowerCase(name) === '_charset_') return charsetName(encoding);
   return inputValue(type, (attribute) => attributeOf(tree, control, attribute));
 }
 
@@ -110,10 +112,12 @@ function ownSlots(tree: Tree, control: NodeId, type: string, submitter: NodeId, 
         slot('option', optionValue(tree, option), isSelected(tree, option) && !isDisabled(tree, option)),
       );
     }
+    case 'charset':
+      return [slot('hidden', charsetName(encoding), true)];
     case 'file':
       return [slot('text', NO_FILE, true)];
     default:
-      return [slot(type === 'hidden' ? 'hidden' : 'text', textOf(tree, control, type, name, encoding), true)];
+      return [slot(type === 'hidden' ? 'hidden' : 'text', textOf(tree, control, type), true)];
   }
 }
 
@@ -121,8 +125,7 @@ export function slotsOf(tree: Tree, controls: readonly NodeId[], submitter: Node
   return controls.flatMap((control) => {
     const type = typeOf(tree, control);
     const slots = ownSlots(tree, control, type, submitter, encoding);
-    const takesDirname = TYPES_WITH_DIRNAME.has(type) && !tree.isHtml(control, Name.Button);
-    const dirname = takesDirname ? (attributeOf(tree, control, 'dirname') ?? '') : '';
+    const dirname = TYPES_WITH_DIRNAME.has(type) ? (attributeOf(tree, control, 'dirname') ?? '') : '';
     const [own] = slots;
     if (dirname === '' || typeof own?.value !== 'string') return slots;
     return [own, { ...own, name: dirname, value: directionOf(tree, control, own.value), kind: 'text' }];
