@@ -2,7 +2,7 @@
 import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { WeirError } from '../model/errors.js';
-import { cannotWrite } from './faults.js';
+import { cannotWrite, reasonOf } from './faults.js';
 import { type Ending, Feed } from './feed.js';
 import { contentOf, sizeOf } from './files.js';
 import { FramedFormat } from './formats/framed.js';
@@ -39,6 +39,16 @@ export interface Outputs {
 /** Writes one output until the feed ends. Gives false if its reader left. */
 type Follower = (feed: Feed, remarks: Remarks) => Promise<boolean | void>;
 
+/** Shows now, and not after the crawl, whether the folder takes a new file. */
+function tryFolder(draftPath: string): void {
+  try {
+    writeFileSync(draftPath, '', { flag: 'wx' });
+  } catch (error) {
+    throw new Error(`no file can be made in its folder: ${reasonOf(error)}`, { cause: error });
+  }
+  rmSync(draftPath);
+}
+
 async function prepareFile(target: Target, { log, folder, onNote }: OutputContext): Promise<Follower> {
   const { path, format } = target;
   mkdirSync(dirname(path), { recursive: true });
@@ -49,11 +59,7 @@ async function prepareFile(target: Target, { log, folder, onNote }: OutputContex
   const resumption = await resume(target, receipts, log, onNote);
   const keepsContent = resumption.mode === 'append' || sizeOf(path) === 0;
   const grows = keepsContent && format instanceof FramedFormat && !target.isGzipped;
-  if (!grows || !existsSync(path)) {
-    // Shows now, and not after the crawl, whether the folder takes a new file.
-    writeFileSync(receipts.draftPath, '', { flag: 'wx' });
-    rmSync(receipts.draftPath);
-  }
+  if (!grows || !existsSync(path)) tryFolder(receipts.draftPath);
   if (grows) {
     const inspection = await format.inspect(contentOf(target));
     return (feed, remarks) =>

@@ -16,13 +16,14 @@ const writeSome = promisify(write);
 const LONGEST_WAIT_MS = 50;
 
 /** Not by `process.stdout`, whose closing ends the command, while other outputs may still want items. */
-async function writeAll(descriptor: number, bytes: Uint8Array): Promise<void> {
+async function writeAll(descriptor: number, bytes: Uint8Array, feed: Feed): Promise<void> {
   for (let offset = 0, waitMs = 1; offset < bytes.length;) {
     try {
       offset += (await writeSome(descriptor, bytes, offset)).bytesWritten;
       waitMs = 1;
     } catch (error) {
       if (codeOf(error) !== 'EAGAIN') throw error;
+      if (feed.ending === 'abandoned') return;
       await setTimeout(waitMs);
       waitMs = Math.min(waitMs * 2, LONGEST_WAIT_MS);
     }
@@ -61,7 +62,7 @@ export async function followInPipe(
   try {
     const chunks = (await target.format.open(NO_CONTENT)).write(() => feed.batches(0), remarks);
     for await (const bytes of bytesFor(target, isatty(descriptor) ? forTerminal(chunks) : chunks))
-      await writeAll(descriptor, bytes);
+      await writeAll(descriptor, bytes, feed);
     return true;
   } catch (error) {
     if (codeOf(error) === 'EPIPE' || codeOf(error) === 'ECONNRESET') return false;

@@ -149,6 +149,17 @@ describe('pipes', () => {
     await outputs.close('paused');
   });
 
+  it('stops waiting for a stalled reader when the run is abandoned', async () => {
+    const run = new Run();
+    execFileSync('mkfifo', [run.path('fifo')]);
+    const reader = fs.openSync(run.path('fifo'), fs.constants.O_RDWR | fs.constants.O_NONBLOCK);
+    run.commit(numbered(0, 10_000));
+    const outputs = await run.open({ replace: ['fifo'] });
+    await vi.waitFor(() => fs.readSync(reader, Buffer.alloc(1)));
+    await expect(outputs.close('abandoned')).resolves.toBeUndefined();
+    fs.closeSync(reader);
+  });
+
   it('goes on with a file when a reader leaves', async () => {
     const { run, outputs, exited } = await toFifo(['head', '-1'], ['a.csv']);
     await exited;
