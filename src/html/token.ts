@@ -58,6 +58,10 @@ export const enum ContentState {
   CdataSection,
 }
 
+export function textFormIn(state: ContentState): TextForm {
+  return state === ContentState.Data || state === ContentState.RcData ? TextForm.Escaped : TextForm.Raw;
+}
+
 /** Where tokens go. The sink steers the tokenizer, because only the tree says whether `<title>` holds raw text. */
 export interface TokenSink {
   /** The sink sets this on a start tag, and the tokenizer sets it back to `Data`. */

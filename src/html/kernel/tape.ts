@@ -1,13 +1,15 @@
 import type { Name } from '../../tree/known-names.js';
 import { TextForm } from '../../tree/layout.js';
-import type { Token, TokenSink } from '../token.js';
+import { ContentState, textFormIn, type Token, type TokenSink } from '../token.js';
 import { COMMENT_OPENER_LENGTH, TapeField, TapeHead, TokenKind } from './tape-layout.js';
 
-/** Gives the sink the text of the record at `at`, if it has any. */
+/** Gives the sink the text of the record at `at`, if it has any. It may be the whole of an element's raw text. */
 export function replayText(tape: Int32Array, at: number, token: Token, sink: TokenSink): void {
   const start = tape[at + TapeField.TextStart];
   const end = tape[at + TapeField.TextEnd];
-  if (start < end) sink.accept(token.asRange(TokenKind.Text, start, end, TextForm.Escaped));
+  const form = textFormIn(sink.contentState);
+  sink.contentState = ContentState.Data;
+  if (start < end) sink.accept(token.asRange(TokenKind.Text, start, end, form));
 }
 
 /** Gives the sink the tag or the comment of the record at `at`. */

@@ -18,6 +18,7 @@ export const enum Role {
   Formatting,
   Void,
   Metadata,
+  Code,
   Option,
   Select,
   /** Its start tag needs the rule, and its end tag only pops. */
@@ -44,6 +45,8 @@ export const enum Verdict {
   Refuse,
   Open,
   AddVoid,
+  /** Add it with its raw text, if the next record has that. */
+  AddCode,
   /** The current node's end tag was left out. */
   CloseCurrentFirst,
 }
@@ -71,6 +74,7 @@ const ROLE_ROWS: readonly (readonly [TypeSet, Role])[] = [
   [ROW_GROUPS, Role.RowGroup],
   [TypeSet.of([Name.Area, Name.Br, Name.Img, Name.Source, Name.Wbr]), Role.Void],
   [TypeSet.of([Name.Link, Name.Meta]), Role.Metadata],
+  [TypeSet.of([Name.Script, Name.Style]), Role.Code],
   [TypeSet.of([Name.Option]), Role.Option],
   [TypeSet.of([Name.Fieldset]), Role.Other],
   [TypeSet.of([Name.Select]), Role.Select],
@@ -108,6 +112,8 @@ function workOutVerdict(tag: Role, current: Role): Verdict {
       return onlyIn(Role.Select, Role.Option);
     case Role.Metadata:
       return holdsFlow(current) || current === Role.Head ? Verdict.AddVoid : Verdict.Refuse;
+    case Role.Code:
+      return current === Role.Foreign ? Verdict.Refuse : Verdict.AddCode;
     default:
   }
   if (!holdsFlow(current) || (tag === Role.Heading && current === Role.Heading)) return Verdict.Refuse;

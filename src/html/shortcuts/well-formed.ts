@@ -6,6 +6,7 @@
  * Most elements open and close within one call, so they never touch the stack of open elements or the formatting list:
  * their parent links serve as the stack. Those still open at the end are entered in both then.
  */
+import { isWhitespace } from '../../model/ascii.js';
 import * as elementTypes from '../../tree/element-type.js';
 import { Name } from '../../tree/known-names.js';
 import { Namespace, TextForm } from '../../tree/layout.js';
@@ -13,7 +14,6 @@ import * as nodeWrites from '../../tree/node-writes.js';
 import type { NodeId } from '../../tree/records.js';
 import { Mode } from '../builder/mode.js';
 import type { TreeBuilder } from '../builder/tree-builder.js';
-import { whitespaceEnd } from '../builder/whitespace.js';
 import { BUTTON_SCOPE } from '../element-sets.js';
 import { COMMENT_OPENER_LENGTH, TapeField, TapeHead, TapeStep, TokenKind } from '../kernel/tape-layout.js';
 import * as roles from './roles.js';
@@ -77,6 +77,29 @@ function enterLeftOpen(builder: TreeBuilder, innermost: NodeId, firstNew: NodeId
   }
 }
 
+/** Adds a script or a style, whose text and end tag are the next record. Gives the new number of nodes. */
+function addCode(nodes: Int32Array, element: NodeId, parent: NodeId, tape: Int32Array, at: number): number {
+  const textStart = tape[at + TapeField.Stride + TapeField.TextStart];
+  const textEnd = tape[at + TapeField.Stride + TapeField.TextEnd];
+  const size = element + (textStart < textEnd ? 2 : 1);
+  writeElement(
+    nodes,
+    element,
+    htmlType(tape[at + TapeField.Head] >> TapeHead.NameShift),
+    parent,
+    tape[at + TapeField.Detail],
+  );
+  writeText(nodes, element + 1, TextForm.Raw, element, textStart, textEnd);
+  writeEnd(nodes, element, size);
+  return size;
+}
+
+/** Whether text is white space, with no reference. */
+function isBlank(bytes: Buffer, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) if (bytes[at] !== 0x20 && !isWhitespace(bytes[at])) return false;
+  return true;
+}
+
 /** Starts with the markup of the record at `start`. Gives the first step of the tape that it didn't take. */
 export function takeWellFormed(builder: TreeBuilder, tape: Int32Array, start: number, end: number): number {
   const { draft } = builder;
@@ -105,6 +128,9 @@ export function takeWellFormed(builder: TreeBuilder, tape: Int32Array, start: nu
         openBits |= bitOf(traits);
       } else if (verdict === Verdict.AddVoid) {
         writeElement(nodes, size++, type, current, tape[at + TapeField.Detail]);
+      } else if (verdict === Verdict.AddCode && at + TapeField.Stride < end) {
+        size = addCode(nodes, size, current, tape, at);
+        at += TapeField.Stride;
       } else if (verdict === Verdict.CloseCurrentFirst && current >= firstNew) {
         isTaken = false;
       } else {
@@ -145,10 +171,7 @@ export function takeWellFormed(builder: TreeBuilder, tape: Int32Array, start: nu
     if (at === end) return finish(builder, size, current, firstNew, at);
     const textStart = tape[at + TapeField.TextStart];
     const textEnd = tape[at + TapeField.TextEnd];
-    if (
-      !holdsFlow(roleOf(currentTraits)) &&
-      whitespaceEnd(draft.source.bytes, textStart, textEnd, TextForm.Raw) < textEnd
-    ) {
+    if (!holdsFlow(roleOf(currentTraits)) && !isBlank(draft.source.bytes, textStart, textEnd)) {
       step = TapeStep.Text;
       break;
     }

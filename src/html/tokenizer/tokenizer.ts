@@ -3,7 +3,7 @@ import type { Draft } from '../../tree/draft.js';
 import { Name } from '../../tree/known-names.js';
 import { NONE, TextForm } from '../../tree/layout.js';
 import type { Kernel } from '../kernel/kernel.js';
-import { ContentState, Token, TokenKind, type TokenSink } from '../token.js';
+import { ContentState, textFormIn, Token, TokenKind, type TokenSink } from '../token.js';
 import { Char, charAt, findChar } from './chars.js';
 import { type CommentEnd, findBogusCommentEnd, findCommentEnd } from './comment-states.js';
 import { readDoctype } from './doctype-states.js';
@@ -127,8 +127,7 @@ export class Tokenizer {
       return;
     }
     const end = state === ContentState.PlainText ? this.bytes.length : this.findEndTag(state);
-    const form = state === ContentState.RcData ? TextForm.Escaped : TextForm.Raw;
-    if (this.at < end) this.emitRange(TokenKind.Text, this.at, end, form);
+    if (this.at < end) this.emitRange(TokenKind.Text, this.at, end, textFormIn(state));
     this.at = end;
   }
 

@@ -30,11 +30,16 @@ function findCommentEnd(from: usize): usize {
   return at;
 }
 
+function isEndTagAt(at: usize, name: i32, length: usize): bool {
+  if (load<u16>(at) !== u16((Byte.Slash << 8) | Byte.LessThan)) return false;
+  return byteAt(at + 2 + length) === u32(Byte.GreaterThan) && cachedNameId(at + 2, length) === name;
+}
+
 /**
  * Scans between two offsets of the window, which holds the page from `windowStart`. Attributes are numbered from
- * `firstAttribute`. It pauses after a start tag whose name's id is at most `lastRawTextName`.
+ * `firstAttribute`. The names whose ids go up to `plaintext` are those of the elements that may hold raw text.
  */
-export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i32, lastRawTextName: i32): Stop {
+export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i32, plaintext: i32): Stop {
   const toPage = windowStart - Memory.Window;
   let textStart = usize(Memory.Window) + from;
   let at = textStart;
@@ -49,6 +54,7 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
     const first = byteAt(open + 1);
     let head: i32;
     let detail = NONE;
+    let rawTextNameLength: usize = 0;
 
     if (isLetter(first)) {
       at = findNameEnd(open + 1);
@@ -56,6 +62,7 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
       if (byte === u32(Byte.Nul)) break;
       const name = cachedNameId(open + 1, at - open - 1) || nameId(open + 1, at);
       head = (name << TapeHead.NameShift) | TokenKind.StartTag;
+      if (name <= plaintext) rawTextNameLength = at - open - 1;
       if (byte !== u32(Byte.GreaterThan)) {
         const serial = ++tagSerial;
         let count = attributeCount;
@@ -115,7 +122,6 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
           attributeCount = count;
         }
       }
-      paused = name <= lastRawTextName;
     } else if (first === u32(Byte.Slash)) {
       at = open + 2;
       if (!isLetter(byteAt(at))) break;
@@ -125,7 +131,9 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
         at = skipWhitespace(at);
         if (byteAt(at) !== u32(Byte.GreaterThan)) break;
       }
-      head = ((cachedNameId(open + 2, nameEnd - open - 2) || nameId(open + 2, nameEnd)) << TapeHead.NameShift) | TokenKind.EndTag;
+      head =
+        ((cachedNameId(open + 2, nameEnd - open - 2) || nameId(open + 2, nameEnd)) << TapeHead.NameShift) |
+        TokenKind.EndTag;
     } else if (load<u32>(open) === COMMENT_OPENER) {
       at = open + 4;
       // "<!-->" and "<!--->" are whole comments.
@@ -147,7 +155,13 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
     store<i32>(record, detail, TapeField.Detail * 4);
     record += RECORD_SIZE;
     textStart = ++at;
-    if (paused) break;
+    if (rawTextNameLength !== 0) {
+      // Text with no "<" in it ends at the same tag whether it is raw or not, so there is no need to ask.
+      at = findByte(at, Byte.LessThan);
+      const name = head >> TapeHead.NameShift;
+      paused = name === plaintext || !isEndTagAt(at, name, rawTextNameLength);
+      if (paused) break;
+    }
   }
 
   store<i32>(Result.Position * 4, i32(textStart) + toPage);
