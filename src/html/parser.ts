@@ -4,7 +4,7 @@ import { Draft } from '../tree/draft.js';
 import { type ElementType, elementType, htmlType } from '../tree/element-type.js';
 import { Name } from '../tree/known-names.js';
 import { type Namespace, NodeKind } from '../tree/layout.js';
-import type { Source } from '../tree/source.js';
+import { Source } from '../tree/source.js';
 import type { Tree } from '../tree/tree.js';
 import { Dispatcher } from './dispatcher.js';
 import { RAW_TEXT } from './element-sets.js';
@@ -53,8 +53,23 @@ function contentStateIn(context: ElementType, scripting: boolean): ContentState 
   return isRaw ? ContentState.PlainText : ContentState.Data;
 }
 
+/**
+ * One finished parse, kept for good. When a full collection finds no object of a class alive, V8 forgets the class's
+ * shape and throws away all the code that was optimized for it, which would halve the speed of the next pages.
+ */
+const specimens: object[] = [];
+
+function keepSpecimens(): void {
+  const draft = new Draft(Source.fromString('<b id=a><template>'), NodeKind.Document);
+  const builder = new Dispatcher(draft, false);
+  const tokenizer = new Tokenizer(draft, builder, undefined);
+  tokenizer.run();
+  specimens.push(tokenizer, builder.finish());
+}
+
 export function parseHtml(source: Source, { scripting = false, context, scanPath }: ParserOptions = {}): Tree {
   checkPageSize(source.bytes.length);
+  if (specimens.length === 0) keepSpecimens();
   const draft = new Draft(source, context === undefined ? NodeKind.Document : NodeKind.Fragment);
   const builder = new Dispatcher(draft, scripting);
   if (context !== undefined) {

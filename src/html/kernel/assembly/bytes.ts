@@ -18,6 +18,10 @@ export function byteAt(at: usize): u32 {
   return load<u8>(at);
 }
 
+export function isPairAt(at: usize, first: i32, second: i32): bool {
+  return i32(load<u16>(at)) === ((second << 8) | first);
+}
+
 export function isWhitespace(byte: u32): bool {
   // Bits 9, 10, 12, 13 and 32: tab, line feed, form feed, carriage return and space.
   return byte <= u32(Byte.Space) && ((u64(0x100003600) >> u64(byte)) & 1) !== 0;

@@ -2,22 +2,18 @@
  * The scan kernel, in AssemblyScript. It turns the ordinary text, tags and comments of one window of a page into tape
  * records, and stops before anything that it isn't sure of.
  */
-import { AttributeField, NONE } from '../../../tree/layout';
+import { NONE } from '../../../tree/layout';
 import { Memory, Result, Stop, TapeField, TapeHead, TokenKind } from '../tape-layout';
-import { Byte, byteAt, findByte, findNameEnd, findUnquotedValueEnd, isLetter, skipWhitespace } from './bytes';
+import { attributeCount, clearAttributes, scanAttributes } from './attributes';
+import { Byte, byteAt, findByte, findNameEnd, isLetter, isPairAt, skipWhitespace } from './bytes';
 import { cachedNameId, nameId } from './name-cache';
 
 export { forgetNames, learnName } from './name-cache';
 export { beginRawText, findEndTag } from './raw-text';
 
 const RECORD_SIZE: usize = TapeField.Stride * 4;
-const ATTRIBUTE_SIZE: usize = AttributeField.Stride * 4;
-const STAMP_MASK = 0xfff;
 /** `<!--` as a little-endian word. */
 const COMMENT_OPENER: u32 = 0x2d2d213c;
-
-/** Counts start tags. An attribute's name is stamped with it, so that a repeat within one tag shows. */
-let tagSerial: u32 = 0;
 
 /** Finds the `--` of a comment's `-->` or `--!>`, or else a NUL. */
 function findCommentEnd(from: usize): usize {
@@ -31,7 +27,7 @@ function findCommentEnd(from: usize): usize {
 }
 
 function isEndTagAt(at: usize, name: i32, length: usize): bool {
-  if (load<u16>(at) !== u16((Byte.Slash << 8) | Byte.LessThan)) return false;
+  if (!isPairAt(at, Byte.LessThan, Byte.Slash)) return false;
   return byteAt(at + 2 + length) === u32(Byte.GreaterThan) && cachedNameId(at + 2, length) === name;
 }
 
@@ -44,8 +40,8 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
   let textStart = usize(Memory.Window) + from;
   let at = textStart;
   let record: usize = Memory.Tape;
-  let attributeCount = 0;
   let paused = false;
+  clearAttributes();
 
   while (true) {
     const open = findByte(at, Byte.LessThan);
@@ -58,69 +54,20 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
 
     if (isLetter(first)) {
       at = findNameEnd(open + 1);
-      let byte = byteAt(at);
+      const byte = byteAt(at);
       if (byte === u32(Byte.Nul)) break;
       const name = cachedNameId(open + 1, at - open - 1) || nameId(open + 1, at);
       head = (name << TapeHead.NameShift) | TokenKind.StartTag;
       if (name <= plaintext) rawTextNameLength = at - open - 1;
       if (byte !== u32(Byte.GreaterThan)) {
-        const serial = ++tagSerial;
-        let count = attributeCount;
-        // A name that stopped at "=" or at a control character isn't over. Neither starts an attribute below.
-        while (true) {
-          if (byte === u32(Byte.Space)) byte = byteAt(++at);
-          if (byte <= u32(Byte.Space)) {
-            at = skipWhitespace(at);
-            byte = byteAt(at);
-          }
-          const nameEnd = findNameEnd(at);
-          if (nameEnd === at) break;
-          const nameStart = at;
-          let valueStart = nameEnd;
-          let valueEnd = nameEnd;
-          if (load<u16>(nameEnd) === u16((Byte.Quote << 8) | Byte.Equals)) {
-            valueStart = nameEnd + 2;
-            at = valueEnd = findByte(valueStart, Byte.Quote);
-            if (byteAt(at) !== u32(Byte.Nul)) at++;
-          } else {
-            at = skipWhitespace(nameEnd);
-            if (byteAt(at) === u32(Byte.Equals)) {
-              valueStart = skipWhitespace(at + 1);
-              const quote = byteAt(valueStart);
-              if (quote === u32(Byte.Quote) || quote === u32(Byte.Apostrophe)) {
-                at = valueEnd = findByte(++valueStart, quote);
-                if (byteAt(at) !== u32(Byte.Nul)) at++;
-              } else {
-                at = valueEnd = findUnquotedValueEnd(valueStart);
-              }
-            }
-          }
-          byte = byteAt(at);
-          if (byte === u32(Byte.Nul)) break;
-          const attributeName = cachedNameId(nameStart, nameEnd - nameStart) || nameId(nameStart, nameEnd);
-          const stamp = usize(attributeName & STAMP_MASK) * 4;
-          if (load<u32>(stamp, Memory.AttributeStamps) === serial) {
-            byte = Byte.Nul;
-            break;
-          }
-          store<u32>(stamp, serial, Memory.AttributeStamps);
-          const attribute = usize(count++) * ATTRIBUTE_SIZE;
-          store<i32>(attribute, attributeName << 1, Memory.Attributes + AttributeField.Name * 4);
-          store<i32>(attribute, i32(valueStart) + toPage, Memory.Attributes + AttributeField.ValueStart * 4);
-          store<i32>(attribute, i32(valueEnd) + toPage, Memory.Attributes + AttributeField.ValueEnd * 4);
-          if (byte === u32(Byte.GreaterThan)) break;
-        }
-        if (byte === u32(Byte.Slash)) {
+        const earlier = attributeCount;
+        at = scanAttributes(at, toPage);
+        if (attributeCount > earlier) detail = firstAttribute + earlier;
+        if (byteAt(at) === u32(Byte.Slash)) {
           head |= TapeHead.SelfClosing;
-          byte = byteAt(++at);
+          at++;
         }
-        if (byte !== u32(Byte.GreaterThan)) break;
-        if (count > attributeCount) {
-          const last = usize(Memory.Attributes) + usize(count - 1) * ATTRIBUTE_SIZE;
-          store<i32>(last, load<i32>(last) | 1);
-          detail = firstAttribute + attributeCount;
-          attributeCount = count;
-        }
+        if (byteAt(at) !== u32(Byte.GreaterThan)) break;
       }
     } else if (first === u32(Byte.Slash)) {
       at = open + 2;
@@ -137,7 +84,7 @@ export function scan(from: usize, to: usize, windowStart: i32, firstAttribute: i
     } else if (load<u32>(open) === COMMENT_OPENER) {
       at = open + 4;
       // "<!-->" and "<!--->" are whole comments.
-      if (byteAt(at) === u32(Byte.GreaterThan) || load<u16>(at) === u16((Byte.GreaterThan << 8) | Byte.Dash)) break;
+      if (byteAt(at) === u32(Byte.GreaterThan) || isPairAt(at, Byte.Dash, Byte.GreaterThan)) break;
       at = findCommentEnd(at);
       if (byteAt(at) === u32(Byte.Nul)) break;
       head = TokenKind.Comment;

@@ -14,6 +14,9 @@ const MAX_ENTRIES: usize = 1024;
 /** Bounds the cost of spellings that were chosen to collide. */
 const MAX_PROBES = 8;
 
+// Sixteen bytes of ones, then zeros: a load that starts `n` before the zeros masks all but `n` bytes.
+v128.store(Memory.NameMask, i8x16.splat(-1));
+
 let entryCount: usize = 0;
 let lastingEntryCount: usize = 0;
 
@@ -23,9 +26,9 @@ function leading(at: usize, length: i32): v128 {
   return v128.and(v128.load(at), i8x16.gt_s(i8x16.splat(i8(length)), lanes));
 }
 
-function homeOf(low: u64, high: u64): usize {
+function homeOf(low: u64, length: usize): usize {
   const golden = (u64(0x9e3779b9) << 32) | u64(0x7f4a7c15);
-  return usize(((low + high * 3) * golden) >> (64 - SLOT_BITS)) * SLOT_SIZE;
+  return usize(((low + u64(length)) * golden) >> (64 - SLOT_BITS)) * SLOT_SIZE;
 }
 
 export function nameId(start: usize, end: usize): i32 {
@@ -35,7 +38,7 @@ export function nameId(start: usize, end: usize): i32 {
   const second = leading(start + 16, length - 16);
   const third = leading(start + 32, length - 32);
   const folded = v128.xor(first, v128.xor(second, third));
-  const home = homeOf(i64x2.extract_lane(folded, 0), i64x2.extract_lane(folded, 1));
+  const home = homeOf(i64x2.extract_lane(folded, 0), end - start);
   for (let probe = 0; probe < MAX_PROBES; probe++) {
     const slot = usize(Memory.NameCache) + ((home + usize(probe) * SLOT_SIZE) & CACHE_MASK);
     const cached = load<i32>(slot, SLOT_ID);
@@ -58,17 +61,17 @@ function remember(slot: usize, first: v128, second: v128, third: v128, id: i32):
 
 /** The id of a short name that is in its home slot, or else 0. It makes no call, so that it is inlined. */
 export function cachedNameId(start: usize, length: usize): i32 {
-  const mask = usize(Memory.NameMask) + 16 - min<usize>(length, 16);
-  const low = load<u64>(start) & load<u64>(mask);
-  const high = load<u64>(start, 8) & load<u64>(mask, 8);
-  const home = homeOf(low, high);
-  const difference = (load<u64>(home, Memory.NameCache) ^ low) | (load<u64>(home, Memory.NameCache + 8) ^ high);
-  return select(load<i32>(home, usize(Memory.NameCache) + SLOT_ID), 0, (difference | u64(length >> 4)) === 0);
+  if (length >= 16) return 0;
+  const mask = usize(Memory.NameMask) - length;
+  const low = load<u64>(start) & load<u64>(mask, 16);
+  const home = homeOf(low, length);
+  const high = load<u64>(start, 8) & load<u64>(mask, 24);
+  if (((load<u64>(home, Memory.NameCache) ^ low) | (load<u64>(home, Memory.NameCache + 8) ^ high)) !== 0) return 0;
+  return load<i32>(home, usize(Memory.NameCache) + SLOT_ID);
 }
 
 /** Caches the name at the start of the window for good. Call it before any page is scanned. */
 export function learnName(length: usize): void {
-  v128.store(Memory.NameMask, i8x16.splat(-1));
   nameId(Memory.Window, usize(Memory.Window) + length);
   lastingEntryCount = entryCount;
 }
