@@ -78,6 +78,8 @@ const ROUND_MS = 300;
 
 /** The mean milliseconds for each page. Pages take turns, so that the CPU can't learn one page's branches by heart. */
 export function timeInProcess(engine, pages) {
+  // An untimed pass lets the caches and the heap settle after the engine before.
+  for (const { bytes } of pages) engine.parse(bytes);
   const totals = pages.map(() => 0);
   const start = performance.now();
   let passes = 0;

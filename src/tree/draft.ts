@@ -26,7 +26,7 @@ export class Draft extends Records {
   attributeCount: number = 0;
   /** How far the tokenizer has read, from which the arrays' final size is foreseen. */
   bytesRead: number = 0;
-  private capacity: number = SCRATCH_NODES.length / NodeField.Stride;
+  private capacity: number = SCRATCH_NODES.length >> NodeField.StrideBits;
   private lists: ChildLists | undefined;
   private templateContents: Map<NodeId, NodeId> | undefined;
   private parsedForms: Map<NodeId, NodeId> | undefined;
@@ -195,7 +195,8 @@ export class Draft extends Records {
           `<font>, which the HTML standard reopens in every paragraph.`,
       );
     }
-    this.capacity = Math.min(this.foresee(needed), limit);
+    // Kept a small integer: a floating-point number in the field would change the shape of every draft.
+    this.capacity = Math.min(this.foresee(needed), limit) | 0;
     this.nodes = enlarged(this.nodes, this.capacity * NodeField.Stride);
   }
 
