@@ -56,20 +56,21 @@ function contentStateIn(context: ElementType, scripting: boolean): ContentState 
 /**
  * One finished parse, kept for good. When a full collection finds no object of a class alive, V8 forgets the class's
  * shape and throws away all the code that was optimized for it, which would halve the speed of the next pages.
+ * For the same reason the parser's classes give every field a value from the start.
  */
-const specimens: object[] = [];
+let specimen: object | undefined;
 
-function keepSpecimens(): void {
+function parseSpecimen(): object {
   const draft = new Draft(Source.fromString('<b id=a><template>'), NodeKind.Document);
   const builder = new Dispatcher(draft, false);
   const tokenizer = new Tokenizer(draft, builder, undefined);
   tokenizer.run();
-  specimens.push(tokenizer, builder.finish());
+  return [tokenizer, builder.finish()];
 }
 
 export function parseHtml(source: Source, { scripting = false, context, scanPath }: ParserOptions = {}): Tree {
   checkPageSize(source.bytes.length);
-  if (specimens.length === 0) keepSpecimens();
+  specimen ??= parseSpecimen();
   const draft = new Draft(source, context === undefined ? NodeKind.Document : NodeKind.Fragment);
   const builder = new Dispatcher(draft, scripting);
   if (context !== undefined) {

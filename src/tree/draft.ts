@@ -27,9 +27,9 @@ export class Draft extends Records {
   /** How far the tokenizer has read, from which the arrays' final size is foreseen. */
   bytesRead: number = 0;
   private capacity: number = SCRATCH_NODES.length >> NodeField.StrideBits;
-  private lists: ChildLists | undefined;
-  private templateContents: Map<NodeId, NodeId> | undefined;
-  private parsedForms: Map<NodeId, NodeId> | undefined;
+  private lists: ChildLists | undefined = undefined;
+  private templateContents: Map<NodeId, NodeId> | undefined = undefined;
+  private parsedForms: Map<NodeId, NodeId> | undefined = undefined;
 
   constructor(source: Source, rootKind: NodeKind.Document | NodeKind.Fragment) {
     super(source, new NameTable(), SCRATCH_NODES, SCRATCH_ATTRIBUTES, []);

@@ -13,7 +13,7 @@ export function knownName(name: string): Name {
 /** One document's tag and attribute names, as small integers. HTML names are kept in lower case. */
 export class NameTable {
   private readonly spellings: string[] = [];
-  private ids: Map<string, Name> | undefined;
+  private ids: Map<string, Name> | undefined = undefined;
 
   /** The id of `name`, or `Name.None`, which nothing bears, if the document doesn't use it. */
   find(name: string): Name {

@@ -31,7 +31,7 @@ export class FormattingList {
   private markers: number = 0;
   private readonly lastOfName: (FormattingEntry | undefined)[] = Array.from<undefined>({ length: Name.U + 1 });
   private readonly bySlot: (FormattingEntry | undefined)[] = [];
-  private bySignature: Map<string, FormattingEntry[]> | undefined;
+  private bySignature: Map<string, FormattingEntry[]> | undefined = undefined;
 
   constructor(
     private readonly draft: Draft,

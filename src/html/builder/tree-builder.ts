@@ -57,9 +57,9 @@ export class TreeBuilder {
   hasSelectedContent: boolean = false;
   pendingTableText: TextPiece[] = [];
   /** `<annotation-xml>` elements that hold HTML. */
-  htmlAnnotations: Set<NodeId> | undefined;
+  htmlAnnotations: Set<NodeId> | undefined = undefined;
   private lateComments: LateComment[] = [];
-  private mergedAttributes: Map<NodeId, Map<Name, AttributeId>> | undefined;
+  private mergedAttributes: Map<NodeId, Map<Name, AttributeId>> | undefined = undefined;
 
   constructor(
     readonly draft: Draft,

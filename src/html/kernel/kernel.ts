@@ -40,7 +40,7 @@ export class Kernel {
   private readonly exports: KernelExports;
   private readonly bytes: Buffer;
   private readonly words: Int32Array;
-  private draft: Draft | undefined;
+  private draft: Draft | undefined = undefined;
   private windowStart: number = 0;
   private windowEnd: number = 0;
 

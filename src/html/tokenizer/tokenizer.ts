@@ -17,7 +17,7 @@ import { TagStates } from './tag-states.js';
 export class Tokenizer {
   private readonly bytes: Buffer;
   private readonly token: Token = new Token();
-  private tagStates: TagStates | undefined;
+  private tagStates: TagStates | undefined = undefined;
   private at: number = 0;
   /** The offset of the next NUL, or of the end, once it has been looked for. */
   private nextNul: number = NONE;
