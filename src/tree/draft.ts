@@ -17,6 +17,11 @@ const SCRATCH_ATTRIBUTES = new Int32Array(AttributeField.Stride << 17);
 const SPARE_NODES = 1_000_000;
 const MAX_NODES = 200_000_000;
 
+/** A copied attribute or text counts as a node, and as one more for each 256 bytes. */
+function weightOf(start: number, end: number): number {
+  return 1 + ((end - start) >> 8);
+}
+
 /**
  * A tree under construction. Appending a node records only its parent, and leaves ids in document order. A repair
  * that breaks the order switches to linked lists, and `finish` then numbers the nodes anew.
@@ -27,6 +32,7 @@ export class Draft extends Records {
   /** How far the tokenizer has read, from which the arrays' final size is foreseen. */
   bytesRead: number = 0;
   private capacity: number = SCRATCH_NODES.length >> NodeField.StrideBits;
+  private copiedWeight: number = 0;
   private lists: ChildLists | undefined = undefined;
   private templateContents: Map<NodeId, NodeId> | undefined = undefined;
   private parsedForms: Map<NodeId, NodeId> | undefined = undefined;
@@ -82,6 +88,7 @@ export class Draft extends Records {
 
   /** Appends a childless copy of a node. */
   addCopy(parent: NodeId, original: NodeId): NodeId {
+    this.weighCopy(original);
     const { nodes } = this;
     const at = original * NodeField.Stride;
     if (nodes[at + NodeField.Head] !== ((TextForm.Joined << Head.KindBits) | NodeKind.Text)) {
@@ -186,17 +193,38 @@ export class Draft extends Records {
     return this.size++;
   }
 
-  private growNodes(needed: number): void {
-    const limit = Math.min(this.source.bytes.length + SPARE_NODES, MAX_NODES);
-    if (needed > limit) {
-      throw new PageLimitError(
-        `The page's tree passes the limit of ${limit.toLocaleString('en')} nodes (a million, plus one per byte of ` +
-          `the page, up to 200 million). The usual cause is thousands of unclosed formatting tags, such as <b> or ` +
-          `<font>, which the HTML standard reopens in every paragraph.`,
+  private get nodeLimit(): number {
+    return Math.min(this.source.bytes.length + SPARE_NODES, MAX_NODES);
+  }
+
+  private refuse(): never {
+    throw new PageLimitError(
+      `The page's tree passes the limit of ${this.nodeLimit.toLocaleString('en')} nodes (a million, plus one per ` +
+        `byte of the page, up to 200 million). The usual cause is thousands of unclosed formatting tags, such as ` +
+        `<b> or <font>, which the HTML standard reopens in every paragraph.`,
+    );
+  }
+
+  /** A copy shares its bytes here, but whoever reads the tree meets them again, so they count toward the limit. */
+  private weighCopy(original: NodeId): void {
+    const { attributes } = this;
+    const first = this.isElement(original) ? this.firstAttribute(original) : NONE;
+    for (let attribute = first; attribute !== NONE; attribute = this.nextAttribute(attribute)) {
+      const at = attribute * AttributeField.Stride;
+      this.copiedWeight += weightOf(
+        attributes[at + AttributeField.ValueStart],
+        attributes[at + AttributeField.ValueEnd],
       );
     }
+    if (!this.isElement(original))
+      for (const { start, end } of this.piecesOf(original)) this.copiedWeight += weightOf(start, end);
+    if (this.size + this.copiedWeight > this.nodeLimit) this.refuse();
+  }
+
+  private growNodes(needed: number): void {
+    if (needed > this.nodeLimit) this.refuse();
     // Kept a small integer: a floating-point number in the field would change the shape of every draft.
-    this.capacity = Math.min(this.foresee(needed), limit) | 0;
+    this.capacity = Math.min(this.foresee(needed), this.nodeLimit) | 0;
     this.nodes = enlarged(this.nodes, this.capacity * NodeField.Stride);
   }
 

@@ -20,6 +20,11 @@ it('keeps all of 200,000 nested elements, and of 200,000 attributes', () => {
 
 it.each([
   ['a tree that outgrows its page', () => reopeningBomb(5000), /limit of [\d,]+ nodes/],
+  [
+    'a huge tag that is reopened again and again',
+    () => `<p><b id=${'x'.repeat(1e6)}>${'<p>x'.repeat(5000)}`,
+    /limit of [\d,]+ nodes/,
+  ],
   ['a page over 512 MB', () => new Uint8Array(512 * 2 ** 20 + 1), /the limit is 512 MB/],
 ])('refuses %s, and goes on working', (_, make, message) => {
   const attempt = () => parse(make()).css('p');

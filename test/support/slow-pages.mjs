@@ -19,6 +19,7 @@ export const SLOW_PAGES = {
   'links that never close': (count) => '<a><div>'.repeat(count),
   'open formatting with different attributes': distinctBold,
   'open formatting, then links': (count) => distinctBold(count / 2) + '<a>x</a></i>'.repeat(count / 2),
+  'closed formatting, then blocks': (count) => `<body><p>${distinctBold(count / 2)}</p>${'<hr>'.repeat(count)}`,
   'one tag with many attributes': (count) => `<p${each(count, (index) => ` a${index}=${index}`)}>`,
   'repeated body tags': (count) => each(count, (index) => `<body a${index}>`),
   'different tag names': (count) => each(count, (index) => `<t${index}>`) + each(count, (index) => `</u${index}>`),

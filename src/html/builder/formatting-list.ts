@@ -84,6 +84,10 @@ export class FormattingList {
     return entry.slot <= this.open.top && this.open.nodeAt(entry.slot) === entry.node;
   }
 
+  hasEntryToReopen(): boolean {
+    return this.isAfterLastMarker(this.last) && !this.isOpen(this.last);
+  }
+
   /** The earliest entry that must be opened again before text or an inline element is inserted. */
   firstToReopen(): FormattingEntry | undefined {
     let first: FormattingEntry | undefined;

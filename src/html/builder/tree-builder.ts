@@ -203,7 +203,7 @@ export class TreeBuilder {
   /** HTML: "reconstruct the active formatting elements". */
   reconstructFormatting(): void {
     for (let entry = this.formatting.firstToReopen(); entry !== undefined; entry = entry.next) {
-      this.insert(entry.name, this.draft.firstAttribute(entry.node));
+      this.open.push(this.place(this.draft.addCopy(this.parentForNew(), entry.node)), htmlType(entry.name));
       this.formatting.attach(entry, this.open.top);
     }
   }

@@ -15,7 +15,7 @@ export function canTakeForeign(builder: TreeBuilder): boolean {
     namespaceOfType(builder.open.currentType()) !== Namespace.Html &&
     (builder.mode === Mode.InBody || builder.mode === Mode.InCell) &&
     !builder.framesetOk &&
-    builder.formatting.firstToReopen() === undefined
+    !builder.formatting.hasEntryToReopen()
   );
 }
 

@@ -31,7 +31,7 @@ export function canTakeWellFormed(builder: TreeBuilder): boolean {
     case Mode.InCell:
       if (role === Role.Foreign || builder.framesetOk || builder.skipsNewline) return false;
       if (builder.isFragment() && namespaceOfType(builder.context) !== Namespace.Html) return false;
-      return builder.formatting.firstToReopen() === undefined;
+      return !builder.formatting.hasEntryToReopen();
     case Mode.InRow:
       return role === Role.Row && !builder.framesetOk;
     case Mode.InTableBody:
