@@ -1,5 +1,6 @@
 export { parseRobots, type Robots } from './crawl/robots/robots.js';
 export { decode } from './encoding/decode.js';
+export { fixText } from './encoding/repair/fix-text.js';
 export type { EncodingReport } from './encoding/report.js';
 export { PageLimitError, QueryError, WeirError } from './model/errors.js';
 export { type Failure, type HttpRequest, Request, type RequestOptions } from './model/request.js';

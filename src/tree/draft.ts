@@ -2,13 +2,15 @@ import { PageLimitError } from '../model/errors.js';
 import { ChildLists } from './child-lists.js';
 import type { ElementType } from './element-type.js';
 import type { Name } from './known-names.js';
-import { AttributeField, Head, NodeField, NodeKind, NONE, TextForm } from './layout.js';
+import { AttributeField, NodeField, NodeKind, NONE, TextForm } from './layout.js';
 import { NameTable } from './name-table.js';
 import { writeComment, writeElement, writeEnd, writeNode, writeText } from './node-writes.js';
-import { type AttributeId, type NodeId, Records, ROOT, type TextPiece } from './records.js';
-import { enlarged, keep, uninitialized } from './scratch.js';
+import { type AttributeId, type NodeId, Records, ROOT } from './records.js';
+import { Renumbering } from './renumbering.js';
+import { enlarged, keep } from './scratch.js';
 import type { Source } from './source.js';
-import { type DocumentFacts, type SideLinks, Tree } from './tree.js';
+import { TextPieces } from './text-pieces.js';
+import { type DocumentFacts, Tree } from './tree.js';
 
 const SCRATCH_NODES = new Int32Array(NodeField.Stride << 17);
 const SCRATCH_ATTRIBUTES = new Int32Array(AttributeField.Stride << 17);
@@ -33,12 +35,15 @@ export class Draft extends Records {
   bytesRead: number = 0;
   private capacity: number = SCRATCH_NODES.length >> NodeField.StrideBits;
   private copiedWeight: number = 0;
+  private readonly pieces: TextPieces;
   private lists: ChildLists | undefined = undefined;
   private templateContents: Map<NodeId, NodeId> | undefined = undefined;
   private parsedForms: Map<NodeId, NodeId> | undefined = undefined;
 
   constructor(source: Source, rootKind: NodeKind.Document | NodeKind.Fragment) {
-    super(source, new NameTable(), SCRATCH_NODES, SCRATCH_ATTRIBUTES, []);
+    const pieces = new TextPieces();
+    super(source, new NameTable(), SCRATCH_NODES, SCRATCH_ATTRIBUTES, pieces.lists);
+    this.pieces = pieces;
     this.add(rootKind, NONE, NONE, NONE);
   }
 
@@ -57,7 +62,7 @@ export class Draft extends Records {
   addText(parent: NodeId, start: number, end: number, form: TextForm): void {
     const newest = this.size - 1;
     if (this.kind(newest) === NodeKind.Text && this.parent(newest) === parent && this.lists === undefined) {
-      this.extendText(this.nodes, newest, { start, end, form });
+      this.pieces.append(this.nodes, newest, { start, end, form });
     } else {
       writeText(this.reserve(1), this.size++, form, parent, start, end);
     }
@@ -91,12 +96,10 @@ export class Draft extends Records {
     this.weighCopy(original);
     const { nodes } = this;
     const at = original * NodeField.Stride;
-    if (nodes[at + NodeField.Head] !== ((TextForm.Joined << Head.KindBits) | NodeKind.Text)) {
-      const end = this.isElement(original) ? this.size + 1 : nodes[at + NodeField.End];
-      return this.add(nodes[at + NodeField.Head], parent, nodes[at + NodeField.Start], end);
-    }
-    const pieces = this.joinedTexts.push([...this.piecesOf(original)]) - 1;
-    return this.add(nodes[at + NodeField.Head], parent, pieces, NONE);
+    const end = this.isElement(original) ? this.size + 1 : nodes[at + NodeField.End];
+    const copy = this.add(nodes[at + NodeField.Head], parent, nodes[at + NodeField.Start], end);
+    this.pieces.unshare(this.nodes, copy);
+    return copy;
   }
 
   templateContent(node: NodeId): NodeId {
@@ -172,14 +175,25 @@ export class Draft extends Records {
   }
 
   finish(facts: DocumentFacts): Tree {
-    const { source, names, joinedTexts } = this;
-    const attributes = keep(this.attributes, this.attributeCount * AttributeField.Stride, SCRATCH_ATTRIBUTES);
-    if (this.lists !== undefined)
-      return new Tree({ source, names, attributes, joinedTexts, facts, ...this.renumber() });
+    let { nodes, size, templateContents, parsedForms } = this;
     this.close(ROOT);
-    const nodes = keep(this.nodes, this.size * NodeField.Stride, SCRATCH_NODES);
-    const sideLinks = { templateContents: undefined, parsedForms: this.parsedForms };
-    return new Tree({ source, names, attributes, joinedTexts, facts, nodes, sideLinks });
+    if (this.lists !== undefined) {
+      const renumbering = new Renumbering(nodes, this.abandonOrder(), this.pieces);
+      renumbering.copy(ROOT);
+      for (const content of templateContents?.values() ?? []) renumbering.copy(content);
+      ({ ordered: nodes, size } = renumbering);
+      templateContents = renumbering.translate(templateContents);
+      parsedForms = renumbering.translate(parsedForms);
+    }
+    return new Tree({
+      source: this.source,
+      names: this.names,
+      nodes: keep(nodes, size * NodeField.Stride, SCRATCH_NODES),
+      attributes: keep(this.attributes, this.attributeCount * AttributeField.Stride, SCRATCH_ATTRIBUTES),
+      joinedTexts: this.joinedTexts,
+      sideLinks: { templateContents, parsedForms },
+      facts,
+    });
   }
 
   /** Makes room for `count` more nodes, and gives the array, for a caller that writes them and then sets `size`. */
@@ -217,7 +231,7 @@ export class Draft extends Records {
       );
     }
     if (!this.isElement(original))
-      for (const { start, end } of this.piecesOf(original)) this.copiedWeight += weightOf(start, end);
+      for (const { start, end } of this.pieces.of(this.nodes, original)) this.copiedWeight += weightOf(start, end);
     if (this.size + this.copiedWeight > this.nodeLimit) this.refuse();
   }
 
@@ -242,83 +256,5 @@ export class Draft extends Records {
     const { length } = this.source.bytes;
     const projected = Math.min((count * length * 1.15) / Math.max(this.bytesRead, 1), length / 2);
     return Math.ceil(Math.max(projected, count * 1.5));
-  }
-
-  private extendText(nodes: Int32Array, text: NodeId, piece: TextPiece): void {
-    const at = text * NodeField.Stride;
-    const form: TextForm = nodes[at + NodeField.Head] >> Head.KindBits;
-    if (form === TextForm.Joined) {
-      this.joinedTexts[nodes[at + NodeField.Start]].push(piece);
-    } else if (form === piece.form && nodes[at + NodeField.End] === piece.start) {
-      nodes[at + NodeField.End] = piece.end;
-    } else {
-      const first = { start: nodes[at + NodeField.Start], end: nodes[at + NodeField.End], form };
-      nodes[at + NodeField.Head] = (TextForm.Joined << Head.KindBits) | NodeKind.Text;
-      nodes[at + NodeField.Start] = this.joinedTexts.push([first, piece]) - 1;
-    }
-  }
-
-  private piecesOf(text: NodeId): readonly TextPiece[] {
-    const { nodes } = this;
-    const at = text * NodeField.Stride;
-    const form: TextForm = nodes[at + NodeField.Head] >> Head.KindBits;
-    const start = nodes[at + NodeField.Start];
-    return form === TextForm.Joined ? this.joinedTexts[start] : [{ start, end: nodes[at + NodeField.End], form }];
-  }
-
-  /** Copies the nodes out in document order, then each template's content, joining texts that became neighbours. */
-  private renumber(): { nodes: Int32Array; sideLinks: SideLinks } {
-    const lists = this.abandonOrder();
-    const ordered = uninitialized(this.size * NodeField.Stride);
-    const newIds = new Int32Array(this.size);
-    let size = this.copyInOrder(lists, ROOT, ordered, 0, newIds);
-    for (const content of this.templateContents?.values() ?? []) {
-      size = this.copyInOrder(lists, content, ordered, size, newIds);
-    }
-    const translate = (links: Map<NodeId, NodeId> | undefined): Map<NodeId, NodeId> | undefined => {
-      if (links === undefined) return undefined;
-      const translated = new Map<NodeId, NodeId>();
-      // A detached node was never copied, which leaves it the root's id.
-      for (const [from, to] of links)
-        if (newIds[from] !== ROOT && newIds[to] !== ROOT) translated.set(newIds[from], newIds[to]);
-      return translated;
-    };
-    return {
-      nodes: keep(ordered, size * NodeField.Stride, SCRATCH_NODES),
-      sideLinks: { templateContents: translate(this.templateContents), parsedForms: translate(this.parsedForms) },
-    };
-  }
-
-  private copyInOrder(lists: ChildLists, root: NodeId, ordered: Int32Array, first: NodeId, newIds: Int32Array): NodeId {
-    const { nodes } = this;
-    let size = first;
-    let node = root;
-    let afterText = false;
-    for (;;) {
-      const isText = this.kind(node) === NodeKind.Text;
-      if (isText && afterText) {
-        for (const piece of this.piecesOf(node)) this.extendText(ordered, size - 1, piece);
-      } else {
-        const from = node * NodeField.Stride;
-        const to = size * NodeField.Stride;
-        ordered[to + NodeField.Head] = nodes[from + NodeField.Head];
-        ordered[to + NodeField.Parent] = node === root ? NONE : newIds[nodes[from + NodeField.Parent]];
-        ordered[to + NodeField.Start] = nodes[from + NodeField.Start];
-        ordered[to + NodeField.End] = this.kind(node) <= NodeKind.Fragment ? size + 1 : nodes[from + NodeField.End];
-        newIds[node] = size++;
-      }
-      afterText = isText;
-      if (lists.firstChild(node) !== NONE) {
-        node = lists.firstChild(node);
-        continue;
-      }
-      while (node !== root && lists.nextSibling(node) === NONE) {
-        node = this.parent(node);
-        ordered[newIds[node] * NodeField.Stride + NodeField.End] = size;
-        afterText = false;
-      }
-      if (node === root) return size;
-      node = lists.nextSibling(node);
-    }
   }
 }
