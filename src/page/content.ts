@@ -24,15 +24,13 @@ function contextOf(fragment: ParseOptions['fragment']): FragmentContext | undefi
   return { name, namespace: name === 'svg' ? Namespace.Svg : name === 'math' ? Namespace.MathMl : Namespace.Html };
 }
 
-export function searchTree<Value>(tree: Tree, { name, read, skipsNoscript }: ElementSearch<Value>): Sighting<Value>[] {
+export function searchTree<Value>(tree: Tree, { name, read }: ElementSearch<Value>): Sighting<Value>[] {
   const sightings: Sighting<Value>[] = [];
   for (let node = ROOT, end = tree.end(ROOT); node < end; node++) {
-    if (skipsNoscript === true && tree.isHtml(node, Name.Noscript)) node = tree.end(node) - 1;
-    // SVG and XHTML have scripts too.
-    else if (name === Name.Script ? tree.isElement(node) && tree.nameId(node) === name : tree.isHtml(node, name)) {
-      const value = read((attribute) => attributeOf(tree, node, attribute));
-      if (value !== null) sightings.push({ value, text: tree.textContent(node) });
-    }
+    // SVG and XML have scripts too.
+    const isNamed = name === Name.Script ? tree.isElement(node) && tree.nameId(node) === name : tree.isHtml(node, name);
+    const value = isNamed ? read((attribute) => attributeOf(tree, node, attribute)) : null;
+    if (value !== null) sightings.push({ value, text: tree.textContent(node) });
   }
   return sightings;
 }
@@ -87,19 +85,21 @@ export class Content {
 
   /** Searches the whole page, and builds no tree for it if the tokens can tell. */
   search<Value>(search: ElementSearch<Value>): Sighting<Value>[] {
-    const { only, fragment, scripting = false } = this.options;
-    const hasWholeTree = this.treeSoFar !== undefined && only === undefined;
-    const canScan = !hasWholeTree && contextOf(fragment) === undefined && !this.isXml;
-    return (canScan ? scan(this.source, search, scripting) : null) ?? searchTree(this.wholeTree, search);
+    const { only, fragment, scripting: ownMode = false } = this.options;
+    const scripting = search.scripting ?? ownMode;
+    const hasTree = this.treeSoFar !== undefined && only === undefined && scripting === ownMode;
+    const canScan = !hasTree && contextOf(fragment) === undefined && !this.isXml;
+    const scanned = canScan ? scan(this.source, search, scripting) : null;
+    return scanned ?? searchTree(scripting === ownMode ? this.wholeTree : this.parse(scripting), search);
   }
 
   private get isXml(): boolean {
     return isXml(this.source.bytes, this.options.contentType);
   }
 
-  private parse(): Tree {
+  private parse(scripting = this.options.scripting): Tree {
     const context = contextOf(this.options.fragment);
     if (context === undefined && this.isXml) return parseXml(this.source);
-    return parseHtml(this.source, { scripting: this.options.scripting, context });
+    return parseHtml(this.source, { scripting, context });
   }
 }

@@ -1,18 +1,13 @@
 /** Small reads of the tree that the extractors share. */
 import type { Name } from '../tree/known-names.js';
 import { NONE } from '../tree/layout.js';
-import { type NodeId, type Records, ROOT } from '../tree/records.js';
+import { outermost } from '../tree/node-ref.js';
+import { type NodeId, ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 
 /** Like `getAttribute`, for a name that has no fixed id. */
-export function attributeOf(tree: Records, element: NodeId, name: string): string | null {
+export function attributeOf(tree: Tree, element: NodeId, name: string): string | null {
   return tree.getAttribute(element, tree.names.find(name));
-}
-
-/** The node that holds `node`'s children: its content if it is a template, and otherwise itself. */
-export function contentOf(tree: Tree, node: NodeId): NodeId {
-  const content = tree.templateContent(node);
-  return content === NONE ? node : content;
 }
 
 export function childElements(tree: Tree, parent: NodeId): NodeId[] {
@@ -29,20 +24,10 @@ export function htmlElements(tree: Tree, name: Name): NodeId[] {
   return found;
 }
 
-/** Those of `nodes`, which are in document order, that lie inside no other. Walking these visits each node once. */
-export function outermost(tree: Tree, nodes: readonly NodeId[]): NodeId[] {
-  let end = ROOT;
-  return nodes.filter((node) => {
-    if (node < end) return false;
-    end = tree.end(node);
-    return true;
-  });
-}
-
 /** The first HTML element called `name` that is one of `nodes` or lies inside one, or `NONE`. */
 export function firstWithin(tree: Tree, nodes: readonly NodeId[], name: Name): NodeId {
   for (const outer of outermost(tree, nodes)) {
-    const root = contentOf(tree, outer);
+    const root = tree.interior(outer);
     for (let node = root, end = tree.end(root); node < end; node++) if (tree.isHtml(node, name)) return node;
   }
   return NONE;

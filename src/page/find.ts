@@ -1,7 +1,8 @@
 /** BeautifulSoup's kind of search. */
 import { asciiLowerCase, words } from '../model/ascii.js';
+import { AttributeKey } from '../tree/attribute-key.js';
 import { NONE } from '../tree/layout.js';
-import { inDocumentOrder } from '../tree/node-ref.js';
+import { inDocumentOrder, outermost } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import {
@@ -14,7 +15,6 @@ import {
   PATTERN,
   wrongType,
 } from './arguments.js';
-import { contentOf, outermost } from './elements.js';
 import { looseText, tidy } from './readable-text.js';
 import { isMatch } from './strings.js';
 
@@ -96,20 +96,19 @@ function tagTest(tree: Tree, filter: TextFilter): ElementTest {
   };
 }
 
-function valueTest(key: string, filter: TextFilter): TextTest {
+function valueTest(name: string, filter: TextFilter): TextTest {
   if (!TEXT_FILTER.accepts(filter))
-    throw wrongType(`The filter for "${key}"`, `true, false, ${TEXT_FILTER.expected}`, filter);
-  if (!WORD_SETS.has(key)) return textTest(filter, equals);
+    throw wrongType(`The filter for "${name}"`, `true, false, ${TEXT_FILTER.expected}`, filter);
+  if (!WORD_SETS.has(asciiLowerCase(name))) return textTest(filter, equals);
   const test = textTest(filter, holdsWords);
   return (value) => test(value) || words(value).some((word) => word !== value && test(word));
 }
 
 function attributeTest(tree: Tree, name: string, filter: TextFilter | boolean): ElementTest {
-  const key = tree.isXml ? name : asciiLowerCase(name);
-  const test = typeof filter === 'boolean' ? undefined : valueTest(key, filter);
+  const key = new AttributeKey(tree, name);
+  const test = typeof filter === 'boolean' ? undefined : valueTest(name, filter);
   return (element) => {
-    let at = tree.firstAttribute(element);
-    while (at !== NONE && tree.attributeKey(element, at) !== key) at = tree.nextAttribute(at);
+    const at = key.first(element);
     return test === undefined ? (at !== NONE) === filter : at !== NONE && test(tree.attributeValue(at));
   };
 }
@@ -124,7 +123,7 @@ export function findElements(tree: Tree, scopes: readonly NodeId[], given: FindA
   // Each text counts for its nearest candidate alone, so <html> and <body> don't match everything, and none is read twice.
   const skipCandidate = (element: NodeId): string | undefined => (isCandidate(element) ? '' : undefined);
   const found: NodeId[] = [];
-  for (const root of outermost(tree, inDocumentOrder(scopes.map((scope) => contentOf(tree, scope))))) {
+  for (const root of outermost(tree, inDocumentOrder(scopes.map((scope) => tree.interior(scope))))) {
     for (let node = root + 1, end = tree.end(root); node < end && found.length < limit; node++) {
       if (!tree.isElement(node) || !isCandidate(node)) continue;
       if (testText === undefined || testText(tidy(looseText(tree, node, skipCandidate)))) found.push(node);

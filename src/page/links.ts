@@ -1,12 +1,12 @@
 import { domainToASCII } from 'node:url';
+import { selectCss } from '../css/select.js';
 import { Name } from '../tree/known-names.js';
+import { NONE } from '../tree/layout.js';
+import { nodeOfRef, outermost } from '../tree/node-ref.js';
 import { type NodeId, ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { FLAG, listOf, type OneOrMany, oneOrMany, optionChecker, PATTERN, TEXT } from './arguments.js';
-import { selectCss } from '../css/select.js';
-import { nodeOfRef } from '../tree/node-ref.js';
 import type { Content } from './content.js';
-import { contentOf, outermost } from './elements.js';
 import type { ElementSearch } from './scan.js';
 import { hasKeyword, isMatch } from './strings.js';
 
@@ -45,7 +45,7 @@ const ROBOTS_NOFOLLOW: ElementSearch<true> = {
 export function hrefOf(tree: Tree, element: NodeId): string | null {
   const href = tree.getAttribute(element, Name.Href);
   if (href !== null || !tree.isXml || !['link', 'loc'].includes(tree.tagName(element))) return href;
-  const hasOnlyText = tree.firstElementChild(element) < 0;
+  const hasOnlyText = tree.firstElementChild(element) === NONE;
   return (hasOnlyText && tree.textContent(element).trim()) || null;
 }
 
@@ -87,7 +87,7 @@ function regionsOf(tree: Tree, within: LinkOptions['within']): NodeId[] {
   const regions = listOf(within).flatMap((query) => selectCss(tree, [ROOT], query));
   return outermost(
     tree,
-    regions.map((region) => contentOf(tree, nodeOfRef(region))).toSorted((a, b) => a - b),
+    regions.map((region) => tree.interior(nodeOfRef(region))).toSorted((a, b) => a - b),
   );
 }
 

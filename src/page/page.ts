@@ -1,4 +1,5 @@
 import { inspect, type InspectOptions } from 'node:util';
+import { checkDecodeOptions } from '../encoding/decode.js';
 import type { EncodingReport } from '../encoding/report.js';
 import { type EncodingWarning, encodingWarningOf } from '../encoding/warning.js';
 import { checkPageSize } from '../html/parser.js';
@@ -149,6 +150,7 @@ export class Page extends Queryable {
 export function parse(input: PageInput, options?: ParseOptions): Page {
   if (options === undefined) return new Page(textOrBytesOf(input), NO_OPTIONS);
   checkParseOptions(options);
+  checkDecodeOptions(options);
   // The page reads its options later, by when the caller may have reused the object.
   return new Page(textOrBytesOf(input), { ...options });
 }

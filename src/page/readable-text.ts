@@ -1,12 +1,11 @@
 import { BLOCKS, HEADINGS, TABLE_PARTS } from '../html/element-sets.js';
+import { detached } from '../model/memoize.js';
 import { TypeSet } from '../tree/element-type.js';
 import { Name } from '../tree/known-names.js';
 import { Namespace, NodeKind } from '../tree/layout.js';
 import { knownName } from '../tree/name-table.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import { contentOf } from './elements.js';
-import { detached } from './strings.js';
 
 /** Elements whose text is code, or markup that a browser never shows. */
 const UNREAD = TypeSet.of([Name.Script, Name.Style, Name.Iframe, Name.Noembed, Name.Noframes]).with(
@@ -48,7 +47,7 @@ export function tidy(text: string): string {
 /** The text that a reader would see under `root`, with a space at each edge of a block, not yet tidied. */
 export function looseText(tree: Tree, root: NodeId, substitute?: TextSubstitute): string {
   if (tree.kind(root) > NodeKind.Fragment) return tree.textContent(root);
-  const content = contentOf(tree, root);
+  const content = tree.interior(root);
   const blockEnds: NodeId[] = [];
   let text = '';
   for (let node = content + 1, end = tree.end(content); node < end;) {

@@ -16,7 +16,7 @@ const DECLARATION =
 
 const REFRESHES: ElementSearch<{ readonly href: string; readonly delaySeconds: number }> = {
   name: Name.Meta,
-  skipsNoscript: true,
+  scripting: true,
   read(attribute) {
     if (asciiLowerCase(attribute('http-equiv') ?? '') !== 'refresh') return null;
     const match = DECLARATION.exec(attribute('content') ?? '');

@@ -22,8 +22,8 @@ export interface ElementSearch<Value> {
   readonly name: Name.Script | Name.Meta | Name.Base;
   /** What is wanted from an element's attributes, or `null` to pass it over. */
   readonly read: (attribute: Attributes) => Value | null;
-  /** Takes `<noscript>` as a browser with scripts does, whatever the page's own option says. */
-  readonly skipsNoscript?: boolean;
+  /** The mode to read `<noscript>` in, whatever the page's own option says. */
+  readonly scripting?: boolean;
 }
 
 export interface Sighting<Value> {
@@ -173,7 +173,7 @@ export function scan<Value>(
 ): Sighting<Value>[] | null {
   // The draft holds the attributes of the tags in hand, and never a node.
   const draft = new Draft(source, NodeKind.Document);
-  const scanner = new Scanner(draft, search, scripting || search.skipsNoscript === true);
+  const scanner = new Scanner(draft, search, scripting);
   try {
     new Tokenizer(draft, scanner, sharedKernel()).run();
   } catch (error) {

@@ -10,7 +10,7 @@ import type { Tree } from '../tree/tree.js';
 import { innerXml, outerXml } from '../xml/serializer.js';
 import { evaluateXPath, type Variables } from '../xpath/evaluate.js';
 import { checkQuery, PATTERN, wrongType } from './arguments.js';
-import { childElements, contentOf, firstWithin } from './elements.js';
+import { childElements, firstWithin } from './elements.js';
 import { type FindArguments, findElements } from './find.js';
 import { looseText, tidy } from './readable-text.js';
 import { captures } from './strings.js';
@@ -167,7 +167,7 @@ export class Selection extends Queryable {
   /** The child elements. */
   get children(): SelectionList {
     const { tree, node } = this;
-    return new SelectionList(tree, node === NONE ? [] : childElements(tree, contentOf(tree, node)));
+    return new SelectionList(tree, node === NONE ? [] : childElements(tree, tree.interior(node)));
   }
 
   /** The next element under the same parent. */

@@ -1,13 +1,5 @@
 import { asciiLowerCase, isWhitespace, words } from '../model/ascii.js';
-
-/** V8 copies a substring that is shorter than this, and makes a longer one a view of the whole. */
-const SHORTEST_VIEW = 13;
-
-/** The same text in memory of its own, so that keeping it doesn't keep a large string that it was cut from. */
-export function detached(text: string): string {
-  // To slice a concatenation, V8 must first copy it into one piece.
-  return text.length < SHORTEST_VIEW ? text : ` ${text}`.slice(1);
-}
+import { detached } from '../model/memoize.js';
 
 export function trimAscii(text: string): string {
   let start = 0;

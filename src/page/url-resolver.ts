@@ -1,3 +1,4 @@
+import { detached } from '../model/memoize.js';
 import { isHttpUrl } from '../model/request.js';
 import { percentEncode } from './percent-encode.js';
 
@@ -12,9 +13,9 @@ function withoutPadding(href: string): string {
   return href.slice(0, end).replaceAll(/[\t\n\r]/g, '');
 }
 
-export function withoutFragment({ href }: URL): string {
+function withoutFragment({ href }: URL): string {
   const hash = href.indexOf('#');
-  return hash === -1 ? href : href.slice(0, hash);
+  return hash === -1 ? href : detached(href.slice(0, hash));
 }
 
 /** HTML: "encoding-parsing a URL", relative to one page. */

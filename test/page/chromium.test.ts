@@ -53,9 +53,11 @@ describeWithChromium('beside Chromium', () => {
   }
 
   it('submits generated forms with the same request', async () => {
-    for (const { html, encoding } of fc.sample(generatedForm, { seed: SEED, numRuns: RUNS })) {
-      if (!meetsChromiumFault(html)) await expectSameRequest(html, { encoding });
-    }
+    const forms = fc
+      .sample(generatedForm, { seed: SEED, numRuns: RUNS })
+      .filter(({ html }) => !meetsChromiumFault(html));
+    expect(forms.length).toBeGreaterThan(RUNS / 2);
+    for (const { html, encoding } of forms) await expectSameRequest(html, { encoding });
   });
 
   it.each(

@@ -41,9 +41,12 @@ describe('jsonLd()', () => {
   });
 
   it('gives any JSON value back unchanged from inside a wrapper', () => {
-    const property = fc.property(fc.json({ stringUnit: fc.constantFrom(...'a"\\/*<!->],;x\n é') }), (json) => {
-      expect(parseLooseJson(`/*<![CDATA[*/ ${json}; //]]>`)).toEqual([JSON.parse(json)]);
-    });
+    const property = fc.property(
+      fc.json({ stringUnit: fc.constantFrom(...'a"\\/*<!->],;x\n é'.split('')) }),
+      (json) => {
+        expect(parseLooseJson(`/*<![CDATA[*/ ${json}; //]]>`)).toEqual([JSON.parse(json)]);
+      },
+    );
     fc.assert(property, { seed: 4, numRuns: 500 });
   });
 

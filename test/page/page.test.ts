@@ -23,9 +23,10 @@ describe('parse()', () => {
     [['', { contenttype: 'text/html' }], 'no option "contenttype". Did you mean "contentType"?'],
     [['', { scripting: 'no' }], `"scripting" of parse() must be true or false, not 'no'`],
     [['', { url: 'example.com/a' }], 'must be an absolute URL'],
+    [['', { encoding: 'utf-9' }], 'utf-9'],
     [['', { fragment: '<tr>' }], 'a tag name'],
   ])('refuses %j', (given, message) => {
-    expect(() => parse(...given).links()).toThrow(message);
+    expect(() => parse(...given)).toThrow(message);
   });
 
   it('takes a URL object, and is not moved by later changes to the options', () => {

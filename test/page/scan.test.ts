@@ -132,6 +132,7 @@ describe('a meta refresh', () => {
 
   it.each([
     `<noscript>${meta('0;url=x')}</noscript>`,
+    `<noscript><img>${meta('0;url=x')}</noscript><svg></div>`,
     `<template>${meta('0;url=x')}</template>`,
     `<!-- ${meta('0;url=x')} -->`,
     meta('30') + meta('0;url=x'),

@@ -1,4 +1,5 @@
 import { words } from '../../model/ascii.js';
+import { detached } from '../../model/memoize.js';
 import { Name } from '../../tree/known-names.js';
 import { NONE } from '../../tree/layout.js';
 import { ROOT } from '../../tree/records.js';
@@ -6,7 +7,7 @@ import type { Tree } from '../../tree/tree.js';
 import type { Content } from '../content.js';
 import { attributeOf, firstWithin, htmlElements } from '../elements.js';
 import { readableText } from '../readable-text.js';
-import { detached, hasKeyword } from '../strings.js';
+import { hasKeyword } from '../strings.js';
 import type { UrlResolver } from '../url-resolver.js';
 import { type MicrodataItem, readMicrodata } from './microdata.js';
 

@@ -1,6 +1,7 @@
 /** HTML: "microdata", in the shape of its conversion to JSON. */
 import { words } from '../../model/ascii.js';
 import { PageLimitError } from '../../model/errors.js';
+import { detached } from '../../model/memoize.js';
 import { elementById } from '../../tree/ids.js';
 import { NONE } from '../../tree/layout.js';
 import { knownName } from '../../tree/name-table.js';
@@ -8,7 +9,6 @@ import { type NodeId, ROOT } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 import { attributeOf } from '../elements.js';
 import { collapseWhitespace, looseText } from '../readable-text.js';
-import { detached } from '../strings.js';
 import type { UrlResolver } from '../url-resolver.js';
 
 export interface MicrodataItem {

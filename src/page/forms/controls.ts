@@ -1,4 +1,5 @@
 /** HTML: "constructing the entry list", in a form that the caller's values can still be put into. */
+import { directionOf } from '../../css/direction.js';
 import { asciiLowerCase, words } from '../../model/ascii.js';
 import { TypeSet } from '../../tree/element-type.js';
 import {
@@ -14,7 +15,6 @@ import { Name } from '../../tree/known-names.js';
 import { type NodeId, ROOT } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 import { attributeOf } from '../elements.js';
-import { directionOf } from './direction.js';
 import { inputValue } from './input-values.js';
 
 export interface FormFile {
@@ -127,7 +127,7 @@ export function slotsOf(tree: Tree, controls: readonly NodeId[], submitter: Node
     const slots = ownSlots(tree, control, type, submitter, encoding);
     const dirname = TYPES_WITH_DIRNAME.has(type) ? (attributeOf(tree, control, 'dirname') ?? '') : '';
     const [own] = slots;
-    if (dirname === '' || typeof own?.value !== 'string') return slots;
-    return [own, { ...own, name: dirname, value: directionOf(tree, control, own.value), kind: 'text' }];
+    if (dirname === '' || own === undefined) return slots;
+    return [own, { ...own, name: dirname, value: directionOf(tree, control), kind: 'text' }];
   });
 }

@@ -4,6 +4,7 @@ import { selectCss } from '../../css/select.js';
 import { encodingOfLabel } from '../../encoding/labels.js';
 import { asciiLowerCase } from '../../model/ascii.js';
 import { WeirError } from '../../model/errors.js';
+import { detached } from '../../model/memoize.js';
 import { Request } from '../../model/request.js';
 import { isDisabled, isSubmitButton } from '../../tree/form-controls.js';
 import { Name } from '../../tree/known-names.js';
@@ -63,7 +64,7 @@ export class Form {
   /** What the untouched form sends, in order. */
   get fields(): [name: string, value: string][] {
     const slots = slotsOf(this.#tree, this.#controls, this.#submitterFor({}), this.#encoding);
-    return fill(slots, {}).map(([name, value]) => [name, typeof value === 'string' ? value : value.filename]);
+    return fill(slots, {}).map(([name, value]) => [name, typeof value === 'string' ? detached(value) : value.filename]);
   }
 
   /** The request that a browser would make, with `fields` filled in. */

@@ -1,40 +1,23 @@
 /** HTML: each input type's "value sanitization algorithm", which a browser runs on the `value` attribute. */
+import { NUMERIC_TYPES, parseFloatingPoint } from '../../tree/numeric-inputs.js';
 import type { Attributes } from '../scan.js';
 import { trimAscii } from '../strings.js';
-
-const NUMBER = /^-?(?:\d+(?:\.\d+)?|\.\d+)(?:e[+-]?\d+)?$/i;
-const TIME = /^([01]\d|2[0-3]):([0-5]\d)(?::([0-5]\d)(?:\.(\d{1,3}))?)?$/;
-const THURSDAY = 4;
 
 function withoutNewlines(value: string): string {
   return value.replaceAll(/[\r\n]/g, '');
 }
 
 function numberOf(value: string | null): number | undefined {
-  return value !== null && NUMBER.test(value) && Number.isFinite(Number(value)) ? Number(value) : undefined;
+  const number = parseFloatingPoint(value ?? '');
+  return Number.isNaN(number) ? undefined : number;
 }
 
-/** Midnight of a date, or `null` if the calendar has no such day. */
-function dateOf(value: string): Date | null {
-  const [year, month, day] = /^(\d{4,})-(\d\d)-(\d\d)$/.exec(value)?.slice(1).map(Number) ?? [0, 0, 0];
-  const date = new Date(0);
-  date.setUTCFullYear(year, month - 1, day);
-  return year > 0 && date.getUTCMonth() === month - 1 && date.getUTCDate() === day ? date : null;
-}
-
-function isWeek(value: string): boolean {
-  const [, year, week] = /^(\d{4,})-W(0[1-9]|[1-4]\d|5[0-3])$/.exec(value) ?? [];
-  const ends = [dateOf(`${year}-01-01`), dateOf(`${year}-12-31`)];
-  return ends[0] !== null && (week !== '53' || ends.some((date) => date?.getUTCDay() === THURSDAY));
-}
-
-/** In its shortest form. */
-function localDateTime(value: string): string {
-  const [, date = '', time = ''] = /^([^T ]*)[T ](.*)$/.exec(value) ?? [];
-  const [, hour, minute, second = '00', fraction = ''] = TIME.exec(time) ?? [];
-  if (hour === undefined || dateOf(date) === null) return '';
-  const rest = `:${second}.${fraction}`.replace(/\.0*$|(?<=\.\d*[1-9])0+$/, '');
-  return `${date}T${hour}:${minute}${rest === ':00' ? '' : rest}`;
+/** A valid date and time, with a "T" between them and no zeros that it can do without. */
+function shortestDateAndTime(value: string): string {
+  return value
+    .replace(' ', 'T')
+    .replace(/\.0+$|(?<=\.\d*[1-9])0+$/, '')
+    .replace(/(?<=:\d\d):00$/, '');
 }
 
 /** Browsers step in decimal, where three times 0.1 is 0.3. */
@@ -66,6 +49,7 @@ function colorValue(value: string): string {
 /** What an untouched `<input>` of a type that takes text, a number or a date holds. */
 export function inputValue(type: string, attribute: Attributes): string {
   const value = attribute('value') ?? '';
+  if (Number.isNaN(NUMERIC_TYPES.get(type)?.parse(value))) return '';
   switch (type) {
     case 'hidden':
       return value;
@@ -74,22 +58,12 @@ export function inputValue(type: string, attribute: Attributes): string {
       return trimAscii(withoutNewlines(value));
     case 'url':
       return trimAscii(withoutNewlines(value));
-    case 'number':
-      return numberOf(value) === undefined ? '' : value;
     case 'range':
       return rangeValue(value, attribute);
     case 'color':
       return colorValue(value);
-    case 'date':
-      return dateOf(value) === null ? '' : value;
-    case 'month':
-      return dateOf(`${value}-01`) === null ? '' : value;
-    case 'week':
-      return isWeek(value) ? value : '';
-    case 'time':
-      return TIME.test(value) ? value : '';
     case 'datetime-local':
-      return localDateTime(value);
+      return shortestDateAndTime(value);
     default:
       return withoutNewlines(value);
   }
