@@ -1,11 +1,10 @@
-import { resolveLocation } from '../download/location.js';
+import { isRedirect, resolveLocation } from '../download/location.js';
 import { returnsOf } from '../model/fingerprint.js';
 import { isHttpUrl } from '../model/request.js';
 import type { Claim } from '../model/seams.js';
 import { originOf } from '../model/urls.js';
 import { FetchError, headerOf, type Snapshot, type Visit } from '../model/visit.js';
 
-const REDIRECT_STATUSES: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);
 const MAX_REDIRECTS = 20;
 /** A site may send a client back to a URL once for each cookie that it sets. More than this is a loop. */
 const MAX_RETURNS = 3;
@@ -16,7 +15,7 @@ const BODY_HEADER = /^(?:content-.*|origin)$/;
 
 /** Where a response redirects to, if it does. */
 export function locationOf(snapshot: Snapshot): URL | undefined {
-  const location = REDIRECT_STATUSES.has(snapshot.status) ? headerOf(snapshot, 'location') : undefined;
+  const location = isRedirect(snapshot) ? headerOf(snapshot, 'location') : undefined;
   if (location === undefined) return undefined;
   const target = resolveLocation(location, snapshot.url);
   if (target === null) throw new FetchError('download', 'it redirects to something that is not a URL', 'bad redirect');

@@ -38,7 +38,7 @@ export class Wire {
     this.savedCookies = parts.ledger.notes('cookies');
     this.named = parts.ledger.notes('named');
     const saved = Array.from(this.savedCookies.entries(), ([, value]) => value);
-    this.cookies = Reflect.get(parts.settings, 'cookies') !== false ? new Cookies(saved) : undefined;
+    this.cookies = parts.settings.cookies ? new Cookies(saved) : undefined;
     this.hasLiveCookies = saved.length > 0;
   }
 

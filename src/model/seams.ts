@@ -62,11 +62,6 @@ export interface Ledger {
   synced(): Promise<void>;
 }
 
-export interface Sink {
-  write(items: readonly string[]): void;
-  close(succeeded: boolean): Promise<void>;
-}
-
 /** Injected, so that politeness is tested without sleeping. */
 export interface Clock {
   /** Milliseconds since 1970, which never step back. */

@@ -1,0 +1,58 @@
+import { expect, it } from 'vitest';
+import { Request } from '../../src/model/request.js';
+import { links, project, range, site, sleep } from '../support/crawling.js';
+
+const noting = {
+  *parse(page, from) {
+    const path = new URL(page.url).pathname;
+    yield { path, from };
+    yield* page.followAll(page.css('a'), this.parse, path);
+  },
+};
+
+it('gives each page the data of the parent that won in the crawl', async () => {
+  const host = await site({
+    '/': links(...range(8, (n) => `/list${n}`)),
+    '*': async (_response, _nth, { url }) => {
+      if (!url.startsWith('/list')) return '';
+      const n = Number(url.at(-1));
+      await sleep((8 - n) * 15);
+      return links(`/p${n}`, `/p${n + 1}`, '/shared');
+    },
+  });
+  const { crawl, reparse } = project({ ...noting, startUrls: [host.origin] }, { perHost: 8 });
+  const { items } = await crawl();
+  expect(items).toHaveLength(19);
+  expect((await reparse()).items).toEqual(items);
+});
+
+it('lets a link beat a late start request, as it did in the crawl', async () => {
+  const host = await site({ '/': links('/late'), '/late': '' });
+  async function* start() {
+    yield new Request(host.origin, { data: 'start' });
+    while (host.log.length < 2) await sleep(5);
+    yield new Request(`${host.origin}/late`, { data: 'start' });
+  }
+  const { crawl, reparse } = project({ ...noting, start });
+  for (const run of [crawl, reparse])
+    expect((await run()).items).toEqual([
+      { path: '/', from: 'start' },
+      { path: '/late', from: '/' },
+    ]);
+});
+
+it('gives the items of an unfinished crawl, and names the rest as missing', async () => {
+  const host = await site({ '/': links(...range(9, (n) => `/${n}`)), '*': '' });
+  const { crawl, reparse } = project({ startUrls: [host.origin] }, { perHost: 8 });
+  const { items } = await crawl({ maxItems: 3 });
+  expect(await reparse()).toMatchObject({ items, summary: { failures: [{ kind: 'missing', count: 7 }] } });
+});
+
+it('runs a mended callback on the page that it threw on', async () => {
+  const host = await site({ '/': '<p>text' });
+  const members = { startUrls: [host.origin], parse: (page) => [{ text: page.get('h1::text').trim() }] };
+  const { crawl, reparse } = project(members);
+  expect(await crawl()).toMatchObject({ items: [], hasFailed: true });
+  members.parse = (page) => [{ text: page.get('p::text') }];
+  expect(await reparse()).toMatchObject({ items: [{ text: 'text' }], hasFailed: false });
+});
