@@ -37,7 +37,7 @@ export function jobArguments(yargs: Argv): Argv<JobArguments> {
     .option('set', { ...repeatable, alias: 's', describe: 'setting=value' });
 }
 
-function pairsOf(flag: string, assignments: readonly string[]): Record<string, string> {
+export function pairsOf(flag: string, assignments: readonly string[]): Record<string, string> {
   const pairs = assignments.map((assignment) => {
     const equals = assignment.indexOf('=');
     if (equals < 1) throw new UsageError(`${flag} takes name=value, and got "${withoutCredentials(assignment)}".`);

@@ -62,7 +62,7 @@ describe('the cache', () => {
 
 describe('middleware', () => {
   it('changes requests and responses from the outside in, and what it gives is what is kept', async () => {
-    const host = await site({ '/': (_response, _nth, { headers }) => `<p>${headers['x-trail']}` });
+    const host = await site({ '/': (_response, _nth, { headers }) => `<p>${String(headers['x-trail'])}` });
     const mark = (name) => async (request, next) => {
       const response = await next({ ...request, headers: { 'X-Trail': (request.headers['x-trail'] ?? '') + name } });
       return { ...response, body: Buffer.concat([response.body, Buffer.from(name)]) };

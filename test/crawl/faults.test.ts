@@ -134,9 +134,9 @@ describe('a POST', () => {
   it('is told from another by its body', async () => {
     const host = await site({ '/': '' });
     await project({
-      start: () => ['a', 'b', Buffer.from('a')].map((body) => new Request(host.origin, { body })),
+      start: () => ['a', 'b', Buffer.from('a')].map((body) => new Request(host.origin, { method: 'POST', body })),
     }).crawl();
-    expect(host.log.map(({ body }) => body).toSorted()).toEqual(['a', 'b']);
+    expect(host.log.map(({ body }) => String(body)).toSorted()).toEqual(['a', 'b']);
   });
 });
 

@@ -38,8 +38,9 @@ describe('the gate', () => {
   it('has as many requests at a host as perHost, and no more, when others redirect to it', async () => {
     const waiting = [];
     const target = await site({
-      '*': (res) =>
-        void (waiting.push(res) === 3 && setTimeout(() => waiting.splice(0).forEach((each) => each.end()), 30)),
+      '*': (res) => {
+        if (waiting.push(res) === 3) setTimeout(() => waiting.splice(0).forEach((each) => each.end()), 30);
+      },
     });
     const sources = await Promise.all(
       range(4, (n) => site({ '*': (res, _, req) => redirect(`${target.origin}${req.url}/${n}`)(res) })),

@@ -40,7 +40,7 @@ export async function site(routes: Record<string, Route>) {
     const body = typeof route === 'string' ? route : await route(response, nth, request);
     if (typeof body === 'string') response.end(body);
   });
-  return { ...server, log, load, hits, urls: () => log.map(({ url }) => url) };
+  return { ...server, log, load, hits, urls: () => log.map(({ url }) => String(url)) };
 }
 
 /** By default it yields each page's path, and follows each link. */
