@@ -2,7 +2,7 @@ import PQueue from 'p-queue';
 import { faultOf, type ResponseHead } from '../faults.js';
 import type { BodyLength } from '../http/connection.js';
 import { codingsOf, compressedLimit, decode, joined } from './codings.js';
-import { type Expanded, sizeOf, stopped } from './expand.js';
+import { type Expanded, type Limit, stopped } from './expand.js';
 import { Spool } from './spool.js';
 
 /** A body that expands to no more than this is expanded at once, on this thread. */
@@ -24,6 +24,8 @@ export class BodyReader {
   private readonly spool: Spool = new Spool();
   private readonly codings: readonly string[];
   private readonly mostSent: number;
+  /** A look has found that it expands past the limit. */
+  private isKnownTooLarge: boolean = false;
   private nextLook: { readonly time: number; readonly size: number };
 
   constructor(
@@ -61,17 +63,18 @@ export class BodyReader {
     if (this.codings.length === 0 || this.size < this.nextLook.size || performance.now() < this.nextLook.time)
       return undefined;
     this.nextLook = { time: Infinity, size: this.size * 2 };
-    return this.expandLarge().then(({ end }) => {
+    return this.expandLarge('measure').then(({ end }) => {
       this.nextLook = { ...this.nextLook, time: 0 };
-      return end === 'too-large';
+      this.isKnownTooLarge = end === 'too-large';
+      return this.isKnownTooLarge;
     });
   }
 
   async finish(): Promise<Buffer> {
-    const { end, pieces } = await this.expand();
+    const { end, size, pieces } = await this.expand();
     const { limit, codings } = this;
-    if (end === 'too-large' || sizeOf(pieces) > limit.bytes) {
-      if (limit.cuts && sizeOf(pieces) >= limit.bytes) return Buffer.concat(pieces, limit.bytes);
+    if (end === 'too-large' || size > limit.bytes) {
+      if (limit.cuts && size >= limit.bytes) return Buffer.concat(pieces, limit.bytes);
       throw this.tooLarge('expands past');
     }
     if (end === 'whole') return joined(pieces);
@@ -84,17 +87,18 @@ export class BodyReader {
   }
 
   private async expand(): Promise<Expanded> {
-    if (this.codings.length === 0) return stopped('whole', [this.spool.read()]);
+    if (this.codings.length === 0) return stopped('whole', this.spool.read());
+    if (this.isKnownTooLarge && !this.limit.cuts) return stopped('too-large');
     // With no length, an empty body can't be told from one that was cut at its start.
     if (this.size === 0) return stopped(this.length === 'until-close' ? 'cut-short' : 'whole');
-    if (this.size > INLINE_BYTES) return this.expandLarge();
-    const limit = { bytes: Math.min(INLINE_BYTES, this.limit.bytes), inline: true };
+    if (this.size > INLINE_BYTES) return this.expandLarge('keep');
+    const limit: Limit = { bytes: Math.min(INLINE_BYTES, this.limit.bytes), mode: 'inline' };
     const expanded = await decode(this.spool.read(), this.codings, limit);
-    return expanded.end === 'too-large' ? this.expandLarge() : expanded;
+    return expanded.end === 'too-large' ? this.expandLarge('keep') : expanded;
   }
 
-  private expandLarge(): Promise<Expanded> {
-    return largeBodies.add(() => decode(this.spool.read(), this.codings, { bytes: this.limit.bytes, inline: false }));
+  private expandLarge(mode: Limit['mode']): Promise<Expanded> {
+    return largeBodies.add(() => decode(this.spool.read(), this.codings, { bytes: this.limit.bytes, mode }));
   }
 
   private tooLarge(verb: string): Error {

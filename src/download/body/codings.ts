@@ -6,6 +6,7 @@ import { type Expanded, type Limit, stopped, ZSTD } from './expand.js';
 import { brotli, deflate, type Format, gzip, isGzip, isZlib, isZstd, zstdWith } from './formats.js';
 
 const MOST_CODINGS = 5;
+const MOST_HELD_UNMEASURED = 4 * 1024 * 1024;
 
 function unsupported(coding: string, isInIt: (bytes: Buffer) => boolean): Format {
   return async (bytes) => {
@@ -62,17 +63,30 @@ export function compressedLimit(limit: number): number {
   return Math.ceil(limit * 1.01) + 4096;
 }
 
+/** What a bomb expands to is never held: the collector would free it too late, and a few would take a gigabyte. */
+async function expandLayer(format: Format, bytes: Buffer, limit: Limit): Promise<Expanded> {
+  if (limit.mode === 'keep' && limit.bytes > MOST_HELD_UNMEASURED) {
+    const measured = await format(bytes, { ...limit, mode: 'measure' });
+    if (measured.end === 'too-large') return stopped('too-large');
+  }
+  return format(bytes, limit);
+}
+
 /** The start of a stream gives the start of what it holds, so an inner layer is tried even if an outer one stops. */
 export async function decode(body: Buffer, codings: readonly string[], limit: Limit): Promise<Expanded> {
-  let layer = stopped('whole', [body]);
+  let layer = stopped('whole', body);
   for (const [index, coding] of codings.entries()) {
     const bytes = joined(layer.pieces);
     const format = isGzip(bytes) ? gzip : FORMATS.get(coding);
     if (format === undefined || bytes.length === 0) break;
     const isInnermost = index === codings.length - 1;
-    const inner = await format(bytes, isInnermost ? limit : { ...limit, bytes: compressedLimit(limit.bytes) });
+    const outerLimit: Limit = {
+      bytes: compressedLimit(limit.bytes),
+      mode: limit.mode === 'inline' ? 'inline' : 'keep',
+    };
+    const inner = await expandLayer(format, bytes, isInnermost ? limit : outerLimit);
     if (isPlainAfterAll(bytes, inner)) continue;
-    layer = layer.end === 'whole' || inner.end === 'too-large' ? inner : stopped(layer.end, inner.pieces);
+    layer = layer.end === 'whole' || inner.end === 'too-large' ? inner : { ...inner, end: layer.end };
   }
   return layer;
 }

@@ -5,7 +5,9 @@ import { codeOf } from '../faults.js';
 
 export interface Expanded {
   readonly end: 'whole' | 'cut-short' | 'corrupt' | 'too-large';
-  /** As far as it got. They are joined only if they are wanted, which those of a bomb are not. */
+  /** As far as it got. */
+  readonly size: number;
+  /** None if it was only measured. */
   readonly pieces: readonly Buffer[];
   /** What follows a whole stream. */
   readonly rest: Buffer;
@@ -13,8 +15,8 @@ export interface Expanded {
 
 export interface Limit {
   readonly bytes: number;
-  /** Expand on this thread. For an ordinary page that is cheaper than the trip to another. */
-  readonly inline: boolean;
+  /** `inline` is on this thread, which for an ordinary page is cheaper than the trip to another. */
+  readonly mode: 'inline' | 'keep' | 'measure';
 }
 
 export interface Decompressor {
@@ -36,12 +38,8 @@ export const ZSTD: Decompressor | undefined = newer.zstdDecompressSync &&
 
 const NOTHING = Buffer.alloc(0);
 
-export function stopped(end: Expanded['end'], pieces: readonly Buffer[] = []): Expanded {
-  return { end, pieces, rest: NOTHING };
-}
-
-export function sizeOf(pieces: readonly Buffer[]): number {
-  return pieces.reduce((size, piece) => size + piece.length, 0);
+export function stopped(end: Expanded['end'], bytes: Buffer = NOTHING): Expanded {
+  return { end, size: bytes.length, pieces: [bytes], rest: NOTHING };
 }
 
 function endOf(error: unknown): Expanded['end'] {
@@ -54,33 +52,35 @@ function expandInline(decompressor: Decompressor, bytes: Buffer, limit: number):
     const options = { info: true, maxOutputLength: Math.max(limit, 1), chunkSize: 64 * 1024 };
     const { buffer, engine } = decompressor.inline(bytes, options) as { buffer: Buffer; engine: zlib.Zlib };
     if (buffer.length > limit) return stopped('too-large');
-    return { end: 'whole', pieces: [buffer], rest: bytes.subarray(engine.bytesWritten) };
+    return { ...stopped('whole', buffer), rest: bytes.subarray(engine.bytesWritten) };
   } catch (error) {
     return stopped(endOf(error));
   }
 }
 
-function expandOffThread(decompressor: Decompressor, bytes: Buffer, limit: number): Promise<Expanded> {
+function expandOffThread(decompressor: Decompressor, bytes: Buffer, limit: Limit): Promise<Expanded> {
   return new Promise((resolve) => {
     const stream = decompressor.stream({ chunkSize: 256 * 1024 });
     const pieces: Buffer[] = [];
     let size = 0;
-    const finish = (expanded: Expanded): void => {
-      resolve(expanded);
+    const finish = (end: Expanded['end']): void => {
+      resolve({ end, size, pieces, rest: end === 'whole' ? bytes.subarray(stream.bytesWritten) : NOTHING });
       stream.destroy();
     };
     stream.on('data', (piece: Buffer) => {
-      pieces.push(piece);
+      if (limit.mode === 'keep') pieces.push(piece);
       size += piece.length;
-      if (size > limit) finish(stopped('too-large', pieces));
+      if (size > limit.bytes) finish('too-large');
     });
-    stream.on('end', () => finish({ end: 'whole', pieces, rest: bytes.subarray(stream.bytesWritten) }));
-    stream.on('error', (error) => finish(stopped(endOf(error), pieces)));
+    stream.on('end', () => finish('whole'));
+    stream.on('error', (error) => finish(endOf(error)));
     stream.end(bytes);
   });
 }
 
-/** Only off the thread does a stream that is not whole give any pieces. */
+/** Inline, a stream that is not whole gives no bytes at all. */
 export async function expand(decompressor: Decompressor, bytes: Buffer, limit: Limit): Promise<Expanded> {
-  return (limit.inline ? expandInline : expandOffThread)(decompressor, bytes, limit.bytes);
+  return limit.mode === 'inline'
+    ? expandInline(decompressor, bytes, limit.bytes)
+    : expandOffThread(decompressor, bytes, limit);
 }

@@ -1,16 +1,6 @@
 /** The compressed formats, each with what browsers let pass: bytes after the stream, and a missing checksum. */
 import { crc32 } from 'node:zlib';
-import {
-  BROTLI,
-  type Decompressor,
-  expand,
-  type Expanded,
-  type Limit,
-  RAW_DEFLATE,
-  sizeOf,
-  stopped,
-  ZLIB,
-} from './expand.js';
+import { BROTLI, type Decompressor, expand, type Expanded, type Limit, RAW_DEFLATE, stopped, ZLIB } from './expand.js';
 
 export type Format = (bytes: Buffer, limit: Limit) => Promise<Expanded>;
 
@@ -26,17 +16,17 @@ async function allMembers(
   limit: Limit,
 ): Promise<Expanded> {
   const pieces: Buffer[] = [];
-  let room = limit.bytes;
-  for (let count = limit.inline ? MOST_MEMBERS_INLINE : MOST_MEMBERS; count > 0; count--) {
-    const expanded = await member(bytes, { ...limit, bytes: room });
+  let size = 0;
+  for (let count = limit.mode === 'inline' ? MOST_MEMBERS_INLINE : MOST_MEMBERS; count > 0; count--) {
+    const expanded = await member(bytes, { ...limit, bytes: limit.bytes - size });
+    size += expanded.size;
     // A short piece would keep its decompressor's whole buffer alive.
     const isOneOfMany = pieces.length > 0 && expanded.pieces.length === 1;
     for (const piece of expanded.pieces) pieces.push(isOneOfMany ? Buffer.from(piece) : piece);
-    if (expanded.end !== 'whole' || !isMember(expanded.rest)) return { ...expanded, pieces };
-    room -= sizeOf(expanded.pieces);
+    if (expanded.end !== 'whole' || !isMember(expanded.rest)) return { ...expanded, size, pieces };
     bytes = expanded.rest;
   }
-  return stopped('too-large', pieces);
+  return stopped('too-large');
 }
 
 export function isGzip(bytes: Buffer): boolean {
@@ -58,7 +48,8 @@ function gzipHeaderSize(bytes: Buffer): number {
 const gzipMember: Format = async (bytes, limit) => {
   const expanded = await expand(RAW_DEFLATE, bytes.subarray(gzipHeaderSize(bytes)), limit);
   const { pieces, rest } = expanded;
-  if (rest.length >= 8 && rest.readUInt32LE(0) !== pieces.reduce((sum, piece) => crc32(piece, sum), 0))
+  const canCheck = rest.length >= 8 && limit.mode !== 'measure';
+  if (canCheck && rest.readUInt32LE(0) !== pieces.reduce((sum, piece) => crc32(piece, sum), 0))
     return stopped('corrupt');
   return { ...expanded, rest: rest.subarray(8) };
 };
@@ -108,7 +99,7 @@ export function zstdWith(decompressor: Decompressor): Format {
     const size = zstdFrameSize(bytes);
     const expanded = await expand(decompressor, bytes.subarray(0, size), limit);
     if (expanded.end !== 'whole') return expanded;
-    return size > bytes.length ? stopped('cut-short', expanded.pieces) : { ...expanded, rest: bytes.subarray(size) };
+    return { ...expanded, end: size > bytes.length ? 'cut-short' : 'whole', rest: bytes.subarray(size) };
   };
   return (bytes, limit) => allMembers(frame, isZstd, bytes, limit);
 }
