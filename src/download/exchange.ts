@@ -1,10 +1,11 @@
-import { charsetOf } from '../encoding/labels.js';
-import { headerOf, type Snapshot } from '../model/visit.js';
+import { charsetOf } from '../encoding/content-type.js';
+import type { Snapshot } from '../model/visit.js';
 import { type BodyLimit, BodyReader } from './body/body-reader.js';
 import type { Connector } from './connect/connector.js';
 import type { Pool } from './connect/pool.js';
 import { causeOf, DownloadError, faultOf, type ResponseHead } from './faults.js';
 import type { BodyLength, Connection, Outgoing, Receiver } from './http/connection.js';
+import { valuesOf } from './http/fields.js';
 import { isRedirect } from './location.js';
 
 /** A browser doesn't read a redirect's body, so nothing about that body may hold the redirect up. */
@@ -179,7 +180,7 @@ export class Exchange implements Receiver {
   private succeed(head: ResponseHead, body: Uint8Array): void {
     if (this.state === 'settled') return;
     this.settle();
-    const declaredCharset = charsetOf(headerOf(head, 'content-type'));
+    const declaredCharset = charsetOf(valuesOf(head, 'content-type').join(', '));
     this.resolve({ url: this.plan.address, ...head, body, declaredCharset, fetchedAt: Date.now() });
   }
 

@@ -95,14 +95,15 @@ describe('a host that the user did not name', () => {
     expect([await text(`http://shop.test:${port}/`, FOUND), asked]).toEqual(['ok', [PERMITTED]]);
   });
 
-  it('is left to the proxy if only that can know it, unless it is under localhost', async () => {
+  it('is left to the proxy if only that can know it, unless no public host can have its name', async () => {
     const [{ port }, { address }] = [await rawServer(sayOk), await httpProxy()];
     const lookup = vi.fn<() => unknown>(noSuchHost);
     const { text, fault } = client({ proxy: address }, { lookup });
     expect(await text(`http://shop.test:${port}/`, FOUND)).toBe('ok');
     expect(await text(`http://shop.onion:${port}/`, FOUND)).toBe('ok');
-    expect(await fault(`http://admin.localhost:${port}/`, FOUND)).toMatchObject(BLOCKED);
     expect(lookup.mock.calls).toEqual([['shop.test']]);
+    for (const host of ['admin.localhost', 'intranet.', 'wiki.internal'])
+      expect(await fault(`http://${host}:${port}/`, FOUND)).toMatchObject(BLOCKED);
   });
 
   it('does not inherit an open connection', async () => {

@@ -3,6 +3,7 @@ import http2 from 'node:http2';
 import net from 'node:net';
 import { join } from 'node:path';
 import { text as textOf } from 'node:stream/consumers';
+import tls from 'node:tls';
 import zlib from 'node:zlib';
 import { expect, it } from 'vitest';
 import { scratchFolder } from '../support/harness.js';
@@ -110,6 +111,14 @@ describeWithOpenssl('HTTP/2', () => {
     await closed(sockets[0]);
   });
 
+  it('reads large bodies of no stated length side by side', async () => {
+    const body = 'abcdefg'.repeat(500_000);
+    const { url, text } = await setUp((_, response) => response.write(body, () => response.end()));
+    await text(url);
+    const answers = await Promise.all(Array.from({ length: 6 }, () => text(url)));
+    expect(answers.map((answer) => answer === body)).not.toContain(false);
+  });
+
   it('reads early hints, 40 KB of headers and their bytes', async () => {
     const { url, fetch } = await setUp(({ stream }) => {
       stream.additionalHeaders({ ':status': 103, link: '</a>' });
@@ -139,6 +148,24 @@ describeWithOpenssl('HTTP/2', () => {
       retryable: true,
       sent: true,
     });
+  });
+
+  it.each([
+    ['CANCEL', 8],
+    ['NO_ERROR', 0],
+  ])('never takes a stream for whole that has no length and is reset with %s', async (_, code) => {
+    const frame = (type, flags, id, ...data) => Buffer.from([0, 0, data.length, type, flags, 0, 0, 0, id, ...data]);
+    const [SETTINGS, STATUS_200, DATA] = [frame(4, 0, 0), frame(1, 4, 1, 0x88), frame(0, 0, 1, 65)];
+    let answer;
+    const server = tls.createServer({ ...certificate(), ALPNProtocols: ['h2'] }, (socket) => {
+      socket.on('error', () => {}).write(SETTINGS);
+      socket.once('data', () => setTimeout(() => socket.write(answer), 50));
+    });
+    const url = `https://127.0.0.1:${(await listen(server)).port}/`;
+    answer = Buffer.concat([STATUS_200, DATA, frame(0, 1, 1)]);
+    expect(await client({ verifyTls: false, http2: true }).text(url)).toBe('A');
+    answer = Buffer.concat([STATUS_200, DATA, frame(3, 0, 1, 0, 0, 0, code)]);
+    expect(await client({ verifyTls: false, http2: true }).fault(url)).toMatchObject({ retryable: true });
   });
 
   it('finishes its streams after a GOAWAY, and then opens another connection', async () => {

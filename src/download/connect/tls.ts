@@ -53,6 +53,8 @@ export class TlsClient {
       rejectUnauthorized: this.verifies,
       ALPNProtocols: protocols,
     });
+    // As on the socket beneath it: between two steps nobody else listens.
+    secured.on('error', () => {});
     try {
       await once(secured, 'secureConnect');
       return secured;

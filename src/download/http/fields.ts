@@ -12,14 +12,22 @@ export function isHeaderValue(value: string): boolean {
   return !/[\0-\x08\n-\x1f\x7f]/.test(value);
 }
 
+export function valuesOf({ headers }: ResponseHead, name: string): string[] {
+  const values: string[] = [];
+  for (const header of headers) if (header[0] === name) values.push(header[1]);
+  return values;
+}
+
 /** The comma-separated members of all the headers with this name, in lower case. */
-export function listOf({ headers }: ResponseHead, name: string): string[] {
-  const members: string[] = [];
-  for (const header of headers) {
-    if (header[0] !== name) continue;
-    for (const member of header[1].split(',')) members.push(member.trim().toLowerCase());
-  }
-  return members;
+export function listOf(head: ResponseHead, name: string): string[] {
+  const values = valuesOf(head, name);
+  return values.length === 0
+    ? values
+    : values
+        .join()
+        .toLowerCase()
+        .split(',')
+        .map((member) => member.trim());
 }
 
 export function hasBody(method: string, { status }: ResponseHead): boolean {

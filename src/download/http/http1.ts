@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import { type buildConnector, Client } from 'undici';
-import { faultOf } from '../faults.js';
+import { codeOf, faultOf } from '../faults.js';
 import { type Connection, IDLE_MS, type Outgoing, type Receiver } from './connection.js';
 import { LenientSocket } from './lenient-socket.js';
 
@@ -10,6 +10,10 @@ const NO_ORIGIN = 'http://unused.invalid';
 /** Some servers close after each response without saying so, and none that is sane closes an idle socket in a second. */
 const SILENT_CLOSE_MS = 50;
 const SHORTEST_PATIENCE_MS = 900;
+
+function explained(error: Error): Error {
+  return codeOf(error) === 'UND_ERR_INVALID_ARG' ? faultOf('bad-request', `it can't be sent: ${error.message}`) : error;
+}
 
 export class Http1Connection implements Connection {
   readonly isShared: boolean = false;
@@ -57,7 +61,7 @@ export class Http1Connection implements Connection {
           this.idleSince = performance.now();
           receiver.onEnd();
         },
-        onResponseError: (_, error) => receiver.onError(error),
+        onResponseError: (_, error) => receiver.onError(explained(error)),
       },
     );
     return () => this.close();

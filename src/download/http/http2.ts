@@ -1,4 +1,10 @@
-import { type ClientHttp2Session, connect, constants, type IncomingHttpHeaders } from 'node:http2';
+import {
+  type ClientHttp2Session,
+  type ClientHttp2Stream,
+  connect,
+  constants,
+  type IncomingHttpHeaders,
+} from 'node:http2';
 import type { Socket } from 'node:net';
 import { causeOf, faultOf, type ResponseHead } from '../faults.js';
 import { type Connection, IDLE_MS, type Outgoing, type Receiver } from './connection.js';
@@ -11,6 +17,17 @@ function headOf(fields: IncomingHttpHeaders): ResponseHead {
     .filter(([name]) => !name.startsWith(':'))
     .flatMap(([name, values = []]) => [values].flat().map((value) => [name, value] as const));
   return { status: Number(fields[':status']), headers };
+}
+
+/** Node also ends a stream that is reset, but then closes it first. By the time of the `end` event both look alike. */
+function watchForEnd(stream: ClientHttp2Stream): () => boolean {
+  const push = stream.push.bind(stream);
+  let wasEnded = false;
+  stream.push = (bytes: unknown): boolean => {
+    wasEnded ||= bytes === null && !stream.closed;
+    return push(bytes);
+  };
+  return () => wasEnded;
 }
 
 /** On node:http2, because undici takes a stream that is reset midway for whole, and drops all streams at a GOAWAY. */
@@ -66,9 +83,9 @@ export class Http2Connection implements Connection {
       if (bytesLeft !== undefined) bytesLeft -= bytes.length;
       receiver.onData(bytes);
     });
-    // Node ends a stream that is reset, too. Only its code tells.
+    const wasEnded = watchForEnd(stream);
     stream.on('end', () => {
-      if (isAnswered && !stream.rstCode && !bytesLeft && !stream.destroyed) receiver.onEnd();
+      if (isAnswered && (bytesLeft === undefined ? wasEnded() : bytesLeft === 0)) receiver.onEnd();
     });
     stream.on('error', (error) => receiver.onError(faultOf('reset', `the server broke off: ${causeOf(error)}`)));
     stream.on('close', () => {

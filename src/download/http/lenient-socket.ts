@@ -99,6 +99,8 @@ export class LenientSocket extends Duplex {
     strict += staysOpen(head) ? idleHint(head) : 'connection: close\r\n';
     receiver.onHead({ status: head.status, headers: head.headers }, length);
     this.push(Buffer.from(`${strict}\r\n`, 'latin1'));
+    // Read later, it would be joined to the body, which costs a copy of that.
+    this.emit('readable');
     return reader.rest;
   }
 
