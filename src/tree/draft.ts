@@ -7,7 +7,7 @@ import { NameTable } from './name-table.js';
 import { writeComment, writeElement, writeEnd, writeNode, writeText } from './node-writes.js';
 import { type AttributeId, type NodeId, Records, ROOT } from './records.js';
 import { Renumbering } from './renumbering.js';
-import { enlarged, keep } from './scratch.js';
+import { copyOut, enlarged, isWorthKeeping } from './scratch.js';
 import type { Source } from './source.js';
 import { TextPieces } from './text-pieces.js';
 import { type DocumentFacts, Tree } from './tree.js';
@@ -185,11 +185,15 @@ export class Draft extends Records {
       templateContents = renumbering.translate(templateContents);
       parsedForms = renumbering.translate(parsedForms);
     }
+    let attributes = this.attributes.subarray(0, this.attributeCount * AttributeField.Stride);
+    nodes = nodes.subarray(0, size * NodeField.Stride);
+    if (!isWorthKeeping(nodes, SCRATCH_NODES)) [nodes, attributes] = copyOut(nodes, attributes);
+    else if (!isWorthKeeping(attributes, SCRATCH_ATTRIBUTES)) attributes = attributes.slice();
     return new Tree({
       source: this.source,
       names: this.names,
-      nodes: keep(nodes, size * NodeField.Stride, SCRATCH_NODES),
-      attributes: keep(this.attributes, this.attributeCount * AttributeField.Stride, SCRATCH_ATTRIBUTES),
+      nodes,
+      attributes,
       joinedTexts: this.joinedTexts,
       sideLinks: { templateContents, parsedForms },
       facts,

@@ -16,11 +16,15 @@ export function enlarged(array: Int32Array, length: number): Int32Array {
   return larger;
 }
 
-/** The first `length` numbers of `array`, in memory that no later parse will write to. */
-export function keep(array: Int32Array, length: number, scratch: Int32Array): Int32Array {
-  const used = array.subarray(0, length);
-  if (array !== scratch && length >= array.length * 0.75) return used;
-  const copy = uninitialized(length);
-  copy.set(used);
-  return copy;
+/** Whether an array is a page's own and mostly used, so that copying it would gain nothing. */
+export function isWorthKeeping(used: Int32Array, scratch: Int32Array): boolean {
+  return used.buffer !== scratch.buffer && used.byteLength >= used.buffer.byteLength * 0.75;
+}
+
+/** Copies two arrays into one allocation, since allocating is much of what a small page costs. */
+export function copyOut(first: Int32Array, second: Int32Array): [Int32Array, Int32Array] {
+  const both = uninitialized(first.length + second.length);
+  both.set(first);
+  both.set(second, first.length);
+  return [both.subarray(0, first.length), both.subarray(first.length)];
 }

@@ -7,6 +7,8 @@ import type { OpenElements, Slot } from './open-elements.js';
 /** HTML: the "Noah's Ark clause" keeps this many identical elements. */
 const MAX_IDENTICAL = 3;
 
+const NO_ENTRIES: readonly undefined[] = Array.from({ length: Name.U + 1 });
+
 export class FormattingEntry {
   next: FormattingEntry | undefined = undefined;
   nextOfName: FormattingEntry | undefined = undefined;
@@ -29,7 +31,7 @@ export class FormattingEntry {
 export class FormattingList {
   last: FormattingEntry | undefined = undefined;
   private markers: number = 0;
-  private readonly lastOfName: (FormattingEntry | undefined)[] = Array.from<undefined>({ length: Name.U + 1 });
+  private readonly lastOfName: (FormattingEntry | undefined)[] = NO_ENTRIES.slice();
   private readonly bySlot: (FormattingEntry | undefined)[] = [];
   private bySignature: Map<string, FormattingEntry[]> | undefined = undefined;
 
