@@ -69,7 +69,7 @@ describeWithOpenssl('TLS', () => {
 describeWithOpenssl('HTTP/2', () => {
   async function setUp(answer, settings = {}) {
     const server = http2.createSecureServer(
-      { ...certificate(), allowHTTP1: true, maxSendHeaderBlockLength: 1e6 },
+      { ...certificate(), allowHTTP1: true, maxSendHeaderBlockLength: 1e6, maxSessionMemory: 100 },
       answer,
     );
     server.on('stream', (stream) => stream.on('error', () => {}));
