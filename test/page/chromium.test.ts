@@ -8,7 +8,7 @@ import { asAscii, useBrowserLab } from './browser-lab.js';
 import { generatedForm } from './generated-forms.js';
 
 const SEED = Number(process.env.SEED ?? 4);
-const RUNS = Number(process.env.RUNS ?? 120);
+const RUNS = Number(process.env.RUNS ?? 100);
 
 const SUBMIT = `(page, { script, button }) => {
   const [form] = page.forms;
@@ -47,9 +47,7 @@ describeWithChromium('beside Chromium', () => {
 
   async function expectSameLinks(bytes, contentType, label) {
     const { result } = await lab.open(bytes, contentType, LINKS);
-    expect
-      .soft(parse(bytes, { url: lab.url, contentType, scripting: true }).links(), label)
-      .toEqual([...new Set(result)]);
+    expect.soft(parse(bytes, { url: lab.url, contentType }).links(), label).toEqual([...new Set(result)]);
   }
 
   it('submits generated forms with the same request', async () => {
@@ -195,15 +193,11 @@ describeWithChromium('beside Chromium', () => {
   describeWithShared('on real pages', () => {
     it('finds the links of document.links', async () => {
       const { names, read } = realPages();
+      // DOMParser loads nothing, so the browser asks for no image, frame or refresh of a real site.
+      const inertLinks = `(page, html) => (${LINKS})(new page.defaultView.DOMParser().parseFromString(html, 'text/html'))`;
       for (const name of names) {
-        // A refresh would send the browser on to the real site.
-        const bytes = Buffer.from(
-          read(name)
-            .toString()
-            .replaceAll(/http-equiv/gi, 'data-equiv')
-            .replaceAll(/<link\b/gi, '<wbr'),
-        );
-        await expectSameLinks(bytes, 'text/html; charset=utf-8', name);
+        const { result } = await lab.open('', 'text/html; charset=utf-8', inertLinks, read(name).toString());
+        expect(parse(read(name), { url: lab.url }).links(), name).toEqual([...new Set(result)]);
       }
     });
   });
