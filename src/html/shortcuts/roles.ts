@@ -40,6 +40,8 @@ export const enum Role {
 }
 
 const ROLE_BITS = 5;
+/** A constant of this module, which V8 compiles in. */
+const TYPE_COUNT = KNOWN_TYPE_COUNT;
 
 export const enum Verdict {
   Refuse,
@@ -148,7 +150,7 @@ const VERDICTS = Uint8Array.from({ length: 1 << (2 * ROLE_BITS) }, (_, index) =>
 
 export function traitsOf(type: ElementType): Traits {
   // An unknown name is like no name at all, in the same namespace.
-  return TRAITS[type < TRAITS.length ? type : type & TypeBits.NamespaceMask];
+  return TRAITS[type < TYPE_COUNT ? type : type & TypeBits.NamespaceMask];
 }
 
 export function roleOf(traits: Traits): Role {

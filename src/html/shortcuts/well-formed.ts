@@ -104,12 +104,13 @@ function isBlank(bytes: Buffer, start: number, end: number): boolean {
 export function takeWellFormed(builder: TreeBuilder, tape: Int32Array, start: number, end: number): number {
   const { draft } = builder;
   const nodes = draft.reserve(((end - start) >> 1) + 1);
-  const firstNew = draft.size;
+  // Each `| 0` tells V8 that a variable of the loop can live unboxed in a register.
+  const firstNew = draft.size | 0;
   let size = firstNew;
-  let current = builder.open.currentNode();
-  let currentTraits = traitsOf(readType(nodes, current));
-  let openBits = obstaclesOutside(builder);
-  let at = start;
+  let current = builder.open.currentNode() | 0;
+  let currentTraits = traitsOf(readType(nodes, current)) | 0;
+  let openBits = obstaclesOutside(builder) | 0;
+  let at = start | 0;
   let step = TapeStep.Markup;
 
   for (;;) {
@@ -129,7 +130,7 @@ export function takeWellFormed(builder: TreeBuilder, tape: Int32Array, start: nu
       } else if (verdict === Verdict.AddVoid) {
         writeElement(nodes, size++, type, current, tape[at + TapeField.Detail]);
       } else if (verdict === Verdict.AddCode && at + TapeField.Stride < end) {
-        size = addCode(nodes, size, current, tape, at);
+        size = addCode(nodes, size, current, tape, at) | 0;
         at += TapeField.Stride;
       } else if (verdict === Verdict.CloseCurrentFirst && current >= firstNew) {
         isTaken = false;
@@ -160,8 +161,8 @@ export function takeWellFormed(builder: TreeBuilder, tape: Int32Array, start: nu
         if (!endTagOnlyPops(roleOf(currentTraits)) || !popOutside(builder, roleOf(currentTraits))) break;
         // In a template or a fragment, a cell or a row may have no parent of the usual kind.
         if (!canTakeWellFormed(builder)) return at + TapeField.Stride;
-        openBits = obstaclesOutside(builder);
-        current = builder.open.currentNode();
+        openBits = obstaclesOutside(builder) | 0;
+        current = builder.open.currentNode() | 0;
       }
       currentTraits = traitsOf(readType(nodes, current));
       if (!isTaken) continue;
