@@ -48,20 +48,19 @@ export const enum Stop {
   Unusual,
 }
 
-/** Byte offsets in the kernel's memory. The tape and the attributes have room for the densest possible window. */
+/** Byte offsets in the kernel's memory, which the build gives 9 pages of 64 KB. */
 export const enum Memory {
-  WindowSize = 0x4000,
+  WindowSize = 0x8000,
   /** NULs after the window, which stop every scan and make wide loads safe. */
   PaddingSize = 0x80,
-  Results = 0x400,
   NameMask = 0x800,
-  Window = 0x1000,
-  Tape = 0x6000,
-  Attributes = 0x20000,
-  NameCache = 0x40000,
-  NameLog = 0x60000,
-  AttributeStamps = 0x62000,
-  Size = 0x70000,
+  NameLog = 0x1000,
+  AttributeStamps = 0x2000,
+  NameCache = 0x6000,
+  Window = 0x26000,
+  Tape = Window + WindowSize + PaddingSize,
+  /** The densest window has a tape record for every 3 bytes, or an attribute for every 2. Each fits in 6 times its size. */
+  Attributes = Tape + WindowSize * 6,
 }
 
 /** What a call leaves in memory, as indices of an Int32Array. */
