@@ -136,7 +136,6 @@ describeWithOpenssl('HTTP/2', () => {
     ['is reset', {}, (stream) => stream.destroy(new Error('stop'))],
     ['is cancelled', {}, (stream) => stream.session.destroy(undefined, http2.constants.NGHTTP2_CANCEL)],
     ['loses its socket', {}, (_, socket) => socket.destroy()],
-    ['is shorter than it said', { 'content-length': 9 }, (stream) => stream.end()],
     ['is dropped with no error', { 'content-length': 9 }, (stream) => stream.destroy()],
   ])('never takes a stream that %s for whole', async (_, headers, breakOff) => {
     const { url, fault, sockets } = await setUp(({ stream }) => {
@@ -152,7 +151,7 @@ describeWithOpenssl('HTTP/2', () => {
 
   it.each([
     ['CANCEL', 8],
-    ['NO_ERROR', 0],
+    ['INTERNAL_ERROR', 2],
   ])('never takes a stream for whole that has no length and is reset with %s', async (_, code) => {
     const frame = (type, flags, id, ...data) => Buffer.from([0, 0, data.length, type, flags, 0, 0, 0, id, ...data]);
     const [SETTINGS, STATUS_200, DATA] = [frame(4, 0, 0), frame(1, 4, 1, 0x88), frame(0, 0, 1, 65)];
@@ -166,6 +165,16 @@ describeWithOpenssl('HTTP/2', () => {
     expect(await client({ verifyTls: false, http2: true }).text(url)).toBe('A');
     answer = Buffer.concat([STATUS_200, DATA, frame(3, 0, 1, 0, 0, 0, code)]);
     expect(await client({ verifyTls: false, http2: true }).fault(url)).toMatchObject({ retryable: true });
+  });
+
+  it('fails on a body that is shorter than it said, and goes on', async () => {
+    const { url, fault, text } = await setUp(
+      (request, response) => response.writeHead(200, { 'content-length': 4 }).end(request.url === '/' ? 'full' : 'a'),
+      { timeoutMs: 3000 },
+    );
+    // A reset up to Node 22. Node 24 falls silent, and it is a timeout.
+    expect(await fault(`${url}short`)).toMatchObject({ retryable: true, sent: true });
+    expect(await text(url)).toBe('full');
   });
 
   it('finishes its streams after a GOAWAY, and then opens another connection', async () => {

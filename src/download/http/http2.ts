@@ -1,10 +1,4 @@
-import {
-  type ClientHttp2Session,
-  type ClientHttp2Stream,
-  connect,
-  constants,
-  type IncomingHttpHeaders,
-} from 'node:http2';
+import { type ClientHttp2Session, connect, constants, type IncomingHttpHeaders } from 'node:http2';
 import type { Socket } from 'node:net';
 import { causeOf, faultOf, type ResponseHead } from '../faults.js';
 import { type Connection, IDLE_MS, type Outgoing, type Receiver } from './connection.js';
@@ -19,25 +13,14 @@ function headOf(fields: IncomingHttpHeaders): ResponseHead {
   return { status: Number(fields[':status']), headers };
 }
 
-/** Node also ends a stream that is reset, but then closes it first. By the time of the `end` event both look alike. */
-function watchForEnd(stream: ClientHttp2Stream): () => boolean {
-  const push = stream.push.bind(stream);
-  let wasEnded = false;
-  stream.push = (bytes: unknown): boolean => {
-    wasEnded ||= bytes === null && !stream.closed;
-    return push(bytes);
-  };
-  return () => wasEnded;
-}
-
-/** On node:http2, because undici takes a stream that is reset midway for whole, and drops all streams at a GOAWAY. */
+/** On node:http2, because undici takes a stream that is cancelled midway for whole, and fails open ones at a GOAWAY. */
 export class Http2Connection implements Connection {
   readonly isShared: boolean = true;
   /** A server says GOAWAY before it closes. */
   readonly isDependable: boolean = true;
   private readonly session: ClientHttp2Session;
   private streams: number = 0;
-  /** A stream was given up with no answer, so the whole connection may be dead. */
+  /** A stream was given up, so the whole connection may be dead. Node 24 says nothing after some protocol errors. */
   private isSuspect: boolean = false;
   private readonly idleTimer: NodeJS.Timeout;
 
@@ -83,9 +66,10 @@ export class Http2Connection implements Connection {
       if (bytesLeft !== undefined) bytesLeft -= bytes.length;
       receiver.onData(bytes);
     });
-    const wasEnded = watchForEnd(stream);
+    // Node ends a stream that is reset, too, and only the code tells. Whole bodies also come with NO_ERROR, which is 0.
     stream.on('end', () => {
-      if (isAnswered && (bytesLeft === undefined ? wasEnded() : bytesLeft === 0)) receiver.onEnd();
+      if (isAnswered && (bytesLeft === undefined ? !stream.rstCode && !stream.destroyed : bytesLeft === 0))
+        receiver.onEnd();
     });
     stream.on('error', (error) => receiver.onError(faultOf('reset', `the server broke off: ${causeOf(error)}`)));
     stream.on('close', () => {
@@ -95,7 +79,7 @@ export class Http2Connection implements Connection {
       else this.close();
     });
     return () => {
-      this.isSuspect ||= !isAnswered;
+      this.isSuspect = true;
       stream.close(constants.NGHTTP2_CANCEL);
       stream.destroy();
     };
