@@ -1,12 +1,11 @@
 /** Turns a parsed selector into closures over one tree. They match from right to left. */
 import { languageTest } from '../tree/language.js';
-import { ANY_ELEMENT } from '../tree/node-pattern.js';
 import type { NodeId } from '../tree/records.js';
 import { textsOf } from '../tree/texts.js';
 import type { Tree } from '../tree/tree.js';
 import { directionOf } from './direction.js';
 import { allOf, ALWAYS, anyOf, type Matcher, NEVER } from './matcher.js';
-import { bindAttribute, bindIdOrClass, bindType, type Filter } from './names.js';
+import { bindAttribute, bindIdOrClass, bindType, type Filter, wholeMatcher } from './names.js';
 import { bindNth } from './nth.js';
 import { after, before } from './relations.js';
 import { STATES } from './states.js';
@@ -40,26 +39,21 @@ export class Binder {
 
   chain([first, ...rest]: ComplexSelector): Filter {
     return rest.reduce(
-      (left, compound) => this.compound(compound, after(this.tree, this.whole(left), compound.combinator ?? ' ')),
+      (left, compound) =>
+        this.compound(compound, after(this.tree, wholeMatcher(this.tree, left), compound.combinator ?? ' ')),
       this.compound(first),
     );
   }
 
   list(selectors: readonly ComplexSelector[]): Matcher {
-    return anyOf(selectors.map((selector) => this.whole(this.chain(selector))));
-  }
-
-  private whole({ pattern, matches }: Filter): Matcher {
-    const { tree } = this;
-    if (pattern === ANY_ELEMENT) return matches;
-    if (matches === ALWAYS) return (element) => tree.fits(element, pattern);
-    return (element) => tree.fits(element, pattern) && matches(element);
+    return anyOf(selectors.map((selector) => wholeMatcher(this.tree, this.chain(selector))));
   }
 
   /** The argument of `:has()`, which is matched from left to right. */
   private relative(selector: ComplexSelector): Matcher {
     return selector.reduceRight<Matcher>(
-      (right, compound) => before(this.tree, compound.combinator ?? ' ', this.whole(this.compound(compound, right))),
+      (right, compound) =>
+        before(this.tree, compound.combinator ?? ' ', wholeMatcher(this.tree, this.compound(compound, right))),
       ALWAYS,
     );
   }

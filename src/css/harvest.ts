@@ -1,36 +1,34 @@
 import { AttributeKey } from '../tree/attribute-key.js';
 import { NodeKind } from '../tree/layout.js';
-import { ANY_ELEMENT, ANY_TEXT } from '../tree/node-pattern.js';
 import type { NodeRef } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import type { Target } from './syntax.js';
 
-/** Appends what a query's target takes from one match. */
-export type Harvest = (match: NodeId, found: NodeRef[]) => void;
+/** What a query's target takes from each match. */
+export interface Harvest {
+  readonly take: (match: NodeId, found: NodeRef[]) => void;
+  /** It takes from the match's descendants too, so they need no visit of their own. */
+  readonly takesSubtree: boolean;
+}
 
-export const takeElement: Harvest = (match, found) => {
-  found.push(match);
-};
+export const ELEMENTS: Harvest = { take: (match, found) => void found.push(match), takesSubtree: false };
 
-/** Takes from the match itself, or with `takesSubtree` from all that it holds as well. */
 export function bindHarvest(tree: Tree, target: Target, takesSubtree: boolean): Harvest {
+  if (target.kind === 'element') return ELEMENTS;
   if (target.kind === 'attribute') {
     const key = new AttributeKey(tree, target.name);
-    return (match, found) => {
+    const take = (match: NodeId, found: NodeRef[]): void => {
       const end = takesSubtree ? tree.end(match) : match + 1;
-      for (let node = match; node < end; node++) if (tree.fits(node, ANY_ELEMENT)) key.collect(node, found);
+      for (let node = match; node < end; node++) if (tree.isElement(node)) key.collect(node, found);
     };
+    return { take, takesSubtree };
   }
-  if (target.kind === 'element') return takeElement;
-  if (takesSubtree) {
-    return (match, found) => {
-      for (let node = match, end = tree.end(match); node < end; node++) if (tree.fits(node, ANY_TEXT)) found.push(node);
-    };
-  }
-  return (match, found) => {
-    for (let child = match + 1, end = tree.end(match); child < end; child = tree.end(child)) {
-      if (tree.kind(child) === NodeKind.Text) found.push(child);
+  const take = (match: NodeId, found: NodeRef[]): void => {
+    const end = tree.end(match);
+    for (let node = takesSubtree ? match : match + 1; node < end; node = takesSubtree ? node + 1 : tree.end(node)) {
+      if (tree.kind(node) === NodeKind.Text) found.push(node);
     }
   };
+  return { take, takesSubtree };
 }

@@ -17,6 +17,12 @@ export interface Filter {
   readonly matches: Matcher;
 }
 
+export function wholeMatcher(tree: Tree, { pattern, matches }: Filter): Matcher {
+  if (pattern === ANY_ELEMENT) return matches;
+  if (matches === ALWAYS) return (element) => tree.fits(element, pattern);
+  return (element) => tree.fits(element, pattern) && matches(element);
+}
+
 function spell(prefix: string | null, name: string): string {
   return prefix === null || prefix === '' ? name : `${prefix}:${name}`;
 }

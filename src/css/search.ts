@@ -1,71 +1,20 @@
-/** Runs one branch of a query on a list of scopes. */
+/** Plans how one branch of a query is run on a list of scopes. */
 import { NodeKind, NONE } from '../tree/layout.js';
-import { inDocumentOrder, type NodeRef, outermost } from '../tree/node-ref.js';
+import { inDocumentOrder, outermost } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { Binder } from './bind.js';
-import { bindHarvest, type Harvest, takeElement } from './harvest.js';
-import type { Filter } from './names.js';
-import type { Branch, Combinator, ComplexSelector, Compound } from './syntax.js';
-
-/** Appends its results in any order. If `wantsFirst`, it may leave out all but the earliest. */
-export type Search = (scopes: readonly NodeId[], found: NodeRef[], wantsFirst: boolean) => void;
-
-/** What to look for beside or below some nodes, and what to take from each match. */
-interface Step extends Filter {
-  readonly harvest: Harvest;
-  /** The harvest covers a match's descendants, so they need no visit. */
-  readonly takesSubtree: boolean;
-}
-
-type Walk = (tree: Tree, from: readonly NodeId[], step: Step, found: NodeRef[], wantsFirst: boolean) => void;
-
-const descendants: Walk = (tree, from, { pattern, matches, harvest, takesSubtree }, found, wantsFirst) => {
-  const start = found.length;
-  let covered = 0;
-  for (const scope of from) {
-    if (scope < covered) continue;
-    let end = (covered = tree.end(scope));
-    for (let node = tree.nextFit(scope + 1, end, pattern); node < end; node = tree.nextFit(node + 1, end, pattern)) {
-      if (!matches(node)) continue;
-      const { length } = found;
-      harvest(node, found);
-      // A later match can still lie before this one's text, so the scan goes on up to that.
-      if (wantsFirst && found.length > length) end = Math.min(end, found[length] | 0);
-      if (takesSubtree) node = tree.end(node) - 1;
-    }
-    if (wantsFirst && found.length > start) return;
-  }
-};
-
-function alongSiblings(first: (tree: Tree, node: NodeId) => NodeId, goesOn: boolean): Walk {
-  return (tree, from, { pattern, matches, harvest }, found, wantsFirst) => {
-    const walkedParents = goesOn && from.length > 1 ? new Set<NodeId>() : null;
-    for (const origin of from) {
-      let node = first(tree, origin);
-      if (node === NONE || walkedParents?.has(tree.parent(node)) === true) continue;
-      walkedParents?.add(tree.parent(node));
-      for (const { length } = found; node !== NONE; node = tree.nextElementSibling(node)) {
-        if (tree.fits(node, pattern) && matches(node)) harvest(node, found);
-        if (!goesOn || (wantsFirst && found.length > length)) break;
-      }
-    }
-  };
-}
-
-const WALKS: Readonly<Record<Combinator, Walk>> = {
-  ' ': descendants,
-  '>': alongSiblings((tree, node) => tree.firstElementChild(node), true),
-  '+': alongSiblings((tree, node) => tree.nextElementSibling(node), false),
-  '~': alongSiblings((tree, node) => tree.nextElementSibling(node), true),
-};
+import { bindHarvest, ELEMENTS, type Harvest } from './harvest.js';
+import { wholeMatcher } from './names.js';
+import type { Branch, ComplexSelector, Compound } from './syntax.js';
+import { type Search, WALKS } from './walks.js';
 
 function isUniversal({ type, parts }: Compound): boolean {
   return type.name === null && type.prefix === null && parts.length === 0;
 }
 
-function isSideways(compound: Compound | undefined): boolean {
-  return compound?.combinator === '+' || compound?.combinator === '~';
+function isSideways({ combinator }: Compound): boolean {
+  return combinator === '+' || combinator === '~';
 }
 
 /** The scopes, with each template's content in its place. */
@@ -80,98 +29,78 @@ function anchorOf(tree: Tree, scope: NodeId): NodeId {
   return root === NONE ? scope : root;
 }
 
-class BranchSearch {
-  private readonly harvest: Harvest;
-  /** As in Scrapy, `::text` and `::attr()` after a space, or alone, take from a whole subtree, its root included. */
-  private readonly takesSubtree: boolean;
-  private readonly selector: ComplexSelector;
-
-  constructor(
-    private readonly tree: Tree,
-    { selector, target }: Branch,
-    private readonly binder: Binder,
-  ) {
-    const last = selector[selector.length - 1];
-    this.takesSubtree = target.kind !== 'element' && isUniversal(last) && (last.combinator ?? ' ') === ' ';
-    this.selector = this.takesSubtree ? selector.slice(0, -1) : selector;
-    this.harvest = bindHarvest(tree, target, this.takesSubtree);
-  }
-
-  bind(): Search {
-    const { tree, selector, harvest, takesSubtree } = this;
-    if (selector.length === 0) return (scopes, found) => this.takeFromScopes(scopes, found);
-    const [first, ...rest] = selector;
-    if (first.combinator !== null) {
-      const follow = this.bindSteps(selector);
-      return (scopes, found, wantsFirst) =>
-        follow(
-          scopes.map((scope) => anchorOf(tree, scope)),
-          found,
-          wantsFirst,
-        );
-    }
-    if (first.parts.some(({ kind }) => kind === 'scope')) return this.bindScoped(first, rest);
-    const { pattern, matches } = this.binder.chain(selector);
-    const step = { pattern, matches, harvest, takesSubtree };
-    return (scopes, found, wantsFirst) => descendants(tree, interiors(tree, scopes), step, found, wantsFirst);
-  }
-
-  /** A selector that starts with `:scope`. As in `querySelectorAll`, it finds no element outside the scope. */
-  private bindScoped(first: Compound, rest: ComplexSelector): Search {
-    const { tree } = this;
-    const own = { ...first, parts: first.parts.filter(({ kind }) => kind !== 'scope') };
-    const { pattern, matches } = this.binder.compound(own);
-    const isAnchor = (node: NodeId): boolean =>
-      isUniversal(own) || (tree.isElement(node) && tree.fits(node, pattern) && matches(node));
-    const anchors = (scopes: readonly NodeId[]): NodeId[] => scopes.map((at) => anchorOf(tree, at)).filter(isAnchor);
-    if (isSideways(rest[0])) return () => {};
-    if (rest.length > 0) {
-      const follow = this.bindSteps(rest);
-      return (scopes, found, wantsFirst) => follow(anchors(scopes), found, wantsFirst);
-    }
-    const isInside = (scope: NodeId): boolean => this.harvest !== takeElement || anchorOf(tree, scope) !== scope;
-    return (scopes, found) => this.takeFromScopes(anchors(scopes.filter(isInside)), found);
-  }
-
-  /** Goes from left to right, a set of nodes at a time, so that a list of nested scopes costs one pass. */
-  private bindSteps(compounds: ComplexSelector): Search {
-    const { tree, takesSubtree, harvest } = this;
-    const steps = compounds.map((compound): [Walk, Step] => {
-      const { pattern, matches } = this.binder.compound(compound);
-      return [WALKS[compound.combinator ?? ' '], { pattern, matches, harvest: takeElement, takesSubtree: false }];
-    });
-    const [lastWalk, lastStep] = steps[steps.length - 1];
-    const harvesting = { ...lastStep, harvest, takesSubtree };
-    return (anchors, found, wantsFirst) => {
-      let nodes = isSideways(compounds[0]) ? anchors : interiors(tree, anchors);
-      const takesAtOnce = !takesSubtree || (steps.length === 1 && nodes.length === 1);
-      for (const [walk, step] of takesAtOnce ? steps.slice(0, -1) : steps) {
-        const reached: NodeId[] = [];
-        walk(tree, nodes, step, reached, false);
-        nodes = inDocumentOrder(reached);
-      }
-      if (takesAtOnce) lastWalk(tree, nodes, harvesting, found, wantsFirst);
-      else for (const node of outermost(tree, nodes)) harvest(node, found);
-    };
-  }
-
-  private takeFromScopes(scopes: readonly NodeId[], found: NodeRef[]): void {
-    const { tree } = this;
+/** Takes from the scopes themselves. */
+function bindOwn(tree: Tree, { take, takesSubtree }: Harvest): Search {
+  return (scopes, found) => {
     const contents = interiors(tree, scopes);
-    const holders =
-      contents === scopes || this.harvest === takeElement ? scopes : inDocumentOrder([...scopes, ...contents]);
-    for (const holder of this.takesSubtree ? outermost(tree, holders) : holders) this.harvest(holder, found);
+    const holders = contents === scopes ? scopes : inDocumentOrder([...scopes, ...contents]);
+    for (const holder of takesSubtree ? outermost(tree, holders) : holders) take(holder, found);
+  };
+}
+
+/** Goes from the scopes to the right, a set of nodes at a time, so that a list of nested scopes costs one pass. */
+function bindSteps(tree: Tree, binder: Binder, compounds: ComplexSelector, harvest: Harvest): Search {
+  const steps = compounds.map((compound, index) => {
+    // Subtrees may nest, so they are taken once the last set is known.
+    const takes = index === compounds.length - 1 && !harvest.takesSubtree ? harvest : ELEMENTS;
+    return WALKS[compound.combinator ?? ' '](tree, binder.compound(compound), takes);
+  });
+  if (harvest.takesSubtree) {
+    steps.push((nodes, found) => outermost(tree, nodes).forEach((node) => harvest.take(node, found)));
   }
+  return (anchors, found, wantsFirst) => {
+    let nodes = isSideways(compounds[0]) ? anchors : interiors(tree, anchors);
+    for (let step = 0; step < steps.length - 1; step++) {
+      const reached: NodeId[] = [];
+      steps[step](nodes, reached, false);
+      nodes = inDocumentOrder(reached);
+    }
+    steps[steps.length - 1](nodes, found, wantsFirst);
+  };
+}
+
+/** A selector that starts with `:scope`. As in `querySelectorAll`, it finds no element but those inside the scope. */
+function bindScoped(tree: Tree, binder: Binder, [first, ...rest]: ComplexSelector, harvest: Harvest): Search {
+  if (rest.length > 0 && isSideways(rest[0])) return () => {};
+  const own = { ...first, parts: first.parts.filter(({ kind }) => kind !== 'scope') };
+  const matches = wholeMatcher(tree, binder.compound(own));
+  const isAnchor = (node: NodeId): boolean => isUniversal(own) || (tree.isElement(node) && matches(node));
+  const follow = rest.length > 0 ? bindSteps(tree, binder, rest, harvest) : bindOwn(tree, harvest);
+  const givesScope = rest.length === 0 && harvest === ELEMENTS;
+  return (scopes, found, wantsFirst) => {
+    const holders = givesScope ? scopes.filter((scope) => anchorOf(tree, scope) !== scope) : scopes;
+    follow(holders.map((scope) => anchorOf(tree, scope)).filter(isAnchor), found, wantsFirst);
+  };
+}
+
+function bindBranch(tree: Tree, branch: Branch, scope: NodeId): Search {
+  const binder = new Binder(tree, scope);
+  const last = branch.selector[branch.selector.length - 1];
+  // As in Scrapy, ::text and ::attr() after a space, or alone, take from a whole subtree, its root included.
+  const takesSubtree = branch.target.kind !== 'element' && isUniversal(last) && (last.combinator ?? ' ') === ' ';
+  const selector = takesSubtree ? branch.selector.slice(0, -1) : branch.selector;
+  const harvest = bindHarvest(tree, branch.target, takesSubtree);
+  if (selector.length === 0) return bindOwn(tree, harvest);
+  if (selector[0].combinator !== null) {
+    const follow = bindSteps(tree, binder, selector, harvest);
+    return (scopes, found, wantsFirst) =>
+      follow(
+        scopes.map((node) => anchorOf(tree, node)),
+        found,
+        wantsFirst,
+      );
+  }
+  if (selector[0].parts.some(({ kind }) => kind === 'scope')) return bindScoped(tree, binder, selector, harvest);
+  const scan = WALKS[' '](tree, binder.chain(selector), harvest);
+  return (scopes, found, wantsFirst) => scan(interiors(tree, scopes), found, wantsFirst);
 }
 
 export function bindSearch(tree: Tree, branch: Branch): Search {
   const [{ combinator, parts }] = branch.selector;
-  const anchoringScopes = combinator === null ? parts.filter(({ kind }) => kind === 'scope').length : 0;
-  if (branch.scopeCount === anchoringScopes) return new BranchSearch(tree, branch, new Binder(tree, NONE)).bind();
+  const leadingScopes = combinator === null ? parts.filter(({ kind }) => kind === 'scope').length : 0;
+  if (branch.scopeCount === leadingScopes) return bindBranch(tree, branch, NONE);
   // Anywhere else, :scope makes what is remembered of one scope useless for the next.
   return (scopes, found, wantsFirst) => {
-    for (const scope of scopes) {
-      new BranchSearch(tree, branch, new Binder(tree, anchorOf(tree, scope))).bind()([scope], found, wantsFirst);
-    }
+    for (const scope of scopes) bindBranch(tree, branch, anchorOf(tree, scope))([scope], found, wantsFirst);
   };
 }

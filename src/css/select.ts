@@ -9,8 +9,9 @@ import { Binder } from './bind.js';
 import type { Matcher } from './matcher.js';
 import { parseSelectors } from './parser.js';
 import { firstAlong } from './relations.js';
-import { bindSearch, type Search } from './search.js';
+import { bindSearch } from './search.js';
 import type { Branch } from './syntax.js';
+import type { Search } from './walks.js';
 
 const PARSED_QUERIES = 1000;
 const BOUND_QUERIES = 250;

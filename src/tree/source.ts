@@ -3,6 +3,22 @@ import { TextForm } from './layout.js';
 
 const LONE_SURROGATE = /(\p{Surrogate})/u;
 
+/** Up to this length, a string is built faster here than by a call into Node. */
+const SHORT_STRING = 16;
+const CODES_BY_LENGTH = Array.from({ length: SHORT_STRING + 1 }, (_, length) => Array.from({ length }, () => 0));
+
+/** A short range as a string, or `null` unless it is ASCII with no reference, carriage return or NUL. */
+function shortLiteral(bytes: Buffer, start: number, end: number): string | null {
+  if (end - start > SHORT_STRING) return null;
+  const codes = CODES_BY_LENGTH[end - start];
+  for (let i = 0; i < codes.length; i++) {
+    const byte = bytes[start + i];
+    if (byte >= 0x80 || byte === 0x26 || byte === 0x0d || byte === 0) return null;
+    codes[i] = byte;
+  }
+  return String.fromCharCode.apply(null, codes);
+}
+
 /** HTML: "preprocessing the input stream", and the U+FFFD that most states put for a NUL. */
 function normalize(text: string): string {
   const lines = text.includes('\r') ? text.replaceAll(/\r\n?/g, '\n') : text;
@@ -46,11 +62,15 @@ export class Source {
   }
 
   text(start: number, end: number, form: TextForm): string {
+    const literal = shortLiteral(this.bytes, start, end);
+    if (literal !== null) return literal;
     const text = normalize(this.slice(start, end));
     return form === TextForm.Escaped && text.includes('&') ? decodeHTML(text) : text;
   }
 
   attributeValue(start: number, end: number): string {
+    const literal = shortLiteral(this.bytes, start, end);
+    if (literal !== null) return literal;
     const text = normalize(this.slice(start, end));
     return text.includes('&') ? decodeHTMLAttribute(text) : text;
   }

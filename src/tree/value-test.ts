@@ -30,6 +30,8 @@ export class ValueTest {
   private readonly fold: Uint8Array;
   /** How many of a value's bytes decide the test. */
   private readonly reach: number;
+  /** The string is one plain word, so a value that is no longer passes only if it is that word as written. */
+  private readonly isPlainWord: boolean;
 
   constructor(
     private readonly comparison: Comparison,
@@ -41,9 +43,12 @@ export class ValueTest {
     this.fold = ignoresCase ? LOWER_CASE : SAME_CASE;
     const readsStart = comparison <= Comparison.StartsWith || comparison === Comparison.HasSubtag;
     this.reach = readsStart ? this.wanted.length + 1 : 2 ** 29;
+    this.isPlainWord = /^[!-%'-~]+$/.test(wanted);
   }
 
   passes(source: Source, start: number, end: number): boolean {
+    const spare = end - start - this.wanted.length;
+    if (spare <= 0 && this.isPlainWord) return spare === 0 && this.occursAt(source.bytes, start);
     if (isLiteral(source.bytes, start, Math.min(end, start + this.reach))) return this.holds(source.bytes, start, end);
     const { bytes } = Source.fromString(source.attributeValue(start, end));
     return this.holds(bytes, 0, bytes.length);

@@ -1,5 +1,5 @@
 /** What can be known of an expression, and made cheaper in it, before there is a page. */
-import { type Expression, type Form, type Origin, type Step, type Traits, Uses } from './syntax.js';
+import { type Axis, type Expression, type Form, type Origin, type Step, type Traits, Uses } from './syntax.js';
 
 /** A path of up to this many steps is tested for a match by nested searches, which stop early. */
 export const MAX_NESTED_STEPS = 8;
@@ -50,6 +50,17 @@ export function isPositional({ type, uses }: Expression): boolean {
   return type === 'number' || type === 'variable' || (uses & (Uses.Position | Uses.Size)) !== 0;
 }
 
+export function isReverse(axis: Axis): boolean {
+  return axis.startsWith('ancestor') || axis.startsWith('preceding');
+}
+
+/** Whether a step leads from a node to at most one. */
+export function leadsToOne({ axis, predicates }: Step): boolean {
+  const picksOne = ({ type, uses }: Expression): boolean =>
+    type === 'number' && (uses & (Uses.Node | Uses.Position)) === 0;
+  return axis === 'parent' || axis === 'self' || predicates.some(picksOne);
+}
+
 function isPlain({ axis, test, predicates }: Step, like: Step): boolean {
   return axis === like.axis && test.kind === 'node' && predicates.length === 0;
 }
@@ -85,9 +96,9 @@ export function outermostOrigin(written: readonly Step[]): Origin {
 export function simplifyFilter(source: Expression, predicates: readonly Expression[]): Form {
   if (source.kind === 'path' && typeof source.origin === 'string' && source.steps.length === 1) {
     const [step] = source.steps;
-    const isReverse = step.axis.startsWith('ancestor') || step.axis.startsWith('preceding');
-    const steps = [{ ...step, predicates: [...step.predicates, ...predicates] }];
-    if (!isReverse) return { kind: 'path', origin: source.origin, steps };
+    const countsForward = isReverse(step.axis);
+    const steps = [{ ...step, predicates: [...step.predicates, ...predicates], countsForward }];
+    if (!countsForward || !step.predicates.some(isPositional)) return { kind: 'path', origin: source.origin, steps };
   }
   return { kind: 'filter', source, predicates };
 }

@@ -73,11 +73,12 @@ const attribute: Walk = (tree, from, { pattern, accepts, key }, found, limit) =>
   const element = nodeOfRef(from);
   if (pattern !== ANY_NODE || element !== from || !tree.isElement(element)) return 0;
   if (key === null) {
-    for (let at = tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at)) {
+    let visited = 0;
+    for (let at = tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at), visited++) {
       const ref = attributeRef(tree, element, at);
       if (accepts(ref) && found.push(ref) >= limit) break;
     }
-    return 0;
+    return visited;
   }
   const { length } = found;
   key.collect(element, found);

@@ -3,21 +3,30 @@ import { rootOf } from '../tree/ancestors.js';
 import { NONE } from '../tree/layout.js';
 import { isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
+import { allFitting } from '../tree/scanner.js';
 import { countBelow, firstWhere } from '../tree/sorted.js';
 import type { Tree } from '../tree/tree.js';
-import { firstFollowing } from './axes.js';
+import { firstFollowing, WALKS } from './axes.js';
 import type { Filter } from './node-tests.js';
 import type { Axis } from './syntax.js';
 
 /** The nodes on an axis, nearest first. */
 export interface Span {
   readonly length: number;
-  readonly at: (index: number) => NodeId;
+  readonly at: (index: number) => NodeRef;
 }
 
 export type AxisIndex = (from: NodeRef) => Span;
 
 const NO_NODES: readonly NodeId[] = [];
+
+export function spanOf(nodes: readonly NodeRef[]): Span {
+  return { length: nodes.length, at: (index) => nodes[index] };
+}
+
+export function reversed({ length, at }: Span): Span {
+  return { length, at: (index) => at(length - 1 - index) };
+}
 
 /** Those of `nodes` from `start` up to `end`. */
 function between(nodes: readonly NodeId[], start: NodeRef, end: NodeRef): Span {
@@ -36,9 +45,7 @@ function familyIndex(tree: Tree, axis: Axis, nodes: readonly NodeId[]): AxisInde
     const family = isAttributeRef(from)
       ? NO_NODES
       : (byParent.get(axis === 'child' ? from : tree.parent(from)) ?? NO_NODES);
-    if (axis !== 'preceding-sibling') return between(family, from + 1, Infinity);
-    const length = countBelow(family, from);
-    return { length, at: (index) => family[length - 1 - index] };
+    return axis === 'preceding-sibling' ? reversed(between(family, 0, from)) : between(family, from + 1, Infinity);
   };
 }
 
@@ -63,12 +70,22 @@ function lineageIndex(tree: Tree, axis: Axis, nodes: readonly NodeId[]): AxisInd
   };
 }
 
-export function buildAxisIndex(tree: Tree, axis: Axis, { pattern, accepts }: Filter): AxisIndex {
-  const nodes: NodeId[] = [];
-  const { size } = tree;
-  for (let node = tree.nextFit(0, size, pattern); node < size; node = tree.nextFit(node + 1, size, pattern)) {
-    if (accepts(node)) nodes.push(node);
-  }
+/** An element's attributes are tested once, however many nodes lead to it. */
+function attributeIndex(tree: Tree, filter: Filter): AxisIndex {
+  const byElement = new Map<NodeRef, NodeRef[]>();
+  return (from) => {
+    let found = byElement.get(from);
+    if (found === undefined) {
+      byElement.set(from, (found = []));
+      WALKS.attribute(tree, from, filter, found, Infinity);
+    }
+    return spanOf(found);
+  };
+}
+
+export function buildAxisIndex(tree: Tree, axis: Axis, filter: Filter): AxisIndex {
+  if (axis === 'attribute') return attributeIndex(tree, filter);
+  const nodes = allFitting(tree, filter.pattern, filter.accepts);
   if (axis.startsWith('descendant')) return (from) => between(nodes, nodeOfRef(from) + 1, firstFollowing(tree, from));
   if (axis === 'following') {
     return (from) => between(nodes, firstFollowing(tree, from), tree.end(rootOf(tree, nodeOfRef(from))));

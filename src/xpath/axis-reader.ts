@@ -1,14 +1,14 @@
 import { rootOf } from '../tree/ancestors.js';
 import { NONE } from '../tree/layout.js';
 import { isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
+import { walkingBudget } from '../tree/scanner.js';
 import type { Tree } from '../tree/tree.js';
+import { isReverse } from './analysis.js';
 import { firstFollowing, parentOf, type Walk, WALKS } from './axes.js';
-import { type AxisIndex, buildAxisIndex, type Span } from './axis-index.js';
+import { type AxisIndex, buildAxisIndex, type Span, spanOf } from './axis-index.js';
 import { type Filter, passes } from './node-tests.js';
 import type { Axis } from './syntax.js';
 import type { NodeSet } from './values.js';
-
-const PASSES_BEFORE_INDEXING = 2;
 
 /** More than any axis holds, and still a small integer. */
 export const NO_LIMIT: number = 2 ** 30 - 1;
@@ -43,10 +43,10 @@ export class AxisReader {
     private readonly axis: Axis,
     private readonly filter: Filter,
   ) {
-    this.isReverse = axis.startsWith('ancestor') || axis.startsWith('preceding');
+    this.isReverse = isReverse(axis);
     this.includesSelf = axis.endsWith('-or-self');
     this.walk = WALKS[axis];
-    this.budget = PASSES_BEFORE_INDEXING * tree.size;
+    this.budget = walkingBudget(tree);
   }
 
   /** Appends up to `count` nodes, nearest first. `count` is at least 1. */
@@ -68,7 +68,7 @@ export class AxisReader {
     if (this.index === undefined) {
       const found: NodeRef[] = [];
       this.read(from, found, count);
-      return { length: found.length, at: (index) => found[index] };
+      return spanOf(found);
     }
     const span = this.index(from);
     if (!this.includesSelf || !passes(this.tree, this.filter, from)) return span;

@@ -4,13 +4,14 @@ import type { AttributeKey } from '../tree/attribute-key.js';
 import { NONE } from '../tree/layout.js';
 import { attributeRef, inDocumentOrder, isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
 import type { Tree } from '../tree/tree.js';
-import { MAX_NESTED_STEPS } from './analysis.js';
+import { leadsToOne, MAX_NESTED_STEPS } from './analysis.js';
+import { spanOf } from './axis-index.js';
 import type { Binder } from './bind.js';
 import { bindNodeTest } from './node-tests.js';
 import { Predicates } from './predicates.js';
 import { bindStep } from './step.js';
 import type { Expression, Of, Origin, Step } from './syntax.js';
-import { ALWAYS, type Evaluator, type NodeCheck, type NodeSet } from './values.js';
+import { ALWAYS, type Evaluator, mapped, type NodeCheck, type NodeSet } from './values.js';
 
 function bindStart(tree: Tree, origin: Origin & string): (node: NodeRef) => NodeRef {
   if (origin === 'root') return (node) => rootOf(tree, nodeOfRef(node));
@@ -40,10 +41,7 @@ export function bindNodeSet(binder: Binder, expression: Of<'path' | 'filter'>): 
   if (expression.kind === 'path') return bindPath(binder, expression);
   const source = binder.nodes(expression.source);
   const predicates = new Predicates(binder, expression.predicates);
-  return (node, position, size) => {
-    const nodes = source(node, position, size);
-    return predicates.apply(node, { length: nodes.length, at: (index) => nodes[index] });
-  };
+  return (node, position, size) => predicates.apply(node, spanOf(source(node, position, size)));
 }
 
 export function unite(sets: readonly NodeSet[]): NodeSet {
@@ -73,48 +71,52 @@ export function bindForContexts(binder: Binder, expression: Expression): (contex
   return (contexts) => unite([...new Set(contexts.map((context) => nodes(context, 1, 1)))]);
 }
 
-/** A path of one step from the context node or its root. */
-function asSingleStep(expression: Expression): { origin: Origin & string; step: Step } | null {
-  if (expression.kind !== 'path' || typeof expression.origin !== 'string' || expression.steps.length !== 1) return null;
-  return { origin: expression.origin, step: expression.steps[0] };
+/** A path such as `../li`, which holds one node at most until its last step. */
+function isNarrow(expression: Expression): expression is Of<'path'> & { readonly origin: string } {
+  if (expression.kind !== 'path' || typeof expression.origin !== 'string') return false;
+  return expression.steps.slice(0, -1).every(leadsToOne);
 }
 
 /** The name, if a step is no more than `@name`. */
-function keyOf(binder: Binder, step: Step | undefined): AttributeKey | null {
-  if (step?.axis !== 'attribute' || step.predicates.length > 0) return null;
+function keyOf(binder: Binder, step: Step): AttributeKey | null {
+  if (step.axis !== 'attribute' || step.predicates.length > 0) return null;
   const { key, accepts } = bindNodeTest(binder, step);
   return accepts === ALWAYS ? key : null;
 }
 
+function bindFirstOfStep(binder: Binder, step: Step): (from: NodeRef) => NodeRef {
+  const { tree } = binder;
+  const key = keyOf(binder, step);
+  if (key === null) {
+    const bound = bindStep(binder, step);
+    return (from) => bound.first(from);
+  }
+  return (from) => {
+    const attribute = !isAttributeRef(from) && tree.isElement(from) ? key.first(from) : NONE;
+    return attribute === NONE ? NONE : attributeRef(tree, from, attribute);
+  };
+}
+
+/** Takes the first node of each step in turn. */
+function bindFirsts(binder: Binder, origin: Origin & string, steps: readonly Step[]): (node: NodeRef) => NodeRef {
+  const moves = steps.map((step) => bindFirstOfStep(binder, step));
+  if (origin !== 'context') moves.unshift(bindStart(binder.tree, origin));
+  if (moves.length === 1) return moves[0];
+  return (start) => moves.reduce((node, move) => (node === NONE ? NONE : move(node)), start);
+}
+
 /** The first node in document order, or `NONE`. */
 export function bindFirst(binder: Binder, expression: Expression): Evaluator<NodeRef> {
-  const { tree } = binder;
-  if (expression.kind === 'path' && expression.origin === 'context' && expression.steps.length === 0)
-    return (node) => node;
-  const single = asSingleStep(expression);
-  if (single === null) {
-    const nodes = binder.nodes(expression);
-    return (node, position, size) => nodes(node, position, size)[0] ?? NONE;
-  }
-  const key = single.origin === 'context' ? keyOf(binder, single.step) : null;
-  if (key !== null) {
-    return (node) => {
-      const attribute = !isAttributeRef(node) && tree.isElement(node) ? key.first(node) : NONE;
-      return attribute === NONE ? NONE : attributeRef(tree, node, attribute);
-    };
-  }
-  const [start, step] = [bindStart(tree, single.origin), bindStep(binder, single.step)];
-  return (node) => step.first(start(node));
+  if (isNarrow(expression)) return bindFirsts(binder, expression.origin, expression.steps);
+  return mapped(binder.nodes(expression), (nodes) => nodes[0] ?? NONE);
 }
 
 export function bindCount(binder: Binder, expression: Expression): Evaluator<number> {
-  const single = asSingleStep(expression);
-  if (single === null) {
-    const nodes = binder.nodes(expression);
-    return (node, position, size) => nodes(node, position, size).length;
-  }
-  const [start, step] = [bindStart(binder.tree, single.origin), bindStep(binder, single.step)];
-  return (node) => step.count(start(node));
+  if (!isNarrow(expression) || expression.steps.length === 0)
+    return mapped(binder.nodes(expression), ({ length }) => length);
+  const { origin, steps } = expression;
+  const last = bindStep(binder, steps[steps.length - 1]);
+  return mapped(bindFirsts(binder, origin, steps.slice(0, -1)), (from) => (from === NONE ? 0 : last.count(from)));
 }
 
 /** Whether `steps` lead from a node to one that passes. `a/b` is asked as `a[b]`, so each step stops at its first. */

@@ -1,6 +1,7 @@
 import { NONE } from '../tree/layout.js';
 import { inDocumentOrder, type NodeRef } from '../tree/node-ref.js';
 import { isPositional } from './analysis.js';
+import { reversed } from './axis-index.js';
 import { AxisReader, NO_LIMIT } from './axis-reader.js';
 import type { Binder } from './bind.js';
 import { bindNodeTest } from './node-tests.js';
@@ -56,6 +57,7 @@ class PositionalStep implements BoundStep {
     private readonly reader: AxisReader,
     private readonly predicates: Predicates,
     private readonly further: NodeCheck,
+    private readonly countsForward: boolean,
   ) {}
 
   select(nodes: NodeSet): NodeSet {
@@ -74,7 +76,7 @@ class PositionalStep implements BoundStep {
   }
 
   first(from: NodeRef): NodeRef {
-    return this.pick(from).at(this.reader.isReverse ? -1 : 0) ?? NONE;
+    return this.pick(from).at(this.reader.isReverse && !this.countsForward ? -1 : 0) ?? NONE;
   }
 
   count(from: NodeRef): number {
@@ -82,8 +84,9 @@ class PositionalStep implements BoundStep {
   }
 
   private pick(from: NodeRef): NodeSet {
-    const { predicates, further } = this;
-    const picked = predicates.apply(from, this.reader.span(from, predicates.reach(from)));
+    const { reader, predicates, further } = this;
+    const span = this.countsForward ? reversed(reader.span(from, NO_LIMIT)) : reader.span(from, predicates.reach(from));
+    const picked = predicates.apply(from, span);
     return further === ALWAYS ? picked : picked.filter((node) => further(node));
   }
 }
@@ -97,5 +100,6 @@ export function bindStep(binder: Binder, step: Step, further: NodeCheck = ALWAYS
   const filter = { pattern, accepts: allOf([accepts, ...checks, positional === -1 ? further : ALWAYS]), key };
   const reader = new AxisReader(binder.tree, step.axis, filter);
   if (positional === -1) return new PlainStep(reader);
-  return new PositionalStep(reader, new Predicates(binder, step.predicates.slice(positional)), further);
+  const predicates = new Predicates(binder, step.predicates.slice(positional));
+  return new PositionalStep(reader, predicates, further, step.countsForward === true);
 }

@@ -19,6 +19,8 @@ export interface Step {
   readonly axis: Axis;
   readonly test: NodeTest;
   readonly predicates: readonly Expression[];
+  /** On a reverse axis: positions count in document order, as they do in `(preceding::h2)[last()]`. */
+  readonly countsForward?: boolean;
 }
 
 export type Relation = '=' | '!=' | '<' | '<=' | '>' | '>=';
