@@ -6,6 +6,7 @@ import { nearestHtmlAncestor } from '../tree/ancestors.js';
 import {
   checkedRadio,
   formOwner,
+  hasSubmitType,
   isDisabled,
   isDropDown,
   optionsOf,
@@ -34,7 +35,7 @@ interface PatternCheck {
 /** HTML: "candidate for constraint validation". */
 function isCandidate(tree: Tree, element: NodeId): boolean {
   const isExempt = tree.isHtml(element, Name.Button)
-    ? /^(?:reset|button)$/i.test(tree.getAttribute(element, Name.Type) ?? '')
+    ? !hasSubmitType(tree, element)
     : ['', 'hidden', 'reset', 'button', 'image'].includes(typeOfControl(tree, element));
   if (isExempt) return false;
   const canBeReadOnly = tree.isHtml(element, Name.Input) || tree.isHtml(element, Name.Textarea);

@@ -24,13 +24,18 @@ export function inputType(tree: Tree, input: NodeId): string {
   return INPUT_TYPES.has(type) ? type : 'text';
 }
 
+/** Whether a `<button>`'s type is "submit", as it is by default unless the button has a command. */
+export function hasSubmitType(tree: Tree, button: NodeId): boolean {
+  const type = asciiLowerCase(tree.getAttribute(button, Name.Type) ?? '');
+  if (type === 'submit' || type === 'reset' || type === 'button') return type === 'submit';
+  return !['command', 'commandfor'].some((name) => tree.hasAttribute(button, tree.names.find(name)));
+}
+
 export function isSubmitButton(tree: Tree, element: NodeId): boolean {
   if (tree.isHtml(element, Name.Input)) return ['submit', 'image'].includes(inputType(tree, element));
   if (!tree.isHtml(element, Name.Button)) return false;
-  const type = asciiLowerCase(tree.getAttribute(element, Name.Type) ?? '');
-  if (type === 'submit' || type === 'reset' || type === 'button') return type === 'submit';
-  const hasCommand = ['command', 'commandfor'].some((name) => tree.hasAttribute(element, tree.names.find(name)));
-  return !hasCommand && !tree.isHtml(tree.parent(element), Name.Select);
+  const opensSelect = tree.isHtml(tree.parent(element), Name.Select) && tree.previousElementSibling(element) === NONE;
+  return !opensSelect && hasSubmitType(tree, element);
 }
 
 /** HTML: "form owner". */

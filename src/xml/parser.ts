@@ -41,6 +41,7 @@ class XmlParser {
   private readonly bytes: Buffer;
   private at: number = 0;
   private parent: NodeId = ROOT;
+  private lastInstructionEnd: number | undefined = undefined;
   /** By name: how many elements are open, so that a stray end tag costs no walk. */
   private readonly openCounts: number[] = [];
   /** By name: the last element that had such an attribute, so that a repeat costs no search. */
@@ -156,23 +157,22 @@ class XmlParser {
 
   /** An instruction is stored as a comment, which the tree tells apart by the `?` before it. */
   private instruction(): void {
+    const { bytes } = this;
     const start = this.at + 2;
-    const end = this.find('?>', start);
-    const isXmlDeclaration = spellsAt(this.bytes, start, 'xml') && isWhitespace(this.bytes[start + 3]);
-    // A declaration that lacks its last question mark must not swallow the document.
-    if (isXmlDeclaration) this.at = this.find(Char.Greater, start) + 1;
-    else this.at = this.comment(start, end) + 2;
-  }
-
-  private comment(start: number, end: number): number {
-    this.draft.addComment(this.parent, start, end);
-    return end;
+    const isXmlDeclaration = spellsAt(bytes, start, 'xml') && isWhitespace(bytes[start + 3]);
+    // One that lacks its last question mark must not swallow the document.
+    const isClosed = !isXmlDeclaration && start <= (this.lastInstructionEnd ??= bytes.lastIndexOf('?>'));
+    const end = this.find(isClosed ? '?>' : Char.Greater, start);
+    if (!isXmlDeclaration) this.draft.addComment(this.parent, start, end);
+    this.at = end + (isClosed ? 2 : 1);
   }
 
   private declaration(): void {
     const { bytes, at } = this;
     if (spellsAt(bytes, at, '<!--')) {
-      this.at = this.comment(at + 4, this.find('-->', at + 4)) + 3;
+      const end = this.find('-->', at + 4);
+      this.draft.addComment(this.parent, at + 4, end);
+      this.at = end + 3;
     } else if (spellsAt(bytes, at, '<![cdata[')) {
       const end = this.find(']]>', at + 9);
       if (end > at + 9) this.draft.addText(this.parent, at + 9, end, TextForm.Raw);
