@@ -1,10 +1,6 @@
 import { dirname } from 'node:path';
-import { type Database, type Key, open, type RootDatabase, type TransactionFlags } from 'lmdb';
+import { type Database, type Key, open, type RootDatabase } from 'lmdb';
 import { storeError } from './errors.js';
-
-/** lmdb's ABORTABLE, SYNCHRONOUS_COMMIT and NO_SYNC_FLUSH: the system has the bytes, and the disk gets them later. */
-const COMMIT_WITHOUT_SYNC: TransactionFlags = 0x1 | 0x2 | 0x1_0000;
-const SYNC_EVERY_MS = 1000;
 
 interface Write {
   readonly run: () => void;
@@ -12,81 +8,97 @@ interface Write {
   readonly reject: (error: unknown) => void;
 }
 
-type Syncable = RootDatabase & { sync(done: (error?: Error) => void): void };
+let isConsoleFiltered = false;
+
+/** lmdb prints a failed commit with its stack, besides rejecting it, and has no option to stop that. */
+function hideLmdbErrorsFromConsole(): void {
+  if (isConsoleFiltered) return;
+  isConsoleFiltered = true;
+  const print = console.error.bind(console);
+  console.error = (...values: unknown[]) => {
+    const [first] = values;
+    const thrower =
+      first instanceof Error && values.length === 1 ? /^ +at .*/m.exec(first.stack ?? '')?.[0] : undefined;
+    if (thrower === undefined || !/[/\\]lmdb[/\\]write\.js/.test(thrower)) print(...values);
+  };
+}
+
+/** A failed commit tells its cause through a promise. */
+async function causeOf(error: unknown): Promise<unknown> {
+  if (!(error instanceof Error && 'commitError' in error)) return error;
+  return Promise.resolve(error.commitError).catch((cause: unknown) => cause);
+}
 
 /**
- * One lmdb file. The writes of an event turn share one transaction, made on this thread: lmdb's own write thread
- * prints a failed commit and then hides its cause.
+ * One lmdb file. Writes gather while a transaction is being committed, and share the next one. lmdb's own thread
+ * commits and syncs, so the crawl never waits for the disk.
  */
 export class Environment {
-  private readonly root: Syncable;
-  private queue: Write[] = [];
-  private syncTimer: NodeJS.Timeout | undefined;
-  private lastSync: Promise<void> = Promise.resolve();
+  private readonly root: RootDatabase;
+  private readonly queue: Write[] = [];
+  private committing: Promise<void> | undefined;
   /** After one failed batch all fail, because what is in memory no longer matches the file. */
   private failure: Error | undefined;
 
   constructor(private readonly path: string) {
+    hideLmdbErrorsFromConsole();
+    // With batching by event turn, a full disk kills the process instead of failing the write.
     const options = { path, eventTurnBatching: false, permissionsMode: 0o600 };
-    this.root = open(options) as Syncable;
+    this.root = open(options);
   }
 
   table<Value, TableKey extends Key>(name: string, encoding: 'json' | 'string' | 'binary'): Database<Value, TableKey> {
     return this.root.openDB<Value, TableKey>({ name, encoding });
   }
 
-  /** Runs `action` in a transaction of its own, at once. */
+  /** Runs `action` in a transaction of its own, and waits for the disk. */
   writeNow<Result>(action: () => Result): Result {
     try {
-      const result = this.root.transactionSync(action, COMMIT_WITHOUT_SYNC);
-      this.syncTimer ??= setTimeout(() => void this.synced().catch(() => {}), SYNC_EVERY_MS).unref();
-      return result;
+      return this.root.transactionSync(action);
     } catch (error) {
       throw storeError(dirname(this.path), error);
     }
   }
 
-  /** Runs `action` in the next batch, and resolves once that is committed. */
+  /** Runs `action` in the next batch. Once this resolves, readers see the change, and it survives the process. */
   write<Result>(action: () => Result): Promise<Result> {
     return new Promise((resolve, reject) => {
       let result: Result;
-      const write = { run: () => void (result = action()), resolve: () => resolve(result), reject };
-      if (this.queue.push(write) === 1) setImmediate(() => this.commitBatch());
+      this.queue.push({ run: () => void (result = action()), resolve: () => resolve(result), reject });
+      this.committing ??= this.commitAll();
     });
   }
 
   /** Resolves once all commits so far are on the disk. */
-  synced(): Promise<void> {
-    clearTimeout(this.syncTimer);
-    this.syncTimer = undefined;
-    const sync = (): Promise<void> =>
-      new Promise((resolve, reject) => {
-        this.root.sync((error) =>
-          error ? reject((this.failure ??= storeError(dirname(this.path), error))) : resolve(),
-        );
-      });
-    return (this.lastSync = this.lastSync.then(sync, sync));
+  async synced(): Promise<void> {
+    if (this.failure !== undefined) throw this.failure;
+    await this.root.flushed;
   }
 
   async close(): Promise<void> {
-    this.commitBatch();
-    // A failure here has already stopped the run, or else loses only what a resume does again.
-    await (this.syncTimer === undefined ? this.lastSync : this.synced()).catch(() => {});
-    await this.root.close();
+    await this.committing;
+    // After a failed commit, lmdb may wait for a sync that never comes.
+    const closed = this.root.close();
+    if (this.failure === undefined) await closed;
+    else closed.catch(() => {});
   }
 
-  private commitBatch(): void {
-    const batch = this.queue;
-    if (batch.length === 0) return;
-    this.queue = [];
-    try {
-      if (this.failure !== undefined) throw this.failure;
-      this.writeNow(() => batch.forEach((write) => write.run()));
-    } catch (error) {
-      this.failure ??= error as Error;
-      for (const write of batch) write.reject(error);
-      return;
-    }
-    for (const write of batch) write.resolve();
+  private async commitAll(): Promise<void> {
+    do {
+      let batch: Write[] | undefined;
+      try {
+        if (this.failure !== undefined) throw this.failure;
+        // Only a child transaction rolls back on a throw.
+        await this.root.childTransaction(() => {
+          batch = this.queue.splice(0);
+          for (const write of batch) write.run();
+        });
+        for (const write of batch ?? []) write.resolve();
+      } catch (error) {
+        this.failure = storeError(dirname(this.path), await causeOf(error));
+        for (const write of [...(batch ?? []), ...this.queue.splice(0)]) write.reject(this.failure);
+      }
+    } while (this.queue.length > 0);
+    this.committing = undefined;
   }
 }

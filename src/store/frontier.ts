@@ -5,6 +5,8 @@ export class Frontier {
   /** The first key of each lane that is not claimed. */
   private readonly heads: Map<string, FrontierKey> = new Map();
   private readonly claimed: Set<number> = new Set();
+  private readonly added: FrontierKey[] = [];
+  private readonly removed: FrontierKey[] = [];
 
   constructor(
     private readonly table: Tables['frontier'],
@@ -29,25 +31,38 @@ export class Frontier {
   claim(lane: string): { readonly key: FrontierKey; readonly queued: QueuedVisit } | undefined {
     const key = this.heads.get(lane);
     if (key === undefined) return undefined;
-    const queued = this.table.get(key);
-    if (queued === undefined) throw new Error(`The frontier has lost a visit of ${lane}.`);
+    const isWithdrawn = this.claimed.has(key[3]);
     this.claimed.add(key[3]);
     this.advance(key);
+    if (isWithdrawn) return this.claim(lane);
+    const queued = this.table.get(key);
+    if (queued === undefined) throw new Error(`The frontier has lost a visit of ${lane}.`);
     return { key, queued };
   }
 
   /** Call in a transaction, with an id above all earlier ones. */
   add(key: FrontierKey, queued: QueuedVisit): void {
     this.table.putSync(key, queued);
-    const head = this.heads.get(key[1]);
-    if (head === undefined || key[2] < head[2]) this.heads.set(key[1], key);
+    this.added.push(key);
   }
 
   /** Call in a transaction. */
   remove(key: FrontierKey): void {
     this.table.removeSync(key);
-    this.claimed.delete(key[3]);
-    if (this.heads.get(key[1])?.[3] === key[3]) this.advance(key);
+    this.claimed.add(key[3]);
+    this.removed.push(key);
+  }
+
+  /** Call when the transaction is committed. Until then, reads see the table as it was. */
+  settle(): void {
+    for (const key of this.added.splice(0)) {
+      const head = this.heads.get(key[1]);
+      if (head === undefined || key[2] < head[2]) this.heads.set(key[1], key);
+    }
+    for (const key of this.removed.splice(0)) {
+      this.claimed.delete(key[3]);
+      if (this.heads.get(key[1])?.[3] === key[3]) this.advance(key);
+    }
   }
 
   isClaimed(key: FrontierKey): boolean {

@@ -5,8 +5,9 @@ import type { Claim, Ledger, Notes } from '../model/seams.js';
 import type { Outcome, Visit } from '../model/visit.js';
 import type { Environment } from './environment.js';
 import { Frontier } from './frontier.js';
+import { Notebook } from './notebook.js';
 import { RequestBodies } from './request-bodies.js';
-import { AFTER_ALL, type Counters, type FrontierKey, QUEUED, type Tables } from './tables.js';
+import { type Counters, type FrontierKey, QUEUED, type Tables } from './tables.js';
 
 /** Most links of a page are on its neighbours too, and these spare them a hash and a look-up. */
 const RECENT_URLS = 8192;
@@ -54,8 +55,7 @@ export class RunLedger implements Ledger {
   private readonly recent: RecentMap<string> = new RecentMap(RECENT_URLS);
   private readonly parents: WeakMap<Claim, number> = new WeakMap();
   private readonly starts: Source = { name: '', refetches: 0 };
-  /** Notes that wait for the next batch, by topic and key. */
-  private readonly unwritten: Map<string, Map<string, unknown>> = new Map();
+  private readonly notebook: Notebook;
   private writesWaiting: number = 0;
 
   constructor(private readonly parts: LedgerParts) {
@@ -65,6 +65,10 @@ export class RunLedger implements Ledger {
     const counters = tables.meta.get(['counters', run]) as Counters | undefined;
     this.counters = counters ?? { arrivals: 0, commits: 0, pending: 0 };
     this.frontier = new Frontier(tables.frontier, run);
+    this.notebook = new Notebook(tables.notes, run, () => {
+      // A failure is not lost: each later write meets it too.
+      if (this.writesWaiting === 0) this.written().catch(() => {});
+    });
     this.bodies = new RequestBodies(join(parts.folder, 'bodies'));
     this.bodies.sweep((key) => tables.frontier.doesExist(key));
   }
@@ -123,22 +127,7 @@ export class RunLedger implements Ledger {
   }
 
   notes<Value>(topic: string): Notes<Value> {
-    const { tables, run } = this;
-    const unwritten = this.unwritten.get(topic) ?? new Map<string, unknown>();
-    this.unwritten.set(topic, unwritten);
-    return {
-      get: (key) =>
-        (unwritten.has(key) ? unwritten.get(key) : tables.notes.get([run, topic, key])) as Value | undefined,
-      entries: () =>
-        tables.notes
-          .getRange({ start: [run, topic], end: [run, topic, AFTER_ALL] })
-          .map(({ key, value }) => [key[2], value as Value] as const),
-      set: (key, value) => {
-        unwritten.set(key, value);
-        // A failure is not lost: each later write meets it too.
-        if (this.writesWaiting === 0) this.written().catch(() => {});
-      },
-    };
+    return this.notebook.topic(topic);
   }
 
   written(): Promise<void> {
@@ -151,26 +140,22 @@ export class RunLedger implements Ledger {
   }
 
   /** The last write of a batch also saves the counters and the notes. */
-  private write<Result>(action: () => Result): Promise<Result> {
+  private async write<Result>(action: () => Result): Promise<Result> {
     this.writesWaiting++;
-    return this.parts.environment.write(() => {
-      const result = action();
+    const result = await this.parts.environment.write(() => {
+      const value = action();
       if (--this.writesWaiting === 0) this.endBatch();
-      return result;
+      return value;
     });
+    this.frontier.settle();
+    this.notebook.settle();
+    return result;
   }
 
   private endBatch(): void {
-    const { tables, run } = this;
     this.parts.checkLock();
-    tables.meta.putSync(['counters', run], this.counters);
-    for (const [topic, notes] of this.unwritten) {
-      for (const [key, value] of notes) {
-        if (value === undefined) tables.notes.removeSync([run, topic, key]);
-        else tables.notes.putSync([run, topic, key], value);
-      }
-      notes.clear();
-    }
+    this.tables.meta.putSync(['counters', this.run], this.counters);
+    this.notebook.save();
   }
 
   private enqueue(visits: readonly Visit[], source: Source): Set<string> {

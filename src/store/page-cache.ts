@@ -12,6 +12,8 @@ const enum Codec {
 }
 
 const compress = promisify(brotliCompress);
+/** To finish in the first step saves a round trip to the thread pool. */
+const BROTLI = { params: { [constants.BROTLI_PARAM_QUALITY]: 1 }, flush: constants.BROTLI_OPERATION_FINISH };
 
 export type SnapshotRecord = Omit<Snapshot, 'body'> & { readonly bodyHash: string };
 
@@ -20,7 +22,7 @@ function hashOf(body: Uint8Array): string {
 }
 
 async function pack(body: Uint8Array): Promise<Buffer> {
-  const compressed = await compress(body, { params: { [constants.BROTLI_PARAM_QUALITY]: 1 } });
+  const compressed = await compress(body, BROTLI);
   return Buffer.concat(
     compressed.length < body.length ? [Buffer.of(Codec.Brotli), compressed] : [Buffer.of(Codec.None), body],
   );

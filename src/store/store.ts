@@ -31,7 +31,8 @@ export class Store {
     try {
       prepareFolder(folder);
       this.ledger = new Environment(join(folder, 'ledger.mdb'));
-      this.tables = openTables(this.ledger);
+      // In one transaction, because each waits for the disk.
+      this.tables = this.ledger.writeNow(() => openTables(this.ledger));
       this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
       this.pages = new Environment(join(folder, 'pages.mdb'));
       this.cache = new PageCache(keyvOnLmdb(this.pages));

@@ -46,7 +46,7 @@ describe('the cache', () => {
       '/': (response, nth) => (nth === 1 ? status(500)(response) : '<p>up'),
       '/post': (_, nth) => `<p>${nth}`,
     });
-    const start = () => [new Request(host.origin), new Request(`${host.origin}/post`, { body: 'x' })];
+    const start = () => [new Request(host.origin), new Request(`${host.origin}/post`, { method: 'POST', body: 'x' })];
     const { crawl } = project({ ...reading, start }, { cache: 'prefer', retries: 0, concurrency: 1 });
     await crawl();
     expect(texts(await crawl())).toEqual(['up', '2']);

@@ -125,7 +125,9 @@ describe('a POST', () => {
   it('is tried again if it never left', async () => {
     const closed = await site({});
     closed.stop();
-    const { failures } = await project({ start: () => [new Request(closed.origin, { body: 'x' })] }).crawl({
+    const { failures } = await project({
+      start: () => [new Request(closed.origin, { method: 'POST', body: 'x' })],
+    }).crawl({
       retries: 2,
     });
     expect(failures).toMatchObject([{ reason: 'connect', message: expect.stringContaining('after 3 tries') }]);

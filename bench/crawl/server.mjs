@@ -1,0 +1,48 @@
+// The sites of the benchmarks. Pages are made beforehand, so that the server is not what is measured.
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { productOf } from '../../dist/practice/catalog.js';
+import { productPage } from '../../dist/practice/pages.js';
+
+const { products, hosts = 1, latencyMs = 0 } = JSON.parse(process.argv[2]);
+const HTML = 'text/html; charset=utf-8';
+
+/** Each product links to the next, so that all can be reached. Links that lead to no product lead to the first. */
+function pageOf(id) {
+  const html = productPage({ ...productOf(id), declaredIn: 'header' }, products)
+    .replace('href="/login"', `href="/product/${(id % products) + 1}"`)
+    .replaceAll(/href="\/(?!product\/)[^"]*"/g, 'href="/product/1"');
+  return Buffer.from(html);
+}
+
+const pages = new Map(Array.from({ length: products }, (_, index) => [`/product/${index + 1}`, pageOf(index + 1)]));
+let tally = { pages: 0, mostInFlight: 0 };
+let inFlight = 0;
+
+function answer(response, page) {
+  inFlight--;
+  if (page === undefined) return response.writeHead(404, { 'content-length': 0 }).end();
+  tally.pages++;
+  tally.seconds = (performance.now() - tally.firstAt) / 1000;
+  response.writeHead(200, { 'content-type': HTML, 'content-length': page.length }).end(page);
+}
+
+function listener(request, response) {
+  tally.firstAt ??= performance.now();
+  tally.mostInFlight = Math.max(tally.mostInFlight, ++inFlight);
+  if (latencyMs === 0) answer(response, pages.get(request.url));
+  else setTimeout(answer, latencyMs, response, pages.get(request.url));
+}
+
+const origins = [];
+while (origins.length < hosts) {
+  const server = createServer(listener);
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  origins.push(`http://127.0.0.1:${server.address().port}`);
+}
+process.on('disconnect', () => process.exit());
+process.on('message', () => {
+  process.send(tally);
+  tally = { pages: 0, mostInFlight: 0 };
+});
+process.send(origins);
