@@ -15,6 +15,8 @@ const DEPARTURES = [
   // A fragment's context doesn't count as a template for forms, or as a select for `<input>`.
   (html, fragment) => fragment === 'template' && /<form/i.test(html),
   (html, fragment) => fragment === 'select' && /<input/i.test(html),
+  // A formatting element with an `is` attribute is taken for an ordinary one.
+  (html) => /<(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\s(?:[^>]*[\s"'/])?is[\s=>/]/i.test(html),
   // `<head>` ends a `<noscript>` in the head.
   (html) => /<noscript[^]*<head/i.test(html),
   // Some head content switches a template to "in body".
