@@ -1,5 +1,5 @@
 // Keeps one short string from each of 1,000 large pages, by every call that gives strings, and shows what stays in
-// memory. Run it as `node --expose-gc bench/query/memory.mjs [pages]`.
+// memory. Run it as `npm run bench:memory [pages]`.
 import { setImmediate } from 'node:timers/promises';
 import { parse } from '../../dist/index.js';
 import { describeMachine, printTable } from '../support/measure.mjs';

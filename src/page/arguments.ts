@@ -30,8 +30,9 @@ export function listOf<Value>(value: OneOrMany<Value> | undefined): readonly Val
   return Array.isArray(value) ? (value as readonly Value[]) : [value as Value];
 }
 
+/** Not an array, a Map, a URL or a promise, whose contents `Object.keys` doesn't see. */
 export function isRecord(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !(Symbol.iterator in value) && !(value instanceof RegExp);
+  return Object.prototype.toString.call(value) === '[object Object]';
 }
 
 export function describe(value: unknown): string {

@@ -18,8 +18,6 @@ import { type LinkOptions, linksOf } from './links.js';
 import { checkParseOptions, type PageInput, type ParseOptions, textOrBytesOf } from './options.js';
 import { Queryable, type SelectionList } from './selection.js';
 
-export type { ParseOptions };
-
 export interface ResponseFacts {
   readonly status: number;
   /** By lower-case name. */

@@ -20,6 +20,7 @@ describe('parse()', () => {
     [[Promise.resolve('')], 'Await it first'],
     [[new Response('')], 'arrayBuffer()'],
     [['', 'https://example.com/'], 'The options of parse() must be an object'],
+    [['', new URL('https://example.com/')], 'The options of parse() must be an object'],
     [['', { contenttype: 'text/html' }], 'no option "contenttype". Did you mean "contentType"?'],
     [['', { scripting: 'no' }], `"scripting" of parse() must be true or false, not 'no'`],
     [['', { url: 'example.com/a' }], 'must be an absolute URL'],

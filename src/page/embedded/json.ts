@@ -7,7 +7,7 @@ import type { Page } from '../page.js';
 import type { ElementSearch } from '../scan.js';
 import { parseLooseJson } from './loose-json.js';
 
-export const NEXT_DATA: ElementSearch<true> = {
+const NEXT_DATA: ElementSearch<true> = {
   name: Name.Script,
   read: (attribute) => attribute('id') === '__NEXT_DATA__' || null,
 };
