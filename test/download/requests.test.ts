@@ -1,6 +1,6 @@
 import { getEventListeners } from 'node:events';
 import net from 'node:net';
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { withoutCredentials } from '../../src/download/credentials.js';
 import { resolveLocation } from '../../src/download/location.js';
 import { DOWNLOAD_RULES } from '../../src/download/settings.js';
@@ -134,6 +134,9 @@ describe('a connection', () => {
   it('that the server closes without a word costs no POST, and one GET at most', async () => {
     const { origin, requests } = await rawServer((socket) => socket.end(respond('ok')));
     const { text } = client();
+    // A pause of this process would make a connection look as if it had stayed open.
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
+    onTestFinished(() => clock.mockRestore());
     for (let i = 0; i < 50; i++) expect(await text(origin, { method: 'POST', body: `${i}` })).toBe('ok');
     expect(requests).toHaveLength(50);
     let lost = 0;
