@@ -5,6 +5,8 @@ import yargs from 'yargs';
 import { UsageError, WeirError } from '../model/errors.js';
 import { VERSION } from '../model/version.js';
 import { crawlCommand } from './crawl.js';
+import { encodingsCommand } from './encodings.js';
+import { fixTextCommand } from './fix-text.js';
 import { listCommand } from './list.js';
 import { practiceCommand } from './practice.js';
 import { reparseCommand } from './reparse.js';
@@ -29,6 +31,8 @@ try {
     .locale('en')
     .command(crawlCommand)
     .command(reparseCommand)
+    .command(encodingsCommand)
+    .command(fixTextCommand)
     .command(listCommand)
     .command(practiceCommand)
     .command(versionCommand)

@@ -1,9 +1,8 @@
 /** The order of the sources. */
-import { UsageError } from '../model/errors.js';
 import { findContradiction } from './contradiction.js';
 import type { Document } from './document.js';
 import { guessEncoding } from './guess.js';
-import { encodingOfLabel, isUtf16 } from './labels.js';
+import { encodingOfOption, isUtf16 } from './labels.js';
 import type { DecodeOptions, EncodingSource } from './report.js';
 import { hasJapaneseEscapes, utf16Of } from './signs.js';
 
@@ -15,16 +14,6 @@ export interface Choice {
 
 function sure(name: string | null, source: EncodingSource): Choice | null {
   return name === null ? null : { name, source, doubtful: false };
-}
-
-function encodingOfOption(option: string, label: string | null | undefined): string | null {
-  if (label === undefined || label === null) return null;
-  const name = typeof label === 'string' ? encodingOfLabel(label) : null;
-  if (name === null || name === 'replacement')
-    throw new UsageError(
-      `${option} must be an encoding such as shift_jis or windows-1252, not ${JSON.stringify(label)}.`,
-    );
-  return name;
 }
 
 /** Throws for a label that names no encoding. */

@@ -1,4 +1,5 @@
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
+import { UsageError } from '../model/errors.js';
 
 /** What other platforms call these encodings, without separators. */
 const ALIASES: Readonly<Record<string, RegExp>> = {
@@ -33,6 +34,17 @@ function encodingOfMisspelling(label: string): string | null {
 export function encodingOfLabel(label: string | null | undefined): string | null {
   if (label === null || label === undefined) return null;
   return normalizeEncoding(label) ?? encodingOfMisspelling(label);
+}
+
+/** For a label that the user gave, where an unknown one is a mistake. */
+export function encodingOfOption(option: string, label: string | null | undefined): string | null {
+  if (label === undefined || label === null) return null;
+  const name = typeof label === 'string' ? encodingOfLabel(label) : null;
+  if (name === null || name === 'replacement')
+    throw new UsageError(
+      `${option} must be an encoding such as shift_jis or windows-1252, not ${JSON.stringify(label)}.`,
+    );
+  return name;
 }
 
 export function isUtf16(name: string | null): boolean {

@@ -30,7 +30,7 @@ const CLAIMS: Readonly<Partial<Record<EncodingSource, string>>> = {
 };
 
 /** Why the text may be wrong, or `null`. */
-export function warningOfReport(report: EncodingReport): EncodingWarning | null {
+export function warningOfReport(report: EncodingReport, tolerated: number): EncodingWarning | null {
   const { name, source, likely, replacements, mojibake } = report;
   if (likely !== null) {
     const damage = replacements > 0 ? ` (${replacements} undecodable)` : '';
@@ -39,17 +39,20 @@ export function warningOfReport(report: EncodingReport): EncodingWarning | null 
   if (name === 'replacement' && replacements > 0)
     return { kind: 'replacements', message: `${CLAIMS[source]} an encoding that browsers refuse, so no text was read` };
   if (report.doubtful) return { kind: 'doubt', message: `read as ${name}, which is an uncertain guess` };
-  if (replacements > HANDFUL)
-    return { kind: 'replacements', message: `read as ${name}, it holds ${replacements} replacement characters` };
-  if (mojibake > HANDFUL)
+  if (replacements > tolerated)
+    return {
+      kind: 'replacements',
+      message: `read as ${name}, it holds ${replacements} replacement character${replacements === 1 ? '' : 's'}`,
+    };
+  if (mojibake > tolerated)
     return {
       kind: 'mojibake',
-      message: `read as ${name}, it holds ${mojibake} mojibake sequences; fixText() repairs them`,
+      message: `read as ${name}, it holds ${mojibake} mojibake sequence${mojibake === 1 ? '' : 's'}, which fixText() repairs`,
     };
   return null;
 }
 
 /** The check that a crawl makes on every page. */
 export function encodingWarningOf(decoded: Decoded): EncodingWarning | null {
-  return decoded.isCleanUtf8 && !mayBeDamaged(decoded.utf8) ? null : warningOfReport(decoded.encoding);
+  return decoded.isCleanUtf8 && !mayBeDamaged(decoded.utf8) ? null : warningOfReport(decoded.encoding, HANDFUL);
 }

@@ -1,0 +1,119 @@
+/** The files and the report of `weir fix-text`. */
+import { createWriteStream, fstatSync, rmSync, type Stats, statSync } from 'node:fs';
+import { chmod, open, realpath, rename } from 'node:fs/promises';
+import { extname } from 'node:path';
+import { PassThrough, pipeline as connect, type Readable } from 'node:stream';
+import { pipeline } from 'node:stream/promises';
+import { createGunzip, createGzip } from 'node:zlib';
+import { excerptsOfChange } from '../encoding/excerpt.js';
+import { encodingOfOption } from '../encoding/labels.js';
+import type { Format } from '../encoding/repair/lines.js';
+import { FileRepair } from '../encoding/repair/stream.js';
+import { messageOf, UsageError, WeirError } from '../model/errors.js';
+import { count, say } from './terminal.js';
+
+export interface FixTextArguments {
+  readonly file: string | undefined;
+  readonly output: string | undefined;
+  readonly overwrite: string | undefined;
+  readonly format: Format | undefined;
+  readonly encoding: string | undefined;
+  readonly verbose: boolean;
+}
+
+const REPAIRS_SHOWN = 10;
+const GZIP = /\.gz$/i;
+const FORMATS_BY_EXTENSION: Readonly<Partial<Record<string, Format>>> = {
+  '.jsonl': 'jsonl',
+  '.ndjson': 'jsonl',
+  '.jl': 'jsonl',
+  '.json': 'json',
+  '.csv': 'csv',
+  '.tsv': 'csv',
+};
+
+/** yargs gives a lone `-` as an empty string. */
+function pathOf(argument: string | undefined): string | null {
+  return argument === undefined || argument === '' || argument === '-' ? null : argument;
+}
+
+async function openInput(path: string | null): Promise<{ stream: Readable; stats: Stats }> {
+  if (path === null) {
+    if (process.stdin.isTTY) throw new UsageError('Name a file, or pipe one in.\nSee weir fix-text --help.');
+    return { stream: process.stdin, stats: fstatSync(process.stdin.fd) };
+  }
+  const file = await open(path).catch((error: NodeJS.ErrnoException) => {
+    throw new UsageError(`Can't read ${path}: ${error.code === 'ENOENT' ? 'there is no such file.' : error.message}`);
+  });
+  const stats = await file.stat();
+  if (stats.isDirectory()) throw new UsageError(`Can't read ${path}: it is a folder.`);
+  const stream = file.createReadStream();
+  // A failure on either side reaches whoever reads the result.
+  return { stream: GZIP.test(path) ? connect(stream, createGunzip(), () => {}) : stream, stats };
+}
+
+async function writeToStandardOutput(chunks: AsyncIterable<Buffer>, input: Stats): Promise<void> {
+  const output = fstatSync(process.stdout.fd);
+  if (output.isFile() && output.ino === input.ino && output.dev === input.dev)
+    throw new UsageError('Standard output is the input file. To repair a file in place, name it with -O.');
+  await pipeline(chunks, process.stdout, { end: false });
+}
+
+/** Writes beside the file and then renames, so that a failure leaves the old file, which may be the input, as it was. */
+async function writeToFile(chunks: AsyncIterable<Buffer>, path: string, mayReplace: boolean): Promise<void> {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  const packer = GZIP.test(path) ? createGzip() : new PassThrough();
+  if (existing?.isDirectory() === true) throw new UsageError(`Can't write ${path}: it is a folder.`);
+  if (existing?.isFile() === false) return pipeline(chunks, packer, createWriteStream(path));
+  if (existing !== undefined && existing.size > 0 && !mayReplace)
+    throw new UsageError(`${path} exists. To replace it, use -O in place of -o.`);
+  const target = existing === undefined ? path : await realpath(path);
+  const draft = `${target}.${process.pid}.tmp`;
+  const discard = (): void => rmSync(draft, { force: true });
+  process.once('exit', discard).once('SIGINT', () => process.exit(130));
+  await pipeline(chunks, packer, createWriteStream(draft, { mode: existing?.mode, flush: true }));
+  if (existing !== undefined) await chmod(draft, existing.mode);
+  await rename(draft, target);
+}
+
+function report(repair: FileRepair, isVerbose: boolean): void {
+  const { lines, repairedLines, repairedValues, unread } = repair;
+  if (!isVerbose && repairedValues > REPAIRS_SHOWN) say('  … (--verbose shows every repair)');
+  say(
+    `Repaired ${count(repairedValues, 'value')}, on ${repairedLines.toLocaleString('en')} of ${count(lines, 'line')}.`,
+  );
+  if (unread.lines === 0) return;
+  const likely = repair.likelyEncoding;
+  say(`Copied ${count(unread.lines, 'line')} unread, for bytes that are not UTF-8. The first is line ${unread.first}.`);
+  if (likely !== 'utf-8') say(`If the file was saved as ${likely}, add --encoding ${likely} to convert and repair it.`);
+}
+
+export async function runFixText(argv: FixTextArguments): Promise<void> {
+  const source = pathOf(argv.file);
+  const target = pathOf(argv.overwrite ?? argv.output);
+  const encoding = encodingOfOption('--encoding', argv.encoding);
+  const repair: FileRepair = new FileRepair({
+    format: argv.format ?? FORMATS_BY_EXTENSION[extname(source?.replace(GZIP, '') ?? '').toLowerCase()],
+    encoding: encoding === null || encoding === 'utf-8' ? undefined : encoding,
+    onRepair(line, before, after) {
+      if (argv.verbose || repair.repairedValues <= REPAIRS_SHOWN)
+        say(`  line ${line}: ${excerptsOfChange(before, after).join('  →  ')}`);
+    },
+  });
+  const { stream, stats } = await openInput(source);
+  try {
+    const chunks = repair.run(stream);
+    await (target === null
+      ? writeToStandardOutput(chunks, stats)
+      : writeToFile(chunks, target, argv.overwrite !== undefined));
+  } catch (error) {
+    if (error instanceof WeirError) throw error;
+    if ((error as NodeJS.ErrnoException).code === 'EPIPE') return;
+    throw new WeirError(
+      `Can't repair ${source ?? 'standard input'} into ${target ?? 'standard output'}: ${messageOf(error)}`,
+    );
+  } finally {
+    stream.destroy();
+  }
+  report(repair, argv.verbose);
+}
