@@ -40,7 +40,12 @@ for (const [label, all] of Object.entries({ 'real pages': real, '2 KB pages': re
     },
     { rounds: 41, budgetMs: 40 },
   );
-  rows.push([`${pages.length} ${label}`, rateOf(pages, plain), percent(checked / plain - 1), percent(reported / plain - 1)]);
+  rows.push([
+    `${pages.length} ${label}`,
+    rateOf(pages, plain),
+    percent(checked / plain - 1),
+    percent(reported / plain - 1),
+  ]);
   if (checked / plain - 1 > MOST_OVERHEAD) process.exitCode = 1;
 }
 printTable(rows);
@@ -60,6 +65,9 @@ console.log();
 printTable([
   [`Guess and decode ${legacy.length} undeclared pages`, `${(times.guess / legacy.length).toFixed(1)} ms a page`],
   ["fixText() on the pages' text", `${(sizeOf(sound) / times.sound / 1000).toFixed(0)} M characters/s`],
-  [`The same, garbled (${repaired} of ${sound.length} restored exactly)`, `${(sizeOf(garbled) / times.garbled / 1000).toFixed(0)} M characters/s`],
+  [
+    `The same, garbled (${repaired} of ${sound.length} restored exactly)`,
+    `${(sizeOf(garbled) / times.garbled / 1000).toFixed(0)} M characters/s`,
+  ],
 ]);
 if (process.exitCode === 1) console.log(`\nThe crawl's check costs more than ${percent(MOST_OVERHEAD)}.`);

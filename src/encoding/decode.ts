@@ -8,7 +8,6 @@ import type { DecodeOptions, EncodingReport } from './report.js';
 import { sampleOf } from './sample.js';
 
 export { checkDecodeOptions } from './choose.js';
-export type { EncodingReport };
 
 const FROM_STRING: Choice = { name: 'utf-8', source: 'string', doubtful: false };
 

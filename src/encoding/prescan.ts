@@ -18,13 +18,11 @@ const enum Byte {
   Question = 0x3f,
 }
 
-/** The ways that four bytes can lie inside "charset", as little-endian words. */
-const enum Piece {
-  Char = 0x72616863,
-  Hars = 0x73726168,
-  Arse = 0x65737261,
-  Rset = 0x74657372,
-}
+const CHARSET = 'charset';
+/** By byte, a bit for each place in "charset" where it may stand, in either case. */
+const PLACES = Uint8Array.from({ length: 256 }, (_, byte) =>
+  isAsciiLetter(byte) ? (1 << (CHARSET.indexOf(String.fromCharCode(byte | 0x20)) + 1)) >> 1 : 0,
+);
 
 function endsName(byte: number): boolean {
   return isWhitespace(byte) || byte === Byte.Slash || byte === Byte.GreaterThan;
@@ -158,19 +156,21 @@ class MetaScanner {
   }
 }
 
-/** Where "charset" may next stand, in any case, or -1. Every occurrence covers one of the words that this reads. */
-function nextCharset(view: DataView, from: number): number {
-  for (let at = from, last = view.byteLength - 4; at <= last; at += 4) {
-    const word: Piece = view.getInt32(at, true) | 0x20202020;
-    if (word === Piece.Char || word === Piece.Hars || word === Piece.Arse || word === Piece.Rset) return at;
+/** Where "charset" next stands, in any case, or -1. It reads two bytes in six, since every occurrence covers such a pair. */
+function nextCharset(bytes: Buffer, from: number): number {
+  for (let at = from, last = bytes.length - 1; at < last; at += CHARSET.length - 1) {
+    const place = PLACES[bytes[at]] & (PLACES[bytes[at + 1]] >> 1);
+    if (place === 0) continue;
+    const start = at - (31 - Math.clz32(place));
+    if (start >= 0 && spellsAt(bytes, start, CHARSET)) return start;
   }
   return -1;
 }
 
 /** Walking over tags is slow, so the walk goes no further than the last "charset" that seems to be in a `<meta>`. */
-function findLaterMeta(bytes: Buffer, view: DataView, first: number): string | null {
+function findLaterMeta(bytes: Buffer, first: number): string | null {
   const scanner = new MetaScanner(bytes, true);
-  for (let searched = 0, at = first; at !== -1; searched = at, at = nextCharset(view, at + 4)) {
+  for (let searched = 0, at = first; at !== -1; searched = at, at = nextCharset(bytes, at + CHARSET.length)) {
     let tag = at;
     while (tag > searched && !(bytes[tag] === Byte.LessThan && isAsciiLetter(bytes[tag + 1]))) tag--;
     const encoding = spellsAt(bytes, tag, '<meta') ? scanner.scanTo(at) : null;
@@ -181,11 +181,10 @@ function findLaterMeta(bytes: Buffer, view: DataView, first: number): string | n
 
 /** HTML: "prescan a byte stream to determine its encoding", and failing that the first `<meta>` element after it. */
 export function findMetaEncoding(bytes: Buffer): string | null {
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const first = nextCharset(view, 0);
+  const first = nextCharset(bytes, 0);
   if (first === -1) return null;
   const early = first < PRESCAN_BYTES ? new MetaScanner(bytes, false).scanTo(PRESCAN_BYTES) : null;
-  return early ?? findLaterMeta(bytes, view, first);
+  return early ?? findLaterMeta(bytes, first);
 }
 
 /** HTML: "get an XML encoding". White space before the declaration, which templates often leave, is let pass. */

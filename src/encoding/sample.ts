@@ -8,7 +8,11 @@ const LINE_FEED = 0x0a;
 function nextNonAscii(bytes: Uint8Array, view: DataView, from: number): number {
   let at = from;
   for (const last = bytes.length - 16; at <= last; at += 16) {
-    const words = view.getInt32(at) | view.getInt32(at + 4) | view.getInt32(at + 8) | view.getInt32(at + 12);
+    const words =
+      view.getInt32(at, true) |
+      view.getInt32(at + 4, true) |
+      view.getInt32(at + 8, true) |
+      view.getInt32(at + 12, true);
     if ((words & HIGH_BITS) !== 0) break;
   }
   while (at < bytes.length && bytes[at] < 0x80) at++;

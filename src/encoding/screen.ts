@@ -2,6 +2,7 @@
  * A look at valid UTF-8 that costs next to nothing, to decide whether a full check is worth its time. It finds damage
  * that runs through a page, and may miss a few stray characters among sound accented ones.
  */
+import { countMojibake } from './repair/fix-text.js';
 import { hasJapaneseEscapes, utf16Of } from './signs.js';
 
 /** The first bytes, in UTF-8, of `Ã`, `â` and the other Latin-1 letters that mojibake starts with, and of U+FFFD. */
@@ -10,13 +11,15 @@ const REPLACEMENT_LEAD = 0xef;
 /** After a sound character the search jumps on by this share of the page, so that it stops a few times at most. */
 const JUMPS = 8;
 const LEAST_JUMP = 4096;
+const LONGEST_SEQUENCE = 12;
+/** A Japanese page has Japanese in its title. */
+const ESCAPE_BYTES = 16_384;
 
-/** Whether the letter at `at` is followed by a character that windows-1252 has for a continuation byte. */
-function mayBeMojibake(utf8: Buffer, at: number): boolean {
+function isMojibake(utf8: Buffer, at: number): boolean {
+  // The first bytes of the characters that windows-1252 has for continuation bytes.
   const next = utf8[at + 2];
-  const isCapital = utf8[at + 1] < 0x9f;
-  if (next === 0xc2 || next === 0xe2) return isCapital || utf8[at + (next === 0xc2 ? 4 : 5)] >= 0xc2;
-  return next === 0xc5 || next === 0xc6 || next === 0xcb;
+  if (next !== 0xc2 && next !== 0xe2 && next !== 0xc5 && next !== 0xc6 && next !== 0xcb) return false;
+  return countMojibake(utf8.toString('utf8', at, at + LONGEST_SEQUENCE).replace(/\ufffd$/, '')) > 0;
 }
 
 function isReplacement(utf8: Buffer, at: number): boolean {
@@ -35,9 +38,9 @@ function findsAny(utf8: Buffer, lead: number, isDamage: (utf8: Buffer, at: numbe
 
 export function mayBeDamaged(utf8: Buffer): boolean {
   return (
-    findsAny(utf8, LATIN_LEAD, mayBeMojibake) ||
+    findsAny(utf8, LATIN_LEAD, isMojibake) ||
     findsAny(utf8, REPLACEMENT_LEAD, isReplacement) ||
     utf16Of(utf8) !== null ||
-    hasJapaneseEscapes(utf8)
+    hasJapaneseEscapes(utf8.length > ESCAPE_BYTES ? utf8.subarray(0, ESCAPE_BYTES) : utf8)
   );
 }

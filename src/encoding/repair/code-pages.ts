@@ -38,6 +38,19 @@ const HANDICAPS: Readonly<Record<string, number>> = {
 
 const UPPER_HALF = Uint8Array.from({ length: 0x80 }, (_, index) => 0x80 + index);
 
+/** The highest in any of them is the ligature fl of macintosh. */
+const LAST_CHARACTER = 0xfb02;
+/** The sequences of windows-1252 that can be told even with a byte lost. */
+const DAMAGED_WESTERN = /[ÃÂ] |â€/;
+
+export function isLeadByte(byte: number): boolean {
+  return byte >= 0xc2 && byte <= 0xf4;
+}
+
+export function isContinuationByte(byte: number): boolean {
+  return byte >= 0x80 && byte <= 0xbf;
+}
+
 function codePageOf(name: string, handicap: number): CodePage {
   const chars = DOS_PAGES[name] ?? decodeAs(name, UPPER_HALF);
   const bytes = new Uint8Array(0x10000);
@@ -54,4 +67,39 @@ let pages: readonly CodePage[] | undefined;
 /** The commonest mistake comes first. */
 export function codePages(): readonly CodePage[] {
   return (pages ??= Object.entries(HANDICAPS).map(([name, handicap]) => codePageOf(name, handicap)));
+}
+
+/** By UTF-16 code unit, a bit for each code page in which it stands for such a byte. */
+interface Roles {
+  readonly leadsTwo: Uint16Array;
+  readonly leadsMore: Uint16Array;
+  readonly continues: Uint16Array;
+}
+
+let roles: Roles | undefined;
+
+function findRoles(): Roles {
+  const [leadsTwo, leadsMore, continues] = [0, 1, 2].map(() => new Uint16Array(0x10000));
+  for (const [index, { bytes }] of codePages().entries()) {
+    for (let code = 0x80; code <= LAST_CHARACTER; code++) {
+      const byte = bytes[code];
+      if (isContinuationByte(byte)) continues[code] |= 1 << index;
+      else if (isLeadByte(byte)) (byte < 0xe0 ? leadsTwo : leadsMore)[code] |= 1 << index;
+    }
+  }
+  return { leadsTwo, leadsMore, continues };
+}
+
+/** The code pages in which some of a text spells UTF-8. For sound text this one pass usually finds none. */
+export function suspectedCodePages(text: string): readonly CodePage[] {
+  const { leadsTwo, leadsMore, continues } = (roles ??= findRoles());
+  let suspected = DAMAGED_WESTERN.test(text) ? 1 : 0;
+  let open = 0;
+  for (let at = 0, previous = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    suspected |= (leadsTwo[previous] | open) & continues[code];
+    open = leadsMore[previous] & continues[code];
+    previous = code;
+  }
+  return suspected === 0 ? [] : codePages().filter((_, index) => (suspected & (1 << index)) !== 0);
 }

@@ -1,7 +1,7 @@
 /** Weighs whether a run of sequences is mojibake, or writing that spells UTF-8 by chance, as `É…` and `её»` do. */
 import { oddnessOf } from '../oddness.js';
-import { type CodePage, codePages } from './code-pages.js';
-import { isContinuationByte, isLeadByte, type Sequence } from './sequences.js';
+import { type CodePage, codePages, isContinuationByte, isLeadByte } from './code-pages.js';
+import type { Sequence } from './sequences.js';
 
 export interface Suspect {
   readonly start: number;

@@ -1,7 +1,7 @@
 /** Repairs UTF-8 that was read in a single-byte encoding, a layer at a time. */
 import { countMisfits } from '../alphabets.js';
 import { decodeAs } from '../bytes.js';
-import { type CodePage, codePages } from './code-pages.js';
+import { type CodePage, suspectedCodePages } from './code-pages.js';
 import { CONCLUSIVE, type Suspect, weigh } from './evidence.js';
 import { findRuns } from './sequences.js';
 
@@ -75,7 +75,7 @@ function readAs(text: string, page: CodePage): Reading | null {
 /** The repairs that take off the outermost layer. */
 function findRepairs(text: string): readonly Suspect[] {
   let best: Reading | null = null;
-  for (const page of codePages()) {
+  for (const page of suspectedCodePages(text)) {
     const reading = readAs(text, page);
     if (reading !== null && (best === null || reading.merit > best.merit)) best = reading;
   }

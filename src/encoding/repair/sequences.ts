@@ -1,5 +1,5 @@
 /** Finds the characters of a text that, turned back into bytes, spell UTF-8. */
-import type { CodePage } from './code-pages.js';
+import { type CodePage, isContinuationByte, isLeadByte } from './code-pages.js';
 
 export interface Sequence {
   readonly start: number;
@@ -17,14 +17,6 @@ const NO_BREAK_SPACE = 0xa0;
 const LEAST_CODE = [0, 0, 0x80, 0x800, 0x10000];
 /** The Portuguese words that start with "à". Elsewhere it ends a word, and the space that it swallowed comes back. */
 const PORTUGUESE_AFTER_A = /^(?:s|quel[ea]s?|quilo)(?![\p{L}'’])/u;
-
-export function isLeadByte(byte: number): boolean {
-  return byte >= 0xc2 && byte <= 0xf4;
-}
-
-export function isContinuationByte(byte: number): boolean {
-  return byte >= 0x80 && byte <= 0xbf;
-}
 
 function swallowedSpace(text: string, end: number): boolean {
   const rest = text.slice(end, end + 8);
