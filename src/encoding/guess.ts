@@ -70,6 +70,8 @@ const SAMPLE_BYTES = 8192;
 const CLEAR_LEAD = 2;
 /** So is one whose text has more faults than this for each non-ASCII character. */
 const MOST_FAULTS = 0.5;
+/** And one that departs from the default for fewer characters than this. */
+const LEAST_CHARACTERS = 4;
 const NON_LATIN_LETTER = /[Ά-ӿא-תء-ي\u0e01-\u0e2e\u3040-\ud7a3]/g;
 const NON_LATIN_WORD = /[Ά-ӿא-תء-ي\u0e01-\u0e4e\u3000-\ud7a3\uff00-\uffef]{2}/;
 
@@ -142,5 +144,7 @@ export function guessEncoding(bytes: Uint8Array): Guess | null {
   const { broken } = fitOf(sample.toString());
   if (name === 'windows-1252' && 2 * countMojibake(text) >= broken) return { name: 'utf-8', doubtful: true };
   const lead = score - (readings.at(1)?.score ?? -Infinity);
-  return { name, doubtful: lead < CLEAR_LEAD || faults > MOST_FAULTS * fitOf(text).sound };
+  const { sound } = fitOf(text);
+  const isThin = sound < LEAST_CHARACTERS && name !== 'windows-1252';
+  return { name, doubtful: isThin || lead < CLEAR_LEAD || faults > MOST_FAULTS * sound };
 }

@@ -10,8 +10,8 @@ const LATIN_LEAD = 0xc3;
 const REPLACEMENT_LEAD = 0xef;
 /** After a sound character the search jumps on by this share of the page, so that it stops a few times at most. */
 const JUMPS = 8;
-const LEAST_JUMP = 4096;
-const LONGEST_SEQUENCE = 12;
+const LEAST_JUMP = 512;
+const WINDOW_BYTES = 128;
 /** A Japanese page has Japanese in its title. */
 const ESCAPE_BYTES = 16_384;
 
@@ -19,7 +19,7 @@ function isMojibake(utf8: Buffer, at: number): boolean {
   // The first bytes of the characters that windows-1252 has for continuation bytes.
   const next = utf8[at + 2];
   if (next !== 0xc2 && next !== 0xe2 && next !== 0xc5 && next !== 0xc6 && next !== 0xcb) return false;
-  return countMojibake(utf8.toString('utf8', at, at + LONGEST_SEQUENCE).replace(/\ufffd$/, '')) > 0;
+  return countMojibake(utf8.toString('utf8', at, at + WINDOW_BYTES).replace(/\ufffd$/, '')) > 0;
 }
 
 function isReplacement(utf8: Buffer, at: number): boolean {

@@ -20,7 +20,7 @@ function spider(urls, settings = {}) {
 const textsOf = ({ stdout }) =>
   parseLines(stdout)
     .map(({ text }) => text)
-    .toSorted();
+    .toSorted((a, b) => (a < b ? -1 : 1));
 
 it('warns of a lying header, audits it, and repairs the items offline with the override', async () => {
   const liar = await serveBodies({ '/': encodeAs('shift_jis', `<p>${japanese.text}`) }, 'text/html; charset=utf-8');

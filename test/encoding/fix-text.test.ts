@@ -27,14 +27,14 @@ it('undoes up to three layers of misreading, in many languages', () => {
     { minLength: 1, maxLength: 3 },
   );
   const isUndone = (text, names) =>
-    void expect(fixText(names.reduce((garbled, name) => garble(garbled, name), text))).toBe(text);
+    expect(fixText(names.reduce((garbled, name) => garble(garbled, name), text))).toBe(text);
   fc.assert(fc.property(fc.constantFrom(...TEXTS), layers, isUndone), RUNS);
 });
 
 it('repairs a garbled part between sound ones', () => {
   const text = fc.constantFrom(...TEXTS);
   const isUndone = (before, middle, after) =>
-    void expect(fixText(`${before} ${garble(middle)} ${after}`)).toBe(`${before} ${middle} ${after}`);
+    expect(fixText(`${before} ${garble(middle)} ${after}`)).toBe(`${before} ${middle} ${after}`);
   fc.assert(fc.property(text, text, text, isUndone), RUNS);
 });
 

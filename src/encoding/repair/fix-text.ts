@@ -15,9 +15,13 @@ const NON_ASCII = /[^\0-\x7f]/;
 const C1_CONTROL = /[\x80-\x9f]/g;
 /** For a text whose every non-ASCII character is part of a sequence, which is evidence already. */
 const SUFFICIENT = 1.5;
+const LAYER_SEQUENCES = 6;
 const MOST_LAYERS = 8;
-/** A long text is weighed in pieces, so that one paragraph's fault says nothing about a distant one. */
-const PIECE = /[^]{1,8192}[^\n]{0,8192}[^\0-\x1f!-/]{0,65536}/g;
+/**
+ * A long text is weighed in pieces, so that one paragraph's fault says nothing about a distant one.
+ * A piece ends at a line's end, or else at ASCII punctuation, or else before a lead byte of windows-1252.
+ */
+const PIECE = /[^]{1,8192}[^\n]{0,8192}[^\0-\x1f!-/]{0,65536}[^Â-ô]{0,3}/g;
 
 /** "voilÃ le" and "10Â km" have nothing but the swallowed space to show. */
 function provesItself(text: string, { start, isConjecture, evidence }: Suspect): boolean {
@@ -47,12 +51,20 @@ function sum(suspects: readonly Suspect[], measure: (suspect: Suspect) => number
   return suspects.reduce((total, suspect) => total + measure(suspect), 0);
 }
 
+/** Much odd text that is all sequences is a layer, even if it looks no better beneath: that may be a layer too. */
+function isLayer(suspects: readonly Suspect[]): boolean {
+  const intact = suspects.filter(({ isConjecture }) => !isConjecture);
+  const sequences = sum(intact, (run) => run.sequences);
+  const variety = new Set(intact.flatMap(({ meaning }) => meaning.slice(0, LAYER_SEQUENCES).split(''))).size;
+  return sequences >= LAYER_SEQUENCES && variety > 2 && sum(intact, (run) => run.oddness) >= sequences / 2;
+}
+
 /** The suspects to repair, if the text shows enough that it was read through this code page. */
 function convict(text: string, suspects: readonly Suspect[], { handicap }: CodePage): readonly Suspect[] {
   const proofIn = (runs: readonly Suspect[]): number =>
     sum(runs, (run) => (provesItself(text, run) ? run.evidence : 0));
   const stretches = stretchesOf(text, suspects);
-  if (stretches.length === 1) return proofIn(suspects) >= SUFFICIENT + handicap ? suspects : [];
+  if (stretches.length === 1) return proofIn(suspects) >= SUFFICIENT + handicap || isLayer(suspects) ? suspects : [];
   // One stretch must do it alone, since weak runs add up by chance in a long sound text.
   const trimmed = stretches.map(trimWeakEnds);
   return trimmed.some((runs) => proofIn(runs) >= CONCLUSIVE + 2 * handicap) ? trimmed.flat() : [];
@@ -60,7 +72,7 @@ function convict(text: string, suspects: readonly Suspect[], { handicap }: CodeP
 
 function readAs(text: string, page: CodePage): Reading | null {
   const suspects = findRuns(text, page).flatMap((run) => weigh(text, run, page) ?? []);
-  if (!suspects.some(({ evidence }) => evidence > 0)) return null;
+  if (suspects.every(({ looksSound, evidence }) => looksSound && evidence <= 0)) return null;
   const repairs = convict(text, suspects, page).filter((run) => run.evidence >= 0 || !run.looksSound);
   if (repairs.length === 0) return null;
   // Kindred code pages often explain the same characters, so the result has to decide.
@@ -69,7 +81,17 @@ function readAs(text: string, page: CodePage): Reading | null {
   const isAtHome = repairs.every(({ meaning }) => page.bytes[meaning.charCodeAt(0)] > 0);
   const implausibility = (4 * countMisfits(result)) / result.length + (isAtHome ? 0 : 0.5);
   const explained = sum(repairs, ({ start, end, isConjecture }) => (isConjecture ? 1 : end - start));
-  return { repairs, merit: 2 * explained + sum(repairs, ({ evidence }) => evidence) - implausibility - page.handicap };
+  return {
+    repairs,
+    merit:
+      4 * explained +
+      Math.max(
+        -explained,
+        sum(repairs, ({ evidence }) => evidence),
+      ) -
+      implausibility -
+      page.handicap,
+  };
 }
 
 /** The repairs that take off the outermost layer. */

@@ -10,7 +10,7 @@ const JSON_STRING = /"[^"\\]*(?:\\[^][^"\\]*)*"?(?=(\s*:)?)/g;
 const JSON_CHARACTER = /\\u[\da-f]{4}|\\?[^]/gi;
 const NON_ASCII = /[^\0-\x7f]/;
 /** A repair never makes or removes a quote or a delimiter, so it does no harm to cut at more of them than a file uses. */
-const CSV_CELL = /"[^"]*(?:""[^"]*)*"?|[^",;\t|]+/g;
+const CSV_CELL = /(?<=^|[,;\t|])"[^"]*(?:""[^"]*)*"?|[^",;\t|]+/g;
 
 function valueOf(literal: string): string | null {
   try {
