@@ -76,7 +76,7 @@ export class Tree extends Records {
 
   /** The bytes that the tree's arrays take, beside the source. */
   get byteLength(): number {
-    return this.nodes.buffer.byteLength + this.attributes.buffer.byteLength;
+    return this.nodes.byteLength + this.attributes.byteLength;
   }
 
   /** The first id after `node` and its descendants. */

@@ -36,12 +36,27 @@ function isQuote(byte: number): boolean {
   return byte === Char.DoubleQuote || byte === Char.SingleQuote;
 }
 
+/** Whether the bytes from `start` up to `end` also stand at `earlier`. */
+function isRepeat(bytes: Buffer, earlier: number, start: number, end: number): boolean {
+  for (let at = start; at < end; at++) if (bytes[at] !== bytes[earlier + at - start]) return false;
+  return true;
+}
+
+const NAME_SLOT_MASK = 0xff;
+
+interface SeenName {
+  readonly start: number;
+  readonly length: number;
+  readonly name: Name;
+}
+
 class XmlParser {
   private readonly draft: Draft;
   private readonly bytes: Buffer;
   private at: number = 0;
   private parent: NodeId = ROOT;
   private lastInstructionEnd: number | undefined = undefined;
+  private readonly recentNames: (SeenName | undefined)[] = [];
   /** By name: how many elements are open, so that a stray end tag costs no walk. */
   private readonly openCounts: number[] = [];
   /** By name: the last element that had such an attribute, so that a repeat costs no search. */
@@ -78,20 +93,25 @@ class XmlParser {
     while (isWhitespace(this.bytes[this.at])) this.at++;
   }
 
-  private skipName(): void {
-    while (this.at < this.bytes.length && !endsName(this.bytes[this.at])) this.at++;
-  }
-
-  private name(): string {
-    const start = this.at;
-    this.skipName();
-    return this.source.slice(start, this.at);
+  /** A document has few names, so most are known by their bytes and need no string. */
+  private name(): Name {
+    const { bytes, at: start } = this;
+    let hash = 0;
+    let end = start;
+    for (; end < bytes.length && !endsName(bytes[end]); end++) hash = (hash * 31 + bytes[end]) & NAME_SLOT_MASK;
+    this.at = end;
+    const recent = this.recentNames[hash];
+    if (recent?.length === end - start && isRepeat(bytes, recent.start, start, end)) return recent.name;
+    const name = this.draft.names.intern(this.source.slice(start, end));
+    this.recentNames[hash] = { start, length: end - start, name };
+    return name;
   }
 
   /** White space outside the root element is no part of the document. */
   private text(): void {
     const start = this.at;
-    const end = this.find(Char.Less, start + 1);
+    let end = start + 1;
+    while (end < this.bytes.length && this.bytes[end] !== Char.Less) end++;
     if (this.parent === ROOT) this.skipSpace();
     if (this.at < end) this.draft.addText(this.parent, start, end, TextForm.Escaped);
     this.at = end;
@@ -100,7 +120,7 @@ class XmlParser {
   private startTag(): void {
     const { bytes, draft } = this;
     this.at++;
-    const name = draft.names.intern(this.name());
+    const name = this.name();
     const first = draft.attributeCount;
     while (this.at < bytes.length && bytes[this.at] !== Char.Greater && bytes[this.at] !== Char.Less) {
       if (endsName(bytes[this.at])) this.at++;
@@ -114,7 +134,7 @@ class XmlParser {
 
   private attribute(): void {
     const { bytes, draft } = this;
-    const name = draft.names.intern(this.name());
+    const name = this.name();
     this.skipSpace();
     let start = this.at;
     let end = start;
@@ -140,7 +160,7 @@ class XmlParser {
   /** Closes the nearest open element of that name, and any inside it. With none open, the tag is dropped. */
   private endTag(): void {
     this.at += 2;
-    const name = this.draft.names.find(this.name());
+    const name = this.name();
     this.skipSpace();
     if (this.bytes[this.at] === Char.Greater) this.at++;
     if (this.openCounts[name] > 0) while (this.closeElement() !== name);

@@ -1,5 +1,5 @@
 // Generated queries on generated pages, beside Chromium. QUERY_PAGES and QUERY_SEED make a longer or another run.
-// A long one meets a fault of Chromium's in about one XPath in 10,000: see docs/queries.md.
+// A long one meets the last two departures of docs/queries.md, in about one XPath in 10,000.
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { closestCss, matchesCss, selectCss, selectFirstCss } from '../../src/css/select.js';
 import { parseHtml } from '../../src/html/parser.js';

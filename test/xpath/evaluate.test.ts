@@ -36,6 +36,8 @@ describe('names and extensions', () => {
     ['//clipPath/@id | //clippath/@ID', 'c'],
     ['name(//svg/*)', 'clipPath'],
     ['//math/mi/text()', 'm'],
+    ['//li/@id[/html]', 'x'],
+    ['//mi/node()[name() = ""]', 'm'],
     ['//svg/@viewBox | //svg/@viewbox', 'v'],
     ['//use/@xlink:href | //use/@href', '#c'],
     ['//svg/@*', 'v|de-AT'],
