@@ -12,7 +12,7 @@ import type { Visitor } from './visitor.js';
 
 /** The most visits that may be downloaded and not yet committed. It bounds memory, and what a crash repeats. */
 const MAX_BACKLOG = 128;
-const BACKLOG_PER_TURN = 4;
+const BACKLOG_PER_TURN = 8;
 
 /** Why a run stopped before its end. `unwanted` means that nobody reads its output any more. */
 export type StopReason = LimitName | 'interrupted' | 'unwanted';

@@ -129,6 +129,7 @@ export class Store {
   }
 
   async close(): Promise<void> {
+    this.cache.close();
     this.lock?.release();
     await Promise.all([this.pages.close(), this.ledger.close()]);
   }

@@ -1,0 +1,10 @@
+import { parentPort } from 'node:worker_threads';
+import { packBody } from './body-codec.js';
+
+parentPort?.on('message', (bodies: readonly Uint8Array[]) => {
+  const packed = bodies.map(packBody);
+  parentPort?.postMessage(
+    packed,
+    packed.map(({ bytes }) => bytes.buffer as ArrayBuffer),
+  );
+});

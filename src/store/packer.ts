@@ -1,0 +1,62 @@
+import { Worker } from 'node:worker_threads';
+import { packBody, type PackedBody } from './body-codec.js';
+
+/** By way of `dist`, so that it is found from the sources too. */
+const THREAD_FILE = new URL('../../dist/store/packer-thread.js', import.meta.url);
+/** To pack this much takes about as long as to start a thread. */
+const BYTES_BEFORE_THREAD = 4 * 1024 * 1024;
+
+interface Task {
+  readonly body: Uint8Array;
+  readonly resolve: (packed: PackedBody) => void;
+}
+
+/**
+ * Hashes and compresses bodies on a thread, an event turn's worth at a time. zlib's own asynchronous calls wake a
+ * thread twice for each body, which costs this thread nearly as much as to do the work.
+ */
+export class Packer {
+  private bytesSeen: number = 0;
+  private thread: Worker | undefined;
+  private hasLostThread: boolean = false;
+  private readonly gathered: Task[] = [];
+  private readonly sent: Task[][] = [];
+
+  pack(body: Uint8Array): Promise<PackedBody> {
+    this.bytesSeen += body.length;
+    if (this.bytesSeen < BYTES_BEFORE_THREAD || this.hasLostThread) return Promise.resolve(packBody(body));
+    return new Promise((resolve) => {
+      if (this.gathered.push({ body, resolve }) === 1) setImmediate(() => this.send());
+    });
+  }
+
+  close(): void {
+    void this.thread?.terminate();
+  }
+
+  private send(): void {
+    this.sent.push(this.gathered.slice());
+    const copies = this.gathered.splice(0).map(({ body }) => new Uint8Array(body));
+    if (this.hasLostThread) return this.carryOnHere();
+    this.thread ??= this.startThread();
+    this.thread.ref();
+    this.thread.postMessage(
+      copies,
+      copies.map(({ buffer }) => buffer),
+    );
+  }
+
+  private startThread(): Worker {
+    const thread = new Worker(THREAD_FILE, { execArgv: [] });
+    thread.on('message', (packed: readonly PackedBody[]) => {
+      this.sent.shift()?.forEach(({ resolve }, index) => resolve(packed[index]));
+      if (this.sent.length === 0) thread.unref();
+    });
+    return thread.on('error', () => this.carryOnHere());
+  }
+
+  private carryOnHere(): void {
+    this.hasLostThread = true;
+    for (const { body, resolve } of this.sent.splice(0).flat()) resolve(packBody(body));
+  }
+}
