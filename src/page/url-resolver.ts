@@ -5,6 +5,8 @@ import { percentEncode } from './percent-encode.js';
 /** URL: the "special-query percent-encode set". */
 const ESCAPED_IN_QUERIES = ' "#\'<>';
 const NON_ASCII = /[^\0-\x7f]/;
+/** The commonest kind of link: from the site's root, with nothing that the URL parser would change. */
+const PLAIN_PATH = /^\/(?!\/)[\w/~-]*(?:\.\w+)?(?:\?[\w=&+%.-]*)?$/;
 
 /** The URL parser drops these before it encodes anything. */
 function withoutPadding(href: string): string {
@@ -22,6 +24,8 @@ function withoutFragment({ href }: URL): string {
 export class UrlResolver {
   /** `undefined` for a page that has no URL, on which no relative link can be resolved. */
   readonly base: string | undefined;
+  /** The base up to its path, if it is http(s). */
+  private readonly site: string | undefined;
 
   constructor(
     readonly pageUrl: string,
@@ -33,6 +37,8 @@ export class UrlResolver {
     const declared = baseHref === undefined ? null : URL.parse(baseHref, this.base);
     if (declared !== null && declared.protocol !== 'data:' && declared.protocol !== 'javascript:')
       this.base = declared.href;
+    const root = URL.parse('/', this.base);
+    this.site = root !== null && isHttpUrl(root) ? root.href.slice(0, -1) : undefined;
   }
 
   parse(href: string): URL | null {
@@ -41,6 +47,7 @@ export class UrlResolver {
 
   /** An http(s) URL without its fragment, or `null` if `href` is anything else. */
   link(href: string): string | null {
+    if (this.site !== undefined && PLAIN_PATH.test(href)) return this.site + href;
     const url = this.parse(href);
     return url !== null && isHttpUrl(url) ? withoutFragment(url) : null;
   }

@@ -1,3 +1,4 @@
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from '../../src/page/page.js';
 import cases from './cases/links.json' with { type: 'json' };
@@ -44,6 +45,16 @@ describe('links()', () => {
     expect(paths({ within: 'nav', skipNofollow: true })).toEqual(['/']);
     const closed = parse('<meta name=ROBOTS content="noindex,NOFOLLOW"><a href=a>', { url });
     expect([closed.links().length, closed.links({ skipNofollow: true })]).toEqual([1, []]);
+  });
+
+  it('resolves paths from the root as the URL parser does', () => {
+    const path = fc.string({ unit: fc.constantFrom('/', '/', '.', '..', '%2e', 'a', '~', '?', '=', '\\', ' ', '\n') });
+    const base = fc.constantFrom(url, 'HTTP://u:p@Example.com:80/a?b#c', 'https://[::1]:8/', 'ftp://example.com/');
+    const agrees = fc.property(path, base, (rest, url) => {
+      const want = URL.parse(`/${rest}`, url)?.href;
+      expect(parse(`<a href="/${rest}">`, { url }).links()).toEqual(want?.startsWith('http') ? [want] : []);
+    });
+    fc.assert(agrees, { seed: 4, numRuns: 2000 });
   });
 
   it('gives only absolute links from a page with no URL, unless it has a base', () => {
