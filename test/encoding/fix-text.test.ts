@@ -26,15 +26,17 @@ it('undoes up to three layers of misreading, in many languages', () => {
     fc.constantFrom('windows-1252', 'latin1', 'macintosh', 'windows-1251', 'windows-1250', 'koi8-r'),
     { minLength: 1, maxLength: 3 },
   );
-  const isUndone = (text, names) =>
+  const isUndone = (text, names) => {
     expect(fixText(names.reduce((garbled, name) => garble(garbled, name), text))).toBe(text);
+  };
   fc.assert(fc.property(fc.constantFrom(...TEXTS), layers, isUndone), RUNS);
 });
 
 it('repairs a garbled part between sound ones', () => {
   const text = fc.constantFrom(...TEXTS);
-  const isUndone = (before, middle, after) =>
+  const isUndone = (before, middle, after) => {
     expect(fixText(`${before} ${garble(middle)} ${after}`)).toBe(`${before} ${middle} ${after}`);
+  };
   fc.assert(fc.property(text, text, text, isUndone), RUNS);
 });
 

@@ -56,7 +56,7 @@ function isLayer(suspects: readonly Suspect[]): boolean {
   const intact = suspects.filter(({ isConjecture }) => !isConjecture);
   const sequences = sum(intact, (run) => run.sequences);
   const variety = new Set(intact.flatMap(({ meaning }) => meaning.slice(0, LAYER_SEQUENCES).split(''))).size;
-  return sequences >= LAYER_SEQUENCES && variety > 2 && sum(intact, (run) => run.oddness) >= sequences / 2;
+  return sequences >= LAYER_SEQUENCES && variety > 2 && sum(intact, (run) => run.oddness) >= sequences / 4;
 }
 
 /** The suspects to repair, if the text shows enough that it was read through this code page. */
