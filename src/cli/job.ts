@@ -2,7 +2,7 @@
 import type { Argv } from 'yargs';
 import type { Job, Result } from '../crawl/job.js';
 import { withoutCredentials } from '../download/credentials.js';
-import { UsageError } from '../model/errors.js';
+import { UsageError, WeirError } from '../model/errors.js';
 import type { Reporter } from './reporter.js';
 
 export interface JobArguments {
@@ -80,6 +80,12 @@ export async function runJob(argv: JobArguments, perform: (job: Job) => Promise<
   const hasOutputs = argv.output.length + argv.overwrite.length > 0;
   const reporter = reporterFor(settings, { spider: argv.spider, hasOutputs });
   const overridden = overriddenNames(overrides, process.env);
+  // With nothing left to wait for, Node would end the process without a word.
+  const onStranded = (): void => {
+    reporter.abort(new WeirError("The spider's code awaits a promise that can never settle."));
+    process.exit(1);
+  };
+  process.once('beforeExit', onStranded);
   try {
     const signal = stopOnSignals(reporter);
     const result = await perform({ loaded, args, settings, overridden, outputs, signal, observer: reporter });
@@ -89,6 +95,7 @@ export async function runJob(argv: JobArguments, perform: (job: Job) => Promise<
     reporter.abort(error);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
+  process.off('beforeExit', onStranded);
   // The spider may have left a timer or a connection open, and the command is over.
   await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
   setTimeout(() => process.exit(), LINGER_MS).unref();

@@ -47,13 +47,15 @@ export class CrashGuard {
     }
   }
 
-  async watch<Result>({ id }: Claim, step: () => Promise<Result>): Promise<Result> {
+  async watch<Result>({ id }: Claim, step: () => Promise<Result>, beforeWaiting?: () => void): Promise<Result> {
     const { inCompany = 0, alone = 0 } = this.crashes.get(id) ?? {};
     if (alone >= CRASHES_ALONE_BEFORE_GIVING_UP) {
       const message = `the process died ${inCompany + alone} times while the spider's code ran on this page`;
       throw new FetchError('crash', message, 'the process died');
     }
-    if (inCompany >= CRASHES_BEFORE_ISOLATION) return this.isolate(id, step);
+    const isSuspect = inCompany >= CRASHES_BEFORE_ISOLATION;
+    if (isSuspect || this.isolation !== undefined) beforeWaiting?.();
+    if (isSuspect) return this.isolate(id, step);
     while (this.isolation !== undefined) await this.isolation;
     return this.marked(id + 1, step);
   }

@@ -18,6 +18,11 @@ import { Wire } from './wire.js';
 export interface CrawlJob extends Job {
   /** Begin a new run even if there is one to resume. */
   readonly fresh: boolean;
+  /**
+   * Until `forget` is called, the same command resumes a finished run, and finds nothing left to do. A command calls it
+   * as it exits, so that a kill just before can't make the next one append every item again.
+   */
+  readonly onFinished?: (forget: () => void) => void;
   readonly clock?: Clock;
 }
 
@@ -30,16 +35,21 @@ function placeOf({ url, priority = 0, redirectedFrom }: Visit): Place {
 function beginOrResume(job: CrawlJob, store: Store): { run: RunRecord; resumed: RunRecord | undefined } {
   const details = detailsOf(job, store);
   const latest = store.crawlsOf(details.spider).find(({ argsDigest }) => argsDigest === details.argsDigest);
-  if (latest?.finishedAt === null && !job.fresh)
-    return { run: store.updateRun(latest, { ...details, stoppedAt: null }), resumed: latest };
+  if (latest !== undefined && !job.fresh && (latest.finishedAt === null || store.hasWorkFolder(latest))) {
+    if (latest.codeDigest !== details.codeDigest)
+      job.observer.note(
+        'The spider has changed since this crawl began. For items from the new code alone, run weir reparse once it ends.',
+      );
+    return { run: store.updateRun(latest, { ...details, stoppedAt: null, finishedAt: null }), resumed: latest };
+  }
   return { run: store.beginRun({ ...details, kind: 'crawl', replays: null }), resumed: undefined };
 }
 
 /** The bodies of unsent requests must not outlast the chance of a resume. Pages and items stay. */
-function clearUpAfterEnded(crawls: readonly RunRecord[], store: Store): void {
+function clearUpAfterSuperseded(crawls: readonly RunRecord[], store: Store): void {
   const commands = new Set<string>();
   for (const run of crawls) {
-    if (run.finishedAt !== null || commands.has(run.argsDigest)) store.removeWorkFolder(run);
+    if (commands.has(run.argsDigest)) store.removeWorkFolder(run);
     commands.add(run.argsDigest);
   }
 }
@@ -69,7 +79,7 @@ async function crawlInto(store: Store, downloader: Downloader, job: CrawlJob): P
     ? new RobotsPolicy({ ...shared, wire, onError: (error) => engine.fail(error) })
     : undefined;
   const guard = new CrashGuard(store.workFolderOf(run), ledger);
-  const watch: Watch = (claim, step) => guard.watch(claim, step);
+  const watch: Watch = (claim, step, beforeWaiting) => guard.watch(claim, step, beforeWaiting);
   const earlierRuns = store.crawlsOf(run.spider).flatMap(({ id }) => (id === run.id ? [] : [id]));
   const fetcher = new LiveFetcher({
     ...shared,
@@ -98,7 +108,7 @@ async function crawlInto(store: Store, downloader: Downloader, job: CrawlJob): P
     return await conduct(job, { store, run, isResumed: resumed !== undefined, engine, settle });
   } finally {
     guard.close();
-    clearUpAfterEnded(store.crawlsOf(run.spider), store);
+    clearUpAfterSuperseded(store.crawlsOf(run.spider), store);
   }
 }
 
@@ -107,7 +117,10 @@ export async function crawl(job: CrawlJob): Promise<Result> {
   const downloader = new Downloader(job.settings);
   try {
     const store = new Store(job.settings.dataDir);
-    return await crawlInto(store, downloader, job).finally(() => store.close());
+    const result = await crawlInto(store, downloader, job).finally(() => store.close());
+    const { onFinished = (forget): void => forget() } = job;
+    if (result.stoppedBy === undefined) onFinished(() => store.removeWorkFolder(result.run));
+    return result;
   } finally {
     await downloader.close();
   }

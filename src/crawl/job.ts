@@ -123,7 +123,6 @@ export async function conduct({ outputs: plan, signal, observer }: Job, session:
   await outputs.close(endingOf(run, summary, stoppedBy));
   const stoppedAt = Date.now();
   const ended = store.updateRun(run, { stoppedAt, finishedAt: stoppedBy === undefined ? stoppedAt : null });
-  if (stoppedBy === undefined) store.removeWorkFolder(run);
   const hasFailed =
     stoppedBy === undefined ? !hasSucceeded(summary) : hasBrokenCode(summary) || stoppedBy === 'maxErrors';
   return { ...engine.progress, run: ended, isResumed: session.isResumed, stoppedBy, hasFailed };

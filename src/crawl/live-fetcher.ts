@@ -127,7 +127,12 @@ export class LiveFetcher {
     try {
       if (loaded.spider.middleware.length === 0)
         return await (isUnsafe ? exchange(request) : wire.exchange(request, turn));
-      return await watch(claim, () => throughMiddleware(loaded, request, exchange));
+      // A turn that is held while waiting may be the one that the others need.
+      return await watch(
+        claim,
+        () => throughMiddleware(loaded, request, exchange),
+        () => turn.end(),
+      );
     } finally {
       if (isUnsafe && !mayHaveBeenSent) this.sent.set(claim.exchange, undefined);
     }

@@ -1,4 +1,4 @@
-import { charsetOf } from '../encoding/labels.js';
+import { charsetOf } from '../encoding/content-type.js';
 import { type HttpRequest, Request } from '../model/request.js';
 import { FetchError, headerOf, type Snapshot } from '../model/visit.js';
 import { thrownBy } from '../runner/explain.js';

@@ -12,8 +12,8 @@ export type Fetcher = (claim: Claim, turn: Turn) => Promise<Snapshot>;
 /** Takes a claim to its outcome, or throws `Postponed`. */
 export type Visitor = (claim: Claim, turn: Turn) => Promise<Outcome>;
 
-/** Runs a step in which the spider's own code may bring the process down. */
-export type Watch = <Result>(claim: Claim, step: () => Promise<Result>) => Promise<Result>;
+/** Runs a step in which the spider's own code may bring the process down. It may have to wait for others first. */
+export type Watch = <Result>(claim: Claim, step: () => Promise<Result>, beforeWaiting?: () => void) => Promise<Result>;
 
 export const UNWATCHED: Watch = (_, step) => step();
 

@@ -22,7 +22,7 @@ export function pageOf({ url, status, headers: pairs, body }: Snapshot, settings
   return new Page(body, options, { status, headers: Object.fromEntries(joined) });
 }
 
-function refreshOf(page: Page): Refresh | undefined {
+export function refreshOf(page: Page): Refresh | undefined {
   const refresh = isSuccess(page.status) ? metaRefreshOf(page) : null;
   if (refresh === null || refresh.delaySeconds > MAX_REFRESH_SECONDS) return undefined;
   return canonicalUrl(refresh.url) === canonicalUrl(page.url) ? undefined : { refreshTo: refresh.url };

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { mkdirSync, rmSync } from 'node:fs';
+import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { WeirError } from '../model/errors.js';
 import { Fingerprints } from '../model/fingerprint.js';
@@ -81,8 +81,17 @@ export class Store {
     return join(this.folder, 'work', String(run.id));
   }
 
+  hasWorkFolder(run: RunRecord): boolean {
+    return existsSync(this.workFolderOf(run));
+  }
+
+  /** All at once, as far as a resume can tell. It works on a closed store too. */
   removeWorkFolder(run: RunRecord): void {
-    rmSync(this.workFolderOf(run), { recursive: true, force: true });
+    const folder = this.workFolderOf(run);
+    rmSync(`${folder}.ended`, { recursive: true, force: true });
+    if (!existsSync(folder)) return;
+    renameSync(folder, `${folder}.ended`);
+    rmSync(`${folder}.ended`, { recursive: true, force: true });
   }
 
   /** Forgets a run that never queued a visit, so that it doesn't pass for its spider's latest. */

@@ -191,3 +191,24 @@ it.each([
   expect(await weir(folder, CRAWL)).toMatchObject({ status: 0, stderr: expect.stringContaining('Resuming') });
   expect(pathsIn(folder)).toEqual(['/', ...paths].map(String).toSorted());
 });
+
+it('appends nothing again after a kill between the end of a run and the end of its process', async () => {
+  const host = await site({ '/': '' });
+  const folder = folderFor(
+    host.origin,
+    `${FOLLOW_ALL}
+    hook = process.env.DIE && process.prependListener('exit', () => process.kill(process.pid, 'SIGKILL'));`,
+  );
+  expect(await weir(folder, CRAWL, { DIE: '1' })).toMatchObject({
+    status: null,
+    stderr: expect.stringContaining('Crawled 1 page'),
+  });
+  expect([(await weir(folder, CRAWL)).status, pathsIn(folder)]).toEqual([0, ['/']]);
+  expect([(await weir(folder, CRAWL)).status, pathsIn(folder)]).toEqual([0, ['/', '/']]);
+});
+
+it('says so when a callback waits for what can never happen', async () => {
+  const host = await site({ '/': (response) => void response.writeHead(200, { connection: 'close' }).end() });
+  const result = await weir(folderFor(host.origin, 'async *parse() { await new Promise(() => {}); }'), CRAWL);
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining('a promise that can never settle') });
+});

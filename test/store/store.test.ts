@@ -1,7 +1,8 @@
+import { randomBytes } from 'node:crypto';
 import { expect, it } from 'vitest';
 import { Request } from '../../src/model/request.js';
 import { Store } from '../../src/store/store.js';
-import { links, project, redirect, site } from '../support/crawling.js';
+import { links, project, range, redirect, site } from '../support/crawling.js';
 
 async function reading(dataDir, read) {
   const store = new Store(dataDir);
@@ -52,4 +53,16 @@ it('forgets a run whose start() threw at once', async () => {
   const { crawl, dataDir } = project({ startUrls: ['example'] });
   await expect(crawl()).rejects.toThrow('needs an absolute http or https URL');
   expect(await reading(dataDir, (store) => store.crawlsOf('test'))).toEqual([]);
+});
+
+it('gives back every body of a crawl that is large enough for the packing thread', async () => {
+  const bodies = range(12, (n) => (n % 3 === 0 ? randomBytes(700_000) : Buffer.from(`<p>${n % 5}`.repeat(n * 30_000))));
+  const host = await site({ '*': (response, _, { url }) => void response.end(bodies[url.slice(1)]) });
+  const { crawl, dataDir } = project({ startUrls: range(12, (n) => `${host.origin}/${n}`), parse: () => [] });
+  const { run } = await crawl({ perHost: 8 });
+  await reading(dataDir, async (store) => {
+    const intact = [];
+    for await (const { url, body } of store.snapshotsOf(run)) intact.push(bodies[url.split('/').at(-1)].equals(body));
+    expect(intact).toEqual(range(12, () => true));
+  });
 });
