@@ -1,5 +1,5 @@
 // Runs servers and crawlers in processes of their own.
-import { fork, spawn } from 'node:child_process';
+import { fork, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
@@ -23,22 +23,36 @@ export async function withServer(options, use) {
   }
 }
 
-/** Runs a command in an empty folder, and gives the items that it wrote there and the seconds that it took. */
-export async function runCrawler([command, ...args]) {
-  const cwd = mkdtempSync(join(tmpdir(), 'weir-bench-'));
+/** Gives the items that a command wrote in `cwd`, and the seconds that it took. */
+export async function timeCommand([command, ...args], cwd) {
   // Nothing may leave this machine, and no setting may slip in.
   const env = Object.fromEntries(Object.entries(process.env).filter(([name]) => !/_proxy$|^WEIR_/i.test(name)));
+  env.PYTHONDONTWRITEBYTECODE = '1';
+  const start = performance.now();
+  const child = spawn(command, args, { cwd, env, stdio: ['ignore', 'ignore', 'pipe'], timeout: LONGEST_RUN_MS });
+  const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
+  const seconds = (performance.now() - start) / 1000;
+  if (status !== 0) throw new Error(`${command} ${args.join(' ')} ended with ${status}:\n${stderr}`);
+  const lines = readFileSync(join(cwd, ITEMS), 'utf8').split('\n').filter(Boolean);
+  return { seconds, stderr, items: lines.map((line) => JSON.parse(line)) };
+}
+
+/** Times a command in an empty folder. */
+export async function runCrawler(command) {
+  const cwd = mkdtempSync(join(tmpdir(), 'weir-bench-'));
   try {
-    const start = performance.now();
-    const child = spawn(command, args, { cwd, env, stdio: ['ignore', 'ignore', 'pipe'], timeout: LONGEST_RUN_MS });
-    const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
-    const seconds = (performance.now() - start) / 1000;
-    if (status !== 0) throw new Error(`${command} ${args.join(' ')} ended with ${status}:\n${stderr}`);
-    const lines = readFileSync(join(cwd, ITEMS), 'utf8').split('\n').filter(Boolean);
-    return { seconds, items: lines.map((line) => JSON.parse(line)) };
+    return await timeCommand(command, cwd);
   } finally {
     rmSync(cwd, { recursive: true, force: true });
   }
+}
+
+export const SCRAPY = process.env.SCRAPY ?? 'scrapy';
+
+export function hasScrapy() {
+  if (spawnSync(SCRAPY, ['version']).status === 0) return true;
+  console.log('Scrapy is skipped: install it from conda-forge, and put it on the PATH or in $SCRAPY.');
+  return false;
 }
 
 export function weirCommand(spider, args, settings, nodeFlags = []) {

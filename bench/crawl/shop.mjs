@@ -1,11 +1,8 @@
 // Follows every link of a shop, with 16 requests in flight.
 import assert from 'node:assert/strict';
-import { spawnSync } from 'node:child_process';
 import { productOf } from '../../dist/practice/catalog.js';
 import { median, printTable } from '../support/measure.mjs';
-import { here, runCrawler, weirCommand, withServer } from './processes.mjs';
-
-const SCRAPY = process.env.SCRAPY ?? 'scrapy';
+import { hasScrapy, here, runCrawler, SCRAPY, weirCommand, withServer } from './processes.mjs';
 
 const CRAWLERS = {
   weir: { isQuick: true, command: (url) => weirCommand('shop.ts', { urls: url }, { concurrency: 16, perHost: 16 }) },
@@ -22,11 +19,7 @@ export function checkItems(name, items, products, copies = 1) {
   assert.deepEqual(items.toSorted(bySku), wanted.toSorted(bySku), `${name} got the wrong items`);
 }
 
-function isAvailable(name) {
-  if (name !== 'scrapy' || spawnSync(SCRAPY, ['version']).status === 0) return true;
-  console.log('Scrapy is skipped: install it from conda-forge, and put it on the PATH or in $SCRAPY.');
-  return false;
-}
+const isAvailable = (name) => name !== 'scrapy' || hasScrapy();
 
 export async function benchShop(products, peers, rounds) {
   console.log(`\nA shop of ${products} pages of 40 KB with 36 links each, 16 in flight`);

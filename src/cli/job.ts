@@ -64,7 +64,12 @@ function stopOnSignals(reporter: Reporter): AbortSignal {
   return controller.signal;
 }
 
-export async function runJob(argv: JobArguments, perform: (job: Job) => Promise<Result>): Promise<void> {
+/** `conclude` comes after the summary and the exit status, and may add to both. */
+export async function runJob(
+  argv: JobArguments,
+  perform: (job: Job) => Promise<Result>,
+  conclude?: (reporter: Reporter) => void,
+): Promise<void> {
   const [{ Project }, { overriddenNames }, { planOutputs }, { reporterFor }] = await Promise.all([
     import('../runner/project.js'),
     import('../spider/settings.js'),
@@ -91,6 +96,7 @@ export async function runJob(argv: JobArguments, perform: (job: Job) => Promise<
     const result = await perform({ loaded, args, settings, overridden, outputs, signal, observer: reporter });
     reporter.end(result);
     process.exitCode = result.stoppedBy === 'interrupted' ? INTERRUPTED_STATUS : result.hasFailed ? 1 : 0;
+    conclude?.(reporter);
   } catch (error) {
     reporter.abort(error);
     process.exitCode = error instanceof UsageError ? 2 : 1;

@@ -9,6 +9,7 @@ import type { Failure } from '../model/request.js';
 import type { Notice } from '../model/visit.js';
 import type { Settings } from '../spider/settings.js';
 import type { RunRecord } from '../store/tables.js';
+import { progressBar } from './progress-bar.js';
 import { type Command, summaryLines } from './summary-lines.js';
 import { count } from './terminal.js';
 
@@ -25,11 +26,13 @@ interface Figures {
   readonly queued: number;
   readonly items: number;
   readonly errors: number;
+  readonly fraction?: number;
+  readonly secondsLeft?: number;
 }
 
 export abstract class Reporter implements Observer {
   private readonly startedAt: number = performance.now();
-  private readonly samples: { readonly at: number; readonly pages: number }[] = [];
+  private readonly samples: { readonly at: number; readonly pages: number; readonly fraction?: number }[] = [];
   private timer: NodeJS.Timeout | undefined;
   private run: RunRecord | undefined;
 
@@ -62,14 +65,19 @@ export abstract class Reporter implements Observer {
     this.aborted((error instanceof WeirError ? error.message : inspect(error)) + advice);
   }
 
-  private figuresOf({ summary: { pages, items, errors }, queued }: Progress): Figures {
+  private figuresOf({ summary: { pages, items, errors }, queued, fraction }: Progress): Figures {
     const { samples } = this;
     const at = performance.now();
     while (samples.length > 1 && at - samples[1].at >= RATE_WINDOW_MS) samples.shift();
     const first = samples.at(0);
-    samples.push({ at, pages });
+    samples.push({ at, pages, fraction });
     const rate = first === undefined ? 0 : ((pages - first.pages) * 1000) / (at - first.at);
-    return { pages, pagesPerSecond: Math.round(rate * 10) / 10, queued, items, errors };
+    const figures = { pages, pagesPerSecond: Math.round(rate * 10) / 10, queued, items, errors, fraction };
+    if (fraction === undefined || first?.fraction === undefined || fraction <= first.fraction) return figures;
+    return {
+      ...figures,
+      secondsLeft: Math.ceil(((1 - fraction) * (at - first.at)) / (fraction - first.fraction) / 1000),
+    };
   }
 }
 
@@ -106,9 +114,10 @@ class TextReporter extends Reporter {
       );
   }
 
-  protected progressed({ pages, pagesPerSecond, queued, items, errors }: Figures): void {
+  protected progressed({ pages, pagesPerSecond, queued, items, errors, fraction, secondsLeft }: Figures): void {
     const rate = `${pagesPerSecond.toLocaleString('en', { maximumFractionDigits: pagesPerSecond < 100 ? 1 : 0 })}/s`;
-    const line = `${count(pages, 'page')} (${rate}), ${queued.toLocaleString('en')} queued, ${count(items, 'item')}, ${count(errors, 'error')}`;
+    const bar = fraction === undefined ? '' : `${progressBar(fraction, secondsLeft)}  `;
+    const line = `${bar}${count(pages, 'page')} (${rate}), ${queued.toLocaleString('en')} queued, ${count(items, 'item')}, ${count(errors, 'error')}`;
     if (!this.isLive) return this.note(line);
     // A line that wraps can't be erased.
     process.stderr.write(`${ERASE_LINE}${line.slice(0, (process.stderr.columns || Infinity) - 1)}`);

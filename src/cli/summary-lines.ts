@@ -58,7 +58,7 @@ function noticeLines({ notices }: Summary, spider: string): string[] {
 }
 
 /** Only all is 100%, and only none is 0%. */
-function percentOf(part: number, whole: number): string {
+export function percentOf(part: number, whole: number): string {
   if (part === 0 || part === whole) return part === 0 ? '0%' : '100%';
   return `${Math.min(Math.max(Math.round((part * 1000) / whole) / 10, 0.1), 99.9)}%`;
 }

@@ -27,11 +27,20 @@ export interface Progress {
   readonly summary: Summary;
   /** Visits that wait or are under way. */
   readonly queued: number;
+  /** The share of the work that is done, from 0 to 1, where that can be known. */
+  readonly fraction?: number;
+}
+
+/** Hands out the visits: by host in a crawl, and in the crawl's order in a reparse. */
+export interface Dispatcher extends Pick<Scheduler, 'onChange' | 'inFlight' | 'next' | 'wake' | 'postpone' | 'close'> {
+  readonly pace: { readonly concurrency: number };
+  /** Told of each commit, once its place among the commits is fixed. */
+  committing?(claim: Claim, outcome: Outcome, written: Promise<unknown>): void;
 }
 
 export interface EngineParts {
   readonly ledger: Ledger;
-  readonly scheduler: Scheduler;
+  readonly scheduler: Dispatcher;
   readonly summary: Summary;
   readonly visit: Visitor;
   readonly starts: AsyncIterable<Visit>;
@@ -188,6 +197,7 @@ export class Engine {
     const limit = this.limits.reached;
     if (limit !== undefined) this.stop(limit);
 
+    this.parts.scheduler.committing?.(claim, outcome, committed);
     this.queued(await committed);
     this.seeder.poke();
     if (outcome.items.length > 0) this.onItems();

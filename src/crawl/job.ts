@@ -67,6 +67,7 @@ export function detailsOf(
   const replayed = REPLAYED_SETTINGS.filter((name) => overridden.includes(name));
   return {
     spider: loaded.spider.name,
+    key: loaded.spider.key,
     args: Object.fromEntries(Object.entries(args).filter(([name]) => !secretArgs.includes(name))),
     secretArgs,
     argsDigest: store.fingerprints.ofSecret(JSON.stringify(names.map((name) => [name, args[name]]))),

@@ -20,7 +20,7 @@ export interface SpiderSurvey {
   readonly broken: readonly string[];
 }
 
-async function spidersIn(file: string): Promise<LoadedSpider[]> {
+export async function spidersIn(file: string): Promise<LoadedSpider[]> {
   const classes = new Set(Object.values(await importUserModule(file)).filter(isSpiderClass));
   // A class with no name is a base for others.
   return [...classes]

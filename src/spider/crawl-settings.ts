@@ -29,6 +29,8 @@ export interface CrawlSettings {
   maxTimeMs: number | null;
   /** Pause the crawl after this many errors. */
   maxErrors: number | null;
+  /** Stop a reparse once one callback has run for this long. */
+  callbackTimeoutMs: number | null;
   /** How progress and faults are written to standard error. */
   logFormat: 'text' | 'json';
   /** The time between lines of progress, where standard error is not a terminal. */
@@ -61,6 +63,7 @@ export const CRAWL_RULES: Rules<CrawlSettings> = {
   maxItems: limit(1),
   maxTimeMs: limit(1),
   maxErrors: limit(1),
+  callbackTimeoutMs: { ...limit(1), fallback: 60_000 },
   logFormat: oneOf('text', ['text', 'json']),
   logEveryMs: wholeNumber(10_000, 1),
   dataDir: text('.weir'),

@@ -40,10 +40,13 @@ export class Environment {
   /** After one failed batch all fail, because what is in memory no longer matches the file. */
   private failure: Error | undefined;
 
-  constructor(private readonly path: string) {
+  constructor(
+    private readonly path: string,
+    access: 'read' | 'write' = 'write',
+  ) {
     hideLmdbErrorsFromConsole();
     // With batching by event turn, a full disk kills the process instead of failing the write.
-    const options = { path, eventTurnBatching: false, permissionsMode: 0o600 };
+    const options = { path, eventTurnBatching: false, permissionsMode: 0o600, readOnly: access === 'read' };
     this.root = open(options);
   }
 

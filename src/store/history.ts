@@ -1,5 +1,6 @@
 import type { Failure } from '../model/request.js';
-import { AFTER_ALL, type DoneVisit, QUEUED, type Tables } from './tables.js';
+import { savedNotes } from './notebook.js';
+import { AFTER_ALL, type Counters, type DoneVisit, QUEUED, type Tables } from './tables.js';
 
 export type CommittedVisit = DoneVisit & { readonly position: number };
 
@@ -22,6 +23,30 @@ export class RunHistory {
     return this.tables.items
       .getRange({ start: [this.run, position + 1], end: [this.run, Infinity] })
       .map(({ key, value }) => ({ position: key[1], items: value.split('\n') }));
+  }
+
+  /** How many visits are committed. */
+  get length(): number {
+    return (this.tables.meta.get(['counters', this.run]) as Counters | undefined)?.commits ?? 0;
+  }
+
+  visitAt(position: number): DoneVisit | undefined {
+    return this.tables.visits.get([this.run, position]);
+  }
+
+  /** A commit's items as JSON Lines. */
+  itemsAt(position: number): string | undefined {
+    return this.tables.items.get([this.run, position]);
+  }
+
+  notes<Value>(topic: string): Iterable<readonly [key: string, value: Value]> {
+    return savedNotes(this.tables.notes, this.run, topic);
+  }
+
+  /** Where the visit of an exchange with a callback was committed, if it was. */
+  positionOf(exchange: string, callback: string): number | undefined {
+    const position = this.tables.seen.get([this.run, exchange, callback]);
+    return typeof position === 'number' && position !== QUEUED ? position : undefined;
   }
 
   /** The visit of an exchange with a callback: `waiting` if the run had it queued and has not made it. */

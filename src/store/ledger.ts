@@ -20,7 +20,8 @@ export interface Place {
   readonly yields?: boolean;
 }
 
-export type Placement = (visit: Visit, exchange: string) => Place;
+/** `parentRank` is that of the visit that offers this one. A start visit has none. */
+export type Placement = (visit: Visit, exchange: string, parentRank: number | undefined) => Place;
 
 export interface LedgerParts {
   readonly environment: Environment;
@@ -38,6 +39,7 @@ export interface LedgerParts {
 interface Source {
   readonly name: string;
   readonly position?: number;
+  readonly rank?: number;
   refetches: number;
 }
 
@@ -120,7 +122,7 @@ export class RunLedger implements Ledger {
         thrown,
       });
       if (items.length > 0) tables.items.putSync([run, position], items.join('\n'));
-      return this.enqueue(visits, { name: `${exchange} ${callback}`, position, refetches: 0 });
+      return this.enqueue(visits, { name: `${exchange} ${callback}`, position, rank: claim.rank, refetches: 0 });
     });
     if (visit.body !== null) this.bodies.delete(key);
     return lanes;
@@ -177,7 +179,7 @@ export class RunLedger implements Ledger {
   }
 
   private add({ body, ...visit }: Visit, exchange: string, source: Source): Place {
-    const place = this.parts.place({ ...visit, body }, exchange);
+    const place = this.parts.place({ ...visit, body }, exchange, source.rank);
     const key: FrontierKey = [this.run, place.lane, place.rank, this.counters.arrivals++];
     this.counters.pending++;
     if (body !== null) this.bodies.put(key, body);

@@ -7,6 +7,16 @@ interface Changes {
   beingSaved: Map<string, unknown> | undefined;
 }
 
+export function savedNotes<Value>(
+  table: Tables['notes'],
+  run: number,
+  topic: string,
+): Iterable<readonly [key: string, value: Value]> {
+  return table
+    .getRange({ start: [run, topic], end: [run, topic, AFTER_ALL] })
+    .map(({ key, value }) => [key[2], value as Value] as const);
+}
+
 /** One run's notes. A note can be read back at once, and is saved with the ledger's next batch. */
 export class Notebook {
   private readonly topics: Map<string, Changes> = new Map();
@@ -26,10 +36,7 @@ export class Notebook {
         const newer = changes.waiting.has(key) ? changes.waiting : changes.beingSaved;
         return (newer?.has(key) === true ? newer.get(key) : table.get([run, topic, key])) as Value | undefined;
       },
-      entries: () =>
-        table
-          .getRange({ start: [run, topic], end: [run, topic, AFTER_ALL] })
-          .map(({ key, value }) => [key[2], value as Value] as const),
+      entries: () => savedNotes<Value>(table, run, topic),
       set: (key, value) => {
         changes.waiting.set(key, value);
         this.onChange();

@@ -10,9 +10,9 @@ import { storeError } from './errors.js';
 import { prepareFolder, storeExists } from './format.js';
 import { RunHistory } from './history.js';
 import { type Placement, RunLedger } from './ledger.js';
-import { keyvOnLmdb } from './lmdb-keyv.js';
 import { CrawlLock } from './lock.js';
-import { PageCache } from './page-cache.js';
+import type { PageCache } from './page-cache.js';
+import { openPages, type Pages } from './pages.js';
 import { type Counters, openTables, type RunRecord, type Tables } from './tables.js';
 
 export type RunDetails = Omit<RunRecord, 'id' | 'startedAt' | 'stoppedAt' | 'finishedAt'>;
@@ -22,7 +22,7 @@ export class Store {
   readonly cache: PageCache;
   readonly fingerprints: Fingerprints;
   private readonly ledger: Environment;
-  private readonly pages: Environment;
+  private readonly pages: Pages;
   private readonly tables: Tables;
   private lock: CrawlLock | undefined;
 
@@ -34,8 +34,8 @@ export class Store {
       // In one transaction, because each waits for the disk.
       this.tables = this.ledger.writeNow(() => openTables(this.ledger));
       this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
-      this.pages = new Environment(join(folder, 'pages.mdb'));
-      this.cache = new PageCache(keyvOnLmdb(this.pages));
+      this.pages = openPages(folder, 'write');
+      this.cache = this.pages.cache;
     } catch (error) {
       throw storeError(folder, error);
     }
@@ -56,9 +56,13 @@ export class Store {
   }
 
   /** The newest first. */
+  runs(): RunRecord[] {
+    return Array.from(this.tables.runs.getRange({ reverse: true }), ({ value }) => value);
+  }
+
+  /** The newest first. */
   crawlsOf(spider: string): RunRecord[] {
-    const runs = Array.from(this.tables.runs.getRange({ reverse: true }), ({ value }) => value);
-    return runs.filter((run) => run.spider === spider && run.kind === 'crawl');
+    return this.runs().filter((run) => run.spider === spider && run.kind === 'crawl');
   }
 
   beginRun(details: RunDetails): RunRecord {
@@ -138,7 +142,6 @@ export class Store {
   }
 
   async close(): Promise<void> {
-    this.cache.close();
     this.lock?.release();
     await Promise.all([this.pages.close(), this.ledger.close()]);
   }

@@ -10,6 +10,10 @@ export interface RunRecord {
   readonly kind: 'crawl' | 'reparse';
   /** For a reparse, the crawl whose pages it read. */
   readonly replays: number | null;
+  /** A reparse that downloads what its crawl lacks, and keeps those pages under its own id. */
+  readonly fetchesMissing?: boolean;
+  /** The spider's `key`. */
+  readonly key?: string;
   /** The `-a` values, but for those that look like secrets. */
   readonly args: Readonly<Record<string, string>>;
   /** The names of the others. */
