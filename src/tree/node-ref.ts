@@ -14,7 +14,11 @@ export function attributeRef(tree: Tree, element: NodeId, attribute: AttributeId
 }
 
 export function isAttributeRef(ref: NodeRef): boolean {
-  return !Number.isInteger(ref);
+  return (ref | 0) !== ref;
+}
+
+export function isElementRef(tree: Tree, ref: NodeRef): boolean {
+  return !isAttributeRef(ref) && tree.isElement(nodeOfRef(ref));
 }
 
 /** The node itself, or an attribute's element. */

@@ -203,9 +203,9 @@ export class Tree extends Records {
 
   /** The DOM's `textContent`, which is XPath's string-value. */
   textContent(node: NodeId): string {
-    if (this.kind(node) === NodeKind.Text || this.kind(node) === NodeKind.Comment) {
-      return this.isInstruction(node) ? this.data(node).replace(/^[^ \t\n]*[ \t\n]*/, '') : this.data(node);
-    }
+    if (this.kind(node) === NodeKind.Text) return this.data(node);
+    if (this.isInstruction(node)) return this.data(node).replace(/^[^ \t\n]*[ \t\n]*/, '');
+    if (this.kind(node) === NodeKind.Comment) return this.data(node);
     let text = '';
     for (let inner = node, end = this.end(node); inner < end; inner++) {
       if (this.kind(inner) === NodeKind.Text) text += this.data(inner);

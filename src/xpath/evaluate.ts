@@ -7,7 +7,7 @@ import { Binder } from './bind.js';
 import { bindForContexts } from './node-sets.js';
 import { type ParsedXPath, parseXPath } from './parser.js';
 import { queryError } from './tokens.js';
-import type { Scalar, Variables } from './values.js';
+import type { NodeSet, Scalar, Variables } from './values.js';
 
 export type { Variables };
 
@@ -16,7 +16,7 @@ const BOUND_QUERIES = 250;
 
 const parse = memoize(PARSED_QUERIES, parseXPath);
 
-type Run = (contexts: readonly NodeRef[]) => NodeRef[] | string[];
+type Run = (contexts: readonly NodeRef[]) => NodeSet | string[];
 
 function valuesOf(query: string, parsed: ParsedXPath, variables: Variables): Map<string, Scalar> {
   const values = new Map<string, Scalar>();
@@ -35,10 +35,7 @@ function valuesOf(query: string, parsed: ParsedXPath, variables: Variables): Map
 function bind(tree: Tree, query: string, parsed: ParsedXPath, variables: Variables): Run {
   const { expression } = parsed;
   const binder = new Binder(tree, query, valuesOf(query, parsed, variables));
-  if (expression.type === 'nodes') {
-    const select = bindForContexts(binder, expression);
-    return (contexts) => select(contexts).slice();
-  }
+  if (expression.type === 'nodes') return bindForContexts(binder, expression);
   const text = binder.string(expression);
   return (contexts) => contexts.map((context) => detached(text(context, 1, 1)));
 }
@@ -69,7 +66,7 @@ export function evaluateXPath(
   contexts: readonly NodeRef[],
   query: string,
   variables: Variables = {},
-): NodeRef[] | string[] {
+): NodeSet | string[] {
   const run = contexts[0] === ROOT ? bind(tree, query, parse(query), variables) : queriesOf(tree)(query)(variables);
   return run(contexts);
 }

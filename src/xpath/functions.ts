@@ -5,7 +5,7 @@ import { elementById } from '../tree/ids.js';
 import { Name } from '../tree/known-names.js';
 import { xmlLanguageTest } from '../tree/language.js';
 import { NONE } from '../tree/layout.js';
-import { inDocumentOrder, isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
+import { inDocumentOrder, isElementRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
 import { normalizeSpace } from '../tree/texts.js';
 import type { Tree } from '../tree/tree.js';
 import { Comparison, ValueTest } from '../tree/value-test.js';
@@ -132,7 +132,7 @@ const hasClass: Bind<boolean> = (binder, args) => {
   const { tree } = binder;
   const tests = args.map((arg) => prepared(binder, [arg], (name) => new ValueTest(Comparison.HasWord, name, false)));
   return (node, position, size) => {
-    const classes = !isAttributeRef(node) && tree.isElement(node) ? tree.findAttribute(node, Name.Class) : NONE;
+    const classes = isElementRef(tree, node) ? tree.findAttribute(node, Name.Class) : NONE;
     return classes !== NONE && tests.every((test) => tree.attributePasses(classes, test(node, position, size)));
   };
 };

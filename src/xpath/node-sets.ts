@@ -2,7 +2,7 @@
 import { rootOf } from '../tree/ancestors.js';
 import type { AttributeKey } from '../tree/attribute-key.js';
 import { NONE } from '../tree/layout.js';
-import { attributeRef, inDocumentOrder, isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
+import { attributeRef, inDocumentOrder, isElementRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
 import type { Tree } from '../tree/tree.js';
 import { leadsToOne, MAX_NESTED_STEPS } from './analysis.js';
 import { spanOf } from './axis-index.js';
@@ -18,13 +18,23 @@ function bindStart(tree: Tree, origin: Origin & string): (node: NodeRef) => Node
   return origin === 'interior' ? (node) => tree.interior(node) : (node) => node;
 }
 
-function bindSteps(binder: Binder, steps: readonly Step[]): (nodes: NodeSet) => NodeSet {
-  const bound = steps.map((step) => bindStep(binder, step));
-  return (start) => {
-    let nodes = start;
-    for (const step of bound) nodes = step.select(nodes);
-    return nodes;
+function bindSelect(binder: Binder, step: Step): (nodes: NodeSet) => NodeSet {
+  const { tree } = binder;
+  const key = keyOf(binder, step);
+  if (key === null) {
+    const bound = bindStep(binder, step);
+    return (nodes) => bound.select(nodes);
+  }
+  return (nodes) => {
+    const found: NodeRef[] = [];
+    for (const ref of nodes) if (isElementRef(tree, ref)) key.collect(nodeOfRef(ref), found);
+    return found;
   };
+}
+
+function bindSteps(binder: Binder, steps: readonly Step[]): (nodes: NodeSet) => NodeSet {
+  const selects = steps.map((step) => bindSelect(binder, step));
+  return (start) => selects.reduce((nodes, select) => select(nodes), start);
 }
 
 function bindPath(binder: Binder, { origin, steps }: Of<'path'>): Evaluator<NodeSet> {
@@ -45,6 +55,7 @@ export function bindNodeSet(binder: Binder, expression: Of<'path' | 'filter'>): 
 }
 
 export function unite(sets: readonly NodeSet[]): NodeSet {
+  if (sets.length === 1) return sets[0];
   const all: NodeRef[] = [];
   for (const set of sets) for (const node of set) all.push(node);
   return inDocumentOrder(all);
@@ -92,7 +103,7 @@ function bindFirstOfStep(binder: Binder, step: Step): (from: NodeRef) => NodeRef
     return (from) => bound.first(from);
   }
   return (from) => {
-    const attribute = !isAttributeRef(from) && tree.isElement(from) ? key.first(from) : NONE;
+    const attribute = isElementRef(tree, from) ? key.first(from) : NONE;
     return attribute === NONE ? NONE : attributeRef(tree, from, attribute);
   };
 }
@@ -124,7 +135,7 @@ function bindReaches(binder: Binder, steps: readonly Step[], check: NodeCheck): 
   const { tree } = binder;
   return steps.reduceRight((further: NodeCheck, step): NodeCheck => {
     const key = keyOf(binder, step);
-    if (key !== null) return (node) => !isAttributeRef(node) && tree.isElement(node) && key.some(node, further);
+    if (key !== null) return (node) => isElementRef(tree, node) && key.some(node, further);
     const bound = bindStep(binder, step, further);
     return (node) => bound.exists(node);
   }, check);
