@@ -136,6 +136,7 @@ export function afterHead(builder: TreeBuilder, token: Token): Then {
   }
   if (token.kind === TokenKind.EndTag && !impliesBody(token.name)) return Then.Done;
   builder.insert(Name.Body);
+  builder.framesetOk = true;
   return builder.reprocessIn(Mode.InBody);
 }
 
