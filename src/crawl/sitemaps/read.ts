@@ -1,0 +1,170 @@
+/** Reads a sitemap in any form that sitemaps.org allows: XML, an index, a feed or a list of lines, gzipped or not. */
+import { gunzipSync } from 'node:zlib';
+import { toUtf8 } from '../../encoding/decode.js';
+import { FetchError } from '../../model/visit.js';
+import type { Page } from '../../page/page.js';
+import { UrlResolver } from '../../page/url-resolver.js';
+import { NONE } from '../../tree/layout.js';
+import { type NodeId, ROOT } from '../../tree/records.js';
+import { Source } from '../../tree/source.js';
+import type { Tree } from '../../tree/tree.js';
+import { parseXml } from '../../xml/parser.js';
+import { attributeOf } from '../../page/elements.js';
+
+export interface SitemapEntry {
+  readonly url: string;
+  /** As written. */
+  readonly lastmod: string | null;
+  /** The entry is of an index, and names another sitemap. */
+  readonly isSitemap: boolean;
+  /** The same page in other languages. */
+  readonly alternates: readonly string[];
+}
+
+export interface Sitemap {
+  readonly entries: readonly SitemapEntry[];
+  /** How many entries have no http(s) URL. */
+  readonly unreadable: number;
+  /** The file ends before its root element does. */
+  readonly isCutShort: boolean;
+}
+
+/** A server may compress a .gz file again without saying so. */
+const MAX_GZIP_LAYERS = 3;
+/** By root element: the element of an entry, and its children that hold the URL and the date. */
+const VOCABULARIES: ReadonlyMap<string, Vocabulary> = new Map([
+  ['urlset', { entry: 'url', url: 'loc', dates: ['lastmod'] }],
+  ['sitemapindex', { entry: 'sitemap', url: 'loc', dates: ['lastmod'] }],
+  ['rss', { entry: 'item', url: 'link', dates: ['pubdate'] }],
+  ['feed', { entry: 'entry', url: 'link', dates: ['updated', 'published'] }],
+]);
+const ABSOLUTE_URL = /^https?:\/\//i;
+
+interface Vocabulary {
+  readonly entry: string;
+  readonly url: string;
+  readonly dates: readonly string[];
+}
+
+function tooLarge(maxBytes: number): FetchError {
+  const message = `the sitemap is larger than the spider's maxSitemapBytes, ${maxBytes.toLocaleString('en')}`;
+  return new FetchError('download', message, 'sitemap too large');
+}
+
+function gunzipped(bytes: Uint8Array, maxBytes: number): Uint8Array {
+  try {
+    return gunzipSync(bytes, { maxOutputLength: maxBytes });
+  } catch (error) {
+    const { code, message } = error as NodeJS.ErrnoException;
+    if (code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(maxBytes);
+    throw new FetchError('download', `the sitemap's gzip is damaged: ${message}`, 'damaged sitemap');
+  }
+}
+
+/** Told by its magic bytes, since names and types lie both ways. */
+function unpacked(body: Uint8Array, maxBytes: number): Uint8Array {
+  let bytes = body;
+  for (let layer = 0; layer < MAX_GZIP_LAYERS && bytes[0] === 0x1f && bytes[1] === 0x8b; layer++)
+    bytes = gunzipped(bytes, maxBytes);
+  if (bytes.length > maxBytes) throw tooLarge(maxBytes);
+  return bytes;
+}
+
+function nameOf(tree: Tree, element: NodeId): string {
+  return tree.tagName(element).toLowerCase();
+}
+
+function localPart(name: string): string {
+  return name.slice(name.indexOf(':') + 1);
+}
+
+/** Not always the first element: a server's warnings may come before it. */
+function rootOf(tree: Tree): NodeId | undefined {
+  for (let node = ROOT, end = tree.end(ROOT); node < end; node++)
+    if (tree.isElement(node) && VOCABULARIES.has(localPart(nameOf(tree, node)))) return node;
+  return undefined;
+}
+
+class XmlSitemap {
+  private readonly rootName: string;
+  /** The root's, which tells the sitemap's own `loc` from an image's. */
+  private readonly prefix: string;
+  private readonly vocabulary: Vocabulary;
+
+  constructor(
+    private readonly tree: Tree,
+    private readonly root: NodeId,
+    private readonly urls: UrlResolver,
+  ) {
+    const name = nameOf(tree, root);
+    this.rootName = localPart(name);
+    this.prefix = name.slice(0, -this.rootName.length);
+    this.vocabulary = VOCABULARIES.get(this.rootName) as Vocabulary;
+  }
+
+  read(utf8: Buffer): Sitemap {
+    const { tree, root } = this;
+    const entries: (SitemapEntry | null)[] = [];
+    for (let node = root, end = tree.end(root); node < end; node++)
+      if (tree.isElement(node) && this.ownName(node) === this.vocabulary.entry) entries.push(this.entryOf(node));
+    const isCutShort = entries.length > 0 && utf8.lastIndexOf(`</${tree.tagName(root)}`) === -1;
+    // Half a URL is another URL.
+    if (isCutShort && !/<\/[\w:]*(?:url|sitemap|item|entry)>\s*$/i.test(utf8.subarray(-64).toString())) entries.pop();
+    return sitemapOf(entries, isCutShort);
+  }
+
+  private ownName(element: NodeId): string {
+    const name = nameOf(this.tree, element);
+    return name.startsWith(this.prefix) ? name.slice(this.prefix.length) : name;
+  }
+
+  private entryOf(entry: NodeId): SitemapEntry | null {
+    const { tree, vocabulary } = this;
+    let written = '';
+    const dates: (string | undefined)[] = [];
+    const alternates: string[] = [];
+    for (let child = tree.firstElementChild(entry); child !== NONE; child = tree.nextElementSibling(child)) {
+      const name = this.ownName(child);
+      const href = attributeOf(tree, child, 'href');
+      if (href !== null && (attributeOf(tree, child, 'rel') ?? 'alternate') !== 'alternate') continue;
+      if (name === vocabulary.url) written ||= (href ?? tree.textContent(child)).trim();
+      else if (href !== null && localPart(name) === 'link') alternates.push(href);
+      else if (vocabulary.dates.includes(name)) dates[vocabulary.dates.indexOf(name)] = tree.textContent(child).trim();
+    }
+    const url = written === '' ? null : this.urls.link(written);
+    if (url === null) return null;
+    return {
+      url,
+      lastmod: dates.find(Boolean) ?? null,
+      isSitemap: this.rootName === 'sitemapindex',
+      alternates: alternates.flatMap((href) => this.urls.link(href) ?? []),
+    };
+  }
+}
+
+function sitemapOf(found: readonly (SitemapEntry | null)[], isCutShort: boolean): Sitemap {
+  const entries = found.filter((entry) => entry !== null);
+  return { entries, unreadable: found.length - entries.length, isCutShort };
+}
+
+function readLines(text: string, urls: UrlResolver): Sitemap {
+  const entries = Array.from(text.matchAll(/^[^\S\r\n]*([^\s#].*)/gm), ([, line]) => {
+    const url = ABSOLUTE_URL.test(line) ? urls.link(line.trim()) : null;
+    return url === null ? null : { url, lastmod: null, isSitemap: false, alternates: [] };
+  });
+  return sitemapOf(entries, false);
+}
+
+/** Throws a `FetchError` for a response that is too large, or is no sitemap. */
+export function readSitemap({ body, url, headers }: Page, maxBytes: number): Sitemap {
+  const bytes = unpacked(body, maxBytes);
+  const { utf8 } = toUtf8(bytes, { contentType: bytes === body ? headers['content-type'] : null });
+  const urls = new UrlResolver(url, undefined, 'utf-8');
+  const tree = utf8.includes('<') ? parseXml(Source.fromUtf8(utf8)) : undefined;
+  const root = tree && rootOf(tree);
+  if (tree !== undefined && root !== undefined) return new XmlSitemap(tree, root, urls).read(utf8);
+  const text = utf8.toString();
+  const list = /^\s*</.test(text) ? undefined : readLines(text, urls);
+  if (list !== undefined && (list.entries.length > 0 || list.unreadable === 0)) return list;
+  throw new FetchError('download', 'it is not a sitemap, a feed or a list of URLs', 'not a sitemap');
+}

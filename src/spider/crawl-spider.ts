@@ -1,0 +1,121 @@
+import { UsageError } from '../model/errors.js';
+import { Request } from '../model/request.js';
+import { hostnameOf } from '../model/urls.js';
+import type { Visit } from '../model/visit.js';
+import { FLAG, listOf, oneOrMany, type OptionKinds, PATTERN, TEXT } from '../page/arguments.js';
+import type { Callback } from '../page/callback.js';
+import { mayBeHtml } from '../page/format.js';
+import type { LinkOptions } from '../page/links.js';
+import { type Page, parse } from '../page/page.js';
+import { KIND_HOOKS, type KindHooks } from './hooks.js';
+import { checkRules, matchesAny, METHOD, WHOLE_NUMBER } from './rules.js';
+import { Spider } from './spider.js';
+
+/** The options of `page.links()`, and what to do with those links. */
+export interface LinkRule extends LinkOptions {
+  /** The method that gets each linked page. With none, the page is only searched for more links. */
+  readonly callback?: Callback;
+  /** `false` keeps the rules from being applied to the linked pages. */
+  readonly follow?: boolean;
+  readonly priority?: number;
+}
+
+const RULE_KINDS: OptionKinds<LinkRule> = {
+  allow: oneOrMany(PATTERN),
+  deny: oneOrMany(PATTERN),
+  domains: oneOrMany(TEXT),
+  denyDomains: oneOrMany(TEXT),
+  within: oneOrMany(TEXT),
+  skipNofollow: FLAG,
+  callback: METHOD,
+  follow: FLAG,
+  priority: WHOLE_NUMBER,
+};
+
+/** The end of a path that names an image, a recording, an archive, a program or an office document. */
+const FILE_EXTENSION =
+  /^([^?]*\/\/[^?]*\/[^?]*)\.(?:jpe?g|png|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|og[gv]|wav|flac|webm|avi|mov|mkv|wmv|zip|gz|tgz|bz2|xz|7z|rar|tar|iso|dmg|exe|msi|apk|deb|rpm|pdf|epub|docx?|xlsx?|pptx?|od[tsp]|css|woff2?|ttf)(\?.*)?$/i;
+
+/** A rule asks for a file if one of its patterns matches only thanks to the extension. */
+function isUnwantedFile({ allow }: LinkRule, url: string): boolean {
+  const [, stem, query = ''] = FILE_EXTENSION.exec(url) ?? [];
+  if (stem === undefined) return false;
+  return !listOf(allow).some((pattern) => matchesAny(pattern, url) && !matchesAny(pattern, stem + query));
+}
+
+function siteOf(url: string): string {
+  return hostnameOf(url).replace(/^www\./, '');
+}
+
+function mayHaveLinks({ headers }: Page): boolean {
+  return mayBeHtml(headers['content-type']) || /[/+]xml\b/i.test(headers['content-type']);
+}
+
+function tryOut({ callback, follow, priority: _, ...options }: LinkRule): void {
+  if (callback === undefined && follow === false)
+    throw new TypeError('It has no callback and follows nothing, so it does nothing. To leave links out, use deny.');
+  parse('').links(options);
+}
+
+/** A spider that follows links by rules. */
+export abstract class CrawlSpider extends Spider {
+  /** Applied to the pages that `parse` gets, and to those that the rules lead to. */
+  abstract rules: readonly LinkRule[];
+
+  /** Gets the start pages. The rules are applied to them whether it is overridden or not. */
+  override parse(_page: Page, _data?: unknown): Iterable<unknown> | AsyncIterable<unknown> {
+    return [];
+  }
+
+  /** The requests that the rules give for a page. It serves as a callback too. */
+  followRules(page: Page): Request[] {
+    if (!mayHaveLinks(page)) return [];
+    const taken = new Map<string, Request>();
+    const passedThrough = new Map<string, Request>();
+    for (const rule of this.rules) {
+      // oxlint-disable-next-line typescript/unbound-method -- A request only names its callback.
+      const { callback = this.followRules, follow = true, priority } = rule;
+      const requests = rule.callback === undefined ? passedThrough : taken;
+      for (const url of this.#linksOf(page, rule)) {
+        if (taken.has(url) || requests.has(url)) continue;
+        if (follow) passedThrough.delete(url);
+        requests.set(url, new Request(url, { callback, priority }));
+      }
+    }
+    return [...taken.values(), ...passedThrough.values()];
+  }
+
+  /** @internal */
+  get [KIND_HOOKS](): KindHooks {
+    return {
+      check: () => this.#check(),
+      requestsAfter: (page, visit) => (this.#appliesRulesTo(visit) ? this.followRules(page) : []),
+    };
+  }
+
+  #linksOf(page: Page, rule: LinkRule): string[] {
+    const { callback: _callback, follow: _follow, priority: _priority, ...options } = rule;
+    const site = this.allowedDomains.length + listOf(rule.domains).length === 0 ? siteOf(page.url) : undefined;
+    return page.links(options).filter((url) => (site ?? siteOf(url)) === siteOf(url) && !isUnwantedFile(rule, url));
+  }
+
+  #appliesRulesTo({ url, callback, depth, redirectedFrom }: Visit): boolean {
+    const hasLeftSite = depth > 0 && siteOf(redirectedFrom?.[0] ?? url) !== siteOf(url);
+    if (hasLeftSite && this.allowedDomains.length === 0) return false;
+    if (callback === 'parse' && depth === 0) return true;
+    const method: unknown = Reflect.get(this, callback);
+    const rule = this.rules.find((each) => each.callback === method);
+    return rule === undefined ? callback === 'parse' : rule.follow !== false;
+  }
+
+  #check(): void {
+    const { rules } = this;
+    checkRules('rules', rules, RULE_KINDS, tryOut);
+    if (rules.length === 0) throw new UsageError('rules is empty. To follow every link, write rules = [{}].');
+    for (const [index, { callback, follow = true }] of rules.entries()) {
+      const first = rules.findIndex((rule) => rule.callback === callback);
+      if ((rules[first].follow ?? true) !== follow)
+        throw new UsageError(`rules[${first}] and rules[${index}] have one callback, so they must agree on follow.`);
+    }
+  }
+}
