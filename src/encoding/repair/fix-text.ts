@@ -16,6 +16,9 @@ const C1_CONTROL = /[\x80-\x9f]/g;
 /** For a text whose every non-ASCII character is part of a sequence, which is evidence already. */
 const SUFFICIENT = 1.5;
 const LAYER_SEQUENCES = 6;
+/** Weighing is slow, and a crafted page could be all suspects. Past this many characters, one in 64 is weighed. */
+const EXACT_COUNT_BUDGET = 500_000;
+const ESTIMATE_SHARE = 64;
 const MOST_LAYERS = 8;
 /**
  * A long text is weighed in pieces, so that one paragraph's fault says nothing about a distant one.
@@ -51,12 +54,15 @@ function sum(suspects: readonly Suspect[], measure: (suspect: Suspect) => number
   return suspects.reduce((total, suspect) => total + measure(suspect), 0);
 }
 
-/** Much odd text that is all sequences is a layer, even if it looks no better beneath: that may be a layer too. */
+/** Much odd or unbroken text that is all sequences is a layer, even if it looks no better beneath: that may be a layer too. */
 function isLayer(suspects: readonly Suspect[]): boolean {
   const intact = suspects.filter(({ isConjecture }) => !isConjecture);
   const sequences = sum(intact, (run) => run.sequences);
   const variety = new Set(intact.flatMap(({ meaning }) => meaning.slice(0, LAYER_SEQUENCES).split(''))).size;
-  return sequences >= LAYER_SEQUENCES && variety > 2 && sum(intact, (run) => run.oddness) >= sequences / 4;
+  if (sequences < LAYER_SEQUENCES || variety <= 2) return false;
+  return (
+    sum(intact, (run) => run.oddness) >= sequences / 2 || intact.some((run) => run.sequences >= 2 * LAYER_SEQUENCES)
+  );
 }
 
 /** The suspects to repair, if the text shows enough that it was read through this code page. */
@@ -135,6 +141,12 @@ export function fixText(text: string): string {
 /** How many sequences the first layer of repair would replace. */
 export function countMojibake(text: string): number {
   let count = 0;
-  for (const [piece] of text.matchAll(PIECE)) count += sum(findRepairs(piece), ({ sequences }) => sequences);
+  let budget = EXACT_COUNT_BUDGET;
+  for (const [piece] of text.matchAll(PIECE)) {
+    const weighed = budget > 0 ? piece : piece.slice(0, piece.length / ESTIMATE_SHARE + 16);
+    if (suspectedCodePages(weighed).length === 0) continue;
+    budget -= weighed.length;
+    count += Math.round((sum(findRepairs(weighed), ({ sequences }) => sequences) * piece.length) / weighed.length);
+  }
   return count;
 }
