@@ -1,0 +1,94 @@
+import { isUtf8 } from 'node:buffer';
+import type { CommandModule } from 'yargs';
+import { withoutCredentials } from '../download/credentials.js';
+import { UsageError } from '../model/errors.js';
+import { isSuccess } from '../model/statuses.js';
+import type { Snapshot } from '../model/visit.js';
+import type { Page } from '../page/page.js';
+import { pairsOf } from './job.js';
+import { type SourceArguments, sourceArguments } from './source/arguments.js';
+import type { Obtained } from './source/page-source.js';
+import { say, shellWord, writeData } from './terminal.js';
+
+interface FetchArguments extends SourceArguments {
+  readonly css: string | undefined;
+  readonly xpath: string | undefined;
+  readonly text: boolean | undefined;
+  readonly json: boolean | undefined;
+  readonly headers: boolean | undefined;
+  readonly decode: boolean | undefined;
+  readonly cached: boolean | undefined;
+}
+
+function writeHeads(responses: readonly Snapshot[]): void {
+  const heads = responses.map(({ status, url, headers }) =>
+    [`${status} ${withoutCredentials(url)}`, ...headers.map(([name, value]) => `${name}: ${value}`), ''].join('\n'),
+  );
+  writeData(heads.join('\n'));
+}
+
+function writeBody(page: Page, decode: boolean): void {
+  if (!process.stdout.isTTY && !decode) {
+    process.stdout.write(page.body);
+    if (page.encoding.source === 'header' && !isUtf8(page.body))
+      say(`These bytes are ${page.encoding.name}, as the Content-Type header says. --decode gives them in UTF-8.`);
+  } else if (process.stdout.isTTY && !decode && page.source.includes('\0')) {
+    say('The body is not text. Send it to a file with >, or show it all the same with --decode.');
+  } else writeData(process.stdout.isTTY && !page.source.endsWith('\n') ? `${page.source}\n` : page.source);
+}
+
+function writeMatches(page: Page, { source = '-', css, xpath, text, json }: FetchArguments): void {
+  const query = css ?? xpath;
+  const matches = xpath === undefined ? page.css(css ?? ':root') : page.xpath(xpath);
+  const values = text ? matches.map((match) => match.text()) : matches.getAll();
+  writeData(json ? `${JSON.stringify(values)}\n` : values.map((value) => `${value}\n`).join(''));
+  if (values.length === 0 && query !== undefined)
+    say(`Nothing matches. To see why: weir why ${shellWord(query)} ${shellWord(withoutCredentials(source))}`);
+}
+
+function tellOf({ page, origin, responses }: Obtained): void {
+  for (const { status, url } of responses.slice(0, -1)) say(`${status} ${withoutCredentials(url)}`);
+  if (responses.length > 0) say(`${page.status} ${withoutCredentials(page.url)} (${origin})`);
+}
+
+async function run(argv: FetchArguments): Promise<void> {
+  const { source, spider, url, css, xpath, text, json, headers, decode = false, cached } = argv;
+  if (source === undefined && process.stdin.isTTY)
+    throw new UsageError('Name a URL or a file, or send a page to standard input.');
+  if (json && (css ?? xpath) === undefined) throw new UsageError('--json needs a query: add --css or --xpath.');
+  if (headers && !/^https?:/i.test(source ?? '')) throw new UsageError('--headers needs a URL: a file has none.');
+  const { PageSource } = await import('./source/page-source.js');
+  const { parse } = await import('../page/page.js');
+  // A mistake in the query should cost the site no request.
+  if (css !== undefined) parse('').css(css);
+  if (xpath !== undefined) parse('').xpath(xpath);
+
+  const pages = await PageSource.open({ spider, overrides: pairsOf('-s', argv.set) });
+  const obtained = await pages.read(source ?? '-', { url, cached: cached ?? pages.settings.cache === 'prefer' });
+  const { page } = obtained;
+  if (headers) writeHeads(obtained.responses);
+  else {
+    tellOf(obtained);
+    if (text || (css ?? xpath) !== undefined) writeMatches(page, argv);
+    else writeBody(page, decode);
+  }
+  if (!isSuccess(page.status)) process.exitCode = 1;
+}
+
+export const fetchCommand: CommandModule<object, FetchArguments> = {
+  command: 'fetch [source]',
+  describe: 'Show a page as the crawler sees it, or what a query finds in it',
+  builder: (yargs) =>
+    sourceArguments(yargs)
+      .option('css', { type: 'string', nargs: 1, describe: 'Print what this selector finds, a line each' })
+      .option('xpath', { type: 'string', nargs: 1, describe: 'Print what this expression finds, a line each' })
+      .option('text', { type: 'boolean', describe: 'Print readable text in place of markup' })
+      .option('json', { type: 'boolean', describe: "Print the query's results as one JSON array" })
+      .option('headers', { type: 'boolean', describe: 'Print the status and headers of each response, and no body' })
+      .option('decode', { type: 'boolean', describe: 'Send the body to a pipe in UTF-8, not as it came' })
+      .option('cached', { type: 'boolean', describe: "Use a crawl's copy of the page, if there is one" })
+      .conflicts({ css: 'xpath', headers: ['css', 'xpath', 'text'] })
+      .example('$0 fetch http://127.0.0.1:8123/product/1 --css "h1::text"', '')
+      .example('$0 fetch saved.html --xpath "//a/@href"', ''),
+  handler: run,
+};

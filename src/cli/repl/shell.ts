@@ -1,0 +1,91 @@
+import { once } from 'node:events';
+import { openSync } from 'node:fs';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import { start } from 'node:repl';
+import { ReadStream } from 'node:tty';
+import { withoutCredentials } from '../../download/credentials.js';
+import { UsageError } from '../../model/errors.js';
+import { isRequest, type Request } from '../../model/request.js';
+import type { Page } from '../../page/page.js';
+import { storeExists } from '../../store/format.js';
+import { STANDARD_INPUT } from '../source/files.js';
+import type { Obtained, PageSource } from '../source/page-source.js';
+import { say, showsColour } from '../terminal.js';
+import { describeError, describeValue, harmlessConsole } from './display.js';
+import { runScript } from './script.js';
+
+export interface ShellOptions {
+  readonly source: string | undefined;
+  readonly url: string | undefined;
+  readonly cached: boolean;
+  readonly code: string | undefined;
+}
+
+const HELP = `  page                page.css('a').getAll(), page.get('h1::text'), page.xpath('//p').text(), page.links()
+  await fetch(target) replaces page with that of a URL, a link or a request
+Tab completes a name, and Ctrl-D leaves.`;
+
+function tellOf({ page, origin, responses }: Obtained): void {
+  say(`${responses.length > 0 ? `${page.status} ` : ''}${withoutCredentials(page.url)} (${origin})`);
+}
+
+/** Puts `page`, `fetch` and weir's exports among the globals, and gives a function that does so again. */
+async function provideGlobals(pages: PageSource, { source, url, cached }: ShellOptions): Promise<() => void> {
+  const scope = globalThis as { page?: Page };
+  const show = (obtained: Obtained): void => {
+    tellOf(obtained);
+    scope.page = obtained.page;
+  };
+  const fetch = async (target: Parameters<Page['follow']>[0] | Request | URL): Promise<void> => {
+    const { page } = scope;
+    const isOnline = page !== undefined && /^https?:/.test(page.url);
+    if (isRequest(target)) show(await pages.request(target, cached));
+    else if (isOnline) show(await pages.request(page.follow(target), cached));
+    else if (typeof target === 'string' || target instanceof URL) show(await pages.read(String(target), { cached }));
+    else throw new UsageError('This page has no http URL for its links to start from. Give it one with --url.');
+  };
+  scope.page = undefined;
+  if (source !== undefined) show(await pages.read(source, { url, cached }));
+  // Loaded by address, because the public surface is above this layer.
+  const weir = (await import(new URL('../../index.js', import.meta.url).href)) as object;
+  const { settings, loaded } = pages;
+  return () => Object.assign(globalThis, weir, { fetch, settings, spider: loaded?.spider, console: harmlessConsole() });
+}
+
+/** The page has used up standard input. */
+function openKeyboard(): ReadStream {
+  try {
+    return new ReadStream(openSync('/dev/tty', 'r'));
+  } catch {
+    throw new UsageError('The page is on standard input, and there is no terminal to type in. Give the code with -c.');
+  }
+}
+
+async function converse(input: NodeJS.ReadStream, dataDir: string, prepare: () => void): Promise<void> {
+  say(HELP);
+  const server = start({
+    input,
+    prompt: 'weir> ',
+    useGlobal: true,
+    useColors: showsColour(process.stdout),
+    // A preview is drawn in grey, and doesn't pass through the writer.
+    preview: false,
+    ignoreUndefined: true,
+    breakEvalOnSigint: true,
+    writer: (value: unknown): string => (value instanceof Error ? describeError(value) : describeValue(value)),
+  });
+  prepare();
+  if (storeExists(dataDir)) server.setupHistory(join(dataDir, 'shell-history'), () => {});
+  await once(server, 'exit');
+  input.destroy();
+}
+
+export async function runShell(pages: PageSource, options: ShellOptions): Promise<void> {
+  const { source, code } = options;
+  const input = source === STANDARD_INPUT && code === undefined ? openKeyboard() : process.stdin;
+  const prepare = await provideGlobals(pages, options);
+  if (code === undefined && input.isTTY) return converse(input, pages.settings.dataDir, prepare);
+  const lines = code?.split(/\r?\n/) ?? createInterface({ input, crlfDelay: Infinity });
+  if (!(await runScript(lines, prepare))) process.exitCode = 1;
+}

@@ -1,0 +1,27 @@
+import type { CommandModule } from 'yargs';
+import { pairsOf } from './job.js';
+import { type SourceArguments, sourceArguments } from './source/arguments.js';
+
+interface ShellArguments extends SourceArguments {
+  readonly fresh: boolean | undefined;
+  readonly code: string | undefined;
+}
+
+export const shellCommand: CommandModule<object, ShellArguments> = {
+  command: 'shell [source]',
+  describe: 'Try queries on a page, in a REPL',
+  builder: (yargs) =>
+    sourceArguments(yargs)
+      .option('fresh', { type: 'boolean', describe: 'Download pages even if a crawl has kept them' })
+      .option('code', { alias: 'c', type: 'string', nargs: 1, describe: 'Run this, print its result, and exit' })
+      .example('$0 shell http://127.0.0.1:8123/product/1', '')
+      .example('$0 shell saved.html -c "page.links()"', ''),
+  async handler({ source, spider, url, set, fresh = false, code }) {
+    const [{ PageSource }, { runShell }] = await Promise.all([
+      import('./source/page-source.js'),
+      import('./repl/shell.js'),
+    ]);
+    const pages = await PageSource.open({ spider, overrides: pairsOf('-s', set) });
+    await runShell(pages, { source, url, cached: !fresh, code });
+  },
+};

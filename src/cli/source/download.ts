@@ -1,0 +1,91 @@
+/** Downloads one URL by a crawl of its own, so that robots.txt, redirects, cookies and limits are a crawl's. */
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { crawl } from '../../crawl/crawl.js';
+import type { Observer } from '../../crawl/job.js';
+import { withoutCredentials } from '../../download/credentials.js';
+import { charsetOf } from '../../encoding/labels.js';
+import { WeirError } from '../../model/errors.js';
+import { type Failure, Request } from '../../model/request.js';
+import { headerOf, type Snapshot } from '../../model/visit.js';
+import type { LoadedSpider } from '../../runner/project.js';
+import type { Middleware } from '../../spider/middleware.js';
+import type { Settings } from '../../spider/settings.js';
+import { Spider } from '../../spider/spider.js';
+import { say } from '../terminal.js';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+const NO_LIMITS = { maxPages: null, maxItems: null, maxTimeMs: null, maxErrors: null };
+const OBSERVER: Observer = { begin() {}, failure() {}, notice() {}, note: say };
+
+/** Asks for one URL through another spider's middleware, and keeps each response on the way. */
+class Probe extends Spider {
+  readonly name: string = 'probe';
+  readonly responses: Snapshot[] = [];
+  failure: Failure | undefined;
+
+  constructor(
+    private readonly request: Request,
+    middleware: readonly Middleware[],
+  ) {
+    super();
+    const record: Middleware = async (asked, next) => {
+      const { status, headers, body } = await next(asked);
+      const declaredCharset = charsetOf(headerOf({ headers }, 'content-type'));
+      if (this.responses.at(-1)?.status === status && this.responses.at(-1)?.url === asked.url) this.responses.pop();
+      this.responses.push({ url: asked.url, status, headers, body, declaredCharset, fetchedAt: Date.now() });
+      return { status, headers, body };
+    };
+    this.middleware = [record, ...middleware];
+  }
+
+  override start(): Request[] {
+    return [this.request];
+  }
+
+  override parse(): never[] {
+    return [];
+  }
+
+  override onError(failure: Failure): void {
+    this.failure = failure;
+  }
+}
+
+/** The folder holds cookies and pages, so it goes even if the process is stopped. */
+async function inTemporaryFolder(use: (folder: string) => Promise<unknown>): Promise<void> {
+  const folder = mkdtempSync(join(tmpdir(), 'weir-fetch-'));
+  const remove = (): void => rmSync(folder, { recursive: true, force: true });
+  const stop = (): never => process.exit(130);
+  process.once('exit', remove);
+  for (const signal of STOP_SIGNALS) process.once(signal, stop);
+  try {
+    await use(folder);
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, stop);
+    process.off('exit', remove);
+    remove();
+  }
+}
+
+/** The responses from the first to the one that the redirects end at, which may have any status. */
+export async function download(request: Request, given: Settings, { spider, file }: LoadedSpider): Promise<Snapshot[]> {
+  const probe = new Probe(request, spider.middleware);
+  await inTemporaryFolder((dataDir) =>
+    crawl({
+      loaded: { spider: probe, file },
+      args: {},
+      settings: { ...given, ...NO_LIMITS, dataDir, cache: 'off' },
+      overridden: [],
+      outputs: [],
+      signal: new AbortController().signal,
+      observer: OBSERVER,
+      fresh: true,
+    }),
+  );
+  const { failure, responses } = probe;
+  if (failure === undefined || failure.kind === 'status') return responses;
+  const advice = failure.kind === 'robots' ? ' To fetch it all the same, add -s robots=false.' : '';
+  throw new WeirError(withoutCredentials(`Can't fetch ${failure.url}: ${failure.message}.${advice}`));
+}

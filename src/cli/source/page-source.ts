@@ -1,0 +1,106 @@
+/** Gives the commands that look at single pages the page for a URL, a file or standard input. */
+import { resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { withoutCredentials } from '../../download/credentials.js';
+import { decodeOptionsFor } from '../../encoding/settings.js';
+import { UsageError } from '../../model/errors.js';
+import { isHttpUrl, Request } from '../../model/request.js';
+import type { Snapshot } from '../../model/visit.js';
+import { type Page, parse } from '../../page/page.js';
+import { pageOf } from '../../runner/inline-runner.js';
+import { type LoadedSpider, Project } from '../../runner/project.js';
+import { overriddenNames, type Settings } from '../../spider/settings.js';
+import { Spider } from '../../spider/spider.js';
+import { readSource, STANDARD_INPUT } from './files.js';
+
+export interface SourceOptions {
+  /** The name or file of a spider whose settings, middleware and crawls are to be used. */
+  readonly spider?: string;
+  /** The values of `-s`. */
+  readonly overrides?: Readonly<Record<string, string>>;
+}
+
+export interface ReadOptions {
+  /** Use a crawl's copy of a URL where there is one, unless the `cache` setting is `off`. The default is true. */
+  readonly cached?: boolean;
+  /** Where a file or standard input came from, for its links. */
+  readonly url?: string;
+}
+
+export interface Obtained {
+  readonly page: Page;
+  /** Where it came from, in words: `downloaded`, `from crawl 3 of shop, ...`. */
+  readonly origin: string;
+  /** For a URL, each response from the first to the page's own. */
+  readonly responses: readonly Snapshot[];
+}
+
+/** Somebody is waiting for one page, so these hold unless `-s` or a variable says otherwise. */
+const FOR_ONE_PAGE: Partial<Settings> = { delayMs: 0, retries: 0 };
+
+class NoSpider extends Spider {
+  readonly name: string = 'none';
+}
+
+function httpUrlOf(written: string): URL {
+  const url = URL.parse(written);
+  if (url !== null && isHttpUrl(url)) return url;
+  throw new UsageError(`"${withoutCredentials(written)}" is not an http or https URL.`);
+}
+
+function urlOfFile(source: string): string | undefined {
+  if (source === STANDARD_INPUT) return undefined;
+  return /^file:\/\//i.test(source) ? source : pathToFileURL(resolve(source)).href;
+}
+
+export class PageSource {
+  private constructor(
+    readonly settings: Settings,
+    /** The one that `spider` named. */
+    readonly loaded: LoadedSpider | undefined,
+  ) {}
+
+  /** Reads the settings of the project around the current folder. */
+  static async open({ spider, overrides = {} }: SourceOptions = {}): Promise<PageSource> {
+    const project = Project.around(process.cwd());
+    const loaded = spider === undefined ? undefined : await project.loadSpider(spider);
+    const settings = await project.settingsFor(loaded?.spider ?? new NoSpider(), overrides);
+    const overridden = overriddenNames(overrides, process.env);
+    const quick = Object.entries(FOR_ONE_PAGE).filter(([name]) => !overridden.includes(name));
+    return new PageSource({ ...settings, ...Object.fromEntries(quick) }, loaded);
+  }
+
+  /** `source` is an http(s) URL, a path, a `file:` URL, or `-`. A URL's page may have any status. */
+  async read(source: string, { cached = true, url }: ReadOptions = {}): Promise<Obtained> {
+    if (!/^\s*https?:/i.test(source)) return this.readLocal(source, url);
+    if (url !== undefined) throw new UsageError('--url says where a file came from, and this page has its own URL.');
+    return this.request(new Request(httpUrlOf(source)), cached);
+  }
+
+  async request(request: Request, cached: boolean): Promise<Obtained> {
+    const { settings, loaded } = this;
+    const obtained = (responses: Snapshot[], origin: string): Obtained => {
+      return { page: pageOf(responses[responses.length - 1], settings), origin, responses };
+    };
+    // Imported late, because a file needs neither the store nor the network.
+    if (cached && settings.cache !== 'off' && request.method === 'GET') {
+      const stored = await (await import('./stored.js')).findStored(request.url, settings, loaded?.spider.name);
+      if (stored !== undefined) {
+        const { crawl, responses } = stored;
+        const time = new Date(responses[0].fetchedAt).toISOString().slice(0, 16).replace('T', ' ');
+        return obtained(responses, `from the cache: crawl ${crawl.id} of ${crawl.spider}, ${time} UTC`);
+      }
+    }
+    const { download } = await import('./download.js');
+    const through = loaded ?? { spider: new NoSpider(), file: fileURLToPath(import.meta.url) };
+    return obtained(await download(request, settings, through), 'downloaded');
+  }
+
+  private async readLocal(source: string, from: string | undefined): Promise<Obtained> {
+    const given = from === undefined ? undefined : httpUrlOf(from).href;
+    const bytes = await readSource(source);
+    const url = given ?? urlOfFile(source);
+    const page = parse(bytes, { url, ...decodeOptionsFor(this.settings, url ?? '') });
+    return { page, origin: source === STANDARD_INPUT ? 'from standard input' : 'from a file', responses: [] };
+  }
+}

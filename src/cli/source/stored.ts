@@ -1,0 +1,77 @@
+/** Finds a URL among the pages that crawls have kept. */
+import { locationOf, redirected } from '../../crawl/redirects.js';
+import { isSuccess } from '../../model/statuses.js';
+import { canonicalUrl } from '../../model/urls.js';
+import { FetchError, type Snapshot, type Visit } from '../../model/visit.js';
+import { pageOf, refreshOf } from '../../runner/inline-runner.js';
+import type { Settings } from '../../spider/settings.js';
+import { storeExists } from '../../store/format.js';
+import { Store } from '../../store/store.js';
+import type { RunRecord } from '../../store/tables.js';
+
+export interface StoredPage {
+  readonly crawl: RunRecord;
+  /** From the first to the one that the redirects end at. */
+  readonly responses: Snapshot[];
+}
+
+function visitFor(url: string): Visit {
+  return { url, method: 'GET', headers: {}, body: null, callback: 'parse', depth: 0 };
+}
+
+/** Gives nothing unless the crawl kept every step. */
+async function followed(store: Store, crawl: RunRecord, first: Visit, settings: Settings): Promise<Snapshot[]> {
+  const responses: Snapshot[] = [];
+  for (let visit = first; ;) {
+    const exchange = store.fingerprints.ofExchange(visit);
+    const snapshot = await store.cache.get(crawl.id, exchange);
+    if (snapshot === undefined) return [];
+    responses.push(snapshot);
+    try {
+      const refresh = settings.metaRefresh ? refreshOf(pageOf(snapshot, settings)) : undefined;
+      const target = locationOf(snapshot)?.href ?? refresh?.refreshTo;
+      if (target === undefined) return responses;
+      visit = redirected({ visit, exchange, id: 0, lane: '', rank: 0, failedTries: 0 }, target, snapshot.status);
+    } catch (error) {
+      if (error instanceof FetchError) return [];
+      throw error;
+    }
+  }
+}
+
+/** What a form led to, such as the page after a login, is kept under that form's exchange as well as its URL. */
+async function afterForm(store: Store, crawl: RunRecord, url: string, settings: Settings): Promise<Snapshot[]> {
+  const history = store.historyOf(crawl);
+  const wanted = canonicalUrl(url);
+  const parents = new Set<number | undefined>();
+  for (const visit of history.visits()) if (canonicalUrl(visit.url) === wanted) parents.add(visit.parent);
+  if (parents.size === 0) return [];
+  for (const { position, exchange } of history.visits()) {
+    if (!parents.has(position)) continue;
+    const responses = await followed(store, crawl, { ...visitFor(url), occasion: exchange }, settings);
+    if (responses.length > 0) return responses;
+  }
+  return [];
+}
+
+async function search(store: Store, url: string, settings: Settings, spider?: string): Promise<StoredPage | undefined> {
+  const crawls = store.runs().filter((run) => run.kind === 'crawl' && (spider ?? run.spider) === run.spider);
+  const walked = new Set<string>();
+  for (const crawl of crawls) {
+    const plain = await followed(store, crawl, visitFor(url), settings);
+    // A walk over a crawl's visits is slow, so only each spider's latest gets one.
+    const mayWalk = !walked.has(crawl.spider) && !(plain.length === 1 && isSuccess(plain[0].status));
+    walked.add(crawl.spider);
+    const afterSubmit = mayWalk ? await afterForm(store, crawl, url, settings) : [];
+    const responses = afterSubmit.length > 0 ? afterSubmit : plain;
+    if (responses.length > 0) return { crawl, responses };
+  }
+  return undefined;
+}
+
+/** The newest copy that any crawl has, or any crawl of `spider`. */
+export async function findStored(url: string, settings: Settings, spider?: string): Promise<StoredPage | undefined> {
+  if (!storeExists(settings.dataDir)) return undefined;
+  const store = new Store(settings.dataDir);
+  return search(store, url, settings, spider).finally(() => store.close());
+}
