@@ -1,5 +1,6 @@
 import { createMultibyteEncoder } from '@exodus/bytes/multi-byte.js';
 import { createSinglebyteEncoder } from '@exodus/bytes/single-byte.js';
+import { API_PATH, productResults } from './api.js';
 import { CATEGORIES, listingOf, productOf } from './catalog.js';
 import {
   accountPage,
@@ -19,6 +20,7 @@ export interface ShopRequest {
   readonly method: string;
   readonly url: URL;
   readonly cookies: string;
+  readonly accept: string;
   readonly body: string;
 }
 
@@ -62,8 +64,17 @@ function logIn(form: URLSearchParams): ShopResponse {
   return redirect('/account', { 'set-cookie': `${SESSION_COOKIE}; Path=/; HttpOnly` });
 }
 
+function api(page: number, size: number): ShopResponse {
+  const results = productResults(page, size);
+  return respond(
+    'application/json',
+    JSON.stringify(results ?? { error: 'There is no such page.' }),
+    results ? 200 : 404,
+  );
+}
+
 /** Answers a request to a shop of `size` products. */
-export function route({ method, url, cookies, body }: ShopRequest, size: number): ShopResponse {
+export function route({ method, url, cookies, accept, body }: ShopRequest, size: number): ShopResponse {
   const id = Number(/^\/product\/([1-9]\d*)$/.exec(url.pathname)?.[1]);
   if (id <= size) return product(id, size);
   const category = CATEGORIES.findIndex((name) => categoryPath(name) === url.pathname);
@@ -77,7 +88,9 @@ export function route({ method, url, cookies, body }: ShopRequest, size: number)
   }
   switch (url.pathname) {
     case '/':
-      return respond('text/html', homePage(size));
+      return accept.startsWith('application/json') ? redirect(API_PATH) : respond('text/html', homePage(size));
+    case API_PATH:
+      return api(page, size);
     case '/login':
       return method === 'POST' ? logIn(new URLSearchParams(body)) : respond('text/html', loginPage(LOGIN_TOKEN));
     case '/account':

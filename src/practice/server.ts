@@ -16,7 +16,13 @@ async function answer(request: IncomingMessage, response: ServerResponse, produc
   const { method = 'GET', headers } = request;
   const url = new URL(request.url ?? '/', `http://${headers.host ?? LOOPBACK}`);
   const reply = route(
-    { method, url, cookies: headers.cookie ?? '', body: method === 'POST' ? await text(request) : '' },
+    {
+      method,
+      url,
+      cookies: headers.cookie ?? '',
+      accept: headers.accept ?? '',
+      body: method === 'POST' ? await text(request) : '',
+    },
     products,
   );
   response
