@@ -7,9 +7,13 @@ import { VERSION } from '../model/version.js';
 import { crawlCommand } from './crawl.js';
 import { encodingsCommand } from './encodings.js';
 import { fixTextCommand } from './fix-text.js';
+import { fetchCommand } from './fetch.js';
+import { generateCommand } from './generate.js';
 import { listCommand } from './list.js';
+import { newCommand } from './new.js';
 import { practiceCommand } from './practice.js';
 import { reparseCommand } from './reparse.js';
+import { shellCommand } from './shell.js';
 import { say } from './terminal.js';
 import { versionCommand } from './version.js';
 
@@ -29,11 +33,15 @@ try {
   await yargs(joinStdoutFormats(process.argv.slice(2)))
     .scriptName('weir')
     .locale('en')
+    .command(newCommand)
+    .command(generateCommand)
     .command(crawlCommand)
     .command(reparseCommand)
     .command(encodingsCommand)
     .command(fixTextCommand)
     .command(listCommand)
+    .command(shellCommand)
+    .command(fetchCommand)
     .command(practiceCommand)
     .command(versionCommand)
     .demandCommand(1, 'Name a command.')
