@@ -17,6 +17,8 @@ const DEPARTURES = [
   (html, fragment) => fragment === 'select' && /<input/i.test(html),
   // A formatting element with an `is` attribute is taken for an ordinary one.
   (html) => /<(?:a|b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)\s(?:[^>]*[\s"'/])?is[\s=>/]/i.test(html),
+  // Inside SVG, an end tag with SVG's capitals doesn't close an HTML element of that name.
+  (html) => /<(foreignobject|clippath)[^]*<svg[^]*<\/\1/i.test(html),
   // `<head>` ends a `<noscript>` in the head.
   (html) => /<noscript[^]*<head/i.test(html),
   // Some head content switches a template to "in body".
@@ -26,10 +28,12 @@ const DEPARTURES = [
   (html, fragment) =>
     (fragment === 'template' || /<template/i.test(html)) &&
     /<(?:t[rdh]|tbody|tfoot|col|cap)[^]*(?:\s|&[#TN][^<]*)$/i.test(html),
-  // It fills `<selectedcontent>` while parsing, which shows if an option is inside it or the tree is repaired around it.
+  // It fills `<selectedcontent>` while parsing, which shows if an option is inside it, the tree is repaired around it,
+  // or it follows its option in a fragment.
   (html, fragment) =>
     /<selectedcontent/i.test(html) &&
-    (fragment === 'template' ||
+    (fragment !== undefined ||
+      /<selectedcontent[^]*<(?:\/b|\/a|\/i|\/font|\/nobr|\/em|\/u|a|nobr)\b/i.test(html) ||
       /<selectedcontent[^]*<(?:option|select)\b/i.test(html.replace(/<\/selectedcontent[^]*/i, ''))),
 ];
 

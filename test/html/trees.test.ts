@@ -40,6 +40,11 @@ describe.each(['simd', 'plain'] as const)('on the %s path', (scanPath) => {
       '<p title="<a>&quot;\u00a0">',
       '<body><p title="&lt;a&gt;&quot;&nbsp;"></p></body>',
     ],
+    [
+      'lets a frameset replace an implied body after a template in the head',
+      '<template></template><p><frameset>',
+      '<html><head><template></template></head><frameset></frameset>',
+    ],
     ['joins text across dropped tags without making a reference of it', 'a&am</x>p;', '<body>a&amp;amp;</body>'],
     ['keeps half a surrogate pair', '<p id="\ud800">\udc00😀', '<body><p id="\ud800">\udc00😀</p></body>'],
   ])('%s', (_, html, wanted) => {
