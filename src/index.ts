@@ -1,4 +1,6 @@
 export { parseRobots, type Robots } from './crawl/robots/robots.js';
+export type { SitemapEntry } from './crawl/sitemaps/read.js';
+export { type SitemapRule, SitemapSpider } from './crawl/sitemaps/sitemap-spider.js';
 export { decode } from './encoding/decode.js';
 export { fixText } from './encoding/repair/fix-text.js';
 export type { EncodingReport } from './encoding/report.js';
@@ -13,8 +15,10 @@ export type { Form, FormOptions } from './page/forms/form.js';
 export type { LinkOptions } from './page/links.js';
 export type { ParseOptions } from './page/options.js';
 export { type Page, parse } from './page/page.js';
-export type { TableOptions } from './page/table.js';
 export type { Selection, SelectionList } from './page/selection.js';
+export type { TableOptions } from './page/table.js';
+export { type CallbackResult, runCallback, type YieldedRequest } from './project/run-callback.js';
+export { CrawlSpider, type LinkRule } from './spider/crawl-spider.js';
 export type { HttpResponse, Middleware } from './spider/middleware.js';
 export type { Settings } from './spider/settings.js';
 export { Spider } from './spider/spider.js';
