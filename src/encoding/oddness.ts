@@ -54,7 +54,7 @@ const RARITIES: readonly (readonly [RegExp, number])[] = [
   [/[ƁƆƊƎƏƐƘƙƠơƯưƳƴǍ-ǜǝȘ-țɓɔɗəɛɣɲʻʼˆˇ˘-˝\ufeff\u200b-\u200f\u202a-\u202e\u2060-\u2069\xad]/, 0],
   [/[\p{Cn}\p{Cs}]/u, 6],
   [/[\p{Co}\x80-\x9f]/u, 3],
-  [/[ƒŸ]/, 1],
+  [/[ƒŸ¶]/, 1],
   // Historic and phonetic letters, editorial marks, and scripts that few pages use.
   [/[ĸĲĳĿŀŉŦŧĔĕĬĭŎŏŖŗſ-˿Ϗ-ϿѠ-ҏ\u0500-\u0530\u0590-\u05af\u0600-\u060b]|[\u0340-\u0383]|[\u06d6-\u06ed]/, 3],
   [/[\u0700-\u077f\u07b2-\u08ff\u1400-\u177f\u1800-\u1c8f\u1cc0-\u1dff\u2c00-\u2dff\u3400-\u4dff\ua000-\uabff]/, 3],
@@ -117,7 +117,7 @@ function oddnessBeforeLetter(before: Traits, { kind }: Traits, letter: Traits): 
   const followsLetter = isLetter(before) && before.script !== 'East Asian';
   if (kind === Kind.Quote || kind === Kind.Closer) return followsLetter ? 2 : 0;
   if (kind === Kind.Joiner) return followsLetter && !before.isAscii && !letter.isAscii ? 0.5 : 0;
-  if (kind === Kind.Symbol) return letter.script === 'Greek' && !followsLetter ? 0 : 1;
+  if (kind === Kind.Symbol) return letter.script === 'Greek' && !followsLetter ? 0.5 : 1;
   return kind === Kind.Drawing ? 1 : 0;
 }
 
