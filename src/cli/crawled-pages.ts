@@ -1,0 +1,69 @@
+/** Gives `why` and `compare` the pages that a spider's callbacks get from its latest crawl. */
+import { withoutCredentials } from '../download/credentials.js';
+import { isRedirect } from '../download/location.js';
+import { parseContentType } from '../encoding/content-type.js';
+import { WeirError } from '../model/errors.js';
+import { isSuccess } from '../model/statuses.js';
+import { headerOf } from '../model/visit.js';
+import type { Page } from '../page/page.js';
+import { pageOf, refreshOf } from '../runner/inline-runner.js';
+import { Project } from '../runner/project.js';
+import { overriddenNames } from '../spider/settings.js';
+import { Store } from '../store/store.js';
+import { exchangesOf, runsWithPagesOf } from '../store/stored-pages.js';
+import { count, say } from './terminal.js';
+
+const MAY_BE_MARKUP = /^(?:|text\/(?!css|javascript).*|.*[/+](?:xml|json))$/;
+
+export interface NamedPage {
+  readonly page: Page;
+  /** Its URL, or its file as the user wrote it. */
+  readonly name: string;
+  readonly callbacks?: readonly string[];
+}
+
+export interface PageFilter {
+  readonly callback?: string;
+  /** A part of the URL. */
+  readonly match?: string;
+}
+
+export async function* crawledPages(
+  spiderName: string,
+  overrides: Readonly<Record<string, string>>,
+  { callback, match = '' }: PageFilter,
+): AsyncIterable<NamedPage> {
+  const project = Project.around(process.cwd());
+  const { spider } = await project.loadSpider(spiderName);
+  const own = await project.settingsFor(spider, overrides);
+  const { store, crawl } = await Store.atLatestCrawl(own.dataDir, spider.name);
+  const given = overriddenNames(overrides, process.env);
+  const inherited = Object.entries(crawl.overrides).filter(([name]) => !given.includes(name));
+  const settings = { ...own, ...Object.fromEntries(inherited) };
+  const seenCallbacks = new Set<string>();
+  let [found, lost] = [0, 0];
+  try {
+    for (const run of runsWithPagesOf(store, crawl)) {
+      for (const { exchange, url, callbacks, wasAccepted } of exchangesOf(store, run)) {
+        for (const name of callbacks) seenCallbacks.add(name);
+        if (!wasAccepted || !url.includes(match) || (callback !== undefined && !callbacks.includes(callback))) continue;
+        const snapshot = await store.cache.get(run.id, exchange);
+        if (snapshot === undefined && run === crawl) lost++;
+        if (snapshot === undefined || isRedirect(snapshot)) continue;
+        if (callbacks.length === 0 && !isSuccess(snapshot.status)) continue;
+        if (!MAY_BE_MARKUP.test(parseContentType(headerOf(snapshot, 'content-type')).essence)) continue;
+        const page = pageOf(snapshot, settings);
+        if (settings.metaRefresh && refreshOf(page) !== undefined) continue;
+        found++;
+        yield { page, name: withoutCredentials(url), callbacks };
+      }
+    }
+  } finally {
+    await store.close();
+  }
+  if (lost > 0) say(`Left out: ${count(lost, 'page')} that the cache doesn't have. See weir cache verify.`);
+  if (found > 0) return;
+  const known = callback === undefined ? '' : ` Its callbacks are: ${[...seenCallbacks].join(', ') || 'none'}.`;
+  const which = callback === undefined && match === '' ? '' : ' that fit the filter';
+  throw new WeirError(`Crawl ${crawl.id} of "${spider.name}" has no stored pages${which}.${known}`);
+}

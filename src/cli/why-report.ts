@@ -1,0 +1,53 @@
+import { quoted } from '../inspect/why/spelling.js';
+import { PAGES_EXAMINED, type StepReport, type WhyReport } from '../inspect/why/survey.js';
+import { count, print } from './terminal.js';
+
+const SHOWN_PAGES = 5;
+const SHOWN_HINTS = 6;
+
+function matches(amount: number): string {
+  return `${amount.toLocaleString('en')} ${amount === 1 ? 'match' : 'matches'}`;
+}
+
+export function printPages(names: readonly string[], showsAll: boolean): void {
+  const shown = showsAll ? names : names.slice(0, SHOWN_PAGES);
+  for (const name of shown) print(`    ${name}`);
+  if (shown.length < names.length)
+    print(`    and ${(names.length - shown.length).toLocaleString('en')} more (--all lists them)`);
+}
+
+function printStop({ step, stopsOn, callbacks, hints }: StepReport, isSingle: boolean, showsAll: boolean): void {
+  const byCallback = Object.entries(callbacks).map(([name, pages]) => `${name}: ${pages.toLocaleString('en')}`);
+  const where = ` on ${count(stopsOn.length, 'page')}${byCallback.length > 0 ? ` (${byCallback.join(', ')})` : ''}`;
+  print(`\nMatching stops at ${step}${isSingle ? '' : where}`);
+  if (!isSingle) printPages(stopsOn, showsAll);
+  const among = stopsOn.length > PAGES_EXAMINED ? ` of the first ${PAGES_EXAMINED}` : '';
+  for (const { message, fix, pages } of showsAll ? hints : hints.slice(0, SHOWN_HINTS)) {
+    print(`  ${message}${isSingle ? '' : ` (${count(pages, 'page')}${among})`}`);
+    if (fix !== undefined) print(`    Try: ${fix}`);
+  }
+  if (hints.length === 0) print(`  Nothing like it is on ${stopsOn.length === 1 ? 'the page' : 'these pages'}.`);
+}
+
+/** `isSingle` is for a page that the user named, which needs no counts of pages. */
+export function printWhy(report: WhyReport, isSingle: boolean, showsAll: boolean): void {
+  const { query, pages, pagesMatched, sample, blankOn } = report;
+  const where = isSingle ? '' : ` on ${pagesMatched.toLocaleString('en')} of ${count(pages, 'page')}`;
+  print(`${query}: ${matches(report.matches)}${where}`);
+  if (sample !== null) print(`The first is ${quoted(sample)}`);
+  for (const steps of report.paths) {
+    const width = Math.max(...steps.map((step) => step.query.length));
+    print('');
+    for (const step of steps)
+      print(
+        `  ${step.query.padEnd(width)}  ${matches(step.matches)}${isSingle ? '' : ` on ${count(step.pages, 'page')}`}`,
+      );
+    for (const step of steps) if (step.stopsOn.length > 0) printStop(step, isSingle, showsAll);
+  }
+  if (blankOn.length === 0) return;
+  print(
+    `\nThe first match is blank${isSingle ? '' : ` on ${count(blankOn.length, 'page')}`}, and that is what get() gives.`,
+  );
+  if (!isSingle) printPages(blankOn, showsAll);
+  print('  For all the text of an element, select the element and call text().');
+}

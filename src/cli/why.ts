@@ -1,0 +1,72 @@
+import type { CommandModule } from 'yargs';
+import { withoutCredentials } from '../download/credentials.js';
+import { PageLimitError, QueryError, UsageError } from '../model/errors.js';
+import { pairsOf } from './job.js';
+import { type SourceArguments, sourceArguments } from './source/arguments.js';
+import { say, writeData } from './terminal.js';
+
+interface WhyArguments extends SourceArguments {
+  readonly query: string;
+  readonly xpath: boolean | undefined;
+  readonly callback: string | undefined;
+  readonly match: string | undefined;
+  readonly all: boolean | undefined;
+  readonly json: boolean | undefined;
+}
+
+async function run(argv: WhyArguments): Promise<void> {
+  const { query, source, spider, url, callback, match } = argv;
+  if (source === undefined && spider === undefined)
+    throw new UsageError('Name a URL or a file, - for standard input, or a spider with --spider.');
+  if (source !== undefined && (callback ?? match) !== undefined)
+    throw new UsageError('--callback and --match choose among the pages of a crawl, and this is one page.');
+  const [{ checkQuery, languageOf }, { Survey }, { printWhy }] = await Promise.all([
+    import('../inspect/why/explain.js'),
+    import('../inspect/why/survey.js'),
+    import('./why-report.js'),
+  ]);
+  const language = argv.xpath ? 'xpath' : languageOf(query);
+  checkQuery(language, query);
+  const survey = new Survey(language, query);
+  const overrides = pairsOf('-s', argv.set);
+  if (source !== undefined) {
+    const { PageSource } = await import('./source/page-source.js');
+    const { page, origin, responses } = await (await PageSource.open({ spider, overrides })).read(source, { url });
+    if (responses.length > 0) say(`${page.status} ${withoutCredentials(page.url)} (${origin})`);
+    survey.add(page, withoutCredentials(source));
+  } else if (spider !== undefined) {
+    const { crawledPages } = await import('./crawled-pages.js');
+    let refusal: QueryError | undefined;
+    for await (const { page, name, callbacks } of crawledPages(spider, overrides, { callback, match })) {
+      try {
+        survey.add(page, name, callbacks);
+      } catch (error) {
+        // A query with a prefix suits only the XML among the pages.
+        if (error instanceof QueryError) refusal = error;
+        else if (error instanceof PageLimitError) say(`Left out ${name}: ${error.message}`);
+        else throw error;
+      }
+    }
+    if (refusal !== undefined && survey.report.pages === 0) throw refusal;
+    if (refusal !== undefined) say('Left out the pages for whose format the query is not valid.');
+  }
+  if (argv.json) writeData(`${JSON.stringify(survey.report, null, 2)}\n`);
+  else printWhy(survey.report, source !== undefined, argv.all === true);
+}
+
+export const whyCommand: CommandModule<object, WhyArguments> = {
+  command: 'why <query> [source]',
+  describe: 'Explain why a query finds nothing, on one page or across a crawl',
+  builder: (yargs) =>
+    sourceArguments(yargs)
+      .positional('query', { type: 'string', demandOption: true, describe: 'A CSS selector or an XPath expression' })
+      .describe('spider', "Look at every page of this spider's latest crawl, or use its settings for one page")
+      .option('xpath', { type: 'boolean', describe: 'Read the query as XPath, even if it is valid CSS' })
+      .option('callback', { type: 'string', nargs: 1, describe: 'Only the pages that this callback got' })
+      .option('match', { type: 'string', nargs: 1, describe: 'Only the pages whose URL holds this text' })
+      .option('all', { type: 'boolean', describe: 'List every page and every likely cause' })
+      .option('json', { type: 'boolean', describe: 'Print the report as JSON' })
+      .example('$0 why "table > tr" saved.html', '')
+      .example('$0 why ".price::text" --spider shop --callback product', ''),
+  handler: run,
+};
