@@ -2,6 +2,7 @@
 import { inspect } from 'node:util';
 import type { Progress } from '../crawl/engine.js';
 import type { Observer, Result } from '../crawl/job.js';
+import { failureLine } from '../crawl/summary.js';
 import { withoutCredentials } from '../download/credentials.js';
 import { UsageError, WeirError } from '../model/errors.js';
 import { printable } from '../model/printable.js';
@@ -92,10 +93,10 @@ class TextReporter extends Reporter {
     super(isLive ? LIVE_EVERY_MS : everyMs);
   }
 
-  failure({ kind, url, message, reason }: Failure, amount: number): void {
-    if (amount <= FAILURES_SHOWN) this.note(kind === 'callback' ? message : `Gave up on ${url}: ${message}`);
+  failure(failure: Failure, amount: number): void {
+    if (amount <= FAILURES_SHOWN) this.note(failureLine(failure));
     else if (amount === FAILURES_SHOWN + 1)
-      this.note(`More pages fail alike (${reason}). The summary will count them.`);
+      this.note(`More pages fail alike (${failure.reason}). The summary will count them.`);
   }
 
   notice(url: string, { message }: Notice, amount: number): void {
@@ -155,8 +156,18 @@ class JsonReporter extends Reporter {
     this.log('progress', figures);
   }
 
-  protected ended({ run, summary, queued, stoppedBy, hasFailed }: Result, seconds: number): void {
-    this.log('summary', { run: run.id, stoppedBy: stoppedBy ?? null, failed: hasFailed, seconds, queued, ...summary });
+  protected ended(result: Result, seconds: number): void {
+    const { run, summary, queued, stoppedBy = null, hasFailed, failedChecks, invalidFile = null } = result;
+    this.log('summary', {
+      run: run.id,
+      stoppedBy,
+      failed: hasFailed,
+      failedChecks,
+      invalidFile,
+      seconds,
+      queued,
+      ...summary,
+    });
   }
 
   protected aborted(message: string): void {

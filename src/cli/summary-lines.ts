@@ -1,3 +1,4 @@
+import { relative } from 'node:path';
 import type { Result } from '../crawl/job.js';
 import type { Summary } from '../crawl/summary.js';
 import type { FailureKind } from '../model/request.js';
@@ -10,6 +11,7 @@ export interface Command {
 }
 
 const HOSTS_SHOWN = 5;
+const ISSUES_SHOWN = 5;
 
 /** Each completes "3 pages ...". */
 const FAILURE_LABELS: Readonly<Record<FailureKind, string>> = {
@@ -36,14 +38,29 @@ function failureLines({ failures }: Summary): string[] {
   );
 }
 
-function countLines({ retries, reused, offsite, tooDeep }: Summary): string[] {
+function countLines({ retries, reused, offsite, tooDeep, dropped, duplicates, keyless }: Summary): string[] {
   const lines: [number, string][] = [
     [retries, `${count(retries, 'request')} tried again`],
     [reused, `${count(reused, 'page')} taken from an earlier crawl`],
     [offsite, `${count(offsite, 'link')} outside allowedDomains, not followed`],
     [tooDeep, `${count(tooDeep, 'link')} past maxDepth, not followed`],
+    [dropped, `${count(dropped, 'item')} dropped by a transform`],
+    [duplicates, `${count(duplicates, 'duplicate item')} left out`],
+    [keyless, `${count(keyless, 'item')} with no value for "unique", kept`],
   ];
   return lines.filter(([amount]) => amount > 0).map(([, line]) => `  ${line}`);
+}
+
+function invalidLines({ summary, invalidFile }: Result): string[] {
+  if (invalidFile === undefined) return [];
+  const issues = summary.issues.toSorted((a, b) => b.count - a.count).slice(0, ISSUES_SHOWN);
+  const nearby = relative(process.cwd(), invalidFile);
+  return [
+    `  ${count(summary.invalid, 'invalid item')}, kept in ${nearby.length < invalidFile.length ? nearby : invalidFile}`,
+    ...issues.map(
+      (each) => `    ${each.field || 'the whole item'} (${each.count.toLocaleString('en')}): ${each.message}`,
+    ),
+  ];
 }
 
 function noticeLines({ notices }: Summary, spider: string): string[] {
@@ -99,8 +116,10 @@ export function summaryLines(result: Result, seconds: number, command: Command):
     `${run.kind === 'crawl' ? 'Crawled' : 'Re-parsed'} ${totals} ${time}.`,
     ...failureLines(summary),
     ...countLines(summary),
+    ...invalidLines(result),
     ...noticeLines(summary, command.spider),
     ...fieldLines(summary),
     ...endingLines(result, command),
+    ...result.failedChecks.map((sentence) => `Check failed: ${sentence}`),
   ];
 }

@@ -6,9 +6,11 @@ import { InlineRunner } from '../runner/inline-runner.js';
 import type { Place } from '../store/ledger.js';
 import { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
+import { conduct } from './conduct.js';
 import { CrashGuard } from './crash-guard.js';
 import { Engine, summaryIn } from './engine.js';
-import { conduct, declarationsOf, detailsOf, type Job, type Result } from './job.js';
+import { declarationsOf, detailsOf, type Job, type Result } from './job.js';
+import { withSpiderOpen } from './lifecycle.js';
 import { LiveFetcher } from './live-fetcher.js';
 import { RobotsPolicy } from './robots-policy.js';
 import { Scheduler } from './scheduler.js';
@@ -32,17 +34,21 @@ function placeOf({ url, priority = 0, redirectedFrom }: Visit): Place {
 }
 
 /** The same command resumes: that is the same spider and arguments. Settings and outputs may differ. */
-function beginOrResume(job: CrawlJob, store: Store): { run: RunRecord; resumed: RunRecord | undefined } {
+function runToResume(job: CrawlJob, store: Store): RunRecord | undefined {
   const details = detailsOf(job, store);
   const latest = store.crawlsOf(details.spider).find(({ argsDigest }) => argsDigest === details.argsDigest);
-  if (latest !== undefined && !job.fresh && (latest.finishedAt === null || store.hasWorkFolder(latest))) {
-    if (latest.codeDigest !== details.codeDigest)
-      job.observer.note(
-        'The spider has changed since this crawl began. For items from the new code alone, run weir reparse once it ends.',
-      );
-    return { run: store.updateRun(latest, { ...details, stoppedAt: null, finishedAt: null }), resumed: latest };
-  }
-  return { run: store.beginRun({ ...details, kind: 'crawl', replays: null }), resumed: undefined };
+  const isUnfinished = latest !== undefined && (latest.finishedAt === null || store.hasWorkFolder(latest));
+  return isUnfinished && !job.fresh ? latest : undefined;
+}
+
+function beginOrResume(job: CrawlJob, store: Store, resumed: RunRecord | undefined): RunRecord {
+  const details = detailsOf(job, store);
+  if (resumed === undefined) return store.beginRun({ ...details, kind: 'crawl', replays: null });
+  if (resumed.codeDigest !== details.codeDigest)
+    job.observer.note(
+      'The spider has changed since this crawl began. For items from the new code alone, run weir reparse once it ends.',
+    );
+  return store.updateRun(resumed, { ...details, stoppedAt: null, finishedAt: null });
 }
 
 /** The bodies of unsent requests must not outlast the chance of a resume. Pages and items stay. */
@@ -61,11 +67,15 @@ async function* naming(starts: AsyncIterable<Visit>, wire: Wire): AsyncIterable<
   }
 }
 
-async function crawlInto(store: Store, downloader: Downloader, job: CrawlJob): Promise<Result> {
+async function crawlInto(
+  store: Store,
+  downloader: Downloader,
+  job: CrawlJob,
+  resumed: RunRecord | undefined,
+): Promise<Result> {
   const { loaded, settings, observer, clock = SYSTEM_CLOCK } = job;
   const { scope, acceptStatuses } = declarationsOf(loaded, settings);
-  store.lockCrawlsOf(loaded.spider.name);
-  const { run, resumed } = beginOrResume(job, store);
+  const run = beginOrResume(job, store, resumed);
   const ledger = store.ledgerOf(run, placeOf);
   const summary = summaryIn(ledger);
   // After a crash, the last request may have left just now.
@@ -112,12 +122,18 @@ async function crawlInto(store: Store, downloader: Downloader, job: CrawlJob): P
   }
 }
 
+async function crawlAlone(store: Store, downloader: Downloader, job: CrawlJob): Promise<Result> {
+  store.lockCrawlsOf(job.loaded.spider.name);
+  const resumed = runToResume(job, store);
+  const facts = { kind: 'crawl', isResumed: resumed !== undefined } as const;
+  return withSpiderOpen(job, facts, () => crawlInto(store, downloader, job, resumed));
+}
+
 export async function crawl(job: CrawlJob): Promise<Result> {
-  job.loaded.spider.args = job.args;
   const downloader = new Downloader(job.settings);
   try {
     const store = new Store(job.settings.dataDir);
-    const result = await crawlInto(store, downloader, job).finally(() => store.close());
+    const result = await crawlAlone(store, downloader, job).finally(() => store.close());
     const { onFinished = (forget): void => forget() } = job;
     if (result.stoppedBy === undefined) onFinished(() => store.removeWorkFolder(result.run));
     return result;

@@ -6,6 +6,7 @@ import { type LimitName, Limits, type LimitSettings } from './limits.js';
 import type { Scheduler, Start } from './scheduler.js';
 import type { Scope } from './scope.js';
 import { Seeder } from './seeder.js';
+import { Sieve } from './sieve.js';
 import { countFailure, countNotice, countOutcome, emptySummary, type Summary } from './summary.js';
 import { Postponed } from './turn.js';
 import type { Visitor } from './visitor.js';
@@ -65,6 +66,7 @@ export class Engine {
   private readonly started: PQueue;
   private readonly limits: Limits;
   private readonly seeder: Seeder;
+  private readonly sieve: Sieve;
   private readonly saved: Notes<Summary>;
   /** Started visits that may yet count as a page. */
   private undecided: number = 0;
@@ -84,6 +86,7 @@ export class Engine {
     this.started = new PQueue({ concurrency: concurrency + backlog });
     this.started.on('next', () => this.wake());
     this.limits = new Limits(parts.limits, parts.summary);
+    this.sieve = new Sieve(ledger, parts.summary);
     this.saved = summaries(ledger);
     scheduler.onChange = () => this.wake();
     this.seeder = new Seeder({
@@ -94,6 +97,10 @@ export class Engine {
       hasSpareTurns: () => scheduler.inFlight < concurrency && this.started.pending < this.started.concurrency,
       onQueued: (lanes) => this.queued(lanes),
     });
+  }
+
+  get ledger(): Ledger {
+    return this.parts.ledger;
   }
 
   get progress(): Progress {
@@ -181,9 +188,10 @@ export class Engine {
     }
   }
 
-  private async commit(claim: Claim, outcome: Outcome): Promise<void> {
+  private async commit(claim: Claim, unsifted: Outcome): Promise<void> {
     const { ledger, summary } = this.parts;
     const { url } = claim.visit;
+    const outcome = { ...unsifted, items: this.sieve.sift(url, unsifted) };
     const committed = ledger.commit(claim, {
       ...outcome,
       visits: outcome.visits.filter((visit) => this.admits(visit)),

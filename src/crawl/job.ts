@@ -1,17 +1,18 @@
-/** What a crawl and a reparse have in common: the request for one, and the way from a begun run to its end. */
+/** What a crawl and a reparse have in common: the request for one, and its result. */
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { UsageError } from '../model/errors.js';
 import { digestOf } from '../model/fingerprint.js';
 import { readAcceptedStatuses } from '../model/statuses.js';
-import { type Ending, openOutputs, type OutputPlan } from '../output/outputs.js';
+import type { OutputPlan } from '../output/outputs.js';
+import type { Sink } from '../output/sinks.js';
 import type { LoadedSpider } from '../runner/project.js';
+import { hooksOf } from '../spider/hooks.js';
+import { checkItemDeclarations } from '../spider/items.js';
 import type { Settings } from '../spider/settings.js';
 import type { RunDetails, Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
-import type { Engine, EngineEvents, Progress, StopReason } from './engine.js';
+import type { EngineEvents, Progress, StopReason } from './engine.js';
 import { Scope } from './scope.js';
-import { hasBrokenCode, hasSucceeded, type Summary } from './summary.js';
 
 const SECRET_NAME =
   /pass(?!enger|port)|pwd|secret|token|credential|cookie|session|auth(?!ors?$)|api.?key|^(?:pw|pin|otp)$/i;
@@ -31,6 +32,10 @@ export interface Job {
   /** The names of the settings that came from outside the project's files. */
   readonly overridden: readonly string[];
   readonly outputs: OutputPlan;
+  /** Whether the spider's sinks get the items. By default they do in a crawl, and not in a reparse. */
+  readonly usesSinks?: boolean;
+  /** Gets all the run's items as a sink does, with those from before a resume. */
+  readonly reader?: Sink['write'];
   /** Stops the run in good order. */
   readonly signal: AbortSignal;
   readonly observer: Observer;
@@ -42,6 +47,10 @@ export interface Result extends Progress {
   /** Absent if the run came to its end. */
   readonly stoppedBy: StopReason | undefined;
   readonly hasFailed: boolean;
+  /** A sentence for each. Checks are made only at a run's end. */
+  readonly failedChecks: readonly string[];
+  /** Where the invalid items can be read, if there are any. */
+  readonly invalidFile: string | undefined;
 }
 
 /** Reads what a spider declares, so that a mistake there is found before a run begins. */
@@ -49,6 +58,8 @@ export function declarationsOf(
   { spider }: LoadedSpider,
   { maxDepth }: Settings,
 ): { scope: Scope; acceptStatuses: number[] } {
+  hooksOf(spider)?.check();
+  checkItemDeclarations(spider);
   const middleware: unknown = spider.middleware;
   if (!Array.isArray(middleware) || !middleware.every((each) => typeof each === 'function'))
     throw new UsageError('middleware must be a list of functions, each (request, next) => response.');
@@ -72,59 +83,8 @@ export function detailsOf(
     secretArgs,
     argsDigest: store.fingerprints.ofSecret(JSON.stringify(names.map((name) => [name, args[name]]))),
     overrides: Object.fromEntries(replayed.map((name) => [name, settings[name]])),
-    codeDigest: digestOf(readFileSync(loaded.file, 'latin1')),
+    codeDigest: digestOf(loaded.file === '' ? String(loaded.spider.constructor) : readFileSync(loaded.file, 'latin1')),
   };
 }
 
-export interface Session {
-  readonly store: Store;
-  readonly run: RunRecord;
-  readonly isResumed: boolean;
-  readonly engine: Engine;
-  /** Waits for whatever the run's parts still do once the engine has stopped. */
-  readonly settle?: () => Promise<void>;
-}
-
-function endingOf(run: RunRecord, summary: Summary, stoppedBy: StopReason | undefined): Ending {
-  if (stoppedBy === undefined) return hasSucceeded(summary) ? 'succeeded' : 'failed';
-  return run.kind === 'crawl' ? 'paused' : 'abandoned';
-}
-
-/** Runs the engine with the outputs open. A run is marked finished only once they are complete. */
-export async function conduct({ outputs: plan, signal, observer }: Job, session: Session): Promise<Result> {
-  const { store, run, engine } = session;
-  const { summary } = engine.progress;
-  const outputs = await openOutputs(plan, {
-    log: store.historyOf(run),
-    folder: join(store.workFolderOf(run), 'outputs'),
-    onNote: (line) => observer.note(line),
-    onError: (error) => engine.fail(error),
-    onUnwanted: () => engine.stop('unwanted'),
-  }).catch((error: unknown) => {
-    store.discardIfEmpty(run);
-    throw error;
-  });
-  const interrupt = (): void => engine.stop('interrupted');
-  engine.onItems = () => outputs.wake();
-  let stoppedBy: StopReason | undefined;
-  try {
-    signal.addEventListener('abort', interrupt);
-    if (signal.aborted) interrupt();
-    observer.begin(run, session.isResumed, () => engine.progress);
-    stoppedBy = await engine.run().finally(session.settle);
-    await store.synced();
-  } catch (error) {
-    // The first fault is the one to tell of.
-    await outputs.close('failed').catch(() => {});
-    if (error instanceof UsageError) store.discardIfEmpty(run);
-    throw error;
-  } finally {
-    signal.removeEventListener('abort', interrupt);
-  }
-  await outputs.close(endingOf(run, summary, stoppedBy));
-  const stoppedAt = Date.now();
-  const ended = store.updateRun(run, { stoppedAt, finishedAt: stoppedBy === undefined ? stoppedAt : null });
-  const hasFailed =
-    stoppedBy === undefined ? !hasSucceeded(summary) : hasBrokenCode(summary) || stoppedBy === 'maxErrors';
-  return { ...engine.progress, run: ended, isResumed: session.isResumed, stoppedBy, hasFailed };
-}
+export { conduct } from './conduct.js';

@@ -1,13 +1,15 @@
 import { withoutCredentials } from '../download/credentials.js';
+import { isFilled } from '../model/fields.js';
 import type { Failure, FailureKind } from '../model/request.js';
 import { hostOf } from '../model/urls.js';
-import type { Notice, Outcome } from '../model/visit.js';
+import type { InvalidItem, Notice, Outcome } from '../model/visit.js';
 
 /** Bounds on what is kept, since the summary is saved with each batch of commits. */
 const MAX_EXAMPLES = 3;
 const MAX_REASONS = 50;
 const MAX_NOTICE_HOSTS = 50;
 const MAX_FIELDS = 200;
+const MAX_ISSUE_FIELDS = 20;
 const MAX_EXAMPLE_LENGTH = 500;
 
 export const OTHERS = 'others';
@@ -41,6 +43,14 @@ export interface Summary {
   /** Links that were not followed, with repeats. */
   offsite: number;
   tooDeep: number;
+  /** Items left out: by a transform, for a key that the run had seen, and by the schema. */
+  dropped: number;
+  duplicates: number;
+  invalid: number;
+  /** Items that were kept because they lack the key that tells duplicates. */
+  keyless: number;
+  /** How many items are invalid in each field, with the first reason given. */
+  readonly issues: { readonly field: string; readonly message: string; count: number }[];
   readonly failures: FailureGroup[];
   readonly notices: NoticeGroup[];
   /** How many items have a value in each field, in the order of first sight. */
@@ -49,7 +59,17 @@ export interface Summary {
 
 export function emptySummary(): Summary {
   const counts = { pages: 0, items: 0, errors: 0, requests: 0, retries: 0, reused: 0, offsite: 0, tooDeep: 0 };
-  return { ...counts, failures: [], notices: [], fields: [] };
+  return {
+    ...counts,
+    dropped: 0,
+    duplicates: 0,
+    invalid: 0,
+    keyless: 0,
+    issues: [],
+    failures: [],
+    notices: [],
+    fields: [],
+  };
 }
 
 /** No callback threw or killed the process, and a start page could be had. */
@@ -58,14 +78,16 @@ export function hasSucceeded(summary: Summary): boolean {
 }
 
 export function hasBrokenCode({ failures }: Summary): boolean {
-  return failures.some(({ kind }) => kind === 'callback' || kind === 'crash');
+  return failures.some(breaksRun);
 }
 
-/** `0` and `false` are values. Blank text and an empty list or object are not. */
-export function isFilled(value: unknown): boolean {
-  if (typeof value === 'string') return /\S/.test(value);
-  if (typeof value !== 'object') return value !== undefined;
-  return value !== null && (Array.isArray(value) ? value : Object.keys(value)).length > 0;
+export function breaksRun({ kind }: Pick<Failure, 'kind'>): boolean {
+  return kind === 'callback' || kind === 'crash';
+}
+
+/** A callback's message names its page already. */
+export function failureLine({ kind, url, message }: Failure): string {
+  return kind === 'callback' ? message : `Gave up on ${url}: ${message}`;
 }
 
 function countFields({ fields }: Summary, item: string): void {
@@ -81,6 +103,20 @@ export function countOutcome(summary: Summary, { isPage, items }: Outcome): void
   if (isPage === true) summary.pages++;
   summary.items += items.length;
   for (const item of items) countFields(summary, item);
+}
+
+export function countInvalid(summary: Summary, { issues }: InvalidItem): void {
+  summary.invalid++;
+  const counted = new Set<string>();
+  for (const issue of issues) {
+    const field = issue.field.replaceAll(/(?<=^|\.)\d+(?=\.|$)/g, '*').slice(0, MAX_EXAMPLE_LENGTH);
+    if (counted.has(field)) continue;
+    counted.add(field);
+    const group = summary.issues.find((each) => each.field === field);
+    if (group !== undefined) group.count++;
+    else if (summary.issues.length < MAX_ISSUE_FIELDS)
+      summary.issues.push({ field, message: issue.message.slice(0, MAX_EXAMPLE_LENGTH), count: 1 });
+  }
 }
 
 /** Gives how many failures of this cause there now are. */

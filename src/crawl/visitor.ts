@@ -1,4 +1,3 @@
-import type { Failure } from '../model/request.js';
 import type { Claim, Runner } from '../model/seams.js';
 import { isSuccess } from '../model/statuses.js';
 import { FetchError, type Outcome, type Snapshot } from '../model/visit.js';
@@ -28,10 +27,6 @@ export interface VisitorParts {
 
 const REFRESH_STATUS = 303;
 
-function failureOf({ kind, reason, message, status }: FetchError, url: string): Failure {
-  return { kind, url, reason, message, ...(status === undefined ? {} : { status }) };
-}
-
 /** What a response leads to: a redirect, a callback or an error callback. A crawl and a reparse decide it alike. */
 export function visitorOf({ fetch, runner, scope, acceptStatuses, watch }: VisitorParts): Visitor {
   function follow(claim: Claim, url: string, status: number): Outcome {
@@ -57,7 +52,7 @@ export function visitorOf({ fetch, runner, scope, acceptStatuses, watch }: Visit
 
   async function recover(claim: Claim, error: unknown): Promise<Outcome> {
     if (!(error instanceof FetchError)) throw error;
-    const failure = failureOf(error, claim.visit.url);
+    const failure = error.failureAt(claim.visit.url);
     // It may be the error callback that kills the process.
     if (failure.kind === 'crash') return { items: [], visits: [], failure };
     return watch(claim, () => runner.recover(claim.visit, failure)).catch((crash: unknown) => recover(claim, crash));

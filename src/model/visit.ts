@@ -45,11 +45,24 @@ export interface Notice {
   readonly command?: string;
 }
 
+/** An item that the spider's schema refused. */
+export interface InvalidItem {
+  /** As JSON. */
+  readonly item: string;
+  /** `field` is a path with dots, and is empty for the item as a whole. */
+  readonly issues: readonly { readonly field: string; readonly message: string }[];
+}
+
 /** All that a visit led to. It is recorded whole or not at all. */
 export interface Outcome {
   /** Each as JSON. */
   readonly items: readonly string[];
   readonly visits: readonly Visit[];
+  /** If the spider wants no duplicates: for each item a digest of its key, or `null` if it has none. */
+  readonly uniqueKeys?: readonly (string | null)[];
+  readonly invalid?: readonly InvalidItem[];
+  /** How many items the spider's transforms dropped. */
+  readonly dropped?: number;
   /** A page reached the visit's callback. */
   readonly isPage?: boolean;
   /** Why none did. The items and visits are then the error callback's. */
@@ -74,6 +87,11 @@ export class FetchError extends Error {
 
   static ofStatus(status: number): FetchError {
     return new FetchError('status', `HTTP ${status}`, `HTTP ${status}`, status);
+  }
+
+  failureAt(url: string): Failure {
+    const { kind, reason, message, status } = this;
+    return { kind, url, reason, message, ...(status === undefined ? {} : { status }) };
   }
 }
 

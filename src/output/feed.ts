@@ -45,7 +45,8 @@ export class Feed {
     }
   }
 
-  private change(): Promise<void> {
+  /** Resolves once the log has grown or the feed has ended. */
+  change(): Promise<void> {
     return new Promise((resolve) => this.waiting.push(resolve));
   }
 

@@ -5,6 +5,7 @@ import type { LoadedSpider } from './project.js';
 
 /** The method, and the line of the spider's file that led to an error. */
 function whereOf({ spider, file }: LoadedSpider, error: unknown, method: string): string {
+  if (file === '') return `${spider.constructor.name}.${method}`;
   const stack = error instanceof Error ? (error.stack ?? '') : '';
   const line = /^:\d+/.exec(stack.split(file)[1] ?? '')?.[0] ?? '';
   return `${spider.constructor.name}.${method} (${relative(process.cwd(), file)}${line})`;

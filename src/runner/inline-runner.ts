@@ -5,13 +5,15 @@ import { type Failure, isRequest } from '../model/request.js';
 import type { Refresh, Runner } from '../model/seams.js';
 import { isSuccess } from '../model/statuses.js';
 import { canonicalUrl } from '../model/urls.js';
-import type { Notice, Outcome, Snapshot, Visit } from '../model/visit.js';
+import { FetchError, type Notice, type Outcome, type Snapshot, type Visit } from '../model/visit.js';
 import { Page } from '../page/page.js';
 import { metaRefreshOf } from '../page/refresh.js';
+import { hooksOf, noticesAddedTo } from '../spider/hooks.js';
 import type { Settings } from '../spider/settings.js';
 import { explain, thrownBy } from './explain.js';
+import { Harvest } from './harvest.js';
 import type { LoadedSpider } from './project.js';
-import { serializeItem, visitOf } from './serialize.js';
+import { visitOf } from './serialize.js';
 
 const MAX_REFRESH_SECONDS = 5;
 
@@ -28,8 +30,9 @@ export function refreshOf(page: Page): Refresh | undefined {
   return canonicalUrl(refresh.url) === canonicalUrl(page.url) ? undefined : { refreshTo: refresh.url };
 }
 
-function noticesOf({ encodingWarning, brokenJsonLdSeen }: Page): Notice[] {
-  const notices: Notice[] = [];
+function noticesOf(page: Page): Notice[] {
+  const { encodingWarning, brokenJsonLdSeen } = page;
+  const notices = [...noticesAddedTo(page)];
   if (encodingWarning !== null) {
     const { kind, message } = encodingWarning;
     notices.push({ label: ENCODING_WARNING_LABELS[kind], message, command: 'weir encodings <spider>' });
@@ -67,9 +70,15 @@ export class InlineRunner implements Runner {
       page = pageOf(snapshot, this.settings);
       const refresh = this.settings.metaRefresh ? refreshOf(page) : undefined;
       if (refresh !== undefined) return refresh;
-      const { items, visits } = await this.gather(this.call(visit.callback, page, visit), visit, visit.callback);
-      return { items, visits, isPage: true, notices: noticesOf(page) };
+      const { spider } = this.loaded;
+      const hooks = hooksOf(spider);
+      const harvest = new Harvest(spider, visit.depth + 1);
+      await harvest.gather(this.call(visit.callback, page, visit), visit.callback);
+      if (hooks?.requestsAfter !== undefined) await harvest.gather(hooks.requestsAfter(page, visit), visit.callback);
+      return { ...harvest.outcome, isPage: visit.callback !== hooks?.signpost, notices: noticesOf(page) };
     } catch (error) {
+      // One of weir's own callbacks found the response unusable, which is the site's fault and not the spider's.
+      if (error instanceof FetchError) return this.recover(visit, error.failureAt(visit.url));
       const thrown = thrownBy(this.loaded, error, visit.callback, visit.url);
       return { items: [], visits: [], isPage: true, thrown, notices: page && noticesOf(page) };
     }
@@ -81,7 +90,9 @@ export class InlineRunner implements Runner {
     try {
       // An error callback that only takes note need not be a generator.
       const results = (await this.call(method, { ...failure }, visit)) ?? [];
-      return { ...(await this.gather(results, visit, method)), failure };
+      const harvest = new Harvest(this.loaded.spider, visit.depth + 1);
+      await harvest.gather(results, method);
+      return { ...harvest.outcome, failure };
     } catch (error) {
       return { items: [], visits: [], failure, thrown: thrownBy(this.loaded, error, method, visit.url) };
     }
@@ -92,25 +103,5 @@ export class InlineRunner implements Runner {
     const callback: unknown = Reflect.get(spider, method);
     if (typeof callback !== 'function') throw new TypeError(`The spider has no method called "${method}".`);
     return Reflect.apply(callback, spider, [subject, data === undefined ? undefined : JSON.parse(data)]);
-  }
-
-  private async gather(results: unknown, parent: Visit, method: string): Promise<Outcome> {
-    const items: string[] = [];
-    const visits: Visit[] = [];
-    const take = (result: unknown): void => {
-      if (isRequest(result)) visits.push(visitOf(this.loaded.spider, result, parent.depth + 1));
-      else items.push(serializeItem(result));
-    };
-    const isObject = typeof results === 'object' && results !== null;
-    // `for await` would serve for both, at the cost of a promise for each link.
-    if (isObject && Symbol.iterator in results) for (const result of results as Iterable<unknown>) take(result);
-    else if (isObject && Symbol.asyncIterator in results)
-      for await (const result of results as AsyncIterable<unknown>) take(result);
-    else {
-      // Left alone, the rejection of an async function would end the process.
-      await results;
-      throw new TypeError(`A callback must be a generator: write *${method}(...), and yield its items.`);
-    }
-    return { items, visits };
   }
 }

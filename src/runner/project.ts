@@ -11,6 +11,7 @@ const SOURCE_FILE = /(?<!\.(?:d|test|spec))\.[cm]?[jt]s$/;
 
 export interface LoadedSpider {
   readonly spider: Spider;
+  /** Empty for a spider that a program has made itself. */
   readonly file: string;
 }
 
@@ -77,12 +78,12 @@ export class Project {
   }
 
   /** `overrides` are those of `-s`. `dataDir` comes back absolute. */
-  async settingsFor(spider: Spider, overrides: object): Promise<Settings> {
+  async settingsFor(spider: Spider, overrides: object, origin = '-s'): Promise<Settings> {
     const settings = resolveSettings([
       { origin: CONFIG_FILE, values: await this.readConfig() },
       { origin: `the spider "${spider.name}"`, values: spider.settings },
       ...layersFromVariables(process.env),
-      { origin: '-s', values: overrides },
+      { origin, values: overrides },
     ]);
     return { ...settings, dataDir: resolve(this.root, settings.dataDir) };
   }

@@ -51,10 +51,15 @@ function mayHaveLinks({ headers }: Page): boolean {
   return mayBeHtml(headers['content-type']) || /[/+]xml\b/i.test(headers['content-type']);
 }
 
-function tryOut({ callback, follow, priority: _, ...options }: LinkRule): void {
-  if (callback === undefined && follow === false)
+function linkOptionsOf(rule: LinkRule): LinkOptions {
+  const { callback: _callback, follow: _follow, priority: _priority, ...options } = rule;
+  return options;
+}
+
+function tryOut(rule: LinkRule): void {
+  if (rule.callback === undefined && rule.follow === false)
     throw new TypeError('It has no callback and follows nothing, so it does nothing. To leave links out, use deny.');
-  parse('').links(options);
+  parse('').links(linkOptionsOf(rule));
 }
 
 /** A spider that follows links by rules. */
@@ -94,9 +99,10 @@ export abstract class CrawlSpider extends Spider {
   }
 
   #linksOf(page: Page, rule: LinkRule): string[] {
-    const { callback: _callback, follow: _follow, priority: _priority, ...options } = rule;
     const site = this.allowedDomains.length + listOf(rule.domains).length === 0 ? siteOf(page.url) : undefined;
-    return page.links(options).filter((url) => (site ?? siteOf(url)) === siteOf(url) && !isUnwantedFile(rule, url));
+    return page
+      .links(linkOptionsOf(rule))
+      .filter((url) => (site ?? siteOf(url)) === siteOf(url) && !isUnwantedFile(rule, url));
   }
 
   #appliesRulesTo({ url, callback, depth, redirectedFrom }: Visit): boolean {

@@ -1,6 +1,9 @@
 import { type Failure, Request } from '../model/request.js';
+import type { Sink } from '../output/sinks.js';
 import type { Page } from '../page/page.js';
+import type { Checks, Schema, Transform } from './items.js';
 import type { Middleware } from './middleware.js';
+import type { RunEnd, RunStart } from './run.js';
 import type { Settings } from './settings.js';
 
 /** Registered, so that a spider is known even if it extends another copy of weir. */
@@ -30,10 +33,26 @@ export abstract class Spider {
   settings: Partial<Settings> = {};
   /** The values given with `-a`. */
   args: Readonly<Record<string, string | undefined>> = {};
-  /** The field that identifies an item, for diffs. */
+  /** The field that identifies an item, for diffs and for the ids that sinks get. */
   key?: string;
   /** Set this if the callbacks keep no state on `this`, so that they may run on any thread or machine. */
   parallel: boolean = false;
+
+  /** Functions that each item passes through, in order. */
+  transforms?: readonly Transform<never>[];
+  /** Any Standard Schema. Its output is the item, and an item that it refuses is kept aside. */
+  schema?: Schema;
+  /** Of the items that agree in this field, or in all these, only the first is kept. */
+  unique?: string | readonly string[];
+  /** Where items go once they are committed. */
+  sinks?: readonly Sink<unknown>[];
+  checks?: Checks;
+
+  /** Called before anything else, on each start or resume, and on each copy of the spider. It may be async. */
+  open?(start: RunStart): unknown;
+
+  /** Called once `open` has returned and the run has ended, in whatever way. It may be async. */
+  close?(end: RunEnd): unknown;
 
   /** The first requests. */
   start(): Iterable<Request> | AsyncIterable<Request> {

@@ -1,0 +1,53 @@
+/** Calls a spider's `open()` and `close()` around a run. */
+import { isGeneratorObject } from 'node:util/types';
+import { WeirError } from '../model/errors.js';
+import { explain } from '../runner/explain.js';
+import type { LoadedSpider } from '../runner/project.js';
+import type { RunEnd, RunStart, RunSummary } from '../spider/run.js';
+import type { Job, Result } from './job.js';
+
+export function runSummaryOf({ run, summary, stoppedBy, hasFailed, failedChecks }: Result): RunSummary {
+  const { pages, items, dropped, duplicates, invalid, errors } = summary;
+  const status = hasFailed ? 'failed' : stoppedBy === undefined ? 'finished' : 'stopped';
+  return { run: run.id, status, pages, items, dropped, duplicates, invalid, errors, failedChecks };
+}
+
+async function callHook(loaded: LoadedSpider, name: 'open' | 'close', facts: RunEnd): Promise<void> {
+  try {
+    const result: unknown = await loaded.spider[name]?.(facts);
+    // Its body would never run.
+    if (isGeneratorObject(result))
+      throw new TypeError(`${name}() is a hook, and can't be a generator. Requests come from start() and callbacks.`);
+  } catch (error) {
+    throw new WeirError(explain(loaded, error, name), { cause: error });
+  }
+}
+
+/** Once `open()` has returned, `close()` is called however the run ends. */
+export async function withSpiderOpen(
+  { loaded, args, observer }: Pick<Job, 'loaded' | 'args' | 'observer'>,
+  facts: Omit<RunStart, 'isWorker'>,
+  perform: () => Promise<Result>,
+): Promise<Result> {
+  const start = { ...facts, isWorker: false };
+  loaded.spider.args = args;
+  await callHook(loaded, 'open', start);
+  const result = await perform().catch(async (error: unknown) => {
+    await callHook(loaded, 'close', { ...start, error }).catch(({ message }: WeirError) => observer.note(message));
+    throw error;
+  });
+  await callHook(loaded, 'close', { ...start, summary: runSummaryOf(result) });
+  return result;
+}
+
+/** Opens a worker's copy of the spider, and gives the function that closes it. */
+export async function openOnWorker(
+  loaded: LoadedSpider,
+  args: Job['args'],
+  kind: RunStart['kind'],
+): Promise<() => Promise<void>> {
+  const start = { kind, isResumed: false, isWorker: true };
+  loaded.spider.args = args;
+  await callHook(loaded, 'open', start);
+  return () => callHook(loaded, 'close', start);
+}

@@ -1,0 +1,62 @@
+/** The wiring of a crawl that a program runs, as `cli/job.ts` is that of the command. */
+import { withoutCredentials } from '../download/credentials.js';
+import { UsageError } from '../model/errors.js';
+import { printable } from '../model/printable.js';
+import { planOutputs } from '../output/outputs.js';
+import type { Sink } from '../output/sinks.js';
+import { describe, listOf } from '../page/arguments.js';
+import { type LoadedSpider, Project } from '../runner/project.js';
+import type { RunSummary } from '../spider/run.js';
+import { overriddenNames } from '../spider/settings.js';
+import { isSpiderClass, type Spider } from '../spider/spider.js';
+import { crawl } from './crawl.js';
+import type { CrawlOptions, SpiderSource } from './from-code.js';
+import type { Observer, Result } from './job.js';
+import { runSummaryOf } from './lifecycle.js';
+import { breaksRun, failureLine } from './summary.js';
+
+async function load(project: Project, source: SpiderSource): Promise<LoadedSpider> {
+  if (typeof source === 'string') return project.loadSpider(source);
+  const spider = (isSpiderClass(source) ? new source() : source) as Spider | undefined;
+  if (isSpiderClass(spider?.constructor) && typeof spider?.name === 'string') return { spider, file: '' };
+  throw new UsageError(`crawl() takes a spider with a name, its class, its name or its file, not ${describe(source)}.`);
+}
+
+/** `thrown` is the first error of the spider's code since the run began or resumed. */
+function faultOf({ summary, stoppedBy, failedChecks }: Result, thrown: string | undefined): string {
+  const broken = summary.failures.find(breaksRun);
+  const [first] = summary.failures;
+  const example = first === undefined ? '' : `: ${first.reason}, at ${first.examples[0]}`;
+  if (broken !== undefined) return thrown ?? `The spider failed in ${broken.reason}, on ${broken.examples[0]}`;
+  if (stoppedBy === 'maxErrors') return `The crawl reached maxErrors${example}`;
+  if (summary.pages === 0) return `No start page could be had${example}`;
+  return failedChecks.map((sentence) => `Check failed: ${sentence}`).join('\n');
+}
+
+export async function crawlForProgram(
+  source: SpiderSource,
+  options: CrawlOptions & { readonly signal: AbortSignal },
+  reader: Sink['write'] | undefined,
+): Promise<{ summary: RunSummary; fault: string | undefined }> {
+  const { args = {}, settings: overrides = {}, fresh = false, signal, log } = options;
+  const project = Project.around(process.cwd());
+  const loaded = await load(project, source);
+  const settings = await project.settingsFor(loaded.spider, overrides, 'the settings of crawl()');
+  const outputs = await planOutputs({ append: listOf(options.output), replace: listOf(options.overwrite) }, settings);
+  const note = (line: string): void => log?.(printable(withoutCredentials(line)));
+  let thrown: string | undefined;
+  const observer: Observer = {
+    begin() {},
+    note,
+    notice: (url, { message }) => note(`${url}: ${message}`),
+    failure(failure) {
+      if (breaksRun(failure)) thrown ??= failureLine(failure);
+      note(failureLine(failure));
+    },
+  };
+  const overridden = overriddenNames(overrides, process.env);
+  const result = await crawl({ loaded, args, settings, overridden, outputs, signal, observer, fresh, reader });
+  if (result.invalidFile !== undefined) note(`The invalid items are in ${result.invalidFile}.`);
+  const fault = result.hasFailed ? printable(withoutCredentials(faultOf(result, thrown))) : undefined;
+  return { summary: runSummaryOf(result), fault };
+}
