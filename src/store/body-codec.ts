@@ -16,7 +16,7 @@ export interface PackedBody {
   readonly bytes: Uint8Array;
 }
 
-function hashOfBody(body: Uint8Array): string {
+export function hashOfBody(body: Uint8Array): string {
   return hash('sha256', body, 'base64url');
 }
 

@@ -1,4 +1,5 @@
 import { messageOf, WeirError } from '../model/errors.js';
+import type { RunRecord } from './tables.js';
 
 /** The store can't be read or written. The run stops, and what it committed stays. */
 export class StoreError extends WeirError {
@@ -13,4 +14,12 @@ export function storeError(folder: string, cause: unknown): WeirError {
   const message = messageOf(cause);
   const advice = LACK_OF_SPACE.test(message) ? ' The disk may be full.' : '';
   return new StoreError(`Can't write to the store in ${folder}: ${message}.${advice}`, { cause });
+}
+
+export function pagesElsewhere({ id, spider, hasPagesOutside }: RunRecord): StoreError {
+  return new StoreError(
+    hasPagesOutside === true
+      ? `Run ${id} of "${spider}" keeps its pages in a keyv store, and the pageStore setting names none. Set it as it was for that run.`
+      : `Run ${id} of "${spider}" keeps its pages in dataDir, and the pageStore setting names another place. Add -s pageStore=none.`,
+  );
 }

@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { WeirError } from '../model/errors.js';
 
 export const STORE_FORMAT = 1;
+export const LEDGER_FILE = 'ledger.mdb';
+export const PAGES_FILE = 'pages.mdb';
 
 /** A plain file, so that the version is known before any database is opened. */
 const FORMAT_FILE = 'format';

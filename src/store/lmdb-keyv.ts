@@ -1,15 +1,19 @@
 import { Keyv } from 'keyv';
+import type { Database } from 'lmdb';
 import type { Environment } from './environment.js';
+
+export function cacheTableOf(environment: Environment): Database<Buffer, string> {
+  return environment.table('cache', 'binary');
+}
 
 /** A keyv store of bytes in an lmdb file. Errors are thrown, because by default a failed read looks like a miss. */
 export function keyvOnLmdb(environment: Environment): Keyv<Buffer> {
-  const table = environment.table<Buffer, string>('cache', 'binary');
+  const table = cacheTableOf(environment);
   const store = {
     get: (key: string): { value: Buffer } | undefined => {
       const value = table.get(key);
       return value === undefined ? undefined : { value };
     },
-    has: (key: string): boolean => table.doesExist(key),
     set: (key: string, { value }: { value: Buffer }): Promise<void> =>
       environment.write(() => table.putSync(key, value)),
     delete: (key: string): Promise<boolean> => environment.write(() => table.removeSync(key)),

@@ -1,35 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { readFileSync } from 'node:fs';
 import { WeirError } from '../model/errors.js';
 import type { Environment } from './environment.js';
+import { isAlive, type ProcessIdentity, thisProcess } from './process-identity.js';
 import type { Tables } from './tables.js';
 
-interface Holder {
-  readonly pid: number;
-  readonly birth: string | null;
+interface Holder extends ProcessIdentity {
   readonly token: string;
-}
-
-/** On Linux, tells a process from a later one with the same id, and from its own unreaped remains. */
-function birthOf(pid: number): string | null {
-  try {
-    const stat = readFileSync(`/proc/${pid}/stat`, 'latin1');
-    // proc_pid_stat(5): the state is field 3, and the start time is field 22.
-    const fields = stat.slice(stat.lastIndexOf(')') + 2).split(' ');
-    const boot = readFileSync('/proc/sys/kernel/random/boot_id', 'latin1').trim();
-    return fields[0] === 'Z' ? 'dead' : `${boot} ${fields[19]}`;
-  } catch {
-    return null;
-  }
-}
-
-function isAlive({ pid, birth }: Holder): boolean {
-  try {
-    process.kill(pid, 0);
-  } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'EPERM') return false;
-  }
-  return (birthOf(pid) ?? birth) === birth;
 }
 
 /** The right to crawl one spider into one store. It ends with its process, so a resume never waits for it. */
@@ -49,7 +25,7 @@ export class CrawlLock {
             'Wait for it or stop it, or give this one a store of its own with -s dataDir=FOLDER.',
         );
       }
-      const mine: Holder = { pid: process.pid, birth: birthOf(process.pid), token: this.token };
+      const mine: Holder = { ...thisProcess(), token: this.token };
       meta.putSync(['lock', spider], mine);
     });
   }

@@ -1,43 +1,113 @@
-import type { Keyv } from 'keyv';
+import { crc32 } from 'node:zlib';
 import type { Cache } from '../model/seams.js';
 import type { Snapshot } from '../model/visit.js';
-import { unpackBody } from './body-codec.js';
+import { hashOfBody, unpackBody } from './body-codec.js';
 import { Packer } from './packer.js';
 
-export type SnapshotRecord = Omit<Snapshot, 'body'> & { readonly bodyHash: string };
+export type SnapshotRecord = Omit<Snapshot, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
 
-/** Snapshots by run and exchange, in any keyv store. Equal bodies are stored once, under their SHA-256. */
+/** The part of keyv that the cache uses. A read or a write that fails must throw. */
+export interface ByteStore {
+  get(key: string): Promise<Buffer | undefined>;
+  set(key: string, value: Buffer): Promise<unknown>;
+  delete(key: string): Promise<unknown>;
+}
+
+const CHECKSUM_BYTES = 4;
+
+export function pageKey(run: number, exchange: string): string {
+  return `page:${run}:${exchange}`;
+}
+
+export function bodyKey(hash: string): string {
+  return `body:${hash}`;
+}
+
+/** The checksum covers the key too, so a value under the wrong key is found out. */
+function sealed(key: string, content: Uint8Array): Buffer {
+  const value = Buffer.allocUnsafe(content.length + CHECKSUM_BYTES);
+  value.set(content);
+  value.writeUInt32BE(crc32(content, crc32(key)), content.length);
+  return value;
+}
+
+function unsealed(key: string, value: Buffer | undefined): Buffer | undefined {
+  if (value === undefined || value.length <= CHECKSUM_BYTES) return undefined;
+  const content = value.subarray(0, -CHECKSUM_BYTES);
+  return crc32(content, crc32(key)) === value.readUInt32BE(content.length) ? content : undefined;
+}
+
+export function recordIn(key: string, value: Buffer | undefined): SnapshotRecord | undefined {
+  const content = unsealed(key, value);
+  return content && (JSON.parse(content.toString()) as SnapshotRecord);
+}
+
+/**
+ * Snapshots by run and exchange, in any keyv store. Equal bodies are stored once, under their SHA-256. What fails its
+ * checksum is missing.
+ */
 export class PageCache implements Cache {
   private readonly packer: Packer = new Packer();
 
-  constructor(private readonly keyv: Keyv<Buffer>) {}
+  constructor(private readonly bytes: ByteStore) {}
 
   /** A snapshot without its body. */
   async record(run: number, exchange: string): Promise<SnapshotRecord | undefined> {
-    const stored = await this.keyv.get(`page:${run}:${exchange}`);
-    return stored && (JSON.parse(stored.toString()) as SnapshotRecord);
+    const key = pageKey(run, exchange);
+    return recordIn(key, await this.bytes.get(key));
   }
 
   async get(run: number, exchange: string): Promise<Snapshot | undefined> {
     const record = await this.record(run, exchange);
     if (record === undefined) return undefined;
-    const { bodyHash, ...rest } = record;
-    const packed = await this.keyv.get(`body:${bodyHash}`);
-    return packed && { ...rest, body: unpackBody(packed) };
+    const { url, status, headers, declaredCharset, fetchedAt } = record;
+    const packed = await this.packedBody(record.bodyHash);
+    return packed && { url, status, headers, declaredCharset, fetchedAt, body: unpackBody(packed) };
   }
 
   async put(run: number, exchange: string, { body, ...rest }: Snapshot): Promise<void> {
     const { hash, bytes } = await this.packer.pack(body);
-    const record: SnapshotRecord = { ...rest, bodyHash: hash };
-    const isNew = !(await this.keyv.has(`body:${hash}`));
+    const record: SnapshotRecord = { ...rest, bodyHash: hash, bodyLength: body.length };
+    // A damaged copy is written over, which mends it for every run that shares it.
+    const isNew = (await this.packedBody(hash)) === undefined;
     // A record whose body never came counts as missing, so the two need no transaction.
     await Promise.all([
-      isNew ? this.keyv.set(`body:${hash}`, Buffer.from(bytes.buffer)) : Promise.resolve(),
-      this.keyv.set(`page:${run}:${exchange}`, Buffer.from(JSON.stringify(record))),
+      isNew ? this.write(bodyKey(hash), bytes) : Promise.resolve(),
+      this.write(pageKey(run, exchange), Buffer.from(JSON.stringify(record))),
     ]);
+  }
+
+  /** What is wrong with a page that was stored. Gives nothing for one that is sound, or that has no record at all. */
+  async damageOf(run: number, exchange: string): Promise<string | undefined> {
+    const key = pageKey(run, exchange);
+    const value = await this.bytes.get(key);
+    if (value === undefined) return undefined;
+    const record = recordIn(key, value);
+    if (record === undefined) return 'its record fails its checksum';
+    const stored = await this.bytes.get(bodyKey(record.bodyHash));
+    if (stored === undefined) return 'its body is gone';
+    const packed = unsealed(bodyKey(record.bodyHash), stored);
+    const isSound = packed !== undefined && hashOfBody(unpackBody(packed)) === record.bodyHash;
+    return isSound ? undefined : 'its body fails its checksum';
+  }
+
+  /** The body goes first, because only the record tells which it is. */
+  async remove(run: number, exchange: string, bodiesInUse: ReadonlySet<string>): Promise<void> {
+    const record = await this.record(run, exchange);
+    if (record !== undefined && !bodiesInUse.has(record.bodyHash)) await this.bytes.delete(bodyKey(record.bodyHash));
+    await this.bytes.delete(pageKey(run, exchange));
   }
 
   close(): void {
     this.packer.close();
+  }
+
+  private async packedBody(hash: string): Promise<Buffer | undefined> {
+    const key = bodyKey(hash);
+    return unsealed(key, await this.bytes.get(key));
+  }
+
+  private write(key: string, content: Uint8Array): Promise<unknown> {
+    return this.bytes.set(key, sealed(key, content));
   }
 }

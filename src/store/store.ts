@@ -6,14 +6,17 @@ import { Fingerprints } from '../model/fingerprint.js';
 import type { Ledger } from '../model/seams.js';
 import type { Snapshot } from '../model/visit.js';
 import { Environment } from './environment.js';
-import { storeError } from './errors.js';
-import { prepareFolder, storeExists } from './format.js';
+import { pagesElsewhere, storeError } from './errors.js';
+import { LEDGER_FILE, prepareFolder, storeExists } from './format.js';
 import { RunHistory } from './history.js';
 import { type Placement, RunLedger } from './ledger.js';
 import { CrawlLock } from './lock.js';
 import type { PageCache } from './page-cache.js';
 import { openPages, type Pages } from './pages.js';
-import { type Counters, openTables, type RunRecord, type Tables } from './tables.js';
+import { Presence } from './presence.js';
+import type { PageStore } from './settings.js';
+import { exchangesOf } from './stored-pages.js';
+import { type Counters, type DoneVisit, openTables, type RunRecord, type Tables } from './tables.js';
 
 export type RunDetails = Omit<RunRecord, 'id' | 'startedAt' | 'stoppedAt' | 'finishedAt'>;
 
@@ -24,30 +27,55 @@ export class Store {
   private readonly ledger: Environment;
   private readonly pages: Pages;
   private readonly tables: Tables;
+  private readonly presence: Presence | undefined;
   private lock: CrawlLock | undefined;
 
   /** Makes the store if there is none. */
-  constructor(readonly folder: string) {
+  constructor(
+    readonly folder: string,
+    private readonly pageStore: PageStore | null = null,
+  ) {
     try {
       prepareFolder(folder);
-      this.ledger = new Environment(join(folder, 'ledger.mdb'));
+      this.presence = new Presence(folder, 'use');
+      this.ledger = new Environment(join(folder, LEDGER_FILE));
       // In one transaction, because each waits for the disk.
       this.tables = this.ledger.writeNow(() => openTables(this.ledger));
       this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
-      this.pages = openPages(folder, 'write');
+      this.pages = openPages(folder, 'write', pageStore);
       this.cache = this.pages.cache;
     } catch (error) {
+      this.presence?.leave();
       throw storeError(folder, error);
     }
   }
 
   /** Opens a store at a spider's latest crawl, finished or not. The caller closes the store. */
-  static async atLatestCrawl(folder: string, spider: string): Promise<{ store: Store; crawl: RunRecord }> {
-    const store = storeExists(folder) ? new Store(folder) : undefined;
+  static async atLatestCrawl(
+    folder: string,
+    spider: string,
+    pageStore: PageStore | null = null,
+  ): Promise<{ store: Store; crawl: RunRecord }> {
+    const store = storeExists(folder) ? new Store(folder, pageStore) : undefined;
     const [crawl] = store?.crawlsOf(spider) ?? [];
-    if (store !== undefined && crawl !== undefined) return { store, crawl };
-    await store?.close();
-    throw new WeirError(`There is no crawl of "${spider}" in ${folder}. Run weir crawl first.`);
+    try {
+      if (store === undefined || crawl === undefined)
+        throw new WeirError(`There is no crawl of "${spider}" in ${folder}. Run weir crawl first.`);
+      store.checkPagesOf(crawl);
+      return { store, crawl };
+    } catch (error) {
+      await store?.close();
+      throw error;
+    }
+  }
+
+  /** Whether a run's pages are where this store looks. If not, they would all seem to be missing. */
+  reachesPagesOf(run: RunRecord): boolean {
+    return (run.hasPagesOutside === true) === (this.pageStore !== null);
+  }
+
+  checkPagesOf(run: RunRecord): void {
+    if (!this.reachesPagesOf(run)) throw pagesElsewhere(run);
   }
 
   /** Refuses if another crawl of the spider is running. The lock lasts until the store is closed. */
@@ -68,7 +96,10 @@ export class Store {
   beginRun(details: RunDetails): RunRecord {
     return this.ledger.writeNow(() => {
       const [latest = 0] = this.tables.runs.getKeys({ reverse: true, limit: 1 });
-      const run = { ...details, id: latest + 1, startedAt: Date.now(), stoppedAt: null, finishedAt: null };
+      // A prune may have taken the latest, and its number must not come to mean another run.
+      const id = Math.max(latest, (this.tables.meta.get('lastPruned') as number | undefined) ?? 0) + 1;
+      const place = this.pageStore === null ? {} : { hasPagesOutside: true };
+      const run = { ...details, ...place, id, startedAt: Date.now(), stoppedAt: null, finishedAt: null };
       this.tables.runs.putSync(run.id, run);
       return run;
     });
@@ -113,6 +144,7 @@ export class Store {
   ledgerOf(run: RunRecord, place: Placement): Ledger {
     const { ledger: environment, tables, fingerprints } = this;
     const folder = this.workFolderOf(run);
+    this.checkPagesOf(run);
     try {
       mkdirSync(folder, { recursive: true, mode: 0o700 });
     } catch (error) {
@@ -122,16 +154,30 @@ export class Store {
     return new RunLedger({ environment, tables, fingerprints, run: run.id, folder, place, checkLock });
   }
 
+  /** Adds visits that were made elsewhere. Gives how many of them the run did not have yet. */
+  addVisits(run: RunRecord, made: readonly DoneVisit[]): Promise<number> {
+    const { meta, seen, visits } = this.tables;
+    return this.ledger.write(() => {
+      const before = (meta.get(['counters', run.id]) as Counters | undefined)?.commits ?? 0;
+      let commits = before;
+      for (const visit of made) {
+        if (seen.doesExist([run.id, visit.exchange, visit.callback])) continue;
+        seen.putSync([run.id, visit.exchange, visit.callback], commits);
+        visits.putSync([run.id, commits++], visit);
+      }
+      meta.putSync(['counters', run.id], { arrivals: commits, commits, pending: 0 } satisfies Counters);
+      return commits - before;
+    });
+  }
+
   historyOf(run: RunRecord): RunHistory {
     return new RunHistory(this.tables, run.id);
   }
 
   /** Each response that a crawl kept, once, in the order of commits. Redirects and 404s are among them. */
   async *snapshotsOf(crawl: RunRecord): AsyncIterable<Snapshot> {
-    const history = this.historyOf(crawl);
-    for (const { exchange, callback } of history.visits()) {
-      const first = history.callbacksOf(exchange).find((name) => history.visitOf(exchange, name) !== 'waiting');
-      const snapshot = first === callback ? await this.cache.get(crawl.id, exchange) : undefined;
+    for (const { exchange } of exchangesOf(this, crawl)) {
+      const snapshot = await this.cache.get(crawl.id, exchange);
       if (snapshot !== undefined) yield snapshot;
     }
   }
@@ -143,7 +189,7 @@ export class Store {
 
   async close(): Promise<void> {
     this.lock?.release();
-    await Promise.all([this.pages.close(), this.ledger.close()]);
+    await Promise.all([this.pages.close(), this.ledger.close()]).finally(() => this.presence?.leave());
   }
 
   private secret(): string {

@@ -12,6 +12,10 @@ export interface RunRecord {
   readonly replays: number | null;
   /** A reparse that downloads what its crawl lacks, and keeps those pages under its own id. */
   readonly fetchesMissing?: boolean;
+  /** A crawl whose pages came from WARC files. Its visits have no callback. */
+  readonly imported?: boolean;
+  /** Its pages are in the keyv store of the `pageStore` setting. */
+  readonly hasPagesOutside?: boolean;
   /** The spider's `key`. */
   readonly key?: string;
   /** The `-a` values, but for those that look like secrets. */

@@ -1,0 +1,178 @@
+/** Takes runs out of a store. One transaction dooms them, and all that follows can be done again after a kill. */
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import type { Database, Key, RangeOptions } from 'lmdb';
+import PQueue from 'p-queue';
+import { compact } from './compact.js';
+import { Environment } from './environment.js';
+import { pagesElsewhere, storeError } from './errors.js';
+import { LEDGER_FILE, PAGES_FILE, prepareFolder } from './format.js';
+import { cacheTableOf } from './lmdb-keyv.js';
+import { bodyKey, recordIn } from './page-cache.js';
+import { openPages } from './pages.js';
+import { Presence } from './presence.js';
+import type { PageStore } from './settings.js';
+import { keepsPages } from './stored-pages.js';
+import { openTables, type RunRecord, type Tables } from './tables.js';
+
+/** Small transactions reuse the pages that those before them freed, which matters on a disk that is nearly full. */
+const KEYS_PER_TRANSACTION = 2000;
+const REQUESTS_AT_ONCE = 32;
+
+/** Given every run, the newest first, picks those that are to go. */
+export type Choice = (runs: readonly RunRecord[]) => readonly RunRecord[];
+
+async function removeKeys<TableKey extends Key>(
+  environment: Environment,
+  table: Database<unknown, TableKey>,
+  range: RangeOptions,
+  goes: (key: TableKey) => boolean = () => true,
+): Promise<void> {
+  const batch: TableKey[] = [];
+  const flush = (): Promise<void> => environment.write(() => batch.splice(0).forEach((key) => table.removeSync(key)));
+  for (const key of table.getKeys({ ...range, snapshot: false })) {
+    if (goes(key) && batch.push(key) === KEYS_PER_TRANSACTION) await flush();
+  }
+  if (batch.length > 0) await flush();
+}
+
+/** Goes by the file's own keys, so what a crash left behind goes too. */
+async function sweepPagesFile(folder: string, kept: readonly RunRecord[]): Promise<void> {
+  if (!existsSync(join(folder, PAGES_FILE))) return;
+  const environment = new Environment(join(folder, PAGES_FILE));
+  try {
+    const table = cacheTableOf(environment);
+    const keptIds = new Set(kept.map(({ id }) => id));
+    const bodiesInUse = new Set<string>();
+    await removeKeys(environment, table, { start: 'page:', end: 'page;' }, (key) => {
+      if (!keptIds.has(Number(key.split(':')[1]))) return true;
+      const record = recordIn(key, table.get(key));
+      if (record !== undefined) bodiesInUse.add(bodyKey(record.bodyHash));
+      return false;
+    });
+    await removeKeys(environment, table, { start: 'body:', end: 'body;' }, (key) => !bodiesInUse.has(key));
+    await environment.synced();
+  } finally {
+    await environment.close();
+  }
+}
+
+/** Not every keyv store can list its keys, so the ledger names them. */
+async function forEachExchange(
+  { seen }: Tables,
+  runs: readonly RunRecord[],
+  act: (run: number, exchange: string) => Promise<void>,
+): Promise<void> {
+  const queue = new PQueue({ concurrency: REQUESTS_AT_ONCE });
+  const errors: unknown[] = [];
+  for (const { id } of runs.filter(isOutside)) {
+    for (const [, exchange] of seen.getKeys({ start: [id], end: [id + 1], snapshot: false })) {
+      if (errors.length > 0) break;
+      queue.add(() => act(id, exchange)).catch((error: unknown) => errors.push(error));
+      await queue.onSizeLessThan(REQUESTS_AT_ONCE);
+    }
+  }
+  await queue.onIdle();
+  if (errors.length > 0) throw errors[0];
+}
+
+function isOutside(run: RunRecord): boolean {
+  return run.hasPagesOutside === true && keepsPages(run);
+}
+
+class Pruner {
+  private readonly ledger: Environment;
+  private readonly tables: Tables;
+
+  constructor(
+    private readonly folder: string,
+    private readonly pageStore: PageStore | null,
+  ) {
+    this.ledger = new Environment(join(folder, LEDGER_FILE));
+    this.tables = this.ledger.writeNow(() => openTables(this.ledger));
+  }
+
+  async prune(choose: Choice): Promise<readonly RunRecord[]> {
+    try {
+      const chosen = choose(this.runs());
+      const unreachable = this.pageStore === null ? chosen.find(isOutside) : undefined;
+      if (unreachable !== undefined) throw pagesElsewhere(unreachable);
+      this.doom(chosen);
+      await this.ledger.synced();
+      await sweepPagesFile(this.folder, this.runs());
+      // A killed prune may have left runs whose pages can't be reached now. They wait for one that can.
+      const doomed = this.doomed().filter((run) => this.pageStore !== null || !isOutside(run));
+      if (doomed.some(isOutside)) await this.removeOutsidePages(doomed);
+      for (const run of doomed) await this.removeRows(run);
+      await this.ledger.synced();
+      return chosen;
+    } finally {
+      await this.ledger.close();
+    }
+  }
+
+  private runs(): RunRecord[] {
+    return Array.from(this.tables.runs.getRange({ reverse: true }), ({ value }) => value);
+  }
+
+  private doomed(): RunRecord[] {
+    const range = this.tables.meta.getRange({ start: ['doomed', 0], end: ['doomed', Infinity] });
+    return Array.from(range, ({ value }) => value as RunRecord);
+  }
+
+  private doom(chosen: readonly RunRecord[]): void {
+    const { meta, runs } = this.tables;
+    this.ledger.writeNow(() => {
+      for (const run of chosen) {
+        runs.removeSync(run.id);
+        meta.putSync(['doomed', run.id], run);
+        meta.putSync('lastPruned', Math.max(run.id, (meta.get('lastPruned') as number | undefined) ?? 0));
+      }
+    });
+  }
+
+  private async removeOutsidePages(doomed: readonly RunRecord[]): Promise<void> {
+    const pages = openPages(this.folder, 'write', this.pageStore);
+    try {
+      const bodiesInUse = new Set<string>();
+      await forEachExchange(this.tables, this.runs(), async (run, exchange) => {
+        const record = await pages.cache.record(run, exchange);
+        if (record !== undefined) bodiesInUse.add(record.bodyHash);
+      });
+      await forEachExchange(this.tables, doomed, (run, exchange) => pages.cache.remove(run, exchange, bodiesInUse));
+    } finally {
+      await pages.close();
+    }
+  }
+
+  private async removeRows({ id }: RunRecord): Promise<void> {
+    const { meta, runs: _, ...keyedByRun } = this.tables;
+    for (const table of Object.values<Database<unknown>>(keyedByRun))
+      await removeKeys(this.ledger, table, { start: [id], end: [id + 1] });
+    for (const name of [`${id}`, `${id}.ended`])
+      rmSync(join(this.folder, 'work', name), { recursive: true, force: true });
+    await this.ledger.write(() => {
+      meta.removeSync(['counters', id]);
+      meta.removeSync(['doomed', id]);
+    });
+  }
+}
+
+/** Gives the runs that it removed. It refuses while any other process has the store open. */
+export async function prune(
+  folder: string,
+  pageStore: PageStore | null,
+  choose: Choice,
+): Promise<readonly RunRecord[]> {
+  prepareFolder(folder);
+  const presence = new Presence(folder, 'prune');
+  try {
+    const removed = await new Pruner(folder, pageStore).prune(choose);
+    for (const file of [PAGES_FILE, LEDGER_FILE]) await compact(join(folder, file));
+    return removed;
+  } catch (error) {
+    throw storeError(folder, error);
+  } finally {
+    presence.leave();
+  }
+}
