@@ -1,9 +1,35 @@
 import type { CommandModule } from 'yargs';
-import { type JobArguments, jobArguments, runJob } from './job.js';
+import { type DiffArguments, diffArguments, ONE_VALUE } from './diff/options.js';
+import { type JobArguments, jobArguments } from './job.js';
 
-export const reparseCommand: CommandModule<object, JobArguments> = {
+export interface ReparseArguments extends JobArguments, DiffArguments {
+  readonly workers: string | undefined;
+  readonly run: string | undefined;
+  readonly against: string | undefined;
+  readonly 'fetch-missing': boolean;
+}
+
+export const reparseCommand: CommandModule<object, ReparseArguments> = {
   command: 'reparse <spider>',
-  describe: "Run today's spider over the pages of its last crawl",
-  builder: (yargs) => jobArguments(yargs).example('$0 reparse shop -O items.jsonl', ''),
-  handler: async (argv) => runJob(argv, (await import('../reparse/reparse.js')).reparse),
+  describe: "Run today's spider over stored pages, and say what changed",
+  builder: (yargs) =>
+    diffArguments(jobArguments(yargs))
+      .option('workers', {
+        ...ONE_VALUE,
+        defaultDescription: 'one for each core',
+        describe: 'Threads for a parallel spider; with 0 it runs on the main one',
+      })
+      .option('run', {
+        ...ONE_VALUE,
+        defaultDescription: 'the latest',
+        describe: 'The crawl to replay (see weir runs)',
+      })
+      .option('against', {
+        ...ONE_VALUE,
+        defaultDescription: 'the last over the same pages',
+        describe: 'The run to compare with',
+      })
+      .option('fetch-missing', { type: 'boolean', default: false, describe: 'Download what is not in the cache' })
+      .example('$0 reparse shop -O items.jsonl --report changes.html', ''),
+  handler: async (argv) => (await import('./reparse-run.js')).runReparse(argv),
 };

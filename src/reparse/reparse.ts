@@ -1,18 +1,20 @@
-import { Engine, summaryIn } from '../crawl/engine.js';
-import { conduct, declarationsOf, detailsOf, type Job, type Result } from '../crawl/job.js';
-import { NO_LIMITS } from '../crawl/limits.js';
-import { Scheduler } from '../crawl/scheduler.js';
-import { UNWATCHED, visitorOf } from '../crawl/visitor.js';
-import { SYSTEM_CLOCK } from '../model/seams.js';
-import { InlineRunner } from '../runner/inline-runner.js';
+import type { Result } from '../crawl/job.js';
 import { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
-import { Replay } from './replay.js';
+import { replay, type ReplayJob } from './replay.js';
+import { crawlBehind, latestRunOver, runNumbered } from './runs.js';
 
-const ONE_AT_A_TIME = { delayMs: 0, perHost: 1, concurrency: 1, timeoutMs: Infinity };
+export interface ReparseJob extends ReplayJob {
+  /** The crawl to replay, or a reparse of it. The default is the spider's latest crawl. */
+  readonly run?: number;
+  /** The run to compare with. The default is the last one over the same pages. */
+  readonly against?: number;
+  /** Called for a reparse that came to its end, while the store is still open. */
+  readonly compare?: (store: Store, before: RunRecord, after: RunRecord) => Promise<void>;
+}
 
 /** The job with the crawl's arguments and overrides, where it has none of its own. */
-function inheriting(job: Job, crawl: RunRecord): Job {
+function inheriting(job: ReplayJob, crawl: RunRecord): ReplayJob {
   const inherited = Object.entries(crawl.overrides).filter(([name]) => !job.overridden.includes(name));
   for (const name of crawl.secretArgs.filter((secret) => !Object.hasOwn(job.args, secret)))
     job.observer.note(
@@ -26,38 +28,17 @@ function inheriting(job: Job, crawl: RunRecord): Job {
   };
 }
 
-async function replayInto(store: Store, crawl: RunRecord, job: Job): Promise<Result> {
-  const { loaded, settings } = job;
-  const { scope, acceptStatuses } = declarationsOf(loaded, settings);
-  loaded.spider.args = job.args;
-  const run = store.beginRun({ ...detailsOf(job, store), kind: 'reparse', replays: crawl.id });
+/** Runs today's spider over the pages of a stored crawl, from the start requests. */
+export async function reparse(job: ReparseJob): Promise<Result> {
+  const { name } = job.loaded.spider;
+  const { store, crawl: latest } = await Store.atLatestCrawl(job.settings.dataDir, name);
   try {
-    const replay = new Replay(store, crawl, run);
-    const ledger = store.ledgerOf(run, (visit, exchange) => replay.placeOf(visit, exchange));
-    const runner = new InlineRunner(loaded, settings);
-    const parts = {
-      ledger,
-      scheduler: new Scheduler(ledger, ONE_AT_A_TIME, SYSTEM_CLOCK),
-      summary: summaryIn(ledger),
-      visit: visitorOf({ fetch: (claim) => replay.fetch(claim), runner, scope, acceptStatuses, watch: UNWATCHED }),
-      starts: runner.startVisits(),
-      seedsEagerly: true,
-      scope,
-      limits: NO_LIMITS,
-      clock: SYSTEM_CLOCK,
-    };
-    return await conduct(job, { store, run, isResumed: false, engine: new Engine(parts, job.observer) });
-  } finally {
-    store.removeWorkFolder(run);
-  }
-}
-
-/** Runs today's spider over the pages of its latest crawl, from the start requests. */
-export async function reparse(job: Job): Promise<Result> {
-  const { store, crawl } = await Store.atLatestCrawl(job.settings.dataDir, job.loaded.spider.name);
-  try {
+    const crawl = job.run === undefined ? latest : crawlBehind(store, job.run, name);
+    const before = job.against === undefined ? latestRunOver(store, crawl) : runNumbered(store, job.against);
     if (crawl.finishedAt === null) job.observer.note(`Crawl ${crawl.id} is unfinished, so pages will be missing.`);
-    return await replayInto(store, crawl, inheriting(job, crawl));
+    const result = await replay(store, crawl, inheriting(job, crawl));
+    if (result.stoppedBy === undefined) await job.compare?.(store, before, result.run);
+    return result;
   } finally {
     await store.close();
   }

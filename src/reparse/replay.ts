@@ -1,44 +1,122 @@
-import type { Claim } from '../model/seams.js';
-import { FetchError, type Snapshot, type Visit } from '../model/visit.js';
-import type { RunHistory } from '../store/history.js';
-import type { Place } from '../store/ledger.js';
+/** The engine, with a crawl's stored pages in place of the network. */
+import { availableParallelism } from 'node:os';
+import { Engine, type Progress, summaryIn } from '../crawl/engine.js';
+import { conduct, declarationsOf, detailsOf, type Job, type Observer, type Result } from '../crawl/job.js';
+import { NO_LIMITS } from '../crawl/limits.js';
+import { SYSTEM_CLOCK } from '../model/seams.js';
+import { hostnameOf } from '../model/urls.js';
+import type { Visit } from '../model/visit.js';
+import { InlineRunner } from '../runner/inline-runner.js';
+import { FieldWatch } from '../runner/thread-fields.js';
 import type { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
+import type { MissingFetcher } from './missing-fetcher.js';
+import { placeIn, ReplayOrder } from './order.js';
+import { inline, onThreads } from './performers.js';
+import { Recording } from './recording.js';
+import { replayVisitor } from './replay-visitor.js';
+import { StuckWatch } from './stuck.js';
 
-/** Gives a reparse what its crawl got, in the order that the crawl committed it. */
-export class Replay {
-  private readonly history: RunHistory;
+/** A thread takes as long to start as hundreds of pages take to parse. */
+const LEAST_VISITS_PER_THREAD = 50;
+const LOOKAHEAD_PER_THREAD = 128;
+const LEAST_LOOKAHEAD = 256;
 
-  constructor(
-    private readonly store: Store,
-    private readonly crawl: RunRecord,
-    private readonly run: RunRecord,
-  ) {
-    this.history = store.historyOf(crawl);
+export interface ReplayJob extends Job {
+  /** Threads for a `parallel` spider, by default one for each core. With 0 it runs on this one. */
+  readonly workers?: number;
+  readonly fetchMissing?: boolean;
+}
+
+function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, visits: number): number {
+  if (spider.parallel) return workers ?? Math.min(availableParallelism(), Math.ceil(visits / LEAST_VISITS_PER_THREAD));
+  if (workers !== 0)
+    observer.note(
+      `"${spider.name}" runs on one thread. If its callbacks keep no state on \`this\`, set parallel = true to use every core.`,
+    );
+  return 0;
+}
+
+function warnOfState({ loaded, observer }: Job, fields: ReadonlySet<string>): void {
+  if (fields.size === 0) return;
+  const names = [...fields].toSorted().map((name) => `this.${name}`);
+  observer.note(
+    `"${loaded.spider.name}" is marked parallel, but it changed its own fields: ${names.join(', ')}. Each thread has ` +
+      'its own copy, so the items may be wrong. Pass such values as callback data, or remove parallel = true.',
+  );
+}
+
+/** The observer, told how much of the run is done. */
+function measuring(observer: Observer, order: ReplayOrder, crawled: number, committed: () => number): Observer {
+  const withFraction = (progress: Progress): Progress => {
+    const done = committed();
+    const left = Math.max(crawled - (order.position ?? crawled), progress.queued);
+    return { ...progress, fraction: done / Math.max(done + left, 1) };
+  };
+  return {
+    begin: (run, isResumed, progress) => observer.begin(run, isResumed, () => withFraction(progress())),
+    note: (line) => observer.note(line),
+    failure: (failure, count) => observer.failure(failure, count),
+    notice: (url, notice, count) => observer.notice(url, notice, count),
+  };
+}
+
+async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
+  const { loaded, settings, observer } = job;
+  const { scope } = declarationsOf(loaded, settings);
+  const recording = new Recording(store, crawl, run);
+  const ledger = store.ledgerOf(run, (...offer) => placeIn(recording.history, ...offer));
+  const summary = summaryIn(ledger);
+  const onError = (error: unknown): void => engine.fail(error);
+  let fetcher: MissingFetcher | undefined;
+  if (job.fetchMissing === true) {
+    const { MissingFetcher } = await import('./missing-fetcher.js');
+    fetcher = new MissingFetcher({ job, store, run, ledger, summary, onError });
+    for (const hostname of scope.hostnames) fetcher.name(hostname);
+  }
+  const threads = threadsFor(job, recording.history.length);
+  const changedFields = new Set<string>();
+
+  async function* starts(): AsyncIterable<Visit> {
+    const fields = threads > 0 ? new FieldWatch(loaded.spider) : undefined;
+    for await (const visit of new InlineRunner(loaded, settings).startVisits()) {
+      fetcher?.name(hostnameOf(visit.url));
+      yield visit;
+    }
+    for (const name of fields?.look() ?? []) changedFields.add(name);
   }
 
-  /**
-   * In this order, where several pages offer one URL with different data, the same offer wins as did in the crawl.
-   * Start visits are all offered first, so one that a link beat in the crawl gives way to that link again.
-   */
-  placeOf({ callback, depth, redirectedFrom }: Visit, exchange: string): Place {
-    const crawled = this.history.visitOf(exchange, callback);
-    if (typeof crawled !== 'object') return { lane: '', rank: Number.MAX_SAFE_INTEGER };
-    const isStart = depth === 0 && redirectedFrom === undefined;
-    return { lane: '', rank: crawled.position, yields: isStart && crawled.parent !== undefined };
+  const order = new ReplayOrder(ledger, Math.max(threads * LOOKAHEAD_PER_THREAD, LEAST_LOOKAHEAD));
+  const performer = threads > 0 ? onThreads(job, threads, onError) : inline(job, store.cache);
+  const stuck = new StuckWatch(job, performer, onError);
+  const visit = replayVisitor({ recording, cache: store.cache, order, performer, fetcher });
+  const parts = { ledger, scheduler: order, summary, visit, scope, starts: starts() };
+  const engine: Engine = new Engine({ ...parts, seedsEagerly: true, limits: NO_LIMITS, clock: SYSTEM_CLOCK }, observer);
+  const close = async (): Promise<void> => {
+    const [, , changed] = await Promise.all([stuck.close(), fetcher?.close(), performer.close()]);
+    for (const name of changed) changedFields.add(name);
+  };
+  let closed: Promise<void> | undefined;
+  const settle = (): Promise<void> => (closed ??= close());
+  try {
+    const own = store.historyOf(run);
+    const measured = { ...job, observer: measuring(observer, order, recording.history.length, () => own.length) };
+    return await conduct(measured, { store, run, isResumed: false, engine, settle });
+  } finally {
+    await settle();
+    warnOfState(job, changedFields);
   }
+}
 
-  async fetch({ exchange, visit }: Claim): Promise<Snapshot> {
-    const crawled = this.history.visitOf(exchange, visit.callback);
-    if (crawled === 'waiting') throw new FetchError('missing', 'the crawl has not reached it', 'not yet crawled');
-    const own = crawled?.failure;
-    // The cache may have the page that the same code died on, or one that another callback got on a later try.
-    const failedAsBefore =
-      own?.kind === 'crash' ? this.run.codeDigest === this.crawl.codeDigest : crawled?.hadNoResponse === true;
-    const snapshot = failedAsBefore ? undefined : await this.store.cache.get(this.crawl.id, exchange);
-    if (snapshot !== undefined) return snapshot;
-    const failure = own ?? this.history.failureOf(exchange);
-    if (failure === undefined) throw new FetchError('missing', 'it is not in the cache', 'not in the cache');
-    throw new FetchError(failure.kind, failure.message, failure.reason, failure.status);
+/** Makes a new run, in which the job's spider goes over a crawl's pages from its start requests. */
+export async function replay(store: Store, crawl: RunRecord, job: ReplayJob): Promise<Result> {
+  job.loaded.spider.args = job.args;
+  declarationsOf(job.loaded, job.settings);
+  const fetchesMissing = job.fetchMissing === true || undefined;
+  const run = store.beginRun({ ...detailsOf(job, store), kind: 'reparse', replays: crawl.id, fetchesMissing });
+  try {
+    return await conductReplay(store, crawl, run, job);
+  } finally {
+    store.removeWorkFolder(run);
   }
 }

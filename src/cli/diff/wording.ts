@@ -1,0 +1,92 @@
+/** The words for a diff, which the terminal and the HTML report share. */
+import type { RunFacts } from '../../reparse/runs.js';
+import type { FieldDiff, PageCounts, RunDiff } from '../../reparse/diff/diff.js';
+import type { PageState } from '../../reparse/diff/page-states.js';
+import { count } from '../terminal.js';
+
+/** A difference in these would not be seen: controls, format characters, and every space but the plain one. */
+const INVISIBLE = /(?! )[\p{Cc}\p{Cf}\p{Z}\p{Cs}]/gu;
+
+export const PAGE_LABELS: Readonly<Record<PageState, string>> = {
+  same: 'same page bytes',
+  differed: 'page bytes differed',
+  parentDiffered: 'same page bytes, but the linking page differed',
+  absent: 'page in one run only',
+  unknown: 'page not kept',
+};
+
+export function visible(text: string): string {
+  const escape = (unit: string): string => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return text.replaceAll(INVISIBLE, (char) => char.split('').map(escape).join(''));
+}
+
+function cut(text: string, start: number, length: number): string {
+  const part = visible(text.slice(start, start + length));
+  return `${start > 0 ? '...' : ''}${part}${start + length < text.length ? '...' : ''}`;
+}
+
+const jsonOf = (value: unknown): string => (value === undefined ? '(absent)' : JSON.stringify(value));
+
+export function excerpt(value: unknown, length: number): string {
+  return cut(jsonOf(value), 0, length);
+}
+
+/** Two values, cut so that the first place where they differ is in sight. */
+export function excerpts(before: unknown, after: unknown, length: number): [string, string] {
+  const [old, now] = [jsonOf(before), jsonOf(after)];
+  let common = 0;
+  while (common < old.length && old[common] === now[common]) common++;
+  const start = Math.max(old.length, now.length) > length && common > length / 2 ? common - (length >> 2) : 0;
+  return [cut(old, start, length), cut(now, start, length)];
+}
+
+export function nameOf({ id, kind, finished }: RunFacts): string {
+  return `${finished ? '' : 'unfinished '}${kind} ${id}`;
+}
+
+export function totalsOf({ added, gone, changed, unchanged }: RunDiff): string {
+  const rest = Object.entries({ gone, changed, unchanged }).map(([word, n]) => `${n.toLocaleString('en')} ${word}`);
+  return `${count(added, 'item')} added, ${rest.join(', ')}`;
+}
+
+export function hasChanged({ changed, nowEmpty, newlyFilled }: FieldDiff): boolean {
+  return changed + nowEmpty + newlyFilled > 0;
+}
+
+export function changesOf({ changed, nowEmpty, newlyFilled }: FieldDiff): string {
+  const amounts = { changed, 'now empty': nowEmpty, 'newly filled': newlyFilled };
+  return Object.entries(amounts)
+    .map(([words, amount]) => `${amount.toLocaleString('en')} ${words}`)
+    .join(', ');
+}
+
+export function pagesOf(pages: PageCounts): string {
+  const amounts = Object.entries(PAGE_LABELS).map(([state, label]) => [label, pages[state as PageState]] as const);
+  return amounts.flatMap(([label, n]) => (n === undefined ? [] : `${label}: ${n.toLocaleString('en')}`)).join('; ');
+}
+
+export function isOverSamePages({ before, after }: RunDiff): boolean {
+  return (before.replays ?? before.id) === (after.replays ?? after.id);
+}
+
+/** What a reader should know before trusting the counts. */
+export function remarksOn(diff: RunDiff): string[] {
+  const { before, after, key, codeChanged, hasChanges } = diff;
+  const remarks: string[] = [];
+  if (before.spider !== after.spider)
+    remarks.push(`The runs are of two spiders, "${before.spider}" and "${after.spider}".`);
+  if (hasChanges && isOverSamePages(diff))
+    remarks.push('Both runs read the same stored pages, so the site is not the cause.');
+  else if (hasChanges)
+    remarks.push(`The spider's file was ${codeChanged ? 'edited between the runs' : 'the same in both runs'}.`);
+  if (key === null) return remarks;
+  if (key.lacking > 0)
+    remarks.push(`No "${key.field}" in ${count(key.lacking, 'item')}: matched within their pages instead.`);
+  if (key.repeated > 0) {
+    const samples = key.repeatedSamples.map((sample) => excerpt(sample, 40)).join(', ');
+    remarks.push(
+      `Duplicate "${key.field}" in ${count(key.repeated, 'item')}, such as ${samples}: matched by page and likeness.`,
+    );
+  }
+  return remarks;
+}

@@ -1,0 +1,72 @@
+import { resolve } from 'node:path';
+import type { Job, Result } from '../crawl/job.js';
+import { UsageError } from '../model/errors.js';
+import { diffRuns, type RunDiff } from '../reparse/diff/diff.js';
+import { isOverSamePages } from './diff/wording.js';
+import { reparse, type ReparseJob } from '../reparse/reparse.js';
+import { missingIn } from '../reparse/runs.js';
+import { diffLines } from './diff/lines.js';
+import { wholeNumberIn } from './diff/options.js';
+import { checkReportFile, printJson, writeReport } from './diff/output.js';
+import { runJob } from './job.js';
+import type { ReparseArguments } from './reparse.js';
+import type { Reporter } from './reporter.js';
+import { count } from './terminal.js';
+
+/** Each thread holds a copy of weir and of the spider. */
+const MAX_WORKERS = 256;
+const INTERRUPTED_STATUS = 130;
+
+function numbersIn(argv: ReparseArguments): Pick<ReparseJob, 'workers' | 'run' | 'against'> {
+  const [workers, run, against] = (['workers', 'run', 'against'] as const).map((name) =>
+    argv[name] === undefined ? undefined : wholeNumberIn(`--${name}`, argv[name]),
+  );
+  if ((workers ?? 0) > MAX_WORKERS) throw new UsageError(`--workers can be ${MAX_WORKERS} at most.`);
+  return { workers, run, against };
+}
+
+function checkDestinations({ json, report }: ReparseArguments, { outputs }: Job): void {
+  if (json && outputs.some(({ kind }) => kind === 'stdout'))
+    throw new UsageError('--json needs standard output for itself. Write the items to a file.');
+  if (report === undefined) return;
+  if (outputs.some(({ path }) => path === resolve(report)))
+    throw new UsageError(`The report and the items would both go to ${report}.`);
+  checkReportFile(report);
+}
+
+function missingLines({ after: { id, missing } }: RunDiff): string[] {
+  const advice = `weir runs --missing ${id} lists them, and --fetch-missing downloads them.`;
+  return missing === 0 ? [] : [`${count(missing, 'request')} not in the cache: ${advice}`];
+}
+
+export async function runReparse(argv: ReparseArguments): Promise<void> {
+  const numbers = numbersIn(argv);
+  let diff: RunDiff | 'interrupted' | undefined;
+
+  function perform(job: Job): Promise<Result> {
+    const { signal } = job;
+    checkDestinations(argv, job);
+    const compare: ReparseJob['compare'] = async (store, before, after) => {
+      diff = await diffRuns(store, before, after, { signal }).catch((error: unknown) => {
+        if (error === signal.reason) return 'interrupted' as const;
+        throw error;
+      });
+      if (diff === 'interrupted') return;
+      if (argv.report !== undefined) await writeReport(argv.report, diff, missingIn(store, after));
+      if (argv.json) printJson(diff, missingIn(store, after));
+    };
+    return reparse({ ...job, ...numbers, fetchMissing: argv['fetch-missing'], compare });
+  }
+
+  function conclude(reporter: Reporter): void {
+    if (diff === undefined) return;
+    if (diff === 'interrupted') {
+      process.exitCode = INTERRUPTED_STATUS;
+      return reporter.note('The outputs are complete, and only the comparison was interrupted. weir diff makes it.');
+    }
+    reporter.note([...missingLines(diff), ...diffLines(diff, !isOverSamePages(diff))].join('\n'));
+    if (argv['fail-on-change'] && diff.hasChanges) process.exitCode = 1;
+  }
+
+  await runJob(argv, perform, conclude);
+}

@@ -1,0 +1,71 @@
+import type { CommandModule } from 'yargs';
+import type { RunFacts } from '../reparse/runs.js';
+import { ONE_VALUE, wholeNumberIn } from './diff/options.js';
+import { type StoreArguments, storeArguments, withStore } from './runs-store.js';
+import { count, print, say, shellWord } from './terminal.js';
+
+interface Arguments extends StoreArguments {
+  readonly json: boolean;
+  readonly missing: string | undefined;
+}
+
+const HEADINGS = ['id', 'spider', 'kind', 'started', 'pages', 'items', 'errors', 'notes'];
+const FIGURES: ReadonlySet<string> = new Set(['pages', 'items', 'errors']);
+
+function localTime(iso: string): string {
+  const date = new Date(iso);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
+}
+
+function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...run }: RunFacts): string[] {
+  const notes = [
+    ...(run.finished ? [] : ['unfinished']),
+    ...(run.missing === 0 ? [] : [`${count(run.missing, 'request')} missing`]),
+    ...Object.entries(run.args).map(([name, value]) => `-a ${shellWord(`${name}=${value}`)}`),
+  ];
+  const figures = [pages, items, errors].map((figure) => figure.toLocaleString('en'));
+  const what = replays === null ? kind : `${kind} of ${replays}`;
+  return [String(id), spider, what, localTime(startedAt), ...figures, notes.join(', ')];
+}
+
+function printTable(runs: readonly RunFacts[]): void {
+  const rows = [HEADINGS, ...runs.map(rowOf)];
+  const widths = HEADINGS.map((_, column) => rows.reduce((width, row) => Math.max(width, row[column].length), 0));
+  const pad = (cell: string, column: number): string =>
+    FIGURES.has(HEADINGS[column]) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
+  for (const row of rows) print(row.map(pad).join('  ').trimEnd());
+}
+
+async function handler(argv: Arguments): Promise<void> {
+  const id = argv.missing === undefined ? undefined : wholeNumberIn("A run's id", argv.missing);
+  const [{ factsOf, missingIn, runNumbered }, { jsonOf }] = await Promise.all([
+    import('../reparse/runs.js'),
+    import('./diff/output.js'),
+  ]);
+  await withStore(argv, (store, spider) => {
+    if (id !== undefined) {
+      for (const request of missingIn(store, runNumbered(store, id))) print(argv.json ? jsonOf(request) : request.url);
+      return;
+    }
+    const own = store.runs().filter((run) => (spider ?? run.spider) === run.spider);
+    const runs = own.toReversed().map((run) => factsOf(store, run));
+    if (argv.json) print(jsonOf(runs));
+    else if (runs.length > 0) printTable(runs);
+    else say(`There are no runs${spider === undefined ? '' : ` of "${spider}"`} in ${store.folder}.`);
+  });
+}
+
+export const runsCommand: CommandModule<object, Arguments> = {
+  command: 'runs [spider]',
+  describe: 'List the stored crawls and reparses',
+  builder: (yargs) =>
+    storeArguments(yargs)
+      .positional('spider', { type: 'string', describe: "Only this spider's: its name, or its file" })
+      .option('missing', {
+        ...ONE_VALUE,
+        describe: "Takes a reparse's id, and lists its requests that were not in the cache",
+      })
+      .option('json', { type: 'boolean', default: false, describe: 'Print JSON' })
+      .example('$0 runs shop', ''),
+  handler,
+};

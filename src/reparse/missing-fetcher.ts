@@ -1,0 +1,120 @@
+import type { Job } from '../crawl/job.js';
+import { LiveFetcher } from '../crawl/live-fetcher.js';
+import { RobotsPolicy } from '../crawl/robots-policy.js';
+import { Scheduler, type Start } from '../crawl/scheduler.js';
+import type { Summary } from '../crawl/summary.js';
+import { Postponed } from '../crawl/turn.js';
+import { UNWATCHED } from '../crawl/visitor.js';
+import { Wire } from '../crawl/wire.js';
+import { Downloader } from '../download/downloader.js';
+import { type Claim, type Ledger, SYSTEM_CLOCK } from '../model/seams.js';
+import { hostnameOf, hostOf } from '../model/urls.js';
+import { FetchError } from '../model/visit.js';
+import type { Store } from '../store/store.js';
+import type { RunRecord } from '../store/tables.js';
+import { pageSourcesOf } from './runs.js';
+import type { Source } from './task.js';
+
+/** The session, the hosts that the user named, what hosts have asked for, and the unsafe requests that were sent. */
+const INHERITED_NOTES = ['cookies', 'named', 'hosts', 'sent'];
+
+export interface MissingFetcherParts {
+  readonly job: Job;
+  readonly store: Store;
+  readonly run: RunRecord;
+  readonly ledger: Ledger;
+  readonly summary: Summary;
+  readonly onError: (error: unknown) => void;
+}
+
+/** Downloads for a reparse as its crawl would: with its cookies, by robots.txt, and at each host's pace. */
+export class MissingFetcher {
+  private readonly downloader: Downloader;
+  private readonly scheduler: Scheduler;
+  private readonly wire: Wire;
+  private readonly robots: RobotsPolicy | undefined;
+  private readonly fetcher: LiveFetcher;
+  private readonly asked: Map<number, (source: Source) => void> = new Map();
+  private readonly underWay: Set<Promise<void>> = new Set();
+  private isClosed: boolean = false;
+
+  constructor(private readonly parts: MissingFetcherParts) {
+    const { job, store, run, ledger, summary, onError } = parts;
+    // The pages are fetched in order to be kept.
+    const settings = { ...job.settings, cache: 'revalidate' } as const;
+    const clock = SYSTEM_CLOCK;
+    const lastSentAt = this.inherit();
+    const noFrontier = { lanes: () => [], peek: () => undefined, claim: () => undefined };
+    const scheduler = new Scheduler(
+      { ...noFrontier, notes: (topic) => ledger.notes(topic) },
+      settings,
+      clock,
+      lastSentAt,
+    );
+    scheduler.onChange = () => queueMicrotask(() => this.startWhatMay());
+    const shared = { ledger, scheduler, settings, summary, clock, onNote: (line: string) => job.observer.note(line) };
+    this.scheduler = scheduler;
+    this.downloader = new Downloader(settings);
+    const wire = (this.wire = new Wire({ ...shared, downloader: this.downloader }));
+    const robots = (this.robots = settings.robots ? new RobotsPolicy({ ...shared, wire, onError }) : undefined);
+    const own = { loaded: job.loaded, cache: store.cache, run: run.id, earlierRuns: [], watch: UNWATCHED };
+    this.fetcher = new LiveFetcher({ ...shared, ...own, wire, robots });
+  }
+
+  /** Allows a host that the user named to be at a private address. */
+  name(hostname: string): void {
+    this.wire.name(hostname);
+  }
+
+  fetch(claim: Claim): Promise<Source> {
+    const { url, depth, redirectedFrom } = claim.visit;
+    if (depth === 0 && redirectedFrom === undefined) this.name(hostnameOf(url));
+    return new Promise((resolve) => {
+      this.asked.set(claim.id, resolve);
+      this.scheduler.postpone({ ...claim, lane: hostOf(url) }, 0);
+    });
+  }
+
+  async close(): Promise<void> {
+    this.isClosed = true;
+    this.scheduler.close();
+    this.wire.abort();
+    await Promise.all([...this.underWay, this.robots?.settled()]);
+    await this.downloader.close();
+  }
+
+  /** Takes over from the runs that downloaded for this crawl, and gives the last moment at which one may have asked. */
+  private inherit(): number {
+    const { store, run, ledger } = this.parts;
+    const sources = pageSourcesOf(store, run);
+    const earlier = store.runs().filter(({ id }) => id !== run.id && sources.includes(id));
+    for (const each of earlier.toReversed())
+      for (const topic of INHERITED_NOTES)
+        for (const [key, value] of store.historyOf(each).notes(topic)) ledger.notes(topic).set(key, value);
+    return Math.max(...earlier.map(({ stoppedAt }) => stoppedAt ?? SYSTEM_CLOCK.now()));
+  }
+
+  private startWhatMay(): void {
+    while (!this.isClosed) {
+      const start = this.scheduler.next(true);
+      if (start === undefined) return;
+      const attempt = this.attempt(start).finally(() => this.underWay.delete(attempt));
+      this.underWay.add(attempt);
+    }
+  }
+
+  private async attempt({ claim, turn }: Start): Promise<void> {
+    let source: Source;
+    try {
+      source = { snapshot: await this.fetcher.fetch(claim, turn) };
+    } catch (error) {
+      if (error instanceof Postponed) return this.scheduler.postpone(claim, error.ms);
+      if (!(error instanceof FetchError)) return this.parts.onError(error);
+      source = { failure: { kind: error.kind, reason: error.reason, message: error.message, status: error.status } };
+    } finally {
+      turn.end();
+    }
+    this.asked.get(claim.id)?.(source);
+    this.asked.delete(claim.id);
+  }
+}

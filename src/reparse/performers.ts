@@ -1,0 +1,59 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Job } from '../crawl/job.js';
+import { WeirError } from '../model/errors.js';
+import type { Cache } from '../model/seams.js';
+import type { Outcome } from '../model/visit.js';
+import { ThreadPool } from '../runner/thread-pool.js';
+import type { Settings } from '../spider/settings.js';
+import { describeTask } from './stuck.js';
+import { type Performer, performWith, type Task } from './task.js';
+
+/** How long callbacks may keep signals, timers and the ledger's writes waiting. */
+const SLICE_MS = 20;
+
+export interface WorkerSetup {
+  readonly file: string;
+  readonly name: string;
+  readonly args: Job['args'];
+  readonly settings: Settings;
+}
+
+/** Runs callbacks one at a time and in order, on the spider that gave the start requests. */
+export function inline({ loaded, settings }: Job, cache: Cache): Performer {
+  const perform = performWith(loaded, settings, cache);
+  let current: Task | undefined;
+  let sliceEnd = 0;
+  return {
+    runsAhead: false,
+    async perform(task) {
+      if (performance.now() > sliceEnd) {
+        await setImmediate();
+        sliceEnd = performance.now() + SLICE_MS;
+      }
+      current = task;
+      const outcome = await perform(task);
+      current = undefined;
+      return outcome;
+    },
+    running: () => (current === undefined ? [] : [current]),
+    close: () => Promise.resolve([]),
+  };
+}
+
+export function onThreads({ loaded, args, settings }: Job, size: number, onError: (error: Error) => void): Performer {
+  const pool = new ThreadPool<Task, Outcome | null, string[]>({
+    entry: new URL('worker.js', import.meta.url),
+    size,
+    setup: { file: loaded.file, name: loaded.spider.name, args, settings } satisfies WorkerSetup,
+    onDeath(cause, task) {
+      const where = task === undefined ? '' : ` in ${describeTask(loaded, task)}`;
+      onError(new WeirError(`A worker thread died${where}: ${cause}`));
+    },
+  });
+  return {
+    runsAhead: true,
+    perform: (task) => pool.run(task),
+    running: () => pool.running(),
+    close: async () => (await pool.close()).flat(),
+  };
+}

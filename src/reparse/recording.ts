@@ -1,0 +1,40 @@
+import type { Claim } from '../model/seams.js';
+import type { RunHistory } from '../store/history.js';
+import type { Store } from '../store/store.js';
+import type { RunRecord } from '../store/tables.js';
+import { pageSourcesOf } from './runs.js';
+import type { Absence } from './task.js';
+
+const NOT_REACHED: Absence = { kind: 'missing', message: 'the crawl has not reached it', reason: 'not yet crawled' };
+const NOT_STORED: Absence = { kind: 'missing', message: 'it is not in the cache', reason: 'not in the cache' };
+
+/** What a crawl got for each request, with the pages that reparses have fetched for it since. */
+export class Recording {
+  readonly history: RunHistory;
+  private readonly all: readonly number[];
+  private readonly fetchedSince: readonly number[];
+  private readonly hasSameCode: boolean;
+
+  constructor(store: Store, crawl: RunRecord, run: RunRecord) {
+    this.history = store.historyOf(crawl);
+    this.all = pageSourcesOf(store, run);
+    this.fetchedSince = this.all.filter((id) => id !== crawl.id);
+    this.hasSameCode = run.codeDigest === crawl.codeDigest;
+  }
+
+  /** The runs under which a visit's page may be. */
+  runsFor({ exchange, visit }: Claim): readonly number[] {
+    const crawled = this.history.visitOf(exchange, visit.callback);
+    if (crawled === 'waiting') return this.fetchedSince;
+    // The cache may have the page that the same code died on, or one that another callback got on a later try.
+    if (crawled?.failure?.kind === 'crash') return this.hasSameCode ? [] : this.all;
+    return crawled?.hadNoResponse === true ? this.fetchedSince : this.all;
+  }
+
+  /** Why none of those runs has the page. */
+  absenceOf({ exchange, visit }: Claim): Absence {
+    const crawled = this.history.visitOf(exchange, visit.callback);
+    if (crawled === 'waiting') return NOT_REACHED;
+    return crawled?.failure ?? this.history.failureOf(exchange) ?? NOT_STORED;
+  }
+}

@@ -1,0 +1,63 @@
+/** The replay of one visit. A task and its outcome are plain data, so any thread or machine can carry it out. */
+import { HostGate } from '../crawl/host-gate.js';
+import { declarationsOf } from '../crawl/job.js';
+import { Turn } from '../crawl/turn.js';
+import { UNWATCHED, visitorOf } from '../crawl/visitor.js';
+import type { Failure } from '../model/request.js';
+import { type Cache, type Claim, SYSTEM_CLOCK } from '../model/seams.js';
+import { FetchError, type Outcome, type Snapshot } from '../model/visit.js';
+import { InlineRunner } from '../runner/inline-runner.js';
+import type { LoadedSpider } from '../runner/project.js';
+import type { Settings } from '../spider/settings.js';
+
+export type Absence = Omit<Failure, 'url'>;
+
+/** Where a visit's response is: in the cache under one of some runs, at hand, or nowhere. */
+export type Source =
+  { readonly runs: readonly number[] } | { readonly snapshot: Snapshot } | { readonly failure: Absence };
+
+export interface Task {
+  readonly claim: Claim;
+  readonly source: Source;
+}
+
+/** Gives `null`, with no callback run, if none of the source's runs has the page. */
+export type Perform = (task: Task) => Promise<Outcome | null>;
+
+/** Where a reparse runs its callbacks. */
+export interface Performer {
+  /** Whether a task may run before those ahead of it are committed. */
+  readonly runsAhead: boolean;
+  readonly perform: Perform;
+  /** The tasks that are running at this moment. */
+  running(): Task[];
+  /** Gives the names of the spider's fields that its callbacks changed, if it is marked `parallel`. */
+  close(): Promise<string[]>;
+}
+
+const UNPACED = { delayMs: 0, perHost: Infinity, concurrency: Infinity, timeoutMs: Infinity };
+
+/** A stored page needs no leave from its host. */
+export const NO_TURN: Turn = new Turn('', new HostGate(UNPACED, 0), SYSTEM_CLOCK, () => {});
+
+async function firstStored(cache: Cache, runs: readonly number[], exchange: string): Promise<Snapshot | undefined> {
+  for (const run of runs) {
+    const snapshot = await cache.get(run, exchange);
+    if (snapshot !== undefined) return snapshot;
+  }
+  return undefined;
+}
+
+export function performWith(loaded: LoadedSpider, settings: Settings, cache: Cache): Perform {
+  const parts = { ...declarationsOf(loaded, settings), runner: new InlineRunner(loaded, settings), watch: UNWATCHED };
+  return async ({ claim, source }) => {
+    if ('failure' in source) {
+      const { kind, message, reason, status } = source.failure;
+      const fetch = (): Promise<Snapshot> => Promise.reject(new FetchError(kind, message, reason, status));
+      return visitorOf({ ...parts, fetch })(claim, NO_TURN);
+    }
+    const snapshot = 'runs' in source ? await firstStored(cache, source.runs, claim.exchange) : source.snapshot;
+    if (snapshot === undefined) return null;
+    return visitorOf({ ...parts, fetch: () => Promise.resolve(snapshot) })(claim, NO_TURN);
+  };
+}

@@ -1,0 +1,29 @@
+/** A thread with its own copy of the spider. It reads and decompresses its own pages. */
+import type { Outcome } from '../model/visit.js';
+import { spidersIn } from '../runner/project.js';
+import { FieldWatch } from '../runner/thread-fields.js';
+import { serveTasks, type TaskServer } from '../runner/thread-server.js';
+import { openPages } from '../store/pages.js';
+import type { WorkerSetup } from './performers.js';
+import { performWith, type Task } from './task.js';
+
+await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, Outcome | null, string[]>> => {
+  const { file, name, args, settings } = setup;
+  const loaded = (await spidersIn(file)).find(({ spider }) => spider.name === name);
+  if (loaded === undefined) throw new Error(`${file} no longer has a spider called "${name}"`);
+  loaded.spider.args = args;
+  const pages = openPages(settings.dataDir);
+  const perform = performWith(loaded, settings, pages.cache);
+  const fields = new FieldWatch(loaded.spider);
+  return {
+    async perform(task) {
+      const outcome = await perform(task);
+      fields.count();
+      return outcome;
+    },
+    async close() {
+      await pages.close();
+      return fields.look();
+    },
+  };
+});

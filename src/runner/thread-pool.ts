@@ -1,0 +1,126 @@
+/**
+ * Worker threads that take tasks in batches, since a message costs about as much as a small page. Each marks in shared
+ * memory which task it is on, so that one that is stuck or dies can be named. tinypool does neither.
+ */
+import { Worker } from 'node:worker_threads';
+import { messageOf } from '../model/errors.js';
+
+const MAX_BATCH = 32;
+/** One to work on, and one to start on while the main thread is busy. */
+const BATCHES_PER_THREAD = 2;
+/** How long a thread may take to finish its task and close, before it is ended by force. */
+const CLOSE_MS = 1000;
+
+export interface ThreadData<Setup> {
+  readonly setup: Setup;
+  /** [0] counts the tasks begun, and is negative between tasks. [1] is set once no more should begin. */
+  readonly marks: Int32Array;
+}
+
+export type ToThread<Task> = { readonly tasks: readonly Task[] } | { readonly close: true };
+export type FromThread<Result, Farewell> = { readonly results: readonly Result[] } | { readonly farewell: Farewell };
+
+interface Order<Task, Result> {
+  readonly task: Task;
+  readonly resolve: (result: Result) => void;
+}
+
+interface Thread<Task, Result> {
+  readonly worker: Worker;
+  readonly marks: Int32Array;
+  /** Sent and not yet answered, in order. */
+  readonly orders: Order<Task, Result>[];
+  answered: number;
+  readonly exited: Promise<unknown>;
+}
+
+export interface PoolOptions<Task> {
+  /** A module that calls `serveTasks`. */
+  readonly entry: URL;
+  readonly size: number;
+  readonly setup: unknown;
+  /** A thread has died, perhaps on a task. Its tasks are never answered. */
+  readonly onDeath: (cause: string, task: Task | undefined) => void;
+}
+
+export class ThreadPool<Task, Result, Farewell> {
+  private readonly threads: Thread<Task, Result>[];
+  private readonly queue: Order<Task, Result>[] = [];
+  private readonly farewells: Farewell[] = [];
+  private isDispatchDue: boolean = false;
+  private isClosed: boolean = false;
+
+  constructor(private readonly options: PoolOptions<Task>) {
+    this.threads = Array.from({ length: options.size }, () => this.spawn());
+  }
+
+  run(task: Task): Promise<Result> {
+    return new Promise((resolve) => {
+      this.queue.push({ task, resolve });
+      if (this.isDispatchDue) return;
+      this.isDispatchDue = true;
+      // After the promise jobs of this turn, which bring the rest of the batch.
+      process.nextTick(() => this.dispatch());
+    });
+  }
+
+  running(): Task[] {
+    return this.threads.flatMap((thread) => this.taskOf(thread) ?? []);
+  }
+
+  /** Gives what each thread said as it closed. Tasks that are not answered by then never are. */
+  async close(): Promise<Farewell[]> {
+    this.isClosed = true;
+    for (const { worker, marks } of this.threads) {
+      Atomics.store(marks, 1, 1);
+      worker.postMessage({ close: true } satisfies ToThread<Task>);
+    }
+    // Only a thread that is still in a task: to end one while it opens or closes lmdb can abort the process.
+    const force = setInterval(() => {
+      for (const thread of this.threads) if (this.taskOf(thread) !== undefined) void thread.worker.terminate();
+    }, CLOSE_MS);
+    await Promise.all(this.threads.map(({ exited }) => exited));
+    clearInterval(force);
+    return this.farewells;
+  }
+
+  private spawn(): Thread<Task, Result> {
+    const { entry, setup, onDeath } = this.options;
+    const marks = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+    const worker = new Worker(entry, { workerData: { setup, marks } satisfies ThreadData<unknown> });
+    const exited = new Promise((resolve) => worker.once('exit', resolve));
+    const thread: Thread<Task, Result> = { worker, marks, orders: [], answered: 0, exited };
+    let cause: string | undefined;
+    worker.on('error', (error) => (cause = messageOf(error)));
+    worker.on('exit', (status) => {
+      if (!this.isClosed) onDeath(cause ?? `process.exit(${status}) was called`, this.taskOf(thread));
+    });
+    worker.on('message', (message: FromThread<Result, Farewell>) => {
+      if ('farewell' in message) return void this.farewells.push(message.farewell);
+      const orders = thread.orders.splice(0, message.results.length);
+      thread.answered += orders.length;
+      this.dispatch();
+      orders.forEach(({ resolve }, index) => resolve(message.results[index]));
+    });
+    return thread;
+  }
+
+  private taskOf({ marks, orders, answered }: Thread<Task, Result>): Task | undefined {
+    const begun = Atomics.load(marks, 0);
+    return begun > 0 ? orders.at(begun - 1 - answered)?.task : undefined;
+  }
+
+  /** Batches shrink with the queue, so that a few slow tasks still spread over all the threads. */
+  private dispatch(): void {
+    this.isDispatchDue = false;
+    const { queue, threads } = this;
+    const size = Math.min(Math.ceil(queue.length / (threads.length * BATCHES_PER_THREAD)), MAX_BATCH);
+    while (queue.length > 0 && !this.isClosed) {
+      const idlest = threads.reduce((a, b) => (b.orders.length < a.orders.length ? b : a));
+      if (idlest.orders.length >= size * BATCHES_PER_THREAD) return;
+      const batch = queue.splice(0, size);
+      idlest.orders.push(...batch);
+      idlest.worker.postMessage({ tasks: batch.map(({ task }) => task) } satisfies ToThread<Task>);
+    }
+  }
+}

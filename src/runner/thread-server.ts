@@ -1,0 +1,42 @@
+/** A worker's side of `ThreadPool`. */
+import { on } from 'node:events';
+import { parentPort, workerData } from 'node:worker_threads';
+import type { FromThread, ThreadData, ToThread } from './thread-pool.js';
+
+/** Results wait this long at most for the rest of their batch. */
+const GATHER_MS = 10;
+
+export interface TaskServer<Task, Result, Farewell> {
+  perform(task: Task): Promise<Result>;
+  close(): Promise<Farewell>;
+}
+
+/** Performs the pool's tasks one at a time, and ends the thread when the pool closes. */
+export async function serveTasks<Setup, Task, Result, Farewell>(
+  open: (setup: Setup) => Promise<TaskServer<Task, Result, Farewell>>,
+): Promise<never> {
+  const port = parentPort;
+  if (port === null) throw new Error('This module runs only on a worker thread.');
+  const { setup, marks } = workerData as ThreadData<Setup>;
+  const post = (message: FromThread<Result, Farewell>): void => port.postMessage(message);
+  const server = await open(setup);
+  let begun = 0;
+  for await (const [message] of on(port, 'message') as AsyncIterable<[ToThread<Task>]>) {
+    if ('close' in message) break;
+    const results: Result[] = [];
+    let postedAt = performance.now();
+    for (const task of message.tasks) {
+      if (Atomics.load(marks, 1) !== 0) break;
+      Atomics.store(marks, 0, ++begun);
+      results.push(await server.perform(task));
+      Atomics.store(marks, 0, -begun);
+      if (performance.now() - postedAt < GATHER_MS) continue;
+      post({ results: results.splice(0) });
+      postedAt = performance.now();
+    }
+    if (results.length > 0) post({ results });
+  }
+  post({ farewell: await server.close() });
+  // The spider may have left a timer or a connection open. In a worker, this ends only the thread.
+  return process.exit();
+}
