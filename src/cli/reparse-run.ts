@@ -55,7 +55,15 @@ export async function runReparse(argv: ReparseArguments): Promise<void> {
       if (argv.report !== undefined) await writeReport(argv.report, diff, missingIn(store, after));
       if (argv.json) printJson(diff, missingIn(store, after));
     };
-    return reparse({ ...job, ...numbers, fetchMissing: argv['fetch-missing'], compare });
+    const everyPage = argv['every-page'] === '' ? 'parse' : argv['every-page'];
+    return reparse({
+      ...job,
+      ...numbers,
+      everyPage,
+      fetchMissing: argv['fetch-missing'],
+      usesSinks: argv.sinks,
+      compare,
+    });
   }
 
   function conclude(reporter: Reporter): void {

@@ -14,13 +14,16 @@ const LATE = 2 ** 52;
 /** The rank of a start visit that a link beat in the crawl. It is made only if no link beats it this time. */
 const HELD = LATE + 2;
 
+/** Visits with this place go in the order in which they were offered. */
+export const IN_TURN: Place = { lane: LANE, rank: LATE };
+
 /**
  * A visit ranks by the position at which the crawl committed it. So where several pages offer one URL with different
  * data, the offer that won in the crawl wins again.
  */
 export function placeIn(crawl: RunHistory, visit: Visit, exchange: string, parentRank: number | undefined): Place {
   const position = crawl.positionOf(exchange, visit.callback);
-  if (position === undefined || position < (parentRank ?? 0)) return { lane: LANE, rank: LATE };
+  if (position === undefined || position < (parentRank ?? 0)) return IN_TURN;
   const wasBeaten = parentRank === undefined && crawl.visitAt(position)?.parent !== undefined;
   return wasBeaten ? { lane: LANE, rank: HELD, yields: true } : { lane: LANE, rank: position };
 }

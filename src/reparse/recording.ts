@@ -15,7 +15,11 @@ export class Recording {
   private readonly fetchedSince: readonly number[];
   private readonly hasSameCode: boolean;
 
-  constructor(store: Store, crawl: RunRecord, run: RunRecord) {
+  constructor(
+    private readonly store: Store,
+    crawl: RunRecord,
+    run: RunRecord,
+  ) {
     this.history = store.historyOf(crawl);
     this.all = pageSourcesOf(store, run);
     this.fetchedSince = this.all.filter((id) => id !== crawl.id);
@@ -32,9 +36,14 @@ export class Recording {
   }
 
   /** Why none of those runs has the page. */
-  absenceOf({ exchange, visit }: Claim): Absence {
+  async absenceOf({ exchange, visit }: Claim): Promise<Absence> {
     const crawled = this.history.visitOf(exchange, visit.callback);
     if (crawled === 'waiting') return NOT_REACHED;
+    for (const run of this.all) {
+      const damage = await this.store.cache.damageOf(run, exchange);
+      if (damage !== undefined)
+        return { kind: 'missing', message: `it is damaged in the cache: ${damage}`, reason: 'damaged in the cache' };
+    }
     return crawled?.failure ?? this.history.failureOf(exchange) ?? NOT_STORED;
   }
 }

@@ -1,8 +1,9 @@
 import type { Result } from '../crawl/job.js';
+import { withSpiderOpen } from '../crawl/lifecycle.js';
 import { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
 import { replay, type ReplayJob } from './replay.js';
-import { crawlBehind, latestRunOver, runNumbered } from './runs.js';
+import { crawlBehind, latestRunOver, runNumbered, summaryOf } from './runs.js';
 
 export interface ReparseJob extends ReplayJob {
   /** The crawl to replay, or a reparse of it. The default is the spider's latest crawl. */
@@ -36,7 +37,13 @@ export async function reparse(job: ReparseJob): Promise<Result> {
     const crawl = job.run === undefined ? latest : crawlBehind(store, job.run, name);
     const before = job.against === undefined ? latestRunOver(store, crawl) : runNumbered(store, job.against);
     if (crawl.finishedAt === null) job.observer.note(`Crawl ${crawl.id} is unfinished, so pages will be missing.`);
-    const result = await replay(store, crawl, inheriting(job, crawl));
+    const own = inheriting(job, crawl);
+    const result = await withSpiderOpen(own, { kind: 'reparse', isResumed: false }, () => replay(store, crawl, own));
+    const isPartOfImport = crawl.imported === true && result.summary.pages < summaryOf(store, crawl).pages;
+    if (isPartOfImport && job.everyPage === undefined && result.stoppedBy === undefined)
+      job.observer.note(
+        'The start requests did not lead to every imported page. --every-page runs a callback on each.',
+      );
     if (result.stoppedBy === undefined) await job.compare?.(store, before, result.run);
     return result;
   } finally {

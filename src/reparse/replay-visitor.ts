@@ -2,6 +2,7 @@ import type { Visitor } from '../crawl/visitor.js';
 import type { Claim } from '../model/seams.js';
 import { isIdempotent, type Outcome } from '../model/visit.js';
 import type { PageCache } from '../store/page-cache.js';
+import { asStored } from './every-page.js';
 import type { MissingFetcher } from './missing-fetcher.js';
 import type { Finish, ReplayOrder } from './order.js';
 import type { Recording } from './recording.js';
@@ -18,8 +19,8 @@ export interface ReplayParts {
 
 /** Finds each visit's response and runs its callback, as far ahead of its commit as the spider allows. */
 export function replayVisitor({ recording, cache, order, performer, fetcher }: ReplayParts): Visitor {
-  function substituteFor(claim: Claim): Source | Promise<Source> {
-    const failure = recording.absenceOf(claim);
+  async function substituteFor(claim: Claim): Promise<Source> {
+    const failure = await recording.absenceOf(claim);
     // An unsafe request that failed may still have had its effect.
     const mayAsk = failure.kind === 'missing' || (failure.kind !== 'crash' && isIdempotent(claim.visit));
     return fetcher !== undefined && mayAsk ? fetcher.fetch(claim) : { failure };
@@ -45,5 +46,5 @@ export function replayVisitor({ recording, cache, order, performer, fetcher }: R
     return () => perform(claim, source);
   }
 
-  return (claim) => order.inOrder(claim, workAhead(claim));
+  return (claim) => order.inOrder(claim, workAhead(asStored(claim)));
 }

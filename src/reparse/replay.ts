@@ -10,8 +10,9 @@ import { InlineRunner } from '../runner/inline-runner.js';
 import { FieldWatch } from '../runner/thread-fields.js';
 import type { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
+import { checkCallback, everyPageOf } from './every-page.js';
 import type { MissingFetcher } from './missing-fetcher.js';
-import { placeIn, ReplayOrder } from './order.js';
+import { IN_TURN, placeIn, ReplayOrder } from './order.js';
 import { inline, onThreads } from './performers.js';
 import { Recording } from './recording.js';
 import { replayVisitor } from './replay-visitor.js';
@@ -26,6 +27,8 @@ export interface ReplayJob extends Job {
   /** Threads for a `parallel` spider, by default one for each core. With 0 it runs on this one. */
   readonly workers?: number;
   readonly fetchMissing?: boolean;
+  /** A callback to run on each stored page, in place of the spider's start requests. */
+  readonly everyPage?: string;
 }
 
 function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, visits: number): number {
@@ -62,12 +65,15 @@ function measuring(observer: Observer, order: ReplayOrder, crawled: number, comm
 }
 
 async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
-  const { loaded, settings, observer } = job;
+  const { loaded, settings, observer, everyPage } = job;
   const { scope } = declarationsOf(loaded, settings);
   const recording = new Recording(store, crawl, run);
-  const ledger = store.ledgerOf(run, (...offer) => placeIn(recording.history, ...offer));
+  const ledger = store.ledgerOf(run, (...offer) =>
+    everyPage === undefined ? placeIn(recording.history, ...offer) : IN_TURN,
+  );
   const summary = summaryIn(ledger);
-  const onError = (error: unknown): void => engine.fail(error);
+  let fault: unknown;
+  const onError = (error: unknown): void => engine.fail((fault ??= error));
   let fetcher: MissingFetcher | undefined;
   if (job.fetchMissing === true) {
     const { MissingFetcher } = await import('./missing-fetcher.js');
@@ -78,11 +84,15 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
   const changedFields = new Set<string>();
 
   async function* starts(): AsyncIterable<Visit> {
+    if (everyPage !== undefined) return yield* everyPageOf(store, crawl, everyPage);
+    let isEmpty = true;
     const fields = threads > 0 ? new FieldWatch(loaded.spider) : undefined;
     for await (const visit of new InlineRunner(loaded, settings).startVisits()) {
       fetcher?.name(hostnameOf(visit.url));
+      isEmpty = false;
       yield visit;
     }
+    if (isEmpty && crawl.imported === true) yield* everyPageOf(store, crawl, 'parse');
     for (const name of fields?.look() ?? []) changedFields.add(name);
   }
 
@@ -95,6 +105,8 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
   const close = async (): Promise<void> => {
     const [, , changed] = await Promise.all([stuck.close(), fetcher?.close(), performer.close()]);
     for (const name of changed) changedFields.add(name);
+    // A thread may fail as it closes, when the engine has already stopped.
+    if (fault !== undefined) throw fault;
   };
   let closed: Promise<void> | undefined;
   const settle = (): Promise<void> => (closed ??= close());
@@ -103,15 +115,16 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
     const measured = { ...job, observer: measuring(observer, order, recording.history.length, () => own.length) };
     return await conduct(measured, { store, run, isResumed: false, engine, settle });
   } finally {
-    await settle();
+    await settle().catch(() => {});
     warnOfState(job, changedFields);
   }
 }
 
 /** Makes a new run, in which the job's spider goes over a crawl's pages from its start requests. */
 export async function replay(store: Store, crawl: RunRecord, job: ReplayJob): Promise<Result> {
-  job.loaded.spider.args = job.args;
+  // A mistake in the spider must be found before there is a run.
   declarationsOf(job.loaded, job.settings);
+  if (job.everyPage !== undefined) checkCallback(job.loaded.spider, job.everyPage);
   const fetchesMissing = job.fetchMissing === true || undefined;
   const run = store.beginRun({ ...detailsOf(job, store), kind: 'reparse', replays: crawl.id, fetchesMissing });
   try {

@@ -1,4 +1,5 @@
 /** A thread with its own copy of the spider. It reads and decompresses its own pages. */
+import { openOnWorker } from '../crawl/lifecycle.js';
 import type { Outcome } from '../model/visit.js';
 import { spidersIn } from '../runner/project.js';
 import { FieldWatch } from '../runner/thread-fields.js';
@@ -11,7 +12,7 @@ await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, Outcome | 
   const { file, name, args, settings } = setup;
   const loaded = (await spidersIn(file)).find(({ spider }) => spider.name === name);
   if (loaded === undefined) throw new Error(`${file} no longer has a spider called "${name}"`);
-  loaded.spider.args = args;
+  const closeSpider = await openOnWorker(loaded, args, 'reparse');
   const pages = openPages(settings.dataDir);
   const perform = performWith(loaded, settings, pages.cache);
   const fields = new FieldWatch(loaded.spider);
@@ -22,8 +23,9 @@ await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, Outcome | 
       return outcome;
     },
     async close() {
-      await pages.close();
-      return fields.look();
+      const changed = fields.look();
+      await closeSpider().finally(() => pages.close());
+      return changed;
     },
   };
 });

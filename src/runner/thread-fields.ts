@@ -3,10 +3,11 @@ import { digestOf } from '../model/fingerprint.js';
 import type { Spider } from '../spider/spider.js';
 
 const IN_FULL = { depth: 8, maxArrayLength: null, maxStringLength: null, breakLength: Infinity };
+/** Streams and connections, which change as weir itself uses them. */
+const NOT_STATE = ['startUrls', 'sinks', 'settings'];
 
 function fieldsOf(spider: Spider): Map<string, string> {
-  // A stream of start URLs changes as it is read.
-  const fields = Object.entries(spider).filter(([name]) => name !== 'startUrls');
+  const fields = Object.entries(spider).filter(([name]) => !NOT_STATE.includes(name));
   return new Map(fields.map(([name, value]) => [name, digestOf(inspect(value, IN_FULL))]));
 }
 

@@ -93,7 +93,8 @@ export class ThreadPool<Task, Result, Farewell> {
     let cause: string | undefined;
     worker.on('error', (error) => (cause = messageOf(error)));
     worker.on('exit', (status) => {
-      if (!this.isClosed) onDeath(cause ?? `process.exit(${status}) was called`, this.taskOf(thread));
+      if (!this.isClosed || cause !== undefined)
+        onDeath(cause ?? `process.exit(${status}) was called`, this.taskOf(thread));
     });
     worker.on('message', (message: FromThread<Result, Farewell>) => {
       if ('farewell' in message) return void this.farewells.push(message.farewell);

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { isFilled } from '../../crawl/summary.js';
+import { isFilled } from '../../model/fields.js';
 import { withoutCredentials } from '../../download/credentials.js';
 import { fieldOf, type Item, keyOf, type Pair } from './entry.js';
 import type { Matcher } from './matcher.js';

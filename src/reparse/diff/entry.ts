@@ -1,4 +1,4 @@
-import { isFilled } from '../../crawl/summary.js';
+import { isFilled } from '../../model/fields.js';
 
 export type Item = Readonly<Record<string, unknown>>;
 

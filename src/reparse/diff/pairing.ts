@@ -1,6 +1,6 @@
 /** Decides which of a few items before is which after, where nothing but their content tells. */
 import { isDeepStrictEqual } from 'node:util';
-import { isFilled } from '../../crawl/summary.js';
+import { isFilled } from '../../model/fields.js';
 import { type Entry, fieldOf, type Pair } from './entry.js';
 
 /** Likeness is measured between all pairs of this many items at a time. */
