@@ -10,6 +10,7 @@ import { afterTries, backoffMs } from './retries.js';
 import { conditionsFor, confirmed } from './revalidation.js';
 import type { RobotsPolicy } from './robots-policy.js';
 import type { Summary } from './summary.js';
+import { Trickle } from './trickle.js';
 import { Postponed, type Turn } from './turn.js';
 import type { Watch } from './visitor.js';
 import type { Wire } from './wire.js';
@@ -37,6 +38,7 @@ export class LiveFetcher {
   /** Exchanges that must not be made twice, from just before they are sent. */
   private readonly sent: Notes<boolean>;
   private readonly earlierRuns: readonly number[];
+  private readonly trickle: Trickle = new Trickle();
 
   constructor(private readonly parts: LiveParts) {
     const { cache } = parts.settings;
@@ -79,6 +81,7 @@ export class LiveFetcher {
     } else snapshot = await this.download(claim, turn, earlier);
     turn.end();
     if (settings.cache !== 'off') await cache.put(run, claim.exchange, snapshot);
+    await this.trickle.wait();
     return snapshot;
   }
 

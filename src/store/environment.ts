@@ -1,6 +1,12 @@
 import { dirname } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Database, type Key, open, type RootDatabase } from 'lmdb';
 import { storeError } from './errors.js';
+
+/** Each transaction costs a sync and several wake-ups, so when writes come thick they gather for a while. */
+const GATHER_MS = 12;
+/** A batch up to this size is one page's, and the next page may be waiting for it. */
+const SMALL_BATCH = 3;
 
 interface Write {
   readonly run: () => void;
@@ -88,7 +94,7 @@ export class Environment {
 
   private async commitAll(): Promise<void> {
     do {
-      let batch: Write[] | undefined;
+      let batch: Write[] = [];
       try {
         if (this.failure !== undefined) throw this.failure;
         // Only a child transaction rolls back on a throw.
@@ -96,10 +102,11 @@ export class Environment {
           batch = this.queue.splice(0);
           for (const write of batch) write.run();
         });
-        for (const write of batch ?? []) write.resolve();
+        for (const write of batch) write.resolve();
+        if (batch.length > SMALL_BATCH || this.queue.length > 0) await sleep(GATHER_MS);
       } catch (error) {
         this.failure = storeError(dirname(this.path), await causeOf(error));
-        for (const write of [...(batch ?? []), ...this.queue.splice(0)]) write.reject(this.failure);
+        for (const write of [...batch, ...this.queue.splice(0)]) write.reject(this.failure);
       }
     } while (this.queue.length > 0);
     this.committing = undefined;

@@ -6,18 +6,22 @@ const THREAD_FILE = new URL('../../dist/store/packer-thread.js', import.meta.url
 /** To pack this much takes about as long as to start a thread. */
 const BYTES_BEFORE_THREAD = 4 * 1024 * 1024;
 
+/** How long bodies gather when they come thick. */
+const GATHER_MS = 8;
+
 interface Task {
   readonly body: Uint8Array;
   readonly resolve: (packed: PackedBody) => void;
 }
 
 /**
- * Hashes and compresses bodies on a thread, an event turn's worth at a time. zlib's own asynchronous calls wake a
+ * Hashes and compresses bodies on a thread, in batches. zlib's own asynchronous calls wake a
  * thread twice for each body, which costs this thread nearly as much as to do the work.
  */
 export class Packer {
   private bytesSeen: number = 0;
   private thread: Worker | undefined;
+  private isBusy: boolean = false;
   private hasLostThread: boolean = false;
   private readonly gathered: Task[] = [];
   private readonly sent: Task[][] = [];
@@ -26,7 +30,9 @@ export class Packer {
     this.bytesSeen += body.length;
     if (this.bytesSeen < BYTES_BEFORE_THREAD || this.hasLostThread) return Promise.resolve(packBody(body));
     return new Promise((resolve) => {
-      if (this.gathered.push({ body, resolve }) === 1) setImmediate(() => this.send());
+      if (this.gathered.push({ body, resolve }) > 1) return;
+      if (this.isBusy || this.sent.length > 0) setTimeout(() => this.send(), GATHER_MS);
+      else setImmediate(() => this.send());
     });
   }
 
@@ -35,6 +41,7 @@ export class Packer {
   }
 
   private send(): void {
+    this.isBusy = this.gathered.length > 1;
     this.sent.push(this.gathered.slice());
     const copies = this.gathered.splice(0).map(({ body }) => new Uint8Array(body));
     if (this.hasLostThread) return this.carryOnHere();
