@@ -74,6 +74,7 @@ const MOST_FAULTS = 0.5;
 const LEAST_CHARACTERS = 4;
 const NON_LATIN_LETTER = /[Ά-ӿא-תء-ي\u0e01-\u0e2e\u3040-\ud7a3]/g;
 const NON_LATIN_WORD = /[Ά-ӿא-תء-ي\u0e01-\u0e4e\u3000-\ud7a3\uff00-\uffef]{2}/;
+const UNCOMMON_SIGN = /[^\0-\x7f\u00a0£€©®™°µ·•«»‘’“”–—…]/;
 
 let detector: typeof Jschardet | undefined;
 
@@ -133,6 +134,12 @@ export function readingsOf(sample: Uint8Array, declared?: string): Reading[] {
   return [...readings.values()].sort((a, b) => b.score - a.score);
 }
 
+/** Many English pages have nothing beyond ASCII but a few common signs, which a detector can make anything of. */
+function hasOnlyCommonSigns(sample: Uint8Array, faultsOfBest: number): boolean {
+  const text = decodeAs('windows-1252', sample);
+  return !UNCOMMON_SIGN.test(text) && faultsOf(text) <= faultsOfBest;
+}
+
 /** For bytes that are not valid UTF-8. */
 export function guessEncoding(bytes: Uint8Array): Guess | null {
   const sample = sampleOf(bytes, SAMPLE_BYTES);
@@ -143,6 +150,7 @@ export function guessEncoding(bytes: Uint8Array): Guess | null {
   // Too much of it is UTF-8 to be chance, though the rest is not.
   const { broken } = fitOf(sample.toString());
   if (name === 'windows-1252' && 2 * countMojibake(text) >= broken) return { name: 'utf-8', doubtful: true };
+  if (name !== 'windows-1252' && hasOnlyCommonSigns(sample, faults)) return { name: 'windows-1252', doubtful: true };
   const lead = score - (readings.at(1)?.score ?? -Infinity);
   const { sound } = fitOf(text);
   const isThin = sound < LEAST_CHARACTERS && name !== 'windows-1252';

@@ -228,3 +228,12 @@ it('gives well-formed text for any bytes', () => {
   };
   fc.assert(fc.property(fc.uint8Array({ maxLength: 60 }), label, fc.boolean(), isSound), { seed: 5, numRuns: 500 });
 });
+
+it.each([
+  ['<p>It\x92s 20\xb0C', '<p>It’s 20°C'],
+  ['<a>\xbb next</a>', '<a>» next</a>'],
+  ['<td>10 \xb5g', '<td>10 µg'],
+  ['<td>\xa0</td>'.repeat(50), '<td>\u00a0</td>'.repeat(50)],
+])('reads an undeclared page with nothing but common signs as windows-1252: %#', (bytes, text) => {
+  expect(decode(Buffer.from(bytes, 'latin1')).text).toBe(text);
+});
