@@ -1,6 +1,8 @@
 import { isRequest } from '../model/request.js';
+import type { Visit } from '../model/visit.js';
 import { Page } from '../page/page.js';
 import { serializeItem, visitOf } from '../runner/serialize.js';
+import { hooksOf } from '../spider/hooks.js';
 import type { Spider } from '../spider/spider.js';
 
 /** A request as a crawl would queue it. */
@@ -23,6 +25,10 @@ type Results = Iterable<unknown> | AsyncIterable<unknown>;
 type CallbackName<Owner> = string &
   { [Name in keyof Owner]: Owner[Name] extends (page: Page, data: never) => Results ? Name : never }[keyof Owner];
 type DataFor<Method> = Method extends (page: Page, ...data: infer Data) => unknown ? Data : never;
+
+function yielded({ url, method, headers, body, callback, data }: Visit): YieldedRequest {
+  return { url, method, headers, body, callback, data: data === undefined ? undefined : JSON.parse(data) };
+}
 
 /**
  * Runs one of a spider's callbacks on a page, for a test, with no network and no store. What it yields is checked and
@@ -49,11 +55,12 @@ export async function runCallback<Owner extends Spider, Name extends CallbackNam
   )
     throw new TypeError(`A callback must be a generator: write *${name}(...), and yield its items.`);
   const gathered: CallbackResult = { items: [], requests: [] };
-  for await (const result of results as Results) {
-    if (isRequest(result)) {
-      const { url, method, headers, body, callback: next, data: json } = visitOf(spider, result, 0);
-      gathered.requests.push({ url, method, headers, body, callback: next, data: json && JSON.parse(json) });
-    } else gathered.items.push(JSON.parse(serializeItem(result)) as Record<string, unknown>);
-  }
+  const take = (result: unknown): void => {
+    if (isRequest(result)) gathered.requests.push(yielded(visitOf(spider, result, 1)));
+    else gathered.items.push(JSON.parse(serializeItem(result)) as Record<string, unknown>);
+  };
+  for await (const result of results as Results) take(result);
+  const visit = { url: page.url, method: 'GET', headers: {}, body: null, callback: name, depth: 0 };
+  for (const request of hooksOf(spider)?.requestsAfter?.(page, visit) ?? []) take(request);
   return gathered;
 }

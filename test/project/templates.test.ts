@@ -1,0 +1,63 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, describe, expect, it } from 'vitest';
+import { listingOf, productOf } from '../../src/practice/catalog.js';
+import { servePracticeSite } from '../../src/practice/server.js';
+import { TEMPLATES } from '../../src/project/template-names.js';
+import { CHECKOUT, parseLines, scratchFolder, weir } from '../support/harness.js';
+
+// Enough for a second listing page, broken markup and each legacy encoding.
+const SIZE = 85;
+const site = await servePracticeSite({ port: 0, products: SIZE });
+afterAll(() => site.close());
+
+const products = Array.from({ length: SIZE }, (_, index) => productOf(index + 1));
+const common = ({ sku, name, price, inStock }) => ({ sku, name, price, inStock });
+const EXPECTED = {
+  basic: products.map((each) => ({ ...common(each), category: each.category })),
+  crawl: products.map(common),
+  sitemap: products.map((each, index) => ({
+    ...common(each),
+    lastmod: `2025-${String(1 + (index % 12)).padStart(2, '0')}-01`,
+  })),
+  login: listingOf(0, 1, SIZE)
+    .slice(0, 5)
+    .map(({ id, name, price }) => ({ order: String(1000 + id), product: name, total: price })),
+  api: products.map((each) => ({ ...common(each), price: Number(each.price.slice(1)), category: each.category })),
+};
+
+const sorted = (jsonLines) =>
+  parseLines(jsonLines).toSorted((a, b) => (a.sku ?? a.order).localeCompare(b.sku ?? b.order));
+
+it('knows every folder of templates/', () => {
+  const folders = readdirSync(join(CHECKOUT, 'templates'), { withFileTypes: true }).filter((each) =>
+    each.isDirectory(),
+  );
+  expect(folders.map(({ name }) => name).toSorted()).toEqual(TEMPLATES.toSorted());
+});
+
+describe.each(TEMPLATES)('the %s template', (template) => {
+  it('gets the right items as a new project, with nothing installed', async () => {
+    const folder = scratchFolder();
+    expect(await weir(folder, ['new', '.', '--template', template])).toMatchObject({ status: 0 });
+    const crawl = await weir(join(folder, 'test'), ['crawl', 'shop', '-a', `url=${site.url}`, '-o', '-']);
+    expect(crawl).toMatchObject({ status: 0 });
+    expect(sorted(crawl.stdout)).toEqual(EXPECTED[template]);
+  });
+
+  it('gets them as a generated spider too', async () => {
+    const folder = scratchFolder();
+    // Its class must not take the name of one that the template imports.
+    expect(await weir(folder, ['generate', template, site.url, '-t', template])).toMatchObject({ status: 0 });
+    const crawl = await weir(folder, ['crawl', template, '-o', '-']);
+    expect(crawl).toMatchObject({ status: 0 });
+    expect(sorted(crawl.stdout)).toEqual(EXPECTED[template]);
+  });
+});
+
+it('fails a login with a wrong password, and says so', async () => {
+  const spider = join(CHECKOUT, 'templates/login/spiders/shop.ts');
+  const args = ['crawl', spider, '-a', `url=${site.url}login`, '-o', '-'];
+  const crawl = await weir(scratchFolder(), args, { LOGIN_PASSWORD: 'guess' });
+  expect(crawl).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining('the password is wrong') });
+});
