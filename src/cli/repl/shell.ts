@@ -66,6 +66,7 @@ async function converse(input: NodeJS.ReadStream, dataDir: string, prepare: () =
   say(HELP);
   const server = start({
     input,
+    output: process.stdout,
     prompt: 'weir> ',
     useGlobal: true,
     useColors: showsColour(process.stdout),
