@@ -1,6 +1,7 @@
 /** Commands import what they need inside their handlers, so that listing them costs next to nothing. */
 import type { CommandModule } from 'yargs';
 import { crawlCommand } from './crawl.js';
+import { diffCommand } from './diff.js';
 import { encodingsCommand } from './encodings.js';
 import { fetchCommand } from './fetch.js';
 import { fixTextCommand } from './fix-text.js';
@@ -9,8 +10,10 @@ import { listCommand } from './list.js';
 import { newCommand } from './new.js';
 import { practiceCommand } from './practice.js';
 import { reparseCommand } from './reparse.js';
+import { runsCommand } from './runs.js';
 import { shellCommand } from './shell.js';
 import { versionCommand } from './version.js';
+import { whyCommand } from './why.js';
 
 /** What the overview needs of a command, whatever its arguments are. */
 export type Command = Pick<CommandModule, 'command' | 'aliases' | 'describe'>;
@@ -18,8 +21,8 @@ export type Command = Pick<CommandModule, 'command' | 'aliases' | 'describe'>;
 /** By the heading that each has in `weir --help`. */
 export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {
   Projects: [newCommand, generateCommand, listCommand, practiceCommand],
-  Crawling: [crawlCommand, reparseCommand],
-  'Looking around': [shellCommand, fetchCommand, encodingsCommand],
+  Crawling: [crawlCommand, reparseCommand, runsCommand, diffCommand],
+  'Looking around': [shellCommand, fetchCommand, whyCommand, encodingsCommand],
   Other: [fixTextCommand, versionCommand],
 };
 

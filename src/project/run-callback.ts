@@ -1,7 +1,7 @@
-import { isRequest } from '../model/request.js';
+import { WeirError } from '../model/errors.js';
 import type { Visit } from '../model/visit.js';
 import { Page } from '../page/page.js';
-import { serializeItem, visitOf } from '../runner/serialize.js';
+import { Harvest } from '../runner/harvest.js';
 import { hooksOf } from '../spider/hooks.js';
 import type { Spider } from '../spider/spider.js';
 
@@ -31,8 +31,8 @@ function yielded({ url, method, headers, body, callback, data }: Visit): Yielded
 }
 
 /**
- * Runs one of a spider's callbacks on a page, for a test, with no network and no store. What it yields is checked and
- * copied as in a crawl, so whatever a crawl would refuse is an error here too.
+ * Runs one of a spider's callbacks on a page, for a test, with no network and no store. What it yields passes through
+ * the spider's transforms and schema, and whatever a crawl would refuse or keep aside is an error.
  */
 export async function runCallback<Owner extends Spider, Name extends CallbackName<Owner>>(
   spider: Owner,
@@ -47,20 +47,14 @@ export async function runCallback<Owner extends Spider, Name extends CallbackNam
   if (!(page instanceof Page))
     throw new TypeError('runCallback() takes a page. Make one with parse(bytesOrText, { url }).');
 
-  const results: unknown = await Reflect.apply(callback, spider, [page, data]);
-  if (
-    typeof results !== 'object' ||
-    results === null ||
-    !(Symbol.iterator in results || Symbol.asyncIterator in results)
-  )
-    throw new TypeError(`A callback must be a generator: write *${name}(...), and yield its items.`);
-  const gathered: CallbackResult = { items: [], requests: [] };
-  const take = (result: unknown): void => {
-    if (isRequest(result)) gathered.requests.push(yielded(visitOf(spider, result, 1)));
-    else gathered.items.push(JSON.parse(serializeItem(result)) as Record<string, unknown>);
-  };
-  for await (const result of results as Results) take(result);
+  const harvest = new Harvest(spider, 1);
+  await harvest.gather(Reflect.apply(callback, spider, [page, data]), name);
   const visit = { url: page.url, method: 'GET', headers: {}, body: null, callback: name, depth: 0 };
-  for (const request of hooksOf(spider)?.requestsAfter?.(page, visit) ?? []) take(request);
-  return gathered;
+  await harvest.gather(hooksOf(spider)?.requestsAfter?.(page, visit) ?? [], name);
+  const { items, visits, invalid = [] } = harvest.outcome;
+  if (invalid.length > 0) {
+    const reasons = invalid[0].issues.map(({ field, message }) => `\n  ${field || 'the item'}: ${message}`);
+    throw new WeirError(`The spider's schema refuses ${invalid[0].item}${reasons.join('')}`);
+  }
+  return { items: items.map((item) => JSON.parse(item) as Record<string, unknown>), requests: visits.map(yielded) };
 }

@@ -47,6 +47,14 @@ it('adds the requests of link rules', async () => {
   expect((await runCallback(new Rules(), 'parse', page)).requests).toMatchObject([{ url: 'http://127.0.0.1/a' }]);
 });
 
+it('applies transforms, and fails on an item that the schema refuses', async () => {
+  const transforms = [({ title }) => ({ title: title.toUpperCase() })];
+  const spider = Object.assign(new Shop(), { transforms });
+  expect((await runCallback(spider, 'parse', page)).items).toEqual([{ title: 'KETTLES' }]);
+  spider.schema = { '~standard': { validate: () => ({ issues: [{ path: ['price'], message: 'Required' }] }) } };
+  await expect(runCallback(spider, 'parse', page)).rejects.toThrow('{"title":"KETTLES"}\n  price: Required');
+});
+
 it.each([
   [[new Shop(), 'product', page, {}], `"title" is a selection`],
   [[new Shop(), 'plain', page], 'must be a generator'],
