@@ -61,5 +61,3 @@ export function isMultiByte(name: string): boolean {
 export function extendsAscii(name: string): boolean {
   return !isUtf16(name) && name !== 'iso-2022-jp' && name !== 'replacement';
 }
-
-export { charsetOf } from './content-type.js';

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { crawl } from '../../crawl/crawl.js';
 import type { Observer } from '../../crawl/job.js';
 import { withoutCredentials } from '../../download/credentials.js';
-import { charsetOf } from '../../encoding/labels.js';
+import { charsetOf } from '../../encoding/content-type.js';
 import { WeirError } from '../../model/errors.js';
 import { type Failure, Request } from '../../model/request.js';
 import { headerOf, type Snapshot } from '../../model/visit.js';
@@ -76,7 +76,7 @@ export async function download(request: Request, given: Settings, { spider, file
     crawl({
       loaded: { spider: probe, file },
       args: {},
-      settings: { ...given, ...NO_LIMITS, dataDir, cache: 'off', pageStore: null },
+      settings: { ...given, ...NO_LIMITS, dataDir, cache: 'off' },
       overridden: [],
       outputs: [],
       signal: new AbortController().signal,
