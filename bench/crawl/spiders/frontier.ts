@@ -9,6 +9,7 @@ export default class Frontier extends Spider {
   settings = { delayMs: 0, robots: false };
   // Nothing is sent.
   middleware = [() => ({ status: 200, headers: [], body: Buffer.from('<p>A page') })];
+  queued = 0;
   crawled = 0;
   startedAt = 0;
 
@@ -18,6 +19,7 @@ export default class Frontier extends Spider {
   }
 
   *list(_page: Page, first: number) {
+    this.queued += LINKS_PER_PAGE;
     for (let link = first; link < first + LINKS_PER_PAGE; link++) {
       const host = link % HOSTS;
       yield new Request(`http://127.1.${host >> 8}.${host & 255}/catalogue/product/${link}?colour=blue`);
@@ -25,6 +27,8 @@ export default class Frontier extends Spider {
   }
 
   *parse() {
+    // Pages that go by while the frontier fills would time the filling.
+    if (this.queued < Number(this.args.queued)) return;
     this.startedAt ||= performance.now();
     if (++this.crawled !== Number(this.args.pages)) return;
     const rate = (this.crawled * 1000) / (performance.now() - this.startedAt);
