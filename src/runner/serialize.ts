@@ -1,10 +1,10 @@
 /** Turns what a callback yields into plain data, at once, because spiders reuse objects. */
 import { inspect } from 'node:util';
-import type { AnyCallback, Request } from '../model/request.js';
+import type { Request } from '../model/request.js';
 import type { Visit } from '../model/visit.js';
 import { Form } from '../page/forms/form.js';
 import { Queryable } from '../page/selection.js';
-import type { Spider } from '../spider/spider.js';
+import { methodNameOf, type Spider } from '../spider/spider.js';
 
 function describe(value: unknown): string {
   return inspect(value, { depth: 0, maxStringLength: 40, maxArrayLength: 3, breakLength: Infinity });
@@ -54,15 +54,6 @@ function dataValue(this: Readonly<Record<string, unknown>>, key: string, value: 
   );
 }
 
-function nameOf(spider: Spider, callback: AnyCallback): string {
-  if (Reflect.get(spider, callback.name) === callback) return callback.name;
-  const field = Object.entries(spider).find(([, value]) => value === callback);
-  if (field !== undefined) return field[0];
-  throw new TypeError(
-    'A callback must be a method of the spider, such as this.product, so that a stored request can name it.',
-  );
-}
-
 export function visitOf(spider: Spider, request: Request, depth: number): Visit {
   const { callback, onError, data, body } = request;
   return {
@@ -70,8 +61,8 @@ export function visitOf(spider: Spider, request: Request, depth: number): Visit 
     method: request.method,
     headers: request.headers,
     body: body instanceof Uint8Array ? Buffer.from(body) : body,
-    callback: callback === undefined ? 'parse' : nameOf(spider, callback),
-    onError: onError === undefined ? undefined : nameOf(spider, onError),
+    callback: callback === undefined ? 'parse' : methodNameOf(spider, callback),
+    onError: onError === undefined ? undefined : methodNameOf(spider, onError),
     data: data === undefined ? undefined : JSON.stringify(data, dataValue),
     depth,
     priority: request.priority,

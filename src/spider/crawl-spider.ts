@@ -47,6 +47,10 @@ function siteOf(url: string): string {
   return hostnameOf(url).replace(/^www\./, '');
 }
 
+function isOnSite(url: string, site: string): boolean {
+  return `.${hostnameOf(url)}`.endsWith(`.${site}`);
+}
+
 function mayHaveLinks({ headers }: Page): boolean {
   return mayBeHtml(headers['content-type']) || /[/+]xml\b/i.test(headers['content-type']);
 }
@@ -79,7 +83,7 @@ export abstract class CrawlSpider extends Spider {
     const passedThrough = new Map<string, Request>();
     for (const rule of this.rules) {
       // oxlint-disable-next-line typescript/unbound-method -- A request only names its callback.
-      const { callback = this.followRules, follow = true, priority } = rule;
+      const { callback = this.weirLinks, follow = true, priority } = rule;
       const requests = rule.callback === undefined ? passedThrough : taken;
       for (const url of this.#linksOf(page, rule)) {
         if (taken.has(url) || requests.has(url)) continue;
@@ -88,6 +92,11 @@ export abstract class CrawlSpider extends Spider {
       }
     }
     return [...taken.values(), ...passedThrough.values()];
+  }
+
+  /** @internal The callback of a rule that has none. Stored requests name it, so the name must stay, and be no user's. */
+  weirLinks(): Iterable<unknown> {
+    return [];
   }
 
   /** @internal */
@@ -102,13 +111,13 @@ export abstract class CrawlSpider extends Spider {
     const site = this.allowedDomains.length + listOf(rule.domains).length === 0 ? siteOf(page.url) : undefined;
     return page
       .links(linkOptionsOf(rule))
-      .filter((url) => (site ?? siteOf(url)) === siteOf(url) && !isUnwantedFile(rule, url));
+      .filter((url) => (site === undefined || isOnSite(url, site)) && !isUnwantedFile(rule, url));
   }
 
   #appliesRulesTo({ url, callback, depth, redirectedFrom }: Visit): boolean {
-    const hasLeftSite = depth > 0 && siteOf(redirectedFrom?.[0] ?? url) !== siteOf(url);
+    const hasLeftSite = depth > 0 && !isOnSite(url, siteOf(redirectedFrom?.[0] ?? url));
     if (hasLeftSite && this.allowedDomains.length === 0) return false;
-    if (callback === 'parse' && depth === 0) return true;
+    if (callback === 'weirLinks' || (callback === 'parse' && depth === 0)) return true;
     const method: unknown = Reflect.get(this, callback);
     const rule = this.rules.find((each) => each.callback === method);
     return rule === undefined ? callback === 'parse' : rule.follow !== false;
@@ -116,7 +125,7 @@ export abstract class CrawlSpider extends Spider {
 
   #check(): void {
     const { rules } = this;
-    checkRules('rules', rules, RULE_KINDS, tryOut);
+    checkRules(this, 'rules', rules, RULE_KINDS, tryOut);
     if (rules.length === 0) throw new UsageError('rules is empty. To follow every link, write rules = [{}].');
     for (const [index, { callback, follow = true }] of rules.entries()) {
       const first = rules.findIndex((rule) => rule.callback === callback);

@@ -1,7 +1,9 @@
 /** What the rules of link spiders and of sitemap spiders share. */
 import { messageOf, UsageError } from '../model/errors.js';
+import type { AnyCallback } from '../model/request.js';
 import { describe, type Kind, listOf, type OneOrMany, optionChecker, type OptionKinds } from '../page/arguments.js';
 import { isMatch } from '../page/strings.js';
+import { methodNameOf, type Spider } from './spider.js';
 
 export type Patterns = OneOrMany<string | RegExp>;
 
@@ -21,7 +23,8 @@ export function isAllowedBy({ allow, deny }: { allow?: Patterns; deny?: Patterns
 }
 
 /** `tryOut` throws if a rule's patterns or selectors are wrong. */
-export function checkRules<Rule extends { readonly callback?: unknown }>(
+export function checkRules<Rule extends { readonly callback?: AnyCallback }>(
+  spider: Spider,
   field: string,
   rules: readonly Rule[],
   kinds: OptionKinds<Rule>,
@@ -35,6 +38,7 @@ export function checkRules<Rule extends { readonly callback?: unknown }>(
       check(rule);
       if (Object.hasOwn(rule, 'callback') && rule.callback === undefined)
         throw new TypeError('Its callback is undefined. Is the name misspelt, or is it a field declared further down?');
+      if (rule.callback !== undefined) methodNameOf(spider, rule.callback);
       tryOut(rule);
     } catch (error) {
       throw new UsageError(`${field}[${index}]: ${messageOf(error)}`);

@@ -1,4 +1,4 @@
-import { type Failure, Request } from '../model/request.js';
+import { type AnyCallback, type Failure, Request } from '../model/request.js';
 import type { Sink } from '../output/sinks.js';
 import type { Page } from '../page/page.js';
 import type { Checks, Schema, Transform } from './items.js';
@@ -74,4 +74,13 @@ export type SpiderClass = new () => Spider;
 
 export function isSpiderClass(value: unknown): value is SpiderClass {
   return typeof value === 'function' && BRAND in value && !Object.hasOwn(value, BRAND);
+}
+
+export function methodNameOf(spider: Spider, callback: AnyCallback): string {
+  if (Reflect.get(spider, callback.name) === callback) return callback.name;
+  const field = Object.entries(spider).find(([, value]) => value === callback);
+  if (field !== undefined) return field[0];
+  throw new TypeError(
+    'A callback must be a method of the spider, such as this.product, so that a stored request can name it.',
+  );
 }

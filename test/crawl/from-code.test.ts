@@ -98,20 +98,30 @@ describe('crawl()', () => {
     const { items, error } = await collect(Chain, options);
     expect(items).toEqual(ALL.slice(0, 2));
     expect(error).toBeInstanceOf(CrawlError);
-    expect(error).toMatchObject({ message: `no price\n  in Chain.parse, on ${server.origin}/2`, summary: { status: 'failed' } });
+    expect(error).toMatchObject({
+      message: `no price\n  in Chain.parse, on ${server.origin}/2`,
+      summary: { status: 'failed' },
+    });
   });
 
   it('runs several spiders at once in one store, and refuses one spider twice', async () => {
     const { options } = await chain();
     const named = (name, more = {}) => collect(Object.assign(new Chain(), { name }, more), options);
-    const runs = await Promise.allSettled([named('a'), named('b', { parse: () => [{ b: 1 }] }), named('c'), named('a')]);
+    const runs = await Promise.allSettled([
+      named('a'),
+      named('b', { parse: () => [{ b: 1 }] }),
+      named('c'),
+      named('a'),
+    ]);
     expect(runs.slice(0, 3).map(({ value }) => value?.items)).toEqual([ALL, [{ b: 1 }], ALL]);
     expect(runs[3].reason.message).toMatch(/running/);
   });
 
   it('names a mistake in the call', async () => {
     expect(() => crawl(Chain, { setings: {} })).toThrow('Did you mean "settings"?');
-    await expect(crawl(Chain, { settings: { delay: 0 } }).finished()).rejects.toThrow('"delay" in the settings of crawl()');
+    await expect(crawl(Chain, { settings: { delay: 0 } }).finished()).rejects.toThrow(
+      '"delay" in the settings of crawl()',
+    );
     await expect(crawl(Date).finished()).rejects.toThrow('crawl() takes a spider');
   });
 

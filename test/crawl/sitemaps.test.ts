@@ -14,7 +14,8 @@ const entry = (tag, given) => {
 };
 const urlset = (...locs) =>
   `${DECLARATION}<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">${locs.map((loc) => entry('url', loc)).join('\n')}</urlset>`;
-const index = (...locs) => `${DECLARATION}<sitemapindex>${locs.map((loc) => entry('sitemap', loc)).join('')}</sitemapindex>`;
+const index = (...locs) =>
+  `${DECLARATION}<sitemapindex>${locs.map((loc) => entry('sitemap', loc)).join('')}</sitemapindex>`;
 const bytes = (body) => (response) => void response.end(body);
 
 function read(body, { contentType = 'text/html', maxBytes = 1_000_000 } = {}) {
@@ -50,24 +51,25 @@ describe('a sitemap', () => {
       'as RSS': `<rss><channel><link>/no</link><item><link>${A}</link></item><item><link>${B}</link></item></channel></rss>`,
       'as Atom': `<feed><link href="/no"/><entry><link rel="edit" href="/no"/><link href="${A}"/></entry><entry><link rel="alternate" href="${B}"/></entry></feed>`,
     }),
-  )('is read %s', (_, body) => {
-    const { entries, ...faults } = read(body);
+  )('is read %s', async (_, body) => {
+    const { entries, ...faults } = await read(body);
     expect(entries.map(({ url }) => url)).toEqual([A, B]);
     expect(faults).toEqual({ unreadable: 0, isCutShort: false });
   });
 
-  it('gives no half URL, wherever it is cut', () => {
+  it('gives no half URL, wherever it is cut', async () => {
     for (let length = plain.indexOf('<url>'); length < plain.lastIndexOf('</urlset>'); length++) {
-      const { entries, isCutShort } = read(plain.slice(0, length));
+      const { entries, isCutShort } = await read(plain.slice(0, length));
       expect(isCutShort).toBe(true);
       expect(entries.map(({ url }) => url)).toEqual([A, B].slice(0, entries.length));
     }
-    expect(read(plain.slice(0, -'</urlset>'.length)).entries).toHaveLength(2);
+    expect((await read(plain.slice(0, -'</urlset>'.length))).entries).toHaveLength(2);
   });
 
-  it('may be empty, and counts entries that lead nowhere', () => {
-    for (const body of ['', '<urlset/>', urlset()]) expect(read(body)).toEqual({ entries: [], unreadable: 0, isCutShort: false });
-    expect(read(urlset(A, '', 'mailto:a@a.test')).unreadable).toBe(2);
+  it('may be empty, and counts entries that lead nowhere', async () => {
+    for (const body of ['', '<urlset/>', urlset()])
+      expect(await read(body)).toEqual({ entries: [], unreadable: 0, isCutShort: false });
+    expect((await read(urlset(A, '', 'mailto:a@a.test'))).unreadable).toBe(2);
   });
 
   it.each([
@@ -76,8 +78,8 @@ describe('a sitemap', () => {
     [gzipSync(plain).subarray(0, 60), 'damaged sitemap'],
     [plain + ' '.repeat(1_000_000), 'sitemap too large'],
     [gzipSync(gzipSync(Buffer.alloc(20_000_000))), 'sitemap too large'],
-  ])('is refused if it is none, or too large (%#)', (body, reason) => {
-    expect(() => read(body)).toThrow(expect.objectContaining({ reason }));
+  ])('is refused if it is none, or too large (%#)', async (body, reason) => {
+    await expect(read(body)).rejects.toMatchObject({ reason });
   });
 
   it.each([
@@ -130,7 +132,9 @@ describe('a sitemap spider', () => {
     const { origin } = await site(routes);
     expect(pathsOf(await collect(spiderOf(origin)))).toEqual(['/a']);
     delete routes['/sitemap.xml'];
-    expect((await collect(spiderOf(origin))).error.message).toBe(`No start page could be had: HTTP 404, at ${origin}/sitemap.xml`);
+    expect((await collect(spiderOf(origin))).error.message).toBe(
+      `No start page could be had: HTTP 404, at ${origin}/sitemap.xml`,
+    );
   });
 
   it('sends each page to its first rule, with its date, and fetches no other', async () => {
@@ -147,7 +151,9 @@ describe('a sitemap spider', () => {
     expect(pathsOf(await collect(spiderOf(origin, since)))).toEqual(['/a', '/listed', '/p/1']);
     const sitemapFilter = ({ isSitemap, lastmod }) => isSitemap || lastmod === null;
     expect(pathsOf(await collect(spiderOf(origin, { sitemapFilter })))).toEqual(['/listed', '/old', '/private']);
-    const nothingNew = await collect(spiderOf(`${origin}/zipped.xml`, { modifiedSince: '2030', sitemapRules: [{ allow: '/p/' }] }));
+    const nothingNew = await collect(
+      spiderOf(`${origin}/zipped.xml`, { modifiedSince: '2030', sitemapRules: [{ allow: '/p/' }] }),
+    );
     expect(nothingNew.summary).toMatchObject({ status: 'finished', items: 0 });
   });
 

@@ -67,7 +67,10 @@ describe('open() and close()', () => {
       *parse() { yield { n: 1 }; }
       close({ summary }) { if (process.env.BREAK) throw new Error('no mail'); console.log(summary.status); }`);
     const command = ['crawl', 'spider.ts', '-o', 'a.jsonl'];
-    expect(await weir(folder, command, { BREAK: '1' })).toMatchObject({ status: 1, stderr: expect.stringMatching(/no mail\n {2}in Test.close \(spider.ts:\d+\)/) });
+    expect(await weir(folder, command, { BREAK: '1' })).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/no mail\n {2}in Test.close \(spider.ts:\d+\)/),
+    });
     expect(await weir(folder, command)).toMatchObject({ status: 0, stdout: 'finished\n' });
     expect([readItems(folder, 'a.jsonl'), server.log.length]).toEqual([[{ n: 1 }], 1]);
   });
@@ -85,7 +88,10 @@ describe('open() and close()', () => {
     await weir(folder, ['crawl', 'spider.ts']);
     await weir(folder, ['reparse', 'spider.ts', '--workers', '2']);
     const calls = readItems(folder, 'reparse');
-    expect([calls[0], calls.at(-1)]).toEqual([['open', false], ['close', false, 2]]);
+    expect([calls[0], calls.at(-1)]).toEqual([
+      ['open', false],
+      ['close', false, 2],
+    ]);
     expect(calls.slice(1, -1).map(String).toSorted()).toEqual(['close,true,', 'close,true,', 'open,true', 'open,true']);
   });
 });

@@ -42,7 +42,10 @@ describe('transforms', () => {
       for (item.n of [1, 2]) yield item;
     }
     const transforms = [async (item) => Object.assign(item, { price: item.price * 100 })];
-    expect((await collect(await yielding(reuse, { transforms }))).items).toEqual([{ price: 100, n: 1 }, { price: 100, n: 2 }]);
+    expect((await collect(await yielding(reuse, { transforms }))).items).toEqual([
+      { price: 100, n: 1 },
+      { price: 100, n: 2 },
+    ]);
   });
 
   it('fail the crawl if one returns nothing, rather than drop the item', async () => {
@@ -58,7 +61,18 @@ describe('transforms', () => {
 
 describe('unique', () => {
   it('keeps the first item of each key, and every item that has none', async () => {
-    const given = [{ sku: 'a', n: 1 }, { sku: ' A', n: 2 }, { sku: 0 }, { sku: 0 }, { sku: '0' }, { sku: null }, { sku: null }, {}, { sku: '' }, { sku: '' }];
+    const given = [
+      { sku: 'a', n: 1 },
+      { sku: ' A', n: 2 },
+      { sku: 0 },
+      { sku: 0 },
+      { sku: '0' },
+      { sku: null },
+      { sku: null },
+      {},
+      { sku: '' },
+      { sku: '' },
+    ];
     const transforms = [(item) => (item.sku === ' A' ? { ...item, sku: 'a' } : item)];
     const { items, summary } = await collect(await yielding(given, { unique: 'sku', transforms }));
     expect(items).toEqual(given.filter((_, index) => index !== 1 && index !== 3));
@@ -67,42 +81,77 @@ describe('unique', () => {
 
   it('takes several fields, nested and long ones too', async () => {
     const long = 'x'.repeat(5000);
-    const given = [['a', 'bc'], ['ab', 'c'], ['a', 'bc'], [long, 1], [long, 2], [long, 1]].map(([sku, size]) => ({ sku, offer: { size } }));
+    const given = [
+      ['a', 'bc'],
+      ['ab', 'c'],
+      ['a', 'bc'],
+      [long, 1],
+      [long, 2],
+      [long, 1],
+    ].map(([sku, size]) => ({ sku, offer: { size } }));
     const { items } = await collect(await yielding(given, { unique: ['sku', 'offer.size'] }));
     expect(items).toEqual([given[0], given[1], given[3], given[4]]);
   });
 
   it('lets no invalid item take the place of a valid one', async () => {
     const members = { unique: 'sku', schema: z.object({ sku: z.string(), price: z.number() }) };
-    expect((await collect(await yielding([{ sku: 'a' }, { sku: 'a', price: 1 }], members))).items).toEqual([{ sku: 'a', price: 1 }]);
+    expect((await collect(await yielding([{ sku: 'a' }, { sku: 'a', price: 1 }], members))).items).toEqual([
+      { sku: 'a', price: 1 },
+    ]);
   });
 });
 
-describe.each(Object.entries({
-  zod: z.object({ price: z.coerce.number().positive(), tags: z.array(z.string()).default([]) }),
-  'zod, async': z.object({ price: z.coerce.number().refine(async (price) => price > 0), tags: z.array(z.string()).default([]) }),
-  valibot: v.object({ price: v.pipe(v.string(), v.transform(Number), v.minValue(1)), tags: v.optional(v.array(v.string()), []) }),
-}))('a schema of %s', (_, schema) => {
+describe.each(
+  Object.entries({
+    zod: z.object({ price: z.coerce.number().positive(), tags: z.array(z.string()).default([]) }),
+    'zod, async': z.object({
+      price: z.coerce.number().refine(async (price) => price > 0),
+      tags: z.array(z.string()).default([]),
+    }),
+    valibot: v.object({
+      price: v.pipe(v.string(), v.transform(Number), v.minValue(1)),
+      tags: v.optional(v.array(v.string()), []),
+    }),
+  }),
+)('a schema of %s', (_, schema) => {
   it('gives its output as the item, and keeps the others aside with their reasons', async () => {
     const given = [{ price: '2' }, { price: '-1' }, { price: '3', tags: ['a', 7] }];
     const [spider, settings] = [await yielding(given, { schema }), quickSettings()];
     const { items, summary } = await collect(spider, { settings });
     expect(items).toEqual([{ price: 2, tags: [] }]);
     expect(summary).toMatchObject({ status: 'finished', items: 1, invalid: 2 });
-    const aside = (item, field) => ({ url: `${spider.startUrls[0]}/`, item, issues: [{ field, message: expect.stringMatching(/\w/) }] });
-    expect(readItems(settings.dataDir, 'invalid/one.jsonl')).toEqual([aside(given[1], 'price'), aside(given[2], 'tags.1')]);
+    const aside = (item, field) => ({
+      url: `${spider.startUrls[0]}/`,
+      item,
+      issues: [{ field, message: expect.stringMatching(/\w/) }],
+    });
+    expect(readItems(settings.dataDir, 'invalid/one.jsonl')).toEqual([
+      aside(given[1], 'price'),
+      aside(given[2], 'tags.1'),
+    ]);
   });
 });
 
 describe('checks', () => {
-  const ITEMS = [{ sku: 1, price: 0, offer: { size: 'M' } }, { sku: 2, price: ' ', offer: {} }, { sku: 3, price: null }, { sku: 'x' }];
+  const ITEMS = [
+    { sku: 1, price: 0, offer: { size: 'M' } },
+    { sku: 2, price: ' ', offer: {} },
+    { sku: 3, price: null },
+    { sku: 'x' },
+  ];
   const schema = z.looseObject({ sku: z.number() });
 
   it.each([
     [{ minItems: 3, minFill: { sku: 1, price: 1 / 3, 'offer.size': 0.3 }, maxInvalid: 0.25 }, []],
     [{ minItems: 4 }, ['minItems is 4, and the run got 3.']],
     [{ minFill: { price: 0.5 } }, ['minFill of "price" is 0.5, and 1 of 3 items have it.']],
-    [{ minFill: { 'offer.size': 1, colour: 0.01 } }, ['minFill of "offer.size" is 1, and 1 of 3 items have it.', 'minFill of "colour" is 0.01, and 0 of 3 items have it.']],
+    [
+      { minFill: { 'offer.size': 1, colour: 0.01 } },
+      [
+        'minFill of "offer.size" is 1, and 1 of 3 items have it.',
+        'minFill of "colour" is 0.01, and 0 of 3 items have it.',
+      ],
+    ],
     [{ maxInvalid: 0.2 }, ['maxInvalid is 0.2, and 1 of 4 items are invalid.']],
   ])('%j', async (checks, failedChecks) => {
     const { summary } = await collect(await yielding(ITEMS, { checks, schema }));
@@ -110,8 +159,12 @@ describe('checks', () => {
   });
 
   it('fail a run that has no item to fill a field, or no valid item', async () => {
-    expect((await collect(await yielding([], { checks: { minFill: { a: 0.5 } } }))).error.message).toContain('0 of 0 items');
-    expect((await collect(await yielding([{}], { schema }))).error.message).toBe('Check failed: The schema refused every item.');
+    expect((await collect(await yielding([], { checks: { minFill: { a: 0.5 } } }))).error.message).toContain(
+      '0 of 0 items',
+    );
+    expect((await collect(await yielding([{}], { schema }))).error.message).toBe(
+      'Check failed: The schema refused every item.',
+    );
   });
 
   it('wait for the end of a paused crawl, and count all of it', async () => {
@@ -120,7 +173,10 @@ describe('checks', () => {
       yield { url: page.url };
       yield* page.followAll(page.css('a'));
     }
-    const [spider, settings] = [await yielding([], { parse, startUrls: [origin], checks: { minItems: 3 } }), quickSettings({ maxPages: 2 })];
+    const [spider, settings] = [
+      await yielding([], { parse, startUrls: [origin], checks: { minItems: 3 } }),
+      quickSettings({ maxPages: 2 }),
+    ];
     expect((await collect(spider, { settings })).summary).toMatchObject({ status: 'stopped', failedChecks: [] });
     expect((await collect(spider, { settings })).summary).toMatchObject({ status: 'finished', items: 3 });
   });
@@ -131,7 +187,9 @@ describe('checks', () => {
       schema = z.object({ n: z.coerce.number() });
       checks = { minItems: 1 };
       *parse(page) { for (const n of page.getAll('${query}')) yield { n }; }`;
-    const [folder, broken] = ['b::text', 'i::text'].map((query) => spiderFolder(members(query), "import { z } from 'zod';"));
+    const [folder, broken] = ['b::text', 'i::text'].map((query) =>
+      spiderFolder(members(query), "import { z } from 'zod';"),
+    );
     const good = await weir(folder, ['crawl', 'spider.ts', '-O', 'a.jsonl']);
     expect(good.status).toBe(0);
     expect(good.stderr).toMatch(/1 invalid item, kept in \.weir\/invalid\/test\.jsonl\n {4}n \(1\): .*number/);
@@ -154,18 +212,31 @@ it.each([
   [{ checks: { minItem: 1 } }, 'Did you mean "minItems"?'],
   [{ checks: { minFill: { price: 95 } } }, 'a share from 0 to 1'],
 ])('refuses a wrong declaration before the crawl (%#)', async (members, message) => {
-  await expect(collect(await yielding([], members))).rejects.toMatchObject({ name: 'UsageError', message: expect.stringContaining(message) });
+  await expect(collect(await yielding([], members))).rejects.toMatchObject({
+    name: 'UsageError',
+    message: expect.stringContaining(message),
+  });
 });
 
 it('sends the requests of a custom start() with their method, headers and body, by priority', async () => {
   const server = await site({ '*': '' });
   async function* start() {
     yield new Request(`${server.origin}/form`, { form: { q: 'é &', n: [1, 2] } });
-    yield new Request(`${server.origin}/json`, { method: 'put', json: { q: this.args.q }, headers: { 'X-Key': 'k' }, priority: 1 });
+    yield new Request(`${server.origin}/json`, {
+      method: 'put',
+      json: { q: this.args.q },
+      headers: { 'X-Key': 'k' },
+      priority: 1,
+    });
   }
   await collect(await yielding([], { start }), { args: { q: 'é' }, settings: quickSettings({ concurrency: 1 }) });
   expect(server.log).toMatchObject([
     { method: 'PUT', url: '/json', body: '{"q":"é"}', headers: { 'x-key': 'k', 'content-type': 'application/json' } },
-    { method: 'POST', url: '/form', body: 'q=%C3%A9+%26&n=1&n=2', headers: { 'content-type': 'application/x-www-form-urlencoded' } },
+    {
+      method: 'POST',
+      url: '/form',
+      body: 'q=%C3%A9+%26&n=1&n=2',
+      headers: { 'content-type': 'application/x-www-form-urlencoded' },
+    },
   ]);
 });

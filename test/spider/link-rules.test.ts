@@ -34,7 +34,9 @@ const productsOf = ({ items }) => sorted(items.flatMap(({ product }) => product 
 describe('link rules', () => {
   it('lead through listings to products, and on from a page that has a callback', async () => {
     const server = await site(SHOP);
-    const run = await collect(spiderOf(server.origin, (s) => [{ within: 'nav' }, { allow: '/p/', callback: s.product }]));
+    const run = await collect(
+      spiderOf(server.origin, (s) => [{ within: 'nav' }, { allow: '/p/', callback: s.product }]),
+    );
     expect(productsOf(run)).toEqual(['/p/1', '/p/2', '/p/3', '/p/related']);
     expect(sorted(server.urls())).toEqual(['/', '/list/1', '/list/2', '/p/1', '/p/2', '/p/3', '/p/related']);
   });
@@ -50,7 +52,9 @@ describe('link rules', () => {
     function* parse(page) {
       yield { start: pathOf(page) };
     }
-    const run = await collect(spiderOf(origin, (s) => [{ within: 'nav' }, { allow: '/p/\\d', callback: s.product }], { parse }));
+    const run = await collect(
+      spiderOf(origin, (s) => [{ within: 'nav' }, { allow: '/p/\\d', callback: s.product }], { parse }),
+    );
     expect(productsOf(run)).toEqual(['/p/1', '/p/2', '/p/3']);
     expect(run.items.filter(({ start }) => start)).toEqual([{ start: '/' }]);
   });
@@ -66,20 +70,27 @@ describe('link rules', () => {
 
   it('give a link to the first rule with a callback, whatever rule before it only follows', async () => {
     const { origin } = await site({ '/': links('/p/1', '/about'), '*': '' });
-    const run = await collect(spiderOf(origin, (s) => [{}, { allow: '/p/', callback: s.product }, { callback: s.other }]));
+    const run = await collect(
+      spiderOf(origin, (s) => [{}, { allow: '/p/', callback: s.product }, { callback: s.other }]),
+    );
     expect(sorted(run.items)).toEqual([{ other: '/about' }, { product: '/p/1' }]);
     expect(run.summary.pages).toBe(3);
   });
 
   it('run a callback on a page that was first reached by a rule without one', async () => {
     const server = await site({ '/': `<nav>${links('/x')}</nav>`, '/x': `<main>${links('/x')}</main>` });
-    const run = await collect(spiderOf(server.origin, (s) => [{ within: 'nav' }, { within: 'main', callback: s.product }]));
+    const run = await collect(
+      spiderOf(server.origin, (s) => [{ within: 'nav' }, { within: 'main', callback: s.product }]),
+    );
     expect(productsOf(run)).toEqual(['/x']);
     expect(server.hits('/x')).toHaveLength(1);
   });
 
   it('skip images and archives, but for those that a pattern asks for by their extension', async () => {
-    const server = await site({ '/': links('/p/a.JPG', '/p/b.zip?v=1', '/c.pdf', '/p/d.html', '/p/e?as=.png'), '*': '' });
+    const server = await site({
+      '/': links('/p/a.JPG', '/p/b.zip?v=1', '/c.pdf', '/p/d.html', '/p/e?as=.png'),
+      '*': '',
+    });
     const run = await collect(spiderOf(server.origin, (s) => [{ allow: ['/p/', /\.pdf$/], callback: s.product }]));
     expect(productsOf(run)).toEqual(['/c.pdf', '/p/d.html', '/p/e?as=.png']);
   });
@@ -87,15 +98,25 @@ describe('link rules', () => {
   it('stay on the host without allowedDomains, also after a redirect away from it', async () => {
     const away = await site({ '*': links('/deeper') });
     const elsewhere = away.origin.replace('127.0.0.1', 'localhost');
-    const { origin } = await site({ '/': links(`${elsewhere}/linked`, '/out'), '/out': redirect(`${elsewhere}/landed`) });
-    await collect(spiderOf(origin, () => [{}]), { settings: quickSettings({ allowPrivate: true }) });
+    const { origin } = await site({
+      '/': links(`${elsewhere}/linked`, '/out'),
+      '/out': redirect(`${elsewhere}/landed`),
+    });
+    await collect(
+      spiderOf(origin, () => [{}]),
+      { settings: quickSettings({ allowPrivate: true }) },
+    );
     expect(away.urls()).toEqual(['/landed']);
     await collect(spiderOf(origin, () => [{}], { allowedDomains: ['127.0.0.1', 'localhost'] }));
     expect(sorted(away.urls().slice(1))).toEqual(['/deeper', '/landed', '/linked']);
   });
 
   it('wait for a login, and begin where followRules is the callback', async () => {
-    const server = await site({ '/login': `<form method=post action=/in></form>${links('/p/public')}`, '/in': links('/p/1'), '*': '' });
+    const server = await site({
+      '/login': `<form method=post action=/in></form>${links('/p/public')}`,
+      '/in': links('/p/1'),
+      '*': '',
+    });
     const members = {
       *start() {
         yield new Request(`${server.origin}/login`, { callback: this.login });
@@ -110,7 +131,10 @@ describe('link rules', () => {
 
   it('order requests by their priority', async () => {
     const server = await site({ '/': links('/a', '/b', '/p/1'), '*': '' });
-    const spider = spiderOf(server.origin, (s) => [{ callback: s.other, deny: '/p/' }, { callback: s.product, priority: 1 }]);
+    const spider = spiderOf(server.origin, (s) => [
+      { callback: s.other, deny: '/p/' },
+      { callback: s.product, priority: 1 },
+    ]);
     await collect(spider, { settings: quickSettings({ concurrency: 1 }) });
     expect(server.urls()).toEqual(['/', '/p/1', '/a', '/b']);
   });
@@ -128,7 +152,10 @@ describe('link rules', () => {
     [(s) => [{ callback: s.product }, { callback: s.product, follow: false }], 'must agree on follow'],
   ])('are refused before any request when they are wrong (%#)', async (rules, message) => {
     const server = await site({ '*': '' });
-    await expect(collect(spiderOf(server.origin, rules))).rejects.toMatchObject({ name: 'UsageError', message: expect.stringContaining(message) });
+    await expect(collect(spiderOf(server.origin, rules))).rejects.toMatchObject({
+      name: 'UsageError',
+      message: expect.stringContaining(message),
+    });
     expect(server.log).toEqual([]);
   });
 });

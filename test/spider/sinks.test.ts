@@ -36,7 +36,8 @@ describe('sinks', () => {
     const sinks = [recorder('quick'), recorder('slow', () => sleep(100))];
     const { spider } = await shop({ sinks });
     const { items } = await collect(spider);
-    for (const { got, calls } of sinks) expect([got.map(({ item }) => item), calls]).toEqual([items, ['open', 'close']]);
+    for (const { got, calls } of sinks)
+      expect([got.map(({ item }) => item), calls]).toEqual([items, ['open', 'close']]);
     expect(new Set(sinks[0].got.map(({ id }) => id)).size).toBe(10);
     spider.sinks = [recorder()];
     await collect(spider);
@@ -56,7 +57,10 @@ describe('sinks', () => {
 
   it('get a page of many items in bounded batches', async () => {
     const sizes = [];
-    const { spider } = await shop({ sinks: [recorder('db', ({ length }) => sizes.push(length))], parse: () => range(1200, (n) => ({ n })) });
+    const { spider } = await shop({
+      sinks: [recorder('db', ({ length }) => sizes.push(length))],
+      parse: () => range(1200, (n) => ({ n })),
+    });
     await crawl(spider, { settings: quickSettings() }).finished();
     expect(sizes).toEqual([500, 500, 200]);
   });
@@ -94,7 +98,9 @@ describe('sinks', () => {
     const sink = recorder('db', () => sleep(100).then(() => controller.abort()));
     const { spider, server } = await shop({ sinks: [sink], parse: () => range(600, (n) => ({ n })) });
     const settings = quickSettings();
-    await expect(crawl(spider, { settings, signal: controller.signal }).finished()).rejects.toMatchObject({ name: 'AbortError' });
+    await expect(crawl(spider, { settings, signal: controller.signal }).finished()).rejects.toMatchObject({
+      name: 'AbortError',
+    });
     expect(sink.got).toHaveLength(500);
     await crawl(spider, { settings }).finished();
     expect([new Set(sink.got.map(({ id }) => id)).size, server.log.length]).toEqual([600, 1]);
@@ -102,7 +108,9 @@ describe('sinks', () => {
 
   it('that cannot open stop the crawl before its first request', async () => {
     const good = recorder('good');
-    const { spider, server } = await shop({ sinks: [good, { ...recorder(), open: () => Promise.reject(new Error('refused')) }] });
+    const { spider, server } = await shop({
+      sinks: [good, { ...recorder(), open: () => Promise.reject(new Error('refused')) }],
+    });
     await expect(collect(spider)).rejects.toThrow('The sink "db" failed to open: refused');
     expect([server.log, good.calls]).toEqual([[], ['open', 'close']]);
   });
@@ -138,7 +146,11 @@ it('loses and doubles nothing across kills, and re-parses to the same items on a
   let runs = 0;
   for (let status = null; status === null; runs++) {
     const command = [WEIR, 'crawl', 'spider.ts', '-o', 'crawl.jsonl', '-s', 'perHost=4'];
-    child = spawn(process.execPath, command, { cwd: folder, env: { ...process.env, SINK: 'sink.jsonl' }, stdio: 'ignore' });
+    child = spawn(process.execPath, command, {
+      cwd: folder,
+      env: { ...process.env, SINK: 'sink.jsonl' },
+      stdio: 'ignore',
+    });
     [status] = await once(child, 'exit');
     expect([null, 0]).toContain(status);
   }
@@ -150,9 +162,14 @@ it('loses and doubles nothing across kills, and re-parses to the same items on a
   const invalid = readItems(folder, '.weir/invalid/test.jsonl');
   expect(sorted(invalid.map(({ item }) => item.sku))).toEqual(sorted(range(PAGES, (n) => `bad ${n}`)));
 
-  for (const more of [['--workers', '1'], ['--workers', '3', '--sinks']]) {
+  for (const more of [
+    ['--workers', '1'],
+    ['--workers', '3', '--sinks'],
+  ]) {
     expect(existsSync(join(folder, 'again.jsonl'))).toBe(false);
-    const { status, stderr } = await weir(folder, ['reparse', 'spider.ts', '-O', 'reparse.jsonl', ...more], { SINK: 'again.jsonl' });
+    const { status, stderr } = await weir(folder, ['reparse', 'spider.ts', '-O', 'reparse.jsonl', ...more], {
+      SINK: 'again.jsonl',
+    });
     expect(status, stderr).toBe(0);
     expect(stderr).toContain(`${PAGES * 2} duplicate items left out`);
     expect(stderr).not.toContain('step');

@@ -1,7 +1,9 @@
 /** Reads a sitemap in any form that sitemaps.org allows: XML, an index, a feed or a list of lines, gzipped or not. */
-import { gunzipSync } from 'node:zlib';
+import { gzip, isGzip } from '../../download/body/formats.js';
+import { asBuffer } from '../../encoding/bytes.js';
 import { toUtf8 } from '../../encoding/decode.js';
 import { FetchError } from '../../model/visit.js';
+import { attributeOf } from '../../page/elements.js';
 import type { Page } from '../../page/page.js';
 import { UrlResolver } from '../../page/url-resolver.js';
 import { NONE } from '../../tree/layout.js';
@@ -9,7 +11,6 @@ import { type NodeId, ROOT } from '../../tree/records.js';
 import { Source } from '../../tree/source.js';
 import type { Tree } from '../../tree/tree.js';
 import { parseXml } from '../../xml/parser.js';
-import { attributeOf } from '../../page/elements.js';
 
 export interface SitemapEntry {
   readonly url: string;
@@ -38,6 +39,7 @@ const VOCABULARIES: ReadonlyMap<string, Vocabulary> = new Map([
   ['rss', { entry: 'item', url: 'link', dates: ['pubdate'] }],
   ['feed', { entry: 'entry', url: 'link', dates: ['updated', 'published'] }],
 ]);
+const SLASH = 0x2f;
 const ABSOLUTE_URL = /^https?:\/\//i;
 
 interface Vocabulary {
@@ -51,21 +53,15 @@ function tooLarge(maxBytes: number): FetchError {
   return new FetchError('download', message, 'sitemap too large');
 }
 
-function gunzipped(bytes: Uint8Array, maxBytes: number): Uint8Array {
-  try {
-    return gunzipSync(bytes, { maxOutputLength: maxBytes });
-  } catch (error) {
-    const { code, message } = error as NodeJS.ErrnoException;
-    if (code === 'ERR_BUFFER_TOO_LARGE') throw tooLarge(maxBytes);
-    throw new FetchError('download', `the sitemap's gzip is damaged: ${message}`, 'damaged sitemap');
-  }
-}
-
-/** Told by its magic bytes, since names and types lie both ways. */
-function unpacked(body: Uint8Array, maxBytes: number): Uint8Array {
+/** Gzip is told by its magic bytes, since names and types lie both ways. */
+async function unpacked(body: Buffer, maxBytes: number): Promise<Buffer> {
   let bytes = body;
-  for (let layer = 0; layer < MAX_GZIP_LAYERS && bytes[0] === 0x1f && bytes[1] === 0x8b; layer++)
-    bytes = gunzipped(bytes, maxBytes);
+  for (let layer = 0; layer < MAX_GZIP_LAYERS && isGzip(bytes); layer++) {
+    const { end, pieces } = await gzip(bytes, { bytes: maxBytes, mode: 'keep' });
+    if (end === 'too-large') throw tooLarge(maxBytes);
+    if (end !== 'whole') throw new FetchError('download', "the sitemap's gzip is damaged", 'damaged sitemap');
+    bytes = Buffer.concat(pieces);
+  }
   if (bytes.length > maxBytes) throw tooLarge(maxBytes);
   return bytes;
 }
@@ -105,12 +101,20 @@ class XmlSitemap {
   read(utf8: Buffer): Sitemap {
     const { tree, root } = this;
     const entries: (SitemapEntry | null)[] = [];
-    for (let node = root, end = tree.end(root); node < end; node++)
+    // Past the root's end too, since some sites join several files into one.
+    for (let node = root, end = tree.end(ROOT); node < end; node++)
       if (tree.isElement(node) && this.ownName(node) === this.vocabulary.entry) entries.push(this.entryOf(node));
-    const isCutShort = entries.length > 0 && utf8.lastIndexOf(`</${tree.tagName(root)}`) === -1;
+    const isCutShort = !this.isClosed(utf8);
     // Half a URL is another URL.
     if (isCutShort && !/<\/[\w:]*(?:url|sitemap|item|entry)>\s*$/i.test(utf8.subarray(-64).toString())) entries.pop();
     return sitemapOf(entries, isCutShort);
+  }
+
+  private isClosed(utf8: Buffer): boolean {
+    const name = this.tree.tagName(this.root);
+    const opened = utf8.lastIndexOf(`<${name}`);
+    const isEmptyTag = utf8[utf8.indexOf('>', opened) - 1] === SLASH;
+    return isEmptyTag || utf8.includes(`</${name}`, opened);
   }
 
   private ownName(element: NodeId): string {
@@ -156,9 +160,10 @@ function readLines(text: string, urls: UrlResolver): Sitemap {
 }
 
 /** Throws a `FetchError` for a response that is too large, or is no sitemap. */
-export function readSitemap({ body, url, headers }: Page, maxBytes: number): Sitemap {
-  const bytes = unpacked(body, maxBytes);
-  const { utf8 } = toUtf8(bytes, { contentType: bytes === body ? headers['content-type'] : null });
+export async function readSitemap({ body, url, headers }: Page, maxBytes: number): Promise<Sitemap> {
+  const sent = asBuffer(body);
+  const bytes = await unpacked(sent, maxBytes);
+  const { utf8 } = toUtf8(bytes, { contentType: bytes === sent ? headers['content-type'] : null });
   const urls = new UrlResolver(url, undefined, 'utf-8');
   const tree = utf8.includes('<') ? parseXml(Source.fromUtf8(utf8)) : undefined;
   const root = tree && rootOf(tree);

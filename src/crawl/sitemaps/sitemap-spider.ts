@@ -83,8 +83,8 @@ export abstract class SitemapSpider extends Spider {
   }
 
   /** @internal */
-  *weirSitemap(page: Page): Iterable<Request> {
-    const { entries, unreadable, isCutShort } = readSitemap(page, this.maxSitemapBytes);
+  async *weirSitemap(page: Page): AsyncIterable<Request> {
+    const { entries, unreadable, isCutShort } = await readSitemap(page, this.maxSitemapBytes);
     if (unreadable > 0) {
       const message = `${unreadable} of its entries had no http or https URL`;
       addNotice(page, { label: 'with unreadable sitemap entries', message });
@@ -131,7 +131,9 @@ export abstract class SitemapSpider extends Spider {
     if (!Array.isArray(sitemapUrls))
       throw new UsageError(`sitemapUrls must be a list of URLs, in square brackets, not ${describe(sitemapUrls)}.`);
     if ('rules' in this) throw new UsageError('A SitemapSpider has sitemapRules. rules belongs to CrawlSpider.');
-    checkRules('sitemapRules', this.sitemapRules, RULE_KINDS, ({ allow, deny }) => [allow, deny].forEach(compile));
+    checkRules(this, 'sitemapRules', this.sitemapRules, RULE_KINDS, ({ allow, deny }) =>
+      [allow, deny].forEach(compile),
+    );
     if (this.sitemapRules.length === 0)
       throw new UsageError('sitemapRules is empty. Leave it out to send every page to parse().');
     if (!oneOrMany(PATTERN).accepts(sitemapFollow))
