@@ -1,0 +1,52 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { expect, it } from 'vitest';
+import { COMMANDS, nameOf } from '../../src/cli/commands.js';
+import { scratchFolder, WEIR, weir } from '../support/harness.js';
+
+it('lists every command in --help, and loads no package to do so', async () => {
+  const refusePackages = `export function resolve(name, context, next) {
+    if (!/^(?:node:|file:|\\.)/.test(name)) throw new Error('Loaded ' + name);
+    return next(name, context);
+  }`;
+  const register = "import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);";
+  const folder = scratchFolder({ 'hooks.mjs': refusePackages, 'register.mjs': register });
+  const env = { NODE_OPTIONS: '--import ./register.mjs --no-deprecation' };
+  const { stdout, stderr, status } = await weir(folder, ['--help'], env);
+  expect({ stderr, status }).toEqual({ stderr: '', status: 0 });
+  for (const command of Object.values(COMMANDS).flat()) expect(stdout).toContain(`\n  ${nameOf(command)}  `);
+  expect((await weir(folder, ['list'], env)).stderr).toContain('Loaded yargs');
+});
+
+it.each([
+  [[], 'Usage: weir <command>'],
+  [['carwl'], 'Did you mean "crawl"?'],
+  [['list', '--lnog'], 'Unknown argument: lnog\nSee weir list --help.'],
+  [['new', 'a', '-t', 'api', '--template', 'login'], '--template can be given only once'],
+  [['fetch', '--no-css'], '--css takes a value'],
+  [['fetch', '--css'], 'Not enough arguments following: css'],
+  [['fetch', '-s', 'delayMs=0', '-s', 'robot=no'], 'Did you mean "robots"?'],
+])('answers %j with a sentence and status 2', async (args, sentence) => {
+  const result = await weir(scratchFolder(), args);
+  expect(result).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining(sentence) });
+  expect(result.stderr).not.toContain('    at ');
+});
+
+it.each([[['--help']], [['crawl', '--help']], [['fetch', 'big.html']], [['shell', 'big.html', '-c', 'page.source']]])(
+  'takes a closed pipe for no error: %j',
+  async (args) => {
+    const cwd = scratchFolder({ 'big.html': '<p>text'.repeat(100_000) });
+    const child = spawn(process.execPath, [WEIR, ...args], { cwd, stdio: ['ignore', 'pipe', 'pipe'] });
+    child.stdout.destroy();
+    const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
+    expect(status).toBe(0);
+    expect(stderr).not.toContain('EPIPE');
+  },
+);
+
+it('survives a closed standard error', async () => {
+  const child = spawn(process.execPath, [WEIR, 'list'], { cwd: scratchFolder(), stdio: ['ignore', 'ignore', 'pipe'] });
+  child.stderr.destroy();
+  expect(await once(child, 'exit')).toEqual([0, null]);
+});

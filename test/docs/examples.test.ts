@@ -1,0 +1,96 @@
+/** Type-checks each `ts` block of the manual against the published declarations, under a new project's options. */
+import { spawnSync } from 'node:child_process';
+import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, it } from 'vitest';
+import { CrawlSpider, SitemapSpider, Spider } from '../../src/index.js';
+import { CHECKOUT, scratchFolder } from '../support/harness.js';
+
+const PAGES = ['README.md', ...readdirSync(join(CHECKOUT, 'docs')).map((name) => `docs/${name}`)];
+const BLOCK = /^ *```(?:ts|typescript)\n([^]*?)^ *```/gm;
+const IMPORT = /^import [^;]*;.*$/gm;
+const MEMBER = /^(?:(?:override|async) )*(?:\*\w|\w+\??(?: =|:) |\w+\(.*\).*\{$)/;
+
+/** What a fragment may use without saying where it comes from. */
+const ASSUMED = `
+declare const page: import('weir-crawler').Page;
+declare const password: string;
+declare function token(): Promise<string>;
+`;
+
+const EXPORTED = readFileSync(join(CHECKOUT, 'src/index.ts'), 'utf8')
+  .match(/(?<=\{)[^}]*/g)
+  .flatMap((names) => names.replaceAll(/\btype /g, '').match(/\w+/g));
+
+/** A fragment is some members of a spider, or the inside of a callback. */
+function inSpider(code: string) {
+  const Base = /\bsitemap[A-Z]|modifiedSince/.test(code)
+    ? SitemapSpider
+    : /^rules\b/m.test(code)
+      ? CrawlSpider
+      : Spider;
+  const named = new Set(code.match(/(?<=\bthis\.)\w+\b(?![.(])/g));
+  const isDefined = (name) => name in new Base() || new RegExp(`^(?:async )?\\*?${name}\\b`, 'm').test(code);
+  const callbacks = [...named]
+    .filter((name) => !isDefined(name))
+    .map((name) => `*${name}(_: Page, _data?: unknown) {}`);
+  const isMembers = MEMBER.test(
+    code
+      .replaceAll(/^\s*\/\/.*/gm, '')
+      .trim()
+      .split('\n', 1)[0],
+  );
+  const members = isMembers ? code : `async *example() { ${code}\n}`;
+  return `abstract class Example extends ${Base.name} { ${members}\n${callbacks.join('\n')} }`;
+}
+
+/** The code stays on its lines, so that an error's line is the page's. */
+function moduleOf(block: string, line: number) {
+  const imports = (block.match(IMPORT) ?? []).join('\n');
+  const code = block.replaceAll(IMPORT, (statement) => statement.replaceAll(/.+/g, ''));
+  const isWhole = /^(?:export|class) /m.test(code);
+  const isBound = (name) =>
+    new RegExp(`\\b${name}\\b`).test(imports) || new RegExp(`^(?:class|interface) ${name}\\b`, 'm').test(code);
+  // A whole file that imports from weir must import all that it uses.
+  const implied = isWhole && imports.includes('weir-crawler') ? [] : EXPORTED.filter((name) => !isBound(name));
+  const body = isWhole ? code : inSpider(code);
+  return `${'\n'.repeat(line)}${body}\n${imports}\nimport { ${implied.join(', ')} } from 'weir-crawler';\n`;
+}
+
+function examplesOf(name: string, text: string) {
+  return Array.from(text.matchAll(BLOCK), ({ 1: block, index }) => {
+    const line = text.slice(0, index).split('\n').length;
+    return [`examples/${name.replaceAll('/', '-')}-${line}.ts`, moduleOf(block, line)];
+  });
+}
+
+it('compiles every example, and would notice a wrong one', () => {
+  const examples = PAGES.flatMap((name) => examplesOf(name, readFileSync(join(CHECKOUT, name), 'utf8')));
+  const wrong = examplesOf('wrong', '```ts\nyield page.folow("/");\n```\n```ts\nstartUrls = 1;\n```');
+  const compilerOptions = {
+    paths: { 'weir-crawler': [join(CHECKOUT, 'dist/index.d.ts')] },
+    noUncheckedIndexedAccess: false,
+  };
+  const folder = scratchFolder({
+    ...Object.fromEntries([...examples, ...wrong]),
+    'assumed.d.ts': ASSUMED,
+    // The examples that test or run a spider import a new project's.
+    'spiders/shop.ts': readFileSync(join(CHECKOUT, 'templates/basic/spiders/shop.ts')),
+    'examples/spiders/shop.ts': "export { default } from '../../spiders/shop.ts';",
+    'package.json': '{ "type": "module" }',
+    'tsconfig.json': JSON.stringify({ extends: join(CHECKOUT, 'templates/tsconfig.json'), compilerOptions }),
+  });
+  symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
+  const { stdout } = spawnSync(join(CHECKOUT, 'node_modules/.bin/tsc'), ['--pretty', 'false'], {
+    cwd: folder,
+    encoding: 'utf8',
+  });
+
+  const errors = stdout.split('\n').filter((line) => /^\S/.test(line));
+  expect(errors.filter((line) => !line.startsWith('examples/wrong'))).toEqual([]);
+  expect(errors).toEqual([
+    expect.stringMatching(/wrong-1.ts\(2,.*folow/),
+    expect.stringMatching(/wrong-4.ts\(5,.*startUrls/),
+  ]);
+  expect(examples.length).toBeGreaterThan(10);
+});
