@@ -1,0 +1,141 @@
+import { compressedLimit } from '../download/body/codings.js';
+import { withoutCredentials } from '../download/credentials.js';
+import { MAX_HEAD_BYTES, valuesOf } from '../download/http/fields.js';
+import { charsetOf } from '../encoding/content-type.js';
+import { isHttpUrl } from '../model/request.js';
+import { isTransient } from '../model/statuses.js';
+import type { Snapshot } from '../model/visit.js';
+import type { Store } from '../store/store.js';
+import type { RunRecord } from '../store/tables.js';
+import { type Capture, capturesIn, typeOf } from './captures.js';
+import { readRequest, readResponse, type Response, Unusable } from './http-message.js';
+import { type Place, readWarc, uriIn, type WarcRecord } from './warc/read.js';
+
+const BATCH_PAGES = 500;
+const BATCH_BYTES = 16 * 1024 * 1024;
+const FINGERPRINT = /^[\w-]{22}$/;
+
+export interface LeftOut extends Place {
+  readonly url: string;
+  readonly reason: string;
+  /** The archive is at fault, and not the response that it holds. */
+  readonly isDamage: boolean;
+}
+
+function checkStatus(status: number): void {
+  if (isTransient(status)) throw new Unusable(`HTTP ${status} says nothing of the page`);
+  if (status === 206 || status === 304) throw new Unusable(`HTTP ${status} doesn't hold the whole page`);
+}
+
+/** Fills one run with the pages of WARC files. Of several captures of a URL, the latest stays. */
+export class Importer {
+  pages: number = 0;
+  /** Captures that gave way to a later one. */
+  superseded: number = 0;
+  private readonly batch: Map<string, Snapshot> = new Map();
+  private batchBytes: number = 0;
+  private begun: RunRecord | undefined;
+  /** For revisit records, which name an earlier record's payload in place of their own. */
+  private readonly payloads: Map<string, string> = new Map();
+  private readonly payloadOfExchange: Map<string, string> = new Map();
+
+  constructor(
+    private readonly store: Store,
+    private readonly spider: string,
+    private readonly maxBytes: number,
+    private readonly onLeftOut: (leftOut: LeftOut) => void,
+  ) {}
+
+  /** If it throws, the pages before the fault are kept. */
+  async read(source: AsyncIterable<Buffer>): Promise<void> {
+    // Chunking may add a good part to a body.
+    const records = readWarc(source, 2 * compressedLimit(this.maxBytes) + MAX_HEAD_BYTES);
+    for await (const capture of capturesIn(records)) {
+      const { record, offset, fields, block } = capture.record;
+      const url = URL.parse(uriIn(fields, 'warc-target-uri') ?? '');
+      // Tools keep their logs and DNS answers under other schemes.
+      if (url !== null && !isHttpUrl(url)) continue;
+      try {
+        if (url === null) throw new Unusable('it has no valid WARC-Target-URI');
+        await this.take(url.href, capture);
+      } catch (error) {
+        if (!(error instanceof Unusable)) throw error;
+        const isDamage = block === 'damaged' || url === null;
+        this.onLeftOut({ record, offset, url: withoutCredentials(url?.href ?? ''), reason: error.message, isDamage });
+      }
+    }
+  }
+
+  /** Gives the run, unless there was no page for one. */
+  async finish(): Promise<RunRecord | undefined> {
+    await this.flush();
+    await this.store.synced();
+    const now = Date.now();
+    return this.begun && this.store.updateRun(this.begun, { stoppedAt: now, finishedAt: now });
+  }
+
+  private async take(url: string, { record, request }: Capture): Promise<void> {
+    const { fields } = record;
+    if (typeof request?.block === 'string') throw new Unusable("its request can't be read");
+    const { method, body } = request === undefined ? { method: 'GET', body: null } : readRequest(request.block);
+    const response = await this.responseIn(record, method);
+    checkStatus(response.status);
+    const mark = fields.get('weir-exchange') ?? '';
+    const exchange = FINGERPRINT.test(mark) ? mark : this.store.fingerprints.ofExchange({ method, url, body });
+    const date = Date.parse(fields.get('warc-date') ?? '');
+    const fetchedAt = Number.isNaN(date) ? Date.now() : date;
+    const earlier = this.batch.get(exchange) ?? (this.begun && (await this.store.cache.record(this.begun.id, exchange)));
+    if (earlier !== undefined) this.superseded++;
+    if (earlier !== undefined && earlier.fetchedAt > fetchedAt) return;
+
+    this.notePayload(exchange, fields.get('warc-payload-digest'));
+    const declaredCharset = charsetOf(valuesOf(response, 'content-type').join(', '));
+    this.batch.set(exchange, { url, ...response, declaredCharset, fetchedAt });
+    this.batchBytes += response.body.length;
+    if (this.batch.size >= BATCH_PAGES || this.batchBytes >= BATCH_BYTES) await this.flush();
+  }
+
+  private async responseIn(record: WarcRecord, method: string): Promise<Response> {
+    const { fields, block } = record;
+    const type = typeOf(record);
+    if (block === 'damaged') throw new Unusable('it fails its WARC-Block-Digest');
+    if (block === 'too-large' || (type === 'resource' && block.length > this.maxBytes))
+      throw new Unusable(`its body passes maxBytes (${this.maxBytes})`);
+    if (type === 'revisit') return readResponse(block, method, this.maxBytes, await this.revisited(record));
+    if (fields.has('warc-truncated')) throw new Unusable('the tool that wrote it cut it short');
+    if (fields.has('warc-segment-number')) throw new Unusable('it is split into segments');
+    if (type === 'response') return readResponse(block, method, this.maxBytes);
+    const contentType = fields.get('content-type');
+    return { status: 200, headers: contentType === undefined ? [] : [['content-type', contentType]], body: block };
+  }
+
+  private notePayload(exchange: string, digest: string | undefined): void {
+    this.payloadOfExchange.set(exchange, digest ?? '');
+    if (digest !== undefined) this.payloads.set(digest, exchange);
+  }
+
+  private async revisited({ fields }: WarcRecord): Promise<Uint8Array> {
+    const digest = fields.get('warc-payload-digest') ?? '';
+    const exchange = this.payloads.get(digest);
+    // A later capture may have taken that exchange.
+    if (exchange !== undefined && this.payloadOfExchange.get(exchange) === digest) {
+      const snapshot = this.batch.get(exchange) ?? (this.begun && (await this.store.cache.get(this.begun.id, exchange)));
+      if (snapshot !== undefined) return snapshot.body;
+    }
+    throw new Unusable('it revisits a page that is not in the files before it');
+  }
+
+  private async flush(): Promise<void> {
+    const { store, spider } = this;
+    const pages = [...this.batch];
+    this.batch.clear();
+    this.batchBytes = 0;
+    if (pages.length === 0) return;
+    // No command's arguments have an empty digest, so no crawl resumes this run.
+    const blank = { replays: null, args: {}, secretArgs: [], argsDigest: '', overrides: {}, codeDigest: '' };
+    const run = (this.begun ??= store.beginRun({ ...blank, spider, kind: 'crawl', imported: true }));
+    await Promise.all(pages.map(([exchange, snapshot]) => store.cache.put(run.id, exchange, snapshot)));
+    const visits = pages.map(([exchange, { url }]) => ({ url, exchange, callback: '' }));
+    this.pages += await store.addVisits(run, visits);
+  }
+}

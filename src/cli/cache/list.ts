@@ -1,0 +1,100 @@
+/** `weir cache stats`, `ls` and `verify`. */
+import { once } from 'node:events';
+import { verifyRun } from '../../archive/verify.js';
+import { withoutCredentials } from '../../download/credentials.js';
+import { parseContentType } from '../../encoding/content-type.js';
+import { headerOf } from '../../model/visit.js';
+import { pagesElsewhere } from '../../store/errors.js';
+import { STORE_FORMAT } from '../../store/format.js';
+import type { Store } from '../../store/store.js';
+import { storedPagesOf } from '../../store/stored-pages.js';
+import type { RunRecord } from '../../store/tables.js';
+import { count, print, say, writeData } from '../terminal.js';
+import type { RunArguments } from './arguments.js';
+import { diskBytesOf, size, withRuns } from './open.js';
+
+export interface ListArguments extends RunArguments {
+  readonly json: boolean | undefined;
+  readonly match?: string;
+}
+
+/** A run whose pages are elsewhere is named, and makes the command fail, but doesn't stop it. */
+export function reachable(store: Store, runs: readonly RunRecord[]): RunRecord[] {
+  for (const run of runs.filter((each) => !store.reachesPagesOf(each))) {
+    say(pagesElsewhere(run).message);
+    process.exitCode = 1;
+  }
+  return runs.filter((run) => store.reachesPagesOf(run));
+}
+
+export function stats(argv: ListArguments): Promise<void> {
+  return withRuns(argv, 'all', async (store, all) => {
+    const bodies = new Set<string>();
+    const runs = [];
+    for (const run of reachable(store, all)) {
+      const statuses: Record<number, number> = {};
+      let [pages, bytes] = [0, 0];
+      for await (const { record } of storedPagesOf(store, run)) {
+        pages++;
+        bytes += record.bodyLength;
+        statuses[record.status] = (statuses[record.status] ?? 0) + 1;
+        bodies.add(record.bodyHash);
+      }
+      const kind = run.imported === true ? 'import' : run.kind;
+      runs.push({ run: run.id, spider: run.spider, kind, startedAt: new Date(run.startedAt).toISOString(), pages, bytes, statuses });
+    }
+    const pages = runs.reduce((sum, run) => sum + run.pages, 0);
+    const bytes = runs.reduce((sum, run) => sum + run.bytes, 0);
+    const [folder, diskBytes] = [store.folder, diskBytesOf(store.folder)];
+    if (argv.json)
+      return writeData(`${JSON.stringify({ folder, format: STORE_FORMAT, diskBytes, pages, bodies: bodies.size, bytes, runs }, null, 2)}\n`);
+    print(`${folder}: format ${STORE_FORMAT}, ${size(diskBytes)} on disk`);
+    print(`${count(pages, 'page')} of ${size(bytes)} as served, with ${bodies.size.toLocaleString('en')} distinct ${bodies.size === 1 ? 'body' : 'bodies'}`);
+    if (all.some((run) => run.hasPagesOutside)) print("Pages in the pageStore setting's keyv store don't count toward the disk.");
+    for (const run of runs) {
+      const statuses = Object.entries(run.statuses).map(([status, amount]) => `${status}: ${amount.toLocaleString('en')}`);
+      const title = `run ${run.run}  ${run.spider}  ${run.kind}  ${run.startedAt.slice(0, 16).replace('T', ' ')} UTC`;
+      print(`  ${title}  ${count(run.pages, 'page')}, ${size(run.bytes)}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`);
+    }
+  });
+}
+
+export function ls(argv: ListArguments): Promise<void> {
+  return withRuns(argv, 'latest', async (store, runs) => {
+    for (const run of reachable(store, runs)) {
+      for await (const { record, callbacks } of storedPagesOf(store, run)) {
+        const { status, bodyLength: bytes } = record;
+        const url = withoutCredentials(record.url);
+        if (!url.includes(argv.match ?? '')) continue;
+        const type = parseContentType(headerOf(record, 'content-type')).essence;
+        const fetchedAt = new Date(record.fetchedAt).toISOString();
+        if (argv.json) writeData(`${JSON.stringify({ run: run.id, url, status, type, bytes, fetchedAt, callbacks })}\n`);
+        else print(`${run.id}  ${status}  ${size(bytes).padStart(8)}  ${(type || '-').padEnd(16)}  ${url}`);
+        // A slow reader must not make the list pile up in memory, and one that has gone ends it.
+        if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => {});
+        if (process.stdout.errored !== null) return;
+      }
+    }
+  });
+}
+
+export function verify(argv: ListArguments): Promise<void> {
+  return withRuns(argv, 'all', async (store, runs) => {
+    const damaged = [];
+    let pages = 0;
+    for (const run of reachable(store, runs)) {
+      for await (const { exchange, damage } of verifyRun(store, run)) {
+        pages++;
+        if (damage === undefined) continue;
+        const url = withoutCredentials(exchange.url);
+        damaged.push({ run: run.id, url, damage });
+        if (!argv.json) print(`Damaged in run ${run.id}: ${url}: ${damage}`);
+      }
+    }
+    if (argv.json) writeData(`${JSON.stringify({ pages, damaged }, null, 2)}\n`);
+    else print(`Checked ${count(pages, 'page')}: ${damaged.length === 0 ? 'none' : damaged.length.toLocaleString('en')} damaged.`);
+    if (damaged.length === 0) return;
+    say('A damaged page counts as missing. weir reparse <spider> --fetch-missing downloads it again.');
+    process.exitCode = 1;
+  });
+}

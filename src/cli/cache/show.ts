@@ -1,0 +1,73 @@
+import { isUtf8 } from 'node:buffer';
+import { withoutCredentials } from '../../download/credentials.js';
+import { UsageError, WeirError } from '../../model/errors.js';
+import { canonicalUrl } from '../../model/urls.js';
+import type { Snapshot } from '../../model/visit.js';
+import { pageOf } from '../../runner/inline-runner.js';
+import type { Store } from '../../store/store.js';
+import { exchangesOf } from '../../store/stored-pages.js';
+import type { RunRecord } from '../../store/tables.js';
+import { print, say, writeData } from '../terminal.js';
+import type { RunArguments } from './arguments.js';
+import { reachable } from './list.js';
+import { size, withRuns } from './open.js';
+
+export interface ShowArguments extends RunArguments {
+  readonly url: string;
+  readonly raw: boolean | undefined;
+  readonly decoded: boolean | undefined;
+  readonly json: boolean | undefined;
+}
+
+/** The plain GET first. The answers to forms, and URLs with a password, are found only by a walk. */
+function* exchangesAt(store: Store, run: RunRecord, url: string): Iterable<string> {
+  yield store.fingerprints.ofExchange({ method: 'GET', url, body: null });
+  const wanted = canonicalUrl(withoutCredentials(url));
+  for (const each of exchangesOf(store, run)) if (canonicalUrl(withoutCredentials(each.url)) === wanted) yield each.exchange;
+}
+
+async function find(store: Store, runs: readonly RunRecord[], url: string): Promise<[RunRecord, Snapshot]> {
+  for (const run of runs.toReversed()) {
+    for (const exchange of exchangesAt(store, run, url)) {
+      const snapshot = await store.cache.get(run.id, exchange);
+      if (snapshot !== undefined) return [run, snapshot];
+      const damage = await store.cache.damageOf(run.id, exchange);
+      if (damage !== undefined) throw new WeirError(`${withoutCredentials(url)} is damaged in run ${run.id}: ${damage}.`);
+    }
+  }
+  throw new WeirError(`${withoutCredentials(url)} is not in the cache. weir cache ls lists what is.`);
+}
+
+/** A header has a character for each byte, and those bytes are most often UTF-8. */
+function legible(value: string): string {
+  const bytes = Buffer.from(value, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : value;
+}
+
+export async function show(argv: ShowArguments): Promise<void> {
+  const wanted = URL.parse(argv.url);
+  if (wanted === null) throw new UsageError(`"${withoutCredentials(argv.url)}" is not a URL. weir cache ls lists them.`);
+  await withRuns(argv, 'all', async (store, runs, settings) => {
+    const [run, snapshot] = await find(store, reachable(store, runs), wanted.href);
+    const { status, headers, body, declaredCharset } = snapshot;
+    if (argv.raw && !process.stdout.isTTY) return void process.stdout.write(body);
+    if (argv.raw) return writeData(Buffer.from(body).toString());
+    // A crawl's own encoding settings hold, as they do in a reparse.
+    const given = Object.entries(run.overrides).filter(([name]) => !argv.set.some((pair) => pair.startsWith(`${name}=`)));
+    const page = pageOf(snapshot, { ...settings, ...Object.fromEntries(given) });
+    if (argv.decoded) return writeData(page.source);
+    const [url, fetchedAt] = [withoutCredentials(snapshot.url), new Date(snapshot.fetchedAt).toISOString()];
+    const { encoding } = page;
+    if (argv.json) {
+      const facts = { run: run.id, url, status, fetchedAt, headers, bytes: body.length, declaredCharset, encoding };
+      return writeData(`${JSON.stringify(facts, null, 2)}\n`);
+    }
+    print(`${status} ${url}`);
+    for (const [name, value] of headers) print(`${name}: ${legible(value)}`);
+    print(`\nrun               ${run.id} of ${run.spider}, fetched ${fetchedAt}`);
+    print(`body              ${size(body.length)}`);
+    print(`declared charset  ${declaredCharset ?? 'none in the header'}`);
+    print(`decoded as        ${encoding.name} (${encoding.source})`);
+    say('Add --raw for the bytes of the body, or --decoded for its text.');
+  });
+}
