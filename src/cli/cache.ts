@@ -6,7 +6,7 @@ function subcommands(cache: Argv): Argv {
     .command(
       'stats',
       'Count the pages of each run, and the disk that they take',
-      (yargs) => runArguments(yargs).option('json', JSON_OPTION),
+      (yargs) => runArguments(yargs).option('json', JSON_OPTION).example('$0 cache stats', ''),
       async (argv) => (await import('./cache/list.js')).stats(argv),
     )
     .command(
@@ -15,7 +15,7 @@ function subcommands(cache: Argv): Argv {
       (yargs) =>
         runArguments(yargs)
           .option('match', { type: 'string', nargs: 1, describe: 'Only the pages whose URL holds this text' })
-          .option('json', { ...JSON_OPTION, describe: 'Print JSON Lines' }),
+          .option('json', { ...JSON_OPTION, describe: 'Print JSON Lines' }).example('$0 cache ls --match /product/', ''),
       async (argv) => (await import('./cache/list.js')).ls(argv),
     )
     .command(
@@ -27,13 +27,13 @@ function subcommands(cache: Argv): Argv {
           .option('raw', { type: 'boolean', describe: 'Print only the bytes of the body' })
           .option('decoded', { type: 'boolean', describe: 'Print only the text of the body, in UTF-8' })
           .option('json', JSON_OPTION)
-          .conflicts({ raw: ['decoded', 'json'], decoded: 'json' }),
+          .conflicts({ raw: ['decoded', 'json'], decoded: 'json' }).example('$0 cache show http://127.0.0.1:8123/product/1 --decoded', ''),
       async (argv) => (await import('./cache/show.js')).show(argv),
     )
     .command(
       'verify',
       'Check every page against its checksums',
-      (yargs) => runArguments(yargs).option('json', JSON_OPTION),
+      (yargs) => runArguments(yargs).option('json', JSON_OPTION).example('$0 cache verify --spider shop', ''),
       async (argv) => (await import('./cache/list.js')).verify(argv),
     )
     .command(

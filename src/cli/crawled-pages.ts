@@ -36,7 +36,7 @@ export async function* crawledPages(
   const project = Project.around(process.cwd());
   const { spider } = await project.loadSpider(spiderName);
   const own = await project.settingsFor(spider, overrides);
-  const { store, crawl } = await Store.atLatestCrawl(own.dataDir, spider.name);
+  const { store, crawl } = await Store.atLatestCrawl(own.dataDir, spider.name, own.pageStore);
   const given = overriddenNames(overrides, process.env);
   const inherited = Object.entries(crawl.overrides).filter(([name]) => !given.includes(name));
   const settings = { ...own, ...Object.fromEntries(inherited) };

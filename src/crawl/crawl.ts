@@ -132,7 +132,7 @@ async function crawlAlone(store: Store, downloader: Downloader, job: CrawlJob): 
 export async function crawl(job: CrawlJob): Promise<Result> {
   const downloader = new Downloader(job.settings);
   try {
-    const store = new Store(job.settings.dataDir);
+    const store = new Store(job.settings.dataDir, job.settings.pageStore);
     const result = await crawlAlone(store, downloader, job).finally(() => store.close());
     const { onFinished = (forget): void => forget() } = job;
     if (result.stoppedBy === undefined) onFinished(() => store.removeWorkFolder(result.run));

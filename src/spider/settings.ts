@@ -5,11 +5,12 @@ import { UsageError } from '../model/errors.js';
 import { nearest } from '../model/nearest.js';
 import type { Rules } from '../model/setting-rules.js';
 import { OUTPUT_RULES, type OutputSettings } from '../output/settings.js';
+import { STORE_RULES, type StoreSettings } from '../store/settings.js';
 import { CRAWL_RULES, type CrawlSettings } from './crawl-settings.js';
 
-export interface Settings extends CrawlSettings, DownloadSettings, EncodingSettings, OutputSettings {}
+export interface Settings extends CrawlSettings, DownloadSettings, EncodingSettings, OutputSettings, StoreSettings {}
 
-const RULES: Rules<Settings> = { ...CRAWL_RULES, ...DOWNLOAD_RULES, ...ENCODING_RULES, ...OUTPUT_RULES };
+const RULES: Rules<Settings> = { ...CRAWL_RULES, ...DOWNLOAD_RULES, ...ENCODING_RULES, ...OUTPUT_RULES, ...STORE_RULES };
 
 const NAMES = Object.keys(RULES) as (keyof Settings)[];
 
