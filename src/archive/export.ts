@@ -43,7 +43,11 @@ function infoRecord(id: string): Buffer {
 }
 
 /** A WARC 1.1 file, a record at a time. The store keeps no requests, so there are only responses. */
-export async function* exportWarc(store: Store, runs: readonly RunRecord[], options: ExportOptions): AsyncGenerator<Buffer> {
+export async function* exportWarc(
+  store: Store,
+  runs: readonly RunRecord[],
+  options: ExportOptions,
+): AsyncGenerator<Buffer> {
   const packed = (record: Buffer): Buffer => (options.isGzipped ? gzipSync(record) : record);
   const infoId = newRecordId();
   yield packed(infoRecord(infoId));

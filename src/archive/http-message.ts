@@ -20,7 +20,8 @@ export class Unusable extends Error {}
 
 export function headBytesOf({ status, headers, body }: Response): Buffer {
   const lines = headers.map(([name, value]) => {
-    const isOutdated = /^(?:content|transfer)-encoding$/.test(name) || (name === 'content-length' && value !== `${body.length}`);
+    const isOutdated =
+      /^(?:content|transfer)-encoding$/.test(name) || (name === 'content-length' && value !== `${body.length}`);
     return `${isOutdated ? AS_SENT : ''}${name}: ${value.replaceAll(/[\r\n]/g, ' ')}\r\n`;
   });
   return Buffer.from(`HTTP/1.1 ${status} ${STATUS_CODES[status] ?? ''}\r\n${lines.join('')}\r\n`, 'latin1');
@@ -60,7 +61,9 @@ export async function readResponse(block: Buffer, method: string, most: number, 
     const head = reader.take(block);
     if (head === undefined) throw new Unusable('its HTTP headers have no end');
     const body = known ?? (hasBody(method, head) ? await bodyOf(head, reader.rest, most) : Buffer.alloc(0));
-    const headers = head.headers.map(([name, value]) => [name.startsWith(AS_SENT) ? name.slice(AS_SENT.length) : name, value] as const);
+    const headers = head.headers.map(
+      ([name, value]) => [name.startsWith(AS_SENT) ? name.slice(AS_SENT.length) : name, value] as const,
+    );
     return { status: head.status, headers, body };
   } catch (error) {
     throw error instanceof DownloadError ? new Unusable(error.message) : error;

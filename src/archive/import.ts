@@ -1,11 +1,13 @@
+import { emptySummary, type Summary } from '../crawl/summary.js';
 import { compressedLimit } from '../download/body/codings.js';
 import { withoutCredentials } from '../download/credentials.js';
 import { MAX_HEAD_BYTES, valuesOf } from '../download/http/fields.js';
 import { charsetOf } from '../encoding/content-type.js';
 import { isHttpUrl } from '../model/request.js';
-import { isTransient } from '../model/statuses.js';
+import { isSuccess, isTransient } from '../model/statuses.js';
 import type { Snapshot } from '../model/visit.js';
 import type { Store } from '../store/store.js';
+import { storedPagesOf } from '../store/stored-pages.js';
 import type { RunRecord } from '../store/tables.js';
 import { type Capture, capturesIn, typeOf } from './captures.js';
 import { readRequest, readResponse, type Response, Unusable } from './http-message.js';
@@ -69,9 +71,17 @@ export class Importer {
   /** Gives the run, unless there was no page for one. */
   async finish(): Promise<RunRecord | undefined> {
     await this.flush();
-    await this.store.synced();
+    const { store, begun: run } = this;
+    if (run === undefined) return undefined;
+    const summary = emptySummary();
+    for await (const { record } of storedPagesOf(store, run)) if (isSuccess(record.status)) summary.pages++;
+    const ledger = store.ledgerOf(run, () => ({ lane: '', rank: 0 }));
+    ledger.notes<Summary>('summary').set('', summary);
+    await ledger.written();
+    await store.synced();
+    store.removeWorkFolder(run);
     const now = Date.now();
-    return this.begun && this.store.updateRun(this.begun, { stoppedAt: now, finishedAt: now });
+    return store.updateRun(run, { stoppedAt: now, finishedAt: now });
   }
 
   private async take(url: string, { record, request }: Capture): Promise<void> {
@@ -84,7 +94,8 @@ export class Importer {
     const exchange = FINGERPRINT.test(mark) ? mark : this.store.fingerprints.ofExchange({ method, url, body });
     const date = Date.parse(fields.get('warc-date') ?? '');
     const fetchedAt = Number.isNaN(date) ? Date.now() : date;
-    const earlier = this.batch.get(exchange) ?? (this.begun && (await this.store.cache.record(this.begun.id, exchange)));
+    const earlier =
+      this.batch.get(exchange) ?? (this.begun && (await this.store.cache.record(this.begun.id, exchange)));
     if (earlier !== undefined) this.superseded++;
     if (earlier !== undefined && earlier.fetchedAt > fetchedAt) return;
 
@@ -119,7 +130,8 @@ export class Importer {
     const exchange = this.payloads.get(digest);
     // A later capture may have taken that exchange.
     if (exchange !== undefined && this.payloadOfExchange.get(exchange) === digest) {
-      const snapshot = this.batch.get(exchange) ?? (this.begun && (await this.store.cache.get(this.begun.id, exchange)));
+      const snapshot =
+        this.batch.get(exchange) ?? (this.begun && (await this.store.cache.get(this.begun.id, exchange)));
       if (snapshot !== undefined) return snapshot.body;
     }
     throw new Unusable('it revisits a page that is not in the files before it');

@@ -19,7 +19,9 @@ export function timeBefore(age: string, now: number): number {
   if (amount !== undefined) return now - Number(amount) * UNITS[unit] * 1000;
   const time = /^\d{4}-\d\d-\d\d(?:$|T)/.test(age) ? Date.parse(age) : Number.NaN;
   if (Number.isNaN(time))
-    throw new UsageError(`--older-than takes an age such as 90m, 12h, 30d or 2w, or a date as YYYY-MM-DD, not "${age}".`);
+    throw new UsageError(
+      `--older-than takes an age such as 90m, 12h, 30d or 2w, or a date as YYYY-MM-DD, not "${age}".`,
+    );
   return time;
 }
 
@@ -27,7 +29,8 @@ function named(all: readonly RunRecord[], { runs: ids, spider }: PruneRules): Ru
   for (const id of ids) {
     const run = all.find((each) => each.id === id);
     if (run === undefined) throw new UsageError(`There is no run ${id}. weir runs lists them.`);
-    if ((spider ?? run.spider) !== run.spider) throw new UsageError(`Run ${id} is of "${run.spider}", not "${spider}".`);
+    if ((spider ?? run.spider) !== run.spider)
+      throw new UsageError(`Run ${id} is of "${run.spider}", not "${spider}".`);
   }
   const chosen = all.filter(({ id, replays }) => ids.includes(id) || (replays !== null && ids.includes(replays)));
   for (const run of chosen) {

@@ -15,7 +15,8 @@ function subcommands(cache: Argv): Argv {
       (yargs) =>
         runArguments(yargs)
           .option('match', { type: 'string', nargs: 1, describe: 'Only the pages whose URL holds this text' })
-          .option('json', { ...JSON_OPTION, describe: 'Print JSON Lines' }).example('$0 cache ls --match /product/', ''),
+          .option('json', { ...JSON_OPTION, describe: 'Print JSON Lines' })
+          .example('$0 cache ls --match /product/', ''),
       async (argv) => (await import('./cache/list.js')).ls(argv),
     )
     .command(
@@ -27,7 +28,8 @@ function subcommands(cache: Argv): Argv {
           .option('raw', { type: 'boolean', describe: 'Print only the bytes of the body' })
           .option('decoded', { type: 'boolean', describe: 'Print only the text of the body, in UTF-8' })
           .option('json', JSON_OPTION)
-          .conflicts({ raw: ['decoded', 'json'], decoded: 'json' }).example('$0 cache show http://127.0.0.1:8123/product/1 --decoded', ''),
+          .conflicts({ raw: ['decoded', 'json'], decoded: 'json' })
+          .example('$0 cache show http://127.0.0.1:8123/product/1 --decoded', ''),
       async (argv) => (await import('./cache/show.js')).show(argv),
     )
     .command(
@@ -42,7 +44,11 @@ function subcommands(cache: Argv): Argv {
       (yargs) =>
         runArguments(yargs)
           .describe('run', 'Remove this run. A crawl takes its reparses with it')
-          .option('older-than', { type: 'string', nargs: 1, describe: 'Remove crawls last used before this age or date' })
+          .option('older-than', {
+            type: 'string',
+            nargs: 1,
+            describe: 'Remove crawls last used before this age or date',
+          })
           .option('keep', { type: 'number', nargs: 1, describe: "Spare this many of each spider's newest crawls" })
           .option('dry-run', { type: 'boolean', describe: 'List what would go, and remove nothing' })
           .example('$0 cache prune --older-than 30d --keep 1', ''),

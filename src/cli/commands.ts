@@ -1,5 +1,7 @@
 /** Commands import what they need inside their handlers, so that listing them costs next to nothing. */
 import type { CommandModule } from 'yargs';
+import { cacheCommand } from './cache.js';
+import { compareCommand } from './compare.js';
 import { crawlCommand } from './crawl.js';
 import { diffCommand } from './diff.js';
 import { encodingsCommand } from './encodings.js';
@@ -21,8 +23,8 @@ export type Command = Pick<CommandModule, 'command' | 'aliases' | 'describe'>;
 /** By the heading that each has in `weir --help`. */
 export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {
   Projects: [newCommand, generateCommand, listCommand, practiceCommand],
-  Crawling: [crawlCommand, reparseCommand, runsCommand, diffCommand],
-  'Looking around': [shellCommand, fetchCommand, whyCommand, encodingsCommand],
+  Crawling: [crawlCommand, reparseCommand, runsCommand, diffCommand, cacheCommand],
+  'Looking around': [shellCommand, fetchCommand, whyCommand, compareCommand, encodingsCommand],
   Other: [fixTextCommand, versionCommand],
 };
 

@@ -4,15 +4,28 @@ import { count, print } from './terminal.js';
 const SHOWN_PAGES = 5;
 
 function rowOf({ name, version, results, ms, weirMs, bytes, differences, failures }: EngineReport): string[] {
-  const timing = ms === 0 ? ['-', '-', '-'] : [`${ms.toFixed(ms < 1 ? 3 : 1)} ms`, (bytes / ms / 1000).toFixed(1), `${(ms / weirMs).toFixed(1)}x`];
+  const timing =
+    ms === 0
+      ? ['-', '-', '-']
+      : [`${ms.toFixed(ms < 1 ? 3 : 1)} ms`, (bytes / ms / 1000).toFixed(1), `${(ms / weirMs).toFixed(1)}x`];
   const outcome = [
     ...(differences.length > 0 ? [`differs on ${count(differences.length, 'page')}`] : []),
     ...(failures.length > 0 ? [`fails on ${count(failures.length, 'page')}`] : []),
   ];
-  return [`${name} ${version}`, ...timing, results.toLocaleString('en'), name === 'weir' ? '' : outcome.join(', ') || 'the same'];
+  return [
+    `${name} ${version}`,
+    ...timing,
+    results.toLocaleString('en'),
+    name === 'weir' ? '' : outcome.join(', ') || 'the same',
+  ];
 }
 
-function printSome<Entry>(title: string, entries: readonly Entry[], showsAll: boolean, printOne: (entry: Entry) => void): void {
+function printSome<Entry>(
+  title: string,
+  entries: readonly Entry[],
+  showsAll: boolean,
+  printOne: (entry: Entry) => void,
+): void {
   if (entries.length === 0) return;
   print(`\n${title} on ${count(entries.length, 'page')}:`);
   (showsAll ? entries : entries.slice(0, SHOWN_PAGES)).forEach(printOne);
@@ -25,11 +38,18 @@ export function printComparison({ query, pages, bytes, engines }: ComparisonRepo
   const widths = rows[0].map((_, column) => Math.max(...rows.map((row) => row[column].length)));
   for (const row of rows) {
     const isText = (column: number): boolean => column === 0 || column === row.length - 1;
-    print(row.map((cell, at) => (isText(at) ? cell.padEnd(widths[at]) : cell.padStart(widths[at]))).join('  ').trimEnd());
+    print(
+      row
+        .map((cell, at) => (isText(at) ? cell.padEnd(widths[at]) : cell.padStart(widths[at])))
+        .join('  ')
+        .trimEnd(),
+    );
   }
   for (const { name, differences, failures } of engines) {
     printSome(`${name} differs from weir`, differences, showsAll, (difference) => {
-      print(`  ${difference.page}: ${count(difference.count, 'result')} to weir's ${difference.weirCount}. Number ${difference.at} is`);
+      print(
+        `  ${difference.page}: ${count(difference.count, 'result')} to weir's ${difference.weirCount}. Number ${difference.at} is`,
+      );
       print(`    ${'weir'.padEnd(name.length)}  ${difference.weir ?? '(none)'}`);
       print(`    ${name}  ${difference.other ?? '(none)'}`);
     });

@@ -45,7 +45,8 @@ async function openEngines(list: string | undefined, opened: Engine[]): Promise<
   const names = new Set(list?.toLowerCase().split(/[\s,]+/) ?? openers.keys());
   for (const name of [...names].filter((each) => each !== 'weir' && each !== '')) {
     const open = openers.get(name);
-    if (open === undefined) throw new UsageError(`Unknown engine "${name}". There are: ${[...openers.keys()].join(', ')}.`);
+    if (open === undefined)
+      throw new UsageError(`Unknown engine "${name}". There are: ${[...openers.keys()].join(', ')}.`);
     try {
       opened.push(await open());
     } catch (error) {

@@ -7,9 +7,19 @@ export const compareCommand: CommandModule<object, CompareArguments> = {
   describe: 'Time a selector in weir and in other engines, and list the pages where they differ',
   builder: (yargs) =>
     storeArguments(yargs, "Use the pages of this spider's latest crawl")
-      .positional('files', { type: 'string', array: true, default: [], defaultDescription: 'none', describe: 'Pages, or folders of them' })
+      .positional('files', {
+        type: 'string',
+        array: true,
+        default: [],
+        defaultDescription: 'none',
+        describe: 'Pages, or folders of them',
+      })
       .option('css', { type: 'string', nargs: 1, demandOption: true, describe: 'The selector' })
-      .option('engines', { type: 'string', nargs: 1, describe: 'Only these, with commas: cheerio, htmlparser2, node-html-parser, chromium' })
+      .option('engines', {
+        type: 'string',
+        nargs: 1,
+        describe: 'Only these, with commas: cheerio, htmlparser2, node-html-parser, chromium',
+      })
       .option('callback', { type: 'string', nargs: 1, describe: 'Only the pages that this callback got' })
       .option('match', { type: 'string', nargs: 1, describe: 'Only the pages whose URL holds this text' })
       .option('limit', { type: 'number', nargs: 1, describe: 'Stop after this many pages' })

@@ -10,7 +10,13 @@ import { CRAWL_RULES, type CrawlSettings } from './crawl-settings.js';
 
 export interface Settings extends CrawlSettings, DownloadSettings, EncodingSettings, OutputSettings, StoreSettings {}
 
-const RULES: Rules<Settings> = { ...CRAWL_RULES, ...DOWNLOAD_RULES, ...ENCODING_RULES, ...OUTPUT_RULES, ...STORE_RULES };
+const RULES: Rules<Settings> = {
+  ...CRAWL_RULES,
+  ...DOWNLOAD_RULES,
+  ...ENCODING_RULES,
+  ...OUTPUT_RULES,
+  ...STORE_RULES,
+};
 
 const NAMES = Object.keys(RULES) as (keyof Settings)[];
 

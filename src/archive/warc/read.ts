@@ -50,8 +50,7 @@ export function uriIn(fields: ReadonlyMap<string, string>, name: string): string
 
 /** The first line that isn't blank, or nothing at the end. */
 async function firstLine(reader: ByteReader): Promise<Buffer | undefined> {
-  for (let line; (line = await reader.through(LF, 1024)).length > 0;)
-    if (/[^\s\0]/.test(line.toString())) return line;
+  for (let line; (line = await reader.through(LF, 1024)).length > 0;) if (/[^\s\0]/.test(line.toString())) return line;
   return undefined;
 }
 
@@ -121,7 +120,11 @@ export async function* readWarc(source: AsyncIterable<Buffer>, most: number): As
         block = await readBlock(reader, fields, most);
       } catch (error) {
         if (!(error instanceof Break)) throw error;
-        throw new BrokenArchive(error.message, { record, offset: offset ?? memberOffset }, uriIn(fields, 'warc-target-uri'));
+        throw new BrokenArchive(
+          error.message,
+          { record, offset: offset ?? memberOffset },
+          uriIn(fields, 'warc-target-uri'),
+        );
       }
       yield { record, offset, fields, block };
     }

@@ -8,7 +8,10 @@ export function newRecordId(): string {
 }
 
 /** One record of WARC 1.1. Its length and its block's digest are added to `fields`, and those with no value left out. */
-export function warcRecord(fields: Readonly<Record<string, string | undefined>>, ...block: readonly Uint8Array[]): Buffer {
+export function warcRecord(
+  fields: Readonly<Record<string, string | undefined>>,
+  ...block: readonly Uint8Array[]
+): Buffer {
   const length = block.reduce((sum, piece) => sum + piece.length, 0);
   const all = { ...fields, 'WARC-Block-Digest': labelledDigest(...block), 'Content-Length': String(length) };
   const lines = Object.entries<string | undefined>(all).flatMap(([name, value]) =>

@@ -59,6 +59,8 @@ export async function exportPages(argv: ExportArguments): Promise<void> {
       throw error instanceof WeirError ? error : new WeirError(`Can't write ${file}: ${messageOf(error)}`);
     }
     const ids = runs.map(({ id }) => id).join(', ');
-    say(`Exported ${count(pages, 'page')} of run${runs.length === 1 ? '' : 's'} ${ids}${file === '-' ? '' : ` to ${file}`}.`);
+    say(
+      `Exported ${count(pages, 'page')} of run${runs.length === 1 ? '' : 's'} ${ids}${file === '-' ? '' : ` to ${file}`}.`,
+    );
   });
 }

@@ -23,7 +23,8 @@ function where({ record, offset }: Place): string {
 
 async function onlySpider(): Promise<string> {
   const names = (await Project.around(process.cwd()).survey()).spiders.map(({ spider }) => spider.name);
-  if (names.length > 1) throw new UsageError(`Say whose pages these are, with --spider and one of: ${names.join(', ')}.`);
+  if (names.length > 1)
+    throw new UsageError(`Say whose pages these are, with --spider and one of: ${names.join(', ')}.`);
   return names[0] ?? DEFAULT_SPIDER;
 }
 
@@ -68,9 +69,13 @@ export async function importPages(argv: ImportArguments): Promise<void> {
     if (run === undefined) throw new WeirError('No page was imported.');
     const notes = [
       ...(leftOut > 0 ? [`${leftOut.toLocaleString('en')} left out`] : []),
-      ...(importer.superseded > 0 ? [`${count(importer.superseded, 'capture')} gave way to a later one of the same URL`] : []),
+      ...(importer.superseded > 0
+        ? [`${count(importer.superseded, 'capture')} gave way to a later one of the same URL`]
+        : []),
     ];
-    say(`Imported ${count(importer.pages, 'page')} as run ${run.id} of "${spider}"${notes.length > 0 ? ` (${notes.join(', ')})` : ''}.`);
+    say(
+      `Imported ${count(importer.pages, 'page')} as run ${run.id} of "${spider}"${notes.length > 0 ? ` (${notes.join(', ')})` : ''}.`,
+    );
     say(`To run a callback on each: weir reparse ${shellWord(name)} --every-page parse`);
   } finally {
     await store.close();

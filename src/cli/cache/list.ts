@@ -41,20 +41,37 @@ export function stats(argv: ListArguments): Promise<void> {
         bodies.add(record.bodyHash);
       }
       const kind = run.imported === true ? 'import' : run.kind;
-      runs.push({ run: run.id, spider: run.spider, kind, startedAt: new Date(run.startedAt).toISOString(), pages, bytes, statuses });
+      runs.push({
+        run: run.id,
+        spider: run.spider,
+        kind,
+        startedAt: new Date(run.startedAt).toISOString(),
+        pages,
+        bytes,
+        statuses,
+      });
     }
     const pages = runs.reduce((sum, run) => sum + run.pages, 0);
     const bytes = runs.reduce((sum, run) => sum + run.bytes, 0);
     const [folder, diskBytes] = [store.folder, diskBytesOf(store.folder)];
     if (argv.json)
-      return writeData(`${JSON.stringify({ folder, format: STORE_FORMAT, diskBytes, pages, bodies: bodies.size, bytes, runs }, null, 2)}\n`);
+      return writeData(
+        `${JSON.stringify({ folder, format: STORE_FORMAT, diskBytes, pages, bodies: bodies.size, bytes, runs }, null, 2)}\n`,
+      );
     print(`${folder}: format ${STORE_FORMAT}, ${size(diskBytes)} on disk`);
-    print(`${count(pages, 'page')} of ${size(bytes)} as served, with ${bodies.size.toLocaleString('en')} distinct ${bodies.size === 1 ? 'body' : 'bodies'}`);
-    if (all.some((run) => run.hasPagesOutside)) print("Pages in the pageStore setting's keyv store don't count toward the disk.");
+    print(
+      `${count(pages, 'page')} of ${size(bytes)} as served, with ${bodies.size.toLocaleString('en')} distinct ${bodies.size === 1 ? 'body' : 'bodies'}`,
+    );
+    if (all.some((run) => run.hasPagesOutside))
+      print("Pages in the pageStore setting's keyv store don't count toward the disk.");
     for (const run of runs) {
-      const statuses = Object.entries(run.statuses).map(([status, amount]) => `${status}: ${amount.toLocaleString('en')}`);
+      const statuses = Object.entries(run.statuses).map(
+        ([status, amount]) => `${status}: ${amount.toLocaleString('en')}`,
+      );
       const title = `run ${run.run}  ${run.spider}  ${run.kind}  ${run.startedAt.slice(0, 16).replace('T', ' ')} UTC`;
-      print(`  ${title}  ${count(run.pages, 'page')}, ${size(run.bytes)}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`);
+      print(
+        `  ${title}  ${count(run.pages, 'page')}, ${size(run.bytes)}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`,
+      );
     }
   });
 }
@@ -68,7 +85,8 @@ export function ls(argv: ListArguments): Promise<void> {
         if (!url.includes(argv.match ?? '')) continue;
         const type = parseContentType(headerOf(record, 'content-type')).essence;
         const fetchedAt = new Date(record.fetchedAt).toISOString();
-        if (argv.json) writeData(`${JSON.stringify({ run: run.id, url, status, type, bytes, fetchedAt, callbacks })}\n`);
+        if (argv.json)
+          writeData(`${JSON.stringify({ run: run.id, url, status, type, bytes, fetchedAt, callbacks })}\n`);
         else print(`${run.id}  ${status}  ${size(bytes).padStart(8)}  ${(type || '-').padEnd(16)}  ${url}`);
         // A slow reader must not make the list pile up in memory, and one that has gone ends it.
         if (process.stdout.writableNeedDrain) await once(process.stdout, 'drain').catch(() => {});
@@ -92,7 +110,10 @@ export function verify(argv: ListArguments): Promise<void> {
       }
     }
     if (argv.json) writeData(`${JSON.stringify({ pages, damaged }, null, 2)}\n`);
-    else print(`Checked ${count(pages, 'page')}: ${damaged.length === 0 ? 'none' : damaged.length.toLocaleString('en')} damaged.`);
+    else
+      print(
+        `Checked ${count(pages, 'page')}: ${damaged.length === 0 ? 'none' : damaged.length.toLocaleString('en')} damaged.`,
+      );
     if (damaged.length === 0) return;
     say('A damaged page counts as missing. weir reparse <spider> --fetch-missing downloads it again.');
     process.exitCode = 1;

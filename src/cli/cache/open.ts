@@ -2,14 +2,13 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError, WeirError } from '../../model/errors.js';
-import { Project } from '../../runner/project.js';
 import type { Settings } from '../../spider/settings.js';
-import { Spider } from '../../spider/spider.js';
 import { storeExists } from '../../store/format.js';
 import { Store } from '../../store/store.js';
 import { keepsPages, runsWithPagesOf } from '../../store/stored-pages.js';
 import type { RunRecord } from '../../store/tables.js';
 import { pairsOf } from '../job.js';
+import { PageSource } from '../source/page-source.js';
 import type { RunArguments, StoreArguments } from './arguments.js';
 
 export interface Context {
@@ -18,25 +17,24 @@ export interface Context {
   readonly spider: string | undefined;
 }
 
-class NoSpider extends Spider {
-  readonly name: string = 'none';
-}
-
 /** A spider's runs outlast its file, so a name that the project doesn't know is taken as it is. */
-export async function contextOf({ spider: given, set }: StoreArguments): Promise<Context> {
-  const project = Project.around(process.cwd());
-  const isFile = given !== undefined && /\.[cm]?[jt]s$/.test(given);
-  const spiders = given === undefined ? [] : isFile ? [await project.loadSpider(given)] : (await project.survey()).spiders;
-  const spider = spiders.find((each) => isFile || each.spider.name === given)?.spider;
-  const settings = await project.settingsFor(spider ?? new NoSpider(), pairsOf('-s', set));
-  return { settings, spider: spider?.name ?? given };
+export async function contextOf({ spider, set }: StoreArguments): Promise<Context> {
+  const overrides = pairsOf('-s', set);
+  const { settings, loaded } = await PageSource.open({ spider, overrides }).catch((error: unknown) => {
+    if (/\.[cm]?[jt]s$/.test(spider ?? '')) throw error;
+    return PageSource.open({ overrides });
+  });
+  return { settings, spider: loaded?.spider.name ?? spider };
 }
 
 export function checkStoreExists({ dataDir }: Settings): void {
   if (!storeExists(dataDir)) throw new WeirError(`There is no store in ${dataDir}. Run weir crawl first.`);
 }
 
-export async function withStore<Result>({ settings }: Context, use: (store: Store) => Promise<Result>): Promise<Result> {
+export async function withStore<Result>(
+  { settings }: Context,
+  use: (store: Store) => Promise<Result>,
+): Promise<Result> {
   checkStoreExists(settings);
   const store = new Store(settings.dataDir, settings.pageStore);
   return use(store).finally(() => store.close());
@@ -55,7 +53,8 @@ function chooseRuns(store: Store, { spider }: Context, ids: readonly number[], a
   const latest = crawls.filter((crawl) => crawls.find((other) => other.spider === crawl.spider) === crawl);
   const named = ids.map((id) => {
     const run = own.find((each) => each.id === id);
-    if (run === undefined) throw new UsageError(`There is no run ${id}${spider ? ` of "${spider}"` : ''}. weir runs lists them.`);
+    if (run === undefined)
+      throw new UsageError(`There is no run ${id}${spider ? ` of "${spider}"` : ''}. weir runs lists them.`);
     return own.find((each) => each.id === run.replays) ?? run;
   });
   return [...new Set(ids.length > 0 ? named : latest.reverse())].flatMap((crawl) => runsWithPagesOf(store, crawl));

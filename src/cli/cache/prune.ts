@@ -20,7 +20,8 @@ function printRuns(verb: string, runs: readonly RunRecord[]): void {
 export async function prune(argv: PruneArguments): Promise<void> {
   const { run: runs, 'older-than': age, keep } = argv;
   const isByRule = age !== undefined || keep !== undefined;
-  if (isByRule === runs.length > 0) throw new UsageError('Say what to prune: either --run, or --older-than, --keep or both.');
+  if (isByRule === runs.length > 0)
+    throw new UsageError('Say what to prune: either --run, or --older-than, --keep or both.');
   if (keep !== undefined && !(Number.isInteger(keep) && keep >= 0))
     throw new UsageError('--keep takes a whole number of crawls.');
   const context = await contextOf(argv);
@@ -35,5 +36,7 @@ export async function prune(argv: PruneArguments): Promise<void> {
   const before = diskBytesOf(settings.dataDir);
   const removed = await pruneStore(settings.dataDir, settings.pageStore, (all) => chooseRuns(all, rules));
   printRuns('Removed', removed);
-  print(`Removed ${count(removed.length, 'run')}. The store took ${size(before)}, and takes ${size(diskBytesOf(settings.dataDir))}.`);
+  print(
+    `Removed ${count(removed.length, 'run')}. The store took ${size(before)}, and takes ${size(diskBytesOf(settings.dataDir))}.`,
+  );
 }

@@ -23,7 +23,8 @@ export interface ShowArguments extends RunArguments {
 function* exchangesAt(store: Store, run: RunRecord, url: string): Iterable<string> {
   yield store.fingerprints.ofExchange({ method: 'GET', url, body: null });
   const wanted = canonicalUrl(withoutCredentials(url));
-  for (const each of exchangesOf(store, run)) if (canonicalUrl(withoutCredentials(each.url)) === wanted) yield each.exchange;
+  for (const each of exchangesOf(store, run))
+    if (canonicalUrl(withoutCredentials(each.url)) === wanted) yield each.exchange;
 }
 
 async function find(store: Store, runs: readonly RunRecord[], url: string): Promise<[RunRecord, Snapshot]> {
@@ -32,7 +33,8 @@ async function find(store: Store, runs: readonly RunRecord[], url: string): Prom
       const snapshot = await store.cache.get(run.id, exchange);
       if (snapshot !== undefined) return [run, snapshot];
       const damage = await store.cache.damageOf(run.id, exchange);
-      if (damage !== undefined) throw new WeirError(`${withoutCredentials(url)} is damaged in run ${run.id}: ${damage}.`);
+      if (damage !== undefined)
+        throw new WeirError(`${withoutCredentials(url)} is damaged in run ${run.id}: ${damage}.`);
     }
   }
   throw new WeirError(`${withoutCredentials(url)} is not in the cache. weir cache ls lists what is.`);
@@ -46,14 +48,17 @@ function legible(value: string): string {
 
 export async function show(argv: ShowArguments): Promise<void> {
   const wanted = URL.parse(argv.url);
-  if (wanted === null) throw new UsageError(`"${withoutCredentials(argv.url)}" is not a URL. weir cache ls lists them.`);
+  if (wanted === null)
+    throw new UsageError(`"${withoutCredentials(argv.url)}" is not a URL. weir cache ls lists them.`);
   await withRuns(argv, 'all', async (store, runs, settings) => {
     const [run, snapshot] = await find(store, reachable(store, runs), wanted.href);
     const { status, headers, body, declaredCharset } = snapshot;
     if (argv.raw && !process.stdout.isTTY) return void process.stdout.write(body);
     if (argv.raw) return writeData(Buffer.from(body).toString());
     // A crawl's own encoding settings hold, as they do in a reparse.
-    const given = Object.entries(run.overrides).filter(([name]) => !argv.set.some((pair) => pair.startsWith(`${name}=`)));
+    const given = Object.entries(run.overrides).filter(
+      ([name]) => !argv.set.some((pair) => pair.startsWith(`${name}=`)),
+    );
     const page = pageOf(snapshot, { ...settings, ...Object.fromEntries(given) });
     if (argv.decoded) return writeData(page.source);
     const [url, fetchedAt] = [withoutCredentials(snapshot.url), new Date(snapshot.fetchedAt).toISOString()];

@@ -76,7 +76,7 @@ export async function download(request: Request, given: Settings, { spider, file
     crawl({
       loaded: { spider: probe, file },
       args: {},
-      settings: { ...given, ...NO_LIMITS, dataDir, cache: 'off' },
+      settings: { ...given, ...NO_LIMITS, dataDir, cache: 'off', pageStore: null },
       overridden: [],
       outputs: [],
       signal: new AbortController().signal,

@@ -72,6 +72,6 @@ async function search(store: Store, url: string, settings: Settings, spider?: st
 /** The newest copy that any crawl has, or any crawl of `spider`. */
 export async function findStored(url: string, settings: Settings, spider?: string): Promise<StoredPage | undefined> {
   if (!storeExists(settings.dataDir)) return undefined;
-  const store = new Store(settings.dataDir);
+  const store = new Store(settings.dataDir, settings.pageStore);
   return search(store, url, settings, spider).finally(() => store.close());
 }

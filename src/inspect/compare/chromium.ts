@@ -47,7 +47,11 @@ async function engineOn(browser: DevTools): Promise<Engine> {
   const { targetId } = await browser.send<{ targetId: string }>('Target.createTarget', { url: 'about:blank' });
   const { sessionId } = await browser.send<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true });
   async function evaluate<Value>(expression: string): Promise<Value> {
-    const { result, exceptionDetails } = await browser.send<Evaluation<Value>>('Runtime.evaluate', { expression, returnByValue: true }, sessionId);
+    const { result, exceptionDetails } = await browser.send<Evaluation<Value>>(
+      'Runtime.evaluate',
+      { expression, returnByValue: true },
+      sessionId,
+    );
     if (exceptionDetails !== undefined) throw new Error(exceptionDetails.exception?.description);
     return result.value;
   }

@@ -49,7 +49,9 @@ function differenceBetween(page: string, ours: readonly string[], theirs: readon
   while (weir?.[column] === other?.[column]) column++;
   const start = Math.max(column - EXCERPT_BEFORE, 0);
   const excerpt = (text: string | undefined): string | null =>
-    text === undefined ? null : `${start > 0 ? '…' : ''}${text.slice(start, start + EXCERPT_LENGTH)}${text.length > start + EXCERPT_LENGTH ? '…' : ''}`;
+    text === undefined
+      ? null
+      : `${start > 0 ? '…' : ''}${text.slice(start, start + EXCERPT_LENGTH)}${text.length > start + EXCERPT_LENGTH ? '…' : ''}`;
   return { page, weirCount: ours.length, count: theirs.length, at: at + 1, weir: excerpt(weir), other: excerpt(other) };
 }
 
@@ -73,7 +75,8 @@ export class Comparison {
   /** Finding the results also warms each engine up for its timing. */
   async add(page: string, utf8: Buffer): Promise<void> {
     const { report, question } = this;
-    const resultsIn = async (engine: Engine): Promise<string[]> => question.resultsOf(await engine.find(utf8, question.selector));
+    const resultsIn = async (engine: Engine): Promise<string[]> =>
+      question.resultsOf(await engine.find(utf8, question.selector));
     const ours = await resultsIn(WEIR);
     const failed = this.engines.map(() => false);
     for (const [index, engine] of this.engines.entries()) {

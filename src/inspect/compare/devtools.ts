@@ -39,7 +39,8 @@ export class DevTools {
     const args = [...FLAGS, ...flags, `--user-data-dir=${this.profile}`, 'about:blank'];
     this.child = spawn(executable, args, { stdio: ['ignore', 'ignore', 'ignore', 'pipe', 'pipe'] });
     this.ended = new Promise((resolve) => {
-      for (const event of ['exit', 'error']) this.child.on(event, () => resolve({ error: { message: 'the browser ended' } }));
+      for (const event of ['exit', 'error'])
+        this.child.on(event, () => resolve({ error: { message: 'the browser ended' } }));
     });
     void this.ended.then((answer) => this.waiting.forEach((resolve) => resolve(answer)));
     for (const pipe of this.child.stdio) pipe?.on('error', () => {});
@@ -48,7 +49,8 @@ export class DevTools {
       const messages = text.split('\0');
       messages[0] = partial + messages[0];
       partial = messages.pop() ?? '';
-      for (const answer of messages.map((message) => JSON.parse(message) as Answer)) this.waiting.get(answer.id ?? 0)?.(answer);
+      for (const answer of messages.map((message) => JSON.parse(message) as Answer))
+        this.waiting.get(answer.id ?? 0)?.(answer);
     });
   }
 

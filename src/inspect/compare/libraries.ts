@@ -107,7 +107,8 @@ export function librariesAt(root: string): Record<string, () => Promise<Engine>>
     },
     async 'node-html-parser'() {
       const parser = await load('node-html-parser');
-      const select = (page: Buffer, selector: string): NhpNode[] => parser.parse(page.toString()).querySelectorAll(selector);
+      const select = (page: Buffer, selector: string): NhpNode[] =>
+        parser.parse(page.toString()).querySelectorAll(selector);
       return inProcess('node-html-parser', parser.version, select, describeNhpNode);
     },
   };

@@ -43,7 +43,10 @@ export function questionOf(query: string): Question {
   if (!lasts.every((last) => isTarget(last) && last.text === text))
     return { selector, resultsOf: (found) => found.map(describe) };
   if (test.kind !== 'attribute-value-of')
-    return { selector, resultsOf: (found) => found.map(({ ownText }) => collapsed(ownText)).filter((own) => own !== '') };
+    return {
+      selector,
+      resultsOf: (found) => found.map(({ ownText }) => collapsed(ownText)).filter((own) => own !== ''),
+    };
   const valueIn = ({ attributes }: Found): string[] => {
     const pair = Object.entries(attributes).findLast(([name]) => localName(name) === localName(test.name));
     return pair === undefined ? [] : [collapsed(pair[1])];
