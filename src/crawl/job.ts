@@ -8,6 +8,7 @@ import type { Sink } from '../output/sinks.js';
 import type { LoadedSpider } from '../runner/project.js';
 import { hooksOf } from '../spider/hooks.js';
 import { checkItemDeclarations } from '../spider/items.js';
+import { refuseScrapyNames } from '../spider/scrapy-names.js';
 import type { Settings } from '../spider/settings.js';
 import type { RunDetails, Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
@@ -58,6 +59,7 @@ export function declarationsOf(
   { spider }: LoadedSpider,
   { maxDepth }: Settings,
 ): { scope: Scope; acceptStatuses: number[] } {
+  refuseScrapyNames(spider);
   hooksOf(spider)?.check();
   checkItemDeclarations(spider);
   const middleware: unknown = spider.middleware;

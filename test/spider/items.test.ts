@@ -206,6 +206,7 @@ describe('checks', () => {
 it.each([
   [{ transforms: (item) => item }, 'transforms must be a list of functions'],
   [{ schema: { price: z.number() } }, 'schema must be a Standard Schema'],
+  [{ allowed_domains: ['a.test'] }, 'Call it allowedDomains'],
   [{ unique: true }, 'unique must be the name of a field'],
   [{ sinks: [{ write() {} }] }, 'each with a short name and a write() method'],
   [{ sinks: range(2, () => ({ name: 'db', write() {} })) }, 'Two sinks are called "db"'],

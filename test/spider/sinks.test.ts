@@ -22,7 +22,7 @@ async function shop(members, pages = 5) {
   return { server, spider: Object.assign(new Shop(), members) };
 }
 
-function recorder(name = 'db', before = (_) => {}) {
+function recorder(name = 'db', before = async (_batch) => {}) {
   const [got, calls] = [[], []];
   const write = async (batch) => {
     await before(batch);
