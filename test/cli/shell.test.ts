@@ -6,8 +6,8 @@ import { describeWithTerminal, weirInPipe, weirOnTerminal } from '../support/ter
 
 it('runs piped lines in order, waits for fetch, and stops at an error', async () => {
   const { origin } = await serve(({ url }, response) => response.end(`<h1>${url}</h1><a href=two>Next</a>`));
-  const lines = ["page.get('h1::text')", "await fetch(page.css('a'))", 'const both = [', 'page.status, page.url]'];
-  const script = [...lines, 'both[1]', "page.css('a[')", "'not run'"].join('\r\n');
+  const lines = ["page.get('h1::text')", "fetch(response.css('a'))", 'const both = [', 'page.status, page.url]'];
+  const script = [...lines, 'await Promise.resolve(both[1])', "page.css('a[')", "'not run'"].join('\r\n');
   const result = await weirInPipe(scratchFolder(), ['shell', `${origin}/one`], script);
   expect(result).toMatchObject({ status: 1, stdout: `/one\n${origin}/two\n` });
   expect(result.stderr).toContain('Invalid CSS selector');
@@ -20,9 +20,13 @@ it('takes a page on standard input, with a URL for its links', async () => {
   expect(result).toMatchObject({ status: 0, stdout: 'http://127.0.0.1/a/b\n' });
 });
 
-it('fails on code that ends too soon', async () => {
-  const result = await weir(scratchFolder(), ['shell', '-c', 'parse(']);
-  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining('in the middle of a statement') });
+it.each([
+  ['parse(', 'in the middle of a statement'],
+  ["fetch('gone.html')", 'There is no file called gone.html'],
+  ['throw null', 'null'],
+])('fails on %s', async (code, sentence) => {
+  const result = await weir(scratchFolder(), ['shell', '-c', code]);
+  expect(result).toMatchObject({ status: 1, stdout: '', stderr: expect.stringContaining(sentence) });
 });
 
 it("prefers a crawl's copy, through its redirect, where fetch and --fresh download", async () => {

@@ -1,6 +1,7 @@
 import { start } from 'node:repl';
 import { PassThrough } from 'node:stream';
 import { say } from '../terminal.js';
+import { awaitResults } from './awaiting.js';
 import { describeError, writeResult, writingTo } from './display.js';
 
 const PROMPT = '> ';
@@ -37,6 +38,7 @@ export async function runScript(
     }
   });
   const server = start({ input, output, writer, prompt: PROMPT, terminal: false, useGlobal: true });
+  awaitResults(server);
   prepare();
   for await (const line of lines) {
     if (line.trim() === '.exit') break;

@@ -12,6 +12,7 @@ import { storeExists } from '../../store/format.js';
 import { STANDARD_INPUT } from '../source/files.js';
 import type { Obtained, PageSource } from '../source/page-source.js';
 import { say, showsColour } from '../terminal.js';
+import { awaitResults } from './awaiting.js';
 import { describeError, describeValue, harmlessConsole } from './display.js';
 import { runScript } from './script.js';
 
@@ -22,20 +23,21 @@ export interface ShellOptions {
   readonly code: string | undefined;
 }
 
-const HELP = `  page                page.css('a').getAll(), page.get('h1::text'), page.xpath('//p').text(), page.links()
-  await fetch(target) replaces page with that of a URL, a link or a request
+const HELP = `  page           try page.get('h1::text'), page.css('a').getAll() or page.links()
+  fetch(target)  replaces page with that of a URL, a link or a request
 Tab completes a name, and Ctrl-D leaves.`;
 
 function tellOf({ page, origin, responses }: Obtained): void {
   say(`${responses.length > 0 ? `${page.status} ` : ''}${withoutCredentials(page.url)} (${origin})`);
 }
 
-/** Puts `page`, `fetch` and weir's exports among the globals, and gives a function that does so again. */
+/** Sets the global `page`. The function that it gives sets the others, and must wait until the REPL has set its own. */
 async function provideGlobals(pages: PageSource, { source, url, cached }: ShellOptions): Promise<() => void> {
-  const scope = globalThis as { page?: Page };
+  const scope = globalThis as { page?: Page; response?: Page };
   const show = (obtained: Obtained): void => {
     tellOf(obtained);
-    scope.page = obtained.page;
+    // `response` is Scrapy's name for it.
+    scope.page = scope.response = obtained.page;
   };
   const fetch = async (target: Parameters<Page['follow']>[0] | Request | URL): Promise<void> => {
     const { page } = scope;
@@ -76,6 +78,7 @@ async function converse(input: NodeJS.ReadStream, dataDir: string, prepare: () =
     breakEvalOnSigint: true,
     writer: (value: unknown): string => (value instanceof Error ? describeError(value) : describeValue(value)),
   });
+  awaitResults(server);
   prepare();
   if (storeExists(dataDir)) server.setupHistory(join(dataDir, 'shell-history'), () => {});
   await once(server, 'exit');

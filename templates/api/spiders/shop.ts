@@ -18,7 +18,7 @@ export default class Shop extends Spider {
   // No callback keeps state on `this`, so a reparse may use every core.
   parallel = true;
   // This site is on your own machine. Remove the next line before you crawl anyone else's.
-  settings = { delayMs: 0 };
+  settings = { delayMs: 0, proxy: 'off' };
 
   *start() {
     // `-a url=...` starts somewhere else.

@@ -11,7 +11,7 @@ export default class Shop extends CrawlSpider {
   // No callback keeps state on `this`, so a reparse may use every core.
   parallel = true;
   // This site is on your own machine. Remove the next line before you crawl anyone else's.
-  settings = { delayMs: 0 };
+  settings = { delayMs: 0, proxy: 'off' };
 
   rules: LinkRule[] = [
     // With no callback, a page is only searched for more links.
