@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { type DiffArguments, diffArguments, lastOf, ONE_VALUE } from './diff/options.js';
+import { type DiffArguments, diffArguments, ONE_VALUE } from './diff/options.js';
 import { type JobArguments, jobArguments } from './job.js';
 
 export interface ReparseArguments extends JobArguments, DiffArguments {
@@ -34,7 +34,6 @@ export const reparseCommand: CommandModule<object, ReparseArguments> = {
       .option('fetch-missing', { type: 'boolean', default: false, describe: 'Download what is not in the cache' })
       .option('every-page', {
         type: 'string',
-        coerce: lastOf,
         describe: 'Run a callback (parse, if none is named) on each stored page, in place of the start requests',
       })
       .option('sinks', { type: 'boolean', default: false, describe: "Also give the items to the spider's sinks" })

@@ -6,13 +6,16 @@ import { pairsOf } from './job.js';
 
 export interface StoreArguments {
   readonly spider?: string;
-  readonly set?: string | string[];
+  readonly set: string[];
 }
 
 export function storeArguments(yargs: Argv): Argv<Pick<StoreArguments, 'set'>> {
   return yargs.option('set', {
     type: 'string',
+    array: true,
     nargs: 1,
+    default: [],
+    defaultDescription: 'none',
     alias: 's',
     describe: 'setting=value, such as dataDir=FOLDER',
   });
@@ -20,7 +23,7 @@ export function storeArguments(yargs: Argv): Argv<Pick<StoreArguments, 'set'>> {
 
 /** `use` gets the name of the spider that was asked for, by name or by file. */
 export async function withStore(
-  { spider, set = [] }: StoreArguments,
+  { spider, set }: StoreArguments,
   use: (store: Store, name: string | undefined) => void | Promise<void>,
 ): Promise<void> {
   const [{ PageSource }, { storeExists }, { Store }] = await Promise.all([
@@ -28,7 +31,7 @@ export async function withStore(
     import('../store/format.js'),
     import('../store/store.js'),
   ]);
-  const overrides = pairsOf('-s', [set].flat());
+  const overrides = pairsOf('-s', set);
   // A spider that was run from a file, or has since been broken or deleted, still has its runs.
   let unloadable: unknown;
   const { settings, loaded } = await PageSource.open({ spider, overrides }).catch((error: unknown) => {
@@ -37,7 +40,7 @@ export async function withStore(
   });
   if (!storeExists(settings.dataDir))
     throw unloadable ?? new WeirError(`There is no store in ${settings.dataDir}. Run weir crawl first.`);
-  const store = new Store(settings.dataDir);
+  const store = new Store(settings.dataDir, settings.pageStore);
   try {
     if (unloadable !== undefined && !store.runs().some((run) => run.spider === spider)) throw unloadable;
     await use(store, loaded?.spider.name ?? spider);

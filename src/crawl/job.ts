@@ -88,5 +88,3 @@ export function detailsOf(
     codeDigest: digestOf(loaded.file === '' ? String(loaded.spider.constructor) : readFileSync(loaded.file, 'latin1')),
   };
 }
-
-export { conduct } from './conduct.js';

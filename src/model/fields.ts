@@ -7,7 +7,7 @@ export function isFilled(value: unknown): boolean {
   return value !== null && (Array.isArray(value) ? value : Object.keys(value)).length > 0;
 }
 
-function ownField(value: unknown, name: string): unknown {
+export function ownField(value: unknown, name: string): unknown {
   return typeof value === 'object' && value !== null && Object.hasOwn(value, name)
     ? (value as Record<string, unknown>)[name]
     : undefined;

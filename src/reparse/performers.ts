@@ -15,7 +15,9 @@ export interface WorkerSetup {
   readonly file: string;
   readonly name: string;
   readonly args: Job['args'];
-  readonly settings: Settings;
+  /** A keyv store can't be sent to a thread, so each makes its own from the project's settings. */
+  readonly settings: Omit<Settings, 'pageStore'>;
+  readonly hasPageStore: boolean;
 }
 
 /** Runs callbacks one at a time and in order, on the spider that gave the start requests. */
@@ -41,10 +43,17 @@ export function inline({ loaded, settings }: Job, cache: Cache): Performer {
 }
 
 export function onThreads({ loaded, args, settings }: Job, size: number, onError: (error: Error) => void): Performer {
+  const { pageStore, ...plain } = settings;
   const pool = new ThreadPool<Task, Outcome | null, string[]>({
     entry: new URL('worker.js', import.meta.url),
     size,
-    setup: { file: loaded.file, name: loaded.spider.name, args, settings } satisfies WorkerSetup,
+    setup: {
+      file: loaded.file,
+      name: loaded.spider.name,
+      args,
+      settings: plain,
+      hasPageStore: pageStore !== null,
+    } satisfies WorkerSetup,
     onDeath(cause, task) {
       const where = task === undefined ? '' : ` in ${describeTask(loaded, task)}`;
       onError(new WeirError(`A worker thread died${where}: ${cause}`));

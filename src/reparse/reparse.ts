@@ -32,9 +32,10 @@ function inheriting(job: ReplayJob, crawl: RunRecord): ReplayJob {
 /** Runs today's spider over the pages of a stored crawl, from the start requests. */
 export async function reparse(job: ReparseJob): Promise<Result> {
   const { name } = job.loaded.spider;
-  const { store, crawl: latest } = await Store.atLatestCrawl(job.settings.dataDir, name);
+  const { store, crawl: latest } = await Store.atLatestCrawl(job.settings.dataDir, name, job.settings.pageStore);
   try {
     const crawl = job.run === undefined ? latest : crawlBehind(store, job.run, name);
+    store.checkPagesOf(crawl);
     const before = job.against === undefined ? latestRunOver(store, crawl) : runNumbered(store, job.against);
     if (crawl.finishedAt === null) job.observer.note(`Crawl ${crawl.id} is unfinished, so pages will be missing.`);
     const own = inheriting(job, crawl);

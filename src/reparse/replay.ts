@@ -1,7 +1,8 @@
 /** The engine, with a crawl's stored pages in place of the network. */
 import { availableParallelism } from 'node:os';
+import { conduct } from '../crawl/conduct.js';
 import { Engine, type Progress, summaryIn } from '../crawl/engine.js';
-import { conduct, declarationsOf, detailsOf, type Job, type Observer, type Result } from '../crawl/job.js';
+import { declarationsOf, detailsOf, type Job, type Observer, type Result } from '../crawl/job.js';
 import { NO_LIMITS } from '../crawl/limits.js';
 import { SYSTEM_CLOCK } from '../model/seams.js';
 import { hostnameOf } from '../model/urls.js';

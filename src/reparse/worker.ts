@@ -1,7 +1,7 @@
 /** A thread with its own copy of the spider. It reads and decompresses its own pages. */
 import { openOnWorker } from '../crawl/lifecycle.js';
 import type { Outcome } from '../model/visit.js';
-import { spidersIn } from '../runner/project.js';
+import { Project, spidersIn } from '../runner/project.js';
 import { FieldWatch } from '../runner/thread-fields.js';
 import { serveTasks, type TaskServer } from '../runner/thread-server.js';
 import { openPages } from '../store/pages.js';
@@ -9,11 +9,13 @@ import type { WorkerSetup } from './performers.js';
 import { performWith, type Task } from './task.js';
 
 await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, Outcome | null, string[]>> => {
-  const { file, name, args, settings } = setup;
+  const { file, name, args, hasPageStore } = setup;
   const loaded = (await spidersIn(file)).find(({ spider }) => spider.name === name);
   if (loaded === undefined) throw new Error(`${file} no longer has a spider called "${name}"`);
+  const own = hasPageStore ? await Project.around(process.cwd()).settingsFor(loaded.spider, {}) : undefined;
+  const settings = { ...setup.settings, pageStore: own?.pageStore ?? null };
   const closeSpider = await openOnWorker(loaded, args, 'reparse');
-  const pages = openPages(settings.dataDir);
+  const pages = openPages(settings.dataDir, 'read', settings.pageStore);
   const perform = performWith(loaded, settings, pages.cache);
   const fields = new FieldWatch(loaded.spider);
   return {

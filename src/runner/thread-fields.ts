@@ -3,8 +3,8 @@ import { digestOf } from '../model/fingerprint.js';
 import type { Spider } from '../spider/spider.js';
 
 const IN_FULL = { depth: 8, maxArrayLength: null, maxStringLength: null, breakLength: Infinity };
-/** Streams and connections, which change as weir itself uses them. */
-const NOT_STATE = ['startUrls', 'sinks', 'settings'];
+/** Streams, connections and caches, which change as weir itself uses them. */
+const NOT_STATE = ['startUrls', 'sinks', 'settings', 'schema'];
 
 function fieldsOf(spider: Spider): Map<string, string> {
   const fields = Object.entries(spider).filter(([name]) => !NOT_STATE.includes(name));

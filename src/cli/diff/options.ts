@@ -8,12 +8,7 @@ export interface DiffArguments {
   readonly report: string | undefined;
 }
 
-/** yargs gives a list for an option that is repeated, and the last one counts. */
-export function lastOf(given: string | string[]): string {
-  return Array.isArray(given) ? given[given.length - 1] : given;
-}
-
-export const ONE_VALUE = { type: 'string', nargs: 1, coerce: lastOf } as const;
+export const ONE_VALUE = { type: 'string', nargs: 1 } as const;
 
 export function wholeNumberIn(what: string, written: string): number {
   if (/^\d{1,15}$/.test(written)) return Number(written);

@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
-import { isFilled } from '../../model/fields.js';
+import { isFilled, ownField } from '../../model/fields.js';
 import { withoutCredentials } from '../../download/credentials.js';
-import { fieldOf, type Item, keyOf, type Pair } from './entry.js';
+import { type Item, keyOf, type Pair } from './entry.js';
 import type { Matcher } from './matcher.js';
 import { type PageState, PageStates, type StoredRun } from './page-states.js';
 import { isSameValue } from './pairing.js';
@@ -47,7 +47,7 @@ export interface Comparison {
 
 function fieldChangesOf(old: Item, item: Item): FieldChange[] {
   return [...new Set([...Object.keys(item), ...Object.keys(old)])].flatMap((name): FieldChange | [] => {
-    const [before, after] = [fieldOf(old, name), fieldOf(item, name)];
+    const [before, after] = [ownField(old, name), ownField(item, name)];
     if (isSameValue(before, after)) return [];
     const kind = isFilled(before) === isFilled(after) ? 'changed' : isFilled(before) ? 'nowEmpty' : 'newlyFilled';
     return { name, kind, before, after };

@@ -1,4 +1,4 @@
-import { isFilled } from '../../model/fields.js';
+import { fieldOf, isFilled } from '../../model/fields.js';
 
 export type Item = Readonly<Record<string, unknown>>;
 
@@ -16,10 +16,6 @@ export type Pair = readonly [before: Entry | undefined, after: Entry | undefined
 
 export function entryOf(position: number, index: number, json: string): Entry {
   return { position, index, json, item: JSON.parse(json) as Item };
-}
-
-export function fieldOf(item: Item, name: string): unknown {
-  return Object.hasOwn(item, name) ? item[name] : undefined;
 }
 
 /** `7` and `"7"` are one key, so that a change of type shows as a change of that field. */

@@ -1,7 +1,7 @@
 /** Decides which of a few items before is which after, where nothing but their content tells. */
 import { isDeepStrictEqual } from 'node:util';
-import { isFilled } from '../../model/fields.js';
-import { type Entry, fieldOf, type Pair } from './entry.js';
+import { isFilled, ownField } from '../../model/fields.js';
+import { type Entry, type Pair } from './entry.js';
 
 /** Likeness is measured between all pairs of this many items at a time. */
 export const CHUNK = 200;
@@ -32,7 +32,7 @@ export function withoutTwins({ before, after }: Unpaired): Unpaired {
 function likenessesOf({ item }: Entry, candidates: readonly Entry[]): number[] {
   const filled = Object.entries(item).filter(([, value]) => isFilled(value));
   return candidates.map((other) =>
-    filled.reduce((sum, [name, value]) => sum + Number(isSameValue(value, fieldOf(other.item, name))), 0),
+    filled.reduce((sum, [name, value]) => sum + Number(isSameValue(value, ownField(other.item, name))), 0),
   );
 }
 
