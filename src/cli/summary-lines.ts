@@ -51,6 +51,12 @@ function countLines({ retries, reused, offsite, tooDeep, dropped, duplicates, ke
   return lines.filter(([amount]) => amount > 0).map(([, line]) => `  ${line}`);
 }
 
+function mergeLines({ merged }: Summary): string[] {
+  if (merged === undefined) return [];
+  const { count: amount, from, to } = merged;
+  return [`  ${count(amount, 'page')} redirected to one that the run already had, such as ${from} to ${to}`];
+}
+
 function invalidLines({ summary, invalidFile }: Result): string[] {
   if (invalidFile === undefined) return [];
   const issues = summary.issues.toSorted((a, b) => b.count - a.count).slice(0, ISSUES_SHOWN);
@@ -116,6 +122,7 @@ export function summaryLines(result: Result, seconds: number, command: Command):
     `${run.kind === 'crawl' ? 'Crawled' : 'Re-parsed'} ${totals} ${time}.`,
     ...failureLines(summary),
     ...countLines(summary),
+    ...mergeLines(summary),
     ...invalidLines(result),
     ...noticeLines(summary, command.spider),
     ...fieldLines(summary),

@@ -7,7 +7,7 @@ import type { Scheduler, Start } from './scheduler.js';
 import type { Scope } from './scope.js';
 import { Seeder } from './seeder.js';
 import { Sieve } from './sieve.js';
-import { countFailure, countNotice, countOutcome, emptySummary, type Summary } from './summary.js';
+import { countFailure, countMerge, countNotice, countOutcome, emptySummary, type Summary } from './summary.js';
 import { Postponed } from './turn.js';
 import type { Visitor } from './visitor.js';
 
@@ -192,10 +192,8 @@ export class Engine {
     const { ledger, summary } = this.parts;
     const { url } = claim.visit;
     const outcome = { ...unsifted, items: this.sieve.sift(url, unsifted) };
-    const committed = ledger.commit(claim, {
-      ...outcome,
-      visits: outcome.visits.filter((visit) => this.admits(visit)),
-    });
+    const visits = outcome.visits.filter((visit) => this.admits(visit));
+    const committed = ledger.commit(claim, { ...outcome, visits });
     // Counted in the same event turn, and so saved in the same transaction.
     this.saved.set('', summary);
     countOutcome(summary, outcome);
@@ -206,7 +204,12 @@ export class Engine {
     if (limit !== undefined) this.stop(limit);
 
     this.parts.scheduler.committing?.(claim, outcome, committed);
-    this.queued(await committed);
+    const lanes = [...(await committed)];
+    if (lanes.length === 0 && visits.at(0)?.redirectedFrom !== undefined) {
+      countMerge(summary, url, visits[0].url);
+      this.saved.set('', summary);
+    }
+    this.queued(lanes);
     this.seeder.poke();
     if (outcome.items.length > 0) this.onItems();
   }

@@ -1,11 +1,13 @@
 import { identityOf } from '../model/fields.js';
 import { digestOf } from '../model/fingerprint.js';
 import type { SinkContext } from '../output/sinks.js';
+import { listOf } from '../page/arguments.js';
 import type { Spider } from '../spider/spider.js';
 import type { RunHistory } from '../store/history.js';
 
-/** Names an item by the spider's `key`, or else by where it was found. Neither depends on the order of a run. */
-export function itemIdsOf({ name, key }: Spider, history: RunHistory): SinkContext['idOf'] {
+/** Names an item by the spider's `key` or `unique`, or else by where it was found. None depends on a run's order. */
+export function itemIdsOf({ name, key, unique }: Spider, history: RunHistory): SinkContext['idOf'] {
+  const fields = listOf(key ?? unique);
   let last = { position: -1, place: '' };
   const placeOf = (position: number): string => {
     if (position !== last.position) {
@@ -15,7 +17,7 @@ export function itemIdsOf({ name, key }: Spider, history: RunHistory): SinkConte
     return last.place;
   };
   return (item, position, index) => {
-    const identity = key === undefined ? null : identityOf(item, [key]);
+    const identity = fields.length === 0 ? null : identityOf(item, fields);
     return digestOf(`${name}\n${identity ?? `${placeOf(position)} ${index}`}`);
   };
 }

@@ -43,6 +43,8 @@ export interface Summary {
   /** Links that were not followed, with repeats. */
   offsite: number;
   tooDeep: number;
+  /** Redirects to a request that the run already had, and the first of them. */
+  merged?: { count: number; readonly from: string; readonly to: string };
   /** Items left out: by a transform, for a key that the run had seen, and by the schema. */
   dropped: number;
   duplicates: number;
@@ -119,6 +121,14 @@ export function countInvalid(summary: Summary, { issues }: InvalidItem): void {
   }
 }
 
+function exampleOf(url: string): string {
+  return withoutCredentials(url).slice(0, MAX_EXAMPLE_LENGTH);
+}
+
+export function countMerge(summary: Summary, from: string, to: string): void {
+  (summary.merged ??= { count: 0, from: exampleOf(from), to: exampleOf(to) }).count++;
+}
+
 /** Gives how many failures of this cause there now are. */
 export function countFailure(summary: Summary, { kind, reason: own, url }: Failure): number {
   const { failures } = summary;
@@ -127,7 +137,7 @@ export function countFailure(summary: Summary, { kind, reason: own, url }: Failu
   const reason = failures.length < MAX_REASONS || find(own) !== undefined ? own : OTHERS;
   let group = find(reason);
   if (group === undefined) failures.push((group = { kind, reason, count: 0, examples: [] }));
-  if (group.examples.length < MAX_EXAMPLES) group.examples.push(withoutCredentials(url).slice(0, MAX_EXAMPLE_LENGTH));
+  if (group.examples.length < MAX_EXAMPLES) group.examples.push(exampleOf(url));
   if (ERROR_KINDS.has(kind)) summary.errors++;
   return ++group.count;
 }

@@ -168,7 +168,7 @@ describe('a sitemap spider', () => {
   it('reports a gzip bomb, a page that is no sitemap and one cut short, and goes on', async () => {
     const member = gzipSync(Buffer.alloc(10_000_000, ' '));
     const { origin } = await site({
-      '/index.xml': index('/bomb', '/html', '/cut'),
+      '/index.xml': index('/bomb', '/html', '/cut', '/empty'),
       '/bomb': bytes(Buffer.concat(range(500, () => member))),
       '/html': '<h1>Welcome</h1>',
       '/cut': urlset('/a', '/abc').slice(0, -23),
@@ -180,6 +180,7 @@ describe('a sitemap spider', () => {
     expect(sorted(reasons)).toEqual(['not a sitemap', 'sitemap too large']);
     expect(run.summary.errors).toBe(2);
     expect(run.lines).toContain(`${origin}/cut: it is cut short, so pages may be missing`);
+    expect(run.lines).toContain(`${origin}/empty: the sitemap lists nothing`);
   });
 
   it.each([

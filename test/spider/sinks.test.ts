@@ -44,9 +44,13 @@ describe('sinks', () => {
     expect(sorted(spider.sinks[0].got)).toEqual(sorted(sinks[0].got));
   });
 
-  it("name an item by the spider's key, wherever it is found", async () => {
+  it.each(['key', 'unique'])("name an item by the spider's %s, wherever it is found", async (member) => {
     const idsOf = async (skus) => {
-      const { spider } = await shop({ key: 'sku', sinks: [recorder()], parse: () => skus.map((sku) => ({ sku })) });
+      const { spider } = await shop({
+        [member]: 'sku',
+        sinks: [recorder()],
+        parse: () => skus.map((sku) => ({ sku })),
+      });
       await collect(spider);
       return spider.sinks[0].got.map(({ id }) => id);
     };

@@ -91,6 +91,8 @@ export abstract class SitemapSpider extends Spider {
     }
     if (isCutShort)
       addNotice(page, { label: 'with a sitemap cut short', message: 'it is cut short, so pages may be missing' });
+    else if (entries.length + unreadable === 0)
+      addNotice(page, { label: 'with an empty sitemap', message: 'the sitemap lists nothing' });
     const since = this.modifiedSince === undefined ? -Infinity : timeOf(this.modifiedSince);
     for (const entry of entries) {
       const isOld = since !== -Infinity && (spanOf(entry.lastmod ?? '')?.end ?? Infinity) <= since;
