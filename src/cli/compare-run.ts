@@ -34,9 +34,11 @@ function pagesUnder(path: string): string[] {
 
 async function* pagesFor({ files, spider, set, callback, match }: CompareArguments): AsyncIterable<NamedPage> {
   const overrides = pairsOf('-s', set);
-  if (files.length === 0 && spider !== undefined) return yield* crawledPages(spider, overrides, { callback, match });
-  const source = await PageSource.open({ spider, overrides });
-  for (const name of files.flatMap(pagesUnder)) yield { page: (await source.read(name)).page, name };
+  if (files.length === 0 && spider !== undefined) yield* crawledPages(spider, overrides, { callback, match });
+  else {
+    const source = await PageSource.open({ spider, overrides });
+    for (const name of files.flatMap(pagesUnder)) yield { page: (await source.read(name)).page, name };
+  }
 }
 
 /** One that the user named must be there. The others are used if they are. */

@@ -1,14 +1,11 @@
 import { hash } from 'node:crypto';
-import { brotliCompressSync, brotliDecompressSync, constants } from 'node:zlib';
+import { constants, deflateRawSync, inflateRawSync } from 'node:zlib';
 
 /** The first byte of a stored body. */
 const enum Codec {
   None,
-  Brotli,
+  Deflate,
 }
-
-const LEAST_WINDOW_BITS = 16;
-const MOST_WINDOW_BITS = 22;
 
 export interface PackedBody {
   /** Of the body as it came. */
@@ -21,11 +18,9 @@ export function hashOfBody(body: Uint8Array): string {
 }
 
 export function packBody(body: Uint8Array): PackedBody {
-  // A window no larger than the body needs is a quarter quicker on an ordinary page.
-  const windowBits = Math.min(Math.max(32 - Math.clz32(body.length), LEAST_WINDOW_BITS), MOST_WINDOW_BITS);
-  const params = { [constants.BROTLI_PARAM_QUALITY]: 1, [constants.BROTLI_PARAM_LGWIN]: windowBits };
-  const compressed = brotliCompressSync(body, { params });
-  const [codec, content] = compressed.length < body.length ? [Codec.Brotli, compressed] : [Codec.None, body];
+  // Brotli at the same speed is a little smaller, and takes twice as long to unpack, which a reparse waits for.
+  const compressed = deflateRawSync(body, { level: 1 });
+  const [codec, content] = compressed.length < body.length ? [Codec.Deflate, compressed] : [Codec.None, body];
   // Not from Node's pool of buffers, so that it can be handed to another thread.
   const bytes = new Uint8Array(1 + content.length);
   bytes[0] = codec;
@@ -33,6 +28,9 @@ export function packBody(body: Uint8Array): PackedBody {
   return { hash: hashOfBody(body), bytes };
 }
 
-export function unpackBody(packed: Uint8Array): Uint8Array {
-  return packed[0] === Codec.Brotli ? brotliDecompressSync(packed.subarray(1)) : packed.subarray(1);
+/** Knowing the body's length, it fills one buffer and joins none. */
+export function unpackBody(packed: Uint8Array, length: number): Uint8Array {
+  const content = packed.subarray(1);
+  if (packed[0] === Codec.None) return content;
+  return inflateRawSync(content, { chunkSize: Math.max(length + 1, constants.Z_MIN_CHUNK) });
 }

@@ -62,7 +62,7 @@ export class PageCache implements Cache {
     if (record === undefined) return undefined;
     const { url, status, headers, declaredCharset, fetchedAt } = record;
     const packed = await this.packedBody(record.bodyHash);
-    return packed && { url, status, headers, declaredCharset, fetchedAt, body: unpackBody(packed) };
+    return packed && { url, status, headers, declaredCharset, fetchedAt, body: unpackBody(packed, record.bodyLength) };
   }
 
   async put(run: number, exchange: string, { body, ...rest }: Snapshot): Promise<void> {
@@ -87,7 +87,7 @@ export class PageCache implements Cache {
     const stored = await this.bytes.get(bodyKey(record.bodyHash));
     if (stored === undefined) return 'its body is gone';
     const packed = unsealed(bodyKey(record.bodyHash), stored);
-    const isSound = packed !== undefined && hashOfBody(unpackBody(packed)) === record.bodyHash;
+    const isSound = packed !== undefined && hashOfBody(unpackBody(packed, record.bodyLength)) === record.bodyHash;
     return isSound ? undefined : 'its body fails its checksum';
   }
 

@@ -40,7 +40,10 @@ export async function exportPages(argv: ExportArguments): Promise<void> {
     }
     let pages = 0;
     const onPage = async ({ run, exchange, url }: Exchange, isWritten: boolean): Promise<void> => {
-      if (isWritten) return void pages++;
+      if (isWritten) {
+        pages++;
+        return;
+      }
       const damage = (await store.cache.damageOf(run.id, exchange)) ?? (complete.has(run.id) && 'its record is gone');
       if (damage === false) return;
       say(`Left out ${withoutCredentials(url)} of run ${run.id}: ${damage}.`);

@@ -52,20 +52,40 @@ export const WEIR: Engine = inProcess(
   }),
 );
 
-function describeDomNode({ name = '', attribs = {}, children = [] }: DomNode): Found {
+/** Read from the nodes, because a library's own getter may add to it: node-html-parser's turns `<br>` into a line. */
+function textsOf<Node>(
+  children: readonly Node[],
+  open: (node: Node) => string | readonly Node[],
+): Pick<Found, 'text' | 'ownText'> {
   let text = '';
   for (let pending = children.toReversed(), node; (node = pending.pop()) !== undefined;) {
-    if (node.type === 'text') text += node.data;
-    // A template's content is no part of its text in the DOM.
-    else if (node.type !== 'root') for (const child of node.children?.toReversed() ?? []) pending.push(child);
+    const content = open(node);
+    if (typeof content === 'string') text += content;
+    else for (const child of content.toReversed()) pending.push(child);
   }
-  const ownText = children.map((child) => (child.type === 'text' ? child.data : '')).join('');
-  return { tag: name, attributes: attribs, text, ownText };
+  return {
+    text,
+    ownText: children
+      .map(open)
+      .filter((content) => typeof content === 'string')
+      .join(''),
+  };
 }
 
-function describeNhpNode({ rawTagName: tag, attributes, text, childNodes }: NhpNode): Found {
-  const ownText = childNodes.map((child) => (child.nodeType === TEXT_NODE ? child.text : '')).join('');
-  return { tag, attributes, text, ownText };
+function describeDomNode({ name = '', attribs = {}, children = [] }: DomNode): Found {
+  // A root here is a template's content, which is no part of its text in the DOM.
+  const texts = textsOf(children, (node) =>
+    node.type === 'text' ? (node.data ?? '') : node.type === 'root' ? [] : (node.children ?? []),
+  );
+  return { tag: name, attributes: attribs, ...texts };
+}
+
+function describeNhpNode({ rawTagName: tag, attributes, childNodes }: NhpNode): Found {
+  return {
+    tag,
+    attributes,
+    ...textsOf(childNodes, (node) => (node.nodeType === TEXT_NODE ? node.text : node.childNodes)),
+  };
 }
 
 function loaderFor(root: string): Load {
