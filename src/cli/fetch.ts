@@ -72,6 +72,7 @@ async function run(argv: FetchArguments): Promise<void> {
     if (text || (css ?? xpath) !== undefined) writeMatches(page, argv);
     else writeBody(page, decode);
   }
+  if (page.encodingWarning !== null) say(`${withoutCredentials(page.url)}: ${page.encodingWarning.message}`);
   if (!isSuccess(page.status)) process.exitCode = 1;
 }
 

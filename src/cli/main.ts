@@ -4,6 +4,8 @@ import { QueryError, UsageError, WeirError } from '../model/errors.js';
 import { overview } from './commands.js';
 import { print, say } from './terminal.js';
 
+const LINGER_MS = 1000;
+
 // A reader that has had enough, such as `head`, is no fault, and a crawl must still finish its files.
 for (const stream of [process.stdout, process.stderr]) {
   stream.on('error', (error: NodeJS.ErrnoException) => {
@@ -23,3 +25,6 @@ try {
   say(error instanceof WeirError ? error.message : inspect(error));
   process.exitCode = error instanceof UsageError || error instanceof QueryError ? 2 : 1;
 }
+// A user's file may have left a timer or a connection open, and the command is over.
+await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+setTimeout(() => process.exit(), LINGER_MS).unref();

@@ -21,5 +21,7 @@ export const practiceCommand: CommandModule<object, { port: number; products: nu
     const site = await servePracticeSite({ port, products });
     print(site.url);
     say('The practice site is up. Press Ctrl-C to stop it.');
+    // The process ends once its command returns.
+    await new Promise(() => {});
   },
 };

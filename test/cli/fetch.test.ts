@@ -73,6 +73,12 @@ it.each([
   expect(await weirInPipe(folder, ['fetch', ...args], page)).toMatchObject({ status: 0, stdout, stderr: '' });
 });
 
+it('warns of text that a crawl would warn of', async () => {
+  const folder = scratchFolder({ 'a.html': '<meta charset=windows-1252><p>Crème brûlée, déjà vu à Noël' });
+  const result = await weir(folder, ['fetch', 'a.html', '--css', 'p::text']);
+  expect(result).toMatchObject({ status: 0, stderr: expect.stringMatching(/a\.html: .*utf-8/i) });
+});
+
 it('points to weir why when nothing matches', async () => {
   const result = await weir(scratchFolder({ 'a.html': '<p>' }), ['fetch', 'a.html', '--css', 'div > b']);
   expect(result).toEqual({ status: 0, stdout: '', stderr: "Nothing matches. To see why: weir why 'div > b' a.html\n" });

@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
-import { expect, it } from 'vitest';
+import { setTimeout } from 'node:timers/promises';
+import { expect, it, onTestFinished } from 'vitest';
 import { COMMANDS, nameOf } from '../../src/cli/commands.js';
 import { scratchFolder, WEIR, weir } from '../support/harness.js';
 
@@ -49,4 +50,23 @@ it('survives a closed standard error', async () => {
   const child = spawn(process.execPath, [WEIR, 'list'], { cwd: scratchFolder(), stdio: ['ignore', 'ignore', 'pipe'] });
   child.stderr.destroy();
   expect(await once(child, 'exit')).toEqual([0, null]);
+});
+
+it('ends although the config file holds the process open', async () => {
+  const folder = scratchFolder({
+    'weir.config.ts': 'setInterval(() => {}, 1000); export default {};',
+    'a.html': '<p>',
+  });
+  expect(await weir(folder, ['fetch', 'a.html'])).toMatchObject({ status: 0, stdout: '<p>' });
+});
+
+it('keeps the practice site up', async () => {
+  const child = spawn(process.execPath, [WEIR, 'practice', '--port', '0'], { stdio: ['ignore', 'pipe', 'ignore'] });
+  onTestFinished(() => void child.kill());
+  const [url] = await once(child.stdout, 'data');
+  // Longer than a command that has returned may linger.
+  await setTimeout(1500);
+  const get = (path) => fetch(new URL(path, String(url)));
+  expect(await (await get('/api/products?page=6')).json()).toMatchObject({ total: 120, next: null });
+  expect((await get('/api/products?page=7')).status).toBe(404);
 });

@@ -9,7 +9,7 @@ import { CHECKOUT, scratchFolder } from '../support/harness.js';
 const PAGES = ['README.md', ...readdirSync(join(CHECKOUT, 'docs')).map((name) => `docs/${name}`)];
 const BLOCK = /^ *```(?:ts|typescript)\n([^]*?)^ *```/gm;
 const IMPORT = /^import [^;]*;.*$/gm;
-const MEMBER = /^(?:(?:override|async) )*(?:\*\w|\w+\??(?: =|:) |\w+\(.*\).*\{$)/;
+const MEMBER = /^(?:(?:override|async) )*(?:\*\w|\w+\??(?: =|:) |\w+\((?!.*=>).*\).*\{$)/;
 
 /** What a fragment may use without saying where it comes from. */
 const ASSUMED = `
