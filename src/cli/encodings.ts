@@ -92,7 +92,7 @@ export const encodingsCommand: CommandModule<object, EncodingsArguments> = {
     const overrides = pairsOf('-s', argv.set);
     const { spider } = await project.loadSpider(argv.spider);
     const own = await project.settingsFor(spider, overrides);
-    const { store, crawl } = await Store.atLatestCrawl(own.dataDir, spider.name);
+    const { store, crawl } = await Store.atLatestCrawl(own.dataDir, spider.name, own.pageStore);
     // As in a reparse, what the crawl was given on its command line still holds.
     const given = overriddenNames(overrides, process.env);
     const settings = {

@@ -30,7 +30,7 @@ interface Packages {
   cheerio: { load(html: string, options: object): { root(): { find(selector: string): { toArray(): DomNode[] } } } };
   htmlparser2: { parseDocument(html: string): DomNode };
   'css-select': { selectAll(selector: string, root: DomNode): DomNode[] };
-  'node-html-parser': { parse(html: string): NhpNode };
+  'node-html-parser': { parse(html: string, options: object): NhpNode };
 }
 
 type Load = <Name extends keyof Packages>(name: Name) => Promise<Packages[Name] & { readonly version: string }>;
@@ -127,8 +127,10 @@ export function librariesAt(root: string): Record<string, () => Promise<Engine>>
     },
     async 'node-html-parser'() {
       const parser = await load('node-html-parser');
+      // By default it also reads <pre> and <noscript> as text.
+      const options = { blockTextElements: { script: true, style: true } };
       const select = (page: Buffer, selector: string): NhpNode[] =>
-        parser.parse(page.toString()).querySelectorAll(selector);
+        parser.parse(page.toString(), options).querySelectorAll(selector);
       return inProcess('node-html-parser', parser.version, select, describeNhpNode);
     },
   };
