@@ -61,7 +61,13 @@ export async function conduct(job: Job, session: Session): Promise<Result> {
   };
   const { spider } = job.loaded;
   const progress = engine.ledger.notes<number>('sinks');
-  const sinks = new Sinks({ ...shared, ...job, progress, idOf: itemIdsOf(spider, log) });
+  const sinks = new Sinks({
+    ...shared,
+    settings: job.settings,
+    signal: job.signal,
+    progress,
+    idOf: itemIdsOf(spider, log),
+  });
   const folder = join(store.workFolderOf(run), 'outputs');
   let outputs: Outputs | undefined;
   let stoppedBy: StopReason | undefined;

@@ -86,7 +86,14 @@ describe('sinks', () => {
     const sink = recorder('db', () => {
       if (isDown && sink.got.length > 0) throw new Error('gone');
     });
-    const [{ spider, server }, settings] = [await shop({ sinks: [sink] }), quickSettings({ delayMs: 40 })];
+    const afterFirstBatch = async (request, next) => {
+      while (pathOf(request) !== '/' && sink.got.length === 0) await sleep(5);
+      return next(request);
+    };
+    const [{ spider, server }, settings] = [
+      await shop({ sinks: [sink], middleware: [afterFirstBatch] }),
+      quickSettings(),
+    ];
     await expect(collect(spider, { settings })).rejects.toThrow('The sink "db" failed to write: gone');
     expect(sink.calls).toEqual(['open', 'close']);
     isDown = false;
