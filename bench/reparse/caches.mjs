@@ -18,7 +18,8 @@ export async function filled(root, name, fill) {
   const factsFile = join(folder, 'facts.json');
   if (!existsSync(factsFile)) {
     rmSync(folder, { recursive: true, force: true });
-    mkdirSync(folder, { recursive: true });
+    // This makes it a project of its own, wherever it is.
+    mkdirSync(join(folder, 'spiders'), { recursive: true });
     writeFileSync(factsFile, JSON.stringify((await fill(folder)) ?? {}));
   }
   return { folder, ...JSON.parse(readFileSync(factsFile, 'utf8')) };

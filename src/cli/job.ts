@@ -14,7 +14,7 @@ export interface JobArguments {
 }
 
 /** As a shell reports an end by SIGINT. */
-const INTERRUPTED_STATUS = 130;
+export const INTERRUPTED_STATUS = 130;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** npm passes on a Ctrl-C that the terminal has already sent, and the two are one press. */
 const ECHO_MS = 100;

@@ -8,14 +8,13 @@ import { missingIn } from '../reparse/runs.js';
 import { diffLines } from './diff/lines.js';
 import { wholeNumberIn } from './diff/options.js';
 import { checkReportFile, printJson, writeReport } from './diff/output.js';
-import { runJob } from './job.js';
+import { INTERRUPTED_STATUS, runJob } from './job.js';
 import type { ReparseArguments } from './reparse.js';
 import type { Reporter } from './reporter.js';
 import { count } from './terminal.js';
 
 /** Each thread holds a copy of weir and of the spider. */
 const MAX_WORKERS = 256;
-const INTERRUPTED_STATUS = 130;
 
 function numbersIn(argv: ReparseArguments): Pick<ReparseJob, 'workers' | 'run' | 'against'> {
   const [workers, run, against] = (['workers', 'run', 'against'] as const).map((name) =>

@@ -31,8 +31,10 @@ async function drive(job: Job, session: Session, outputs: Outputs, sinks: Sinks)
   const { signal, observer } = job;
   const { store, run, engine } = session;
   const interrupt = (): void => engine.stop('interrupted');
+  // Nothing resumes a reparse, so its files are best written at the end, where a kill is unlikely to find them.
+  const streams = run.kind === 'crawl' || job.outputs.some(({ kind }) => kind !== 'file');
   engine.onItems = () => {
-    outputs.wake();
+    if (streams) outputs.wake();
     sinks.wake();
   };
   try {
@@ -78,7 +80,7 @@ export async function conduct(job: Job, session: Session): Promise<Result> {
   } catch (error) {
     // The first fault is the one to tell of.
     await sinks.close('leave').catch(() => {});
-    await outputs?.close('failed').catch(() => {});
+    await outputs?.close(run.kind === 'crawl' ? 'failed' : 'abandoned').catch(() => {});
     await engine.ledger.written().catch(() => {});
     if (outputs === undefined || error instanceof UsageError) store.discardIfEmpty(run);
     throw error;

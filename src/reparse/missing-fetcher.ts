@@ -38,12 +38,14 @@ export class MissingFetcher {
   private readonly underWay: Set<Promise<void>> = new Set();
   private isClosed: boolean = false;
 
-  constructor(private readonly parts: MissingFetcherParts) {
+  private constructor(
+    private readonly parts: MissingFetcherParts,
+    lastSentAt: number,
+  ) {
     const { job, store, run, ledger, summary, onError } = parts;
     // The pages are fetched in order to be kept.
     const settings = { ...job.settings, cache: 'revalidate' } as const;
     const clock = SYSTEM_CLOCK;
-    const lastSentAt = this.inherit();
     const noFrontier = { lanes: () => [], peek: () => undefined, claim: () => undefined };
     const scheduler = new Scheduler(
       { ...noFrontier, notes: (topic) => ledger.notes(topic) },
@@ -59,6 +61,18 @@ export class MissingFetcher {
     const robots = (this.robots = settings.robots ? new RobotsPolicy({ ...shared, wire, onError }) : undefined);
     const own = { loaded: job.loaded, cache: store.cache, run: run.id, earlierRuns: [], watch: UNWATCHED };
     this.fetcher = new LiveFetcher({ ...shared, ...own, wire, robots });
+  }
+
+  /** Takes over from the runs that have downloaded for this crawl. */
+  static async open(parts: MissingFetcherParts): Promise<MissingFetcher> {
+    const { store, run, ledger } = parts;
+    const sources = pageSourcesOf(store, run);
+    const earlier = store.runs().filter(({ id }) => id !== run.id && sources.includes(id));
+    for (const each of earlier.toReversed())
+      for (const topic of INHERITED_NOTES)
+        for (const [key, value] of store.historyOf(each).notes(topic)) ledger.notes(topic).set(key, value);
+    await ledger.written();
+    return new MissingFetcher(parts, Math.max(...earlier.map(({ stoppedAt }) => stoppedAt ?? SYSTEM_CLOCK.now())));
   }
 
   /** Allows a host that the user named to be at a private address. */
@@ -81,17 +95,6 @@ export class MissingFetcher {
     this.wire.abort();
     await Promise.all([...this.underWay, this.robots?.settled()]);
     await this.downloader.close();
-  }
-
-  /** Takes over from the runs that downloaded for this crawl, and gives the last moment at which one may have asked. */
-  private inherit(): number {
-    const { store, run, ledger } = this.parts;
-    const sources = pageSourcesOf(store, run);
-    const earlier = store.runs().filter(({ id }) => id !== run.id && sources.includes(id));
-    for (const each of earlier.toReversed())
-      for (const topic of INHERITED_NOTES)
-        for (const [key, value] of store.historyOf(each).notes(topic)) ledger.notes(topic).set(key, value);
-    return Math.max(...earlier.map(({ stoppedAt }) => stoppedAt ?? SYSTEM_CLOCK.now()));
   }
 
   private startWhatMay(): void {

@@ -78,7 +78,7 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
   let fetcher: MissingFetcher | undefined;
   if (job.fetchMissing === true) {
     const { MissingFetcher } = await import('./missing-fetcher.js');
-    fetcher = new MissingFetcher({ job, store, run, ledger, summary, onError });
+    fetcher = await MissingFetcher.open({ job, store, run, ledger, summary, onError });
     for (const hostname of scope.hostnames) fetcher.name(hostname);
   }
   const threads = threadsFor(job, recording.history.length);

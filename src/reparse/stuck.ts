@@ -36,7 +36,7 @@ export class StuckWatch {
   }
 
   private describe(task: Task, ms: number): string {
-    return `${describeTask(this.job.loaded, task)} seems stuck: it has run for ${Math.round(ms / 1000)} s`;
+    return `${describeTask(this.job.loaded, task)} seems stuck: it has run for ${(ms / 1000).toFixed(1)} s`;
   }
 
   private look(isBlocked: boolean): void {
@@ -58,7 +58,7 @@ export class StuckWatch {
   private giveUp(task: Task, ms: number, isBlocked: boolean): void {
     const message = `${this.describe(task, ms)}, so the reparse stops. If it needs longer, raise callbackTimeoutMs.`;
     if (!isBlocked) return this.onError(new WeirError(message));
-    // The event loop will never turn again, so there is no closing in good order.
+    // Files are written at the end, so they need no closing.
     this.job.observer.note(message);
     this.heartbeat.exit(1);
   }

@@ -1,12 +1,14 @@
 import { Worker } from 'node:worker_threads';
 
 const BEAT_MS = 250;
+/** Not sooner, because a signal that is waiting for its listener at that moment is lost. */
+const RELEASE_SIGNALS_AFTER_MS = 4000;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** How the watchdog finds the function to call, on this thread's global object. */
 const HOOK = 'weir.heartbeat';
 
 export interface WatchdogData {
-  /** Counts the beats that came by the event loop. */
+  /** [0] counts the beats that came by the event loop. [1] asks for the running code to be ended. */
   readonly beats: Int32Array;
   readonly beatMs: number;
   readonly expression: string;
@@ -14,20 +16,25 @@ export interface WatchdogData {
 
 /** Calls a function a few times a second, and if asked to, also in the middle of an endless loop on this thread. */
 export class Heartbeat {
+  private readonly beats: Int32Array = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
   private readonly timer: NodeJS.Timeout;
   private readonly watchdog: Worker | undefined;
+  private isExiting: boolean = false;
   private restoreSignals: (() => void) | undefined;
 
   constructor(onBeat: (isBlocked: boolean) => void, { outlastsBlocking }: { readonly outlastsBlocking: boolean }) {
-    const beats = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
+    const { beats } = this;
+    let lastBeatAt = performance.now();
     this.timer = setInterval(() => {
       Atomics.add(beats, 0, 1);
+      lastBeatAt = performance.now();
       this.unblock();
       onBeat(false);
     }, BEAT_MS);
     if (!outlastsBlocking) return;
     Reflect.set(globalThis, Symbol.for(HOOK), () => {
-      this.restoreSignals ??= releaseSignals();
+      if (this.isExiting) return;
+      if (performance.now() - lastBeatAt > RELEASE_SIGNALS_AFTER_MS) this.restoreSignals ??= releaseSignals();
       onBeat(true);
     });
     const workerData: WatchdogData = { beats, beatMs: BEAT_MS, expression: `globalThis[Symbol.for('${HOOK}')]?.()` };
@@ -36,9 +43,12 @@ export class Heartbeat {
     this.watchdog.on('error', () => {});
   }
 
-  /** Ends the process from within a blocked beat. */
-  exit(status: number): never {
-    return process.exit(status);
+  /** For a blocked beat: breaks off the running code, and ends the process. Promise jobs are lost with that code. */
+  exit(status: number): void {
+    this.isExiting = true;
+    clearInterval(this.timer);
+    setImmediate(() => process.exit(status));
+    Atomics.store(this.beats, 1, 1);
   }
 
   async stop(): Promise<void> {

@@ -17,6 +17,7 @@ setInterval(() => {
   // The session is within the process, and opens no port.
   const session = new Session();
   session.connectToMainThread();
-  session.post('Runtime.evaluate', { expression });
+  if (Atomics.exchange(beats, 1, 0) === 1) session.post('Runtime.terminateExecution');
+  else session.post('Runtime.evaluate', { expression });
   session.disconnect();
 }, beatMs);

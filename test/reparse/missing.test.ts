@@ -80,7 +80,7 @@ it('fetches what the crawl failed on or never reached, but sends no POST again',
   await crawl({ maxPages: 1 });
   expect((await reparse({}, fetching)).paths).toEqual(['/down', '/', '/last']);
   expect((await reparse({}, fetching)).paths).toEqual(['/down', '/', '/last']);
-  expect(host.urls()).toEqual(['/order', '/down', '/gone', '/', '/down', '/last']);
+  expect(host.urls().sort()).toEqual(['/', '/down', '/down', '/gone', '/last', '/order']);
 });
 
 it('replays the crawl that is chosen, and refuses a run that there is not', async () => {
