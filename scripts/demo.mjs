@@ -9,9 +9,7 @@ const OUTPUT = 'items.jsonl';
 const site = await servePracticeSite({ port: 0, products: 120 });
 const args = ['crawl', 'shop', '-a', `url=${site.url}`, '-O', OUTPUT];
 console.log(`Serving the practice site at ${site.url}\n\n$ weir ${args.join(' ')}`);
-// The site is on this machine, where no proxy could reach it.
-const env = { ...process.env, no_proxy: '*' };
-const [status] = await once(spawn(process.execPath, ['dist/cli/main.js', ...args], { env, stdio: 'inherit' }), 'exit');
+const [status] = await once(spawn(process.execPath, ['dist/cli/main.js', ...args], { stdio: 'inherit' }), 'exit');
 await site.close();
 if (status !== 0) process.exit(status ?? 1);
 

@@ -6,7 +6,7 @@ export default class Shop extends Spider {
   key = 'sku';
   parallel = true;
   // The site is on this machine, so there is nobody to wait for.
-  settings = { delayMs: 0, perHost: 8 };
+  settings = { delayMs: 0, perHost: 8, proxy: 'off' };
 
   *start() {
     yield new Request(this.args.url ?? 'http://127.0.0.1:8123/');
