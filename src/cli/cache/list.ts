@@ -6,12 +6,13 @@ import { parseContentType } from '../../encoding/content-type.js';
 import { headerOf } from '../../model/visit.js';
 import { pagesElsewhere } from '../../store/errors.js';
 import { STORE_FORMAT } from '../../store/format.js';
+import { shortFilesIn } from '../../store/lengths.js';
 import type { Store } from '../../store/store.js';
 import { storedPagesOf } from '../../store/stored-pages.js';
 import type { RunRecord } from '../../store/tables.js';
 import { count, print, say, writeData } from '../terminal.js';
 import type { RunArguments } from './arguments.js';
-import { diskBytesOf, size, withRuns } from './open.js';
+import { checkStoreExists, contextOf, diskBytesOf, size, withRuns } from './open.js';
 
 export interface ListArguments extends RunArguments {
   readonly json: boolean | undefined;
@@ -96,7 +97,14 @@ export function ls(argv: ListArguments): Promise<void> {
   });
 }
 
-export function verify(argv: ListArguments): Promise<void> {
+export async function verify(argv: ListArguments): Promise<void> {
+  const { settings } = await contextOf(argv);
+  checkStoreExists(settings);
+  for (const { path, bytes, expected } of await shortFilesIn(settings.dataDir))
+    say(
+      `${path} has ${count(bytes, 'byte')}, and its header says ${expected.toLocaleString('en')}. ` +
+        'If this command now dies, the file was cut short: restore it from a copy.',
+    );
   return withRuns(argv, 'all', async (store, runs) => {
     const damaged = [];
     let pages = 0;
