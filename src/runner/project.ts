@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { dirname, join, relative, resolve } from 'node:path';
 import { messageOf, UsageError } from '../model/errors.js';
 import { layersFromVariables, resolveSettings, type Settings } from '../spider/settings.js';
-import { isSpiderClass, type Spider } from '../spider/spider.js';
+import { constructSpider, isSpiderClass, type Spider } from '../spider/spider.js';
 import { importUserModule } from './user-modules.js';
 
 const CONFIG_FILE = 'weir.config.ts';
@@ -25,7 +25,7 @@ export async function spidersIn(file: string): Promise<LoadedSpider[]> {
   const classes = new Set(Object.values(await importUserModule(file)).filter(isSpiderClass));
   // A class with no name is a base for others.
   return [...classes]
-    .map((Class) => ({ spider: new Class(), file }))
+    .map((Class) => ({ spider: constructSpider(Class), file }))
     .filter(({ spider }) => typeof spider.name === 'string');
 }
 

@@ -1,14 +1,38 @@
+import Module, { createRequire } from 'node:module';
+import { fileURLToPath } from 'node:url';
 import { createJiti, type Jiti } from 'jiti';
+
+const PACKAGE = 'weir-crawler';
+/** Loaded by address, because the public surface is above this layer. */
+const SURFACE = new URL('../index.js', import.meta.url).href;
+const RESOLVE_HOOK = `export const resolve = (name, context, next) =>
+  next(name === '${PACKAGE}' ? ${JSON.stringify(SURFACE)} : name, context);`;
 
 let loader: Promise<Jiti> | undefined;
 
 async function createLoader(): Promise<Jiti> {
-  // Loaded by address, because the public surface is above this layer.
-  const weir: unknown = await import(new URL('../index.js', import.meta.url).href);
-  return createJiti(import.meta.url, { virtualModules: { 'weir-crawler': weir }, interopDefault: false });
+  const weir: unknown = await import(SURFACE);
+  return createJiti(import.meta.url, { virtualModules: { [PACKAGE]: weir }, interopDefault: false });
+}
+
+/** jiti leaves JavaScript to Node where it can, and Node would find the project's own copy of weir. */
+async function hideOtherCopy(file: string): Promise<void> {
+  const require = createRequire(file);
+  let copy: string;
+  try {
+    copy = require.resolve(PACKAGE);
+  } catch {
+    return;
+  }
+  if (copy === fileURLToPath(SURFACE) || copy in require.cache) return;
+  require.cache[copy] = Object.assign(new Module(copy), { exports: (await import(SURFACE)) as unknown, loaded: true });
+  Module.register(`data:text/javascript,${encodeURIComponent(RESOLVE_HOOK)}`);
 }
 
 /** Imports a user's TypeScript or JavaScript file, in which `weir-crawler` is the weir that is running. */
 export async function importUserModule(file: string): Promise<Readonly<Record<string, unknown>>> {
-  return (await (loader ??= createLoader())).import<Record<string, unknown>>(file);
+  if (file.endsWith('js')) await hideOtherCopy(file);
+  const exported = await (await (loader ??= createLoader())).import<unknown>(file);
+  // `module.exports = class ...` is a default export.
+  return typeof exported === 'function' ? { default: exported } : (exported as Record<string, unknown>);
 }

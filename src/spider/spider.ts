@@ -1,3 +1,4 @@
+import { UsageError } from '../model/errors.js';
 import { type AnyCallback, type Failure, Request } from '../model/request.js';
 import type { Sink } from '../output/sinks.js';
 import type { Page } from '../page/page.js';
@@ -74,6 +75,18 @@ export type SpiderClass = new () => Spider;
 
 export function isSpiderClass(value: unknown): value is SpiderClass {
   return typeof value === 'function' && BRAND in value && !Object.hasOwn(value, BRAND);
+}
+
+/** A base class can't give its default to a field that a subclass has made a getter. */
+export function constructSpider(Class: SpiderClass): Spider {
+  try {
+    return new Class();
+  } catch (error) {
+    const field =
+      error instanceof TypeError ? /property (\w+) of .* only a getter/.exec(error.message)?.[1] : undefined;
+    if (field === undefined) throw error;
+    throw new UsageError(`${field} is a field, and can't be a getter. Write ${field} = ..., or set it in open().`);
+  }
 }
 
 export function methodNameOf(spider: Spider, callback: AnyCallback): string {
