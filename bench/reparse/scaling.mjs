@@ -39,7 +39,7 @@ export async function benchWorkers({ root, pages: shopPages, rounds }) {
 
 export async function benchSize({ root, pages: fewer }) {
   console.log(`\nShop pages of 40 KB, whole commands, with each thread's heap limited to ${HEAP_LIMIT_MB} MB`);
-  const nodeFlags = [`--max-old-space-size=${HEAP_LIMIT_MB}`, `--import=${pathToFileURL(here('peak-heap.mjs'))}`];
+  const nodeFlags = [`--max-old-space-size=${HEAP_LIMIT_MB}`, `--import=${pathToFileURL(here('peak-heap.mjs')).href}`];
   const caches = [];
   for (const pages of [fewer, fewer * 10]) caches.push({ pages, ...(await generated(root, pages, 1)) });
   const rows = [];

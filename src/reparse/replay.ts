@@ -85,7 +85,6 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
   const changedFields = new Set<string>();
 
   async function* starts(): AsyncIterable<Visit> {
-    if (everyPage !== undefined) return yield* everyPageOf(store, crawl, everyPage);
     let isEmpty = true;
     const fields = threads > 0 ? new FieldWatch(loaded.spider) : undefined;
     for await (const visit of new InlineRunner(loaded, settings).startVisits()) {
@@ -101,7 +100,14 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
   const performer = threads > 0 ? onThreads(job, threads, onError) : inline(job, store.cache);
   const stuck = new StuckWatch(job, performer, onError);
   const visit = replayVisitor({ recording, cache: store.cache, order, performer, fetcher });
-  const parts = { ledger, scheduler: order, summary, visit, scope, starts: starts() };
+  const parts = {
+    ledger,
+    scheduler: order,
+    summary,
+    visit,
+    scope,
+    starts: everyPage === undefined ? starts() : everyPageOf(store, crawl, everyPage),
+  };
   const engine: Engine = new Engine({ ...parts, seedsEagerly: true, limits: NO_LIMITS, clock: SYSTEM_CLOCK }, observer);
   const close = async (): Promise<void> => {
     const [, , changed] = await Promise.all([stuck.close(), fetcher?.close(), performer.close()]);

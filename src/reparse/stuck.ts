@@ -1,7 +1,7 @@
 import type { Job } from '../crawl/job.js';
 import { WeirError } from '../model/errors.js';
 import type { LoadedSpider } from '../runner/project.js';
-import { Heartbeat } from '../runner/thread-heartbeat.js';
+import { exitWhileBlocked, Heartbeat } from '../runner/thread-heartbeat.js';
 import type { Performer, Task } from './task.js';
 
 const NAME_AFTER_MS = 5000;
@@ -60,6 +60,6 @@ export class StuckWatch {
     if (!isBlocked) return this.onError(new WeirError(message));
     // Files are written at the end, so they need no closing.
     this.job.observer.note(message);
-    this.heartbeat.exit(1);
+    exitWhileBlocked(1);
   }
 }

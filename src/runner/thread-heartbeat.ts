@@ -1,3 +1,4 @@
+import { closeSync } from 'node:fs';
 import { Worker } from 'node:worker_threads';
 
 const BEAT_MS = 250;
@@ -8,7 +9,7 @@ const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 const HOOK = 'weir.heartbeat';
 
 export interface WatchdogData {
-  /** [0] counts the beats that came by the event loop. [1] asks for the running code to be ended. */
+  /** Counts the beats that came by the event loop. */
   readonly beats: Int32Array;
   readonly beatMs: number;
   readonly expression: string;
@@ -16,14 +17,12 @@ export interface WatchdogData {
 
 /** Calls a function a few times a second, and if asked to, also in the middle of an endless loop on this thread. */
 export class Heartbeat {
-  private readonly beats: Int32Array = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
   private readonly timer: NodeJS.Timeout;
   private readonly watchdog: Worker | undefined;
-  private isExiting: boolean = false;
   private restoreSignals: (() => void) | undefined;
 
   constructor(onBeat: (isBlocked: boolean) => void, { outlastsBlocking }: { readonly outlastsBlocking: boolean }) {
-    const { beats } = this;
+    const beats = new Int32Array(new SharedArrayBuffer(Int32Array.BYTES_PER_ELEMENT));
     let lastBeatAt = performance.now();
     this.timer = setInterval(() => {
       Atomics.add(beats, 0, 1);
@@ -33,7 +32,6 @@ export class Heartbeat {
     }, BEAT_MS);
     if (!outlastsBlocking) return;
     Reflect.set(globalThis, Symbol.for(HOOK), () => {
-      if (this.isExiting) return;
       if (performance.now() - lastBeatAt > RELEASE_SIGNALS_AFTER_MS) this.restoreSignals ??= releaseSignals();
       onBeat(true);
     });
@@ -41,14 +39,6 @@ export class Heartbeat {
     this.watchdog = new Worker(new URL('thread-watchdog.js', import.meta.url), { workerData, execArgv: [] });
     // Node may be built without the inspector. Then only an endless loop goes unnamed.
     this.watchdog.on('error', () => {});
-  }
-
-  /** For a blocked beat: breaks off the running code, and ends the process. Promise jobs are lost with that code. */
-  exit(status: number): void {
-    this.isExiting = true;
-    clearInterval(this.timer);
-    setImmediate(() => process.exit(status));
-    Atomics.store(this.beats, 1, 1);
   }
 
   async stop(): Promise<void> {
@@ -62,6 +52,13 @@ export class Heartbeat {
     this.restoreSignals?.();
     this.restoreSignals = undefined;
   }
+}
+
+/** Ends the process from within a blocked beat. To break off the running code instead can crash it. */
+export function exitWhileBlocked(status: number): never {
+  // Node would add "Waiting for the debugger to disconnect", although nothing waits.
+  process.on('exit', () => closeSync(2));
+  return process.exit(status);
 }
 
 /** A listener needs the event loop. With none, a signal ends the process as usual. Gives a function that undoes it. */

@@ -17,7 +17,6 @@ setInterval(() => {
   // The session is within the process, and opens no port.
   const session = new Session();
   session.connectToMainThread();
-  if (Atomics.exchange(beats, 1, 0) === 1) session.post('Runtime.terminateExecution');
-  else session.post('Runtime.evaluate', { expression });
+  session.post('Runtime.evaluate', { expression });
   session.disconnect();
 }, beatMs);

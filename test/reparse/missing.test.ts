@@ -37,7 +37,7 @@ it('counts and lists every request that is not in the cache, and fetches just th
 
   const fetched = await reparse('--fetch-missing', '-O', '-');
   expect(parseLines(fetched.stdout)).toHaveLength(32);
-  expect(host.urls().slice(2).sort()).toEqual(paths.toSorted());
+  expect(host.urls().slice(2).sort()).toEqual(paths.toSorted((a, b) => (a < b ? -1 : 1)));
   host.stop();
   expect((await reparse('-O', '-')).stdout).toBe(fetched.stdout);
 });
