@@ -1,6 +1,7 @@
 /** The way of a crawl or a reparse from its begun run to its end. */
 import { join } from 'node:path';
 import { UsageError } from '../model/errors.js';
+import { sizeOf } from '../output/files.js';
 import { type Ending, openOutputs, type Outputs } from '../output/outputs.js';
 import { Sinks } from '../output/sinks.js';
 import type { Store } from '../store/store.js';
@@ -10,7 +11,7 @@ import type { Engine, StopReason } from './engine.js';
 import { exportInvalid } from './invalid-file.js';
 import { itemIdsOf } from './item-ids.js';
 import type { Job, Result } from './job.js';
-import { hasBrokenCode, hasSucceeded } from './summary.js';
+import { hasBrokenCode, hasSucceeded, missingCountOf } from './summary.js';
 
 export interface Session {
   readonly store: Store;
@@ -24,6 +25,12 @@ export interface Session {
 function endingOf(run: RunRecord, stoppedBy: StopReason | undefined, hasFailed: boolean): Ending {
   if (stoppedBy === undefined) return hasFailed ? 'failed' : 'succeeded';
   return run.kind === 'crawl' ? 'paused' : 'abandoned';
+}
+
+function noteKeptFiles({ outputs, observer }: Job): void {
+  for (const { kind, mode, path, label } of outputs)
+    if (kind === 'file' && mode === 'replace' && sizeOf(path) > 0)
+      observer.note(`${label} is left as it was, since this run got no items.`);
 }
 
 /** Runs the engine until it stops and the sinks have caught up. */
@@ -90,7 +97,10 @@ export async function conduct(job: Job, session: Session): Promise<Result> {
     stoppedBy === undefined
       ? !hasSucceeded(summary) || failedChecks.length > 0
       : hasBrokenCode(summary) || stoppedBy === 'maxErrors';
-  await outputs.close(endingOf(run, stoppedBy, hasFailed));
+  // With pages missing, to have no items is no result that should replace a file.
+  const ending = endingOf(run, stoppedBy, hasFailed || (summary.items === 0 && missingCountOf(summary) > 0));
+  await outputs.close(ending);
+  if (summary.items === 0 && (ending === 'failed' || ending === 'paused')) noteKeptFiles(job);
   const invalidFile = exportInvalid(store, run, summary.invalid);
   const stoppedAt = Date.now();
   const ended = store.updateRun(run, { stoppedAt, finishedAt: stoppedBy === undefined ? stoppedAt : null });

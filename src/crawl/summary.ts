@@ -79,6 +79,10 @@ export function hasSucceeded(summary: Summary): boolean {
   return summary.pages > 0 && !hasBrokenCode(summary);
 }
 
+export function missingCountOf({ failures }: Summary): number {
+  return failures.reduce((sum, { kind, count }) => sum + (kind === 'missing' ? count : 0), 0);
+}
+
 export function hasBrokenCode({ failures }: Summary): boolean {
   return failures.some(breaksRun);
 }

@@ -7,6 +7,11 @@ import type { Absence } from './task.js';
 
 const NOT_REACHED: Absence = { kind: 'missing', message: 'the crawl has not reached it', reason: 'not yet crawled' };
 const NOT_STORED: Absence = { kind: 'missing', message: 'it is not in the cache', reason: 'not in the cache' };
+const OTHER_BODY: Absence = {
+  kind: 'missing',
+  message: "it is not in the cache, and its body may differ from the crawl's, as with another password",
+  reason: 'not in the cache with this body',
+};
 
 /** What a crawl got for each request, with the pages that reparses have fetched for it since. */
 export class Recording {
@@ -44,6 +49,6 @@ export class Recording {
       if (damage !== undefined)
         return { kind: 'missing', message: `it is damaged in the cache: ${damage}`, reason: 'damaged in the cache' };
     }
-    return crawled?.failure ?? this.history.failureOf(exchange) ?? NOT_STORED;
+    return crawled?.failure ?? this.history.failureOf(exchange) ?? (visit.body === null ? NOT_STORED : OTHER_BODY);
   }
 }

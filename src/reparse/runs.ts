@@ -1,5 +1,5 @@
 /** Finds stored runs, and reads what they recorded of themselves. */
-import { emptySummary, type Summary } from '../crawl/summary.js';
+import { emptySummary, missingCountOf, type Summary } from '../crawl/summary.js';
 import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
 import type { Store } from '../store/store.js';
@@ -59,10 +59,6 @@ export function pageSourcesOf(store: Store, run: RunRecord): number[] {
 export function summaryOf(store: Store, run: RunRecord): Summary {
   const [saved] = Array.from(store.historyOf(run).notes<Summary>('summary'));
   return saved?.[1] ?? emptySummary();
-}
-
-export function missingCountOf({ failures }: Summary): number {
-  return failures.reduce((sum, { kind, count }) => sum + (kind === 'missing' ? count : 0), 0);
 }
 
 export function factsOf(store: Store, run: RunRecord): RunFacts {

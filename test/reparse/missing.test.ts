@@ -106,3 +106,18 @@ it("runs a callback on every stored page, a POST's answer too", async () => {
   expect((await reparse({}, { everyPage: 'heading' })).items).toEqual([{ text: 'GET' }, { text: 'POST' }]);
   await expect(reparse({}, { everyPage: 'nothing' })).rejects.toThrow('has none called "nothing"');
 });
+
+it('keeps the old file, and blames the cache, when a login is re-parsed with another password', async () => {
+  const host = await site({ '*': '' });
+  const { crawl, reparse, read } = editableSpider(
+    host.origin,
+    `*parse(page) { yield new Request(page.url, { body: this.args.password, callback: this.account }); }
+    *account() { yield { id: 1 }; }`,
+  );
+  await crawl('-a', 'password=one', '-O', 'items.jsonl');
+  const { stderr } = await reparse('-a', 'password=two', '-O', 'items.jsonl');
+  expect(read('items.jsonl')).toBe('{"id":1}\n');
+  expect(stderr).toContain('items.jsonl is left as it was');
+  expect(stderr).toContain("its body may differ from the crawl's");
+  expect(stderr).toMatch(/the cache lacked 1 request, which may explain items that are gone\.\n$/);
+});

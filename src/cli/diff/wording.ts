@@ -75,7 +75,12 @@ export function remarksOn(diff: RunDiff): string[] {
   const remarks: string[] = [];
   if (before.spider !== after.spider)
     remarks.push(`The runs are of two spiders, "${before.spider}" and "${after.spider}".`);
-  if (hasChanges && isOverSamePages(diff))
+  if (hasChanges && before.missing + after.missing > 0)
+    for (const run of [before, after].filter(({ missing }) => missing > 0))
+      remarks.push(
+        `In ${nameOf(run)} the cache lacked ${count(run.missing, 'request')}, which may explain items that are ${run === after ? 'gone' : 'added'}.`,
+      );
+  else if (hasChanges && isOverSamePages(diff))
     remarks.push('Both runs read the same stored pages, so the site is not the cause.');
   else if (hasChanges)
     remarks.push(`The spider's file was ${codeChanged ? 'edited between the runs' : 'the same in both runs'}.`);
