@@ -134,6 +134,13 @@ describe('a response', () => {
     });
   });
 
+  it('of no stated length is not whole if a reset comes with its last bytes', async () => {
+    const { origin } = await rawServer((socket) =>
+      socket.write('HTTP/1.1 200 OK\r\n\r\n<p>half', () => socket.resetAndDestroy()),
+    );
+    expect(await client().fault(origin)).toMatchObject({ code: 'reset', retryable: true });
+  });
+
   it('says how much of it came', async () => {
     const { origin } = await rawServer((socket) => socket.end(respond('0123456789').subarray(0, -4)));
     expect((await client().fault(origin)).message).toBe('its body was cut short after 6 of 10 bytes');

@@ -35,6 +35,7 @@ function idleHint(head: Http1Head): string {
 export class LenientSocket extends Duplex {
   private awaited: { readonly method: string; readonly receiver: Receiver; readonly reader: HeadReader } | undefined;
   private chunks: ChunkMender | undefined;
+  private bodyEndsAtClose: boolean = false;
 
   constructor(private readonly socket: Socket) {
     super();
@@ -92,6 +93,7 @@ export class LenientSocket extends Duplex {
     this.awaited = undefined;
 
     const length = lengthOf(method, head);
+    this.bodyEndsAtClose = length === 'until-close';
     if (length === 'marked') this.chunks = new ChunkMender();
     let strict = 'HTTP/1.1 200 OK\r\n';
     if (length === 'marked') strict += 'transfer-encoding: chunked\r\n';
@@ -110,7 +112,14 @@ export class LenientSocket extends Duplex {
       return;
     }
     this.pushAll(this.chunks?.end() ?? []);
-    this.push(null);
+    if (!this.bodyEndsAtClose || !this.socket.writable) {
+      this.push(null);
+      return;
+    }
+    // Node reports a reset that comes with the last bytes as a plain end. An empty write meets it, and sends nothing.
+    this.socket.write(Buffer.alloc(0), (error) => {
+      if (!error) this.push(null);
+    });
   }
 
   private pushAll(pieces: readonly Buffer[]): void {
