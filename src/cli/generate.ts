@@ -23,8 +23,8 @@ export const generateCommand: CommandModule<object, { name: string; url: string;
     const file = await createSpider(Project.around(process.cwd()), name, start, templateCalled(template));
     say(`Wrote ${file}. Its selectors and fields are examples, from the practice shop. Find your own, and run it:
 
-  weir shell ${shellWord(withoutCredentials(start.href))}
-  weir crawl ${shellWord(name)} -O items.jsonl
+  npx weir shell ${shellWord(withoutCredentials(start.href))}
+  npx weir crawl ${shellWord(name)} -O items.jsonl
 `);
   },
 };

@@ -42,7 +42,8 @@ export function printWhy(report: WhyReport, isSingle: boolean, showsAll: boolean
       print(
         `  ${step.query.padEnd(width)}  ${matches(step.matches)}${isSingle ? '' : ` on ${count(step.pages, 'page')}`}`,
       );
-    for (const step of steps) if (step.stopsOn.length > 0) printStop(step, isSingle, showsAll);
+    // The pages that got furthest are the ones that the query was written for.
+    for (const step of steps.toReversed()) if (step.stopsOn.length > 0) printStop(step, isSingle, showsAll);
   }
   if (blankOn.length === 0) return;
   print(

@@ -21,6 +21,12 @@ export interface SpiderSurvey {
   readonly broken: readonly string[];
 }
 
+function loadFailure(file: string, error: unknown): string {
+  const message = messageOf(error);
+  const hint = message.includes("reserved word 'yield'") ? '\nA method that yields needs a star: *parse(page).' : '';
+  return `${file} could not be loaded: ${message}${hint}`;
+}
+
 export async function spidersIn(file: string): Promise<LoadedSpider[]> {
   const classes = new Set(Object.values(await importUserModule(file)).filter(isSpiderClass));
   // A class with no name is a base for others.
@@ -54,7 +60,7 @@ export class Project {
       try {
         spiders.push(...(await spidersIn(join(folder, file))));
       } catch (error) {
-        broken.push(`${join(SPIDERS_FOLDER, file)} could not be loaded: ${messageOf(error)}`);
+        broken.push(loadFailure(join(SPIDERS_FOLDER, file), error));
       }
     }
     return { spiders, broken };
@@ -90,7 +96,7 @@ export class Project {
 
   private async loadFile(file: string): Promise<LoadedSpider> {
     const spiders = await spidersIn(file).catch((error: unknown) => {
-      throw new UsageError(`${file} could not be loaded: ${messageOf(error)}`);
+      throw new UsageError(loadFailure(file, error));
     });
     if (spiders.length === 1) return spiders[0];
     throw new UsageError(
@@ -102,7 +108,7 @@ export class Project {
     const file = join(this.root, CONFIG_FILE);
     if (!existsSync(file)) return {};
     const { default: config } = await importUserModule(file).catch((error: unknown) => {
-      throw new UsageError(`${file} could not be loaded: ${messageOf(error)}`);
+      throw new UsageError(loadFailure(file, error));
     });
     if (typeof config !== 'object' || config === null)
       throw new UsageError(`${file} should export an object of settings as its default.`);

@@ -20,6 +20,18 @@ const RULES: Rules<Settings> = {
 
 const NAMES = Object.keys(RULES) as (keyof Settings)[];
 
+/** These are spelt too differently for the nearest name to be the right one. */
+const SCRAPY_NAMES: ReadonlyMap<string, keyof Settings> = new Map([
+  ['CONCURRENT_REQUESTS', 'concurrency'],
+  ['CONCURRENT_REQUESTS_PER_DOMAIN', 'perHost'],
+  ['DEPTH_LIMIT', 'maxDepth'],
+  ['DOWNLOAD_DELAY', 'delayMs'],
+  ['DOWNLOAD_MAXSIZE', 'maxBytes'],
+  ['DOWNLOAD_TIMEOUT', 'timeoutMs'],
+  ['RETRY_TIMES', 'retries'],
+  ['ROBOTSTXT_OBEY', 'robots'],
+]);
+
 export interface SettingsLayer {
   /** Where the values come from, for errors. */
   readonly origin: string;
@@ -52,8 +64,10 @@ export function resolveSettings(layers: readonly SettingsLayer[]): Settings {
   for (const { origin, values } of layers) {
     for (const [written, value] of Object.entries(values)) {
       const name = NAMES.find((known) => known === written);
-      if (name === undefined)
-        throw new UsageError(`Unknown setting "${written}" in ${origin}. Did you mean "${nearest(written, NAMES)}"?`);
+      if (name === undefined) {
+        const meant = SCRAPY_NAMES.get(written) ?? nearest(written, NAMES);
+        throw new UsageError(`Unknown setting "${written}" in ${origin}. Did you mean "${meant}"?`);
+      }
       if (value === undefined) continue;
       const rule = RULES[name];
       settings[name] = rule.read(value);

@@ -3,14 +3,7 @@ import type { ElementType } from './element-type.js';
 import { Head, NodeField, NodeKind, TextForm } from './layout.js';
 import type { AttributeId, NodeId } from './records.js';
 
-function write(
-  nodes: Int32Array,
-  node: NodeId,
-  head: number,
-  parent: NodeId,
-  start: number,
-  end: number,
-): void {
+function write(nodes: Int32Array, node: NodeId, head: number, parent: NodeId, start: number, end: number): void {
   const at = node << NodeField.StrideBits;
   nodes[at | NodeField.End] = end;
   nodes[at | NodeField.Start] = start;

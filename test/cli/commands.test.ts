@@ -26,6 +26,7 @@ it('lists spiders from a subfolder, past a broken file', async () => {
 it.each([
   [['crawl', 'bokos'], 'The spiders are: books.'],
   [['crawl', 'books', '-s', 'delay=0'], 'Did you mean "delayMs"?'],
+  [['crawl', 'books', '-s', 'DOWNLOAD_DELAY=0'], 'Did you mean "delayMs"?'],
   [['crawl', 'books', '-s', 'perHost=many'], 'perHost in -s must be a whole number'],
   [['crawl', 'books', '-a', 'lonely'], '-a takes name=value'],
   [['crawl'], 'Not enough'],
