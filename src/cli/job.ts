@@ -18,7 +18,6 @@ export const INTERRUPTED_STATUS = 130;
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** npm passes on a Ctrl-C that the terminal has already sent, and the two are one press. */
 const ECHO_MS = 100;
-const LINGER_MS = 1000;
 
 export function jobArguments(yargs: Argv): Argv<JobArguments> {
   // Not yargs' `array`, which takes the "-" of standard output for a flag.
@@ -102,7 +101,4 @@ export async function runJob(
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
   process.off('beforeExit', onStranded);
-  // The spider may have left a timer or a connection open, and the command is over.
-  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
-  setTimeout(() => process.exit(), LINGER_MS).unref();
 }
