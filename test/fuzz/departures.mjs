@@ -38,6 +38,7 @@ const DEPARTURES = [
   (html, fragment) =>
     /<selectedcontent/i.test(html) &&
     (fragment !== undefined ||
+      /<(a|nobr)\b[^]*<\1\b/i.test(html) ||
       /<selectedcontent[^]*<(?:\/b|\/a|\/i|\/font|\/nobr|\/em|\/u|a|nobr)\b/i.test(html) ||
       /<selectedcontent[^]*<(?:option|select)\b/i.test(html.replace(/<\/selectedcontent[^]*/i, ''))),
 ];
