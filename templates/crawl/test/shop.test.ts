@@ -16,9 +16,9 @@ it('reads a product', async () => {
 
 it("follows a listing's products and its next page", async () => {
   const page = savedPage('listing.html', 'http://127.0.0.1:8123/category/kitchen');
-  const { requests } = await runCallback(new Shop(), 'followRules', page);
+  const { requests } = await runCallback(new Shop(), 'parse', page);
   expect(requests).toMatchObject([
     { url: 'http://127.0.0.1:8123/product/1', callback: 'product' },
-    { url: 'http://127.0.0.1:8123/category/kitchen?page=2', callback: 'followRules' },
+    { url: 'http://127.0.0.1:8123/category/kitchen?page=2' },
   ]);
 });
