@@ -77,13 +77,13 @@ export const ENGINES = [
 const ROUND_MS = 300;
 
 /** The mean milliseconds for each page. Pages take turns, so that the CPU can't learn one page's branches by heart. */
-export function timeInProcess(engine, pages) {
+export function timeInProcess(engine, pages, budgetMs = ROUND_MS) {
   // An untimed pass lets the caches and the heap settle after the engine before.
   for (const { bytes } of pages) engine.parse(bytes);
   const totals = pages.map(() => 0);
   const start = performance.now();
   let passes = 0;
-  for (; passes === 0 || performance.now() - start < ROUND_MS; passes++) {
+  for (; passes === 0 || performance.now() - start < budgetMs; passes++) {
     pages.forEach(({ bytes }, index) => {
       const before = performance.now();
       engine.parse(bytes);

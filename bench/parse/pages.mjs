@@ -4,7 +4,9 @@ import { basename } from 'node:path';
 import { median, printTable } from '../support/measure.mjs';
 import { ENGINES, parseWithWeir, timeExternal, timeInProcess } from './engines.mjs';
 
-const ROUNDS = 5;
+const ROUNDS = 7;
+/** V8 takes a second or two to finish optimizing a parser, and C is optimized from the start. */
+const WARM_UP_MS = 2000;
 
 const sum = (values) => values.reduce((total, value) => total + value, 0);
 const megabytesPerSecond = (bytes, ms) => bytes / ms / 1000;
@@ -29,12 +31,12 @@ export function benchPages(files, externals) {
   const pages = files.map((file) => ({ file, bytes: readFileSync(file) }));
   const engines = [ENGINES[0], ...externals, ...ENGINES.slice(1)];
   const rounds = engines.map(() => []);
-  for (let round = 0; round <= ROUNDS; round++) {
+  for (const engine of ENGINES) timeInProcess(engine, pages, WARM_UP_MS);
+  for (let round = 0; round < ROUNDS; round++) {
     engines.forEach((engine, index) => {
       // Nobody pays for another's garbage.
       globalThis.gc?.();
-      const times = (engine.command ? timeExternal : timeInProcess)(engine, pages);
-      if (round > 0) rounds[index].push(times);
+      rounds[index].push((engine.command ? timeExternal : timeInProcess)(engine, pages));
     });
   }
   const times = rounds.map((ofEngine) => pages.map((_, page) => median(ofEngine.map((round) => round[page]))));
