@@ -5,7 +5,16 @@ import { NONE } from '../tree/layout.js';
 import { nodeOfRef, outermost } from '../tree/node-ref.js';
 import { type NodeId, ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import { FLAG, listOf, type OneOrMany, oneOrMany, optionChecker, PATTERN, TEXT } from './arguments.js';
+import {
+  FLAG,
+  listOf,
+  type OneOrMany,
+  oneOrMany,
+  optionChecker,
+  type OptionKinds,
+  PATTERN,
+  TEXT,
+} from './arguments.js';
 import type { Content } from './content.js';
 import type { ElementSearch } from './scan.js';
 import { hasKeyword, isMatch } from './strings.js';
@@ -24,14 +33,16 @@ export interface LinkOptions {
   readonly skipNofollow?: boolean;
 }
 
-const checkLinkOptions = optionChecker<LinkOptions>('links()', {
+export const LINK_OPTION_KINDS: OptionKinds<LinkOptions> = {
   allow: oneOrMany(PATTERN),
   deny: oneOrMany(PATTERN),
   domains: oneOrMany(TEXT),
   denyDomains: oneOrMany(TEXT),
   within: oneOrMany(TEXT),
   skipNofollow: FLAG,
-});
+};
+
+const checkLinkOptions = optionChecker<LinkOptions>('links()', LINK_OPTION_KINDS);
 
 const ROBOTS_NOFOLLOW: ElementSearch<true> = {
   name: Name.Meta,

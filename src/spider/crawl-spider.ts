@@ -2,10 +2,10 @@ import { UsageError } from '../model/errors.js';
 import { Request } from '../model/request.js';
 import { hostnameOf } from '../model/urls.js';
 import type { Visit } from '../model/visit.js';
-import { FLAG, listOf, oneOrMany, type OptionKinds, PATTERN, TEXT } from '../page/arguments.js';
+import { FLAG, listOf, type OptionKinds } from '../page/arguments.js';
 import type { Callback } from '../page/callback.js';
 import { mayBeHtml } from '../page/format.js';
-import type { LinkOptions } from '../page/links.js';
+import { LINK_OPTION_KINDS, type LinkOptions } from '../page/links.js';
 import { type Page, parse } from '../page/page.js';
 import { KIND_HOOKS, type KindHooks } from './hooks.js';
 import { checkRules, matchesAny, METHOD, WHOLE_NUMBER } from './rules.js';
@@ -21,12 +21,7 @@ export interface LinkRule extends LinkOptions {
 }
 
 const RULE_KINDS: OptionKinds<LinkRule> = {
-  allow: oneOrMany(PATTERN),
-  deny: oneOrMany(PATTERN),
-  domains: oneOrMany(TEXT),
-  denyDomains: oneOrMany(TEXT),
-  within: oneOrMany(TEXT),
-  skipNofollow: FLAG,
+  ...LINK_OPTION_KINDS,
   callback: METHOD,
   follow: FLAG,
   priority: WHOLE_NUMBER,
