@@ -16,8 +16,7 @@ function generated(root, pages, copies) {
   });
 }
 
-export async function benchWorkers({ root, pages: shopPages, rounds }) {
-  const pages = Math.ceil(shopPages / 5);
+async function compareWorkers(root, pages, rounds) {
   console.log(`\n${pages} pages of 1 MB, whole commands`);
   const { folder } = await generated(root, pages, HEAVY_COPIES);
   const runs = { 1: [], 2: [] };
@@ -35,6 +34,11 @@ export async function benchWorkers({ root, pages: shopPages, rounds }) {
       (rateOf(workers) / rateOf(1)).toFixed(2),
     ]),
   ]);
+}
+
+/** In the short run, starting and compiling, which each thread does anew, are much of the work. */
+export async function benchWorkers({ root, pages, rounds }) {
+  for (const count of [Math.ceil(pages / 5), pages]) await compareWorkers(root, count, rounds);
 }
 
 export async function benchSize({ root, pages: fewer }) {

@@ -5,15 +5,18 @@ import { checkItems } from '../crawl/shop.mjs';
 import { median, printTable } from '../support/measure.mjs';
 import { diskUseOf, filled, here, timeReparse, weir } from './caches.mjs';
 
+/** By the name of weir's spider. */
+const WAYS = { linked: 'found by following the 36 links of each', shop: 'all of them start requests' };
+
 function scrapy(args, settings = []) {
   return [SCRAPY, 'runspider', here('peers/shop.py'), '-O', 'items.jsonl', ...args, ...settings];
 }
 
-function fillCaches(root, pages, withScrapy) {
-  return filled(root, `shop-${pages}${withScrapy ? '' : '-alone'}`, (folder) =>
+function fillCaches(root, way, pages, withScrapy) {
+  return filled(root, `${way}-${pages}${withScrapy ? '' : '-alone'}`, (folder) =>
     withServer({ products: pages }, async ([origin]) => {
-      const args = ['-a', `origin=${origin}`, '-a', `pages=${pages}`];
-      await timeCommand(weir('crawl', 'shop.ts', args), folder);
+      const args = ['-a', `origin=${origin}`, '-a', `pages=${pages}`, '-a', `way=${way}`];
+      await timeCommand(weir('crawl', `${way}.ts`, args), folder);
       const disk = { weir: diskUseOf(join(folder, '.weir')) };
       if (!withScrapy) return { args, disk };
       await timeCommand(scrapy(args), folder);
@@ -22,13 +25,13 @@ function fillCaches(root, pages, withScrapy) {
   );
 }
 
-export async function benchScrapy({ root, pages, rounds }) {
-  console.log(`\n${pages} shop pages of 40 KB, three fields from each, whole commands`);
+async function benchWay(way, { root, pages, rounds }) {
+  console.log(`\n${pages} shop pages of 40 KB, ${WAYS[way]}: three fields from each, whole commands`);
   const withScrapy = hasScrapy();
-  const { folder, args, disk } = await fillCaches(root, pages, withScrapy);
+  const { folder, args, disk } = await fillCaches(root, way, pages, withScrapy);
   const replays = {
-    weir: () => timeReparse(folder, 'shop.ts'),
-    'weir --workers 0': () => timeReparse(folder, 'shop.ts', ['--workers', '0']),
+    weir: () => timeReparse(folder, `${way}.ts`),
+    'weir --workers 0': () => timeReparse(folder, `${way}.ts`, ['--workers', '0']),
     ...(withScrapy && { scrapy: () => timeCommand(scrapy(args, ['-s', 'HTTPCACHE_IGNORE_MISSING=1']), folder) }),
   };
   const times = Object.fromEntries(Object.keys(replays).map((name) => [name, []]));
@@ -49,4 +52,8 @@ export async function benchScrapy({ root, pages, rounds }) {
       return [name, seconds.toFixed(2), Math.round(pages / seconds), ratio, (bytes / pages / 1000).toFixed(1), files];
     }),
   ]);
+}
+
+export async function benchScrapy(options) {
+  for (const way of Object.keys(WAYS)) await benchWay(way, options);
 }

@@ -2,6 +2,7 @@
 import { inspect } from 'node:util';
 import { withoutCredentials } from '../download/credentials.js';
 import { QueryError, UsageError, WeirError } from '../model/errors.js';
+import { dismissSpare, REPARSE_THREAD, startSpare } from '../runner/thread-spare.js';
 import { overview } from './commands.js';
 import { print, say } from './terminal.js';
 
@@ -18,6 +19,7 @@ for (const stream of [process.stdout, process.stderr]) {
 
 const args = process.argv.slice(2);
 const isHelp = ['--help', '-h', 'help'].includes(args[0]);
+if (args[0] === 'reparse') startSpare(REPARSE_THREAD);
 try {
   if (args.length === 0) throw new UsageError(overview());
   if (isHelp && args.length === 1) print(overview());
@@ -26,6 +28,7 @@ try {
   say(withoutCredentials(error instanceof WeirError ? error.message : inspect(error)));
   process.exitCode = error instanceof UsageError || error instanceof QueryError ? 2 : 1;
 }
+dismissSpare();
 // A user's file may have left a timer or a connection open, and the command is over.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
 setTimeout(() => process.exit(), LINGER_MS).unref();

@@ -9,7 +9,7 @@ import type { Scope } from './scope.js';
 import { Seeder } from './seeder.js';
 import { Sieve } from './sieve.js';
 import { countFailure, countMerge, countNotice, countOutcome, emptySummary, type Summary } from './summary.js';
-import { Postponed } from './turn.js';
+import { Postponed, type Turn } from './turn.js';
 import type { Visitor } from './visitor.js';
 
 /** The most visits that may be downloaded and not yet committed. It bounds memory, and what a crash repeats. */
@@ -36,6 +36,8 @@ export interface Progress {
 /** Hands out the visits: by host in a crawl, and in the crawl's order in a reparse. */
 export interface Dispatcher extends Pick<Scheduler, 'onChange' | 'inFlight' | 'next' | 'wake' | 'postpone' | 'close'> {
   readonly pace: { readonly concurrency: number };
+  /** Told when the ledger shows the last start visit. */
+  seeded?(): void;
   /** Told of each commit, once its place among the commits is fixed. */
   committing?(claim: Claim, outcome: Outcome, written: Promise<unknown>): void;
 }
@@ -49,7 +51,7 @@ export interface EngineParts {
   /** Called once the ledger shows a commit. */
   readonly onCommitted?: (claim: Claim) => void;
   readonly starts: AsyncIterable<Visit>;
-  /** Queue all the start visits before the first one starts. */
+  /** Queue all the start visits, however many wait. */
   readonly seedsEagerly: boolean;
   readonly scope: Scope;
   readonly limits: LimitSettings;
@@ -132,6 +134,7 @@ export class Engine {
     this.seeder.run().then(
       () => {
         this.isSeeding = false;
+        scheduler.seeded?.();
         this.wake();
       },
       (error: unknown) => this.fail(error),
@@ -152,12 +155,9 @@ export class Engine {
   }
 
   private async loop(): Promise<void> {
-    const { scheduler, seedsEagerly } = this.parts;
+    const { scheduler } = this.parts;
     while (this.stoppedBy === undefined && this.fault === undefined && !this.isDone) {
-      const mayClaim =
-        this.started.pending < this.started.concurrency &&
-        this.undecided < this.limits.pagesLeft &&
-        !(seedsEagerly && this.isSeeding);
+      const mayClaim = this.started.pending < this.started.concurrency && this.undecided < this.limits.pagesLeft;
       const start = scheduler.next(mayClaim);
       if (start === undefined) await new Promise<void>((resolve) => (this.resume = resolve));
       else void this.started.add(() => this.process(start));
@@ -177,22 +177,27 @@ export class Engine {
 
   private async process({ claim, turn }: Start): Promise<void> {
     try {
-      let outcome: Outcome;
-      try {
-        this.undecided++;
-        outcome = await this.parts.visit(claim, turn);
-      } finally {
-        this.undecided--;
-      }
-      // A page that comes after the last item wanted is left for a resume.
-      if (!this.limits.hasAllItems || !isIdempotent(claim.visit)) await this.commit(claim, outcome);
+      await this.decide(claim, turn);
     } catch (error) {
       if (error instanceof Postponed) this.parts.scheduler.postpone(claim, error.ms);
       else this.fail(error);
     }
   }
 
-  private async commit(claim: Claim, given: Outcome): Promise<void> {
+  private async decide(claim: Claim, turn: Turn): Promise<void> {
+    let outcome: Outcome;
+    try {
+      this.undecided++;
+      outcome = await this.parts.visit(claim, turn);
+    } finally {
+      this.undecided--;
+    }
+    // A page that comes after the last item wanted is left for a resume.
+    if (!this.limits.hasAllItems || !isIdempotent(claim.visit)) return this.commit(claim, outcome);
+  }
+
+  /** Nothing that waits for the write holds the outcome, whose links would then outlive a garbage collection. */
+  private commit(claim: Claim, given: Outcome): Promise<void> {
     const { ledger, summary, chains } = this.parts;
     const { url, redirectedFrom } = claim.visit;
     const hasLanded = chains.hasLanded(claim);
@@ -211,16 +216,25 @@ export class Engine {
     if (limit !== undefined) this.stop(limit);
 
     this.parts.scheduler.committing?.(claim, outcome, committed);
+    return this.followUp(claim, committed, visits.at(0), outcome.items.length > 0);
+  }
+
+  private async followUp(
+    claim: Claim,
+    committed: Promise<Iterable<string>>,
+    firstVisit: Visit | undefined,
+    hadItems: boolean,
+  ): Promise<void> {
+    const { summary } = this.parts;
     const lanes = [...(await committed)];
-    const mergedFrom = lanes.length === 0 ? visits.at(0)?.redirectedFrom : undefined;
-    if (mergedFrom !== undefined) {
-      countMerge(summary, mergedFrom[0], visits[0].url);
+    if (lanes.length === 0 && firstVisit?.redirectedFrom !== undefined) {
+      countMerge(summary, firstVisit.redirectedFrom[0], firstVisit.url);
       this.saved.set('', summary);
     }
     this.parts.onCommitted?.(claim);
     this.queued(lanes);
     this.seeder.poke();
-    if (outcome.items.length > 0) this.onItems();
+    if (hadItems) this.onItems();
   }
 
   private admits({ url, depth, hop }: Visit): boolean {

@@ -1,5 +1,5 @@
 import type { Claim, Clock, Ledger, Notes } from '../model/seams.js';
-import { Heap } from './heap.js';
+import { Heap } from '../model/heap.js';
 import { HostGate, type HostWishes, type Pace } from './host-gate.js';
 import { Postponed, Turn } from './turn.js';
 

@@ -10,7 +10,7 @@ const SLOW_READ_MS = 100;
 
 export interface SeederParts {
   readonly starts: AsyncIterable<Visit>;
-  /** Queue them all before anything starts. */
+  /** Queue them all, however many wait. */
   readonly isEager: boolean;
   readonly ledger: Ledger;
   readonly clock: Clock;

@@ -1,5 +1,5 @@
 import type { Dispatcher } from '../crawl/engine.js';
-import { Heap } from '../crawl/heap.js';
+import { Heap } from '../model/heap.js';
 import type { Start } from '../crawl/scheduler.js';
 import { Postponed } from '../crawl/turn.js';
 import { seatOf } from '../model/hop.js';
@@ -29,6 +29,11 @@ export function placeIn(crawl: RunHistory, visit: Visit, exchange: string, paren
   return wasBeaten ? { lane: LANE, rank: HELD, yields: true } : { lane: LANE, rank: position };
 }
 
+/** Where the crawl committed a visit, if its rank tells. */
+export function crawledPositionOf({ rank }: Claim): number | undefined {
+  return rank < LATE ? rank : undefined;
+}
+
 /** The part of a visit that must wait until all before it are committed. */
 export type Finish = () => Outcome | Promise<Outcome>;
 
@@ -55,11 +60,16 @@ export class ReplayOrder implements Dispatcher {
   private lastRank: number = -1;
   /** Commits whose visits the frontier doesn't show yet. */
   private unwrittenOffers: number = 0;
+  private isSeeding: boolean = true;
 
-  /** About twice `lookahead` outcomes may wait in memory. */
+  /**
+   * About twice `lookahead` outcomes may wait in memory. Nothing commits until all the start visits are known, since
+   * the last may go first, but `headStart` visits are handed out.
+   */
   constructor(
     private readonly ledger: Pick<Ledger, 'peek' | 'claim'>,
     private readonly lookahead: number,
+    private readonly headStart: number,
   ) {
     // The engine also counts the commits that are being written.
     this.pace = { concurrency: lookahead * 4 };
@@ -115,6 +125,11 @@ export class ReplayOrder implements Dispatcher {
     if (this.inFlight < this.lookahead / 2) this.onChange();
   }
 
+  seeded(): void {
+    this.isSeeding = false;
+    this.advance();
+  }
+
   wake(): void {}
 
   postpone(): void {}
@@ -130,6 +145,7 @@ export class ReplayOrder implements Dispatcher {
   }
 
   private hasRoomFor(rank: number): boolean {
+    if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart;
     // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
     if (rank === HELD) return this.inFlight === 0 && this.unwrittenOffers === 0;
     if (this.inFlight < this.lookahead) return true;
@@ -139,7 +155,7 @@ export class ReplayOrder implements Dispatcher {
 
   private advance(): void {
     const seat = this.waiting.first;
-    if (this.current !== undefined || seat?.go === undefined || !this.isDue(seat.claim.rank)) return;
+    if (this.isSeeding || this.current !== undefined || seat?.go === undefined || !this.isDue(seat.claim.rank)) return;
     this.waiting.remove(seat);
     this.current = seat;
     seat.go();

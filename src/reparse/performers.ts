@@ -2,12 +2,12 @@ import { setImmediate } from 'node:timers/promises';
 import type { Job } from '../crawl/job.js';
 import type { Remote } from '../crawl/remote.js';
 import { WeirError } from '../model/errors.js';
-import { ownFile } from '../model/own-files.js';
 import type { Cache } from '../model/seams.js';
-import type { Outcome } from '../model/visit.js';
 import { ThreadPool } from '../runner/thread-pool.js';
+import { REPARSE_THREAD } from '../runner/thread-spare.js';
 import type { Settings } from '../spider/settings.js';
 import type { PageCache } from '../store/page-cache.js';
+import { type FoldedOutcome, unfolded } from './folding.js';
 import { describeTask } from './stuck.js';
 import { type Performer, performWith, type Task } from './task.js';
 
@@ -63,8 +63,8 @@ export function onRemote(
 
 export function onThreads({ loaded, args, settings }: Job, size: number, onError: (error: Error) => void): Performer {
   const { pageStore, ...plain } = settings;
-  const pool = new ThreadPool<Task, Outcome | null, string[]>({
-    entry: ownFile('dist/threads/reparse.js'),
+  const pool = new ThreadPool<Task, FoldedOutcome | null, string[]>({
+    entry: REPARSE_THREAD,
     size,
     setup: {
       file: loaded.file,
@@ -80,7 +80,7 @@ export function onThreads({ loaded, args, settings }: Job, size: number, onError
   });
   return {
     runsAhead: true,
-    perform: (task) => pool.run(task),
+    perform: (task) => pool.run(task).then((result) => result && (() => unfolded(result))),
     running: () => pool.running(),
     close: async () => (await pool.close()).flat(),
   };

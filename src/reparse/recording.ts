@@ -3,6 +3,7 @@ import type { Claim } from '../model/seams.js';
 import type { RunHistory } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
+import { crawledPositionOf } from './order.js';
 import { pageSourcesOf } from './runs.js';
 import type { Absence } from './task.js';
 
@@ -33,8 +34,10 @@ export class Recording {
   }
 
   /** The runs under which a visit's page may be. */
-  runsFor({ exchange, visit }: Claim): readonly number[] {
-    const crawled = this.history.visitOf(exchange, seatOf(visit));
+  runsFor(claim: Claim): readonly number[] {
+    const { exchange, visit } = claim;
+    const position = crawledPositionOf(claim);
+    const crawled = position === undefined ? this.history.visitOf(exchange, seatOf(visit)) : this.history.visitAt(position);
     if (crawled === 'waiting') return this.fetchedSince;
     // The cache may have the page that the same code died on, or one that another callback got on a later try.
     if (crawled?.failure?.kind === 'crash') return this.hasSameCode ? [] : this.all;

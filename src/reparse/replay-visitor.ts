@@ -1,6 +1,6 @@
 import type { Visitor } from '../crawl/visitor.js';
 import type { Claim } from '../model/seams.js';
-import { isIdempotent, type Outcome } from '../model/visit.js';
+import { isIdempotent } from '../model/visit.js';
 import type { PageCache } from '../store/page-cache.js';
 import { asStored } from './every-page.js';
 import type { MissingFetcher } from './missing-fetcher.js';
@@ -26,8 +26,10 @@ export function replayVisitor({ recording, cache, order, performer, fetcher }: R
     return fetcher !== undefined && mayAsk ? fetcher.fetch(claim) : { failure };
   }
 
-  async function perform(claim: Claim, source: Source): Promise<Outcome> {
-    return (await performer.perform({ claim, source })) ?? perform(claim, await substituteFor(claim));
+  async function perform(claim: Claim, source: Source): Promise<Finish> {
+    const result = await performer.perform({ claim, source });
+    if (result === null) return perform(claim, await substituteFor(claim));
+    return typeof result === 'function' ? result : () => result;
   }
 
   /** Lets downloads overlap, although the callbacks run one at a time. */
@@ -36,15 +38,14 @@ export function replayVisitor({ recording, cache, order, performer, fetcher }: R
     return substituteFor(claim);
   }
 
-  async function workAhead(claim: Claim): Promise<Finish> {
-    const runs = recording.runsFor(claim);
-    if (performer.runsAhead) {
-      const outcome = await perform(claim, { runs });
-      return () => outcome;
-    }
+  async function leaveForItsTurn(claim: Claim, runs: readonly number[]): Promise<Finish> {
     const source = fetcher === undefined ? { runs } : await fetchedIfAbsent(claim, runs);
-    return () => perform(claim, source);
+    return () => perform(claim, source).then((finish) => finish());
   }
 
-  return (claim) => order.inOrder(claim, workAhead(asStored(claim)));
+  return (given) => {
+    const claim = asStored(given);
+    const runs = recording.runsFor(claim);
+    return order.inOrder(given, performer.runsAhead ? perform(claim, { runs }) : leaveForItsTurn(claim, runs));
+  };
 }

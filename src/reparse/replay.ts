@@ -12,6 +12,7 @@ import { hostnameOf } from '../model/urls.js';
 import type { Visit } from '../model/visit.js';
 import { InlineRunner } from '../runner/inline-runner.js';
 import { FieldWatch, stateWarning } from '../runner/thread-fields.js';
+import { dismissSpare } from '../runner/thread-spare.js';
 import type { Store } from '../store/store.js';
 import { runsWithPagesOf } from '../store/stored-pages.js';
 import type { RunRecord } from '../store/tables.js';
@@ -93,6 +94,7 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
     for (const hostname of scope.hostnames) fetcher.name(hostname);
   }
   const threads = remote === undefined ? threadsFor(job, recording.history.length) : 0;
+  if (threads === 0) dismissSpare();
   const changedFields = new Set<string>();
 
   async function* starts(): AsyncIterable<Visit> {
@@ -107,10 +109,9 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
     for (const name of fields?.look() ?? []) changedFields.add(name);
   }
 
-  const order = new ReplayOrder(
-    ledger,
-    Math.max(threads * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD),
-  );
+  const lookahead = Math.max(threads * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
+  // A download may lead to a private host that a later start request names.
+  const order = new ReplayOrder(ledger, lookahead, fetcher === undefined ? lookahead : 0);
   const performer = remote
     ? onRemote(job, store.cache, remote, onError)
     : threads > 0

@@ -29,7 +29,8 @@ export type Perform = (task: Task) => Promise<Outcome | null>;
 export interface Performer {
   /** Whether a task may run before those ahead of it are committed. */
   readonly runsAhead: boolean;
-  readonly perform: Perform;
+  /** Gives what a `Perform` does, or a function that makes the outcome when it is wanted. */
+  readonly perform: (task: Task) => Promise<Outcome | (() => Outcome) | null>;
   /** The tasks that are running at this moment. */
   running(): Task[];
   /** Gives the names of the spider's fields that its callbacks changed, if it is marked `parallel`. */

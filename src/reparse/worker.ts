@@ -1,14 +1,14 @@
 /** A thread with its own copy of the spider. It reads and decompresses its own pages. */
 import { openOnWorker } from '../crawl/lifecycle.js';
-import type { Outcome } from '../model/visit.js';
 import { Project, spidersIn } from '../runner/project.js';
 import { FieldWatch } from '../runner/thread-fields.js';
 import { serveTasks, type TaskServer } from '../runner/thread-server.js';
 import { openPages } from '../store/pages.js';
+import { folded, type FoldedOutcome } from './folding.js';
 import type { WorkerSetup } from './performers.js';
 import { performWith, type Task } from './task.js';
 
-await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, Outcome | null, string[]>> => {
+await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, FoldedOutcome | null, string[]>> => {
   const { file, name, args, hasPageStore } = setup;
   const loaded = (await spidersIn(file)).find(({ spider }) => spider.name === name);
   if (loaded === undefined) throw new Error(`${file} no longer has a spider called "${name}"`);
@@ -22,7 +22,7 @@ await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, Outcome | 
     async perform(task) {
       const outcome = await perform(task);
       fields.count();
-      return outcome;
+      return outcome && folded(outcome);
     },
     async close() {
       const changed = fields.look();

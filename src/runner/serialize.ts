@@ -78,3 +78,27 @@ export function visitOf(spider: Spider, request: Request, depth: number): Visit 
     render: checkedRender(request.render ?? spider.render),
   };
 }
+
+function areSameHeaders(a: Visit['headers'], b: Visit['headers']): boolean {
+  for (const name in a) if (a[name] !== b[name]) return false;
+  for (const name in b) if (!(name in a)) return false;
+  return true;
+}
+
+/** For two visits from `visitOf`, each of whose fields it names: a loop over them takes ten times as long. */
+export function differOnlyInUrl(a: Visit, b: Visit): boolean {
+  return (
+    a.callback === b.callback &&
+    a.data === b.data &&
+    a.method === b.method &&
+    a.body === b.body &&
+    a.onError === b.onError &&
+    a.depth === b.depth &&
+    a.priority === b.priority &&
+    a.acceptStatuses === b.acceptStatuses &&
+    a.idempotent === b.idempotent &&
+    a.refetch === b.refetch &&
+    a.render === b.render &&
+    areSameHeaders(a.headers, b.headers)
+  );
+}

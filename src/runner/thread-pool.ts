@@ -2,8 +2,9 @@
  * Worker threads that take tasks in batches, since a message costs about as much as a small page. Each marks in shared
  * memory which task it is on, so that one that is stuck or dies can be named. tinypool does neither.
  */
-import { Worker } from 'node:worker_threads';
+import type { Worker } from 'node:worker_threads';
 import { messageOf } from '../model/errors.js';
+import { threadFor } from './thread-spare.js';
 
 const MAX_BATCH = 32;
 /** One to work on, and one to start on while the main thread is busy. */
@@ -11,6 +12,7 @@ const BATCHES_PER_THREAD = 2;
 /** How long a thread may take to finish its task and close, before it is ended by force. */
 const CLOSE_MS = 1000;
 
+/** A thread's first message. A spare that is not wanted gets `null`. */
 export interface ThreadData<Setup> {
   readonly setup: Setup;
   /** [0] counts the tasks begun, and is negative between tasks. [1] is set once no more should begin. */
@@ -87,7 +89,8 @@ export class ThreadPool<Task, Result, Farewell> {
   private spawn(): Thread<Task, Result> {
     const { entry, setup, onDeath } = this.options;
     const marks = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
-    const worker = new Worker(entry, { workerData: { setup, marks } satisfies ThreadData<unknown> });
+    const worker = threadFor(entry);
+    worker.postMessage({ setup, marks } satisfies ThreadData<unknown>);
     const exited = new Promise((resolve) => worker.once('exit', resolve));
     const thread: Thread<Task, Result> = { worker, marks, orders: [], answered: 0, exited };
     let cause: string | undefined;

@@ -1,6 +1,6 @@
 /** A worker's side of `ThreadPool`. */
 import { on } from 'node:events';
-import { parentPort, workerData } from 'node:worker_threads';
+import { parentPort } from 'node:worker_threads';
 import type { FromThread, ThreadData, ToThread } from './thread-pool.js';
 
 /** Results wait this long at most for the rest of their batch. */
@@ -17,11 +17,14 @@ export async function serveTasks<Setup, Task, Result, Farewell>(
 ): Promise<never> {
   const port = parentPort;
   if (port === null) throw new Error('This module runs only on a worker thread.');
-  const { setup, marks } = workerData as ThreadData<Setup>;
+  const messages = on(port, 'message');
+  const [data] = (await messages.next()).value as [ThreadData<Setup> | null];
+  if (data === null) return process.exit();
+  const { setup, marks } = data;
   const post = (message: FromThread<Result, Farewell>): void => port.postMessage(message);
   const server = await open(setup);
   let begun = 0;
-  for await (const [message] of on(port, 'message') as AsyncIterable<[ToThread<Task>]>) {
+  for await (const [message] of messages as AsyncIterable<[ToThread<Task>]>) {
     if ('close' in message) break;
     const results: Result[] = [];
     let postedAt = performance.now();

@@ -4,12 +4,32 @@ import { AFTER_ALL, type FrontierKey, type QueuedVisit, type Tables } from './ta
 const KEYS_READ_AHEAD = 4096;
 const MOST_PER_LANE = 64;
 
-function precedes(a: FrontierKey, b: FrontierKey): boolean {
+export function precedes(a: FrontierKey, b: FrontierKey): boolean {
   return a[2] === b[2] ? a[3] < b[3] : a[2] < b[2];
 }
 
-/** One run's waiting visits. They stay on disk until committed, and memory holds the next few keys of each lane. */
-export class Frontier {
+export interface Claimed {
+  readonly key: FrontierKey;
+  readonly queued: QueuedVisit;
+}
+
+/** One run's waiting visits, in lanes. */
+export interface WaitingVisits {
+  lanes(): Iterable<string>;
+  /** The rank of the visit that `claim` would give. */
+  peek(lane: string): number | undefined;
+  claim(lane: string): Claimed | undefined;
+  /** Call in a transaction, with an id above all earlier ones. */
+  add(key: FrontierKey, queued: QueuedVisit): void;
+  /** Call in a transaction. */
+  remove(key: FrontierKey): void;
+  /** Call when the transaction is committed. Until then, what it added can't be claimed. */
+  settle(): void;
+  isClaimed(key: FrontierKey): boolean;
+}
+
+/** Visits stay on disk until committed, and memory holds the next few keys of each lane. */
+export class Frontier implements WaitingVisits {
   /** Keys that are not claimed, in order and with none between them left out. No list is empty. */
   private readonly heads: Map<string, FrontierKey[]> = new Map();
   private readonly claimed: Set<number> = new Set();
@@ -33,36 +53,41 @@ export class Frontier {
   }
 
   peek(lane: string): number | undefined {
-    return this.heads.get(lane)?.[0][2];
+    return this.firstKeyOf(lane)?.[2];
   }
 
-  claim(lane: string): { readonly key: FrontierKey; readonly queued: QueuedVisit } | undefined {
-    const key = this.heads.get(lane)?.[0];
+  firstKeyOf(lane: string): FrontierKey | undefined {
+    for (;;) {
+      const key = this.heads.get(lane)?.[0];
+      // One that was withdrawn is in the table until its transaction is committed.
+      if (key === undefined || !this.claimed.has(key[3])) return key;
+      this.drop(key);
+    }
+  }
+
+  claim(lane: string): Claimed | undefined {
+    const key = this.firstKeyOf(lane);
     if (key === undefined) return undefined;
-    const isWithdrawn = this.claimed.has(key[3]);
     this.claimed.add(key[3]);
     this.drop(key);
-    if (isWithdrawn) return this.claim(lane);
     const queued = this.table.get(key);
     if (queued === undefined) throw new Error(`The frontier has lost a visit of ${lane}.`);
     return { key, queued };
   }
 
-  /** Call in a transaction, with an id above all earlier ones. */
   add(key: FrontierKey, queued: QueuedVisit): void {
     this.table.putSync(key, queued);
     this.added.push(key);
   }
 
-  /** Call in a transaction. */
   remove(key: FrontierKey): void {
     this.table.removeSync(key);
     this.claimed.add(key[3]);
     this.removed.push(key);
   }
 
-  /** Call when the transaction is committed. Until then, reads see the table as it was. */
   settle(): void {
+    if (this.added.length + this.removed.length === 0) return;
     for (const key of this.added.splice(0)) {
       const head = this.heads.get(key[1]);
       if (head === undefined) this.heads.set(key[1], [key]);

@@ -6,10 +6,11 @@ import type { Claim, Ledger, Notes } from '../model/seams.js';
 import { splitUserInfo } from '../model/urls.js';
 import type { Login, Outcome, Visit } from '../model/visit.js';
 import type { Environment } from './environment.js';
-import { Frontier } from './frontier.js';
+import { Frontier, type WaitingVisits } from './frontier.js';
 import { RunHistory } from './history.js';
 import { Logins } from './logins.js';
 import { Notebook } from './notebook.js';
+import { PassingFrontier } from './passing-frontier.js';
 import { RequestBodies } from './request-bodies.js';
 import {
   type Counters,
@@ -23,7 +24,7 @@ import {
 } from './tables.js';
 
 /** Most links of a page are on its neighbours too, and these spare them a hash and a look-up. */
-const RECENT_URLS = 8192;
+const RECENT_URLS = 16_384;
 
 /** Where a visit waits. Within a lane the lowest rank goes first, then the earliest to arrive. */
 export interface Place {
@@ -44,6 +45,8 @@ export interface LedgerParts {
   /** The run's own folder. */
   readonly folder: string;
   readonly place: Placement;
+  /** If not, it must have one lane. */
+  readonly mayResume: boolean;
   /** Called in each transaction. Throws if the run may no longer write. */
   readonly checkLock: () => void;
 }
@@ -57,8 +60,9 @@ interface Source {
   refetches: number;
 }
 
-function isPlain({ method, body, occasion, hop, render, login }: Visit): boolean {
+function isPlain({ method, body, occasion, hop, render, login, refetch }: Visit): boolean {
   return (
+    refetch !== true &&
     render === undefined &&
     method === 'GET' &&
     body === null &&
@@ -72,7 +76,7 @@ export class RunLedger implements Ledger {
   private readonly tables: Tables;
   private readonly run: number;
   private readonly counters: Counters;
-  private readonly frontier: Frontier;
+  private readonly frontier: WaitingVisits;
   private readonly bodies: RequestBodies;
   private readonly logins: Logins;
   /** The callback of each plain request that was seen lately, by URL. */
@@ -89,7 +93,8 @@ export class RunLedger implements Ledger {
     this.tables = tables;
     this.run = run;
     this.counters = countersOf(tables, run);
-    this.frontier = new Frontier(tables.frontier, run);
+    const onDisk = new Frontier(tables.frontier, run);
+    this.frontier = parts.mayResume ? onDisk : new PassingFrontier(onDisk);
     this.notebook = new Notebook(tables.notes, run, () => {
       // A failure is not lost: each later write meets it too.
       if (this.writesWaiting === 0) this.written().catch(() => {});
@@ -130,15 +135,17 @@ export class RunLedger implements Ledger {
     return claim;
   }
 
-  async commit(claim: Claim, outcome: Outcome): Promise<Iterable<string>> {
-    const { items, visits, page, redirects, failure, hadNoResponse, thrown } = outcome;
+  commit(claim: Claim, outcome: Outcome): Promise<Iterable<string>> {
+    const { items, page, redirects, failure, hadNoResponse, thrown } = outcome;
     const { tables, run, counters } = this;
     const { exchange, visit } = claim;
     const { url, callback, login, render } = visit;
     const key: FrontierKey = [run, claim.lane, claim.rank, claim.id];
     const seat = seatOf(visit);
+    // Now, so that the many known links don't wait in memory for the transaction.
+    const visits = login === undefined ? outcome.visits.filter((link) => !this.isRecent(link)) : outcome.visits;
     if (page !== undefined) this.landed.set(landingKey(page, callback), QUEUED);
-    const lanes = await this.write(() => {
+    const written = this.write(() => {
       const position = counters.commits++;
       counters.pending--;
       this.frontier.remove(key);
@@ -168,8 +175,7 @@ export class RunLedger implements Ledger {
         refetches: 0,
       });
     });
-    if (visit.body !== null) this.bodies.delete(key);
-    return lanes;
+    return visit.body === null ? written : written.then((lanes) => (this.bodies.delete(key), lanes));
   }
 
   hasLanded(page: string, callback: string): boolean {
@@ -215,8 +221,7 @@ export class RunLedger implements Ledger {
       if (visit.refetch === true)
         visit = { ...visit, refetch: undefined, occasion: digestOf(`${source.name} ${source.refetches++}`) };
       if (source.login !== undefined || visit.url.includes('@')) visit = this.withLogin(visit, source);
-      const isPlainVisit = isPlain(visit);
-      if (isPlainVisit && this.recent.get(visit.url) === visit.callback) continue;
+      if (this.isRecent(visit)) continue;
       const exchange = this.parts.fingerprints.ofExchange(visit);
       const state = this.tables.seen.get([this.run, exchange, visit.callback]);
       const isNew = state === undefined || (typeof state !== 'number' && this.withdraw(state, source));
@@ -225,9 +230,15 @@ export class RunLedger implements Ledger {
         place = isNew ? this.addHop(visit, exchange, source) : this.addRepeatedHop(visit, exchange, state, source);
       else if (isNew) place = this.add(visit, exchange, source);
       if (place !== undefined) lanes.add(place.lane);
-      if (isPlainVisit && typeof state === 'number') this.recent.set(visit.url, visit.callback);
+      // A start visit is seldom offered again, and may yet be withdrawn.
+      if (isPlain(visit) && (typeof state === 'number' || source !== this.starts))
+        this.recent.set(visit.url, visit.callback);
     }
     return lanes;
+  }
+
+  private isRecent(visit: Visit): boolean {
+    return isPlain(visit) && this.recent.get(visit.url) === visit.callback;
   }
 
   /** As in a browser, a login also holds for the links that its pages have to their own origin. */

@@ -159,7 +159,8 @@ export class Store {
       throw storeError(this.folder, error);
     }
     const checkLock = (): void => this.lock?.check();
-    return new RunLedger({ environment, tables, fingerprints, run: run.id, folder, place, checkLock });
+    const mayResume = run.kind === 'crawl';
+    return new RunLedger({ environment, tables, fingerprints, run: run.id, folder, place, mayResume, checkLock });
   }
 
   /** Adds visits that were made elsewhere. Gives how many of them the run did not have yet. */

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Heap } from '../../src/crawl/heap.js';
+import { Heap } from '../../src/model/heap.js';
 import { backoffMs, retryAfterMs } from '../../src/crawl/retries.js';
 import { Scheduler } from '../../src/crawl/scheduler.js';
 import { range } from '../support/crawling.js';

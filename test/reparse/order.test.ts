@@ -20,7 +20,7 @@ it('commits as it would one at a time, however work and writes are delayed, and 
       const offersOf = (rank) => (steps[rank] ?? []).map((step) => rank + step);
       const [seen, frontier, committed] = [new Set([0]), [0], []];
       const claim = () => ({ rank: frontier.shift(), id: 0 });
-      const order = new ReplayOrder({ peek: () => frontier[0], claim }, room);
+      const order = new ReplayOrder({ peek: () => frontier[0], claim }, room, room);
       let most = 0;
 
       async function visit(claimed) {
@@ -40,6 +40,7 @@ it('commits as it would one at a time, however work and writes are delayed, and 
         most = Math.max(most, order.inFlight);
       };
       order.onChange();
+      void chance.schedule(Promise.resolve()).then(() => (order.seeded(), order.onChange()));
       await chance.waitIdle();
       expect(committed).toEqual(oneAtATime(offersOf));
       expect(most).toBeLessThanOrEqual(room * 2 + 12);

@@ -15,8 +15,11 @@ class Shop(scrapy.Spider):
         "COOKIES_ENABLED": False,
     }
 
+    # With "linked", it starts at one page and follows every link.
+    way = "shop"
+
     async def start(self):
-        for number in range(1, int(self.pages) + 1):
+        for number in range(1, 2 if self.way == "linked" else int(self.pages) + 1):
             yield scrapy.Request(f"{self.origin}/product/{number}")
 
     def parse(self, response):
@@ -25,3 +28,5 @@ class Shop(scrapy.Spider):
             "name": response.css("h1::text").get(),
             "price": response.css("td.price::text").get(),
         }
+        if self.way == "linked":
+            yield from response.follow_all(css="a")
