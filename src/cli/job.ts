@@ -75,12 +75,14 @@ export async function runJob(
   perform: (job: Job) => Promise<Result>,
   conclude?: (reporter: Reporter) => void,
 ): Promise<void> {
-  const [{ Project }, { overriddenNames }, { planOutputs }, { reporterFor }] = await Promise.all([
+  const [{ Project }, { overriddenNames }, { planOutputs }, { reporterFor }, { tuneForPages }] = await Promise.all([
     import('../runner/project.js'),
     import('../spider/settings.js'),
     import('../output/outputs.js'),
     import('./reporter.js'),
+    import('./memory-tuning.js'),
   ]);
+  tuneForPages();
   const project = Project.around(process.cwd());
   const args = pairsOf('-a', argv.arg);
   const overrides = pairsOf('-s', argv.set);

@@ -4,7 +4,7 @@ import { parentPort } from 'node:worker_threads';
 import type { FromThread, ThreadData, ToThread } from './thread-pool.js';
 
 /** Results wait this long at most for the rest of their batch. */
-const GATHER_MS = 10;
+const GATHER_MS = 50;
 
 export interface TaskServer<Task, Result, Farewell> {
   perform(task: Task): Promise<Result>;

@@ -1,0 +1,14 @@
+/** A run makes and drops page-sized buffers by the thousand. These settings hold for the process, so only a command makes them. */
+import { setFlagsFromString } from 'node:v8';
+
+/** A changed flag spoils Node's cache of its own compiled modules, so those are loaded first, on threads too. */
+const FLAG_AFTER_MS = 500;
+/** Just under the most that glibc takes notice of. */
+const LARGE_BLOCK_BYTES = 31 * 2 ** 20;
+
+export function tuneForPages(): void {
+  // Once a block this large is freed, glibc keeps twice as much for reuse, and doesn't fault it in again and again.
+  Buffer.allocUnsafeSlow(LARGE_BLOCK_BYTES);
+  // With every core busy, a helper thread frees dead buffers so late that V8 takes them for alive, and collects in full.
+  setTimeout(() => setFlagsFromString('--no-concurrent-array-buffer-sweeping'), FLAG_AFTER_MS).unref();
+}
