@@ -21,13 +21,15 @@ export class Packer {
   private bytesSeen: number = 0;
   private thread: Worker | undefined;
   private isBusy: boolean = false;
-  private hasLostThread: boolean = false;
+  /** Until the thread has loaded, and once it is lost, bodies are packed here. */
+  private isThreadReady: boolean = false;
   private readonly gathered: Task[] = [];
   private readonly sent: Task[][] = [];
 
   pack(body: Uint8Array): Promise<PackedBody> {
     this.bytesSeen += body.length;
-    if (this.bytesSeen < BYTES_BEFORE_THREAD || this.hasLostThread) return Promise.resolve(packBody(body));
+    if (this.bytesSeen >= BYTES_BEFORE_THREAD) this.thread ??= this.startThread();
+    if (!this.isThreadReady) return Promise.resolve(packBody(body));
     return new Promise((resolve) => {
       if (this.gathered.push({ body, resolve }) > 1) return;
       if (this.isBusy || this.sent.length > 0) setTimeout(() => this.send(), GATHER_MS);
@@ -36,15 +38,15 @@ export class Packer {
   }
 
   close(): void {
-    void this.thread?.terminate();
+    // To end a thread while it loads a native module can abort the process.
+    this.thread?.postMessage(null);
   }
 
   private send(): void {
     this.isBusy = this.gathered.length > 1;
     this.sent.push(this.gathered.slice());
     const copies = this.gathered.splice(0).map(({ body }) => new Uint8Array(body));
-    if (this.hasLostThread) return this.carryOnHere();
-    this.thread ??= this.startThread();
+    if (this.thread === undefined || !this.isThreadReady) return this.carryOnHere();
     this.thread.ref();
     this.thread.postMessage(
       copies,
@@ -55,6 +57,7 @@ export class Packer {
   private startThread(): Worker {
     const thread = new Worker(ownFile('dist/threads/packer.js'), { execArgv: [] });
     thread.on('message', (packed: readonly PackedBody[]) => {
+      this.isThreadReady = true;
       this.sent.shift()?.forEach(({ resolve }, index) => resolve(packed[index]));
       if (this.sent.length === 0) thread.unref();
     });
@@ -62,7 +65,7 @@ export class Packer {
   }
 
   private carryOnHere(): void {
-    this.hasLostThread = true;
+    this.isThreadReady = false;
     for (const { body, resolve } of this.sent.splice(0).flat()) resolve(packBody(body));
   }
 }
