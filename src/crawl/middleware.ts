@@ -1,4 +1,5 @@
 import { charsetOf } from '../encoding/content-type.js';
+import { decode } from '../encoding/decode.js';
 import { UsageError } from '../model/errors.js';
 import { type HttpRequest, Request } from '../model/request.js';
 import { contentTypeOf, FetchError, type Rendering, type Snapshot } from '../model/visit.js';
@@ -8,17 +9,31 @@ import type { HttpResponse } from '../spider/middleware.js';
 import { StoreError } from '../store/errors.js';
 import { Postponed } from './turn.js';
 
+const BOM = '\ufeff';
+
 export type Send = (request: HttpRequest) => Promise<Snapshot>;
+
+/** The header or a `<meta>` may still name the encoding that the text came in. A byte order mark outranks both. */
+function bytesOf(text: string, contentType: string | undefined): Buffer {
+  const bytes = Buffer.from(text);
+  const isReadRight = text.startsWith(BOM) || decode(bytes, contentType).text === text;
+  return isReadRight ? bytes : Buffer.from(BOM + text);
+}
 
 /** Spiders need not be typed, so what their middleware gives is checked, and the obvious forms are taken. */
 function snapshotOf(response: Partial<HttpResponse> | undefined, url: string, rendering?: Rendering): Snapshot {
   const { status, headers: given = [], body: content = '' } = response ?? {};
-  const body = typeof content === 'string' ? Buffer.from(content) : content;
-  if (status === undefined || !Number.isInteger(status) || !(body instanceof Uint8Array))
+  if (
+    status === undefined ||
+    !Number.isInteger(status) ||
+    !(typeof content === 'string' || content instanceof Uint8Array)
+  )
     throw new TypeError('Middleware must return a response: { status, headers, body }, or what next() gave.');
   const pairs = Symbol.iterator in given ? [...given] : Object.entries<string>(given);
   const headers = pairs.map(([name, value]) => [name.toLowerCase(), value] as const);
-  const declaredCharset = charsetOf(contentTypeOf({ headers }));
+  const contentType = contentTypeOf({ headers });
+  const body = typeof content === 'string' ? bytesOf(content, contentType) : content;
+  const declaredCharset = charsetOf(contentType);
   return { url, status, headers, body, declaredCharset, fetchedAt: Date.now(), rendering };
 }
 

@@ -47,7 +47,8 @@ function kindOf({ status, headers, rendering }: Snapshot): RedirectKind {
 }
 
 function chainAfter({ visit, exchange }: Asked, answer: Snapshot, askedAt: number): Chain {
-  const mayRestart = isRead(visit) && isIdempotent(visit);
+  // A restart carries a second visit, whose body would be stored with it.
+  const mayRestart = isRead(visit) && isIdempotent(visit) && visit.body === null;
   const chain = visit.chain ?? {
     id: exchange,
     askedAt: Math.min(askedAt, answer.fetchedAt),

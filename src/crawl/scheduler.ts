@@ -1,5 +1,6 @@
-import type { Claim, Clock, Ledger, Notes } from '../model/seams.js';
 import { Heap } from '../model/heap.js';
+import type { Claim, Clock, Ledger, Notes } from '../model/seams.js';
+import { Waits } from '../model/waits.js';
 import { HostGate, type HostWishes, type Pace } from './host-gate.js';
 import { Postponed, Turn } from './turn.js';
 
@@ -55,7 +56,7 @@ export class Scheduler {
   private readonly ready: Heap<Lane> = new Heap(goesFirst);
   private readonly sleeping: Heap<Lane> = new Heap((a, b) => a.opensAt < b.opensAt);
   private readonly wishes: Notes<HostWishes>;
-  private readonly timers: Set<() => void> = new Set();
+  private readonly waits: Waits;
   private alarm: { readonly at: number; readonly cancel: () => void } | undefined;
   private outlet: Outlet | undefined;
   private served: number = 0;
@@ -67,6 +68,7 @@ export class Scheduler {
     private readonly clock: Clock,
     private readonly lastSentAt: number = -Infinity,
   ) {
+    this.waits = new Waits(clock);
     this.wishes = ledger.notes('hosts');
     this.wake(ledger.lanes());
   }
@@ -108,12 +110,12 @@ export class Scheduler {
     if (this.isClosed) return;
     const giveBack = (): void => this.change(claim.lane, (lane) => lane.returned.push(claim));
     if (ms === 0) giveBack();
-    else this.after(ms, giveBack);
+    else this.waits.after(ms, giveBack);
   }
 
   /** Resolves after `ms`, or at once when the scheduler closes. */
   sleep(ms: number): Promise<void> {
-    return this.isClosed ? Promise.resolve() : new Promise((resolve) => this.after(ms, resolve));
+    return this.isClosed ? Promise.resolve() : new Promise((resolve) => this.waits.after(ms, resolve));
   }
 
   inFlightAt(name: string): number {
@@ -139,18 +141,8 @@ export class Scheduler {
     this.isClosed = true;
     this.alarm?.cancel();
     this.outlet?.drain();
-    for (const finish of this.timers) finish();
+    this.waits.endAll();
     for (const lane of this.lanes.values()) for (const { reject } of lane.waiters.splice(0)) reject(new Postponed());
-  }
-
-  private after(ms: number, call: () => void): void {
-    const finish = (): void => {
-      cancel();
-      this.timers.delete(finish);
-      call();
-    };
-    const cancel = this.clock.after(ms, finish);
-    this.timers.add(finish);
   }
 
   private grantWish(name: string, apply: (gate: HostGate) => void): void {

@@ -1,7 +1,7 @@
 import type { Dispatcher } from '../crawl/engine.js';
-import { Heap } from '../model/heap.js';
 import type { Start } from '../crawl/scheduler.js';
 import { Postponed } from '../crawl/turn.js';
+import { Heap } from '../model/heap.js';
 import { seatOf } from '../model/hop.js';
 import type { Claim, Ledger } from '../model/seams.js';
 import type { Outcome, Visit } from '../model/visit.js';

@@ -37,7 +37,8 @@ export class Recording {
   runsFor(claim: Claim): readonly number[] {
     const { exchange, visit } = claim;
     const position = crawledPositionOf(claim);
-    const crawled = position === undefined ? this.history.visitOf(exchange, seatOf(visit)) : this.history.visitAt(position);
+    const crawled =
+      position === undefined ? this.history.visitOf(exchange, seatOf(visit)) : this.history.visitAt(position);
     if (crawled === 'waiting') return this.fetchedSince;
     // The cache may have the page that the same code died on, or one that another callback got on a later try.
     if (crawled?.failure?.kind === 'crash') return this.hasSameCode ? [] : this.all;

@@ -71,6 +71,25 @@ describe('middleware', () => {
     for (const run of [crawl, reparse]) expect(texts(await run())).toEqual(['abba']);
   });
 
+  it.each([
+    ['text/html; charset=windows-1252', ''],
+    ['text/html', '<meta charset=shift_jis>'],
+    ['text/html; charset=utf-16', ''],
+    ['text/html; charset=utf-8', ''],
+  ])('may give text, which is read back as it was under %s %s', async (type, meta) => {
+    const { origin } = await site({});
+    const answer = () => ({ status: 200, headers: { 'content-type': type }, body: `${meta}<p>café 日本` });
+    const retext = async (request, next) => {
+      const response = await next(request);
+      return { ...response, body: String(response.body) };
+    };
+    const { crawl, reparse } = project({ ...reading, startUrls: [origin], middleware: [retext, answer] });
+    for (const run of [crawl, reparse]) {
+      const result = await run();
+      expect([texts(result), result.summary.notices]).toEqual([['café 日本'], []]);
+    }
+  });
+
   it("waits for the host's turn each time that it calls next", async () => {
     const host = await site({ '/': (response, nth) => (nth === 1 ? status(401)(response) : '<p>in') });
     const again = async (request, next) => ((await next(request)).status === 401 ? next(request) : undefined);

@@ -53,3 +53,16 @@ it('tells two users of one site apart', async () => {
     'b:2 /me',
   ]);
 });
+
+it("doesn't restart a GET with a body, which would put that in the ledger", async () => {
+  const { origin, log } = await site({
+    '/search': redirect('/gate', 307, { 'set-cookie': 'seen=1' }),
+    '/gate': redirect('/results', 307),
+    '/results': '',
+  });
+  const start = () => [new Request(`${origin}/search`, { method: 'POST', body: 'hunter2' }).with({ method: 'GET' })];
+  const { crawl, dataDir } = project({ start });
+  expect((await crawl()).paths).toEqual(['/results']);
+  expect(log).toHaveLength(3);
+  expect(readFileSync(join(dataDir, 'ledger.mdb')).includes('hunter2')).toBe(false);
+});

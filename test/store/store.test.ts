@@ -1,6 +1,8 @@
 import { randomBytes } from 'node:crypto';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { Request } from '../../src/model/request.js';
+import { unpackBody } from '../../src/store/body-codec.js';
+import { Packer } from '../../src/store/packer.js';
 import { Store } from '../../src/store/store.js';
 import { links, project, range, redirect, site } from '../support/crawling.js';
 
@@ -65,4 +67,15 @@ it('gives back every body of a crawl that is large enough for the packing thread
     for await (const { url, body } of store.snapshotsOf(run)) intact.push(bodies[url.split('/').at(-1)].equals(body));
     expect(intact).toEqual(range(12, () => true));
   });
+});
+
+it('packs alike on this thread and on its own', async () => {
+  const packer = new Packer();
+  onTestFinished(() => packer.close());
+  const bodies = [randomBytes(5_000_000), Buffer.from('<p>'.repeat(1000)), Buffer.alloc(0)];
+  const here = await Promise.all(bodies.map((body) => packer.pack(body)));
+  await expect.poll(() => packer.isThreadReady, { timeout: 30_000 }).toBe(true);
+  const there = await Promise.all(bodies.map((body) => packer.pack(body)));
+  expect(there.map(({ hash }) => hash)).toEqual(here.map(({ hash }) => hash));
+  expect(there.map(({ bytes }, index) => bodies[index].equals(unpackBody(bytes)))).toEqual([true, true, true]);
 });

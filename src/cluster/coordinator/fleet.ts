@@ -1,5 +1,6 @@
 import type { Frame } from '../frames.js';
 import { SYSTEM_CLOCK } from '../../model/seams.js';
+import { Waits } from '../../model/waits.js';
 import { type Bulletin, clock, type Receipt, type Report } from '../protocol.js';
 import { Assigner } from './assigner.js';
 import type { Errand } from './errand.js';
@@ -28,7 +29,7 @@ export class Fleet {
   private readonly assigner: Assigner = new Assigner(this.members);
   private readonly clearings: Set<Promise<void>> = new Set();
   /** Each ends the wait of a lost download. */
-  private readonly lingering: Set<() => void> = new Set();
+  private readonly lingering: Waits = new Waits(SYSTEM_CLOCK);
   private state: 'running' | 'draining' | 'abandoned' = 'running';
 
   constructor(private readonly parts: FleetParts) {}
@@ -71,7 +72,7 @@ export class Fleet {
   /** Starts no more downloads, and waits for nothing that may never come. */
   drain(): void {
     if (this.state === 'running') this.state = 'draining';
-    for (const finish of this.lingering) finish();
+    this.lingering.endAll();
     this.assign();
   }
 
@@ -155,12 +156,6 @@ export class Fleet {
   /** A silent worker may only be cut off or frozen, so its download keeps the host's turn until it must have ended. */
   private lose({ errand, lapsesAt }: Lease, cause: string): void {
     const waitMs = errand.holdsTurn && this.state === 'running' ? lapsesAt + this.parts.timeoutMs - clock() : 0;
-    const finish = (): void => {
-      cancel();
-      this.lingering.delete(finish);
-      errand.tell({ kind: 'lost', cause });
-    };
-    const cancel = SYSTEM_CLOCK.after(Math.max(waitMs, 0), finish);
-    this.lingering.add(finish);
+    this.lingering.after(Math.max(waitMs, 0), () => errand.tell({ kind: 'lost', cause }));
   }
 }
