@@ -1,10 +1,12 @@
 // Many hosts that are slow to answer: how near does the scheduler keep to its concurrency?
 import { Agent, get } from 'node:http';
+import { median, printTable } from '../support/measure.mjs';
 import { runCrawler, weirCommand, withServer } from './processes.mjs';
 import { checkItems } from './shop.mjs';
 
 const SITE = { hosts: 100, products: 100, latencyMs: 50 };
 const CONCURRENCY = 50;
+const CEILING = (CONCURRENCY * 1000) / SITE.latencyMs;
 
 /** Timers run late on a busy machine. This shows what a client that does nothing else can reach. */
 async function fetchBare(urls, total) {
@@ -18,29 +20,41 @@ async function fetchBare(urls, total) {
   agent.destroy();
 }
 
-function report(name, { pages, seconds, mostInFlight }) {
-  const share = (100 * pages) / seconds / ((CONCURRENCY * 1000) / SITE.latencyMs);
-  console.log(
-    `${name}: ${Math.round(pages / seconds)} pages/s, ${share.toFixed(1)}% of the ceiling, at most ${mostInFlight} in flight`,
-  );
+function rowOf(name, tallies) {
+  const rates = tallies.map(({ pages, seconds }) => pages / seconds);
+  const share = (rate) => ((100 * rate) / CEILING).toFixed(1);
+  return [
+    name,
+    Math.round(median(rates)),
+    share(median(rates)),
+    `${share(Math.min(...rates))} to ${share(Math.max(...rates))}`,
+    Math.max(...tallies.map(({ mostInFlight }) => mostInFlight)),
+  ];
 }
 
-async function benchSite(isBrief) {
+async function benchSite(isBrief, rounds) {
   console.log(
     `\n${SITE.hosts} hosts of ${SITE.products} ${isBrief ? 'brief pages' : 'pages of 40 KB with 36 links'} that answer in ${SITE.latencyMs} ms, ${CONCURRENCY} in flight`,
   );
+  const tallies = { weir: [], bare: [] };
   await withServer({ ...SITE, isBrief }, async (origins, tally) => {
     const urls = origins.map((origin) => `${origin}/product/1`);
-    const { items } = await runCrawler(weirCommand('shop.ts', { urls }, { concurrency: CONCURRENCY, perHost: 2 }));
-    checkItems('weir', items, SITE.products, SITE.hosts);
-    report('weir', await tally());
-    await fetchBare(urls, SITE.products * SITE.hosts);
-    report('bare', await tally());
+    for (let round = 0; round < rounds; round++) {
+      const { items } = await runCrawler(weirCommand('shop.ts', { urls }, { concurrency: CONCURRENCY, perHost: 2 }));
+      checkItems('weir', items, SITE.products, SITE.hosts);
+      tallies.weir.push(await tally());
+      await fetchBare(urls, SITE.products * SITE.hosts);
+      tallies.bare.push(await tally());
+    }
   });
+  printTable([
+    ['', 'pages/s', '% of the ceiling', 'over the rounds', 'most in flight'],
+    ...Object.entries(tallies).map(([name, all]) => rowOf(name, all)),
+  ]);
 }
 
 /** Brief pages show the scheduler alone. On the full ones a slow core may be the limit. */
-export async function benchHosts() {
-  await benchSite(true);
-  await benchSite(false);
+export async function benchHosts(rounds) {
+  await benchSite(true, rounds);
+  await benchSite(false, rounds);
 }

@@ -17,7 +17,7 @@ const { values } = parseArgs({
 
 const cases = {
   shop: () => benchShop(Number(values.products), values.peers.split(',').filter(Boolean), Number(values.rounds)),
-  hosts: benchHosts,
+  hosts: () => benchHosts(Number(values.rounds)),
   frontier: benchFrontier,
 };
 if (values.only !== undefined && !(values.only in cases))
