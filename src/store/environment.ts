@@ -38,7 +38,7 @@ async function causeOf(error: unknown): Promise<unknown> {
 
 /**
  * One lmdb file. Writes gather while a transaction is being committed, and share the next one. lmdb's own thread
- * commits and syncs, so the crawl never waits for the disk.
+ * commits and syncs, so the event loop never waits for the disk.
  */
 export class Environment {
   private readonly root: RootDatabase;
