@@ -15,6 +15,8 @@ const CLOSE_MS = 1000;
 /** A thread's first message. A spare that is not wanted gets `null`. */
 export interface ThreadData<Setup> {
   readonly setup: Setup;
+  /** A spare starts before the project's own code, which may set variables. */
+  readonly env: NodeJS.ProcessEnv;
   /** [0] counts the tasks begun, and is negative between tasks. [1] is set once no more should begin. */
   readonly marks: Int32Array;
 }
@@ -90,7 +92,7 @@ export class ThreadPool<Task, Result, Farewell> {
     const { entry, setup, onDeath } = this.options;
     const marks = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
     const worker = threadFor(entry);
-    worker.postMessage({ setup, marks } satisfies ThreadData<unknown>);
+    worker.postMessage({ setup, env: { ...process.env }, marks } satisfies ThreadData<unknown>);
     const exited = new Promise((resolve) => worker.once('exit', resolve));
     const thread: Thread<Task, Result> = { worker, marks, orders: [], answered: 0, exited };
     let cause: string | undefined;

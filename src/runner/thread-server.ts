@@ -6,6 +6,11 @@ import type { FromThread, ThreadData, ToThread } from './thread-pool.js';
 /** Results wait this long at most for the rest of their batch. */
 const GATHER_MS = 50;
 
+function adoptEnvironment(env: NodeJS.ProcessEnv): void {
+  for (const name of Object.keys(process.env)) if (!(name in env)) Reflect.deleteProperty(process.env, name);
+  Object.assign(process.env, env);
+}
+
 export interface TaskServer<Task, Result, Farewell> {
   perform(task: Task): Promise<Result>;
   close(): Promise<Farewell>;
@@ -20,7 +25,8 @@ export async function serveTasks<Setup, Task, Result, Farewell>(
   const messages = on(port, 'message');
   const [data] = (await messages.next()).value as [ThreadData<Setup> | null];
   if (data === null) return process.exit();
-  const { setup, marks } = data;
+  const { setup, env, marks } = data;
+  adoptEnvironment(env);
   const post = (message: FromThread<Result, Farewell>): void => port.postMessage(message);
   const server = await open(setup);
   let begun = 0;

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { links, range, redirect, site, sleep } from '../support/crawling.js';
-import { parseLines } from '../support/harness.js';
+import { parseLines, writeFiles } from '../support/harness.js';
 import { editableSpider } from '../support/reparsing.js';
 
 const following = (before = '', parallel = true, selector = 'a') => `parallel = ${parallel};
@@ -57,6 +57,16 @@ it('runs a parallel spider on threads, and any other in order on the main one, w
   const threaded = await reparse('--workers', '2', '-O', '-');
   expect(parseLines(threaded.stdout).map(({ isMain }) => isMain)).toEqual([false, false, false, false]);
   expect(threaded.stderr).toContain('is marked parallel, but it changed its own fields: this.seen.');
+});
+
+it('shows every thread the variables as the settings file left them', async () => {
+  const members = 'parallel = true; *parse() { yield { set: process.env.CURRENCY, hasPath: "PATH" in process.env }; }';
+  const { reparse, folder } = await crawledSite(members);
+  writeFiles(folder, { 'weir.config.ts': 'process.env.CURRENCY = "EUR"; delete process.env.PATH; export default {};' });
+  for (const workers of ['0', '1', '2'])
+    expect(parseLines((await reparse('--workers', workers, '-O', '-')).stdout)).toEqual([
+      { set: 'EUR', hasPath: false },
+    ]);
 });
 
 it('tells a parallel spider that start() set a field which its threads never see', async () => {
