@@ -150,6 +150,6 @@ export class Importer {
     const run = (this.begun ??= store.beginRun({ ...blank, spider, kind: 'crawl', imported: true }));
     await Promise.all(pages.map(([exchange, snapshot]) => store.cache.put(run.id, exchange, snapshot)));
     const visits = pages.map(([exchange, { url }]) => ({ url, exchange, callback: '' }));
-    this.pages += await store.addVisits(run, visits);
+    this.pages += store.addVisits(run, visits);
   }
 }

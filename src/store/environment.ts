@@ -1,6 +1,8 @@
 import { dirname } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
-import { type Database, type Key, open, type RootDatabase } from 'lmdb';
+import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
+import { isMainThread } from 'node:worker_threads';
+import { type Database, type Key, open, type RootDatabase, type RootDatabaseOptionsWithPath } from 'lmdb';
+import { Batch } from './batch.js';
 import { storeError } from './errors.js';
 import { reserveLockOf } from './lmdb-file.js';
 
@@ -30,6 +32,14 @@ function hideLmdbErrorsFromConsole(): void {
   };
 }
 
+/** lmdb would close its files at an exit, under the thread that is writing them. Node waits for that thread anyway. */
+function openWithoutExitHook(options: RootDatabaseOptionsWithPath): RootDatabase {
+  const others = process.listeners('exit');
+  const root = open(options);
+  if (isMainThread) for (const hook of process.listeners('exit')) if (!others.includes(hook)) process.off('exit', hook);
+  return root;
+}
+
 /** A failed commit tells its cause through a promise. */
 async function causeOf(error: unknown): Promise<unknown> {
   if (!(error instanceof Error && 'commitError' in error)) return error;
@@ -41,6 +51,8 @@ async function causeOf(error: unknown): Promise<unknown> {
  * commits and syncs, so the event loop never waits for the disk.
  */
 export class Environment {
+  /** Takes the changes that the actions of `write` make. */
+  readonly batch: Batch;
   private readonly root: RootDatabase;
   private readonly queue: Write[] = [];
   private committing: Promise<void> | undefined;
@@ -55,7 +67,8 @@ export class Environment {
     reserveLockOf(path);
     // With batching by event turn, a full disk kills the process instead of failing the write.
     const options = { path, eventTurnBatching: false, permissionsMode: 0o600, readOnly: access === 'read' };
-    this.root = open(options);
+    this.root = openWithoutExitHook(options);
+    this.batch = new Batch(this.root);
   }
 
   table<Value, TableKey extends Key>(name: string, encoding: 'json' | 'string' | 'binary'): Database<Value, TableKey> {
@@ -71,7 +84,7 @@ export class Environment {
     }
   }
 
-  /** Runs `action` in the next batch. Once this resolves, readers see the change, and it survives the process. */
+  /** Runs `action` when all earlier batches are committed. Once this resolves, its changes survive the process. */
   write<Result>(action: () => Result): Promise<Result> {
     return new Promise((resolve, reject) => {
       let result: Result;
@@ -96,19 +109,17 @@ export class Environment {
 
   private async commitAll(): Promise<void> {
     do {
-      let batch: Write[] = [];
+      await setImmediate();
+      const writes = this.queue.splice(0);
       try {
         if (this.failure !== undefined) throw this.failure;
-        // Only a child transaction rolls back on a throw.
-        await this.root.childTransaction(() => {
-          batch = this.queue.splice(0);
-          for (const write of batch) write.run();
-        });
-        for (const write of batch) write.resolve();
-        if (batch.length > SMALL_BATCH || this.queue.length > 0) await sleep(GATHER_MS);
+        for (const write of writes) write.run();
+        await this.batch.commit();
+        for (const write of writes) write.resolve();
+        if (writes.length > SMALL_BATCH || this.queue.length > 0) await sleep(GATHER_MS);
       } catch (error) {
         this.failure = storeError(dirname(this.path), await causeOf(error));
-        for (const write of [...batch, ...this.queue.splice(0)]) write.reject(this.failure);
+        for (const write of [...writes, ...this.queue.splice(0)]) write.reject(this.failure);
       }
     } while (this.queue.length > 0);
     this.committing = undefined;

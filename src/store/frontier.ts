@@ -1,3 +1,4 @@
+import type { Batch } from './batch.js';
 import { AFTER_ALL, type FrontierKey, type QueuedVisit, type Tables } from './tables.js';
 
 /** Opening a cursor costs as much as reading dozens of keys. The lanes share this many, up to a limit for each. */
@@ -19,9 +20,9 @@ export interface WaitingVisits {
   /** The rank of the visit that `claim` would give. */
   peek(lane: string): number | undefined;
   claim(lane: string): Claimed | undefined;
-  /** Call in a transaction, with an id above all earlier ones. */
+  /** Call in a write, with an id above all earlier ones. */
   add(key: FrontierKey, queued: QueuedVisit): void;
-  /** Call in a transaction. */
+  /** Call in a write. */
   remove(key: FrontierKey): void;
   /** Call when the transaction is committed. Until then, what it added can't be claimed. */
   settle(): void;
@@ -38,6 +39,7 @@ export class Frontier implements WaitingVisits {
 
   constructor(
     private readonly table: Tables['frontier'],
+    private readonly batch: Batch,
     run: number,
   ) {
     for (let start: (number | string)[] = [run]; ;) {
@@ -76,12 +78,12 @@ export class Frontier implements WaitingVisits {
   }
 
   add(key: FrontierKey, queued: QueuedVisit): void {
-    this.table.putSync(key, queued);
+    this.batch.putJson(this.table, key, queued);
     this.added.push(key);
   }
 
   remove(key: FrontierKey): void {
-    this.table.removeSync(key);
+    this.batch.remove(this.table, key);
     this.claimed.add(key[3]);
     this.removed.push(key);
   }

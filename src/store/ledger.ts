@@ -5,13 +5,14 @@ import { RecentMap } from '../model/recent-map.js';
 import type { Claim, Ledger, Notes } from '../model/seams.js';
 import { splitUserInfo } from '../model/urls.js';
 import type { Login, Outcome, Visit } from '../model/visit.js';
+import type { Batch } from './batch.js';
 import type { Environment } from './environment.js';
 import { Frontier, type WaitingVisits } from './frontier.js';
-import { RunHistory } from './history.js';
 import { Logins } from './logins.js';
 import { Notebook } from './notebook.js';
 import { PassingFrontier } from './passing-frontier.js';
 import { RequestBodies } from './request-bodies.js';
+import { SeenVisits } from './seen-visits.js';
 import {
   type Counters,
   countersOf,
@@ -47,8 +48,6 @@ export interface LedgerParts {
   readonly place: Placement;
   /** If not, it must have one lane. */
   readonly mayResume: boolean;
-  /** Called in each transaction. Throws if the run may no longer write. */
-  readonly checkLock: () => void;
 }
 
 /** Who offers a visit. */
@@ -74,6 +73,7 @@ function isPlain({ method, body, occasion, hop, render, login, refetch }: Visit)
 
 export class RunLedger implements Ledger {
   private readonly tables: Tables;
+  private readonly batch: Batch;
   private readonly run: number;
   private readonly counters: Counters;
   private readonly frontier: WaitingVisits;
@@ -85,22 +85,24 @@ export class RunLedger implements Ledger {
   private readonly starts: Source = { name: '', refetches: 0 };
   private readonly notebook: Notebook;
   private readonly landed: Notes<number>;
-  private readonly history: RunHistory;
+  private readonly seen: SeenVisits;
   private writesWaiting: number = 0;
 
   constructor(private readonly parts: LedgerParts) {
     const { tables, run } = parts;
+    const { batch } = parts.environment;
     this.tables = tables;
+    this.batch = batch;
     this.run = run;
     this.counters = countersOf(tables, run);
-    const onDisk = new Frontier(tables.frontier, run);
+    const onDisk = new Frontier(tables.frontier, batch, run);
     this.frontier = parts.mayResume ? onDisk : new PassingFrontier(onDisk);
-    this.notebook = new Notebook(tables.notes, run, () => {
+    this.notebook = new Notebook(tables.notes, batch, run, () => {
       // A failure is not lost: each later write meets it too.
       if (this.writesWaiting === 0) this.written().catch(() => {});
     });
     this.landed = this.notebook.topic(LANDED);
-    this.history = new RunHistory(tables, run);
+    this.seen = new SeenVisits(tables, batch, run);
     this.logins = new Logins(join(parts.folder, 'logins'));
     this.bodies = new RequestBodies(join(parts.folder, 'bodies'));
     this.bodies.sweep((key) => tables.frontier.doesExist(key));
@@ -149,9 +151,9 @@ export class RunLedger implements Ledger {
       const position = counters.commits++;
       counters.pending--;
       this.frontier.remove(key);
-      tables.seen.putSync([run, exchange, seat], position);
+      this.seen.set(exchange, seat, position);
       if (page !== undefined) this.landed.set(landingKey(page, callback), position);
-      tables.visits.putSync([run, position], {
+      this.seen.record(position, {
         url,
         exchange,
         callback,
@@ -166,7 +168,7 @@ export class RunLedger implements Ledger {
         hadNoResponse,
         thrown,
       });
-      if (items.length > 0) tables.items.putSync([run, position], items.join('\n'));
+      if (items.length > 0) this.batch.putBytes(tables.items, [run, position], Buffer.from(items.join('\n')));
       return this.enqueue(visits, {
         name: `${page ?? exchange} ${seat}`,
         position,
@@ -205,12 +207,12 @@ export class RunLedger implements Ledger {
     });
     this.frontier.settle();
     this.notebook.settle();
+    this.seen.settle();
     return result;
   }
 
   private endBatch(): void {
-    this.parts.checkLock();
-    this.tables.meta.putSync(['counters', this.run], this.counters);
+    this.batch.putJson(this.tables.meta, ['counters', this.run], this.counters);
     this.notebook.save();
   }
 
@@ -223,7 +225,7 @@ export class RunLedger implements Ledger {
       if (source.login !== undefined || visit.url.includes('@')) visit = this.withLogin(visit, source);
       if (this.isRecent(visit)) continue;
       const exchange = this.parts.fingerprints.ofExchange(visit);
-      const state = this.tables.seen.get([this.run, exchange, visit.callback]);
+      const state = this.seen.get(exchange, visit.callback);
       const isNew = state === undefined || (typeof state !== 'number' && this.withdraw(state, source));
       let place: Place | undefined;
       if (visit.hop !== undefined && visit.hop.own === undefined)
@@ -250,19 +252,19 @@ export class RunLedger implements Ledger {
   }
 
   private addHop(visit: Visit, exchange: string, source: Source): Place {
-    const isLate = this.history.callbacksOf(exchange).length > 0;
+    const isLate = this.seen.hasExchange(exchange);
     return this.add(isLate ? { ...visit, hop: { isLate } } : visit, exchange, source);
   }
 
   /** A hop is a duplicate only if it ends at a page that another visit gives to the same callback. */
   private addRepeatedHop(visit: Visit, exchange: string, state: SeenState, source: Source): Place | undefined {
-    const first = typeof state === 'number' && state !== QUEUED ? this.history.visitAt(state) : undefined;
+    const first = typeof state === 'number' && state !== QUEUED ? this.seen.visitAt(state) : undefined;
     if (first !== undefined && first.redirects !== true && first.failure === undefined) return undefined;
     const sawPage = visit.hop?.sawPage === true;
     if (sawPage && first === undefined) return undefined;
     const next = sawPage ? askedAlone(visit) : { ...visit, hop: { isLate: true, looksOnly: true } };
     const nextExchange = sawPage ? this.parts.fingerprints.ofExchange(next) : exchange;
-    if (this.tables.seen.doesExist([this.run, nextExchange, seatOf(next)])) return undefined;
+    if (this.seen.get(nextExchange, seatOf(next)) !== undefined) return undefined;
     return this.add(next, nextExchange, source);
   }
 
@@ -274,7 +276,7 @@ export class RunLedger implements Ledger {
     if (body !== null) this.bodies.put(key, body);
     const bodyKind = body === null ? undefined : typeof body === 'string' ? 'text' : 'bytes';
     this.frontier.add(key, { visit, exchange, body: bodyKind, parent: source.position });
-    this.tables.seen.putSync([this.run, exchange, seatOf(visit)], place.yields === true ? key : QUEUED);
+    this.seen.set(exchange, seatOf(visit), place.yields === true ? key : QUEUED);
     return place;
   }
 

@@ -8,6 +8,10 @@ interface Holder extends ProcessIdentity {
   readonly token: string;
 }
 
+function permitKey(token: string): [topic: string, token: string] {
+  return ['permit', token];
+}
+
 /** The right to crawl one spider into one store. It ends with its process, so a resume never waits for it. */
 export class CrawlLock {
   private readonly token: string = randomUUID();
@@ -18,7 +22,7 @@ export class CrawlLock {
     private readonly spider: string,
   ) {
     environment.writeNow(() => {
-      const holder = this.holder();
+      const holder = meta.get(['lock', spider]) as Holder | undefined;
       if (holder !== undefined && isAlive(holder)) {
         throw new WeirError(
           `A crawl of "${spider}" is already running in this store, as process ${holder.pid}. ` +
@@ -26,27 +30,25 @@ export class CrawlLock {
         );
       }
       const mine: Holder = { ...thisProcess(), token: this.token };
+      if (holder !== undefined) meta.removeSync(permitKey(holder.token));
       meta.putSync(['lock', spider], mine);
+      meta.putSync(permitKey(this.token), spider);
     });
-  }
-
-  /** A process in another container can't see that this one lives, and takes the lock. Then this one must not write. */
-  check(): void {
-    if (this.holder()?.token !== this.token)
-      throw new WeirError(`Another crawl of "${this.spider}" has taken over this store, so this one stops.`);
+    // A process in another container can't see that this one lives, and takes the lock. Then this one must not write.
+    environment.batch.permit = {
+      table: meta,
+      key: permitKey(this.token),
+      refusal: () => new WeirError(`Another crawl of "${spider}" has taken over this store, so this one stops.`),
+    };
   }
 
   release(): void {
     try {
       this.environment.writeNow(
-        () => this.holder()?.token === this.token && this.meta.removeSync(['lock', this.spider]),
+        () => this.meta.removeSync(permitKey(this.token)) && this.meta.removeSync(['lock', this.spider]),
       );
     } catch {
       // On a full disk the record stays, and lapses with the process.
     }
-  }
-
-  private holder(): Holder | undefined {
-    return this.meta.get(['lock', this.spider]) as Holder | undefined;
   }
 }

@@ -1,4 +1,5 @@
 import type { Notes } from '../model/seams.js';
+import type { Batch } from './batch.js';
 import { AFTER_ALL, type Tables } from './tables.js';
 
 /** A topic's changes that readers of the table don't see yet. */
@@ -23,6 +24,7 @@ export class Notebook {
 
   constructor(
     private readonly table: Tables['notes'],
+    private readonly batch: Batch,
     private readonly run: number,
     private readonly onChange: () => void,
   ) {}
@@ -44,13 +46,13 @@ export class Notebook {
     };
   }
 
-  /** Call in a transaction. */
+  /** Call in a write. */
   save(): void {
     for (const [topic, changes] of this.topics) {
       if (changes.waiting.size === 0) continue;
       for (const [key, value] of changes.waiting) {
-        if (value === undefined) this.table.removeSync([this.run, topic, key]);
-        else this.table.putSync([this.run, topic, key], value);
+        if (value === undefined) this.batch.remove(this.table, [this.run, topic, key]);
+        else this.batch.putJson(this.table, [this.run, topic, key], value);
       }
       changes.beingSaved = changes.waiting;
       changes.waiting = new Map();

@@ -28,12 +28,13 @@ async function removeKeys<TableKey extends Key>(
   range: RangeOptions,
   goes: (key: TableKey) => boolean = () => true,
 ): Promise<void> {
-  const batch: TableKey[] = [];
-  const flush = (): Promise<void> => environment.write(() => batch.splice(0).forEach((key) => table.removeSync(key)));
+  const keys: TableKey[] = [];
+  const flush = (): Promise<void> =>
+    environment.write(() => keys.splice(0).forEach((key) => environment.batch.remove(table, key)));
   for (const key of table.getKeys({ ...range, snapshot: false })) {
-    if (goes(key) && batch.push(key) === KEYS_PER_TRANSACTION) await flush();
+    if (goes(key) && keys.push(key) === KEYS_PER_TRANSACTION) await flush();
   }
-  if (batch.length > 0) await flush();
+  if (keys.length > 0) await flush();
 }
 
 /** Goes by the file's own keys, so what a crash left behind goes too. */
@@ -147,7 +148,7 @@ class Pruner {
       await removeKeys(this.ledger, table, { start: [id], end: [id + 1] });
     for (const name of [`${id}`, `${id}.ended`])
       rmSync(join(this.folder, 'work', name), { recursive: true, force: true });
-    await this.ledger.write(() => {
+    this.ledger.writeNow(() => {
       meta.removeSync(['counters', id]);
       meta.removeSync(['doomed', id]);
     });

@@ -158,15 +158,14 @@ export class Store {
     } catch (error) {
       throw storeError(this.folder, error);
     }
-    const checkLock = (): void => this.lock?.check();
     const mayResume = run.kind === 'crawl';
-    return new RunLedger({ environment, tables, fingerprints, run: run.id, folder, place, mayResume, checkLock });
+    return new RunLedger({ environment, tables, fingerprints, run: run.id, folder, place, mayResume });
   }
 
   /** Adds visits that were made elsewhere. Gives how many of them the run did not have yet. */
-  addVisits(run: RunRecord, made: readonly DoneVisit[]): Promise<number> {
+  addVisits(run: RunRecord, made: readonly DoneVisit[]): number {
     const { meta, seen, visits } = this.tables;
-    return this.ledger.write(() => {
+    return this.ledger.writeNow(() => {
       const before = countersOf(this.tables, run.id).commits;
       let commits = before;
       for (const visit of made) {
