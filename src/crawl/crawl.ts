@@ -108,6 +108,7 @@ async function crawlInto(
     earlierRuns,
     downloader: remote ?? downloader,
     watch,
+    onBody: (claim, bytes) => engine.hold(claim, bytes),
     onError: (error) => engine.fail(error),
   });
   const { wire } = fetcher;

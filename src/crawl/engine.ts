@@ -15,6 +15,8 @@ import type { Visitor } from './visitor.js';
 /** The most visits that may be downloaded and not yet committed. It bounds memory, and what a crash repeats. */
 const MAX_BACKLOG = 128;
 const BACKLOG_PER_TURN = 8;
+/** While the started visits hold bodies of this size in all, no other starts. */
+const MAX_HELD_BYTES = 128 * 2 ** 20;
 
 /** Why a run stopped before its end. `unwanted` means that nobody reads its output any more. */
 export type StopReason = LimitName | 'interrupted' | 'unwanted';
@@ -76,6 +78,8 @@ export class Engine {
   private readonly saved: Notes<Summary>;
   /** Started visits that may yet count as a page. */
   private undecided: number = 0;
+  private readonly bytesHeldBy: Map<Claim, number> = new Map();
+  private bytesHeld: number = 0;
   private isSeeding: boolean = true;
   private stoppedBy: StopReason | undefined;
   private fault: { readonly error: unknown } | undefined;
@@ -100,7 +104,7 @@ export class Engine {
       isEager: parts.seedsEagerly,
       ledger,
       clock,
-      hasSpareTurns: () => scheduler.inFlight < concurrency && this.started.pending < this.started.concurrency,
+      hasSpareTurns: () => scheduler.inFlight < concurrency && this.hasRoom,
       onQueued: (lanes) => this.queued(lanes),
     });
   }
@@ -123,6 +127,13 @@ export class Engine {
   fail(error: unknown): void {
     this.fault ??= { error };
     this.wake();
+  }
+
+  /** Says how large a body a visit holds, until it ends. */
+  hold(claim: Claim, bytes: number): void {
+    this.bytesHeld += bytes - (this.bytesHeldBy.get(claim) ?? 0);
+    if (bytes === 0) this.bytesHeldBy.delete(claim);
+    else this.bytesHeldBy.set(claim, bytes);
   }
 
   /** Gives why it stopped, or nothing if all the work is done. */
@@ -154,10 +165,14 @@ export class Engine {
     return !this.isSeeding && this.parts.ledger.pending === 0;
   }
 
+  private get hasRoom(): boolean {
+    return this.started.pending < this.started.concurrency && this.bytesHeld < MAX_HELD_BYTES;
+  }
+
   private async loop(): Promise<void> {
     const { scheduler } = this.parts;
     while (this.stoppedBy === undefined && this.fault === undefined && !this.isDone) {
-      const mayClaim = this.started.pending < this.started.concurrency && this.undecided < this.limits.pagesLeft;
+      const mayClaim = this.hasRoom && this.undecided < this.limits.pagesLeft;
       const start = scheduler.next(mayClaim);
       if (start === undefined) await new Promise<void>((resolve) => (this.resume = resolve));
       else void this.started.add(() => this.process(start));
@@ -191,6 +206,7 @@ export class Engine {
       outcome = await this.parts.visit(claim, turn);
     } finally {
       this.undecided--;
+      this.hold(claim, 0);
     }
     // A page that comes after the last item wanted is left for a resume.
     if (!this.limits.hasAllItems || !isIdempotent(claim.visit)) return this.commit(claim, outcome);

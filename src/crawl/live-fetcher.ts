@@ -6,6 +6,7 @@ import type { Cache, Claim, Notes } from '../model/seams.js';
 import { isTransient } from '../model/statuses.js';
 import { FetchError, isIdempotent, type Snapshot } from '../model/visit.js';
 import type { LoadedSpider } from '../runner/project.js';
+import { packedBodyOf } from '../store/packed-snapshot.js';
 import { firstStored } from '../store/page-cache.js';
 import { throughMiddleware } from './middleware.js';
 import { afterTries, backoffMs } from './retries.js';
@@ -29,6 +30,8 @@ export interface LiveParts extends WireParts, Omit<RobotsParts, 'wire'> {
   /** The spider's earlier crawls, the newest first. */
   readonly earlierRuns: readonly number[];
   readonly watch: Watch;
+  /** Told as soon as a visit has its body, before that is stored. */
+  readonly onBody?: (claim: Claim, bytes: number) => void;
 }
 
 /** A crawl's fetcher. It downloads an exchange once in a run however many callbacks want it, and keeps the response. */
@@ -81,7 +84,7 @@ export class LiveFetcher {
   private async obtain(claim: Claim, turn: Turn): Promise<Snapshot> {
     const { cache, run, settings, summary } = this.parts;
     const own = this.recentHops.get(claim.exchange) ?? (await cache.get(run, claim.exchange));
-    if (own !== undefined) return own;
+    if (own !== undefined) return this.weighed(claim, own);
     const mayReuse = this.earlierRuns.length > 0 && isIdempotent(claim.visit);
     const earlier = mayReuse ? await firstStored(cache, this.earlierRuns, claim.exchange) : undefined;
     let snapshot: Snapshot;
@@ -90,11 +93,17 @@ export class LiveFetcher {
       this.wire.replayCookies(snapshot);
       summary.reused++;
     } else snapshot = await this.download(claim, turn, earlier);
+    this.weighed(claim, snapshot);
     turn.end();
     if (settings.cache !== 'off') await cache.put(run, claim.exchange, snapshot);
     else if (claim.visit.hop !== undefined && snapshot.body.length <= LARGEST_RECENT_HOP)
       this.recentHops.set(claim.exchange, snapshot);
     await this.trickle.wait();
+    return snapshot;
+  }
+
+  private weighed(claim: Claim, snapshot: Snapshot): Snapshot {
+    this.parts.onBody?.(claim, (packedBodyOf(snapshot)?.bytes ?? snapshot.body).length);
     return snapshot;
   }
 
