@@ -60,23 +60,26 @@ it('runs a mended callback on the page that it threw on', async () => {
 it('keeps its order when the waiting visits outgrow memory, and links beat start requests there', async () => {
   const pages = 150;
   const padding = 'x'.repeat(100_000);
+  let onLink;
+  const linkIsMade = new Promise((resolve) => (onLink = resolve));
   const { origin } = await site({ '*': '' });
   const { crawl, reparse } = project({
     async *start() {
       yield new Request(`${origin}/0`, { data: { from: 'start' } });
       // In the crawl, the first page's links get in first.
-      await sleep(this.args.pause ?? 0);
+      if (this.args.waits === 'yes') await linkIsMade;
       for (const n of range(pages))
         yield new Request(`${origin}/${(n * 37) % pages}`, { data: { from: 'start', padding }, priority: n % 7 });
     },
     *parse(page, { from }) {
       yield { path: new URL(page.url).pathname, from };
+      if (from === 'link') onLink();
       if (page.url !== `${origin}/0`) return;
       for (const n of range(pages))
         yield new Request(`${origin}/${n * 2}`, { data: { from: 'link', padding }, priority: n % 5 });
     },
   });
-  const { items } = await crawl({}, { args: { pause: '500' } });
-  expect(items.filter(({ from }) => from === 'link').length).toBeGreaterThanOrEqual(pages / 2);
-  expect((await reparse()).items).toEqual(items);
+  const { items } = await crawl({}, { args: { waits: 'yes' } });
+  expect(items.filter(({ from }) => from === 'link')).toHaveLength(pages - 1);
+  expect((await reparse({}, { args: { waits: 'no' } })).items).toEqual(items);
 });

@@ -101,6 +101,12 @@ describe.each([
   });
 });
 
+it('says so when open() waits for what can never happen', async () => {
+  const { reparse, edit } = await crawledSite();
+  edit(`${following()} open() { return new Promise(() => {}); }`);
+  expect(await reparse()).toMatchObject({ status: 1, stderr: expect.stringContaining('can never settle') });
+});
+
 it('offers no resume at a second Ctrl-C', async () => {
   const { start, edit } = await crawledSite();
   edit(`${following()} close() { console.error('closing'); return new Promise((end) => setTimeout(end, 100_000)); }`);
