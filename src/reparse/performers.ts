@@ -6,10 +6,11 @@ import type { Cache } from '../model/seams.js';
 import { ThreadPool } from '../runner/thread-pool.js';
 import { REPARSE_THREAD } from '../runner/thread-spare.js';
 import type { Settings } from '../spider/settings.js';
+import { StoreError } from '../store/errors.js';
 import type { PageCache } from '../store/page-cache.js';
 import { type FoldedOutcome, unfolded } from './folding.js';
 import { describeTask } from './stuck.js';
-import { type Performer, performWith, type Task } from './task.js';
+import { markingWaits, type Performer, performWith, type Task } from './task.js';
 
 /** How long callbacks may keep signals, timers and the ledger's writes waiting. */
 const SLICE_MS = 20;
@@ -25,7 +26,9 @@ export interface WorkerSetup {
 
 /** Runs callbacks one at a time and in order, on the spider that gave the start requests. */
 export function inline({ loaded, settings }: Job, cache: Cache): Performer {
-  const perform = performWith(loaded, settings, cache);
+  let isWaiting = false;
+  const pages = markingWaits(cache, settings, (waits) => (isWaiting = waits));
+  const perform = performWith(loaded, settings, pages);
   let current: Task | undefined;
   let sliceEnd = 0;
   return {
@@ -40,7 +43,7 @@ export function inline({ loaded, settings }: Job, cache: Cache): Performer {
       current = undefined;
       return outcome;
     },
-    running: () => (current === undefined ? [] : [current]),
+    running: () => (current === undefined || isWaiting ? [] : [current]),
     close: () => Promise.resolve([]),
   };
 }
@@ -74,8 +77,10 @@ export function onThreads({ loaded, args, settings }: Job, size: number, onError
       hasPageStore: pageStore !== null,
     } satisfies WorkerSetup,
     onDeath(cause, task) {
+      // An error loses its class between threads.
+      if (cause.name === 'StoreError') return onError(new StoreError(cause.message));
       const where = task === undefined ? '' : ` in ${describeTask(loaded, task)}`;
-      onError(new WeirError(`A worker thread died${where}: ${cause}`));
+      onError(new WeirError(`A worker thread died${where}: ${cause.message}`));
     },
   });
   return {

@@ -6,9 +6,11 @@ import { serveTasks, type TaskServer } from '../runner/thread-server.js';
 import { openPages } from '../store/pages.js';
 import { folded, type FoldedOutcome } from './folding.js';
 import type { WorkerSetup } from './performers.js';
-import { performWith, type Task } from './task.js';
+import { markingWaits, performWith, type Task } from './task.js';
 
-await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, FoldedOutcome | null, string[]>> => {
+type Server = TaskServer<Task, FoldedOutcome | null, string[]>;
+
+await serveTasks(async (setup: WorkerSetup, setWaiting): Promise<Server> => {
   const { file, name, args, hasPageStore } = setup;
   const loaded = (await spidersIn(file)).find(({ spider }) => spider.name === name);
   if (loaded === undefined) throw new Error(`${file} no longer has a spider called "${name}"`);
@@ -16,7 +18,7 @@ await serveTasks(async (setup: WorkerSetup): Promise<TaskServer<Task, FoldedOutc
   const settings = { ...setup.settings, pageStore: own?.pageStore ?? null };
   const closeSpider = await openOnWorker(loaded, args, 'reparse');
   const pages = openPages(settings.dataDir, 'read', settings.pageStore);
-  const perform = performWith(loaded, settings, pages.cache);
+  const perform = performWith(loaded, settings, markingWaits(pages.cache, settings, setWaiting));
   const fields = new FieldWatch(loaded.spider);
   return {
     async perform(task) {

@@ -3,7 +3,6 @@
  * memory which task it is on, so that one that is stuck or dies can be named. tinypool does neither.
  */
 import type { Worker } from 'node:worker_threads';
-import { messageOf } from '../model/errors.js';
 import { threadFor } from './thread-spare.js';
 
 const MAX_BATCH = 32;
@@ -17,7 +16,10 @@ export interface ThreadData<Setup> {
   readonly setup: Setup;
   /** A spare starts before the project's own code, which may set variables. */
   readonly env: NodeJS.ProcessEnv;
-  /** [0] counts the tasks begun, and is negative between tasks. [1] is set once no more should begin. */
+  /**
+   * [0] counts the tasks begun, and is negative between tasks. [1] is set once no more should begin. [2] is set while
+   * the task waits.
+   */
   readonly marks: Int32Array;
 }
 
@@ -44,7 +46,7 @@ export interface PoolOptions<Task> {
   readonly size: number;
   readonly setup: unknown;
   /** A thread has died, perhaps on a task. Its tasks are never answered. */
-  readonly onDeath: (cause: string, task: Task | undefined) => void;
+  readonly onDeath: (cause: Error, task: Task | undefined) => void;
 }
 
 export class ThreadPool<Task, Result, Farewell> {
@@ -69,7 +71,8 @@ export class ThreadPool<Task, Result, Farewell> {
   }
 
   running(): Task[] {
-    return this.threads.flatMap((thread) => this.taskOf(thread) ?? []);
+    const busy = this.threads.filter(({ marks }) => Atomics.load(marks, 2) === 0);
+    return busy.flatMap((thread) => this.taskOf(thread) ?? []);
   }
 
   /** Gives what each thread said as it closed. Tasks that are not answered by then never are. */
@@ -90,16 +93,16 @@ export class ThreadPool<Task, Result, Farewell> {
 
   private spawn(): Thread<Task, Result> {
     const { entry, setup, onDeath } = this.options;
-    const marks = new Int32Array(new SharedArrayBuffer(2 * Int32Array.BYTES_PER_ELEMENT));
+    const marks = new Int32Array(new SharedArrayBuffer(3 * Int32Array.BYTES_PER_ELEMENT));
     const worker = threadFor(entry);
     worker.postMessage({ setup, env: { ...process.env }, marks } satisfies ThreadData<unknown>);
     const exited = new Promise((resolve) => worker.once('exit', resolve));
     const thread: Thread<Task, Result> = { worker, marks, orders: [], answered: 0, exited };
-    let cause: string | undefined;
-    worker.on('error', (error) => (cause = messageOf(error)));
+    let cause: Error | undefined;
+    worker.on('error', (error: unknown) => (cause = error instanceof Error ? error : new Error(String(error))));
     worker.on('exit', (status) => {
       if (!this.isClosed || cause !== undefined)
-        onDeath(cause ?? `process.exit(${status}) was called`, this.taskOf(thread));
+        onDeath(cause ?? new Error(`process.exit(${status}) was called`), this.taskOf(thread));
     });
     worker.on('message', (message: FromThread<Result, Farewell>) => {
       if ('farewell' in message) return void this.farewells.push(message.farewell);

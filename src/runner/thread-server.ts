@@ -16,9 +16,12 @@ export interface TaskServer<Task, Result, Farewell> {
   close(): Promise<Farewell>;
 }
 
-/** Performs the pool's tasks one at a time, and ends the thread when the pool closes. */
+/**
+ * Performs the pool's tasks one at a time, and ends the thread when the pool closes. The pool doesn't count a task as
+ * running while it says, through `setWaiting`, that it waits.
+ */
 export async function serveTasks<Setup, Task, Result, Farewell>(
-  open: (setup: Setup) => Promise<TaskServer<Task, Result, Farewell>>,
+  open: (setup: Setup, setWaiting: (isWaiting: boolean) => void) => Promise<TaskServer<Task, Result, Farewell>>,
 ): Promise<never> {
   const port = parentPort;
   if (port === null) throw new Error('This module runs only on a worker thread.');
@@ -28,7 +31,7 @@ export async function serveTasks<Setup, Task, Result, Farewell>(
   const { setup, env, marks } = data;
   adoptEnvironment(env);
   const post = (message: FromThread<Result, Farewell>): void => port.postMessage(message);
-  const server = await open(setup);
+  const server = await open(setup, (isWaiting) => Atomics.store(marks, 2, Number(isWaiting)));
   let begun = 0;
   for await (const [message] of messages as AsyncIterable<[ToThread<Task>]>) {
     if ('close' in message) break;
