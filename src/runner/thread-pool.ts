@@ -3,6 +3,7 @@
  * memory which task it is on, so that one that is stuck or dies can be named. tinypool does neither.
  */
 import type { Worker } from 'node:worker_threads';
+import { BEGUN, CLOSING, MARK_COUNT, WAITING } from './thread-marks.js';
 import { threadFor } from './thread-spare.js';
 
 const MAX_BATCH = 32;
@@ -16,10 +17,6 @@ export interface ThreadData<Setup> {
   readonly setup: Setup;
   /** A spare starts before the project's own code, which may set variables. */
   readonly env: NodeJS.ProcessEnv;
-  /**
-   * [0] counts the tasks begun, and is negative between tasks. [1] is set once no more should begin. [2] is set while
-   * the task waits.
-   */
   readonly marks: Int32Array;
 }
 
@@ -71,7 +68,7 @@ export class ThreadPool<Task, Result, Farewell> {
   }
 
   running(): Task[] {
-    const busy = this.threads.filter(({ marks }) => Atomics.load(marks, 2) === 0);
+    const busy = this.threads.filter(({ marks }) => Atomics.load(marks, WAITING) === 0);
     return busy.flatMap((thread) => this.taskOf(thread) ?? []);
   }
 
@@ -79,7 +76,7 @@ export class ThreadPool<Task, Result, Farewell> {
   async close(): Promise<Farewell[]> {
     this.isClosed = true;
     for (const { worker, marks } of this.threads) {
-      Atomics.store(marks, 1, 1);
+      Atomics.store(marks, CLOSING, 1);
       worker.postMessage({ close: true } satisfies ToThread<Task>);
     }
     // Only a thread that is still in a task: to end one while it opens or closes lmdb can abort the process.
@@ -93,7 +90,7 @@ export class ThreadPool<Task, Result, Farewell> {
 
   private spawn(): Thread<Task, Result> {
     const { entry, setup, onDeath } = this.options;
-    const marks = new Int32Array(new SharedArrayBuffer(3 * Int32Array.BYTES_PER_ELEMENT));
+    const marks = new Int32Array(new SharedArrayBuffer(MARK_COUNT * Int32Array.BYTES_PER_ELEMENT));
     const worker = threadFor(entry);
     worker.postMessage({ setup, env: { ...process.env }, marks } satisfies ThreadData<unknown>);
     const exited = new Promise((resolve) => worker.once('exit', resolve));
@@ -115,7 +112,7 @@ export class ThreadPool<Task, Result, Farewell> {
   }
 
   private taskOf({ marks, orders, answered }: Thread<Task, Result>): Task | undefined {
-    const begun = Atomics.load(marks, 0);
+    const begun = Atomics.load(marks, BEGUN);
     return begun > 0 ? orders.at(begun - 1 - answered)?.task : undefined;
   }
 

@@ -1,6 +1,7 @@
 /** A worker's side of `ThreadPool`. */
 import { on } from 'node:events';
 import { parentPort } from 'node:worker_threads';
+import { BEGUN, CLOSING, WAITING } from './thread-marks.js';
 import type { FromThread, ThreadData, ToThread } from './thread-pool.js';
 
 /** Results wait this long at most for the rest of their batch. */
@@ -31,17 +32,17 @@ export async function serveTasks<Setup, Task, Result, Farewell>(
   const { setup, env, marks } = data;
   adoptEnvironment(env);
   const post = (message: FromThread<Result, Farewell>): void => port.postMessage(message);
-  const server = await open(setup, (isWaiting) => Atomics.store(marks, 2, Number(isWaiting)));
+  const server = await open(setup, (isWaiting) => Atomics.store(marks, WAITING, Number(isWaiting)));
   let begun = 0;
   for await (const [message] of messages as AsyncIterable<[ToThread<Task>]>) {
     if ('close' in message) break;
     const results: Result[] = [];
     let postedAt = performance.now();
     for (const task of message.tasks) {
-      if (Atomics.load(marks, 1) !== 0) break;
-      Atomics.store(marks, 0, ++begun);
+      if (Atomics.load(marks, CLOSING) !== 0) break;
+      Atomics.store(marks, BEGUN, ++begun);
       results.push(await server.perform(task));
-      Atomics.store(marks, 0, -begun);
+      Atomics.store(marks, BEGUN, -begun);
       if (performance.now() - postedAt < GATHER_MS) continue;
       post({ results: results.splice(0) });
       postedAt = performance.now();

@@ -7,6 +7,17 @@ import { links, project, site } from '../support/crawling.js';
 import { CHECKOUT, parseLines, scratchFolder, spiderSource, weir } from '../support/harness.js';
 import { describeWithRedis, startRedis } from '../support/redis.js';
 
+/** A project for the command, with its pages in that Redis. */
+function redisFolder(redis, members) {
+  const folder = scratchFolder({
+    'weir.config.ts': `import KeyvRedis from '@keyv/redis';
+      export default { delayMs: 0, pageStore: new KeyvRedis('${redis.url}') };`,
+    'spiders/test.ts': spiderSource(members),
+  });
+  symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
+  return folder;
+}
+
 describeWithRedis('pages in Redis', () => {
   it('are crawled, re-parsed on threads, verified and pruned', async () => {
     const redis = await startRedis();
@@ -16,13 +27,11 @@ describeWithRedis('pages in Redis', () => {
       '/a': (response) => void response.end(latin1),
       '/b': (_, nth) => `<h1>b${nth}</h1>`,
     });
-    const folder = scratchFolder({
-      'weir.config.ts': `import KeyvRedis from '@keyv/redis';
-        export default { delayMs: 0, pageStore: new KeyvRedis('${redis.url}') };`,
-      'spiders/test.ts': spiderSource(`startUrls = ['${origin}/']; parallel = true;
-        *parse(page) { yield { title: page.get('h1::text') }; yield* page.followAll(page.css('a')); }`),
-    });
-    symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
+    const folder = redisFolder(
+      redis,
+      `startUrls = ['${origin}/']; parallel = true;
+        *parse(page) { yield { title: page.get('h1::text') }; yield* page.followAll(page.css('a')); }`,
+    );
     for (const _ of [1, 2]) expect(await weir(folder, ['crawl', 'test'])).toMatchObject({ status: 0 });
     stop();
     expect(existsSync(join(folder, '.weir/pages.mdb'))).toBe(false);
@@ -73,17 +82,13 @@ describeWithRedis('pages in Redis', () => {
     const redis = await startRedis();
     const { origin } = await site({ '/': 'page' });
     const folders = [false, true].map((parallel) =>
-      scratchFolder({
-        'weir.config.ts': `import KeyvRedis from '@keyv/redis';
-          export default { pageStore: new KeyvRedis('${redis.url}') };`,
-        'spiders/test.ts': spiderSource(`startUrls = ['${origin}/']; parallel = ${parallel};
-          *parse(page) { while (process.env.LOOP); yield { text: page.source }; }`),
-      }),
+      redisFolder(
+        redis,
+        `startUrls = ['${origin}/']; parallel = ${parallel};
+          *parse(page) { while (process.env.LOOP); yield { text: page.source }; }`,
+      ),
     );
-    for (const folder of folders) {
-      symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
-      expect(await weir(folder, ['crawl', 'test'])).toMatchObject({ status: 0 });
-    }
+    for (const folder of folders) expect(await weir(folder, ['crawl', 'test'])).toMatchObject({ status: 0 });
     const reparseBoth = (env = {}) =>
       Promise.all(folders.map((folder) => weir(folder, ['reparse', 'test', '-s', 'callbackTimeoutMs=2000'], env)));
     for (const result of await reparseBoth({ LOOP: 'yes' }))
