@@ -1,5 +1,6 @@
 import { inspect } from 'node:util';
 import { WeirError } from './errors.js';
+import { stringifyJson } from './json.js';
 import { nearest } from './nearest.js';
 import { readRender, type Render } from './render.js';
 import { readAcceptedStatuses } from './statuses.js';
@@ -26,7 +27,7 @@ export interface Failure {
 
 export type ErrorCallback = (failure: Failure, data: never) => unknown;
 
-type FormValue = string | number | boolean;
+type FormValue = string | number | bigint | boolean;
 
 export interface RequestOptions {
   /** The default is GET, or POST where there is a body. */
@@ -118,7 +119,7 @@ function formBody(form: NonNullable<RequestOptions['form']>): string {
   const fields = new URLSearchParams();
   for (const [name, values] of Object.entries(form)) {
     for (const value of [values].flat()) {
-      if (!['string', 'number', 'boolean'].includes(typeof value))
+      if (!['string', 'number', 'bigint', 'boolean'].includes(typeof value))
         throw new WeirError(`The form field "${name}" must be text, a number or a boolean, not ${inspect(value)}.`);
       fields.append(name, String(value));
     }
@@ -129,7 +130,7 @@ function formBody(form: NonNullable<RequestOptions['form']>): string {
 function contentOf({ body = null, json, form }: RequestOptions): { body: HttpRequest['body']; type?: string } {
   if (Number(body !== null) + Number(json !== undefined) + Number(form !== undefined) > 1)
     throw new WeirError('A request takes only one of body, json and form.');
-  if (json !== undefined) return { body: JSON.stringify(json), type: 'application/json' };
+  if (json !== undefined) return { body: stringifyJson(json), type: 'application/json' };
   if (form !== undefined) return { body: formBody(form), type: 'application/x-www-form-urlencoded' };
   if (body === null || typeof body === 'string' || body instanceof Uint8Array) return { body };
   throw new WeirError("A request's body must be text or bytes. To send an object, use the option json or form.");

@@ -1,4 +1,5 @@
 import { WeirError } from '../model/errors.js';
+import { parseData } from '../model/json.js';
 import type { HttpRequest } from '../model/request.js';
 import type { Visit } from '../model/visit.js';
 import { Page } from '../page/page.js';
@@ -24,7 +25,7 @@ type CallbackName<Owner> = string &
 type DataFor<Method> = Method extends (page: Page, ...data: infer Data) => unknown ? Data : never;
 
 function yielded({ url, method, headers, body, callback, data }: Visit): YieldedRequest {
-  return { url, method, headers, body, callback, data: data === undefined ? undefined : JSON.parse(data) };
+  return { url, method, headers, body, callback, data: data === undefined ? undefined : parseData(data) };
 }
 
 /**

@@ -1,6 +1,7 @@
 import { decodeOptionsFor } from '../encoding/settings.js';
 import { ENCODING_WARNING_LABELS } from '../encoding/warning.js';
 import { UsageError } from '../model/errors.js';
+import { parseData } from '../model/json.js';
 import { type Failure, isRequest } from '../model/request.js';
 import type { Refresh, Runner } from '../model/seams.js';
 import { isSuccess } from '../model/statuses.js';
@@ -118,6 +119,6 @@ export class InlineRunner implements Runner {
     const { spider } = this.loaded;
     const callback: unknown = Reflect.get(spider, method);
     if (typeof callback !== 'function') throw new TypeError(`The spider has no method called "${method}".`);
-    return Reflect.apply(callback, spider, [subject, data === undefined ? undefined : JSON.parse(data)]);
+    return Reflect.apply(callback, spider, [subject, data === undefined ? undefined : parseData(data)]);
   }
 }

@@ -1,4 +1,5 @@
 /** Turns what a callback yields into plain data, at once, because spiders reuse objects. */
+import { stringifyData } from '../model/json.js';
 import type { Request } from '../model/request.js';
 import type { Visit } from '../model/visit.js';
 import { describe, isRecord } from '../page/arguments.js';
@@ -21,6 +22,7 @@ function unfit(key: string, what: string): TypeError {
 
 /** JSON would quietly write most of these as `{}`, or leave them out. */
 function itemValue(key: string, value: unknown): unknown {
+  // As a number, it would be rounded without a word by whatever reads the file with JSON.parse.
   if (typeof value === 'bigint') return String(value);
   if (typeof value === 'function') throw unfit(key, 'a function. Did you mean to call it?');
   if (typeof value === 'symbol') throw unfit(key, "a symbol, which JSON can't hold.");
@@ -54,6 +56,7 @@ function dataValue(this: Readonly<Record<string, unknown>>, key: string, value: 
   const original = this[key];
   const isScalar =
     original === undefined || original === null || typeof original === 'string' || typeof original === 'boolean';
+  if (typeof original === 'bigint') return original;
   if (isScalar || Number.isFinite(original) || Array.isArray(original) || isPlainObject(original)) return value;
   throw new TypeError(
     `Callback data is stored as JSON, which can't hold ${describe(original)}${key === '' ? '' : ` in "${key}"`}.`,
@@ -69,7 +72,7 @@ export function visitOf(spider: Spider, request: Request, depth: number): Visit 
     body: body instanceof Uint8Array ? Buffer.from(body) : body,
     callback: callback === undefined ? 'parse' : methodNameOf(spider, callback),
     onError: onError === undefined ? undefined : methodNameOf(spider, onError),
-    data: data === undefined ? undefined : JSON.stringify(data, dataValue),
+    data: data === undefined ? undefined : stringifyData(data, dataValue),
     depth,
     priority: request.priority,
     acceptStatuses: request.acceptStatuses,

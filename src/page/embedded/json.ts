@@ -1,5 +1,6 @@
 /** JSON that a caller asks for by name, so that failing to read it is an error. */
 import { messageOf, WeirError } from '../../model/errors.js';
+import { parseJson } from '../../model/json.js';
 import { Name } from '../../tree/known-names.js';
 import { describe } from '../arguments.js';
 import type { Content } from '../content.js';
@@ -14,7 +15,7 @@ const NEXT_DATA: ElementSearch<true> = {
 
 function parseOrExplain(text: string, subject: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseJson(text);
   } catch (error) {
     if (text.trim() === '') throw new WeirError(`${subject} is not JSON: it is empty.`);
     const problem = messageOf(error).replaceAll(/\p{Cc}/gu, ' ');
