@@ -88,6 +88,7 @@ export async function runJob(
   const overrides = pairsOf('-s', argv.set);
   const loaded = await project.loadSpider(argv.spider);
   const settings = await project.settingsFor(loaded.spider, overrides);
+  const importsDigest = await (await import('../runner/manifest.js')).digestImports(loaded.file);
   const connect =
     argv.cluster === undefined
       ? undefined
@@ -104,7 +105,8 @@ export async function runJob(
   process.once('beforeExit', onStranded);
   try {
     const signal = stopOnSignals(reporter, kind);
-    const result = await perform({ loaded, args, settings, overridden, outputs, signal, observer: reporter, connect });
+    const job = { loaded, importsDigest, args, settings, overridden, outputs, signal, observer: reporter, connect };
+    const result = await perform(job);
     reporter.end(result);
     process.exitCode = result.stoppedBy === 'interrupted' ? INTERRUPTED_STATUS : result.hasFailed ? 1 : 0;
     conclude?.(reporter);

@@ -8,7 +8,7 @@ import { FetchError, type Order, type Outcome, type Snapshot, type Visit } from 
 import type { RunStart } from '../spider/run.js';
 import { packBody } from '../store/body-codec.js';
 import { headOf, packedBodyOf, packedSnapshot, type SizedBody } from '../store/packed-snapshot.js';
-import type { Manifest } from './manifest.js';
+import type { Manifest } from '../runner/manifest.js';
 import type { SharedSettings } from './settings.js';
 
 /** How often each side gives a sign of life. */

@@ -6,7 +6,7 @@ import { InlineRunner } from '../runner/inline-runner.js';
 import { FieldWatch, stateWarning } from '../runner/thread-fields.js';
 import type { Place } from '../store/ledger.js';
 import { Store } from '../store/store.js';
-import type { RunRecord } from '../store/tables.js';
+import { hasSameCode, type RunRecord } from '../store/tables.js';
 import { conduct } from './conduct.js';
 import { CrashGuard } from './crash-guard.js';
 import { Engine, summaryIn } from './engine.js';
@@ -49,11 +49,11 @@ function runToResume(job: CrawlJob, store: Store): RunRecord | undefined {
 function beginOrResume(job: CrawlJob, store: Store, resumed: RunRecord | undefined): RunRecord {
   const details = detailsOf(job, store);
   if (resumed === undefined) return store.beginRun({ ...details, kind: 'crawl', replays: null });
-  if (resumed.codeDigest !== details.codeDigest)
+  if (!hasSameCode(resumed, details))
     job.observer.note(
       'The spider has changed since this crawl began. For items from the new code alone, run weir reparse once it ends.',
     );
-  return store.updateRun(resumed, { ...details, stoppedAt: null, finishedAt: null });
+  return store.updateRun(resumed, { ...details, stoppedAt: null, finishedAt: null, verdict: undefined });
 }
 
 /** The bodies of unsent requests must not outlast the chance of a resume. Pages and items stay. */

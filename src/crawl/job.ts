@@ -31,6 +31,8 @@ export interface Observer extends EngineEvents {
 
 export interface Job {
   readonly loaded: LoadedSpider;
+  /** Of what the spider's file imports. */
+  readonly importsDigest?: string;
   readonly args: Readonly<Record<string, string>>;
   readonly settings: Settings;
   /** The names of the settings that came from outside the project's files. */
@@ -78,7 +80,7 @@ export function declarationsOf(
 }
 
 export function detailsOf(
-  { loaded, args, settings, overridden }: Job,
+  { loaded, importsDigest, args, settings, overridden }: Job,
   store: Store,
 ): Omit<RunDetails, 'kind' | 'replays'> {
   const names = Object.keys(args).toSorted();
@@ -92,5 +94,6 @@ export function detailsOf(
     argsDigest: store.fingerprints.ofSecret(JSON.stringify(names.map((name) => [name, args[name]]))),
     overrides: Object.fromEntries(replayed.map((name) => [name, settings[name]])),
     codeDigest: digestOf(loaded.file === '' ? String(loaded.spider.constructor) : readFileSync(loaded.file, 'latin1')),
+    importsDigest,
   };
 }

@@ -9,6 +9,7 @@ import { printable } from '../model/printable.js';
 import { planOutputs } from '../output/outputs.js';
 import type { Sink } from '../output/sinks.js';
 import { describe, listOf } from '../page/arguments.js';
+import { digestImports } from '../runner/manifest.js';
 import { type LoadedSpider, Project } from '../runner/project.js';
 import type { RunSummary } from '../spider/run.js';
 import { overriddenNames } from '../spider/settings.js';
@@ -59,7 +60,8 @@ export async function crawlForProgram(
     },
   };
   const overridden = overriddenNames(overrides, process.env);
-  const result = await crawl({ loaded, args, settings, overridden, outputs, signal, observer, fresh, reader, connect });
+  const job = { loaded, args, settings, overridden, outputs, signal, observer, fresh, reader, connect };
+  const result = await crawl({ ...job, importsDigest: await digestImports(loaded.file) });
   if (result.invalidFile !== undefined) note(`The invalid items are in ${result.invalidFile}.`);
   const fault = result.hasFailed ? printable(withoutCredentials(faultOf(result, thrown))) : undefined;
   return { summary: runSummaryOf(result), fault };

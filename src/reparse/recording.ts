@@ -2,7 +2,7 @@ import { seatOf } from '../model/hop.js';
 import type { Claim } from '../model/seams.js';
 import type { RunHistory } from '../store/history.js';
 import type { Store } from '../store/store.js';
-import type { RunRecord } from '../store/tables.js';
+import { hasSameCode, type RunRecord } from '../store/tables.js';
 import { crawledPositionOf } from './order.js';
 import { pageSourcesOf } from './runs.js';
 import type { Absence } from './task.js';
@@ -30,7 +30,7 @@ export class Recording {
     this.history = store.historyOf(crawl);
     this.all = pageSourcesOf(store, run);
     this.fetchedSince = this.all.filter((id) => id !== crawl.id);
-    this.hasSameCode = run.codeDigest === crawl.codeDigest;
+    this.hasSameCode = hasSameCode(run, crawl);
   }
 
   /** The runs under which a visit's page may be. */

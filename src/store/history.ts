@@ -10,34 +10,41 @@ export class RunHistory {
   constructor(
     private readonly tables: Tables,
     private readonly run: number,
+    /** Commits from this position on are not seen. */
+    private readonly end: number = Infinity,
   ) {}
+
+  /** The run as it is now, whatever it commits later. */
+  snapshot(): RunHistory {
+    return new RunHistory(this.tables, this.run, this.length);
+  }
 
   /** In the order of commits. No read stays open between two visits, so the caller may take its time. */
   visits(): Iterable<CommittedVisit> {
     return this.tables.visits
-      .getRange({ start: [this.run], end: [this.run, Infinity], snapshot: false })
+      .getRange({ start: [this.run], end: [this.run, this.end], snapshot: false })
       .map(({ key, value }) => ({ position: key[1], ...value }));
   }
 
   /** Each commit that had items, after the one at `position`. */
   itemsAfter(position: number): Iterable<{ readonly position: number; readonly items: readonly string[] }> {
     return this.tables.items
-      .getRange({ start: [this.run, position + 1], end: [this.run, Infinity] })
+      .getRange({ start: [this.run, position + 1], end: [this.run, this.end] })
       .map(({ key, value }) => ({ position: key[1], items: value.split('\n') }));
   }
 
   /** How many visits are committed. */
   get length(): number {
-    return countersOf(this.tables, this.run).commits;
+    return Math.min(countersOf(this.tables, this.run).commits, this.end);
   }
 
   visitAt(position: number): DoneVisit | undefined {
-    return this.tables.visits.get([this.run, position]);
+    return position < this.end ? this.tables.visits.get([this.run, position]) : undefined;
   }
 
   /** A commit's items as JSON Lines. */
   itemsAt(position: number): string | undefined {
-    return this.tables.items.get([this.run, position]);
+    return position < this.end ? this.tables.items.get([this.run, position]) : undefined;
   }
 
   notes<Value>(topic: string): Iterable<readonly [key: string, value: Value]> {
@@ -47,21 +54,21 @@ export class RunHistory {
   /** Where the visit of an exchange in a seat was committed, if it was. */
   positionOf(exchange: string, seat: string): number | undefined {
     const position = this.tables.seen.get([this.run, exchange, seat]);
-    return typeof position === 'number' && position !== QUEUED ? position : undefined;
+    return typeof position === 'number' && position !== QUEUED && position < this.end ? position : undefined;
   }
 
   /** Where this run did what a visit of any run did, whichever redirects each took to the page. */
   counterpartOf({ exchange, page = exchange, callback, seat }: DoneVisit): number | undefined {
     if (seat !== undefined) return this.positionOf(exchange, seat);
     const landed = this.tables.notes.get([this.run, LANDED, landingKey(page, callback)]) as number | undefined;
-    return landed ?? this.positionOf(page, callback);
+    return landed !== undefined && landed !== QUEUED && landed < this.end ? landed : this.positionOf(page, callback);
   }
 
   /** The visit of an exchange in a seat: `waiting` if the run had it queued and has not made it. */
   visitOf(exchange: string, seat: string): CommittedVisit | 'waiting' | undefined {
     const position = this.tables.seen.get([this.run, exchange, seat]);
     if (position === undefined) return undefined;
-    if (position === QUEUED || typeof position !== 'number') return 'waiting';
+    if (position === QUEUED || typeof position !== 'number' || position >= this.end) return 'waiting';
     const visit = this.tables.visits.get([this.run, position]);
     return visit && { position, ...visit };
   }

@@ -144,6 +144,7 @@ export class RunLedger implements Ledger {
     const { url, callback, login, render } = visit;
     const key: FrontierKey = [run, claim.lane, claim.rank, claim.id];
     const seat = seatOf(visit);
+    const redirectsTo = redirects === true ? splitUserInfo(outcome.visits[0].url)[1] : undefined;
     // Now, so that the many known links don't wait in memory for the transaction.
     const visits = login === undefined ? outcome.visits.filter((link) => !this.isRecent(link)) : outcome.visits;
     if (page !== undefined) this.landed.set(landingKey(page, callback), QUEUED);
@@ -163,6 +164,7 @@ export class RunLedger implements Ledger {
         page,
         isHop: visit.chain && true,
         redirects,
+        redirectsTo,
         parent: this.parents.get(claim),
         failure,
         hadNoResponse,

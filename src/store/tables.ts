@@ -28,10 +28,36 @@ export interface RunRecord {
   readonly overrides: Readonly<Record<string, unknown>>;
   /** A hash of the spider's file, as it was when the run last started. */
   readonly codeDigest: string;
+  /** The same for the files and packages that it imports. */
+  readonly importsDigest?: string;
   readonly startedAt: number;
   /** When it was last stopped in good order. It is `null` while it runs, and after a crash. */
   readonly stoppedAt: number | null;
   readonly finishedAt: number | null;
+  /**
+   * Given when it last stopped. A `partial` run exited with 0, and covered only a part of the site, as the user asked.
+   * An interrupted run has none, and nor has any that weir stored before it gave verdicts.
+   */
+  readonly verdict?: 'good' | 'failed' | 'partial';
+  /** It failed, and the user made it good. */
+  readonly isAccepted?: boolean;
+  /** What it held back, and would publish if it were accepted. */
+  readonly unpublished?: { readonly files: readonly UnpublishedFile[]; readonly hasSinks: boolean };
+}
+
+/** A file of `-O`. Its path is relative to the store, so that a project can be moved or copied. */
+export interface UnpublishedFile {
+  readonly path: string;
+  /** As after the colon of `-O`, and the settings that it was given. */
+  readonly format: string;
+  readonly settings: object;
+}
+
+type Code = Pick<RunRecord, 'codeDigest' | 'importsDigest'>;
+
+export function hasSameCode(a: Code, b: Code): boolean {
+  const hasSameImports = a.importsDigest === undefined || (b.importsDigest ?? a.importsDigest) === a.importsDigest;
+  return a.codeDigest === b.codeDigest && hasSameImports;
 }
 
 export type FrontierKey = [run: number, lane: string, rank: number, id: number];
@@ -62,6 +88,8 @@ export interface DoneVisit {
   /** A redirect led to it, and it led to one. */
   readonly isHop?: boolean;
   readonly redirects?: boolean;
+  /** Where it sent its chain next, without a user name or a password. */
+  readonly redirectsTo?: string;
   readonly parent?: number;
   readonly failure?: Failure;
   readonly hadNoResponse?: boolean;

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { differencesOf, manifestOf } from '../../src/cluster/manifest.js';
+import { differencesOf, manifestOf } from '../../src/runner/manifest.js';
 import { scratchFolder } from '../support/harness.js';
 
 const FILES = {

@@ -3,7 +3,7 @@ import type { Connect } from '../../crawl/remote.js';
 import type { LoadedSpider } from '../../runner/project.js';
 import { parseAddress } from '../address.js';
 import { Link } from '../link.js';
-import { manifestOf } from '../manifest.js';
+import { manifestOf } from '../../runner/manifest.js';
 import { checkFitForCluster, sharedSettings } from '../settings.js';
 import { ClusterRemote } from './remote.js';
 import { Session } from './session.js';

@@ -5,7 +5,7 @@ import type { Visit } from '../../model/visit.js';
 import { InlineRunner } from '../../runner/inline-runner.js';
 import { spidersIn } from '../../runner/project.js';
 import { FieldWatch } from '../../runner/thread-fields.js';
-import { manifestOf } from '../manifest.js';
+import { manifestOf } from '../../runner/manifest.js';
 import { type Call, portableResult, restored, restoredPage } from '../protocol.js';
 import type { FromSpider, Opening, SpiderSource, ToSpider } from './spider-thread.js';
 

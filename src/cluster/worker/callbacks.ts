@@ -1,5 +1,5 @@
 import { UsageError, WeirError } from '../../model/errors.js';
-import { differencesOf, type Manifest } from '../manifest.js';
+import { differencesOf, type Manifest } from '../../runner/manifest.js';
 import type { Call, Report } from '../protocol.js';
 import { type CallEnd, type Opening, type SpiderSource, SpiderThread } from './spider-thread.js';
 

@@ -3,7 +3,7 @@ import { messageOf, WeirError } from '../../model/errors.js';
 import { ownFile } from '../../model/own-files.js';
 import { SYSTEM_CLOCK } from '../../model/seams.js';
 import type { Settings } from '../../spider/settings.js';
-import type { Manifest } from '../manifest.js';
+import type { Manifest } from '../../runner/manifest.js';
 import type { Call, Offer, PortableResult, Step } from '../protocol.js';
 import { Latch } from '../waiting.js';
 

@@ -1,10 +1,10 @@
-/** Tells whether two machines have the same spider, wherever each keeps it. */
+/** Tells whether two runs or two machines have the same spider, wherever each keeps it. */
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, posix, sep } from 'node:path';
 import { digestOf } from '../model/fingerprint.js';
 import { VERSION } from '../model/version.js';
-import { resolveUserModule } from '../runner/user-modules.js';
+import { resolveUserModule } from './user-modules.js';
 
 /** A digest for each of the spider's files, and a version for each package that they import. */
 export type Manifest = Readonly<Record<string, string | undefined>>;
@@ -51,6 +51,13 @@ export async function manifestOf(spiderFile: string): Promise<Manifest> {
     }
   }
   return Object.fromEntries(manifest);
+}
+
+/** Of the helper files and the packages that a spider's file imports. A spider that a program has made has no file. */
+export async function digestImports(spiderFile: string): Promise<string | undefined> {
+  if (spiderFile === '') return undefined;
+  const { [WEIR]: _version, [SPIDER_FILE]: _own, ...imports } = await manifestOf(spiderFile);
+  return digestOf(JSON.stringify(imports));
 }
 
 /** A clause for each thing that differs. */
