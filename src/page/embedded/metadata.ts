@@ -27,7 +27,7 @@ export interface Metadata {
 }
 
 /** Sites mix up `name` and `property`, and some put several properties in one attribute. */
-function metaValues(tree: Tree): Map<string, string[]> {
+export function metaValues(tree: Tree): Map<string, string[]> {
   const byName = new Map<string, string[]>();
   for (const meta of htmlElements(tree, Name.Meta)) {
     const value = tree.getAttribute(meta, Name.Content) ?? tree.getAttribute(meta, Name.Value);
