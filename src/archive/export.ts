@@ -1,5 +1,6 @@
 import { gzipSync } from 'node:zlib';
-import { CREDENTIAL_HEADERS, withoutCredentials } from '../download/credentials.js';
+import { CREDENTIAL_HEADERS } from '../download/credentials.js';
+import { maskSecrets } from '../model/masking.js';
 import { VERSION } from '../model/version.js';
 import type { Snapshot } from '../model/visit.js';
 import type { Store } from '../store/store.js';
@@ -23,7 +24,7 @@ export interface ExportOptions {
 function shareable({ headers }: Snapshot, keepsCookies: boolean): Snapshot['headers'] {
   const isSecret = (name: string): boolean =>
     COOKIE_HEADER.test(name) ? !keepsCookies : CREDENTIAL_HEADERS.has(name) || TOKEN_HEADER.test(name);
-  return headers.filter(([name]) => !isSecret(name)).map(([name, value]) => [name, withoutCredentials(value)]);
+  return headers.filter(([name]) => !isSecret(name)).map(([name, value]) => [name, maskSecrets(value)]);
 }
 
 /** Marks the answer to a POST or a repeated request, so that an import doesn't take it for the page at its URL. */
@@ -60,7 +61,7 @@ export async function* exportWarc(
         'WARC-Record-ID': newRecordId(),
         'WARC-Warcinfo-ID': infoId,
         'WARC-Date': new Date(snapshot.fetchedAt).toISOString(),
-        'WARC-Target-URI': withoutCredentials(snapshot.url).split('#')[0],
+        'WARC-Target-URI': maskSecrets(snapshot.url).split('#')[0],
         'WARC-Payload-Digest': labelledDigest(snapshot.body),
         'Weir-Exchange': markOf(store, exchange),
         'Weir-Rendering': snapshot.rendering && renderingField(snapshot.rendering),

@@ -1,8 +1,8 @@
 /** Gives `why` and `compare` the pages that a spider's callbacks get from its latest crawl. */
-import { withoutCredentials } from '../download/credentials.js';
 import { isRedirect } from '../download/location.js';
 import { parseContentType } from '../encoding/content-type.js';
 import { WeirError } from '../model/errors.js';
+import { maskSecrets } from '../model/masking.js';
 import { isSuccess } from '../model/statuses.js';
 import { contentTypeOf } from '../model/visit.js';
 import type { Page } from '../page/page.js';
@@ -47,7 +47,7 @@ export async function* crawledPages(
         const page = pageOf(snapshot, settings);
         if (settings.metaRefresh && refreshOf(page) !== undefined) continue;
         found++;
-        yield { page, name: withoutCredentials(url), callbacks };
+        yield { page, name: maskSecrets(url), callbacks };
       }
     }
   } finally {

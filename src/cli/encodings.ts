@@ -1,7 +1,7 @@
 import type { CommandModule } from 'yargs';
-import { withoutCredentials } from '../download/credentials.js';
 import type { AuditedResponse, HostAudit } from '../encoding/audit.js';
 import type { EncodingSettings } from '../encoding/settings.js';
+import { maskSecrets } from '../model/masking.js';
 import { isSuccess } from '../model/statuses.js';
 import { contentTypeOf } from '../model/visit.js';
 import type { Store } from '../store/store.js';
@@ -23,8 +23,7 @@ async function* responsesOf(
   for (const run of runs) {
     for await (const { url, status, headers, body, rendering } of store.snapshotsOf(run)) {
       if (rendering !== undefined) onRendered();
-      else if (isSuccess(status))
-        yield { url: withoutCredentials(url), contentType: contentTypeOf({ headers }) ?? '', body };
+      else if (isSuccess(status)) yield { url: maskSecrets(url), contentType: contentTypeOf({ headers }) ?? '', body };
     }
   }
 }

@@ -1,14 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import type { CommandModule } from 'yargs';
-import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
+import { maskSecrets } from '../model/masking.js';
 import { isSuccess } from '../model/statuses.js';
 import type { Snapshot } from '../model/visit.js';
 import type { Page } from '../page/page.js';
 import { ONE_VALUE, pairsOf } from './options.js';
 import { renderOf, type SourceArguments, sourceArguments } from './source/arguments.js';
 import type { Obtained } from './source/page-source.js';
-import { printJsonLine, say, shellWord, writeData } from './terminal.js';
+import { say, shellWord, visibleJson, writeData } from './terminal.js';
 
 interface FetchArguments extends SourceArguments {
   readonly css: string | undefined;
@@ -22,9 +22,9 @@ interface FetchArguments extends SourceArguments {
 
 function writeHeads(responses: readonly Snapshot[]): void {
   const heads = responses.map(({ status, url, headers }) =>
-    [`${status} ${withoutCredentials(url)}`, ...headers.map(([name, value]) => `${name}: ${value}`), ''].join('\n'),
+    [`${status} ${url}`, ...headers.map(([name, value]) => `${name}: ${value}`), ''].join('\n'),
   );
-  writeData(heads.join('\n'));
+  writeData(maskSecrets(heads.join('\n')));
 }
 
 function writeBody(page: Page, decoded: boolean): void {
@@ -41,15 +41,15 @@ function writeMatches(page: Page, { source = '-', css, xpath, text, json }: Fetc
   const query = css ?? xpath;
   const matches = xpath === undefined ? page.css(css ?? ':root') : page.xpath(xpath);
   const values = text ? matches.map((match) => match.text()) : matches.getAll();
-  if (json) printJsonLine(values);
+  if (json) writeData(`${visibleJson(values)}\n`);
   else writeData(values.map((value) => `${value}\n`).join(''));
   if (values.length === 0 && query !== undefined)
-    say(`Nothing matches. To see why: weir why ${shellWord(query)} ${shellWord(withoutCredentials(source))}`);
+    say(`Nothing matches. To see why: weir why ${shellWord(query)} ${shellWord(source)}`);
 }
 
 function tellOf({ page, origin, responses }: Obtained): void {
-  for (const { status, url } of responses.slice(0, -1)) say(`${status} ${withoutCredentials(url)}`);
-  if (responses.length > 0) say(`${page.status} ${withoutCredentials(page.url)} (${origin})`);
+  for (const { status, url } of responses.slice(0, -1)) say(`${status} ${url}`);
+  if (responses.length > 0) say(`${page.status} ${page.url} (${origin})`);
 }
 
 async function run(argv: FetchArguments): Promise<void> {
@@ -73,7 +73,7 @@ async function run(argv: FetchArguments): Promise<void> {
     if (text || (css ?? xpath) !== undefined) writeMatches(page, argv);
     else writeBody(page, decoded);
   }
-  if (page.encodingWarning !== null) say(`${withoutCredentials(page.url)}: ${page.encodingWarning.message}`);
+  if (page.encodingWarning !== null) say(`${page.url}: ${page.encodingWarning.message}`);
   if (!isSuccess(page.status)) process.exitCode = 1;
 }
 

@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { withoutCredentials } from '../download/credentials.js';
+import { maskSecrets } from '../model/masking.js';
 import { templateCalled } from '../project/template-names.js';
 import { TEMPLATE_OPTION } from './new.js';
 import { say, shellWord } from './terminal.js';
@@ -23,7 +23,7 @@ export const generateCommand: CommandModule<object, { name: string; url: string;
     const file = await createSpider(Project.around(process.cwd()), name, start, templateCalled(template));
     say(`Wrote ${file}. Its selectors and fields are examples, from the practice shop. Find your own, and run it:
 
-  npx weir shell ${shellWord(withoutCredentials(start.href))}
+  npx weir shell ${shellWord(maskSecrets(start.href))}
   npx weir crawl ${shellWord(name)} -O items.jsonl
 `);
   },

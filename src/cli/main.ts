@@ -1,6 +1,5 @@
 #!/usr/bin/env node
 import { inspect } from 'node:util';
-import { withoutCredentials } from '../download/credentials.js';
 import { QueryError, UsageError, WeirError } from '../model/errors.js';
 import { dismissSpare, REPARSE_THREAD, startSpare } from '../runner/thread-spare.js';
 import { overview } from './commands.js';
@@ -25,7 +24,7 @@ try {
   if (isHelp && args.length === 1) print(overview());
   else await (await import('./dispatch.js')).dispatch(isHelp ? [...args.slice(1), '--help'] : args);
 } catch (error) {
-  say(withoutCredentials(error instanceof WeirError ? error.message : inspect(error)));
+  say(error instanceof WeirError ? error.message : inspect(error));
   process.exitCode = error instanceof UsageError || error instanceof QueryError ? 2 : 1;
 }
 dismissSpare();

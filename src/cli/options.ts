@@ -1,5 +1,4 @@
 /** The kinds of option that several commands share, and the readers of their values. */
-import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
 
 export const ONE_VALUE = { type: 'string', nargs: 1 } as const;
@@ -25,7 +24,7 @@ export const SPIDER_POSITIONAL = {
 export function pairsOf(flag: string, assignments: readonly string[]): Record<string, string> {
   const pairs = assignments.map((assignment) => {
     const equals = assignment.indexOf('=');
-    if (equals < 1) throw new UsageError(`${flag} takes name=value, and got "${withoutCredentials(assignment)}".`);
+    if (equals < 1) throw new UsageError(`${flag} takes name=value, and got "${assignment}".`);
     return [assignment.slice(0, equals), assignment.slice(equals + 1)] as const;
   });
   return Object.fromEntries(pairs);

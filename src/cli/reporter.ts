@@ -3,8 +3,8 @@ import { inspect } from 'node:util';
 import type { Progress } from '../crawl/engine.js';
 import type { Observer, Result } from '../crawl/job.js';
 import { failureLine } from '../crawl/summary.js';
-import { withoutCredentials } from '../download/credentials.js';
 import { UsageError, WeirError } from '../model/errors.js';
+import { maskSecrets, maskStrings } from '../model/masking.js';
 import { inertJson, printable } from '../model/printable.js';
 import type { Failure } from '../model/request.js';
 import type { Notice } from '../model/visit.js';
@@ -104,7 +104,7 @@ class TextReporter extends Reporter {
   }
 
   note(line: string): void {
-    process.stderr.write(`${this.hasLiveLine ? ERASE_LINE : ''}${printable(withoutCredentials(line))}\n`);
+    process.stderr.write(`${this.hasLiveLine ? ERASE_LINE : ''}${printable(maskSecrets(line))}\n`);
     this.hasLiveLine = false;
   }
 
@@ -175,9 +175,7 @@ class JsonReporter extends Reporter {
   }
 
   private log(event: string, facts: object): void {
-    const redact = (_: string, value: unknown): unknown =>
-      typeof value === 'string' ? withoutCredentials(value) : value;
-    const line = JSON.stringify({ time: new Date().toISOString(), event, ...facts }, redact);
+    const line = JSON.stringify({ time: new Date().toISOString(), event, ...maskStrings(facts) });
     process.stderr.write(`${printable(inertJson(line))}\n`);
   }
 }

@@ -1,11 +1,12 @@
+import { maskSecrets, maskStrings } from '../model/masking.js';
 import { printable, unicodeEscaped } from '../model/printable.js';
 
 /** A difference in these would not be seen: controls, format characters, and every space but the plain one. */
 const INVISIBLE = /(?! )[\p{Cc}\p{Cf}\p{Z}\p{Cs}]/gu;
 
-/** Writes a line of a report to standard output, with its control characters spelt out. */
+/** Writes a line of a report to standard output, with secrets masked and control characters spelt out. */
 export function print(line: string): void {
-  process.stdout.write(`${printable(line)}\n`);
+  process.stdout.write(`${printable(maskSecrets(line))}\n`);
 }
 
 export function visible(text: string): string {
@@ -18,15 +19,16 @@ export function visibleJson(value: unknown, indent: number = 0): string {
 }
 
 export function printJson(value: unknown): void {
-  process.stdout.write(`${visibleJson(value, 2)}\n`);
+  process.stdout.write(`${visibleJson(maskStrings(value), 2)}\n`);
 }
 
 export function printJsonLine(value: unknown): void {
-  process.stdout.write(`${visibleJson(value)}\n`);
+  process.stdout.write(`${visibleJson(maskStrings(value))}\n`);
 }
 
 /** Columns of figures are set to the right. */
-export function printTable(rows: readonly (readonly string[])[], isFigures: (column: number) => boolean): void {
+export function printTable(cells: readonly (readonly string[])[], isFigures: (column: number) => boolean): void {
+  const rows = maskStrings(cells);
   const widths = rows[0].map((_, column) => rows.reduce((width, row) => Math.max(width, row[column].length), 0));
   const pad = (cell: string, column: number): string =>
     isFigures(column) ? cell.padStart(widths[column]) : cell.padEnd(widths[column]);
@@ -41,7 +43,7 @@ export function writeData(text: string): void {
 
 /** Writes a line of anything else to standard error. */
 export function say(line: string): void {
-  process.stderr.write(`${printable(line)}\n`);
+  process.stderr.write(`${printable(maskSecrets(line))}\n`);
 }
 
 /** NO_COLOR wins even over FORCE_COLOR, which Node would prefer. */

@@ -1,5 +1,4 @@
 import type { CommandModule } from 'yargs';
-import { withoutCredentials } from '../download/credentials.js';
 import { PageLimitError, QueryError, UsageError } from '../model/errors.js';
 import { CALLBACK_OPTION, MATCH_OPTION, pairsOf } from './options.js';
 import { renderOf, type SourceArguments, sourceArguments } from './source/arguments.js';
@@ -36,8 +35,8 @@ async function run(argv: WhyArguments): Promise<void> {
     const { PageSource } = await import('./source/page-source.js');
     const pages = await PageSource.open({ spider, overrides, render });
     const { page, origin, responses } = await pages.read(source, { url });
-    if (responses.length > 0) say(`${page.status} ${withoutCredentials(page.url)} (${origin})`);
-    survey.add(page, withoutCredentials(source));
+    if (responses.length > 0) say(`${page.status} ${page.url} (${origin})`);
+    survey.add(page, source);
   } else if (spider !== undefined) {
     const { crawledPages } = await import('./crawled-pages.js');
     let refusal: QueryError | undefined;

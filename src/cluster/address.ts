@@ -1,6 +1,6 @@
 import { withoutBrackets } from '../download/connect/addresses.js';
-import { percentDecoded } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
+import { percentDecoded } from '../model/percent-decode.js';
 
 const DEFAULT_PORT = 6379;
 

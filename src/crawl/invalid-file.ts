@@ -1,6 +1,6 @@
 import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { withoutCredentials } from '../download/credentials.js';
+import { maskSecrets, maskStrings } from '../model/masking.js';
 import { storeError } from '../store/errors.js';
 import type { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
@@ -17,7 +17,7 @@ function writeNotes(path: string, notes: Iterable<readonly [string, InvalidNote]
   try {
     let chunk = '';
     for (const [, { url, issues, item }] of notes) {
-      chunk += `{"url":${JSON.stringify(withoutCredentials(url))},"issues":${JSON.stringify(issues)},"item":${item}}\n`;
+      chunk += `{"url":${JSON.stringify(maskSecrets(url))},"issues":${JSON.stringify(maskStrings(issues))},"item":${item}}\n`;
       if (chunk.length < CHUNK_LENGTH) continue;
       writeFileSync(descriptor, chunk);
       chunk = '';

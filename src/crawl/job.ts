@@ -1,8 +1,8 @@
 /** What a crawl and a reparse have in common: the request for one, and its result. */
 import { readFileSync } from 'node:fs';
-import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
 import { digestOf } from '../model/fingerprint.js';
+import { addSecretValue, isSecretArgument } from '../model/masking.js';
 import { readAcceptedStatuses } from '../model/statuses.js';
 import type { OutputPlan } from '../output/outputs.js';
 import type { Sink } from '../output/sinks.js';
@@ -18,8 +18,6 @@ import type { EngineEvents, Progress, StopReason } from './engine.js';
 import type { Connect } from './remote.js';
 import { Scope } from './scope.js';
 
-const SECRET_NAME =
-  /pass(?!enger|port)|pwd|secret|token|credential|cookie|session|auth(?!ors?$)|api.?key|^(?:pw|pin|otp)$/i;
 /** These decide which pages a callback gets, so a reparse takes them from its crawl unless it is told otherwise. */
 const REPLAYED_SETTINGS = ['maxDepth', 'metaRefresh', 'encoding', 'fallbackEncoding', 'trustBytes'] as const;
 
@@ -84,13 +82,14 @@ export function detailsOf(
   store: Store,
 ): Omit<RunDetails, 'kind' | 'replays'> {
   const names = Object.keys(args).toSorted();
-  const secretArgs = names.filter((name) => SECRET_NAME.test(name) || withoutCredentials(args[name]) !== args[name]);
+  const secretArgs = names.filter((name) => isSecretArgument(name, args[name]));
   const replayed = REPLAYED_SETTINGS.filter((name) => overridden.includes(name));
   return {
     spider: loaded.spider.name,
     key: loaded.spider.key,
     args: Object.fromEntries(Object.entries(args).filter(([name]) => !secretArgs.includes(name))),
     secretArgs,
+    secretDigests: secretArgs.flatMap((name) => addSecretValue(args[name])),
     argsDigest: store.fingerprints.ofSecret(JSON.stringify(names.map((name) => [name, args[name]]))),
     overrides: Object.fromEntries(replayed.map((name) => [name, settings[name]])),
     codeDigest: digestOf(loaded.file === '' ? String(loaded.spider.constructor) : readFileSync(loaded.file, 'latin1')),

@@ -1,5 +1,5 @@
-import { withoutCredentials } from '../download/credentials.js';
 import { isFilled } from '../model/fields.js';
+import { maskSecrets } from '../model/masking.js';
 import type { Failure, FailureKind } from '../model/request.js';
 import { hostOf } from '../model/urls.js';
 import type { InvalidItem, Notice, Outcome } from '../model/visit.js';
@@ -126,7 +126,7 @@ export function countInvalid(summary: Summary, { issues }: InvalidItem): void {
 }
 
 function exampleOf(url: string): string {
-  return withoutCredentials(url).slice(0, MAX_EXAMPLE_LENGTH);
+  return maskSecrets(url).slice(0, MAX_EXAMPLE_LENGTH);
 }
 
 export function countMerge(summary: Summary, from: string, to: string): void {

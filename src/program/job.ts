@@ -3,8 +3,8 @@ import { crawl } from '../crawl/crawl.js';
 import type { Observer, Result } from '../crawl/job.js';
 import { runSummaryOf } from '../crawl/lifecycle.js';
 import { breaksRun, failureLine } from '../crawl/summary.js';
-import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
+import { maskSecrets } from '../model/masking.js';
 import { printable } from '../model/printable.js';
 import { planOutputs } from '../output/outputs.js';
 import type { Sink } from '../output/sinks.js';
@@ -48,7 +48,7 @@ export async function crawlForProgram(
       ? undefined
       : await (await import('../cluster/coordinator/connect.js')).connectorFor(cluster, loaded);
   const outputs = await planOutputs({ append: listOf(options.output), replace: listOf(options.overwrite) }, settings);
-  const note = (line: string): void => log?.(printable(withoutCredentials(line)));
+  const note = (line: string): void => log?.(printable(maskSecrets(line)));
   let thrown: string | undefined;
   const observer: Observer = {
     begin() {},
@@ -63,6 +63,6 @@ export async function crawlForProgram(
   const job = { loaded, args, settings, overridden, outputs, signal, observer, fresh, reader, connect };
   const result = await crawl({ ...job, importsDigest: await digestImports(loaded.file) });
   if (result.invalidFile !== undefined) note(`The invalid items are in ${result.invalidFile}.`);
-  const fault = result.hasFailed ? printable(withoutCredentials(faultOf(result, thrown))) : undefined;
+  const fault = result.hasFailed ? printable(maskSecrets(faultOf(result, thrown))) : undefined;
   return { summary: runSummaryOf(result), fault };
 }

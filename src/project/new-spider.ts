@@ -1,7 +1,6 @@
 /** Makes a spider for another site from a template's spider for the practice shop. */
 import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
 import { isHttpUrl } from '../model/request.js';
 import type { Project } from '../runner/project.js';
@@ -22,7 +21,7 @@ export function startUrlOf(written: string): URL {
   const isLocal = LOOPBACK.test(URL.parse(`http://${text}`)?.hostname ?? '');
   const url = URL.parse(SCHEME.test(text) ? text : `${isLocal ? 'http' : 'https'}://${text}`);
   if (url !== null && isHttpUrl(url) && /^[\w.:[\]-]+$/.test(url.hostname) && /^[^/.\\]/.test(text)) return url;
-  throw new UsageError(`"${withoutCredentials(written)}" is not an http or https URL, or a domain.`);
+  throw new UsageError(`"${written}" is not an http or https URL, or a domain.`);
 }
 
 /** Invisible characters are escaped too, so that the code shows all that it holds. */

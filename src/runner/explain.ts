@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import { maskSecrets } from '../model/masking.js';
 import type { Failure } from '../model/request.js';
 import { messageWithHint } from '../spider/scrapy-names.js';
 import type { LoadedSpider } from './project.js';
@@ -12,11 +13,11 @@ function whereOf({ spider, file }: LoadedSpider, error: unknown, method: string)
 }
 
 export function explain(loaded: LoadedSpider, error: unknown, method: string): string {
-  return `${messageWithHint(error)}\n  in ${whereOf(loaded, error, method)}`;
+  return `${maskSecrets(messageWithHint(error))}\n  in ${whereOf(loaded, error, method)}`;
 }
 
 /** For an error that the spider's own code threw. */
 export function thrownBy(loaded: LoadedSpider, error: unknown, method: string, url: string): Failure {
-  const message = `${explain(loaded, error, method)}, on ${url}`;
+  const message = `${explain(loaded, error, method)}, on ${maskSecrets(url)}`;
   return { kind: 'callback', url, reason: whereOf(loaded, error, method), message };
 }

@@ -22,6 +22,8 @@ export interface RunRecord {
   readonly args: Readonly<Record<string, string>>;
   /** The names of the others. */
   readonly secretArgs: readonly string[];
+  /** Digests of their values, by which later commands mask them in URLs. */
+  readonly secretDigests?: readonly string[];
   /** A keyed hash of all of them, by which the same command finds its run. */
   readonly argsDigest: string;
   /** The settings given from outside the spider that decide which pages its callbacks get. */

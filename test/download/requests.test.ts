@@ -1,9 +1,9 @@
 import { getEventListeners } from 'node:events';
 import net from 'node:net';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { withoutCredentials } from '../../src/download/credentials.js';
 import { resolveLocation } from '../../src/download/location.js';
 import { DOWNLOAD_RULES } from '../../src/download/settings.js';
+import { maskSecrets } from '../../src/model/masking.js';
 import { client, noSuchHost } from './support/client.js';
 import { bytes, closed, listen, rawServer, respond, sayOk } from './support/servers.js';
 
@@ -188,7 +188,7 @@ it.each([
   ['from http://me:p@ss@a.test/x to socks5://token@b.test', 'from http://a.test/x to socks5://b.test'],
   ['https://a.test/@me?to=a@b.test, or ask me@a.test', 'https://a.test/@me?to=a@b.test, or ask me@a.test'],
 ])('%s is logged without credentials', (text, logged) => {
-  expect(withoutCredentials(text)).toBe(logged);
+  expect(maskSecrets(text)).toBe(logged);
 });
 
 it.each([

@@ -1,7 +1,6 @@
 import { pipeline } from 'node:stream/promises';
 import { exportWarc } from '../../archive/export.js';
 import { keptEveryPage } from '../../archive/verify.js';
-import { withoutCredentials } from '../../download/credentials.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../../model/errors.js';
 import type { Exchange } from '../../store/stored-pages.js';
 import { replaceFile } from '../replace-file.js';
@@ -31,7 +30,7 @@ export async function exportPages(argv: ExportArguments): Promise<void> {
       }
       const damage = (await store.cache.damageOf(run.id, exchange)) ?? (complete.has(run.id) && 'its record is gone');
       if (damage === false) return;
-      say(`Left out ${withoutCredentials(url)} of run ${run.id}: ${damage}.`);
+      say(`Left out ${url} of run ${run.id}: ${damage}.`);
       process.exitCode = 1;
     };
     const check = (): void => {

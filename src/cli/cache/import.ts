@@ -1,7 +1,6 @@
 import { createReadStream, statSync } from 'node:fs';
 import { Importer, type LeftOut } from '../../archive/import.js';
 import { BrokenArchive, type Place } from '../../archive/warc/read.js';
-import { withoutCredentials } from '../../download/credentials.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../../model/errors.js';
 import { Project } from '../../runner/project.js';
 import { Store } from '../../store/store.js';
@@ -35,7 +34,7 @@ function checkFile(file: string): void {
 function problemWith(file: string, error: unknown): string {
   if (error instanceof BrokenArchive) {
     if (error.place.record === 1 && error.url === undefined) return `Can't read ${file}: ${error.message}.`;
-    const url = error.url === undefined ? '' : ` (${withoutCredentials(error.url)})`;
+    const url = error.url === undefined ? '' : ` (${error.url})`;
     return `${file} breaks off in ${where(error.place)}${url}: ${error.message}. The records before it are kept.`;
   }
   if (error instanceof WeirError || codeOf(error) === undefined) throw error;

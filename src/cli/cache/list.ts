@@ -1,8 +1,8 @@
 /** `weir cache stats`, `ls` and `verify`. */
 import { once } from 'node:events';
 import { verifyRun } from '../../archive/verify.js';
-import { withoutCredentials } from '../../download/credentials.js';
 import { parseContentType } from '../../encoding/content-type.js';
+import { maskSecrets } from '../../model/masking.js';
 import { contentTypeOf } from '../../model/visit.js';
 import { STORE_FORMAT } from '../../store/format.js';
 import { storedPagesOf } from '../../store/stored-pages.js';
@@ -64,12 +64,12 @@ export function stats(argv: ListArguments): Promise<void> {
 }
 
 export function ls(argv: ListArguments): Promise<void> {
+  const { match } = argv;
   return withRuns(argv, 'latest', async (store, runs) => {
     for (const run of reachable(store, runs)) {
       for await (const { record, callbacks } of storedPagesOf(store, run)) {
-        const { status, bodyLength: bytes } = record;
-        const url = withoutCredentials(record.url);
-        if (!url.includes(argv.match ?? '')) continue;
+        const { url, status, bodyLength: bytes } = record;
+        if (match !== undefined && !url.includes(match) && !maskSecrets(url).includes(match)) continue;
         const type = parseContentType(contentTypeOf(record)).essence;
         const fetchedAt = new Date(record.fetchedAt).toISOString();
         if (argv.json) printJsonLine({ run: run.id, url, status, type, bytes, fetchedAt, callbacks });
@@ -90,7 +90,7 @@ export function verify(argv: ListArguments): Promise<void> {
       for await (const { exchange, damage } of verifyRun(store, run)) {
         pages++;
         if (damage === undefined) continue;
-        const url = withoutCredentials(exchange.url);
+        const { url } = exchange;
         damaged.push({ run: run.id, url, damage });
         if (!argv.json) print(`Damaged in run ${run.id}: ${url}: ${damage}`);
       }

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
-import { withoutCredentials } from '../../download/credentials.js';
 import { UsageError, WeirError } from '../../model/errors.js';
+import { MASK, maskSecrets, stripUserInfo } from '../../model/masking.js';
 import { canonicalUrl } from '../../model/urls.js';
 import type { Snapshot } from '../../model/visit.js';
 import { pageOf } from '../../runner/inline-runner.js';
@@ -20,12 +20,16 @@ export interface ShowArguments extends RunArguments {
   readonly json: boolean | undefined;
 }
 
-/** The plain GET first. The answers to forms, and URLs with a password, are found only by a walk. */
+/** The plain GET first. The answers to forms, and URLs with a password or a mask, are found only by a walk. */
 function* exchangesAt(store: Store, run: RunRecord, url: string): Iterable<string> {
   yield store.fingerprints.ofExchange({ method: 'GET', url, body: null });
-  const wanted = canonicalUrl(withoutCredentials(url));
-  for (const each of exchangesOf(store, run))
-    if (canonicalUrl(withoutCredentials(each.url)) === wanted) yield each.exchange;
+  const wanted = canonicalUrl(stripUserInfo(url));
+  const spell = wanted.includes(MASK) ? maskSecrets : stripUserInfo;
+  const found = [];
+  for (const each of exchangesOf(store, run)) if (canonicalUrl(spell(each.url)) === wanted) found.push(each);
+  if (new Set(found.map((each) => canonicalUrl(stripUserInfo(each.url)))).size > 1)
+    throw new UsageError(`${url} stands for several pages of run ${run.id}. Put the real value in place of ${MASK}.`);
+  for (const { exchange } of found) yield exchange;
 }
 
 async function find(store: Store, runs: readonly RunRecord[], url: string): Promise<[RunRecord, Snapshot]> {
@@ -34,11 +38,10 @@ async function find(store: Store, runs: readonly RunRecord[], url: string): Prom
       const snapshot = await store.cache.get(run.id, exchange);
       if (snapshot !== undefined) return [run, snapshot];
       const damage = await store.cache.damageOf(run.id, exchange);
-      if (damage !== undefined)
-        throw new WeirError(`${withoutCredentials(url)} is damaged in run ${run.id}: ${damage}.`);
+      if (damage !== undefined) throw new WeirError(`${url} is damaged in run ${run.id}: ${damage}.`);
     }
   }
-  throw new WeirError(`${withoutCredentials(url)} is not in the cache. weir cache ls lists what is.`);
+  throw new WeirError(`${url} is not in the cache. weir cache ls lists what is.`);
 }
 
 /** A header has a character for each byte, and those bytes are most often UTF-8. */
@@ -49,16 +52,15 @@ function legible(value: string): string {
 
 export async function show(argv: ShowArguments): Promise<void> {
   const wanted = URL.parse(argv.url);
-  if (wanted === null)
-    throw new UsageError(`"${withoutCredentials(argv.url)}" is not a URL. weir cache ls lists them.`);
+  if (wanted === null) throw new UsageError(`"${argv.url}" is not a URL. weir cache ls lists them.`);
   await withRuns(argv, 'all', async (store, runs, { settings, overridden }) => {
     const [run, snapshot] = await find(store, reachable(store, runs), wanted.href);
-    const { status, headers, body, declaredCharset } = snapshot;
+    const { url, status, headers, body, declaredCharset } = snapshot;
     if (argv.raw && !process.stdout.isTTY) return void process.stdout.write(body);
     if (argv.raw) return writeData(Buffer.from(body).toString());
     const page = pageOf(snapshot, withOverridesOfCrawl(settings, overridden, run));
     if (argv.decoded) return writeData(page.source);
-    const [url, fetchedAt] = [withoutCredentials(snapshot.url), new Date(snapshot.fetchedAt).toISOString()];
+    const fetchedAt = new Date(snapshot.fetchedAt).toISOString();
     const { encoding } = page;
     if (argv.json) {
       const facts = { run: run.id, url, status, fetchedAt, headers, bytes: body.length, declaredCharset, encoding };

@@ -4,7 +4,6 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { start } from 'node:repl';
 import { ReadStream } from 'node:tty';
-import { withoutCredentials } from '../../download/credentials.js';
 import { UsageError } from '../../model/errors.js';
 import { isRequest, type Request } from '../../model/request.js';
 import type { Page } from '../../page/page.js';
@@ -29,7 +28,7 @@ const HELP = `  page           try page.get('h1::text'), page.css('a').getAll() 
 Tab completes a name, and Ctrl-D leaves.`;
 
 function tellOf({ page, origin, responses }: Obtained): void {
-  say(`${responses.length > 0 ? `${page.status} ` : ''}${withoutCredentials(page.url)} (${origin})`);
+  say(`${responses.length > 0 ? `${page.status} ` : ''}${page.url} (${origin})`);
 }
 
 /** Sets the global `page`. The function that it gives sets the others, and must wait until the REPL has set its own. */

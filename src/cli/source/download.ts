@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crawl } from '../../crawl/crawl.js';
 import type { Observer } from '../../crawl/job.js';
-import { withoutCredentials } from '../../download/credentials.js';
 import { charsetOf } from '../../encoding/content-type.js';
 import { WeirError } from '../../model/errors.js';
 import { type Failure, Request } from '../../model/request.js';
@@ -87,5 +86,5 @@ export async function download(request: Request, given: Settings, { spider, file
   const { failure, responses } = probe;
   if (failure === undefined || failure.kind === 'status') return responses;
   const advice = failure.kind === 'robots' ? ' To fetch it all the same, add -s robots=false.' : '';
-  throw new WeirError(withoutCredentials(`Can't fetch ${failure.url}: ${failure.message}.${advice}`));
+  throw new WeirError(`Can't fetch ${failure.url}: ${failure.message}.${advice}`);
 }

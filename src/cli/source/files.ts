@@ -1,7 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { withoutCredentials } from '../../download/credentials.js';
 import { codeOf, messageOf, UsageError } from '../../model/errors.js';
 
 export const STANDARD_INPUT = '-';
@@ -23,7 +22,7 @@ export async function readSource(source: string): Promise<Buffer> {
   if (source === STANDARD_INPUT) return buffer(process.stdin);
   const scheme = SCHEME.exec(source)?.[1].toLowerCase();
   if (scheme !== undefined && scheme !== 'file')
-    throw new UsageError(`weir reads http, https and file URLs, and not ${withoutCredentials(source)}.`);
+    throw new UsageError(`weir reads http, https and file URLs, and not ${source}.`);
   try {
     return await readFile(scheme === undefined ? source : fileURLToPath(source));
   } catch (error) {

@@ -1,7 +1,6 @@
 /** Gives the commands that look at single pages the page for a URL, a file or standard input. */
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { withoutCredentials } from '../../download/credentials.js';
 import { decodeOptionsFor } from '../../encoding/settings.js';
 import { UsageError } from '../../model/errors.js';
 import type { Render } from '../../model/render.js';
@@ -50,7 +49,7 @@ class NoSpider extends Spider {
 function httpUrlOf(written: string): URL {
   const url = URL.parse(written);
   if (url !== null && isHttpUrl(url)) return url;
-  throw new UsageError(`"${withoutCredentials(written)}" is not an http or https URL.`);
+  throw new UsageError(`"${written}" is not an http or https URL.`);
 }
 
 function urlOfFile(source: string): string | undefined {
@@ -90,7 +89,7 @@ export class PageSource {
     const render = checkedRender(asked ?? loaded?.spider.render);
     const obtained = (responses: Snapshot[], inForce: Settings, how: string): Obtained => {
       const last = responses[responses.length - 1];
-      for (const { message } of last.rendering?.notices ?? []) say(`${withoutCredentials(last.url)}: ${message}`);
+      for (const { message } of last.rendering?.notices ?? []) say(`${last.url}: ${message}`);
       const origin = last.rendering === undefined ? how : `rendered, ${how}`;
       return { page: pageOf(last, inForce), origin, responses };
     };

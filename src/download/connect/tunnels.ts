@@ -1,7 +1,8 @@
 /** Asks a proxy, on a socket that is open to it, for a way through to a server. */
 import { on } from 'node:events';
 import type { Socket } from 'node:net';
-import { basicAuthorization, percentDecoded } from '../credentials.js';
+import { percentDecoded } from '../../model/percent-decode.js';
+import { basicAuthorization } from '../credentials.js';
 import { causeOf, DownloadError, faultOf } from '../faults.js';
 import { HeadReader } from '../http/head-reader.js';
 import { authorityOf, type Endpoint } from './addresses.js';

@@ -1,6 +1,6 @@
+import { maskSecrets } from '../../model/masking.js';
 import { printable } from '../../model/printable.js';
 import type { Notice } from '../../model/visit.js';
-import { withoutCredentials } from '../credentials.js';
 
 /** Each completes "3 pages ...". */
 const LABELS = {
@@ -23,7 +23,7 @@ export class Remarks {
   add(kind: keyof typeof LABELS, message: string): void {
     const first = this.kinds.get(kind);
     if (first !== undefined) first.count++;
-    else this.kinds.set(kind, { message: printable(withoutCredentials(message).slice(0, LONGEST_MESSAGE)), count: 1 });
+    else this.kinds.set(kind, { message: printable(maskSecrets(message).slice(0, LONGEST_MESSAGE)), count: 1 });
   }
 
   get notices(): Notice[] {
@@ -36,5 +36,5 @@ export class Remarks {
 
 /** A URL for a message. Its query may hold a token. */
 export function shortened(url: string): string {
-  return withoutCredentials(url).replace(/([?#]).*/s, (_, sign) => (sign === '?' ? '?...' : ''));
+  return maskSecrets(url).replace(/([?#]).*/s, (_, sign) => (sign === '?' ? '?...' : ''));
 }

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, CDPSession } from 'playwright-core';
 import { messageOf } from '../../model/errors.js';
+import { maskSecrets } from '../../model/masking.js';
 import { splitUserInfo } from '../../model/urls.js';
 import type { Order, Rendering } from '../../model/visit.js';
 import { type Page, parse } from '../../page/page.js';
-import { withoutCredentials } from '../credentials.js';
 import type { Downloader } from '../downloader.js';
 import { DownloadError, faultOf } from '../faults.js';
 import type { Browser } from './browser.js';
@@ -81,7 +81,7 @@ export class Tab {
       );
       result = await Promise.race([this.failed, this.load(context)]);
     } catch (error) {
-      const cause = withoutCredentials(messageOf(error).split('\n', 1)[0]);
+      const cause = maskSecrets(messageOf(error).split('\n', 1)[0]);
       result = error instanceof DownloadError ? error : faultOf('browser', `the browser failed: ${cause}`);
     }
     signal.removeEventListener('abort', abort);
