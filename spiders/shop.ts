@@ -4,7 +4,6 @@ import { type Page, Request, Spider } from 'weir-crawler';
 export default class Shop extends Spider {
   name = 'shop';
   key = 'sku';
-  parallel = true;
   // The site is on this machine, so there is nobody to wait for.
   settings = { delayMs: 0, perHost: 8, proxy: 'off' };
 

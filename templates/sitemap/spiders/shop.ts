@@ -8,8 +8,6 @@ export default class Shop extends SitemapSpider {
   allowedDomains = ['127.0.0.1'];
   // The field that identifies an item, so that a reparse can say what changed.
   key = 'sku';
-  // No callback keeps state on `this`, so a reparse may use every core.
-  parallel = true;
   // This site is on your own machine. Remove the next line before you crawl anyone else's.
   settings = { delayMs: 0, proxy: 'off' };
 
