@@ -1,5 +1,6 @@
 /** The connection to Redis. It must work at the start, and after that it is waited for however long it takes. */
 import { isIP } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type * as BullMq from 'bullmq';
 import type * as IoRedis from 'ioredis';
 import { trustedAuthorities } from '../download/connect/tls.js';
@@ -20,6 +21,8 @@ const SILENT_SOCKET_MS = 30_000;
 const REPEAT_NOTE_MS = 60_000;
 const NOTES_REMEMBERED = 16;
 const SWEEP_MS = 3000;
+const FAILOVER = /\b(?:READONLY|MASTERDOWN|UNBLOCKED)\b/;
+const PROBE_MS = 1000;
 
 /** Redis has answered, and said no. */
 function isRefusal(error: unknown): boolean {
@@ -40,11 +43,15 @@ function optionsFor(
     protocol: 2,
     maxRetriesPerRequest: null,
     retryStrategy: () => RECONNECT_MS,
+    // After a failover the old master is a replica, and only a new connection reaches the new one.
+    reconnectOnError: ({ message }) => FAILOVER.test(message),
     socketTimeout: SILENT_SOCKET_MS,
   };
 }
 
 export class Link {
+  /** Since when every connection has led to a replica. */
+  private readOnlySince: number | undefined;
   private readonly notedAt: RecentMap<number> = new RecentMap(NOTES_REMEMBERED);
   private readonly connections: IoRedis.Redis[];
   private isDown: boolean = false;
@@ -59,13 +66,15 @@ export class Link {
     this.connections = [redis];
     redis.on('error', (error) => this.complain(error));
     redis.on('close', () => {
-      if (!this.isDown && !this.isClosed) onNote(`The connection to Redis at ${label} is lost. Waiting for it.`);
+      if (!this.isDown && !this.isClosed && this.readOnlySince === undefined)
+        onNote(`The connection to Redis at ${label} is lost. Waiting for it.`);
       this.isDown = true;
     });
     redis.on('ready', () => {
       this.isDown = false;
-      onNote(`Redis at ${label} is back.`);
+      if (this.readOnlySince === undefined) onNote(`Redis at ${label} is back.`);
     });
+    void this.probe();
   }
 
   static async open(address: RedisAddress, ca: string | null, onNote: (line: string) => void): Promise<Link> {
@@ -92,6 +101,10 @@ export class Link {
     return { connection: this.redis, skipVersionCheck: true };
   }
 
+  get readOnlyMs(): number {
+    return this.readOnlySince === undefined ? 0 : performance.now() - this.readOnlySince;
+  }
+
   /** For commands that block. */
   another(): IoRedis.Redis {
     const redis = this.redis.duplicate();
@@ -102,6 +115,7 @@ export class Link {
   /** Tells of a fault that the caller will get over by trying again. */
   complain(error: unknown): undefined {
     if (this.isClosed) return;
+    if (FAILOVER.test(causeOf(error))) this.readOnlySince ??= performance.now();
     const line = isRefusal(error)
       ? this.refusal(error)
       : `Trouble with Redis at ${this.label}: ${causeOf(error).replace(/\.?$/, '.')}`;
@@ -139,6 +153,17 @@ export class Link {
   close(): void {
     this.isClosed = true;
     for (const redis of this.connections) redis.disconnect();
+  }
+
+  /** A waiting worker only reads, and so would stay with a replica. This write changes nothing. */
+  private async probe(): Promise<void> {
+    while (!this.isClosed) {
+      await this.redis.del('weir::probe').then(
+        () => (this.readOnlySince = undefined),
+        (error: unknown) => this.complain(error),
+      );
+      await sleep(PROBE_MS, undefined, { ref: false });
+    }
   }
 }
 

@@ -15,6 +15,7 @@ const FRAMES_PER_READ = 64;
 const LONGEST_READ_MS = 500;
 /** Workers that served a killed coordinator have dropped its downloads by then, and those that waited have joined. */
 const SETTLING_MS = 4 * TICK_MS;
+const LEAST_FAILOVER_MS = 3000;
 const FAREWELL_MS = 5000;
 const FIRST_LONELY_NOTE_MS = 1500;
 const LONELY_NOTE_MS = 60_000;
@@ -88,6 +89,13 @@ export class Session {
     );
   }
 
+  private readOnly(): WeirError {
+    return new WeirError(
+      `Redis at ${this.link.label} is still a read-only replica after timeoutMs (READONLY). Give --cluster an address ` +
+        'that leads to the master.',
+    );
+  }
+
   private post(): Promise<boolean> {
     const bulletin = { tick: ++this.ticks, hasEnded: this.state !== 'open', receipts: this.fleet.receipts };
     return this.board.post({ session: this.id, bulletin }, this.offer);
@@ -97,6 +105,7 @@ export class Session {
     if (this.state === 'closed') return;
     const { fleet } = this;
     this.posting ??= this.renew().finally(() => (this.posting = undefined));
+    if (this.link.readOnlyMs > Math.max(this.offer.settings.timeoutMs, LEAST_FAILOVER_MS)) this.fail(this.readOnly());
     // A run that is stopping doesn't wait for Redis to come back.
     if (!fleet.isRunning && (!this.isPosted || clock() - this.lastReadAt > LONGEST_READ_MS)) fleet.hear([], TICK_MS);
     if (fleet.size > 0) this.lonelyNoteAt = 0;
