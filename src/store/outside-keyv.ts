@@ -3,6 +3,7 @@ import { existsSync, linkSync, readFileSync, rmSync, writeFileSync } from 'node:
 import { join } from 'node:path';
 import { Keyv } from 'keyv';
 import { messageOf } from '../model/errors.js';
+import { startTimeout } from '../model/timeouts.js';
 import { StoreError } from './errors.js';
 import type { ByteStore } from './page-cache.js';
 import type { PageStore } from './settings.js';
@@ -80,9 +81,9 @@ export class OutsideKeyv implements ByteStore {
 
   private async answerTo<Result>(ask: () => Promise<Result>): Promise<Result> {
     if (this.failure !== undefined) throw this.failure;
-    let timer: NodeJS.Timeout | undefined;
+    let cancel: (() => void) | undefined;
     const silence = new Promise<never>((_, reject) => {
-      timer = setTimeout(() => reject(this.lastError ?? new Error(`no answer in ${ANSWER_MS / 1000} s`)), ANSWER_MS);
+      cancel = startTimeout(ANSWER_MS, () => reject(this.lastError ?? new Error(`no answer in ${ANSWER_MS / 1000} s`)));
     });
     try {
       return await Promise.race([ask(), silence]);
@@ -90,7 +91,7 @@ export class OutsideKeyv implements ByteStore {
       const problem = messageOf(error instanceof AggregateError ? error.errors[0] : error).replaceAll(USER_INFO, '');
       throw (this.failure ??= new StoreError(`The keyv store in the pageStore setting failed: ${problem}`));
     } finally {
-      clearTimeout(timer);
+      cancel?.();
     }
   }
 }

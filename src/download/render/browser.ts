@@ -1,7 +1,7 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Browser as Driver, BrowserContext } from 'playwright-core';
 import { messageOf, UsageError } from '../../model/errors.js';
 import { importOptional } from '../../model/optional-package.js';
+import { startTimeout } from '../../model/timeouts.js';
 import { findChromium, OFFLINE_FLAGS } from './chromium.js';
 
 const LAUNCH_MS = 60_000;
@@ -68,12 +68,12 @@ export class Browser {
 
   /** For a step that no page can hold up. If it hangs, so does the browser, which is then ended. */
   async promptly<Result>(step: Promise<Result>): Promise<Result> {
-    const done = new AbortController();
-    const hung = sleep(ANSWER_MS, undefined, { signal: done.signal }).then(() => {
+    let cancel: (() => void) | undefined;
+    const hung = new Promise<void>((resolve) => (cancel = startTimeout(ANSWER_MS, resolve))).then(() => {
       this.kill();
       throw new Error('the browser hung');
     });
-    return Promise.race([step, hung]).finally(() => done.abort());
+    return Promise.race([step, hung]).finally(cancel);
   }
 
   async close(): Promise<void> {
