@@ -1,6 +1,6 @@
 // What the encoding checks add to decoding and parsing clean UTF-8, and the speed of the slower paths.
 import { readdirSync, readFileSync } from 'node:fs';
-import { decode, fixText, parse } from '../../dist/index.js';
+import { fixText, parse } from '../../dist/index.js';
 import { describeMachine, meanMs, median, printTable, race } from '../support/measure.mjs';
 
 const FOLDER = new URL('../../../shared/data/pages/', import.meta.url);
@@ -47,7 +47,7 @@ for (const [label, all] of Object.entries({ 'real pages': real, '2 KB pages': re
 printTable(rows);
 
 const sound = real.map((bytes) => parse(bytes).text());
-const garbled = sound.map((text) => decode(Buffer.from(text), 'text/plain; charset=latin1').text);
+const garbled = sound.map((text) => parse(Buffer.from(text), { encoding: 'latin1' }).source);
 const legacy = real
   .map((bytes) => Buffer.from(bytes.toString().replaceAll(/charset|[^\0-\xff]/gi, ''), 'latin1'))
   .filter((bytes) => parse(bytes).encoding.source === 'guess');

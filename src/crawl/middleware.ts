@@ -1,5 +1,5 @@
 import { charsetOf } from '../encoding/content-type.js';
-import { decode } from '../encoding/decode.js';
+import { toUtf8 } from '../encoding/decode.js';
 import { UsageError } from '../model/errors.js';
 import { type HttpRequest, Request } from '../model/request.js';
 import { contentTypeOf, FetchError, type Rendering, type Snapshot } from '../model/visit.js';
@@ -16,7 +16,8 @@ export type Send = (request: HttpRequest) => Promise<Snapshot>;
 /** The header or a `<meta>` may still name the encoding that the text came in. A byte order mark outranks both. */
 function bytesOf(text: string, contentType: string | undefined): Buffer {
   const bytes = Buffer.from(text);
-  const isReadRight = text.startsWith(BOM) || decode(bytes, contentType).text === text;
+  const isReadRight =
+    text.startsWith(BOM) || toUtf8(bytes, { contentType, trustBytes: false }).utf8.toString() === text;
   return isReadRight ? bytes : Buffer.from(BOM + text);
 }
 

@@ -3,6 +3,7 @@ import { findContradiction } from './contradiction.js';
 import type { Document } from './document.js';
 import { guessEncoding } from './guess.js';
 import { encodingOfOption, isUtf16 } from './labels.js';
+import { correctLabel } from './mislabelled.js';
 import type { DecodeOptions, EncodingSource } from './report.js';
 import { hasJapaneseEscapes, looksLikeUtf32, utf16Of } from './signs.js';
 
@@ -10,6 +11,8 @@ export interface Choice {
   readonly name: string;
   readonly source: EncodingSource;
   readonly doubtful: boolean;
+  /** The declared encoding, if it is clearly wrong. Browsers follow it all the same. */
+  readonly wrongLabel?: string;
 }
 
 function sure(name: string | null, source: EncodingSource): Choice | null {
@@ -57,9 +60,13 @@ export function chooseEncoding(document: Document, options: DecodeOptions): Choi
     const name = isUtf16(override) && isUtf16(document.bom) ? (document.bom ?? override) : override;
     return { name, source: 'override', doubtful: false };
   }
-  const choice =
-    declaredChoice(document) ?? evidentChoice(document) ?? sure(fallback, 'fallback') ?? guessedChoice(document);
+  const declared = declaredChoice(document);
+  const choice = declared ?? evidentChoice(document) ?? sure(fallback, 'fallback') ?? guessedChoice(document);
   if (looksLikeUtf32(document.bytes)) return { ...choice, doubtful: true };
-  const likely = options.trustBytes === true ? contradictionOf(document, choice) : null;
+  const { trustBytes = 'auto' } = options;
+  if (trustBytes === false) return choice;
+  const corrected = declared === null ? null : correctLabel(document, declared.name, fallback);
+  if (corrected !== null) return { ...corrected, source: 'bytes', wrongLabel: choice.name };
+  const likely = trustBytes === true ? contradictionOf(document, choice) : null;
   return likely === null ? choice : { ...likely, source: 'bytes' };
 }

@@ -30,6 +30,16 @@ export class Decoded {
     this.#document = document;
   }
 
+  /** The declared encoding, if the bytes clearly showed it to be wrong. */
+  get wrongLabel(): string | undefined {
+    return this.#choice.wrongLabel;
+  }
+
+  /** That of links' queries. A site that declares UTF-8 expects it, and so do links that are written in it. */
+  get urlEncoding(): string {
+    return this.wrongLabel === undefined ? this.name : 'utf-8';
+  }
+
   /** Whether the bytes were valid UTF-8, and were read so. */
   get isCleanUtf8(): boolean {
     return this.name === 'utf-8' && !this.#choice.doubtful && (this.#document?.isValidUtf8 ?? true);
@@ -70,7 +80,7 @@ export function alreadyDecoded(utf8: Uint8Array): Decoded {
   return new Decoded(asBuffer(utf8), FROM_STRING, null);
 }
 
-/** Reads bytes as a browser would read a page. */
+/** Reads bytes as `parse()` reads a page. */
 export function decode(bytes: Uint8Array, contentType?: string | null): { text: string; encoding: EncodingReport } {
   if (!ArrayBuffer.isView(bytes)) throw new TypeError('decode() takes bytes, in a Buffer or a Uint8Array.');
   const { utf8, encoding } = toUtf8(bytes, { contentType });

@@ -62,3 +62,7 @@ export function isMultiByte(name: string): boolean {
 export function extendsAscii(name: string): boolean {
   return !isUtf16(name) && name !== 'iso-2022-jp' && name !== 'replacement';
 }
+
+export function isSingleByte(name: string): boolean {
+  return name !== 'utf-8' && extendsAscii(name) && !isMultiByte(name);
+}

@@ -7,8 +7,8 @@ export interface DecodeOptions {
   readonly encoding?: string;
   /** For a page that declares nothing and is not valid UTF-8, in place of a guess. */
   readonly fallbackEncoding?: string;
-  /** Where the bytes contradict the declaration, believe the bytes. */
-  readonly trustBytes?: boolean;
+  /** Whether bytes outrank a declaration that they contradict. By default, `auto`, they do where that is beyond doubt. */
+  readonly trustBytes?: boolean | 'auto';
 }
 
 /** The WHATWG name that each source gave, or `null` where it gave none that is known. */
@@ -28,7 +28,7 @@ export type EncodingSource =
   | 'fallback'
   | 'guess'
   | 'default'
-  /** `trustBytes` set a declaration aside. */
+  /** The bytes contradict the declaration, and outranked it. */
   | 'bytes'
   /** The page was given as text. */
   | 'string';

@@ -1,5 +1,5 @@
 import { parseOrNot } from '../model/json.js';
-import { flag, type Rules } from '../model/setting-rules.js';
+import { readFlag, type Rules } from '../model/setting-rules.js';
 import { encodingOfLabel } from './labels.js';
 import type { DecodeOptions } from './report.js';
 
@@ -11,8 +11,8 @@ export interface EncodingSettings {
   encoding: string | Readonly<Record<string, string>> | null;
   /** For a page that declares nothing and is not valid UTF-8, in place of a guess. */
   fallbackEncoding: string | null;
-  /** Where a page's bytes contradict its declaration, believe the bytes. */
-  trustBytes: boolean;
+  /** Whether a page's bytes outrank a declaration that they contradict. With `auto`, they do where that is beyond doubt. */
+  trustBytes: boolean | 'auto';
 }
 
 const HOST_PATTERN = /^(\*\.)?([^\s*/:@?#[\]]+|\[[\da-f:.]+\])(:\d+)?$/i;
@@ -55,7 +55,11 @@ export const ENCODING_RULES: Rules<EncodingSettings> = {
     read: readOverride,
   },
   fallbackEncoding: { fallback: null, expected: 'an encoding such as windows-1250', read: readLabel },
-  trustBytes: flag(false),
+  trustBytes: {
+    fallback: 'auto',
+    expected: 'true, false or auto',
+    read: (value) => (value === 'auto' ? value : readFlag(value)),
+  },
 };
 
 /** The keys that match a URL's host, the most exact first. */

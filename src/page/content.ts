@@ -16,6 +16,7 @@ import type { ParseOptions } from './options.js';
 import { type ElementSearch, scan, type Sighting } from './scan.js';
 import { UrlResolver } from './url-resolver.js';
 
+const NO_HEADERS = [] as const;
 const BASES: ElementSearch<string> = { name: Name.Base, read: (attribute) => attribute('href') };
 
 function contextOf(fragment: ParseOptions['fragment']): FragmentContext | undefined {
@@ -46,6 +47,8 @@ export class Content {
   treeSoFar: Tree | undefined;
   /** Set by whoever wants to know of the requests that are made from the page. */
   madeRequests: MadeRequests[] | undefined;
+  /** The response's headers, with those of one name kept apart. */
+  headerLines: readonly (readonly [name: string, value: string])[] = NO_HEADERS;
   private knownSource: Source | undefined;
   private knownUrls: UrlResolver | undefined;
 
@@ -85,7 +88,7 @@ export class Content {
     if (this.knownUrls !== undefined) return this.knownUrls;
     // Text has lost its encoding, but the caller may know what the site expects in its URLs.
     const encoding =
-      typeof this.input === 'string' ? (encodingOfLabel(this.options.encoding) ?? 'utf-8') : this.decoded.name;
+      typeof this.input === 'string' ? (encodingOfLabel(this.options.encoding) ?? 'utf-8') : this.decoded.urlEncoding;
     const { url, renderedFrom } = this;
     const base = this.search(BASES).at(0)?.value;
     return (this.knownUrls = new UrlResolver(url, base, renderedFrom ?? encoding, renderedFrom !== undefined));

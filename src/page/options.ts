@@ -23,7 +23,7 @@ export const checkParseOptions = optionChecker<ParseOptions>('parse()', {
   contentType: TEXT_OR_NULL,
   encoding: TEXT,
   fallbackEncoding: TEXT,
-  trustBytes: FLAG,
+  trustBytes: { expected: "true, false or 'auto'", accepts: (value) => value === 'auto' || FLAG.accepts(value) },
   scripting: FLAG,
   fragment: {
     expected: 'true, false or a tag name',

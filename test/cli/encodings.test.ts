@@ -84,7 +84,9 @@ it("reads a stored page in its crawl's encoding in every command, unless it is g
 
 it("keeps a start URL's password out of the audit, and quotes the spider in its advice", async () => {
   const body = encodeAs('utf-8', '<p>Привет, как у вас дела?</p>');
-  const { origin } = await serve((_, response) => response.setHeader('content-type', 'text/html;charset=l1').end(body));
+  const { origin } = await serve((_, response) =>
+    response.setHeader('content-type', 'text/html;charset=gbk').end(body),
+  );
   const members = `startUrls = ['${origin.replace('//', '//me:PASSWORD@')}/']; *parse(page) { yield { a: page.text() }; }`;
   const folder = scratchFolder({ 'spiders/test.ts': spiderSource(members, 'my shop') });
   const crawled = await weir(folder, ['crawl', 'my shop', '-s', 'robots=false']);

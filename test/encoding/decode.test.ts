@@ -57,7 +57,7 @@ describe('the order of sources', () => {
     ['utf-8 utf-8', 'caf\xc3\xa9', fallback],
     ['ibm866 fallback', cyrillic, fallback],
     ['windows-1251 guess', cyrillic, {}],
-    ['utf-8 json', `["${meta}${cyrillic}"]`, { contentType: 'application/ld+json' }],
+    ['utf-8 json', `["${meta}${cyrillic}"]`, { contentType: 'application/ld+json', trustBytes: false }],
     ['koi8-u xml', `${xml}<item><![CDATA[${meta}]]></item>`, { contentType: 'application/rss+xml' }],
     ['utf-8 utf-8', `Write ${meta} first.`, { contentType: 'text/plain' }],
     ['utf-8 utf-8', `${MARKUP}<script>"${meta}"</script><!-- ${meta} --><a title="${meta}">`, {}],
@@ -154,10 +154,11 @@ describe('a declaration that the bytes contradict', () => {
     ['iso-8859-1', 'windows-1250', LANGUAGES.polish.text],
     ['windows-1251', 'koi8-r', russian.text],
     ['gbk', 'euc-kr', LANGUAGES.korean.text],
-  ])('%s on %s is followed and reported, unless the bytes are trusted', (label, actual, text) => {
+  ])('%s on %s is followed and reported without trustBytes, and set aside with it', (label, actual, text) => {
     const bytes = encodeAs(actual, `<p>${text}`);
-    expect(parse(bytes, html(label)).encoding).toMatchObject({ source: 'header', likely: actual });
-    expect(warningOf(bytes, html(label))).toMatchObject({ kind: 'conflict', message: expect.stringContaining(actual) });
+    const asBrowser = { ...html(label), trustBytes: false };
+    expect(parse(bytes, asBrowser).encoding).toMatchObject({ source: 'header', likely: actual });
+    expect(warningOf(bytes, asBrowser)).toMatchObject({ kind: 'conflict', message: expect.stringContaining(actual) });
     const trusting = parse(bytes, { ...html(label), trustBytes: true });
     expect([trusting.get('p::text'), trusting.encoding.source]).toEqual([text, 'bytes']);
   });
@@ -172,6 +173,66 @@ describe('a declaration that the bytes contradict', () => {
     const bytes = latin1('<p>baker\x92s caf\xc3\xa9');
     expect(warningOf(bytes, html('utf-8'))).toBeNull();
     expect(parse(bytes, { ...html('utf-8'), trustBytes: true }).source).toBe('<p>baker\ufffds café');
+  });
+});
+
+describe('a label that is clearly wrong', () => {
+  const western = ['Crème', '“Café” – 5 €', 'baker’s', 'Noël', '½ cup', 'è', 'Ø 12', 'Größe', french.text];
+
+  it.each([
+    ...['iso-8859-1', 'us-ascii', 'windows-1251', 'koi8-r'].map((label) => [label, 'utf-8', 'Crème']),
+    ...western.map((text) => ['utf-8', 'windows-1252', text]),
+    ['utf-8', 'windows-1251', 'Цена со скидкой'],
+    ['utf-8', 'windows-1250', 'Łódź'],
+  ])('%s on %s gives way to the bytes of %s', (label, actual, text) => {
+    const xml = `<?xml version="1.0" encoding="${label}"?>`;
+    for (const [lead, options] of [
+      ['', html(label)],
+      [`<meta charset=${label}>`, {}],
+      [xml, {}],
+    ]) {
+      const bytes = encodeAs(actual, `${lead}<p>${text}</p>`);
+      const page = parse(bytes, options);
+      expect([page.get('p::text'), page.encoding.name, page.encoding.source]).toEqual([text, actual, 'bytes']);
+      expect(parse(bytes, { ...options, trustBytes: false }).get('p::text')).not.toBe(text);
+    }
+  });
+
+  it('gives way in JSON and in decode() too', () => {
+    expect(parse(latin1('["Crème"]'), { contentType: 'application/json' }).json()).toEqual(['Crème']);
+    expect(decode(Buffer.from('Crème'), 'text/plain; charset=latin1').text).toBe('Crème');
+  });
+
+  it.each([
+    ['iso-8859-2 bytes', '<meta charset=iso-8859-2>\xe8', html('utf-8')],
+    ['ibm866 bytes', '\xe8', { ...html('utf-8'), fallbackEncoding: 'ibm866' }],
+    ['utf-8 override', 'Cr\xe8me', { encoding: 'utf-8' }],
+    ['windows-1252 override', 'Cr\xc3\xa8me', { encoding: 'latin1' }],
+    ['utf-8 bom', '\xef\xbb\xbfCr\xe8me', {}],
+    ['utf-8 header', `Cr\xe8me ${MARKUP} caf\xc3\xa9`, html('utf-8')],
+    ['utf-8 header', 'Cr\xe8me \xef\xbf\xbd', html('utf-8')],
+    ['windows-1252 header', 'plain', html('latin1')],
+    ['windows-1252 header', 'Cr\xe8me caf\xc3\xa9', html('latin1')],
+    ['gbk header', '\xc3\xa8', html('gbk')],
+  ])('%# gives %s', (choice, bytes, options) => {
+    expect(choiceOf(latin1(bytes), options)).toBe(choice);
+  });
+
+  const form = '<form><input name=a value="è"><input name=b value="&egrave;"><input name=q></form><a href="?è">';
+  const url = 'https://a.test/';
+
+  it('leaves the requests of a UTF-8 page as a browser makes them', () => {
+    for (const trustBytes of ['auto', false]) {
+      const page = parse(Buffer.from(form), { url, ...html('latin1'), trustBytes });
+      expect(page.form().submit({ q: 'é' }).url).toBe(`${url}?a=%C3%A8&b=%E8&q=%E9`);
+      expect(page.links()).toEqual([`${url}?%C3%A8`]);
+    }
+  });
+
+  it('still sends UTF-8 to a site that declares it', () => {
+    const page = parse(latin1(form), { url, ...html('utf-8') });
+    expect(page.form().submit({ q: '東' }).url).toBe(`${url}?a=%C3%A8&b=%C3%A8&q=%E6%9D%B1`);
+    expect(page.follow('?東').url).toBe(`${url}?%E6%9D%B1`);
   });
 });
 

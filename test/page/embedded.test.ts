@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { parseJson } from '../../src/model/json.js';
 import { parseLooseJson } from '../../src/page/embedded/loose-json.js';
 import { parse } from '../../src/page/page.js';
 import cases from './cases/embedded.json' with { type: 'json' };
@@ -44,7 +45,7 @@ describe('jsonLd()', () => {
     const property = fc.property(
       fc.json({ stringUnit: fc.constantFrom(...'a"\\/*<!->],;x\n é'.split('')) }),
       (json) => {
-        expect(parseLooseJson(`/*<![CDATA[*/ ${json}; //]]>`)).toEqual([JSON.parse(json)]);
+        expect(parseLooseJson(`/*<![CDATA[*/ ${json}; //]]>`)).toEqual([parseJson(json)]);
       },
     );
     fc.assert(property, { seed: 4, numRuns: 500 });

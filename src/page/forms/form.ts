@@ -1,6 +1,7 @@
 /** HTML: "form submission". */
 import { inspect, type InspectOptions } from 'node:util';
 import { selectCss } from '../../css/select.js';
+import { decodeAs } from '../../encoding/bytes.js';
 import { encodingOfLabel } from '../../encoding/labels.js';
 import { asciiLowerCase, trimAscii } from '../../model/ascii.js';
 import { WeirError } from '../../model/errors.js';
@@ -16,7 +17,7 @@ import { type CallbackAndData, requestOptionsOf } from '../callback.js';
 import type { Content } from '../content.js';
 import { outputEncoding } from '../percent-encode.js';
 import { bodyOf, urlEncoded } from './bodies.js';
-import { buttonValue, controlsOf, slotsOf } from './controls.js';
+import { buttonValue, controlsOf, type Entry, type Slot, slotsOf } from './controls.js';
 import { fill, type FormFields } from './fill.js';
 import { describeForm, locateForm } from './locate.js';
 import { checkSpelling } from './spelling.js';
@@ -82,7 +83,7 @@ export class Form {
     const encoding = this.#encoding;
     const slots = slotsOf(this.#tree, this.#controls, submitter, encoding);
     if (this.#checksNames) checkSpelling(new Set(Object.keys(fields)), new Set(slots.map(({ name }) => name)));
-    const entries = fill(slots, fields);
+    const entries = this.#withOriginalBytes(fill(slots, fields), slots);
 
     const method = asciiLowerCase(this.#setting(submitter, 'method'));
     if (method === 'dialog') throw new WeirError('The form has method="dialog", so a browser sends nothing.');
@@ -98,9 +99,27 @@ export class Form {
   /** HTML: "pick an encoding for the form". Like browsers, this takes commas between the names too. */
   get #encoding(): string {
     const labels = this.#tree.attributeNamed(this.#element, 'accept-charset')?.split(/[\s,]+/) ?? [];
+    const {
+      urls,
+      decoded: { wrongLabel },
+    } = this.#content;
     return outputEncoding(
-      labels.map((label) => encodingOfLabel(label)).find((name) => name !== null) ?? this.#content.urls.encoding,
+      labels.map((label) => encodingOfLabel(label)).find((name) => name !== null) ?? wrongLabel ?? urls.encoding,
     );
+  }
+
+  /**
+   * A browser misreads UTF-8 that has a single-byte label, and so sends the form's own names and values back as the
+   * bytes that came. The site relies on that, and on its label for what is typed.
+   */
+  #withOriginalBytes(entries: Entry[], slots: readonly Slot[]): Entry[] {
+    const { wrongLabel, utf8 } = this.#content.decoded;
+    if (wrongLabel === undefined || wrongLabel === 'utf-8') return entries;
+    const own = new Set(slots.flatMap(({ name, value }) => [name, value]));
+    // Not what the page wrote as a character reference, which a browser reads rightly.
+    const isMisread = (text: string): boolean => own.has(text) && /[^\0-\x7f]/.test(text) && utf8.includes(text);
+    const misread = (text: string): string => (isMisread(text) ? decodeAs(wrongLabel, Buffer.from(text)) : text);
+    return entries.map(([name, value]) => [misread(name), typeof value === 'string' ? misread(value) : value]);
   }
 
   #findButton(query: string): NodeId {
@@ -122,7 +141,9 @@ export class Form {
       const given = name !== null && Object.hasOwn(fields, name) ? fields[name] : null;
       return typeof given !== 'object' && String(given) === buttonValue(tree, button);
     });
-    return named ?? enabled.at(0) ?? NONE;
+    // ASP.NET's __doPostBack() calls form.submit(). With a button sent too, the server runs that button's handler.
+    const isPostback = Boolean(fields.__EVENTTARGET);
+    return named ?? (isPostback ? NONE : (enabled.at(0) ?? NONE));
   }
 
   #setting(submitter: NodeId, name: 'action' | 'method' | 'enctype'): string {
