@@ -7,9 +7,9 @@ import { knownName } from '../tree/name-table.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 
-/** Elements whose text is code, or markup that a browser never shows. */
+/** Elements whose text is code, or markup that a browser never shows, or an image's description. */
 const UNREAD = TypeSet.of([Name.Script, Name.Style, Name.Iframe, Name.Noembed, Name.Noframes]).with(
-  TypeSet.of([Name.Script, Name.Style], Namespace.Svg),
+  TypeSet.of([Name.Script, Name.Style, Name.Title, Name.Desc], Namespace.Svg),
 );
 
 /** Elements that a browser sets apart from the text around them. */
@@ -18,7 +18,7 @@ const SET_APART = TypeSet.of([
   Name.Body, Name.Br, Name.Button, Name.Dd, Name.Dt, Name.Form, Name.Hr, Name.Legend, Name.Li, Name.Listing,
   Name.Optgroup, Name.Option, Name.P, Name.Plaintext, Name.Pre, Name.Select, Name.Table, Name.Textarea, Name.Title,
   Name.Xmp,
-]).with(BLOCKS).with(HEADINGS).with(TABLE_PARTS).with(TypeSet.of([Name.Desc, Name.Title, knownName('text')], Namespace.Svg));
+]).with(BLOCKS).with(HEADINGS).with(TABLE_PARTS).with(TypeSet.of([knownName('text')], Namespace.Svg));
 
 const LOOSE_WHITESPACE = /[\t\n\f\r ]{2,}|[\t\n\f\r]/g;
 

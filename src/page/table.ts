@@ -1,16 +1,14 @@
-/** A table's rows by header. The grid is laid out as in HTML's "forming a table". */
-import { CELLS, ROW_GROUPS } from '../html/element-sets.js';
-import { PageLimitError } from '../model/errors.js';
-import { Name } from '../tree/known-names.js';
+/** A table's rows by header. */
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import { optionChecker } from './arguments.js';
-import { childElements } from './elements.js';
-import { readableText } from './readable-text.js';
+import { FLAG, optionChecker } from './arguments.js';
+import { type Cell, checkSize, layOut, type Row } from './table-grid.js';
 
 export interface TableOptions {
   /** How many rows at the top name the columns. By default, those of `<thead>`, or leading rows of `<th>`. */
   readonly headerRows?: number;
+  /** Also read the rows, cells and text that a `hidden` or `style` attribute hides. */
+  readonly includeHidden?: boolean;
 }
 
 export const checkTableOptions = optionChecker<TableOptions>('table()', {
@@ -18,92 +16,10 @@ export const checkTableOptions = optionChecker<TableOptions>('table()', {
     expected: 'a whole number, 0 or more',
     accepts: (value) => Number.isInteger(value) && Number(value) >= 0,
   },
+  includeHidden: FLAG,
 });
 
-const MAX_COLSPAN = 1000;
-/** Spans and ragged rows can make a grid far larger than its markup. */
-const SPARE_SLOTS = 5_000_000;
-
-interface Cell {
-  readonly text: string;
-  readonly isHeader: boolean;
-  /** It covers the columns from `left` up to `right`, and the rows from `top` up to `bottom`. */
-  readonly left: number;
-  readonly right: number;
-  readonly top: number;
-  readonly bottom: number;
-}
-
-interface Row {
-  /** From left to right, with those that reach down from above. */
-  readonly cells: readonly Cell[];
-  readonly isInHead: boolean;
-}
-
-function checkSize(tree: Tree, slots: number): void {
-  if (slots <= SPARE_SLOTS + tree.size) return;
-  throw new PageLimitError(
-    `With its spans filled in, the table passes the limit of ${SPARE_SLOTS.toLocaleString('en')} cells ` +
-      `more than the page has nodes. Read its cells with css() instead.`,
-  );
-}
-
-function spanOf(tree: Tree, cell: NodeId, name: 'colspan' | 'rowspan'): number {
-  const span = Number.parseInt(tree.attributeNamed(cell, name) ?? '1', 10);
-  return span >= 0 ? span : 1;
-}
-
-/** In the order that a browser shows them: a footer comes last wherever it is written. */
-function rowGroupsOf(tree: Tree, table: NodeId): NodeId[] {
-  const groups = childElements(tree, table).filter((child) => ROW_GROUPS.has(tree.type(child)));
-  const head = groups.find((group) => tree.isHtml(group, Name.Thead));
-  const foot = groups.find((group) => tree.isHtml(group, Name.Tfoot));
-  return [head, ...groups.filter((group) => group !== head && group !== foot), foot].filter(
-    (group) => group !== undefined,
-  );
-}
-
-function layOutRow(tree: Tree, row: NodeId, top: number, fromAbove: readonly Cell[]): Cell[] {
-  const cells: Cell[] = [];
-  let left = 0;
-  let passed = 0;
-  for (const cell of childElements(tree, row)) {
-    if (!CELLS.has(tree.type(cell))) continue;
-    for (; passed < fromAbove.length && fromAbove[passed].left <= left; passed++) {
-      cells.push(fromAbove[passed]);
-      left = Math.max(left, fromAbove[passed].right);
-    }
-    const right = left + Math.min(spanOf(tree, cell, 'colspan') || 1, MAX_COLSPAN);
-    const bottom = top + (spanOf(tree, cell, 'rowspan') || Infinity);
-    cells.push({ text: readableText(tree, cell), isHeader: tree.isHtml(cell, Name.Th), left, right, top, bottom });
-    left = right;
-  }
-  return cells.concat(fromAbove.slice(passed));
-}
-
-function layOut(tree: Tree, table: NodeId): Row[] {
-  const rows: Row[] = [];
-  let top = 0;
-  let slots = 0;
-  for (const [index, group] of rowGroupsOf(tree, table).entries()) {
-    const isInHead = index === 0 && tree.isHtml(group, Name.Thead);
-    // A span ends with its group.
-    let cells: Cell[] = [];
-    for (const row of childElements(tree, group)) {
-      if (!tree.isHtml(row, Name.Tr)) continue;
-      cells = layOutRow(
-        tree,
-        row,
-        top,
-        cells.filter((cell) => cell.bottom > top),
-      );
-      checkSize(tree, (slots += cells.length));
-      if (cells.length > 0) rows.push({ cells, isInHead });
-      top++;
-    }
-  }
-  return rows;
-}
+const MAX_TITLE_ROWS = 5;
 
 /** The corner above the rows' own headers is often an empty `<td>`. */
 function namesColumns({ cells }: Row): boolean {
@@ -116,6 +32,36 @@ function namesColumns({ cells }: Row): boolean {
 
 function hasSpans({ cells }: Row): boolean {
   return cells.some(({ left, right, top, bottom }) => right - left > 1 || bottom - top > 1);
+}
+
+function countFilled({ cells }: Row): number {
+  return cells.filter(({ text }) => text !== '').length;
+}
+
+/** Whether a row above the header is a title, a note or a gap, and names no column or group of columns. */
+function isTitle(row: Row, header: Row): boolean {
+  const { cells } = row;
+  if (cells.some(({ top, bottom }) => bottom - top > 1)) return false;
+  if (cells.length === 1) return true;
+  if (countFilled(row) >= countFilled(header)) return false;
+  const isPadded = cells.every(({ text, right }) => text === '' || right === 1);
+  const isPlain = !row.isInHead && !cells.some(({ isHeader }) => isHeader);
+  return isPadded || (isPlain && (countFilled(row) === 1 || cells.length < header.cells.length));
+}
+
+/** Only rows above a header are titles. `headerRows` says how far down the header reaches. */
+function countTitleRows(rows: readonly Row[], headerRows: number | undefined): number {
+  const top = rows.slice(0, Math.min(MAX_TITLE_ROWS + 1, headerRows ?? Infinity));
+  const headerAt = top.findIndex((row, index) => {
+    const isHeader = headerRows !== undefined || row.isInHead || namesColumns(row);
+    const above = top.slice(0, index);
+    // A last row of <th> below rows of several cells holds their totals.
+    if (index === rows.length - 1 && above.some(({ cells }) => cells.length > 1)) return false;
+    return (
+      index > 0 && isHeader && row.cells.length > 1 && countFilled(row) > 0 && above.every((each) => isTitle(each, row))
+    );
+  });
+  return Math.max(headerAt, 0);
 }
 
 function countHeaderRows(rows: readonly Row[]): number {
@@ -164,14 +110,17 @@ function columnNames(header: readonly Row[], columns: readonly number[]): string
   );
 }
 
-export function readTable(tree: Tree, table: NodeId, { headerRows }: TableOptions): Record<string, string>[] {
-  const rows = layOut(tree, table);
+export function readTable(tree: Tree, table: NodeId, options: TableOptions): Record<string, string>[] {
+  const { headerRows, includeHidden } = options;
+  const all = layOut(tree, table, includeHidden !== true);
+  const titleRows = countTitleRows(all, headerRows);
+  const rows = all.slice(titleRows);
   // A column in which no cell begins holds nothing new, as when colspan=100 stands for "the whole row".
   const starts = new Set<number>();
   for (const { cells } of rows) for (const { left } of cells) starts.add(left);
   const columns = [...starts].toSorted((a, b) => a - b);
   checkSize(tree, rows.length * columns.length);
-  const firstRow = headerRows ?? countHeaderRows(rows);
+  const firstRow = headerRows === undefined ? countHeaderRows(rows) : headerRows - titleRows;
   const names = columnNames(rows.slice(0, firstRow), columns);
   return rows
     .slice(firstRow)

@@ -69,6 +69,76 @@ it.each([
   expect(rowsOf(rows)).toEqual(want);
 });
 
+it.each([
+  [
+    'hidden text',
+    '<tr><td><span style="display:none">0042</span>1<td>2<b hidden>x</b><i style="visibility:hidden">0</i>',
+  ],
+  [
+    'a hidden cell',
+    '<tr><td style="color:red; DISPLAY : None !important; display: block">9<td>1<td hidden colspan=2>9<td>2',
+  ],
+  [
+    'hidden rows',
+    '<tr hidden><td>9<tr style="visibility:collapse"><td>9<tr><td>1<td>2<tbody style=display:none><tr><td>9',
+  ],
+  [
+    'what only seems hidden',
+    '<tr><td hidden style="display:none;display:table-cell">1<td aria-hidden=true style="--display:none;/*;display:none;*/"><p hidden=until-found>2',
+  ],
+  ['an icon', '<tr><td><svg><title>Up</title><desc>An arrow</desc></svg>1<td>2'],
+])('reads what a browser shows of %s', (_, rows) => {
+  expect(rowsOf(`<tr><th>A<th hidden>Id<th>B${rows}`)).toEqual([{ A: '1', B: '2' }]);
+});
+
+it('keeps the place of an invisible cell, the names of a hidden header, and a table that is hidden whole', () => {
+  const rows = '<thead hidden><tr><th>A<th>B<tbody><tr><td style="visibility:hidden">1<td>2';
+  expect(parse(`<div hidden><table hidden>${rows}`).table()).toEqual([{ A: '', B: '2' }]);
+  expect(rowsOf(`${rows}<tr hidden><td>3`, { includeHidden: true })).toEqual([
+    { A: '1', B: '2' },
+    { A: '3', B: '' },
+  ]);
+});
+
+it.each([
+  '<tr><td colspan=3>Prices',
+  '<tr><th>Prices',
+  '<tr><th colspan=2>Prices',
+  '<tr><th>Prices<th><th>',
+  '<tr><td><td>Prices<td>',
+  '<tr><td colspan=2>Prices<td>2026-01-01',
+  '<tr><th colspan=3>Prices<tr><td colspan=3>In euros<tr><td><td><td>',
+  '<thead><tr><th colspan=3>Prices<tbody>',
+  '<thead><tr><td colspan=3>Prices<tr><td colspan=3>In euros',
+])('finds the header below %s', (title) => {
+  const rows = `${title}<tr><th>A<th>B<th>C<tbody><tr><td>1<td>2<td>3`;
+  for (const headerRows of [undefined, title.split('<tr>').length])
+    expect(rowsOf(rows, { headerRows })).toEqual([{ A: '1', B: '2', C: '3' }]);
+});
+
+it.each([
+  [
+    'a group of columns',
+    '<tr><th><th colspan=2>P<tr><th>A<th>B<th>C<tr><td>1<td>2<td>3',
+    [{ A: '1', 'P B': '2', 'P C': '3' }],
+  ],
+  [
+    'a header above filters',
+    '<thead><tr><th>A<th><tr><td><input><td><tbody><tr><td>1<td>2',
+    [{ A: '1', 'column 2': '2' }],
+  ],
+  [
+    'data above totals',
+    '<tr><td>1<td><tr><th>Sum<th>1',
+    [
+      { 'column 1': '1', 'column 2': '' },
+      { 'column 1': 'Sum', 'column 2': '1' },
+    ],
+  ],
+])('does not take %s for a title', (_, rows, want) => {
+  expect(rowsOf(rows)).toEqual(want);
+});
+
 it('takes the number of header rows when told', () => {
   expect(rowsOf('<tr><td>A<tr><td>1', { headerRows: 1 })).toEqual([{ A: '1' }]);
   expect(rowsOf('<tr><th>A', { headerRows: 0 })).toEqual([{ 'column 1': 'A' }]);
