@@ -2,9 +2,10 @@
 import { WeirError } from '../model/errors.js';
 import { NONE } from '../tree/layout.js';
 import { describe, wrongType } from './arguments.js';
-import { hrefOf, isAnchor } from './links.js';
+import { hrefOf, isAnchor, isFrame } from './links.js';
 import { Selection, SelectionList } from './selection.js';
 import type { UrlResolver } from './url-resolver.js';
+import { resolverAt } from './xml-links.js';
 
 export type LinkTarget = string | URL | Selection;
 
@@ -22,13 +23,18 @@ function hrefOfTarget(target: LinkTarget): string | null {
   const { tree, element } = target;
   if (element === NONE) return target.get();
   const href = hrefOf(tree, element) ?? target.attrs.href;
-  if (href !== undefined || isAnchor(tree, element)) return href ?? null;
+  if (href !== undefined || isAnchor(tree, element) || isFrame(tree, element)) return href ?? null;
   throw new WeirError(
     `Can't follow a <${target.tag}> that has no href. Select the link itself, or the URL with ::attr() or ::text.`,
   );
 }
 
-function resolve(urls: UrlResolver, href: string): string | null {
+function resolve(pageUrls: UrlResolver, href: string, target: LinkTarget): string | null {
+  let urls = pageUrls;
+  if (target instanceof Selection && target.tree.isXml) {
+    const { tree, element } = target.element === NONE ? (target.parent ?? target) : target;
+    urls = resolverAt(tree, element, pageUrls);
+  }
   if (urls.base !== undefined || HAS_SCHEME.test(href)) return urls.link(href);
   throw new WeirError(
     `Can't follow ${describe(href)}: it is relative, and the page has no URL. Give parse() the option "url".`,
@@ -44,7 +50,7 @@ export function urlToFollow(urls: UrlResolver, given: LinkTarget | SelectionList
   }
   const href = hrefOfTarget(target);
   if (href === null) throw new WeirError(`Can't follow ${describe(target)}: it has no href.`);
-  const url = resolve(urls, href);
+  const url = resolve(urls, href, target);
   if (url === null) throw new WeirError(`Can't follow ${describe(href)}: it is not an http or https link.`);
   return url;
 }
@@ -55,8 +61,9 @@ export function urlsToFollow(urls: UrlResolver, given: LinkTargets): string[] {
   const isMany = typeof given === 'object' && given !== null && Symbol.iterator in given;
   const found: string[] = [];
   for (const target of isMany ? given : [given]) {
-    const href = target === null || target === undefined ? null : hrefOfTarget(target);
-    const url = href === null ? null : resolve(urls, href);
+    if (target === null || target === undefined) continue;
+    const href = hrefOfTarget(target);
+    const url = href === null ? null : resolve(urls, href, target);
     if (url !== null) found.push(url);
   }
   return found;

@@ -6,7 +6,7 @@ import { knownName } from '../tree/name-table.js';
 
 const XML_TYPE = /[/+]xml$/;
 /** How XML documents begin, with the roots of the feeds and sitemaps that are often sent with no declaration. */
-const XML_OPENERS = ['<?xml', '<rss', '<feed', '<urlset', '<sitemapindex'];
+const XML_OPENERS = ['<?xml', '<rss', '<feed', '<rdf:rdf', '<urlset', '<sitemapindex'];
 const SNIFFED_BYTES = 4096;
 const PROLOG = /<\?[^>]*>?|<!--[^]*?(?:-->|$)/g;
 const ROOT_NAME = /^\s*<(?:!doctype\s+)?([^\s/>[]+)/i;

@@ -16,8 +16,9 @@ import {
   TEXT,
 } from './arguments.js';
 import type { Content } from './content.js';
-import type { ElementSearch } from './scan.js';
+import { isNofollow } from './nofollow.js';
 import { hasKeyword, isMatch } from './strings.js';
+import { permalinkOf, resolverAt } from './xml-links.js';
 
 export interface LinkOptions {
   /** Keep only URLs in which one of these is found. A string is the source of a RegExp. */
@@ -29,8 +30,10 @@ export interface LinkOptions {
   readonly denyDomains?: OneOrMany<string>;
   /** A CSS selector for the links, or for the parts of the page that hold them. */
   readonly within?: OneOrMany<string>;
-  /** Leave out links with `rel="nofollow"`, and all links of a page whose `<meta name="robots">` says so. */
+  /** Leave out links with `rel="nofollow"`, and all links of a page whose `<meta name="robots">` or `X-Robots-Tag` says so. */
   readonly skipNofollow?: boolean;
+  /** Count the `src` of each `<frame>` and `<iframe>` as a link. The default is `true` in a link rule, and otherwise `false`. */
+  readonly frames?: boolean;
 }
 
 export const LINK_OPTION_KINDS: OptionKinds<LinkOptions> = {
@@ -40,22 +43,29 @@ export const LINK_OPTION_KINDS: OptionKinds<LinkOptions> = {
   denyDomains: oneOrMany(TEXT),
   within: oneOrMany(TEXT),
   skipNofollow: FLAG,
+  frames: FLAG,
 };
 
 const checkLinkOptions = optionChecker<LinkOptions>('links()', LINK_OPTION_KINDS);
 
-const ROBOTS_NOFOLLOW: ElementSearch<true> = {
-  name: Name.Meta,
-  read: (attribute) =>
-    (hasKeyword(attribute('name'), 'robots') &&
-      /(?:^|,)\s*none\s*(?:,|$)|\bnofollow\b/i.test(attribute('content') ?? '')) ||
-    null,
-};
+export function isFrame(tree: Tree, node: NodeId): boolean {
+  return tree.isHtml(node, Name.Frame) || tree.isHtml(node, Name.Iframe);
+}
+
+/** A browser loads nothing for an empty `src`, or for an `<iframe>` that has `srcdoc`. */
+function frameSource(tree: Tree, frame: NodeId): string | null {
+  const isInline = tree.isHtml(frame, Name.Iframe) && tree.attributeNamed(frame, 'srcdoc') !== null;
+  return (!isInline && tree.getAttribute(frame, Name.Src)?.trim()) || null;
+}
 
 /** Where an element leads, or `null`. In XML that is its `href`, or the text of a feed's `<link>` or a sitemap's `<loc>`. */
 export function hrefOf(tree: Tree, element: NodeId): string | null {
   const href = tree.getAttribute(element, Name.Href);
-  if (href !== null || !tree.isXml || !['link', 'loc'].includes(tree.tagName(element))) return href;
+  if (href !== null) return href;
+  if (!tree.isXml) return isFrame(tree, element) ? frameSource(tree, element) : null;
+  const name = tree.tagName(element);
+  if (name === 'item') return permalinkOf(tree, element);
+  if (name !== 'link' && name !== 'loc') return null;
   const hasOnlyText = tree.firstElementChild(element) === NONE;
   return (hasOnlyText && tree.textContent(element).trim()) || null;
 }
@@ -109,15 +119,16 @@ export function linksOf(content: Content, options: LinkOptions): string[] {
   const { tree, urls } = content;
   const regions = regionsOf(tree, options.within);
   const skipsNofollow = options.skipNofollow === true;
-  if (skipsNofollow && content.search(ROBOTS_NOFOLLOW).length > 0) return [];
+  if (skipsNofollow && isNofollow(content)) return [];
 
+  const hasFrames = options.frames === true;
   const links = new Set<string>();
   for (const region of regions) {
     for (let node = region, end = tree.end(region); node < end; node++) {
-      if (!(tree.isXml ? tree.isElement(node) : isAnchor(tree, node))) continue;
+      if (!(tree.isXml ? tree.isElement(node) : isAnchor(tree, node) || (hasFrames && isFrame(tree, node)))) continue;
       if (skipsNofollow && hasKeyword(tree.getAttribute(node, Name.Rel), 'nofollow')) continue;
       const href = hrefOf(tree, node);
-      const url = href === null ? null : urls.link(href);
+      const url = href === null ? null : resolverAt(tree, node, urls).link(href);
       if (url !== null) links.add(url);
     }
   }

@@ -22,6 +22,7 @@ export interface ResponseFacts {
   readonly status: number;
   /** By lower-case name. */
   readonly headers: Readonly<Record<string, string>>;
+  readonly headerLines?: Content['headerLines'];
   /** For a page that a browser has rendered: the encoding that it came in. */
   readonly renderedFrom?: string;
 }
@@ -46,6 +47,7 @@ export class Page extends Queryable {
     this.status = response?.status ?? 200;
     this.headers = response?.headers ?? (typeof contentType === 'string' ? { 'content-type': contentType } : {});
     this.#content = new Content(input, this.url, options, response?.renderedFrom);
+    if (response?.headerLines !== undefined) this.#content.headerLines = response.headerLines;
   }
 
   /** The raw bytes. */

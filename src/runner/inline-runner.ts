@@ -29,7 +29,12 @@ export function pageOf({ url, status, headers: pairs, body, rendering }: Snapsho
     rendering === undefined
       ? { url, contentType, ...decodeOptionsFor(settings, url) }
       : { url: rendering.movedTo ?? url, contentType, scripting: true };
-  return new Page(body, options, { status, headers: Object.fromEntries(joined), renderedFrom: rendering?.encoding });
+  return new Page(body, options, {
+    status,
+    headers: Object.fromEntries(joined),
+    headerLines: pairs,
+    renderedFrom: rendering?.encoding,
+  });
 }
 
 export function refreshOf(page: Page): Refresh | undefined {
@@ -87,7 +92,8 @@ export class InlineRunner implements Runner {
       const hooks = hooksOf(spider);
       const harvest = new Harvest(spider, visit.depth + 1);
       page.content.madeRequests = [];
-      await harvest.gather(this.call(visit.callback, page, visit), visit.callback);
+      const callback = hooks?.callbackFor?.(page, visit) ?? visit.callback;
+      await harvest.gather(this.call(callback, page, visit), callback);
       if (hooks?.requestsAfter !== undefined) await harvest.gather(hooks.requestsAfter(page, visit), visit.callback);
       const { outcome } = harvest;
       const notices = [...noticesOf(page, snapshot), ...unyieldedNotices(page.content.madeRequests, outcome)];

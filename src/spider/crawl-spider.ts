@@ -5,9 +5,13 @@ import { hostnameOf } from '../model/urls.js';
 import type { Visit } from '../model/visit.js';
 import { FLAG, listOf, type OptionKinds } from '../page/arguments.js';
 import type { Callback } from '../page/callback.js';
+import { childElements } from '../page/elements.js';
 import { mayBeMarkup } from '../page/format.js';
 import { LINK_OPTION_KINDS, type LinkOptions } from '../page/links.js';
 import { type Page, parse } from '../page/page.js';
+import { Name } from '../tree/known-names.js';
+import { NONE } from '../tree/layout.js';
+import { ROOT } from '../tree/records.js';
 import { KIND_HOOKS, type KindHooks } from './hooks.js';
 import { RENDER } from './render.js';
 import { checkRules, matchesAny, METHOD, WHOLE_NUMBER } from './rules.js';
@@ -53,7 +57,17 @@ function isOnSite(url: string, site: string): boolean {
 
 function linkOptionsOf(rule: LinkRule): LinkOptions {
   const { callback: _callback, follow: _follow, priority: _priority, render: _render, ...options } = rule;
-  return options;
+  return { ...options, frames: rule.frames ?? true };
+}
+
+function isFrameset({ tree }: Page): boolean {
+  const html = tree.firstElementChild(ROOT);
+  return html !== NONE && childElements(tree, html).some((child) => tree.isHtml(child, Name.Frameset));
+}
+
+/** A frameset's links are all in its frames, so those are searched whatever a rule allows. */
+function toFrameRule(rule: LinkRule): LinkRule {
+  return { ...rule, allow: [], within: 'frame', callback: undefined, follow: true };
 }
 
 function tryOut(rule: LinkRule): void {
@@ -77,7 +91,7 @@ export abstract class CrawlSpider extends Spider {
     if (!mayBeMarkup(page.headers['content-type'])) return [];
     const taken = new Map<string, Request>();
     const passedThrough = new Map<string, Request>();
-    for (const rule of this.rules) {
+    for (const rule of isFrameset(page) ? [...this.rules, ...this.rules.map(toFrameRule)] : this.rules) {
       // oxlint-disable-next-line typescript/unbound-method -- A request only names its callback.
       const { callback = this.weirLinks, follow = true, priority, render } = rule;
       const requests = rule.callback === undefined ? passedThrough : taken;

@@ -8,6 +8,8 @@ export const KIND_HOOKS: unique symbol = Symbol.for('weir.kindHooks');
 export interface KindHooks {
   /** Throws if what the spider declares is wrong. */
   check(): void;
+  /** The method that gets the page, if that is not the one that the request named. */
+  callbackFor?(page: Page, visit: Visit): string | undefined;
   /** Requests to add to those that the page's callback yielded. */
   requestsAfter?(page: Page, visit: Visit): Iterable<Request>;
   /** A callback whose responses only point to where the crawl starts, and so don't count as pages. */

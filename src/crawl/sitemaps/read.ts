@@ -1,10 +1,12 @@
 /** Reads a sitemap in any form that sitemaps.org allows: XML, an index, a feed or a list of lines, gzipped or not. */
+import { constants, gunzipSync } from 'node:zlib';
 import { gzip, isGzip } from '../../download/body/formats.js';
 import { asBuffer } from '../../encoding/bytes.js';
 import { toUtf8 } from '../../encoding/decode.js';
 import { FetchError } from '../../model/visit.js';
 import type { Page } from '../../page/page.js';
 import { UrlResolver } from '../../page/url-resolver.js';
+import { isAbsoluteUrl, permalinkOf, resolverAt } from '../../page/xml-links.js';
 import { NONE } from '../../tree/layout.js';
 import { type NodeId, ROOT } from '../../tree/records.js';
 import { Source } from '../../tree/source.js';
@@ -15,7 +17,7 @@ export interface SitemapEntry {
   readonly url: string;
   /** As written. */
   readonly lastmod: string | null;
-  /** The entry is of an index, and names another sitemap. */
+  /** The entry names another sitemap: it is of an index, or its path is like `/sitemap-tools.xml`. */
   readonly isSitemap: boolean;
   /** The same page in other languages. */
   readonly alternates: readonly string[];
@@ -23,6 +25,8 @@ export interface SitemapEntry {
 
 export interface Sitemap {
   readonly entries: readonly SitemapEntry[];
+  /** Its root is `<sitemapindex>`. */
+  readonly isIndex?: true;
   /** How many entries have no http(s) URL. */
   readonly unreadable: number;
   /** The file ends before its root element does. */
@@ -35,11 +39,15 @@ const MAX_GZIP_LAYERS = 3;
 const VOCABULARIES: ReadonlyMap<string, Vocabulary> = new Map([
   ['urlset', { entry: 'url', url: 'loc', dates: ['lastmod'] }],
   ['sitemapindex', { entry: 'sitemap', url: 'loc', dates: ['lastmod'] }],
-  ['rss', { entry: 'item', url: 'link', dates: ['pubdate'] }],
+  ['rss', { entry: 'item', url: 'link', dates: ['pubdate', 'dc:date'] }],
+  ['rdf', { entry: 'item', url: 'link', dates: ['dc:date'] }],
   ['feed', { entry: 'entry', url: 'link', dates: ['updated', 'published'] }],
 ]);
 const SLASH = 0x2f;
-const ABSOLUTE_URL = /^https?:\/\//i;
+/** Some sites list further sitemaps in a `<urlset>`, as if they were pages. */
+const SITEMAP_PATH = /^[^?]*?\/\/[^/?]*(?=\/[^?]*\.(?:xml|xml\.gz)(?:\?|$))\/[^?]*sitemap/i;
+const SITEMAP_ROOT = /^(?:\s|<\?[^>]*>|<!--(?:[^-]|-(?!->))*-->)*<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s/>]/i;
+const SNIFFED_BYTES = 2048;
 
 interface Vocabulary {
   readonly entry: string;
@@ -106,7 +114,7 @@ class XmlSitemap {
     const isCutShort = !this.isClosed(utf8);
     // Half a URL is another URL.
     if (isCutShort && !/<\/[\w:]*(?:url|sitemap|item|entry)>\s*$/i.test(utf8.subarray(-64).toString())) entries.pop();
-    return sitemapOf(entries, isCutShort);
+    return { ...sitemapOf(entries, isCutShort), isIndex: this.rootName === 'sitemapindex' || undefined };
   }
 
   private isClosed(utf8: Buffer): boolean {
@@ -123,25 +131,29 @@ class XmlSitemap {
 
   private entryOf(entry: NodeId): SitemapEntry | null {
     const { tree, vocabulary } = this;
-    let written = '';
+    let link: [element: NodeId, href: string] = [entry, ''];
     const dates: (string | undefined)[] = [];
-    const alternates: string[] = [];
+    const alternates: (string | null)[] = [];
     for (let child = tree.firstElementChild(entry); child !== NONE; child = tree.nextElementSibling(child)) {
       const name = this.ownName(child);
       const href = tree.attributeNamed(child, 'href');
       if (href !== null && (tree.attributeNamed(child, 'rel') ?? 'alternate') !== 'alternate') continue;
-      if (name === vocabulary.url) written ||= (href ?? tree.textContent(child)).trim();
-      else if (href !== null && localPart(name) === 'link') alternates.push(href);
+      if (name === vocabulary.url) link = link[1] === '' ? [child, (href ?? tree.textContent(child)).trim()] : link;
+      else if (href !== null && localPart(name) === 'link') alternates.push(this.resolve(child, href));
       else if (vocabulary.dates.includes(name)) dates[vocabulary.dates.indexOf(name)] = tree.textContent(child).trim();
     }
-    const url = written === '' ? null : this.urls.link(written);
+    const url = link[1] === '' ? this.resolve(entry, permalinkOf(tree, entry)) : this.resolve(...link);
     if (url === null) return null;
     return {
       url,
       lastmod: dates.find(Boolean) ?? null,
-      isSitemap: this.rootName === 'sitemapindex',
-      alternates: alternates.flatMap((href) => this.urls.link(href) ?? []),
+      isSitemap: this.rootName === 'sitemapindex' || (this.rootName === 'urlset' && SITEMAP_PATH.test(url)),
+      alternates: alternates.filter((alternate) => alternate !== null),
     };
+  }
+
+  private resolve(element: NodeId, href: string | null): string | null {
+    return href === null ? null : resolverAt(this.tree, element, this.urls).link(href);
   }
 }
 
@@ -152,17 +164,31 @@ function sitemapOf(found: readonly (SitemapEntry | null)[], isCutShort: boolean)
 
 function readLines(text: string, urls: UrlResolver): Sitemap {
   const entries = Array.from(text.matchAll(/^[^\S\r\n]*([^\s#].*)/gm), ([, line]) => {
-    const url = ABSOLUTE_URL.test(line) ? urls.link(line.trim()) : null;
-    return url === null ? null : { url, lastmod: null, isSitemap: false, alternates: [] };
+    const url = isAbsoluteUrl(line) ? urls.link(line.trim()) : null;
+    return url === null ? null : { url, lastmod: null, isSitemap: SITEMAP_PATH.test(url), alternates: [] };
   });
   return sitemapOf(entries, false);
 }
 
+/** Whether a body's root is `<urlset>` or `<sitemapindex>`. Every page is asked, so only its start is read. */
+export function startsAsSitemap(body: Uint8Array): boolean {
+  let start = asBuffer(body).subarray(0, SNIFFED_BYTES);
+  try {
+    if (isGzip(start)) start = gunzipSync(start, { finishFlush: constants.Z_SYNC_FLUSH });
+  } catch {
+    return false;
+  }
+  return SITEMAP_ROOT.test(start.toString('utf8', 0, SNIFFED_BYTES));
+}
+
 /** Throws a `FetchError` for a response that is too large, or is no sitemap. */
-export async function readSitemap({ body, url, headers }: Page, maxBytes: number): Promise<Sitemap> {
+export async function readSitemap({ body, url, headers, content }: Page, maxBytes: number): Promise<Sitemap> {
   const sent = asBuffer(body);
   const bytes = await unpacked(sent, maxBytes);
-  const { utf8 } = toUtf8(bytes, { contentType: bytes === sent ? headers['content-type'] : null });
+  const { utf8 } = toUtf8(bytes, {
+    contentType: bytes === sent ? headers['content-type'] : null,
+    trustBytes: content.options.trustBytes,
+  });
   const urls = new UrlResolver(url, undefined, 'utf-8');
   const tree = utf8.includes('<') ? parseXml(Source.fromUtf8(utf8)) : undefined;
   const root = tree && rootOf(tree);

@@ -2,6 +2,7 @@
 import { messageOf, UsageError } from '../../model/errors.js';
 import type { Render } from '../../model/render.js';
 import { Request } from '../../model/request.js';
+import type { Visit } from '../../model/visit.js';
 import { describe, listOf, oneOrMany, type OptionKinds, PATTERN } from '../../page/arguments.js';
 import type { Callback } from '../../page/callback.js';
 import type { Page } from '../../page/page.js';
@@ -12,7 +13,7 @@ import { checkRules, isAllowedBy, METHOD, type Patterns, WHOLE_NUMBER } from '..
 import { Spider } from '../../spider/spider.js';
 import { parseRobots } from '../robots/robots.js';
 import { spanOf } from './lastmod.js';
-import { readSitemap, type SitemapEntry } from './read.js';
+import { readSitemap, type SitemapEntry, startsAsSitemap } from './read.js';
 
 export interface SitemapRule {
   /** The rule takes only URLs in which one of these is found. A string is the source of a RegExp. */
@@ -47,13 +48,18 @@ function timeOf(since: unknown): number {
   throw new UsageError(`modifiedSince must be a Date, or text such as "2025-01-31", not ${describe(since)}.`);
 }
 
+/** What a sitemap lists as a page may turn out to be another sitemap. */
+function callbackFor({ body }: Page, { data }: Visit): string | undefined {
+  return data?.startsWith('{"lastmod":') === true && startsAsSitemap(body) ? 'weirSitemap' : undefined;
+}
+
 /** A spider that takes its pages from a site's sitemaps. */
 export abstract class SitemapSpider extends Spider {
   /** Sitemaps, indexes, robots.txt files, or the addresses of sites. */
   sitemapUrls: readonly string[] = [];
   /** The first that matches a page's URL takes it. A page that none matches is left out. */
   sitemapRules: readonly SitemapRule[] = [{}];
-  /** Of the sitemaps that an index lists, read only those in whose URL one of these is found. */
+  /** Of the sitemaps that another lists, read only those in whose URL one of these is found. */
   sitemapFollow: Patterns = [];
   /** Also fetch each page in the other languages that its entry lists. */
   sitemapAlternateLinks: boolean = false;
@@ -89,7 +95,7 @@ export abstract class SitemapSpider extends Spider {
 
   /** @internal */
   async *weirSitemap(page: Page): AsyncIterable<Request> {
-    const { entries, unreadable, isCutShort } = await readSitemap(page, this.maxSitemapBytes);
+    const { entries, isIndex = false, unreadable, isCutShort } = await readSitemap(page, this.maxSitemapBytes);
     if (unreadable > 0) {
       const message = `${unreadable} of its entries had no http or https URL`;
       addNotice(page, { label: 'with unreadable sitemap entries', message });
@@ -101,13 +107,13 @@ export abstract class SitemapSpider extends Spider {
     const since = this.modifiedSince === undefined ? -Infinity : timeOf(this.modifiedSince);
     for (const entry of entries) {
       const isOld = since !== -Infinity && (spanOf(entry.lastmod ?? '')?.end ?? Infinity) <= since;
-      if (!isOld && this.#passesFilter(entry)) yield* this.#requestsFor(entry);
+      if (!isOld && this.#passesFilter(entry)) yield* this.#requestsFor(entry, isIndex);
     }
   }
 
   /** @internal */
   get [KIND_HOOKS](): KindHooks {
-    return { check: () => this.#check(), signpost: 'weirRobots' };
+    return { check: () => this.#check(), callbackFor, signpost: 'weirRobots' };
   }
 
   async *#startWith(others: Iterable<Request> | AsyncIterable<Request>): AsyncIterable<Request> {
@@ -121,10 +127,11 @@ export abstract class SitemapSpider extends Spider {
     throw new TypeError(`sitemapFilter() takes one entry and must return true or false, not ${describe(verdict)}.`);
   }
 
-  *#requestsFor({ url, lastmod, isSitemap, alternates }: SitemapEntry): Iterable<Request> {
-    if (isSitemap) {
-      if (isAllowedBy({ allow: this.sitemapFollow }, url))
-        yield new Request(url, { callback: this.weirSitemap, render: false });
+  *#requestsFor({ url, lastmod, isSitemap, alternates }: SitemapEntry, isIndexed: boolean): Iterable<Request> {
+    if (isSitemap && !isAllowedBy({ allow: this.sitemapFollow }, url)) return;
+    // A name proves little, so an entry that a rule takes is sent as a page, and its bytes decide.
+    if (isIndexed || (isSitemap && !this.sitemapRules.some((rule) => isAllowedBy(rule, url)))) {
+      yield new Request(url, { callback: this.weirSitemap, render: false });
       return;
     }
     for (const each of this.sitemapAlternateLinks ? [url, ...alternates] : [url]) {
