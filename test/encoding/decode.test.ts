@@ -186,11 +186,8 @@ describe('a label that is clearly wrong', () => {
     ['utf-8', 'windows-1250', 'Łódź'],
   ])('%s on %s gives way to the bytes of %s', (label, actual, text) => {
     const xml = `<?xml version="1.0" encoding="${label}"?>`;
-    for (const [lead, options] of [
-      ['', html(label)],
-      [`<meta charset=${label}>`, {}],
-      [xml, {}],
-    ]) {
+    for (const lead of ['', `<meta charset=${label}>`, xml]) {
+      const options = lead === '' ? html(label) : {};
       const bytes = encodeAs(actual, `${lead}<p>${text}</p>`);
       const page = parse(bytes, options);
       expect([page.get('p::text'), page.encoding.name, page.encoding.source]).toEqual([text, actual, 'bytes']);
@@ -218,20 +215,20 @@ describe('a label that is clearly wrong', () => {
     expect(choiceOf(latin1(bytes), options)).toBe(choice);
   });
 
-  const form = '<form><input name=a value="è"><input name=b value="&egrave;"><input name=q></form><a href="?è">';
+  const form = '<form><input name=a value="è"><input name=b value="&agrave;"><input name=q></form><a href="?è">';
   const url = 'https://a.test/';
 
   it('leaves the requests of a UTF-8 page as a browser makes them', () => {
     for (const trustBytes of ['auto', false]) {
       const page = parse(Buffer.from(form), { url, ...html('latin1'), trustBytes });
-      expect(page.form().submit({ q: 'é' }).url).toBe(`${url}?a=%C3%A8&b=%E8&q=%E9`);
+      expect(page.form().submit({ q: 'é' }).url).toBe(`${url}?a=%C3%A8&b=%E0&q=%E9`);
       expect(page.links()).toEqual([`${url}?%C3%A8`]);
     }
   });
 
   it('still sends UTF-8 to a site that declares it', () => {
     const page = parse(latin1(form), { url, ...html('utf-8') });
-    expect(page.form().submit({ q: '東' }).url).toBe(`${url}?a=%C3%A8&b=%C3%A8&q=%E6%9D%B1`);
+    expect(page.form().submit({ q: '東' }).url).toBe(`${url}?a=%C3%A8&b=%C3%A0&q=%E6%9D%B1`);
     expect(page.follow('?東').url).toBe(`${url}?%E6%9D%B1`);
   });
 });
