@@ -12,6 +12,7 @@ import type { RunRecord } from '../store/tables.js';
 import { type Capture, capturesIn, typeOf } from './captures.js';
 import { readRequest, readResponse, type Response, Unusable } from './http-message.js';
 import { renderingIn } from './rendering.js';
+import { type Original, RevisitIndex } from './revisits.js';
 import { type Place, readWarc, uriIn, type WarcRecord } from './warc/read.js';
 
 const BATCH_PAGES = 500;
@@ -38,9 +39,9 @@ export class Importer {
   private readonly batch: Map<string, Snapshot> = new Map();
   private batchBytes: number = 0;
   private begun: RunRecord | undefined;
-  /** For revisit records, which name an earlier record's payload in place of their own. */
-  private readonly payloads: Map<string, string> = new Map();
-  private readonly payloadOfExchange: Map<string, string> = new Map();
+  private readonly revisits: RevisitIndex = new RevisitIndex((url) =>
+    this.store.fingerprints.ofExchange({ method: 'GET', url, body: null }),
+  );
 
   constructor(
     private readonly store: Store,
@@ -89,10 +90,11 @@ export class Importer {
     const { fields } = record;
     if (typeof request?.block === 'string') throw new Unusable("its request can't be read");
     const { method, body } = request === undefined ? { method: 'GET', body: null } : readRequest(request.block);
-    const response = await this.responseIn(record, method);
-    checkStatus(response.status);
     const mark = fields.get('weir-exchange') ?? '';
     const exchange = FINGERPRINT.test(mark) ? mark : this.store.fingerprints.ofExchange({ method, url, body });
+    const original = typeOf(record) === 'revisit' ? this.revisits.find(record, exchange) : undefined;
+    const response = await this.responseIn(record, method, original);
+    checkStatus(response.status);
     const date = Date.parse(fields.get('warc-date') ?? '');
     const fetchedAt = Number.isNaN(date) ? Date.now() : date;
     const earlier =
@@ -100,7 +102,7 @@ export class Importer {
     if (earlier !== undefined) this.superseded++;
     if (earlier !== undefined && earlier.fetchedAt > fetchedAt) return;
 
-    this.notePayload(exchange, fields.get('warc-payload-digest'));
+    this.revisits.add(record, exchange, original);
     const declaredCharset = charsetOf(contentTypeOf(response));
     const rendering = renderingIn(fields.get('weir-rendering'));
     this.batch.set(exchange, { url, ...response, declaredCharset, fetchedAt, rendering });
@@ -108,13 +110,13 @@ export class Importer {
     if (this.batch.size >= BATCH_PAGES || this.batchBytes >= BATCH_BYTES) await this.flush();
   }
 
-  private async responseIn(record: WarcRecord, method: string): Promise<Response> {
+  private async responseIn(record: WarcRecord, method: string, original: Original | undefined): Promise<Response> {
     const { fields, block } = record;
     const type = typeOf(record);
     if (block === 'damaged') throw new Unusable('it fails its WARC-Block-Digest');
     if (block === 'too-large' || (type === 'resource' && block.length > this.maxBytes))
       throw new Unusable(`its body passes maxBytes (${this.maxBytes})`);
-    if (type === 'revisit') return readResponse(block, method, this.maxBytes, await this.revisited(record));
+    if (type === 'revisit') return this.readRevisit(block, method, original);
     if (fields.has('warc-truncated')) throw new Unusable('the tool that wrote it cut it short');
     if (fields.has('warc-segment-number')) throw new Unusable('it is split into segments');
     if (type === 'response') return readResponse(block, method, this.maxBytes);
@@ -122,21 +124,17 @@ export class Importer {
     return { status: 200, headers: contentType === undefined ? [] : [['content-type', contentType]], body: block };
   }
 
-  private notePayload(exchange: string, digest: string | undefined): void {
-    this.payloadOfExchange.set(exchange, digest ?? '');
-    if (digest !== undefined) this.payloads.set(digest, exchange);
-  }
-
-  private async revisited({ fields }: WarcRecord): Promise<Uint8Array> {
-    const digest = fields.get('warc-payload-digest') ?? '';
-    const exchange = this.payloads.get(digest);
-    // A later capture may have taken that exchange.
-    if (exchange !== undefined && this.payloadOfExchange.get(exchange) === digest) {
-      const snapshot =
-        this.batch.get(exchange) ?? (this.begun && (await this.store.cache.get(this.begun.id, exchange)));
-      if (snapshot !== undefined) return snapshot.body;
-    }
-    throw new Unusable('it revisits a page that is not in the files before it');
+  /** A revisit's own headers hold, unless it has none or they only say "not modified". */
+  private async readRevisit(block: Buffer, method: string, original: Original | undefined): Promise<Response> {
+    const key = original?.fingerprint ?? '';
+    const page = this.batch.get(key) ?? (this.begun && (await this.store.cache.get(this.begun.id, key)));
+    if (page === undefined) throw new Unusable('it revisits a page that is not in the files before it');
+    const { status, headers, body } = page;
+    const text = block.toString('latin1').trim();
+    if (text === '') return { status, headers, body };
+    // Some tools cut the block before the blank line that ends the headers.
+    const own = await readResponse(Buffer.from(`${text}\r\n\r\n`, 'latin1'), method, this.maxBytes, body);
+    return own.status === 304 ? { status, headers, body } : own;
   }
 
   private async flush(): Promise<void> {

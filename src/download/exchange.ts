@@ -4,7 +4,7 @@ import { type BodyLimit, BodyReader } from './body/body-reader.js';
 import type { Connector } from './connect/connector.js';
 import type { Pool } from './connect/pool.js';
 import { causeOf, DownloadError, faultOf, type ResponseHead } from './faults.js';
-import type { BodyLength, Connection, Outgoing, Receiver } from './http/connection.js';
+import { type BodyLength, type Connection, type Outgoing, type Receiver, Refusal } from './http/connection.js';
 import { isPart } from './http/fields.js';
 import { isRedirect } from './location.js';
 
@@ -39,6 +39,7 @@ export class Exchange implements Receiver {
   private cancel: (() => void) | undefined;
   private connection: Connection | undefined;
   private isReusing: boolean = false;
+  private hasToldOfSending: boolean = false;
   private head: ResponseHead | null = null;
   private length: BodyLength | undefined;
   private body: BodyReader | undefined;
@@ -56,7 +57,7 @@ export class Exchange implements Receiver {
     });
     this.deadline = performance.now() + plan.timeoutMs;
     this.timer = setTimeout(() => this.fail(this.timedOut()), plan.timeoutMs);
-    const connection = pool.take(this.poolKey, plan.outgoing.method === 'GET' || plan.outgoing.method === 'HEAD');
+    const connection = pool.take(this.poolKey, this.isRead);
     this.isReusing = connection !== undefined;
     if (connection === undefined) this.dial();
     else this.send(connection);
@@ -69,7 +70,8 @@ export class Exchange implements Receiver {
   onSend(): void {
     if (this.state !== 'unsent') return;
     this.state = 'receiving';
-    this.plan.onSent?.();
+    if (!this.hasToldOfSending) this.plan.onSent?.();
+    this.hasToldOfSending = true;
   }
 
   onHead(head: ResponseHead, length: BodyLength): void {
@@ -114,7 +116,8 @@ export class Exchange implements Receiver {
   }
 
   onError(error: unknown): void {
-    if (this.state === 'unsent' && this.isReusing) {
+    if (error instanceof Refusal) this.onRefusal(error);
+    else if (this.state === 'unsent' && this.isReusing) {
       // The server had closed the idle connection, and nothing was written to it.
       this.isReusing = false;
       this.cancel?.();
@@ -125,9 +128,25 @@ export class Exchange implements Receiver {
     }
   }
 
+  private get isRead(): boolean {
+    return this.plan.outgoing.method === 'GET' || this.plan.outgoing.method === 'HEAD';
+  }
+
   /** A connection that only a named host may have must not serve a request without that right. */
   private get poolKey(): string {
     return this.plan.named ? `named ${this.plan.url.origin}` : this.plan.url.origin;
+  }
+
+  /** A request that the server has not acted on counts as unsent, so that a POST is tried again too. */
+  private onRefusal({ isUnprocessed, needsHttp1, message }: Refusal): void {
+    if (this.state !== 'receiving') return;
+    if (isUnprocessed) this.state = 'unsent';
+    if (needsHttp1) this.connector.http1Only.add(this.plan.url.origin);
+    if (!needsHttp1 || !(isUnprocessed || this.isRead)) return this.fail(faultOf('reset', message));
+    this.cancel?.();
+    this.state = 'unsent';
+    this.isReusing = false;
+    this.dial();
   }
 
   private dial(): void {

@@ -168,6 +168,36 @@ describe('importing', () => {
     expect([bodies, superseded]).toEqual([{ '/a': 'third', '/b': 'third' }, 2]);
   });
 
+  it.each([
+    ['an empty block and a digest', '', { 'WARC-Payload-Digest': 'sha1:X' }],
+    ['an empty block and a record id', '', { 'WARC-Refers-To': '<urn:a>' }],
+    ['an empty block and a URL', '', { 'WARC-Refers-To-Target-URI': 'http://a.test/a' }],
+    ['a 304', 'HTTP/1.1 304 Not Modified\r\n\r\n', { 'WARC-Refers-To': '<urn:a>' }],
+    ['unended headers', 'HTTP/1.1 200 OK\r\ncontent-type: text/html\r\n', { 'WARC-Payload-Digest': 'sha1:X' }],
+  ])('takes the earlier page for a revisit with %s', async (_, block, names) => {
+    const { snapshots, leftOut } = await importBytes(
+      Buffer.concat([
+        page('/a', 'body', { fields: { 'WARC-Payload-Digest': 'sha1:X', 'WARC-Record-ID': '<urn:a>' } }),
+        warcRecord({ 'WARC-Type': 'revisit', 'WARC-Target-URI': 'http://a.test/b', ...names }, Buffer.from(block)),
+      ]),
+    );
+    const { url, status, headers, body } = snapshots.at(-1);
+    expect(leftOut).toEqual([]);
+    expect([url, status, headers, String(body)]).toEqual(['http://a.test/b', 200, snapshots[0].headers, 'body']);
+  });
+
+  it("gives an empty revisit of a redirect its own target, and names one whose original it doesn't have", async () => {
+    const fields = { 'WARC-Payload-Digest': 'sha1:EMPTY' };
+    const moved = (path) => page(path, '', { status: 301, headers: `location: ${path}/\r\n`, fields });
+    const revisit = (path, names) =>
+      warcRecord({ 'WARC-Type': 'revisit', 'WARC-Target-URI': `http://a.test${path}`, ...names }, Buffer.alloc(0));
+    const { snapshots, leftOut } = await importBytes(
+      Buffer.concat([moved('/a'), moved('/b'), revisit('/a', fields), revisit('/b', { 'WARC-Refers-To': '<gone>' })]),
+    );
+    expect(snapshots.map(({ headers }) => headers.at(-1)[1])).toEqual(['/a/', '/b/']);
+    expect(leftOut).toMatchObject([{ url: 'http://a.test/b', reason: expect.stringContaining('not in the files') }]);
+  });
+
   it("doesn't take the answer to a POST for the page at its URL, whichever record comes first", async () => {
     const post = (body, id) =>
       warcRecord({ 'WARC-Type': 'request', 'WARC-Concurrent-To': id }, Buffer.from(`POST /a HTTP/1.1\r\n\r\n${body}`));

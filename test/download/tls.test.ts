@@ -8,6 +8,7 @@ import zlib from 'node:zlib';
 import { expect, it } from 'vitest';
 import { scratchFolder } from '../support/harness.js';
 import { client } from './support/client.js';
+import { legacyTlsServer } from './support/legacy-tls.js';
 import { httpProxy } from './support/proxies.js';
 import {
   certificate,
@@ -21,6 +22,12 @@ import {
 } from './support/servers.js';
 
 describeWithOpenssl('TLS', () => {
+  it('fetches from a TLS 1.2 server without RFC 5746, and still checks its certificate', async () => {
+    const url = `https://shop.test:${(await legacyTlsServer(respond('old'))).port}/`;
+    expect(await client({ ca: certificate().cert }).text(url)).toBe('old');
+    expect(await client().fault(url)).toMatchObject({ code: 'certificate' });
+  });
+
   it('refuses an unknown issuer or another name, for good and before anything is sent', async () => {
     const { port, origin, requests } = await rawServer(sayOk, { secure: certificate() });
     const refused = (words) => ({

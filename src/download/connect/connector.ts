@@ -34,6 +34,8 @@ export interface Dial {
 
 /** Opens connections: DNS, the guard, the proxy, TLS. */
 export class Connector {
+  /** The origins that have answered HTTP/2 with HTTP_1_1_REQUIRED. */
+  readonly http1Only: Set<string> = new Set();
   private readonly resolver: Resolver;
   private readonly guard: AddressGuard;
   private readonly proxyFor: ProxyChoice;
@@ -83,7 +85,7 @@ export class Connector {
   private async speak(socket: Socket, { url, onStep }: Dial): Promise<Connection> {
     if (url.protocol === 'http:') return new Http1Connection(socket);
     onStep('setting up TLS');
-    const protocols = this.settings.http2 ? ['h2', 'http/1.1'] : ['http/1.1'];
+    const protocols = this.settings.http2 && !this.http1Only.has(url.origin) ? ['h2', 'http/1.1'] : ['http/1.1'];
     const secured = await this.tls.secure(socket, endpointOf(url).host, protocols);
     return secured.alpnProtocol === 'h2' ? new Http2Connection(secured, url.origin) : new Http1Connection(secured);
   }

@@ -1,4 +1,4 @@
-import { X509Certificate } from 'node:crypto';
+import { constants, X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { isIP, type Socket } from 'node:net';
@@ -47,9 +47,11 @@ export class TlsClient {
   }
 
   async secure(socket: Socket, host: string, protocols: string[]): Promise<tls.TLSSocket> {
-    this.context ??= tls.createSecureContext(
-      this.authorities.length === 0 ? {} : { ca: [...usualAuthorities(), ...this.authorities] },
-    );
+    this.context ??= tls.createSecureContext({
+      ca: this.authorities.length === 0 ? undefined : [...usualAuthorities(), ...this.authorities],
+      // Browsers connect to a server that lacks RFC 5746, and OpenSSL 3 does so only when told to.
+      secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
+    });
     const secured = tls.connect({
       socket,
       host,

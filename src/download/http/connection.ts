@@ -25,6 +25,16 @@ export interface Receiver {
   onError(error: unknown): void;
 }
 
+/** An HTTP/2 server has turned a request away before any answer. RFC 9113, 7 and 8.7. */
+export class Refusal extends Error {
+  constructor(
+    readonly isUnprocessed: boolean,
+    readonly needsHttp1: boolean,
+  ) {
+    super(`the server turned the request away (${needsHttp1 ? 'HTTP_1_1_REQUIRED' : 'REFUSED_STREAM'})`);
+  }
+}
+
 /** One open socket to one origin. It never opens another, so no request can go out twice. */
 export interface Connection {
   /** Whether it carries many exchanges at once. */

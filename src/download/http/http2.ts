@@ -7,10 +7,11 @@ import {
 } from 'node:http2';
 import type { Socket } from 'node:net';
 import { causeOf, faultOf, type ResponseHead } from '../faults.js';
-import { type Connection, IDLE_MS, type Outgoing, type Receiver } from './connection.js';
+import { type Connection, IDLE_MS, type Outgoing, type Receiver, Refusal } from './connection.js';
 import { hasBody, MAX_HEAD_BYTES } from './fields.js';
 
 const STREAM_WINDOW = 1024 * 1024;
+const { NGHTTP2_HTTP_1_1_REQUIRED, NGHTTP2_REFUSED_STREAM } = constants;
 
 function headOf(fields: IncomingHttpHeaders): ResponseHead {
   const headers = Object.entries(fields)
@@ -43,6 +44,7 @@ export class Http2Connection implements Connection {
   /** A stream was given up, so the whole connection may be dead. Node 24 says nothing after some protocol errors. */
   private isSuspect: boolean = false;
   private readonly idleTimer: NodeJS.Timeout;
+  private goAway: { readonly code: number; readonly lastStream: number } | undefined;
 
   constructor(
     private readonly socket: Socket,
@@ -56,6 +58,7 @@ export class Http2Connection implements Connection {
     this.session.once('connect', () => this.isOpen && this.session.setLocalWindowSize(4 * STREAM_WINDOW));
     // Each stream hears of it too.
     this.session.on('error', () => {});
+    this.session.on('goaway', (code, lastStream) => (this.goAway = { code, lastStream }));
     this.idleTimer = setTimeout(() => this.streams === 0 && this.close(), IDLE_MS).unref();
   }
 
@@ -90,9 +93,14 @@ export class Http2Connection implements Connection {
     stream.on('end', () => {
       if (isAnswered && (bytesLeft === undefined ? hasEndMark() : bytesLeft === 0)) receiver.onEnd();
     });
-    stream.on('error', (error) => receiver.onError(faultOf('reset', `the server broke off: ${causeOf(error)}`)));
+    let hasFailed = false;
+    const fail = (error: Error): void => {
+      if (!hasFailed) receiver.onError((isAnswered ? undefined : this.readRefusal(stream)) ?? error);
+      hasFailed = true;
+    };
+    stream.on('error', (error) => fail(faultOf('reset', `the server broke off: ${causeOf(error)}`)));
     stream.on('close', () => {
-      receiver.onError(new Error('the stream closed'));
+      fail(new Error('the stream closed'));
       this.streams--;
       if (this.isOpen) this.idleTimer.refresh();
       else this.close();
@@ -113,5 +121,16 @@ export class Http2Connection implements Connection {
     // A polite close would wait for a server that may never answer.
     this.session.destroy();
     this.socket.destroy();
+  }
+
+  private readRefusal({ id = 0, rstCode }: ClientHttp2Stream): Refusal | undefined {
+    const { goAway } = this;
+    const needsHttp1 = rstCode === NGHTTP2_HTTP_1_1_REQUIRED || goAway?.code === NGHTTP2_HTTP_1_1_REQUIRED;
+    // After a GOAWAY, Node gives its code to every open stream, also to those that the server has taken.
+    const isUnprocessed =
+      goAway !== undefined && (id > goAway.lastStream || rstCode === goAway.code)
+        ? id > goAway.lastStream
+        : rstCode === NGHTTP2_REFUSED_STREAM || rstCode === NGHTTP2_HTTP_1_1_REQUIRED;
+    return isUnprocessed || needsHttp1 ? new Refusal(isUnprocessed, needsHttp1) : undefined;
   }
 }
