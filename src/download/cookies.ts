@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
-import { Cookie, CookieJar, getPublicSuffix, MemoryCookieStore } from 'tough-cookie';
+import { isIP } from 'node:net';
+import { Cookie, cookieCompare, CookieJar, getPublicSuffix, type MemoryCookieStore } from 'tough-cookie';
 import { hostnameOf } from '../model/urls.js';
 import { headerOf, type Order, type Snapshot } from '../model/visit.js';
 import type { ResponseHead } from './faults.js';
@@ -10,6 +11,8 @@ export interface CookieChange {
   readonly value: string | null;
 }
 
+export type CookieSource = ResponseHead & Pick<Snapshot, 'rendering'>;
+
 /** Chromium's limits. */
 const MOST_BYTES = 4096;
 const MOST_PER_DOMAIN = 180;
@@ -18,7 +21,7 @@ const LONGEST_LIFE_MS = 400 * 24 * 3600 * 1000;
 const MOST_FROM_OTHER_SITES = 200;
 
 /** The jar trims values, and the byte A0, which ends the UTF-8 of "à", counts as white space. This stands in for it. */
-const STAND_IN = '\ue0a0';
+export const STAND_IN: string = '\ue0a0';
 
 interface Kept {
   readonly cookie: Cookie;
@@ -26,15 +29,16 @@ interface Kept {
 }
 
 /** The jar unescapes a URL's path but not a cookie's, and finds nothing for a host that ends in a dot. */
-function forJar(url: string): URL {
+export function forJar(url: string): URL {
   const parsed = new URL(url);
   if (parsed.hostname.endsWith('.')) parsed.hostname = parsed.hostname.slice(0, -1);
   if (parsed.pathname.includes('%')) parsed.pathname = parsed.pathname.replaceAll('%', '%25');
   return parsed;
 }
 
-function identityOf({ domain, path, key }: Cookie): string {
-  return createHash('sha256').update(`${domain};${path};${key}`).digest('base64url');
+/** RFC 6265bis, 5.7: a host-only cookie and a domain cookie are two cookies, even if all else is the same. */
+function identityOf({ path, key, hostOnly }: Pick<Cookie, 'path' | 'key' | 'hostOnly'>): string {
+  return `${hostOnly === true};${path};${key}`;
 }
 
 /** As a time on this machine's clock. The jar would count Max-Age anew from each use. */
@@ -46,7 +50,7 @@ function expiryOf({ maxAge, expires }: Cookie, head: ResponseHead, now: number):
   return new Date(life > 0 ? now + Math.min(life, LONGEST_LIFE_MS) : 0);
 }
 
-function nameOf(pair: string): string {
+export function nameOf(pair: string): string {
   return pair.split('=', 1)[0].trim();
 }
 
@@ -82,8 +86,9 @@ export function plainCookieOf(saved: string): PlainCookie | undefined {
 
 /** One crawl's cookies. Each change is plain data, so that they can be kept across a resume. */
 export class Cookies {
-  private readonly store: MemoryCookieStore = new MemoryCookieStore();
-  private readonly jar: CookieJar = new CookieJar(this.store);
+  /** Two, since one jar would let a host-only cookie replace a domain cookie. */
+  private readonly hostJar: CookieJar = new CookieJar();
+  private domainJar: CookieJar | undefined;
   /** By domain, then by identity. The one that was set longest ago comes first. */
   private readonly kept: Map<string | null, Map<string, Kept>> = new Map();
   /** Cookies are sent in the order of their creation, so no two may share a time. */
@@ -91,10 +96,10 @@ export class Cookies {
 
   /** Takes the values that earlier changes left. */
   constructor(saved: Iterable<string> = []) {
-    for (const value of saved) {
+    for (const value of [...saved].flatMap((lines) => lines.split('\n'))) {
       const cookie = Cookie.fromJSON(value);
       if (cookie === undefined) continue;
-      void this.store.putCookie(cookie);
+      void this.jarFor(cookie.hostOnly === true).store.putCookie(cookie);
       this.keptFor(cookie).set(identityOf(cookie), { cookie, saved: value });
       this.lastCreation = Math.max(this.lastCreation, Number(cookie.creation));
     }
@@ -104,7 +109,7 @@ export class Cookies {
   attach<Sent extends Order>(request: Sent): Sent {
     if (this.kept.size === 0) return request;
     if (request.render !== undefined) return { ...request, jar: this.savedFor(request.url) };
-    const cookies = this.jar.getCookiesSync(forJar(request.url) as unknown as string, { sort: true });
+    const cookies = this.find(request.url).sort(cookieCompare);
     if (cookies.length === 0) return request;
     const own: string | undefined = request.headers.cookie;
     const taken = own?.split(';').map(nameOf) ?? [];
@@ -116,7 +121,7 @@ export class Cookies {
   /** Whether a cookie for the URL was first set at or after a moment. */
   hasOneSince(url: string, time: number): boolean {
     if (this.lastCreation < time) return false;
-    return this.jar.getCookiesSync(forJar(url) as unknown as string).some(({ creation }) => Number(creation) >= time);
+    return this.find(url).some(({ creation }) => Number(creation) >= time);
   }
 
   /** The saved cookies that a browser might send from a page: its site's, and those marked for use across sites. */
@@ -132,15 +137,20 @@ export class Cookies {
   }
 
   /** Takes in a response's cookies, and then those of its rendering, and gives what changed. */
-  receive(url: string, head: ResponseHead & Pick<Snapshot, 'rendering'>): CookieChange[] {
+  receive(url: string, head: CookieSource): CookieChange[] {
     const changes: CookieChange[] = [];
+    for (const cookie of this.accepted(url, head)) changes.push(...this.record(cookie));
+    return changes;
+  }
+
+  /** The cookies of a response that pass a browser's rules. One that is being deleted expires at 0. */
+  *accepted(url: string, head: CookieSource): Generator<Cookie> {
     for (const [name, line] of head.headers) {
       const cookie = name === 'set-cookie' ? this.accept(line, forJar(url), head) : undefined;
-      if (cookie !== undefined) changes.push(...this.record(cookie));
+      if (cookie !== undefined) yield cookie;
     }
     for (const [from, line] of head.rendering?.cookies ?? [])
-      changes.push(...this.receive(from, { status: head.status, headers: [['set-cookie', line]] }));
-    return changes;
+      yield* this.accepted(from, { status: head.status, headers: [['set-cookie', line]] });
   }
 
   private accept(line: string, url: URL, head: ResponseHead): Cookie | undefined {
@@ -152,36 +162,57 @@ export class Cookies {
     cookie.expires = expiryOf(cookie, head, now);
     cookie.maxAge = null;
     cookie.extensions = null;
-    // The jar takes a name without a dot, such as "intranet", for a public suffix.
-    if (cookie.domain === url.hostname && !url.hostname.includes('.')) cookie.domain = null;
+    // The jar takes a name without a dot, such as "intranet", for a public suffix. An address has no subdomains.
+    if (cookie.domain === url.hostname && (!url.hostname.includes('.') || isIP(url.hostname) !== 0))
+      cookie.domain = null;
     this.lastCreation = Math.max(now, this.lastCreation + 1);
-    return this.jar.setCookieSync(cookie, url, { ignoreError: true, now: new Date(this.lastCreation) });
+    return this.jarFor(!cookie.domain).setCookieSync(cookie, url, {
+      ignoreError: true,
+      now: new Date(this.lastCreation),
+    });
   }
 
   private record(cookie: Cookie): CookieChange[] {
     const kept = this.keptFor(cookie);
     const key = identityOf(cookie);
-    if (Number(cookie.expires) === 0) return this.remove(key, cookie);
+    if (Number(cookie.expires) === 0) return this.remove(cookie);
     const before = kept.get(key)?.saved;
     const saved = JSON.stringify({ ...cookie.toJSON(), lastAccessed: undefined });
     kept.delete(key);
     kept.set(key, { cookie, saved });
-    const changes = saved === before ? [] : [{ key, value: saved }];
+    const changes = saved === before ? [] : [this.describe(cookie)];
     if (kept.size <= MOST_PER_DOMAIN) return changes;
     // A site's session cookie reaches the root, and must outlast a flood of cookies for single pages.
     const entries = [...kept];
-    const [oldestKey, oldest] =
-      entries.find(([other, { cookie }]) => other !== key && cookie.path !== '/') ?? entries[0];
-    return [...changes, ...this.remove(oldestKey, oldest.cookie)];
+    const [, oldest] = entries.find(([other, { cookie }]) => other !== key && cookie.path !== '/') ?? entries[0];
+    return [...changes, ...this.remove(oldest.cookie)];
   }
 
-  private remove(key: string, cookie: Cookie): CookieChange[] {
-    const paths = this.store.idx[cookie.domain ?? ''];
+  private remove(cookie: Cookie): CookieChange[] {
+    const paths = (this.jarFor(cookie.hostOnly === true).store as MemoryCookieStore).idx[cookie.domain ?? ''];
     const path = cookie.path ?? '';
     delete paths[path]?.[cookie.key];
     // The store would keep an entry for every path that ever had a cookie.
     if (Object.keys(paths[path] ?? {}).length === 0) delete paths[path];
-    return this.keptFor(cookie).delete(key) ? [{ key, value: null }] : [];
+    return this.keptFor(cookie).delete(identityOf(cookie)) ? [this.describe(cookie)] : [];
+  }
+
+  /** A host-only cookie and its namesake for the domain are saved under one key, a line each. */
+  private describe(cookie: Cookie): CookieChange {
+    const { domain, path, key } = cookie;
+    const kept = this.keptFor(cookie);
+    const lines = [true, false].flatMap((hostOnly) => kept.get(identityOf({ path, key, hostOnly }))?.saved ?? []);
+    const digest = createHash('sha256').update(`${domain};${path};${key}`).digest('base64url');
+    return { key: digest, value: lines.join('\n') || null };
+  }
+
+  private find(url: string): Cookie[] {
+    const target = forJar(url) as unknown as string;
+    return this.hostJar.getCookiesSync(target).concat(this.domainJar?.getCookiesSync(target) ?? []);
+  }
+
+  private jarFor(isHostOnly: boolean): CookieJar {
+    return isHostOnly ? this.hostJar : (this.domainJar ??= new CookieJar());
   }
 
   private keptFor({ domain }: Cookie): Map<string, Kept> {

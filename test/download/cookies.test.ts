@@ -1,6 +1,8 @@
-import { expect, it, onTestFinished, vi } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { Cookies } from '../../src/download/cookies.js';
+import { Request } from '../../src/index.js';
 import { launchChromium } from '../support/chromium.js';
+import { project, redirect, site } from '../support/crawling.js';
 import { describeWithChromium } from '../support/needs.js';
 import { client } from './support/client.js';
 import { rawServer, respond } from './support/servers.js';
@@ -41,6 +43,71 @@ it('keeps order, replacement and deletion across a resume, and reports only what
   const resumed = afterResume(changes);
   expect(resumed.receive(SHOP, head('a=1', 'd=1'))).toHaveLength(1);
   expect([sentTo(cookies, SHOP), sentTo(resumed, SHOP)]).toEqual(['c=2; a=1', 'c=2; a=1; d=1']);
+});
+
+it.each([
+  [['sid=good; Domain=shop.test', 'sid=; Max-Age=0'], 'sid=good', 'sid=good'],
+  [['sid=host', 'sid=; Max-Age=0; Domain=shop.test'], 'sid=host', undefined],
+  [['sid=all; Domain=shop.test', 'x=1', 'sid=host'], 'sid=all; x=1; sid=host', 'sid=all'],
+  [['sid=1', 'sid=2; Domain=.shop.test', 'sid=3', 'sid=4; Domain=shop.test'], 'sid=3; sid=4', 'sid=4'],
+  [['sid=1', 'sid=2; Domain=shop.test', 'sid=; Max-Age=0; Domain=shop.test'], 'sid=1', undefined],
+  [['sid=1', 'sid=2; Domain='], 'sid=2', undefined],
+])('tells host-only cookies from domain cookies in %j, with a resume at any point', (lines, toHost, toSubdomain) => {
+  for (let resumeAt = 0; resumeAt <= lines.length; resumeAt++) {
+    const changes = new Cookies().receive('http://shop.test/', head(...lines.slice(0, resumeAt)));
+    const cookies = afterResume(changes);
+    changes.push(...cookies.receive('http://shop.test/', head(...lines.slice(resumeAt))));
+    for (const jar of [cookies, afterResume(changes)])
+      expect([sentTo(jar, 'http://shop.test/'), sentTo(jar, 'http://a.shop.test/')]).toEqual([toHost, toSubdomain]);
+  }
+});
+
+describe("a request's own Cookie header", () => {
+  const renew = (location, ...lines) => redirect(location, 302, { 'set-cookie': lines });
+  const crawlWith = (origin, cookies, settings = {}) => {
+    const start = () => cookies.map(([path, cookie]) => new Request(origin + path, { headers: { cookie } }));
+    return project({ start }, settings);
+  };
+
+  it.each([
+    [['ticket=second'], 'ticket=second; own=1', 'ticket=second; own=1'],
+    [['ticket=; Max-Age=0', 'new=1'], 'own=1; new=1', 'own=1; new=1'],
+    [['ticket=second; Path=/end'], 'ticket=first; own=1', 'ticket=second; own=1'],
+    [['ticket=second; Domain=other.test'], 'ticket=first; own=1', 'ticket=first; own=1'],
+    [['ticket=second', 'ticket=; Max-Age=0; Path=/end'], 'ticket=second; own=1', 'ticket=second; own=1'],
+  ])('follows what a redirect sets in %j, across a resume too', async (lines, atStep, atEnd) => {
+    const stop = new AbortController();
+    const { origin, log } = await site({
+      '/': (response) => (stop.abort(), renew('/step', ...lines)(response)),
+      '/step': redirect('/end'),
+      '/end': 'end',
+    });
+    const spider = crawlWith(origin, [['/', 'ticket=first; own=1']]);
+    await spider.crawl({}, { signal: stop.signal });
+    expect(await spider.crawl()).toMatchObject({ isResumed: true, paths: ['/end'] });
+    expect(log.map(({ headers }) => headers.cookie)).toEqual(['ticket=first; own=1', atStep, atEnd]);
+    expect((await spider.reparse()).paths).toEqual(['/end']);
+  });
+
+  it("is not renewed by another request's redirect, or with cookies off", async () => {
+    const routes = { '/a': renew('/a/end', 'ticket=a2'), '/b': renew('/b/end', 'ticket=b2'), '*': 'end' };
+    for (const [cookies, last] of [
+      [true, 2],
+      [false, 1],
+    ]) {
+      const { origin, hits } = await site(routes);
+      await crawlWith(
+        origin,
+        [
+          ['/a', 'ticket=a1'],
+          ['/b', 'ticket=b1'],
+        ],
+        { cookies },
+      ).crawl();
+      const sent = ['/a/end', '/b/end'].map((url) => hits(url)[0].headers.cookie);
+      expect(sent).toEqual([`ticket=a${last}`, `ticket=b${last}`]);
+    }
+  });
 });
 
 it('counts Max-Age from when a cookie was set, however often it is used', () => {

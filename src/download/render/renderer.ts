@@ -13,6 +13,7 @@ import type { Downloader, ExchangeOptions } from '../downloader.js';
 import { DownloadError, faultOf } from '../faults.js';
 import { hasBody } from '../http/fields.js';
 import { isRedirect } from '../location.js';
+import { readRenewals, withRenewals } from '../own-cookies.js';
 import type { DownloadSettings } from '../settings.js';
 import { Browser } from './browser.js';
 import type { Response } from './interception.js';
@@ -83,13 +84,15 @@ export class Renderer {
     const decoded = hasBody(request.method, response) ? htmlOf(response, settings) : undefined;
     if (decoded === undefined) return response;
     if (settings.cookies) cookies.receive(request.url, response);
+    const renewals = settings.cookies ? readRenewals(request.headers.cookie ?? '', request.url, response) : [];
+    const renewed = { ...request, headers: withRenewals(request.headers, request.url, renewals) };
     const headers = response.headers.filter(([name]) => name !== 'set-cookie');
     const stops = [this.closing.signal, ...(options.signal === undefined ? [] : [options.signal])];
     const parts: TabParts = {
       settings,
       downloader: this.forSubRequests,
       // An error page has none of what the spider waits for.
-      order: { ...request, render: isSuccess(response.status) ? render : {}, jar: cookies.savedFor(request.url) },
+      order: { ...renewed, render: isSuccess(response.status) ? render : {}, jar: cookies.savedFor(request.url) },
       named: options.named === true,
       document: withBody({ ...response, headers }, response.body, decoded.name),
       signal: AbortSignal.any(stops),

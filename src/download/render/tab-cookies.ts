@@ -54,7 +54,11 @@ export async function lendCookies(
   url: URL,
   ownHeader: string = '',
 ): Promise<() => Promise<Rendering['cookies']>> {
-  const lent = [...jar.flatMap((saved) => plainCookieOf(saved) ?? []).map(lentOf), ...ownCookies(url, ownHeader)];
+  const own = ownCookies(url, ownHeader);
+  const isOverruled = ({ name, domain }: PlainCookie): boolean =>
+    `.${url.hostname}`.endsWith(`.${domain}`) && own.some((each) => each.name === name);
+  const kept = jar.flatMap((saved) => plainCookieOf(saved) ?? []).filter((cookie) => !isOverruled(cookie));
+  const lent = [...kept.map(lentOf), ...own];
   // One cookie that the browser refuses must not keep the others out.
   await context.addCookies(lent).catch(async () => {
     for (const cookie of lent) await context.addCookies([cookie]).catch(() => {});
