@@ -10,6 +10,10 @@ export interface Order extends HttpRequest {
   readonly render?: RenderOptions;
   /** For a page that is rendered: the saved cookies that it and its sub-requests may need. */
   readonly jar?: readonly string[];
+  /** For a page that is rendered: it will be tried again if it has a `setback`. */
+  readonly willRetry?: boolean;
+  /** For a page that is rendered: the spider has said that it may be repeated, with all that its scripts send. */
+  readonly idempotent?: boolean;
 }
 
 /** Stands for the user name and password that were taken out of a URL. It holds only at their origin. */
@@ -55,7 +59,11 @@ export interface Rendering {
   readonly cookies: readonly (readonly [url: string, setCookie: string])[];
   readonly notices: readonly Notice[];
   /** A sub-request to the page's own site that may go better on another try, with the response if there was one. */
-  readonly setback?: Pick<Snapshot, 'url'> & { readonly head: Pick<Snapshot, 'status' | 'headers'> | null };
+  readonly setback?: Pick<Snapshot, 'url'> & {
+    readonly head: Pick<Snapshot, 'status' | 'headers'> | null;
+    /** Another try would repeat a POST that a script has sent. */
+    readonly isFinal?: boolean;
+  };
 }
 
 /** One response, as it came but for its Content-Encoding. */
@@ -137,7 +145,7 @@ export class FetchError extends Error {
   }
 }
 
-export function isIdempotent({ idempotent, method }: Visit): boolean {
+export function isIdempotent({ idempotent, method }: Pick<Visit, 'idempotent' | 'method'>): boolean {
   return idempotent ?? IDEMPOTENT_METHODS.has(method);
 }
 

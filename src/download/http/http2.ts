@@ -58,7 +58,7 @@ export class Http2Connection implements Connection {
     this.session.once('connect', () => this.isOpen && this.session.setLocalWindowSize(4 * STREAM_WINDOW));
     // Each stream hears of it too.
     this.session.on('error', () => {});
-    this.session.on('goaway', (code, lastStream) => (this.goAway = { code, lastStream }));
+    this.session.on('goaway', (code: number, lastStream: number) => (this.goAway = { code, lastStream }));
     this.idleTimer = setTimeout(() => this.streams === 0 && this.close(), IDLE_MS).unref();
   }
 
