@@ -43,6 +43,8 @@ export interface Fault {
   readonly sent: boolean;
   /** The status and headers, if they came before the fault. Their cookies and Retry-After still count. */
   readonly head: ResponseHead | null;
+  /** Another try would repeat a POST that a page's script has sent. */
+  readonly isFinal?: boolean;
 }
 
 export class DownloadError extends FetchError {
@@ -54,7 +56,7 @@ export class DownloadError extends FetchError {
 
   /** Says nothing of whether the request is safe to send twice: see `fault.sent`. */
   get retryable(): boolean {
-    return IS_RETRYABLE[this.fault.code];
+    return IS_RETRYABLE[this.fault.code] && this.fault.isFinal !== true;
   }
 }
 

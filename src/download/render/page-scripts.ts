@@ -1,39 +1,22 @@
 /** The code that runs in a tab. */
-
-/** A timer up to this long may be the one that builds the page. Longer ones are taken for background work. */
-export const LONGEST_TIMER_MS: number = 3000;
+import { type PendingWork, TRACK_WORK } from './pending-work.js';
 
 export interface Pulse {
   readonly isParsed: boolean;
   /** A navigation that led nowhere, or `stop()`, ended the parsing early. */
   readonly isCutShort: boolean;
-  /** Grows whenever the document changes. */
+  /** Grows whenever the document changes, or a script posts itself a message. */
   readonly changes: number;
-  readonly hasTimers: boolean;
+  readonly work: PendingWork;
 }
 
 /** Runs before the page's own scripts, and among them, since it must see their timers. */
-export const WATCH: string = `if (window === top) {
-  const { setTimeout: after } = window;
-  const timers = new Set();
+export const WATCH: string = `(() => {
+  ${TRACK_WORK}
+  if (window !== top) return;
   let changes = 0;
-  for (const name of ['setTimeout', 'setInterval']) {
-    window[name] = new Proxy(window[name], {
-      apply(start, self, args) {
-        const id = Reflect.apply(start, self, args);
-        if (!(args[1] > ${LONGEST_TIMER_MS})) {
-          timers.add(id);
-          after(() => timers.delete(id), args[1]);
-        }
-        return id;
-      },
-    });
-  }
-  for (const name of ['clearTimeout', 'clearInterval']) {
-    window[name] = new Proxy(window[name], {
-      apply: (stop, self, args) => (timers.delete(args[0]), Reflect.apply(stop, self, args)),
-    });
-  }
+  // Schedulers and polyfills post to a port where others set a timer.
+  wrap(MessagePort.prototype, 'postMessage', (post, self, args) => (changes++, Reflect.apply(post, self, args)));
   // An animation changes nothing but styles.
   new MutationObserver((records) => records.some((each) => each.attributeName !== 'style') && changes++)
     .observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
@@ -45,10 +28,10 @@ export const WATCH: string = `if (window === top) {
       isParsed: reachedEnd || state() !== 'loading',
       isCutShort: !reachedEnd && state() === 'complete',
       changes,
-      hasTimers: timers.size > 0,
+      work: pendingWork(),
     }),
   });
-}`;
+})();`;
 
 export const PULSE: string = '__weirPulse()';
 

@@ -17,9 +17,11 @@ import { readRenewals, withRenewals } from '../own-cookies.js';
 import type { DownloadSettings } from '../settings.js';
 import { Browser } from './browser.js';
 import type { Response } from './interception.js';
+import { shortened } from './remarks.js';
 import { type Rendered, Tab, type TabParts } from './tab.js';
 
-export type RenderSettings = DownloadSettings & EncodingSettings & { readonly metaRefresh: boolean };
+export type RenderSettings = DownloadSettings &
+  EncodingSettings & { readonly metaRefresh: boolean; readonly retries: number; readonly retryDelayMs: number };
 
 /** These describe the bytes that came. Without the validators, a rendered page is never taken to be unchanged. */
 const ABOUT_THE_BYTES = /^(?:content-(?:type|length|encoding|disposition)|transfer-encoding|etag|last-modified)$/;
@@ -95,13 +97,20 @@ export class Renderer {
       order: { ...renewed, render: isSuccess(response.status) ? render : {}, jar: cookies.savedFor(request.url) },
       named: options.named === true,
       document: withBody({ ...response, headers }, response.body, decoded.name),
+      unsafeRequests: new Set(),
       signal: AbortSignal.any(stops),
     };
     try {
-      return snapshotOf(response, decoded, await this.tabs.add(() => this.render(parts)));
+      const rendered = await this.tabs.add(() => this.render(parts));
+      const setback = rendered.setback && { ...rendered.setback, isFinal: parts.unsafeRequests.size > 0 };
+      return snapshotOf(response, decoded, { ...rendered, setback });
     } catch (error) {
-      const { fault } = error instanceof DownloadError ? error : faultOf('browser', messageOf(error));
-      throw new DownloadError({ ...fault, sent: true, head: { status: response.status, headers: response.headers } });
+      const { fault, retryable } = error instanceof DownloadError ? error : faultOf('browser', messageOf(error));
+      const head = { status: response.status, headers: response.headers };
+      const [unsafe] = parts.unsafeRequests;
+      if (!retryable || parts.unsafeRequests.size === 0) throw new DownloadError({ ...fault, sent: true, head });
+      const why = `It is not tried again, since its script has sent a ${unsafe.method} to ${shortened(unsafe.url)}`;
+      throw new DownloadError({ ...fault, message: `${fault.message}. ${why}`, sent: true, head, isFinal: true });
     }
   }
 
@@ -119,7 +128,8 @@ export class Renderer {
       return new Tab(await this.browser(), parts).render();
     };
     return attempt().catch((error: unknown) => {
-      if (error instanceof DownloadError && error.fault.code === 'browser') return attempt();
+      const hasCrashed = error instanceof DownloadError && error.fault.code === 'browser';
+      if (hasCrashed && parts.unsafeRequests.size === 0) return attempt();
       throw error;
     });
   }

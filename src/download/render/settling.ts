@@ -1,14 +1,15 @@
 /** Decides when a page's scripts have run. Time is counted in looks at the page, which a busy machine slows too. */
-import { LONGEST_TIMER_MS, type Pulse } from './page-scripts.js';
+import type { Pulse } from './page-scripts.js';
+import { LONGEST_TIMER_MS } from './pending-work.js';
 
 export const LOOK_MS: number = 100;
 /** With nothing happening for this long, a page is done. */
 const QUIET_LOOKS = 5;
-/** Timers that do nothing but set the next one must not hold a page for ever. */
-const TIMER_LOOKS = LONGEST_TIMER_MS / LOOK_MS + QUIET_LOOKS;
-/** A page that never rests, as with a ticker, is taken after it has waited for no server for this long. */
+/** A loop that only redraws holds the page for this long after the last request, or the last time that it grew. */
+const REDRAW_MS = 2200;
+/** A page that never rests, as with a ticker or a poll, is taken after it has waited for no server for this long. */
 const PATIENCE_MS = 5000;
-/** Once the awaited selector has come, the rest of what comes with it gets this long. */
+/** Once the awaited selector or timer has come, the rest of what comes with it gets this long. */
 const GRACE_MS = 2000;
 
 export interface Look extends Pulse {
@@ -23,6 +24,11 @@ export class Settling {
   private idleMs: number = 0;
   private lastLookAt: number = performance.now();
   private latest: Look | undefined;
+  private readonly startedAt: number = performance.now();
+  private largestSize: number = 0;
+  /** These two are readings of `idleMs`. */
+  private lastNewsAt: number = 0;
+  private lastDueAt: number = -Infinity;
 
   constructor(private readonly timeoutMs: number) {}
 
@@ -31,7 +37,12 @@ export class Settling {
     const isIdle = look.isParsed && !look.isWaiting;
     this.quietLooks = isIdle && activity === this.activity ? this.quietLooks + 1 : 0;
     if (isIdle) this.idleMs += Math.min(now - this.lastLookAt, QUIET_LOOKS * LOOK_MS);
+    const { redrawnSize = 0 } = look.work;
+    if (look.requests !== this.latest?.requests || (this.largestSize > 0 && redrawnSize > this.largestSize))
+      this.lastNewsAt = this.idleMs;
+    this.largestSize = Math.max(this.largestSize, redrawnSize);
     [this.activity, this.lastLookAt, this.latest] = [activity, now, look];
+    if (this.isWorkDue) this.lastDueAt = this.idleMs;
   }
 
   get isCutShort(): boolean {
@@ -43,11 +54,18 @@ export class Settling {
   }
 
   get isDone(): boolean {
-    return this.latest?.hasTimers === true ? this.quietLooks >= TIMER_LOOKS : this.isQuiet;
+    if (!this.isQuiet || this.isWorkDue) return false;
+    const { isPolling, redrawnSize } = this.latest?.work ?? {};
+    const mayBringMore = isPolling === true || (redrawnSize !== undefined && this.idleMs - this.lastNewsAt < REDRAW_MS);
+    return !mayBringMore || this.idleMs >= this.patienceMs || !this.hasTimeFor(0);
   }
 
   get isRestless(): boolean {
-    return this.latest?.isWaiting === false && this.idleMs >= Math.min(PATIENCE_MS, this.timeoutMs / 2);
+    return this.latest?.isWaiting === false && this.idleMs >= Math.max(this.patienceMs, this.lastDueAt + this.graceMs);
+  }
+
+  get pendingWork(): string | undefined {
+    return this.latest?.work.example;
   }
 
   get graceMs(): number {
@@ -57,5 +75,19 @@ export class Settling {
   /** The page has given no answer for a long time, so a script holds it. */
   get isStuck(): boolean {
     return performance.now() - this.lastLookAt > this.timeoutMs / 2;
+  }
+
+  private get patienceMs(): number {
+    return Math.min(PATIENCE_MS, this.timeoutMs / 2);
+  }
+
+  private get isWorkDue(): boolean {
+    const { dueInMs = Infinity } = this.latest?.work ?? {};
+    return this.idleMs + dueInMs < LONGEST_TIMER_MS && this.hasTimeFor(dueInMs);
+  }
+
+  /** A wait for what may be nothing must not fail the page at its timeout. */
+  private hasTimeFor(ms: number): boolean {
+    return performance.now() + ms - this.startedAt < this.timeoutMs * 0.6;
   }
 }
