@@ -7,6 +7,7 @@ const LABELS = {
   request: 'rendered without a sub-request',
   script: 'with a script error',
   busy: 'taken while still changing',
+  pending: 'taken with work still pending',
   cut: 'that a script cut short',
   form: 'with a form that a script tried to submit',
   shadow: 'with text in shadow DOM',

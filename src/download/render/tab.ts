@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, CDPSession } from 'playwright-core';
 import { messageOf } from '../../model/errors.js';
 import { maskSecrets } from '../../model/masking.js';
+import type { HttpRequest } from '../../model/request.js';
 import { splitUserInfo } from '../../model/urls.js';
 import type { Order, Rendering } from '../../model/visit.js';
 import { type Page, parse } from '../../page/page.js';
@@ -24,6 +25,8 @@ export interface TabParts {
   readonly order: Order;
   readonly named: boolean;
   readonly document: Response;
+  /** See `SubRequestParts`. */
+  readonly unsafeRequests: Set<HttpRequest>;
   readonly signal: AbortSignal;
 }
 
@@ -127,7 +130,7 @@ export class Tab {
     const cookies = await cookieChanges();
     const { destination } = interception;
     if (destination !== undefined || taken === undefined)
-      return { html: undefined, url: destination ?? url.href, cookies, remarks };
+      return { html: undefined, url: destination ?? url.href, cookies, remarks, setback: subRequests.heldBackFor };
 
     if (settling.isCutShort) remarks.add('cut', 'a script stopped it from loading, so its end may be missing');
     const misplaced = firstMisplaced(taken.outline, taken.page);
@@ -170,6 +173,8 @@ export class Tab {
       if (waitFor === undefined) {
         if (!settling.isDone && !settling.isRestless) continue;
         if (!settling.isDone) remarks.add('busy', 'its scripts were still at work. waitFor can say when it is ready');
+        else if (settling.pendingWork !== undefined)
+          remarks.add('pending', `it still had ${settling.pendingWork}. waitFor can say when it is ready`);
         return this.take();
       }
       const isDue = settling.isQuiet || performance.now() - (foundAt ?? Infinity) >= settling.graceMs;

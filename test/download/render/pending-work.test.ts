@@ -53,10 +53,10 @@ describeWithChromium('a page whose scripts have work pending', () => {
   });
 
   it('is not held by a clock, and is by a poll beside it', async () => {
-    const clock = `setInterval(() => ${tick} === 3 && say('fourth tick'), 1200);`;
-    const poll = `let n = 0; const id = setInterval(() => ++n === 32 && (clearInterval(id), show()), 100)`;
+    const clock = `setInterval(() => ${tick} === 1 && say('second tick'), 2200);`;
+    const poll = `let n = 0; const id = setInterval(() => ++n === 35 && (clearInterval(id), show()), 100)`;
     const { alone, beside } = await renderAll({ alone: clock, beside: clock + poll });
-    expect(alone).toEqual([expect.stringContaining('an interval of 1200 ms')]);
+    expect(alone).toEqual([expect.stringContaining('an interval of 2200 ms')]);
     expect(beside[0]).toBe('late');
   });
 });
