@@ -1,4 +1,4 @@
-export { type Crawl, crawl, CrawlError, type CrawlOptions } from './program/crawl.js';
+export { accept, type AcceptOptions, type Crawl, crawl, CrawlError, type CrawlOptions } from './program/crawl.js';
 export { parseRobots, type Robots } from './crawl/robots/robots.js';
 export type { SitemapEntry } from './crawl/sitemaps/read.js';
 export { type SitemapRule, SitemapSpider } from './crawl/sitemaps/sitemap-spider.js';
@@ -20,8 +20,9 @@ export { type Page, parse } from './page/page.js';
 export type { Selection, SelectionList } from './page/selection.js';
 export type { TableOptions } from './page/table.js';
 export { type CallbackResult, runCallback, type YieldedRequest } from './project/run-callback.js';
+export type { Checks } from './spider/checks.js';
 export { CrawlSpider, type LinkRule } from './spider/crawl-spider.js';
-export type { Checks, Transform } from './spider/items.js';
+export type { Transform } from './spider/items.js';
 export type { HttpResponse, Middleware } from './spider/middleware.js';
 export type { RunEnd, RunStart, RunSummary } from './spider/run.js';
 export type { Settings } from './spider/settings.js';

@@ -1,5 +1,7 @@
 /** Decides which runs a prune takes, so that no run that stays loses a page. */
+import { listBaselines, seriesKey } from '../crawl/baseline.js';
 import { UsageError } from '../model/errors.js';
+import type { StoredRuns } from '../store/history.js';
 import type { RunRecord } from '../store/tables.js';
 
 const UNITS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
@@ -61,4 +63,28 @@ function aged(all: readonly RunRecord[], { spider, before = Infinity, keep = 0 }
 
 export function chooseRuns(all: readonly RunRecord[], rules: PruneRules): RunRecord[] {
   return rules.runs.length > 0 ? named(all, rules) : aged(all, rules);
+}
+
+export interface PruneChoice {
+  readonly chosen: readonly RunRecord[];
+  /** The baselines among them, and those that the rules would have taken too. */
+  readonly lostBaselines: readonly RunRecord[];
+  readonly sparedBaselines: readonly RunRecord[];
+}
+
+/** A rule spares a baseline, with its crawl, unless its whole series has passed the age or `keep` is 0. */
+export function planPrune(store: StoredRuns, rules: PruneRules): PruneChoice {
+  const all = store.runs();
+  const due = chooseRuns(all, rules);
+  const baselines = listBaselines(store).filter(({ id }) => due.some((run) => run.id === id));
+  const inUse = new Set(all.flatMap((run) => (due.includes(run) ? [] : seriesKey(run, all))));
+  const keepsEach = rules.before === undefined && rules.keep !== 0;
+  const sparedBaselines =
+    rules.runs.length > 0 ? [] : baselines.filter((run) => keepsEach || inUse.has(seriesKey(run, all)));
+  const spared = new Set(sparedBaselines.map(({ id, replays }) => replays ?? id));
+  return {
+    chosen: due.filter(({ id, replays }) => !spared.has(replays ?? id)),
+    lostBaselines: baselines.filter(({ id, replays }) => !spared.has(replays ?? id)),
+    sparedBaselines,
+  };
 }

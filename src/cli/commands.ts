@@ -1,5 +1,6 @@
 /** Commands import what they need inside their handlers, so that listing them costs next to nothing. */
 import type { CommandModule } from 'yargs';
+import { acceptCommand } from './accept.js';
 import { cacheCommand } from './cache.js';
 import { compareCommand } from './compare.js';
 import { crawlCommand } from './crawl.js';
@@ -24,7 +25,7 @@ export type Command = Pick<CommandModule, 'command' | 'aliases' | 'describe'>;
 /** By the heading that each has in `weir --help`. */
 export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {
   Projects: [newCommand, generateCommand, listCommand, practiceCommand],
-  Crawling: [crawlCommand, reparseCommand, workerCommand, runsCommand, diffCommand, cacheCommand],
+  Crawling: [crawlCommand, reparseCommand, workerCommand, runsCommand, acceptCommand, diffCommand, cacheCommand],
   'Looking around': [shellCommand, fetchCommand, whyCommand, compareCommand, encodingsCommand],
   Other: [fixTextCommand, versionCommand],
 };

@@ -20,12 +20,13 @@ const ECHO_MS = 100;
 
 type RunKind = Result['run']['kind'];
 
-const STOPPING: Readonly<Record<RunKind | 'worker', { readonly first: string; readonly second: string }>> = {
+const STOPPING: Readonly<Record<RunKind | 'accept' | 'worker', { readonly first: string; readonly second: string }>> = {
   crawl: {
     first: 'Stopping once the requests in flight are done.',
     second: 'Stopped. Run the same command to resume.',
   },
   reparse: { first: 'Stopping.', second: 'Stopped. The crawl and its pages are as they were.' },
+  accept: { first: 'Stopping.', second: 'Stopped. Run the same command to go on.' },
   worker: {
     first: 'Stopping once the work in hand is done.',
     second: 'Stopped. Other workers will take over its work.',
@@ -51,7 +52,7 @@ export function jobArguments(yargs: Argv): Argv<JobArguments> {
 }
 
 /** The first signal lets what is in flight finish. The second ends the process, which loses nothing either. */
-export function stopOnSignals(reporter: Reporter, kind: keyof typeof STOPPING): AbortSignal {
+export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof typeof STOPPING): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
   const onSignal = (): void => {
@@ -95,7 +96,8 @@ export async function runJob(
       : await (await import('../cluster/coordinator/connect.js')).connectorFor(argv.cluster, loaded);
   const outputs = await planOutputs({ append: argv.output, replace: argv.overwrite }, settings);
   const hasOutputs = argv.output.length + argv.overwrite.length > 0;
-  const reporter = reporterFor(settings, { spider: argv.spider, hasOutputs });
+  const storeSettings = argv.set.filter((setting) => /^(?:dataDir|pageStore)=/.test(setting));
+  const reporter = reporterFor(settings, { spider: argv.spider, hasOutputs, storeSettings });
   const overridden = overriddenNames(overrides, process.env);
   // With nothing left to wait for, Node would end the process without a word.
   const onStranded = (): void => {

@@ -11,7 +11,7 @@ import type { Notice } from '../model/visit.js';
 import type { Settings } from '../spider/settings.js';
 import type { RunRecord } from '../store/tables.js';
 import { progressBar } from './progress-bar.js';
-import { type Command, summaryLines } from './summary-lines.js';
+import { acceptCommandFor, type Command, summaryLines } from './summary-lines.js';
 import { count } from './terminal.js';
 
 const LIVE_EVERY_MS = 200;
@@ -136,6 +136,13 @@ class TextReporter extends Reporter {
 
 /** One object a line, with `time` and `event`. */
 class JsonReporter extends Reporter {
+  constructor(
+    everyMs: number,
+    private readonly command: Command,
+  ) {
+    super(everyMs);
+  }
+
   failure(failure: Failure): void {
     this.log('failure', failure);
   }
@@ -162,7 +169,11 @@ class JsonReporter extends Reporter {
       run: run.id,
       stoppedBy,
       failed: hasFailed,
+      good: run.verdict === 'good',
       failedChecks,
+      keptFiles: result.keptFiles,
+      heldSinks: result.heldSinks,
+      accept: acceptCommandFor(result, this.command),
       invalidFile,
       seconds,
       queued,
@@ -181,6 +192,6 @@ class JsonReporter extends Reporter {
 }
 
 export function reporterFor({ logFormat, logEveryMs }: Settings, command: Command): Reporter {
-  if (logFormat === 'json') return new JsonReporter(logEveryMs);
+  if (logFormat === 'json') return new JsonReporter(logEveryMs, command);
   return new TextReporter(logEveryMs, process.stderr.isTTY && process.env.TERM !== 'dumb', command);
 }

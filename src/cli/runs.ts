@@ -9,6 +9,8 @@ interface Arguments extends StoreArguments {
   readonly missing: string | undefined;
 }
 
+type Row = RunFacts & { readonly accepted: boolean; readonly baseline: boolean };
+
 const HEADINGS = ['id', 'spider', 'kind', 'started', 'pages', 'items', 'errors', 'notes'];
 const FIGURES: ReadonlySet<string> = new Set(['pages', 'items', 'errors']);
 
@@ -17,9 +19,10 @@ function localTime(iso: string): string {
   return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
 }
 
-function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...run }: RunFacts): string[] {
+function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...run }: Row): string[] {
   const notes = [
-    ...(run.finished ? [] : ['unfinished']),
+    run.verdict ?? (run.finished ? 'imported' : 'unfinished'),
+    ...(['accepted', 'baseline'] as const).filter((mark) => run[mark]),
     ...(run.missing === 0 ? [] : [`${count(run.missing, 'request')} missing`]),
     ...Object.entries(run.args).map(([name, value]) => `-a ${shellWord(`${name}=${value}`)}`),
   ];
@@ -30,8 +33,9 @@ function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...
 
 async function handler(argv: Arguments): Promise<void> {
   const id = argv.missing === undefined ? undefined : wholeNumberIn("A run's id", argv.missing);
-  const [{ factsOf, missingIn, runNumbered }, { contextOf, withStore }] = await Promise.all([
+  const [{ factsOf, missingIn, runNumbered }, { listBaselines }, { contextOf, withStore }] = await Promise.all([
     import('../reparse/runs.js'),
+    import('../crawl/baseline.js'),
     import('./open-store.js'),
   ]);
   const context = await contextOf(argv);
@@ -45,7 +49,12 @@ async function handler(argv: Arguments): Promise<void> {
       return;
     }
     const own = store.runs().filter((run) => (spider ?? run.spider) === run.spider);
-    const runs = own.toReversed().map((run) => factsOf(store, run));
+    const baselines = new Set(listBaselines(store).map((run) => run.id));
+    const runs = own.toReversed().map((run): Row => ({
+      ...factsOf(store, run),
+      accepted: run.isAccepted === true,
+      baseline: baselines.has(run.id),
+    }));
     if (argv.json) printJsonLine(runs);
     else if (runs.length > 0) printTable([HEADINGS, ...runs.map(rowOf)], (column) => FIGURES.has(HEADINGS[column]));
     else say(`There are no runs${spider === undefined ? '' : ` of "${spider}"`} in ${store.folder}.`);
@@ -54,7 +63,7 @@ async function handler(argv: Arguments): Promise<void> {
 
 export const runsCommand: CommandModule<object, Arguments> = {
   command: 'runs [spider]',
-  describe: 'List the stored crawls and reparses',
+  describe: 'List the stored crawls and reparses, and which are good',
   builder: (yargs) =>
     yargs
       .positional('spider', { type: 'string', describe: "Only this spider's: its name, or its file" })

@@ -1,13 +1,15 @@
-import { relative } from 'node:path';
 import type { Result } from '../crawl/job.js';
 import type { Summary } from '../crawl/summary.js';
 import type { FailureKind } from '../model/request.js';
+import { keptFileLine, shortPath } from '../output/replace.js';
 import { count, shellWord } from './terminal.js';
 
 export interface Command {
   /** As it was typed: a name or a file. */
   readonly spider: string;
   readonly hasOutputs: boolean;
+  /** Those given with `-s` that say where the store is. */
+  readonly storeSettings?: readonly string[];
 }
 
 const HOSTS_SHOWN = 5;
@@ -60,9 +62,8 @@ function mergeLines({ merged }: Summary): string[] {
 function invalidLines({ summary, invalidFile }: Result): string[] {
   if (invalidFile === undefined) return [];
   const issues = summary.issues.toSorted((a, b) => b.count - a.count).slice(0, ISSUES_SHOWN);
-  const nearby = relative(process.cwd(), invalidFile);
   return [
-    `  ${count(summary.invalid, 'invalid item')}, kept in ${nearby.length < invalidFile.length ? nearby : invalidFile}`,
+    `  ${count(summary.invalid, 'invalid item')}, kept in ${shortPath(invalidFile)}`,
     ...issues.map(
       (each) => `    ${each.field || 'the whole item'} (${each.count.toLocaleString('en')}): ${each.message}`,
     ),
@@ -104,7 +105,7 @@ function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasO
           ? 'No start page could be had: the spider gave no start request that led to one.'
           : 'No start page could be had.',
       ];
-    return hasOutputs || summary.items === 0
+    return hasOutputs || summary.items === 0 || run.verdict === 'failed'
       ? []
       : [`To write the items to a file: weir reparse ${shellWord(spider)} -O items.jsonl`];
   }
@@ -113,6 +114,22 @@ function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasO
     { interrupted: 'Interrupted', unwanted: 'The output was closed' }[stoppedBy as string] ?? `Stopped at ${stoppedBy}`;
   return [
     `${cause}, with ${count(queued, 'request')} queued. Run the same command to resume, or add --fresh to start over.`,
+  ];
+}
+
+/** `null` unless the run came to its end and failed. One that got no page has nothing to accept. */
+export function acceptCommandFor({ run, summary }: Result, { spider, storeSettings = [] }: Command): string | null {
+  if (run.unpublished === undefined || summary.pages + summary.items === 0) return null;
+  const words = [spider, String(run.id), ...storeSettings.flatMap((setting) => ['-s', setting])];
+  return `weir accept ${words.map(shellWord).join(' ')}`;
+}
+
+function unpublishedLines(result: Result, command: Command): string[] {
+  const accept = acceptCommandFor(result, command);
+  return [
+    ...result.keptFiles.map(keptFileLine),
+    ...result.heldSinks.map((name) => `The sink "${name}" waits for a good run, and was not given this one's items.`),
+    ...(accept === null ? [] : [`If the run is right, publish it and make it the baseline: ${accept}`]),
   ];
 }
 
@@ -130,5 +147,6 @@ export function summaryLines(result: Result, seconds: number, command: Command):
     ...fieldLines(summary),
     ...endingLines(result, command),
     ...result.failedChecks.map((sentence) => `Check failed: ${sentence}`),
+    ...unpublishedLines(result, command),
   ];
 }

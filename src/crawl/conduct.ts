@@ -1,40 +1,51 @@
 /** The way of a crawl or a reparse from its begun run to its end. */
-import { join } from 'node:path';
+import { realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
 import { UsageError } from '../model/errors.js';
-import { sizeOf } from '../output/files.js';
-import { type Ending, openOutputs, type Outputs } from '../output/outputs.js';
+import { type Ending, keptFileLine, openOutputs, type Outputs } from '../output/outputs.js';
+import { OUTPUT_RULES } from '../output/settings.js';
 import { Sinks } from '../output/sinks.js';
-import type { Store } from '../store/store.js';
+import { hasChecks } from '../spider/checks.js';
 import type { RunRecord } from '../store/tables.js';
-import { failedChecksOf } from './checks.js';
 import type { Engine, StopReason } from './engine.js';
 import { exportInvalid } from './invalid-file.js';
 import { itemIdsOf } from './item-ids.js';
 import type { Job, Result } from './job.js';
-import { hasBrokenCode, hasSucceeded, missingCountOf } from './summary.js';
+import { isUsersLimit, judge, type JudgedRun, type Judgement } from './verdict.js';
 
-export interface Session {
-  readonly store: Store;
-  readonly run: RunRecord;
+export interface Session extends JudgedRun {
   readonly isResumed: boolean;
   readonly engine: Engine;
   /** Waits for whatever the run's parts still do once the engine has stopped. */
   readonly settle?: () => Promise<void>;
 }
 
-function endingOf(run: RunRecord, stoppedBy: StopReason | undefined, hasFailed: boolean): Ending {
-  if (stoppedBy === undefined) return hasFailed ? 'failed' : 'succeeded';
+interface Stop extends Judgement {
+  readonly stoppedBy: StopReason | undefined;
+}
+
+function endingOf(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
+  if (verdict === 'good') return 'succeeded';
+  if (verdict === 'partial') return 'limited';
+  if (stoppedBy === undefined) return 'failed';
   return run.kind === 'crawl' ? 'paused' : 'abandoned';
 }
 
-function noteKeptFiles({ outputs, observer }: Job): void {
-  for (const { kind, mode, path, label } of outputs)
-    if (kind === 'file' && mode === 'replace' && sizeOf(path) > 0)
-      observer.note(`${label} is left as it was, since this run got no items.`);
+/** All that `weir accept` needs to publish a failed run as this command would have. */
+function listUnpublished({ outputs, settings }: Job, { store }: Session, sinks: Sinks): RunRecord['unpublished'] {
+  const own = Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(OUTPUT_RULES, name)));
+  const files = outputs
+    .filter(({ kind, mode }) => kind === 'file' && mode === 'replace')
+    .map(({ path, formatName }) => ({
+      path: relative(realpathSync.native(store.folder), path),
+      format: formatName,
+      settings: own,
+    }));
+  return { files, hasSinks: sinks.held.length > 0 };
 }
 
-/** Runs the engine until it stops and the sinks have caught up. */
-async function drive(job: Job, session: Session, outputs: Outputs, sinks: Sinks): Promise<StopReason | undefined> {
+/** Runs the engine until it stops, judges the run, and lets the sinks catch up if they may. */
+async function drive(job: Job, session: Session, outputs: Outputs, sinks: Sinks): Promise<Stop> {
   const { signal, observer } = job;
   const { store, run, engine } = session;
   const interrupt = (): void => engine.stop('interrupted');
@@ -49,10 +60,15 @@ async function drive(job: Job, session: Session, outputs: Outputs, sinks: Sinks)
     if (signal.aborted) interrupt();
     observer.begin(run, session.isResumed, () => engine.progress);
     const stoppedBy = await engine.run().finally(session.settle);
-    const hasDeliveredAll = await sinks.close('deliver');
+    const judgeAs = (reason?: StopReason): Stop => ({
+      stoppedBy: reason,
+      ...judge(session, job.loaded.spider, engine.progress.summary, reason),
+    });
+    const stop = judgeAs(stoppedBy);
+    const hasDeliveredAll = await sinks.close(['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold');
     await engine.ledger.written();
     await store.synced();
-    return hasDeliveredAll ? stoppedBy : 'interrupted';
+    return hasDeliveredAll ? stop : judgeAs('interrupted');
   } finally {
     signal.removeEventListener('abort', interrupt);
   }
@@ -69,41 +85,43 @@ export async function conduct(job: Job, session: Session): Promise<Result> {
     onError: (error: Error) => engine.fail(error),
   };
   const { spider } = job.loaded;
-  const progress = engine.ledger.notes<number>('sinks');
   const sinks = new Sinks({
     ...shared,
     settings: job.settings,
     signal: job.signal,
-    progress,
+    progress: engine.ledger.notes<number>('sinks'),
     idOf: itemIdsOf(spider, log),
+    waits: hasChecks(spider.checks),
   });
   const folder = join(store.workFolderOf(run), 'outputs');
   let outputs: Outputs | undefined;
-  let stoppedBy: StopReason | undefined;
+  let stop: Stop;
   try {
     await sinks.open((job.usesSinks ?? run.kind === 'crawl') ? (spider.sinks ?? []) : [], job.reader);
-    outputs = await openOutputs(job.outputs, { ...shared, folder, onUnwanted: () => engine.stop('unwanted') });
-    stoppedBy = await drive(job, session, outputs, sinks);
+    const onUnwanted = (): void => engine.stop('unwanted');
+    outputs = await openOutputs(job.outputs, { ...shared, run: run.id, folder, onUnwanted });
+    stop = await drive(job, session, outputs, sinks);
   } catch (error) {
     // The first fault is the one to tell of.
     await sinks.close('leave').catch(() => {});
-    await outputs?.close(run.kind === 'crawl' ? 'failed' : 'abandoned').catch(() => {});
+    const kept = await outputs?.close(run.kind === 'crawl' ? 'failed' : 'abandoned').catch(() => []);
+    for (const file of kept ?? []) if (file.itemsAt !== null) shared.onNote(keptFileLine(file));
     await engine.ledger.written().catch(() => {});
     if (outputs === undefined || error instanceof UsageError) store.discardIfEmpty(run);
     throw error;
   }
-  const failedChecks = stoppedBy === undefined ? failedChecksOf(spider.checks, summary, log) : [];
-  const hasFailed =
-    stoppedBy === undefined
-      ? !hasSucceeded(summary) || failedChecks.length > 0
-      : hasBrokenCode(summary) || stoppedBy === 'maxErrors';
-  // With pages missing, to have no items is no result that should replace a file.
-  const ending = endingOf(run, stoppedBy, hasFailed || (summary.items === 0 && missingCountOf(summary) > 0));
-  await outputs.close(ending);
-  if (summary.items === 0 && (ending === 'failed' || ending === 'paused')) noteKeptFiles(job);
+  const { stoppedBy, verdict, failedChecks } = stop;
+  const keptFiles = await outputs.close(endingOf(run, stop));
   const invalidFile = exportInvalid(store, run, summary.invalid);
   const stoppedAt = Date.now();
-  const ended = store.updateRun(run, { stoppedAt, finishedAt: stoppedBy === undefined ? stoppedAt : null });
-  const { isResumed } = session;
-  return { ...engine.progress, run: ended, isResumed, stoppedBy, hasFailed, failedChecks, invalidFile };
+  const hasFailed = verdict === 'failed';
+  const ended = store.updateRun(run, {
+    stoppedAt,
+    finishedAt: stoppedBy === undefined ? stoppedAt : null,
+    verdict,
+    isLimited: isUsersLimit(stoppedBy) || undefined,
+    unpublished: hasFailed && stoppedBy === undefined ? listUnpublished(job, session, sinks) : undefined,
+  });
+  const facts = { isResumed: session.isResumed, stoppedBy, hasFailed, failedChecks, invalidFile };
+  return { ...engine.progress, run: ended, ...facts, keptFiles, heldSinks: sinks.held };
 }

@@ -146,7 +146,7 @@ async function crawlAlone(store: Store, downloader: Downloader, job: CrawlJob): 
   const resumed = runToResume(job, store);
   const facts = { kind: 'crawl', isResumed: resumed !== undefined } as const;
   return withRemote(job, 'crawl', (remote) =>
-    withSpiderOpen(job, facts, () => crawlInto(store, downloader, job, resumed, remote)),
+    withSpiderOpen(job, facts, store, () => crawlInto(store, downloader, job, resumed, remote)),
   );
 }
 

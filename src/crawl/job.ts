@@ -4,7 +4,7 @@ import { UsageError } from '../model/errors.js';
 import { digestOf } from '../model/fingerprint.js';
 import { addSecretValue, isSecretArgument } from '../model/masking.js';
 import { readAcceptedStatuses } from '../model/statuses.js';
-import type { OutputPlan } from '../output/outputs.js';
+import type { KeptFile, OutputPlan } from '../output/outputs.js';
 import type { Sink } from '../output/sinks.js';
 import type { LoadedSpider } from '../runner/project.js';
 import { hooksOf } from '../spider/hooks.js';
@@ -55,6 +55,9 @@ export interface Result extends Progress {
   readonly hasFailed: boolean;
   /** A sentence for each. Checks are made only at a run's end. */
   readonly failedChecks: readonly string[];
+  /** The files of `-O` that were left as they were, and the sinks that were given nothing, because of the verdict. */
+  readonly keptFiles: readonly KeptFile[];
+  readonly heldSinks: readonly string[];
   /** Where the invalid items can be read, if there are any. */
   readonly invalidFile: string | undefined;
 }

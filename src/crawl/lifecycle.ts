@@ -5,7 +5,8 @@ import { explain } from '../runner/explain.js';
 import type { LoadedSpider } from '../runner/project.js';
 import type { RunEnd, RunStart, RunSummary } from '../spider/run.js';
 import { holdLinesOf } from '../spider/start-urls.js';
-import type { Job, Result } from './job.js';
+import type { Store } from '../store/store.js';
+import type { Job, Observer, Result } from './job.js';
 
 export function runSummaryOf({ run, summary, stoppedBy, hasFailed, failedChecks }: Result): RunSummary {
   const { pages, items, dropped, duplicates, invalid, errors } = summary;
@@ -26,8 +27,9 @@ async function callHook(loaded: LoadedSpider, name: 'open' | 'close', facts: Run
 
 /** Once `open()` has returned, `close()` is called however the run ends. */
 export async function withSpiderOpen(
-  { loaded, args, observer }: Pick<Job, 'loaded' | 'args' | 'observer'>,
+  { loaded, args, observer }: Pick<Job, 'loaded' | 'args'> & { readonly observer: Pick<Observer, 'note'> },
   facts: Omit<RunStart, 'isWorker'>,
+  store: Store,
   perform: () => Promise<Result>,
 ): Promise<Result> {
   const start = { ...facts, isWorker: false };
@@ -38,7 +40,11 @@ export async function withSpiderOpen(
     await callHook(loaded, 'close', { ...start, error }).catch(({ message }: WeirError) => observer.note(message));
     throw error;
   });
-  await callHook(loaded, 'close', { ...start, summary: runSummaryOf(result) });
+  await callHook(loaded, 'close', { ...start, summary: runSummaryOf(result) }).catch((error: unknown) => {
+    // The command exits with 1, so the run is not good, although its outputs are complete.
+    store.updateRun(result.run, { verdict: 'failed' });
+    throw error;
+  });
   return result;
 }
 

@@ -1,8 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { Cursor, type ItemLog } from './item-log.js';
 
-/** How an attempt at a run ends. A paused run can be resumed. An abandoned one should leave no trace in a file. */
-export type Ending = 'succeeded' | 'failed' | 'paused' | 'abandoned';
+/**
+ * How an attempt at a run ends. A limited one has the part that the user asked for, and a paused one was interrupted.
+ * Only one that succeeded or was limited may replace a file. An abandoned one should leave no trace in any.
+ */
+export type Ending = 'succeeded' | 'limited' | 'failed' | 'paused' | 'abandoned';
 
 /** Commits that come this close together share one write. */
 const GATHER_MS = 50;

@@ -12,14 +12,18 @@ import { Cursor, type ItemLog } from './item-log.js';
 import { followInPipe } from './pipe.js';
 import type { OutputPlan, Target } from './plan.js';
 import { ReceiptFile } from './receipt.js';
+import { type KeptFile, replaceFile } from './replace.js';
 import { resume } from './resume.js';
 import { WholeFile } from './whole-file.js';
 
 export type { Ending } from './feed.js';
 export { type OutputPlan, planOutputs } from './plan.js';
+export { type KeptFile, keptFileLine } from './replace.js';
 
 export interface OutputContext {
   readonly log: ItemLog;
+  /** Its number is in the name of a file that goes beside one of `-O`. */
+  readonly run: number;
   /** For the receipts. It belongs to this run, and can go once the run is finished. */
   readonly folder: string;
   readonly onNote: (line: string) => void;
@@ -33,11 +37,11 @@ export interface Outputs {
   /** Says that the log has grown. */
   wake(): void;
   /** Completes each output, even if another fails. The log must still be readable, and no longer grow. */
-  close(ending: Ending): Promise<void>;
+  close(ending: Ending): Promise<KeptFile[]>;
 }
 
 /** Writes one output until the feed ends. Gives false if its reader left. */
-type Follower = (feed: Feed, remarks: Remarks) => Promise<boolean | void>;
+type Follower = (feed: Feed, remarks: Remarks) => Promise<boolean | KeptFile | void>;
 
 /** Shows now, and not after the crawl, whether the folder takes a new file. */
 function tryFolder(draftPath: string): void {
@@ -49,7 +53,8 @@ function tryFolder(draftPath: string): void {
   rmSync(draftPath);
 }
 
-async function prepareFile(target: Target, { log, folder, onNote }: OutputContext): Promise<Follower> {
+async function prepareFile(target: Target, context: OutputContext): Promise<Follower> {
+  const { log, folder, onNote } = context;
   const { path, format } = target;
   mkdirSync(dirname(path), { recursive: true });
   // A rename could replace a read-only file, but its owner made it so for a reason.
@@ -60,13 +65,21 @@ async function prepareFile(target: Target, { log, folder, onNote }: OutputContex
   const keepsContent = resumption.mode === 'append' || sizeOf(path) === 0;
   const grows = keepsContent && format instanceof FramedFormat && !target.isGzipped;
   if (!grows || !existsSync(path)) tryFolder(receipts.draftPath);
+  let follow: Follower;
   if (grows) {
     const inspection = await format.inspect(contentOf(target));
-    return (feed, remarks) =>
+    follow = (feed, remarks) =>
       new GrowingFile(path, format, receipts, inspection, resumption.delivered).follow(feed, remarks);
+  } else if (target.mode === 'replace') follow = (feed, remarks) => replaceFile(target, context, feed, remarks);
+  else {
+    if (keepsContent) await format.open(contentOf(target));
+    follow = (feed, remarks) => new WholeFile(target, receipts, resumption).follow(feed, remarks);
   }
-  if (keepsContent) await format.open(contentOf(target));
-  return (feed, remarks) => new WholeFile(target, receipts, resumption).follow(feed, remarks);
+  return async (feed, remarks) => {
+    const kept = await follow(feed, remarks);
+    if (feed.ending === 'limited') receipts.markPublished();
+    return kept;
+  };
 }
 
 function preparePipe(target: Target, { log, onNote }: OutputContext): Follower {
@@ -88,11 +101,14 @@ export async function openOutputs(plan: OutputPlan, context: OutputContext): Pro
   }
   const feed = new Feed(context.log);
   const faults: WeirError[] = [];
+  const kept: KeptFile[] = [];
   let wanted = plan.length;
   const running = plan.map(async ({ label }, index) => {
     const remarks = new Remarks();
     try {
-      const isWanted = (await followers[index](feed, remarks)) ?? true;
+      const outcome = await followers[index](feed, remarks);
+      if (typeof outcome === 'object') kept[index] = outcome;
+      const isWanted = outcome !== false;
       if (!isWanted && --wanted === 0 && feed.ending === undefined) context.onUnwanted();
       if (isWanted && feed.ending !== 'abandoned')
         for (const line of remarks.lines()) context.onNote(`In ${label}, ${line}.`);
@@ -109,6 +125,7 @@ export async function openOutputs(plan: OutputPlan, context: OutputContext): Pro
       await Promise.all(running);
       if (faults.length > 1) throw new WeirError(faults.map(({ message }) => message).join('\n'));
       if (faults.length === 1) throw faults[0];
+      return kept.flat();
     },
   };
 }

@@ -37,7 +37,7 @@ async function* forTerminal(chunks: AsyncIterable<string | Uint8Array>): AsyncGe
 
 /** Polls for a FIFO's reader, because nothing could interrupt an `open` that blocks. */
 async function openPipe({ path, label }: Target, feed: Feed, onNote: (line: string) => void): Promise<number | null> {
-  for (let tries = 0; feed.ending === undefined || feed.ending === 'succeeded' || tries === 0; tries++) {
+  for (let tries = 0; [undefined, 'succeeded', 'limited'].includes(feed.ending) || tries === 0; tries++) {
     try {
       return openSync(path, constants.O_WRONLY | constants.O_APPEND | constants.O_NONBLOCK);
     } catch (error) {

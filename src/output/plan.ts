@@ -16,6 +16,8 @@ export interface Target {
   readonly kind: 'file' | 'pipe' | 'stdout';
   readonly mode: 'append' | 'replace';
   readonly format: Format;
+  /** As it would be written after a colon. */
+  readonly formatName: string;
   readonly isGzipped: boolean;
 }
 
@@ -98,7 +100,14 @@ async function planOne(
     throw new UsageError(`Parquet is compressed already, so ${written} can't have .gz.`);
   if ((isGzipped || formatName === 'parquet') && place.kind === 'stdout' && isatty(1))
     throw new UsageError(`${written} isn't text, and standard output is a terminal. Send it to a file or a pipe.`);
-  return { ...place, label, mode, format: await load(settings), isGzipped };
+  return {
+    ...place,
+    label,
+    mode,
+    format: await load(settings),
+    formatName: formatName + (isGzipped ? '.gz' : ''),
+    isGzipped,
+  };
 }
 
 export async function planOutputs(

@@ -35,6 +35,8 @@ export interface Receipt {
   readonly underWay?: Delivery;
   /** Saved before a rename, so a kill leaves the file either as `done` says or as this does. */
   readonly renaming?: Delivery;
+  /** The run was paused at a limit, so the file is a result, and no longer only the run's work in progress. */
+  readonly isPublished?: boolean;
   /** Of a file that grows in place: the run's items from `firstItem` on stand in this frame. */
   readonly growth?: { readonly frame: Frame; readonly firstItem: number };
 }
@@ -71,6 +73,11 @@ export class ReceiptFile {
   ofAllFiles(): Receipt[] {
     const folder = dirname(this.path);
     return readdirSync(folder).flatMap((name) => readReceipt(join(folder, name)) ?? []);
+  }
+
+  markPublished(): void {
+    const receipt = this.read();
+    if (receipt !== undefined) this.save({ ...receipt, isPublished: true });
   }
 
   /** Renames the draft to `outputPath`. A kill at any point leaves enough for `settleRename`. */

@@ -78,6 +78,20 @@ async function adoptReceipt({ path, format }: Target, receipts: ReceiptFile, log
   }
 }
 
+/** Whether the run made the file where there was none, and has not published it since. It may then write it again. */
+export async function isWorkInProgress(
+  { path, format }: Target,
+  receipts: ReceiptFile,
+  log: ItemLog,
+): Promise<boolean> {
+  const receipt = receipts.read();
+  if (receipt === undefined || receipt.isPublished === true) return false;
+  const { done, growth } = receipt;
+  if (growth === undefined || !(format instanceof FramedFormat))
+    return done.records === done.items && done.digest === (await digestOf(path));
+  return growth.frame.offset === 0 && !match(path, format, growth, log).hasOthers;
+}
+
 function unknowable(label: string, reason: string): WeirError {
   return new WeirError(
     `Can't resume writing ${label}: ${reason}, so weir can't tell which items it lacks. ` +

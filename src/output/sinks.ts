@@ -15,6 +15,8 @@ export interface Delivery<Item = Record<string, unknown>> {
 export interface Sink<Item = Record<string, unknown>> {
   /** By which a resumed crawl knows how far this sink has got. */
   readonly name: string;
+  /** Takes items as the run goes, and so even those of a run that then fails its checks. */
+  readonly live?: boolean;
   open?(): unknown;
   write(batch: readonly Delivery<Item>[]): unknown;
   close?(): unknown;
@@ -26,6 +28,8 @@ export interface SinkContext {
   readonly progress: Notes<number>;
   readonly idOf: (item: object, position: number, index: number) => string;
   readonly settings: { readonly retries: number; readonly retryDelayMs: number };
+  /** Whether the sinks that are not live wait until the run has been judged. */
+  readonly waits: boolean;
   /** Once aborted, no further write begins. */
   readonly signal: AbortSignal;
   readonly onNote: (line: string) => void;
@@ -64,6 +68,8 @@ function entriesAfter(log: ItemLog, after: number): Entry[] {
 }
 
 export class Sinks {
+  /** The names of the sinks that were not given the run's items, because of its verdict. */
+  readonly held: string[] = [];
   private readonly feed: Feed;
   private readonly halt: AbortController = new AbortController();
   private readonly stopped: AbortSignal;
@@ -81,7 +87,7 @@ export class Sinks {
    * the run's first item each time.
    */
   async open(named: readonly Sink[], reader?: Sink['write']): Promise<void> {
-    const sinks = reader === undefined ? named : [...named, { name: READER, write: reader }];
+    const sinks = reader === undefined ? named : [...named, { name: READER, live: true, write: reader }];
     for (const sink of sinks) {
       try {
         await sink.open?.();
@@ -102,13 +108,13 @@ export class Sinks {
 
   /** Says that the log has grown. */
   wake(): void {
-    if (this.following.length > 0) this.feed.wake();
+    if (this.opened.some(({ live }) => live === true || !this.context.waits)) this.feed.wake();
   }
 
-  /** The log must no longer grow. Gives whether every sink has every item. */
-  async close(rest: 'deliver' | 'leave'): Promise<boolean> {
+  /** The log must no longer grow. `hold` lets only the live sinks catch up. Gives false if any was stopped first. */
+  async close(rest: 'deliver' | 'hold' | 'leave'): Promise<boolean> {
     if (rest === 'leave') this.halt.abort();
-    this.feed.end('succeeded');
+    this.feed.end(rest === 'deliver' ? 'succeeded' : 'failed');
     const areUpToDate = await Promise.all(this.following);
     for (const sink of this.opened.splice(0)) {
       try {
@@ -122,7 +128,11 @@ export class Sinks {
   }
 
   private async follow(sink: Sink): Promise<boolean> {
-    const { log, progress } = this.context;
+    const { log, progress, waits } = this.context;
+    if (waits && sink.live !== true && (await this.feed.ended()) !== 'succeeded') {
+      this.held.push(sink.name);
+      return true;
+    }
     for (let position = progress.get(sink.name) ?? -1; ;) {
       const entries = entriesAfter(log, position);
       if (entries.length === 0) {

@@ -30,6 +30,8 @@ export class WholeFile {
     private readonly target: Target,
     private readonly receipts: ReceiptFile,
     private readonly resumption: Resumption,
+    /** The file whose owner and permissions the new one takes. */
+    private readonly model: string = target.path,
   ) {}
 
   async follow(feed: Feed, remarks: Remarks): Promise<void> {
@@ -46,7 +48,7 @@ export class WholeFile {
 
   private async publish(feed: Feed, remarks: Remarks): Promise<boolean> {
     const { receipts, target } = this;
-    const old = statSync(target.path, { throwIfNoEntry: false });
+    const old = statSync(this.model, { throwIfNoEntry: false });
     try {
       const delivery = await this.draft(feed, remarks, old);
       const current = statSync(target.path, { throwIfNoEntry: false });

@@ -28,6 +28,8 @@ export interface CrawlOptions {
   readonly log?: (line: string) => void;
 }
 
+export type AcceptOptions = Pick<CrawlOptions, 'args' | 'settings' | 'signal' | 'log'>;
+
 /** A crawl that starts when its items or its end are first asked for. */
 export interface Crawl<Item = Record<string, unknown>> extends AsyncIterable<Item> {
   /** Rejects, as the loop over the items throws, if the crawl fails or its signal is aborted. */
@@ -48,18 +50,24 @@ export class CrawlError extends WeirError {
 
 const OBJECT: Kind = { expected: 'an object', accepts: isRecord };
 
-const checkOptions = optionChecker<CrawlOptions>('crawl()', {
+const SHARED_OPTIONS: Readonly<Record<keyof AcceptOptions, Kind>> = {
   args: {
     expected: 'an object of strings',
     accepts: (value) => isRecord(value) && Object.values(value).every(TEXT.accepts),
   },
   settings: OBJECT,
+  signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
+  log: { expected: 'a function', accepts: (value) => typeof value === 'function' },
+};
+
+const checkAcceptOptions = optionChecker<AcceptOptions>('accept()', SHARED_OPTIONS);
+
+const checkOptions = optionChecker<CrawlOptions>('crawl()', {
+  ...SHARED_OPTIONS,
   output: oneOrMany(TEXT),
   overwrite: oneOrMany(TEXT),
   fresh: FLAG,
   cluster: TEXT,
-  signal: { expected: 'an AbortSignal', accepts: (value) => value instanceof AbortSignal },
-  log: { expected: 'a function', accepts: (value) => typeof value === 'function' },
 });
 
 interface Handover {
@@ -146,4 +154,11 @@ class LazyCrawl<Item> implements Crawl<Item> {
 export function crawl<Item = Record<string, unknown>>(spider: SpiderSource, options: CrawlOptions = {}): Crawl<Item> {
   checkOptions(options);
   return new LazyCrawl(spider, { ...options });
+}
+
+/** Takes a failed run as good and publishes it, as `weir accept` does. `run` is the number in its summary. */
+export async function accept(spider: SpiderSource, run: number, options: AcceptOptions = {}): Promise<RunSummary> {
+  if (!Number.isSafeInteger(run)) throw new TypeError("accept() takes a spider and a run's number, as in summary.run.");
+  checkAcceptOptions(options);
+  return (await import('./job.js')).acceptForProgram(spider, run, options);
 }

@@ -1,4 +1,5 @@
 /** The wiring of a crawl that a program runs, as `cli/job.ts` is that of the command. */
+import { accept } from '../crawl/accept.js';
 import { crawl } from '../crawl/crawl.js';
 import type { Observer, Result } from '../crawl/job.js';
 import { runSummaryOf } from '../crawl/lifecycle.js';
@@ -6,7 +7,7 @@ import { breaksRun, failureLine } from '../crawl/summary.js';
 import { UsageError } from '../model/errors.js';
 import { maskSecrets } from '../model/masking.js';
 import { printable } from '../model/printable.js';
-import { planOutputs } from '../output/outputs.js';
+import { keptFileLine, planOutputs } from '../output/outputs.js';
 import type { Sink } from '../output/sinks.js';
 import { describe, listOf } from '../page/arguments.js';
 import { digestImports } from '../runner/manifest.js';
@@ -14,13 +15,17 @@ import { type LoadedSpider, Project } from '../runner/project.js';
 import type { RunSummary } from '../spider/run.js';
 import { overriddenNames } from '../spider/settings.js';
 import { isSpiderClass, type Spider } from '../spider/spider.js';
-import type { CrawlOptions, SpiderSource } from './crawl.js';
+import type { AcceptOptions, CrawlOptions, SpiderSource } from './crawl.js';
 
 async function load(project: Project, source: SpiderSource): Promise<LoadedSpider> {
   if (typeof source === 'string') return project.loadSpider(source);
   const spider = (isSpiderClass(source) ? new source() : source) as Spider | undefined;
   if (isSpiderClass(spider?.constructor) && typeof spider?.name === 'string') return { spider, file: '' };
   throw new UsageError(`crawl() takes a spider with a name, its class, its name or its file, not ${describe(source)}.`);
+}
+
+function noteTo(log: CrawlOptions['log']): (line: string) => void {
+  return (line) => log?.(printable(maskSecrets(line)));
 }
 
 /** `thrown` is the first error of the spider's code since the run began or resumed. */
@@ -48,7 +53,7 @@ export async function crawlForProgram(
       ? undefined
       : await (await import('../cluster/coordinator/connect.js')).connectorFor(cluster, loaded);
   const outputs = await planOutputs({ append: listOf(options.output), replace: listOf(options.overwrite) }, settings);
-  const note = (line: string): void => log?.(printable(maskSecrets(line)));
+  const note = noteTo(log);
   let thrown: string | undefined;
   const observer: Observer = {
     begin() {},
@@ -63,6 +68,20 @@ export async function crawlForProgram(
   const job = { loaded, args, settings, overridden, outputs, signal, observer, fresh, reader, connect };
   const result = await crawl({ ...job, importsDigest: await digestImports(loaded.file) });
   if (result.invalidFile !== undefined) note(`The invalid items are in ${result.invalidFile}.`);
-  const fault = result.hasFailed ? printable(maskSecrets(faultOf(result, thrown))) : undefined;
+  const kept = result.keptFiles.map(keptFileLine);
+  kept.forEach(note);
+  const isAcceptable = result.run.unpublished !== undefined && result.summary.pages > 0;
+  const advice = `If the run is right, accept(spider, ${result.run.id}) publishes it and makes it the baseline.`;
+  const message = (): string => [faultOf(result, thrown), ...kept, ...(isAcceptable ? [advice] : [])].join('\n');
+  const fault = result.hasFailed ? printable(maskSecrets(message())) : undefined;
   return { summary: runSummaryOf(result), fault };
+}
+
+export async function acceptForProgram(source: SpiderSource, run: number, options: AcceptOptions): Promise<RunSummary> {
+  const { args = {}, settings: overrides = {}, signal = new AbortController().signal, log } = options;
+  const project = Project.around(process.cwd());
+  const loaded = await load(project, source);
+  const settings = await project.settingsFor(loaded.spider, overrides, 'the settings of accept()');
+  const { result } = await accept({ name: loaded.spider.name, loaded, run, args, settings, signal, note: noteTo(log) });
+  return runSummaryOf(result);
 }

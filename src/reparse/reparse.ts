@@ -1,3 +1,4 @@
+import { summaryOf } from '../crawl/baseline.js';
 import type { Result } from '../crawl/job.js';
 import { withSpiderOpen } from '../crawl/lifecycle.js';
 import { withRemote } from '../crawl/remote.js';
@@ -5,7 +6,7 @@ import { withOverridesOfCrawl } from '../spider/settings.js';
 import { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
 import { replay, type ReplayJob } from './replay.js';
-import { crawlBehind, latestRunOver, runNumbered, summaryOf } from './runs.js';
+import { crawlBehind, latestRunOver, runNumbered } from './runs.js';
 
 export interface ReparseJob extends ReplayJob {
   /** The crawl to replay, or a reparse of it. The default is the spider's latest crawl. */
@@ -41,7 +42,7 @@ export async function reparse(job: ReparseJob): Promise<Result> {
     if (crawl.finishedAt === null) job.observer.note(`Crawl ${crawl.id} is unfinished, so pages will be missing.`);
     const own = inheriting(job, crawl);
     const result = await withRemote(own, 'reparse', (remote) =>
-      withSpiderOpen(own, { kind: 'reparse', isResumed: false }, () => replay(store, crawl, { ...own, remote })),
+      withSpiderOpen(own, { kind: 'reparse', isResumed: false }, store, () => replay(store, crawl, { ...own, remote })),
     );
     const isPartOfImport = crawl.imported === true && result.summary.pages < summaryOf(store, crawl).pages;
     if (isPartOfImport && job.everyPage === undefined && result.stoppedBy === undefined)

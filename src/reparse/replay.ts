@@ -140,7 +140,14 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
   try {
     const own = store.historyOf(run);
     const measured = { ...job, observer: measuring(observer, order, recording.history.length, () => own.length) };
-    return await conduct(measured, { store, run, isResumed: false, engine, settle });
+    return await conduct(measured, {
+      store,
+      run,
+      isResumed: false,
+      engine,
+      settle,
+      isEveryPage: everyPage !== undefined,
+    });
   } finally {
     await settle().catch(() => {});
     if (changedFields.size > 0) observer.note(stateWarning(loaded.spider, changedFields));

@@ -1,5 +1,6 @@
 /** Finds stored runs, and reads what they recorded of themselves. */
-import { emptySummary, missingCountOf, type Summary } from '../crawl/summary.js';
+import { readVerdict, summaryOf, type Verdict } from '../crawl/baseline.js';
+import { missingCountOf } from '../crawl/summary.js';
 import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
 import type { Store } from '../store/store.js';
@@ -14,6 +15,9 @@ export interface RunFacts {
   readonly args: RunRecord['args'];
   readonly startedAt: string;
   readonly finished: boolean;
+  readonly good: boolean;
+  /** `null` for an unfinished run and for an import. */
+  readonly verdict: Verdict | null;
   readonly pages: number;
   readonly items: number;
   readonly errors: number;
@@ -56,18 +60,27 @@ export function pageSourcesOf(store: Store, run: RunRecord): number[] {
   return [run.replays, ...store.runs().flatMap((each) => (hasFetched(each) ? each.id : []))];
 }
 
-export function summaryOf(store: Store, run: RunRecord): Summary {
-  const [saved] = Array.from(store.historyOf(run).notes<Summary>('summary'));
-  return saved?.[1] ?? emptySummary();
-}
-
 export function factsOf(store: Store, run: RunRecord): RunFacts {
   const { id, spider, kind, replays } = run;
   const summary = summaryOf(store, run);
   const { pages, items, errors } = summary;
   const args = Object.fromEntries(Object.entries(run.args).map(([name, value]) => [name, withoutCredentials(value)]));
   const times = { startedAt: new Date(run.startedAt).toISOString(), finished: run.finishedAt !== null };
-  return { id, spider, kind, replays, args, ...times, pages, items, errors, missing: missingCountOf(summary) };
+  const verdict = readVerdict(store, run) ?? null;
+  return {
+    id,
+    spider,
+    kind,
+    replays,
+    args,
+    ...times,
+    good: verdict === 'good',
+    verdict,
+    pages,
+    items,
+    errors,
+    missing: missingCountOf(summary),
+  };
 }
 
 export function* missingIn(store: Store, run: RunRecord): Iterable<MissingRequest> {

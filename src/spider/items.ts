@@ -1,6 +1,7 @@
 /** What a spider may declare about its items, and the check that it has done so properly. */
 import { UsageError } from '../model/errors.js';
-import { describe, FLAG, isRecord, type Kind, oneOrMany, optionChecker, TEXT } from '../page/arguments.js';
+import { describe, FLAG, type Kind, oneOrMany, TEXT } from '../page/arguments.js';
+import { validateChecks } from './checks.js';
 import type { Spider } from './spider.js';
 
 /** Gives the item to keep, which may be a new one, or `null` to drop it. */
@@ -19,35 +20,14 @@ export interface Schema {
   readonly '~standard': { readonly validate: (value: unknown) => SchemaVerdict | Promise<SchemaVerdict> };
 }
 
-/** What a run that comes to its end must meet, or fail. */
-export interface Checks {
-  readonly minItems?: number;
-  /** By field, the least share of items that have a value in it, from 0 to 1. `offer.price` names a nested field. */
-  readonly minFill?: Readonly<Record<string, number>>;
-  /** The greatest share of items that the schema may refuse, from 0 to 1. */
-  readonly maxInvalid?: number;
-}
-
-function isShare(value: unknown): boolean {
-  return typeof value === 'number' && value >= 0 && value <= 1;
-}
-
-const checkChecks = optionChecker<Checks>('checks', {
-  minItems: { expected: 'a whole number', accepts: (value) => Number.isSafeInteger(value) && Number(value) >= 0 },
-  minFill: {
-    expected: 'a share from 0 to 1 for each field, such as { price: 0.95 }',
-    accepts: (value) => isRecord(value) && Object.values(value).every(isShare),
-  },
-  maxInvalid: { expected: 'a share from 0 to 1', accepts: isShare },
-});
-
 function memberOf(value: unknown, name: string): unknown {
   return (Object(value) as Record<string, unknown>)[name];
 }
 
 function isSink(value: unknown): boolean {
   const name = memberOf(value, 'name');
-  return typeof name === 'string' && /^.{1,100}$/.test(name) && typeof memberOf(value, 'write') === 'function';
+  const hasMembers = typeof memberOf(value, 'write') === 'function' && FLAG.accepts(memberOf(value, 'live') ?? false);
+  return typeof name === 'string' && /^.{1,100}$/.test(name) && hasMembers;
 }
 
 const DECLARATIONS: Readonly<Record<'key' | 'parallel' | 'transforms' | 'schema' | 'unique' | 'sinks', Kind>> = {
@@ -66,7 +46,7 @@ const DECLARATIONS: Readonly<Record<'key' | 'parallel' | 'transforms' | 'schema'
     accepts: (value) => oneOrMany(TEXT).accepts(value) && (value as string | string[]).length > 0,
   },
   sinks: {
-    expected: 'a list of objects, each with a short name and a write() method',
+    expected: 'a list of objects, each with a short name and a write() method, and perhaps live: true',
     accepts: (value) => Array.isArray(value) && value.every(isSink),
   },
 };
@@ -82,7 +62,7 @@ export function checkItemDeclarations(spider: Spider): void {
   if (repeated !== undefined)
     throw new UsageError(`Two sinks are called "${repeated}". A resume knows each by its name, so they must differ.`);
   try {
-    if (spider.checks !== undefined) checkChecks(spider.checks);
+    if (spider.checks !== undefined && typeof spider.checks !== 'boolean') validateChecks(spider.checks);
   } catch (error) {
     throw new UsageError((error as TypeError).message);
   }

@@ -3,7 +3,8 @@ import type { Render } from '../model/render.js';
 import type { AnyCallback, Failure, Request } from '../model/request.js';
 import type { Sink } from '../output/sinks.js';
 import type { Page } from '../page/page.js';
-import type { Checks, Schema, Transform } from './items.js';
+import type { Checks } from './checks.js';
+import type { Schema, Transform } from './items.js';
 import type { Middleware } from './middleware.js';
 import type { RunEnd, RunStart } from './run.js';
 import type { Settings } from './settings.js';
@@ -45,7 +46,8 @@ export abstract class Spider {
   unique?: string | readonly string[];
   /** Where items go once they are committed. */
   sinks?: readonly Sink<unknown>[];
-  checks?: Checks;
+  /** What a run must meet to be good. The built-in checks apply unless this turns them off, and `false` turns off all. */
+  checks?: Checks | boolean;
 
   /** Called before anything else, on each start or resume, and on each copy of the spider. It may be async. */
   open?(start: RunStart): unknown;

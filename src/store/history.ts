@@ -1,9 +1,25 @@
 import { callbackAt } from '../model/hop.js';
 import type { Failure } from '../model/request.js';
 import { savedNotes } from './notebook.js';
-import { AFTER_ALL, countersOf, type DoneVisit, LANDED, landingKey, QUEUED, type Tables } from './tables.js';
+import {
+  AFTER_ALL,
+  countersOf,
+  type DoneVisit,
+  LANDED,
+  landingKey,
+  QUEUED,
+  type RunRecord,
+  type Tables,
+} from './tables.js';
 
 export type CommittedVisit = DoneVisit & { readonly position: number };
+
+/** As much of a store as it takes to judge its runs. */
+export interface StoredRuns {
+  /** The newest first. */
+  runs(): RunRecord[];
+  historyOf(run: RunRecord): RunHistory;
+}
 
 /** Reads what one run has committed. It may do so while the run goes on, in this process or another. */
 export class RunHistory {

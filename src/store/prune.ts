@@ -7,6 +7,7 @@ import { compact } from './compact.js';
 import { Environment } from './environment.js';
 import { pagesElsewhere, storeError } from './errors.js';
 import { LEDGER_FILE, PAGES_FILE, prepareFolder } from './format.js';
+import { RunHistory, type StoredRuns } from './history.js';
 import { cacheTableOf } from './lmdb-keyv.js';
 import { bodyKey, recordIn } from './page-cache.js';
 import { openPages } from './pages.js';
@@ -20,7 +21,7 @@ const KEYS_PER_TRANSACTION = 2000;
 const REQUESTS_AT_ONCE = 32;
 
 /** Given every run, the newest first, picks those that are to go. */
-export type Choice = (runs: readonly RunRecord[]) => readonly RunRecord[];
+export type Choice = (runs: readonly RunRecord[], store: StoredRuns) => readonly RunRecord[];
 
 async function removeKeys<TableKey extends Key>(
   environment: Environment,
@@ -95,7 +96,8 @@ class Pruner {
 
   async prune(choose: Choice): Promise<readonly RunRecord[]> {
     try {
-      const chosen = choose(runsIn(this.tables));
+      const all = runsIn(this.tables);
+      const chosen = choose(all, { runs: () => all, historyOf: ({ id }) => new RunHistory(this.tables, id) });
       const unreachable = this.pageStore === null ? chosen.find(isOutside) : undefined;
       if (unreachable !== undefined) throw pagesElsewhere(unreachable);
       this.doom(chosen);

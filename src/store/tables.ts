@@ -41,6 +41,8 @@ export interface RunRecord {
    * An interrupted run has none, and nor has any that weir stored before it gave verdicts.
    */
   readonly verdict?: 'good' | 'failed' | 'partial';
+  /** It last stopped at `maxPages`, `maxItems` or `maxTimeMs`. */
+  readonly isLimited?: boolean;
   /** It failed, and the user made it good. */
   readonly isAccepted?: boolean;
   /** What it held back, and would publish if it were accepted. */

@@ -1,7 +1,6 @@
-import { chooseRuns, type PruneRules, timeBefore } from '../../archive/prune-choice.js';
+import { planPrune, type PruneChoice, type PruneRules, timeBefore } from '../../archive/prune-choice.js';
 import { UsageError } from '../../model/errors.js';
 import { prune as pruneStore } from '../../store/prune.js';
-import type { RunRecord } from '../../store/tables.js';
 import { checkStoreExists, contextOf, withStore } from '../open-store.js';
 import { count, print } from '../terminal.js';
 import type { RunArguments } from './arguments.js';
@@ -13,9 +12,14 @@ export interface PruneArguments extends RunArguments {
   readonly 'dry-run': boolean | undefined;
 }
 
-function printRuns(verb: string, runs: readonly RunRecord[]): void {
-  for (const { id, kind, spider, startedAt } of runs.toReversed())
+function printRuns(verb: string, { chosen, lostBaselines, sparedBaselines }: PruneChoice): void {
+  for (const { id, kind, spider, startedAt } of chosen.toReversed())
     print(`${verb} run ${id}: ${kind} of ${spider}, ${new Date(startedAt).toISOString().slice(0, 10)}`);
+  for (const { id, spider } of lostBaselines)
+    print(
+      `Run ${id} is the baseline of ${spider}. Without it, the next crawl is checked against an older run, or none.`,
+    );
+  for (const { id, spider } of sparedBaselines) print(`Run ${id} stays, since it is the baseline of ${spider}.`);
 }
 
 export async function prune(argv: PruneArguments): Promise<void> {
@@ -29,14 +33,19 @@ export async function prune(argv: PruneArguments): Promise<void> {
   const { settings, spider } = context;
   const rules: PruneRules = { runs, spider, keep, before: age === undefined ? undefined : timeBefore(age, Date.now()) };
   if (argv['dry-run']) {
-    const chosen = await withStore(context, (store) => chooseRuns(store.runs(), rules));
-    printRuns('Would remove', chosen);
-    return print(`Would remove ${count(chosen.length, 'run')}.`);
+    const choice = await withStore(context, (store) => planPrune(store, rules));
+    printRuns('Would remove', choice);
+    return print(`Would remove ${count(choice.chosen.length, 'run')}.`);
   }
   checkStoreExists(context);
   const before = diskBytesOf(settings.dataDir);
-  const removed = await pruneStore(settings.dataDir, settings.pageStore, (all) => chooseRuns(all, rules));
-  printRuns('Removed', removed);
+  let choice!: PruneChoice;
+  const removed = await pruneStore(
+    settings.dataDir,
+    settings.pageStore,
+    (_, store) => (choice = planPrune(store, rules)).chosen,
+  );
+  printRuns('Removed', choice);
   print(
     `Removed ${count(removed.length, 'run')}. The store took ${size(before)}, and takes ${size(diskBytesOf(settings.dataDir))}.`,
   );

@@ -13,8 +13,8 @@ function valuesOf({ before, after }: { readonly before?: unknown; readonly after
   return words.excerpts(before, after, VALUE_LENGTH).join(' -> ');
 }
 
-function whereOf({ url, page }: Whereabouts, tellsPages: boolean): string {
-  return tellsPages ? `${url} (${words.PAGE_LABELS[page]})` : url;
+function whereOf(where: Whereabouts, tellsPages: boolean): string {
+  return tellsPages || 'reason' in where ? `${where.url} (${words.pageLabelOf(where)})` : where.url;
 }
 
 /** Every kind of change that the field has is among them. */
@@ -28,7 +28,8 @@ function shownSamples({ samples }: FieldDiff): FieldDiff['samples'] {
 export function diffLines(diff: RunDiff, tellsPages: boolean): string[] {
   const runs = `${words.nameOf(diff.before)} to ${words.nameOf(diff.after)}`;
   const remarks = words.remarksOn(diff);
-  if (!diff.hasChanges) return [`No changes from ${runs}: ${count(diff.unchanged, 'item')}, all the same.`, ...remarks];
+  if (!diff.hasChanges && diff.unfetched === 0)
+    return [`No changes from ${runs}: ${count(diff.unchanged, 'item')}, all the same.`, ...remarks];
   const pages = (counts: PageCounts): string => (tellsPages ? ` (${words.pagesOf(counts)})` : '');
   const fields = diff.fields.filter(words.hasChanged);
   const width = Math.min(Math.max(...fields.map(({ name }) => name.length)), NAME_WIDTH);
@@ -36,8 +37,8 @@ export function diffLines(diff: RunDiff, tellsPages: boolean): string[] {
     `  ${visible(field.name).padEnd(width)}  ${words.changesOf(field)}${pages(field.pages)}`,
     ...shownSamples(field).map((sample) => `    ${valuesOf(sample)}  ${whereOf(sample, tellsPages)}`),
   ];
-  const itemLines = (kind: 'added' | 'gone'): string[] => [
-    `  ${count(diff[kind], 'item')} ${kind}${pages(diff.pages[kind])}`,
+  const itemLines = (kind: keyof typeof words.ITEM_LABELS): string[] => [
+    `  ${count(diff[kind], 'item')} ${words.ITEM_LABELS[kind]}${kind === 'unfetched' ? '' : pages(diff.pages[kind])}`,
     ...diff.samples[kind]
       .slice(0, SAMPLES_SHOWN)
       .map((sample) => `    ${words.excerpt(sample.item, ITEM_LENGTH)}  ${whereOf(sample, tellsPages)}`),
@@ -45,7 +46,7 @@ export function diffLines(diff: RunDiff, tellsPages: boolean): string[] {
   return [
     `Changes from ${runs}: ${words.totalsOf(diff)}.`,
     ...fields.flatMap(fieldLines),
-    ...(['added', 'gone'] as const).filter((kind) => diff[kind] > 0).flatMap(itemLines),
+    ...words.ITEM_KINDS.filter((kind) => diff[kind] > 0).flatMap(itemLines),
     ...remarks,
   ];
 }

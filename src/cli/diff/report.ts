@@ -16,9 +16,10 @@ function link(url: string): Markup {
   return /^https?:\/\//.test(url) ? markup`<a href="${url}" rel="noreferrer">${url}</a>` : markup`${url}`;
 }
 
-function whereCell({ key, url, page }: Whereabouts): Markup {
+function whereCell(where: Whereabouts): Markup {
+  const { key, url } = where;
   const label = key === null ? '' : markup`<b>${words.excerpt(key, 80)}</b> `;
-  return markup`<td>${label}${link(url)}<small>${words.PAGE_LABELS[page]}</small></td>`;
+  return markup`<td>${label}${link(url)}<small>${words.pageLabelOf(where)}</small></td>`;
 }
 
 function table(headings: readonly string[], rows: readonly Markup[]): Markup {
@@ -50,12 +51,12 @@ function fieldSection(field: FieldDiff): Markup {
   return markup`<h2><code>${visible(field.name)}</code></h2><p>${caption}</p>${table(['Before', 'After', 'Where'], rows)}`;
 }
 
-function itemSection(diff: RunDiff, kind: 'added' | 'gone'): Markup {
+function itemSection(diff: RunDiff, kind: keyof typeof words.ITEM_LABELS): Markup {
   if (diff[kind] === 0) return markup``;
   const rows = diff.samples[kind].map(
     (sample) => markup`<td><code>${words.excerpt(sample.item, VALUE_LENGTH)}</code></td>${whereCell(sample)}`,
   );
-  return markup`<h2>${count(diff[kind], 'item')} ${kind}</h2><p>${words.pagesOf(diff.pages[kind])}</p>${table(['Item', 'Where'], rows)}`;
+  return markup`<h2>${count(diff[kind], 'item')} ${words.ITEM_LABELS[kind]}</h2><p>${words.pagesOf(diff.pages[kind])}</p>${table(['Item', 'Where'], rows)}`;
 }
 
 function missingSection({ id, missing }: RunFacts, first: readonly MissingRequest[]): Markup {
@@ -87,8 +88,7 @@ ${REPORT_STYLE}
 ${words.remarksOn(diff).map((remark) => markup`<p>${remark}</p>`)}
 ${fillRates(diff)}
 ${diff.fields.filter(words.hasChanged).map(fieldSection)}
-${itemSection(diff, 'added')}
-${itemSection(diff, 'gone')}
+${words.ITEM_KINDS.map((kind) => itemSection(diff, kind))}
 ${missingSection(after, missing)}
 </html>
 `.source;

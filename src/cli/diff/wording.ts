@@ -12,6 +12,14 @@ export const PAGE_LABELS: Readonly<Record<PageState, string>> = {
   unknown: 'page not kept',
 };
 
+export const ITEM_LABELS = { added: 'added', gone: 'gone', unfetched: 'not fetched' } as const;
+export const ITEM_KINDS = Object.keys(ITEM_LABELS) as (keyof typeof ITEM_LABELS)[];
+
+/** What a change says of its page: why it was not fetched, or else how it compares. */
+export function pageLabelOf({ page, reason }: { readonly page: PageState; readonly reason?: string }): string {
+  return reason === undefined ? PAGE_LABELS[page] : visible(reason);
+}
+
 function cut(text: string, start: number, length: number): string {
   const part = visible(text.slice(start, start + length));
   return `${start > 0 ? '...' : ''}${part}${start + length < text.length ? '...' : ''}`;
@@ -36,8 +44,9 @@ export function nameOf({ id, kind, finished }: RunFacts): string {
   return `${finished ? '' : 'unfinished '}${kind} ${id}`;
 }
 
-export function totalsOf({ added, gone, changed, unchanged }: RunDiff): string {
-  const rest = Object.entries({ gone, changed, unchanged }).map(([word, n]) => `${n.toLocaleString('en')} ${word}`);
+export function totalsOf({ added, gone, changed, unchanged, unfetched }: RunDiff): string {
+  const amounts = { gone, changed, unchanged, ...(unfetched > 0 && { [ITEM_LABELS.unfetched]: unfetched }) };
+  const rest = Object.entries(amounts).map(([word, n]) => `${n.toLocaleString('en')} ${word}`);
   return `${count(added, 'item')} added, ${rest.join(', ')}`;
 }
 
@@ -67,15 +76,14 @@ export function remarksOn(diff: RunDiff): string[] {
   const remarks: string[] = [];
   if (before.spider !== after.spider)
     remarks.push(`The runs are of two spiders, "${before.spider}" and "${after.spider}".`);
-  if (hasChanges && before.missing + after.missing > 0)
-    for (const run of [before, after].filter(({ missing }) => missing > 0))
-      remarks.push(
-        `In ${nameOf(run)} the cache lacked ${count(run.missing, 'request')}, which may explain items that are ${run === after ? 'gone' : 'added'}.`,
-      );
+  if (diff.added > 0 && before.missing > 0)
+    remarks.push(
+      `In ${nameOf(before)} the cache lacked ${count(before.missing, 'request')}, which may explain items that are added.`,
+    );
   else if (hasChanges && isOverSamePages(diff))
     remarks.push('Both runs read the same stored pages, so the site is not the cause.');
   else if (hasChanges)
-    remarks.push(`The spider's file was ${codeChanged ? 'edited between the runs' : 'the same in both runs'}.`);
+    remarks.push(`The spider's code was ${codeChanged ? 'edited between the runs' : 'the same in both runs'}.`);
   if (key === null) return remarks;
   if (key.lacking > 0)
     remarks.push(`No "${key.field}" in ${count(key.lacking, 'item')}: matched within their pages instead.`);

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
+import { UnfetchedPages } from '../../crawl/unfetched-pages.js';
 import { isFilled, ownField } from '../../model/fields.js';
-import { withoutCredentials } from '../../download/credentials.js';
+import { maskSecrets } from '../../model/masking.js';
 import { type Item, keyOf, type Pair } from './entry.js';
 import type { Matcher } from './matcher.js';
 import { type PageState, PageStates, type StoredRun } from './page-states.js';
@@ -28,6 +29,7 @@ export interface Whereabouts {
 export type Change = Whereabouts &
   (
     | { readonly kind: 'added' | 'gone'; readonly item: Item }
+    | { readonly kind: 'unfetched'; readonly item: Item; readonly reason: string }
     | { readonly kind: 'changed'; readonly fields: readonly FieldChange[] }
   );
 
@@ -54,10 +56,11 @@ function fieldChangesOf(old: Item, item: Item): FieldChange[] {
   });
 }
 
-/** Calls back for each item that was added, is gone or differs. */
+/** Calls back for each item that was added, is gone or differs, and each whose page the later run could not fetch. */
 export async function findChanges(comparison: Comparison, onChange: (placed: PlacedChange) => void): Promise<void> {
   const { before, after, matcher, signal } = comparison;
   const states = new PageStates(before, after);
+  const unfetched = new UnfetchedPages(before.history, after.history, after.isFinished);
   let last: { readonly positions: string; readonly url: string; readonly page: PageState } | undefined;
 
   async function tell([old, entry]: Pair): Promise<void> {
@@ -67,14 +70,16 @@ export async function findChanges(comparison: Comparison, onChange: (placed: Pla
     const positions = `${old?.position} ${entry?.position}`;
     if (last?.positions !== positions) {
       const [was, is] = [old && before.history.visitAt(old.position), entry && after.history.visitAt(entry.position)];
-      last = { positions, url: withoutCredentials((is ?? was)?.url ?? ''), page: await states.of(was, is) };
+      last = { positions, url: maskSecrets((is ?? was)?.url ?? ''), page: await states.of(was, is) };
     }
     const field = matcher.keyFacts?.field;
     const where = { key: keyOf(shown, field) ?? (old && keyOf(old, field)) ?? null, url: last.url, page: last.page };
-    const change: Change =
-      fields === undefined
-        ? { kind: entry === undefined ? 'gone' : 'added', ...where, item: shown.item }
-        : { kind: 'changed', ...where, fields };
+    const problem = entry === undefined ? unfetched.problemAt(shown.position) : undefined;
+    const reason = problem && maskSecrets(`${problem.kind === 'redirect' ? 'redirect to ' : ''}${problem.reason}`);
+    let change: Change;
+    if (fields !== undefined) change = { kind: 'changed', ...where, fields };
+    else if (reason !== undefined) change = { kind: 'unfetched', ...where, item: shown.item, reason };
+    else change = { kind: entry === undefined ? 'gone' : 'added', ...where, item: shown.item };
     onChange({ change, place: [shown.position, shown.index] });
   }
 

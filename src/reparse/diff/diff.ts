@@ -1,8 +1,9 @@
 /** What changed between two runs, as counts and samples. It is plain data, and is what `--json` prints. */
+import { summaryOf } from '../../crawl/baseline.js';
 import { OTHERS, type Summary } from '../../crawl/summary.js';
 import type { Store } from '../../store/store.js';
-import type { RunRecord } from '../../store/tables.js';
-import { factsOf, type RunFacts, summaryOf } from '../runs.js';
+import { hasSameCode, type RunRecord } from '../../store/tables.js';
+import { factsOf, type RunFacts } from '../runs.js';
 import { type Change, type FieldChange, findChanges, type PlacedChange, type Whereabouts } from './changes.js';
 import type { Item } from './entry.js';
 import { type KeyFacts, Matcher } from './matcher.js';
@@ -16,7 +17,7 @@ const MAX_FIELDS = 200;
 
 /** How many changes were on pages in each state. */
 export type PageCounts = Partial<Record<PageState, number>>;
-export type ItemSample = Whereabouts & { readonly item: Item };
+export type ItemSample = Whereabouts & { readonly item: Item; readonly reason?: string };
 export type FieldSample = Whereabouts & Omit<FieldChange, 'name'>;
 
 export interface FieldDiff {
@@ -36,7 +37,7 @@ export interface RunDiff {
   readonly before: RunFacts;
   readonly after: RunFacts;
   readonly hasChanges: boolean;
-  /** Whether the spider's own file differed. */
+  /** Whether the spider's file differed, or one that it imports. */
   readonly codeChanged: boolean;
   /** `null` if items were matched within their pages. */
   readonly key: KeyFacts | null;
@@ -44,8 +45,10 @@ export interface RunDiff {
   readonly gone: number;
   readonly changed: number;
   readonly unchanged: number;
+  /** The earlier run's items whose pages the later one could not fetch, or has yet to. They are no change. */
+  readonly unfetched: number;
   readonly pages: Readonly<Record<Change['kind'], PageCounts>>;
-  readonly samples: Readonly<Record<'added' | 'gone', readonly ItemSample[]>>;
+  readonly samples: Readonly<Record<'added' | 'gone' | 'unfetched', readonly ItemSample[]>>;
   /** Every field, changed or not. */
   readonly fields: readonly FieldDiff[];
 }
@@ -75,8 +78,8 @@ class Samples<Sample> {
 }
 
 class Tally {
-  private readonly counts: Record<Change['kind'], number> = { added: 0, gone: 0, changed: 0 };
-  private readonly pages: RunDiff['pages'] = { added: {}, gone: {}, changed: {} };
+  private readonly counts: Record<Change['kind'], number> = { added: 0, gone: 0, changed: 0, unfetched: 0 };
+  private readonly pages: RunDiff['pages'] = { added: {}, gone: {}, changed: {}, unfetched: {} };
   private readonly samples: Samples<ItemSample> = new Samples();
   private readonly fields: Map<string, { diff: FieldDiff; samples: Samples<FieldSample> }> = new Map();
 
@@ -88,11 +91,12 @@ class Tally {
   }
 
   add({ change, place }: PlacedChange): void {
-    const { kind, key, url, page } = change;
+    const { kind, ...sample } = change;
+    const { key, url, page } = change;
     this.counts[kind]++;
     this.pages[kind][page] = (this.pages[kind][page] ?? 0) + 1;
-    if (change.kind !== 'changed') return this.samples.add(kind, place, { key, url, page, item: change.item });
-    for (const { name, ...values } of change.fields) {
+    if ('item' in sample) return this.samples.add(kind, place, sample);
+    for (const { name, ...values } of sample.fields) {
       const { diff, samples } = this.fieldNamed(name);
       diff[values.kind]++;
       diff.pages[page] = (diff.pages[page] ?? 0) + 1;
@@ -107,7 +111,11 @@ class Tally {
       ...this.counts,
       unchanged: this.after.items - added - changed,
       pages: this.pages,
-      samples: { added: this.samples.of('added'), gone: this.samples.of('gone') },
+      samples: {
+        added: this.samples.of('added'),
+        gone: this.samples.of('gone'),
+        unfetched: this.samples.of('unfetched'),
+      },
       fields: Array.from(this.fields.values(), ({ diff, samples }) => ({
         ...diff,
         samples: samples.of('changed', 'nowEmpty', 'newlyFilled'),
@@ -133,6 +141,7 @@ export async function diffRuns(
   later: RunRecord,
   options: DiffOptions = {},
 ): Promise<RunDiff> {
+  // All in one event turn, so that the counts and the items of a running crawl are of one moment.
   const [before, after] = [new StoredRun(store, earlier), new StoredRun(store, later)];
   const facts = { before: factsOf(store, earlier), after: factsOf(store, later) };
   const tally = new Tally(summaryOf(store, earlier), summaryOf(store, later));
@@ -143,7 +152,7 @@ export async function diffRuns(
       tally.add(placed);
       options.onChange?.(placed.change);
     });
-    return { ...facts, codeChanged: earlier.codeDigest !== later.codeDigest, key: matcher.keyFacts, ...tally.result() };
+    return { ...facts, codeChanged: !hasSameCode(earlier, later), key: matcher.keyFacts, ...tally.result() };
   } finally {
     await scratch.close();
   }

@@ -18,12 +18,14 @@ const BY_WEIGHT: readonly PageState[] = ['differed', 'absent', 'unknown', 'paren
 export class StoredRun {
   readonly history: RunHistory;
   readonly sources: readonly number[];
+  readonly isFinished: boolean;
 
   constructor(
     private readonly store: Store,
     run: RunRecord,
   ) {
-    this.history = store.historyOf(run);
+    this.history = store.historyOf(run).snapshot();
+    this.isFinished = run.finishedAt !== null;
     this.sources = pageSourcesOf(store, run);
   }
 
