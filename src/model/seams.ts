@@ -1,4 +1,5 @@
 /** The parts that plug into the engine from the layers below it. */
+import type { Referrer } from './referrer.js';
 import type { Failure } from './request.js';
 import type { Outcome, Snapshot, Visit } from './visit.js';
 
@@ -29,6 +30,8 @@ export interface Claim {
   readonly exchange: string;
   /** The URL with the user name and password that it is sent with, if it has any. */
   readonly address?: string;
+  /** The position of the commit that offered it. A start visit has none. */
+  readonly parent?: number;
   readonly lane: string;
   readonly rank: number;
   /** How many tries have failed. */
@@ -59,6 +62,8 @@ export interface Ledger {
   commit(claim: Claim, outcome: Outcome): Promise<Iterable<string>>;
   /** Whether an outcome with this `page` was committed for the callback. It is true from the call of `commit`. */
   hasLanded(page: string, callback: string): boolean;
+  /** The page that asked for a visit, or for the first of its redirects. */
+  findReferrer(claim: Claim): Referrer | undefined;
   notes<Value>(topic: string): Notes<Value>;
   /** Resolves when all that was written so far would survive the end of the process. */
   written(): Promise<void>;

@@ -1,4 +1,5 @@
 import type { Chain, Hop } from './hop.js';
+import type { ReferrerPolicy } from './referrer.js';
 import type { RenderOptions } from './render.js';
 import type { Failure, FailureKind, HttpRequest } from './request.js';
 
@@ -41,6 +42,8 @@ export interface Visit extends HttpRequest {
   /** The URLs that redirected to this one, first to last. */
   readonly redirectedFrom?: readonly string[];
   readonly login?: Login;
+  /** Digests of the passwords that a form has put into its URL, by which they are masked. */
+  readonly secretDigests?: readonly string[];
   readonly chain?: Chain;
   /** How often its chain has gone back to its first URL. */
   readonly restarts?: number;
@@ -113,6 +116,8 @@ export interface Outcome {
   readonly isPage?: boolean;
   /** The exchange of a plain request for that page, if it took another to get it. */
   readonly page?: string;
+  /** The page's own policy for the `Referer` of the visits. */
+  readonly referrerPolicy?: ReferrerPolicy;
   /** The visits go on with a chain of redirects. */
   readonly redirects?: boolean;
   /** Why no page did. The items and visits are then the error callback's. */

@@ -1,5 +1,6 @@
 /** Turns what a callback yields into plain data, at once, because spiders reuse objects. */
 import { stringifyData } from '../model/json.js';
+import { findPasswordFields } from '../model/masking.js';
 import type { Request } from '../model/request.js';
 import type { Visit } from '../model/visit.js';
 import { describe, isRecord } from '../page/arguments.js';
@@ -79,6 +80,7 @@ export function visitOf(spider: Spider, request: Request, depth: number): Visit 
     idempotent: request.idempotent,
     refetch: request.refetch,
     render: checkedRender(request.render ?? spider.render),
+    secretDigests: findPasswordFields(request.url),
   };
 }
 
@@ -102,6 +104,7 @@ export function differOnlyInUrl(a: Visit, b: Visit): boolean {
     a.idempotent === b.idempotent &&
     a.refetch === b.refetch &&
     a.render === b.render &&
+    a.secretDigests === b.secretDigests &&
     areSameHeaders(a.headers, b.headers)
   );
 }

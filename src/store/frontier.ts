@@ -1,4 +1,5 @@
 import type { Batch } from './batch.js';
+import type { HeaderCipher } from './header-cipher.js';
 import { AFTER_ALL, type FrontierKey, type QueuedVisit, type Tables } from './tables.js';
 
 /** Opening a cursor costs as much as reading dozens of keys. The lanes share this many, up to a limit for each. */
@@ -41,6 +42,7 @@ export class Frontier implements WaitingVisits {
     private readonly table: Tables['frontier'],
     private readonly batch: Batch,
     run: number,
+    private readonly cipher: HeaderCipher,
   ) {
     for (let start: (number | string)[] = [run]; ;) {
       const [head] = table.getKeys({ start, end: [run, AFTER_ALL], limit: 1 });
@@ -74,11 +76,11 @@ export class Frontier implements WaitingVisits {
     this.drop(key);
     const queued = this.table.get(key);
     if (queued === undefined) throw new Error(`The frontier has lost a visit of ${lane}.`);
-    return { key, queued };
+    return { key, queued: this.cipher.decrypt(queued) };
   }
 
   add(key: FrontierKey, queued: QueuedVisit): void {
-    this.batch.putJson(this.table, key, queued);
+    this.batch.putJson(this.table, key, this.cipher.encrypt(queued));
     this.added.push(key);
   }
 

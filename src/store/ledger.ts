@@ -1,13 +1,16 @@
 import { join } from 'node:path';
 import { digestOf, type Fingerprints, loginAt } from '../model/fingerprint.js';
 import { askedAlone, seatOf } from '../model/hop.js';
+import { addSecrets } from '../model/masking.js';
 import { RecentMap } from '../model/recent-map.js';
+import type { Referrer } from '../model/referrer.js';
 import type { Claim, Ledger, Notes } from '../model/seams.js';
 import { splitUserInfo } from '../model/urls.js';
 import type { Login, Outcome, Visit } from '../model/visit.js';
 import type { Batch } from './batch.js';
 import type { Environment } from './environment.js';
 import { Frontier, type WaitingVisits } from './frontier.js';
+import { HeaderCipher } from './header-cipher.js';
 import { Logins } from './logins.js';
 import { Notebook } from './notebook.js';
 import { PassingFrontier } from './passing-frontier.js';
@@ -20,6 +23,7 @@ import {
   LANDED,
   landingKey,
   QUEUED,
+  SECRETS,
   type SeenState,
   type Tables,
 } from './tables.js';
@@ -81,7 +85,6 @@ export class RunLedger implements Ledger {
   private readonly logins: Logins;
   /** The callback of each plain request that was seen lately, by URL. */
   private readonly recent: RecentMap<string> = new RecentMap(RECENT_URLS);
-  private readonly parents: WeakMap<Claim, number> = new WeakMap();
   private readonly starts: Source = { name: '', refetches: 0 };
   private readonly notebook: Notebook;
   private readonly landed: Notes<number>;
@@ -95,7 +98,7 @@ export class RunLedger implements Ledger {
     this.batch = batch;
     this.run = run;
     this.counters = countersOf(tables, run);
-    const onDisk = new Frontier(tables.frontier, batch, run);
+    const onDisk = new Frontier(tables.frontier, batch, run, new HeaderCipher(join(parts.folder, 'key')));
     this.frontier = parts.mayResume ? onDisk : new PassingFrontier(onDisk);
     this.notebook = new Notebook(tables.notes, batch, run, () => {
       // A failure is not lost: each later write meets it too.
@@ -132,13 +135,12 @@ export class RunLedger implements Ledger {
     const visit = { body: queued.body === 'text' ? String(bytes) : bytes, ...queued.visit };
     const login = loginAt(visit);
     const address = login && visit.url.replace('//', () => `//${this.logins.get(login.id)}@`);
-    const claim = { id: key[3], visit, exchange: queued.exchange, address, lane, rank: key[2], failedTries: 0 };
-    if (queued.parent !== undefined) this.parents.set(claim, queued.parent);
-    return claim;
+    const { exchange, parent } = queued;
+    return { id: key[3], visit, exchange, address, parent, lane, rank: key[2], failedTries: 0 };
   }
 
   commit(claim: Claim, outcome: Outcome): Promise<Iterable<string>> {
-    const { items, page, redirects, failure, hadNoResponse, thrown } = outcome;
+    const { items, page, redirects, failure, hadNoResponse, thrown, referrerPolicy } = outcome;
     const { tables, run, counters } = this;
     const { exchange, visit } = claim;
     const { url, callback, login, render } = visit;
@@ -161,11 +163,12 @@ export class RunLedger implements Ledger {
         seat: seat === callback ? undefined : seat,
         login,
         render,
+        referrerPolicy,
         page,
         isHop: visit.chain && true,
         redirects,
         redirectsTo,
-        parent: this.parents.get(claim),
+        parent: claim.parent,
         failure,
         hadNoResponse,
         thrown,
@@ -184,6 +187,18 @@ export class RunLedger implements Ledger {
 
   hasLanded(page: string, callback: string): boolean {
     return this.landed.get(landingKey(page, callback)) !== undefined;
+  }
+
+  findReferrer({ parent }: Claim): Referrer | undefined {
+    for (let position = parent; position !== undefined;) {
+      const done = this.seen.visitAt(position);
+      // An error callback has no page.
+      if (done === undefined || done.failure !== undefined) return undefined;
+      const onlyLooked = done.isHop === true && done.seat?.includes('\n') === true;
+      if (done.redirects !== true && !onlyLooked) return done;
+      position = done.parent;
+    }
+    return undefined;
   }
 
   notes<Value>(topic: string): Notes<Value> {
@@ -276,10 +291,17 @@ export class RunLedger implements Ledger {
     const key: FrontierKey = [this.run, place.lane, place.rank, this.counters.arrivals++];
     this.counters.pending++;
     if (body !== null) this.bodies.put(key, body);
+    if (visit.secretDigests !== undefined) this.keepSecrets(visit.secretDigests);
     const bodyKind = body === null ? undefined : typeof body === 'string' ? 'text' : 'bytes';
     this.frontier.add(key, { visit, exchange, body: bodyKind, parent: source.position });
     this.seen.set(exchange, seatOf(visit), place.yields === true ? key : QUEUED);
     return place;
+  }
+
+  /** The form may have been submitted on another thread or machine, and later commands show its URL too. */
+  private keepSecrets(digests: readonly string[]): void {
+    addSecrets(digests);
+    for (const digest of digests) this.notebook.topic(SECRETS).set(digest, true);
   }
 
   /** Takes a visit that yields out of the frontier, if a page offers it in time. */

@@ -3,6 +3,7 @@ import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { WeirError } from '../model/errors.js';
 import { Fingerprints } from '../model/fingerprint.js';
+import { addSecrets } from '../model/masking.js';
 import type { Ledger } from '../model/seams.js';
 import type { Snapshot } from '../model/visit.js';
 import { Environment } from './environment.js';
@@ -11,6 +12,7 @@ import { LEDGER_FILE, prepareFolder, storeExists } from './format.js';
 import { RunHistory } from './history.js';
 import { type Placement, RunLedger } from './ledger.js';
 import { CrawlLock } from './lock.js';
+import { savedNotes } from './notebook.js';
 import type { PageCache } from './page-cache.js';
 import { openPages, type Pages } from './pages.js';
 import { Presence } from './presence.js';
@@ -23,6 +25,7 @@ import {
   openTables,
   type RunRecord,
   runsIn,
+  SECRETS,
   type Tables,
 } from './tables.js';
 
@@ -52,6 +55,7 @@ export class Store {
       this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
       this.pages = openPages(folder, 'write', pageStore);
       this.cache = this.pages.cache;
+      this.loadSecrets();
     } catch (error) {
       this.presence?.leave();
       throw storeError(folder, error);
@@ -198,6 +202,14 @@ export class Store {
   async close(): Promise<void> {
     this.lock?.release();
     await Promise.all([this.pages.close(), this.ledger.close()]).finally(() => this.presence?.leave());
+  }
+
+  /** Whatever opens the store may show its URLs. */
+  private loadSecrets(): void {
+    for (const { id, secretDigests = [] } of this.runs()) {
+      addSecrets(secretDigests);
+      addSecrets(Array.from(savedNotes(this.tables.notes, id, SECRETS), ([digest]) => digest));
+    }
   }
 
   private secret(): string {

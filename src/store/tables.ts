@@ -1,7 +1,7 @@
 /** The tables of `ledger.mdb`. docs/store.md describes them. */
 import type { Database } from 'lmdb';
 import type { Failure } from '../model/request.js';
-import type { Visit } from '../model/visit.js';
+import type { Outcome, Visit } from '../model/visit.js';
 import type { Environment } from './environment.js';
 
 export interface RunRecord {
@@ -71,6 +71,8 @@ export interface QueuedVisit {
   readonly visit: Omit<Visit, 'body'>;
   readonly exchange: string;
   readonly body?: 'text' | 'bytes';
+  /** The parts of the visit that may hold a credential. */
+  readonly encrypted?: string;
   /** The position of the commit that offered it. A start visit has none. */
   readonly parent?: number;
 }
@@ -85,6 +87,7 @@ export interface DoneVisit {
   readonly callback: string;
   readonly login?: Visit['login'];
   readonly render?: Visit['render'];
+  readonly referrerPolicy?: Outcome['referrerPolicy'];
   /** If it is not the callback. */
   readonly seat?: string;
   /** The exchange of a plain request for its page, if it took another to get it. */
@@ -102,6 +105,9 @@ export interface DoneVisit {
 
 /** The topic of the notes that give the position of each visit with a `page`. */
 export const LANDED = 'landed';
+
+/** The topic of the notes whose keys are the digests of the passwords that forms have put into URLs. */
+export const SECRETS = 'secrets';
 
 export function landingKey(page: string, callback: string): string {
   return `${page} ${callback}`;
