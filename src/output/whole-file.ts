@@ -63,7 +63,10 @@ export class WholeFile {
   private async draft(feed: Feed, remarks: Remarks, old: Stats | undefined): Promise<Delivery> {
     const { target } = this;
     const { mode } = this.resumption;
-    const document = await target.format.open(mode === 'append' ? contentOf(target) : NO_CONTENT);
+    const document = await target.format.open(
+      mode === 'append' ? contentOf(target) : NO_CONTENT,
+      this.resumption.delivered > 0,
+    );
     // A file that was deleted or emptied during the run has lost the earlier attempts' items too.
     const delivered = document.records === 0 ? 0 : this.resumption.delivered;
     let added = 0;

@@ -37,6 +37,13 @@ describe.each([
   ['a.csv', 'a column too few, and a short row', 'sku;z\r\n"A\n";1\r\nC\r\n', 'sku;z;name\r\n"A\n";1;\r\nC;;\r\nB;;Œuf\r\n'],
   ['a.csv', 'blank lines around it', '\nsku,name\nA,x\n\n\n', '\nsku,name\nA,x\nB,Œuf\n'],
   ['a.csv', 'an index column and empty ones', ',sku,name,,\n0,A,x,,\n', ',sku,name,,\n0,A,x,,\n,B,Œuf,,\n'],
+  ['a.csv', 'a title as wide as its header', 'Price list,2026-01-01\nsku,name\nA,x\n', 'Price list,2026-01-01\nsku,name\nA,x\nB,Œuf\n'],
+  ['a.csv', 'a title with another delimiter', 'Prices, new\nname;sku\nx;A\n', 'Prices, new\nname;sku\nx;A\nŒuf;B\n'],
+  ['a.csv', 'a padded title and a gap', 'Prices,,\n,,\nsku,z,name\n', 'Prices,,\n,,\nsku,z,name\nB,,Œuf\n'],
+  ['a.csv', 'notes that name a field', 'Name:,x\nname,List\n\nSKU,Name,z\nA,x,1\n', 'Name:,x\nname,List\n\nSKU,Name,z\nA,x,1\nB,Œuf,\n'],
+  ['a.csv', 'a title above one column', 'Prices\nsku\nA\n', 'Prices\nsku,name\nA,\nB,Œuf\n'],
+  ['a.csv', 'years for headings', 'sku,2025\nname,1\n', 'sku,2025,name\nname,1,\nB,,Œuf\n'],
+  ['a.csv', 'a clear header of other fields', 'Town,Size\nUlm,3\n', 'Town,Size,sku,name\nUlm,3,,\n,,B,Œuf\n'],
   ['a.csv', 'only a BOM', '\ufeff', '\ufeffsku,name\nB,Œuf\n'],
   ['a.csv', 'UTF-16 and tabs', utf16('\ufeffname\tsku\r\né\tA\r\n'), utf16('\ufeffname\tsku\r\né\tA\r\nŒuf\tB\r\n')],
   ['a.csv', 'big-endian UTF-16 with no BOM', utf16('sku,name\n').swap16(), utf16('sku,name\nB,Œuf\n').swap16()],
@@ -99,8 +106,8 @@ it.each([
   ['a.xml', '<?xml version="1.0" encoding="ISO-8859-1"?><items/>', /declares the encoding ISO-8859-1/],
   ['a.csv', latin1('name\n\xe9\n'), /legacy encoding.*csvLegacyEncoding/],
   ['a.csv', 'a,b\n"1,2\n', /never closed/],
-  ['a.csv', 'Prices\na;b\n1;2\n', /row 2 has more cells.*title/],
-  ['a.csv', 'Prices,,\na,b,c\n', /doesn't name every column/],
+  ['a.csv', 'Prices\n1;2\n', /row 2 has more cells.*title/],
+  ['a.csv', 'Prices,,\n1,2,3\n', /doesn't name every column/],
   ['a.csv', 'a,b,a\n', /names the column "a" twice/],
   ['a.csv', '{"a":1,"b":2}\n', /holds JSON/],
   ['a.csv', 'PK\x03\x04', /Excel workbook/],
@@ -112,6 +119,25 @@ it.each([
   await expect(opening).rejects.toThrow(`Can't append to ${run.path(name)}: `);
   expect(readFileSync(run.path(name))).toEqual(Buffer.from(old));
   expect(() => run.text('first.jsonl')).toThrow('ENOENT');
+});
+
+it.each([
+  'A1,Tea,2.50\nA2,Milk,1.20\n',
+  'Tea,Green\nCoffee,Black\n',
+  'tea,green\n',
+  'Price list,2026-01-01\nA1,2.50\n',
+  'Price list,Spring\nArticle,Cost\nA1,2.50\n',
+  'A1,Tea\nA2,name\n',
+])('refuses a CSV file with no header for the items, %j, and leaves it as it is', async (old) => {
+  const run = new Run(scratchFolder({ 'a.csv': old }));
+  await expect(run.attempt({ append: ['a.csv'] }, [ITEM])).rejects.toThrow(/names none of the items' fields.*"sku"/);
+  expect(run.text('a.csv')).toBe(old);
+});
+
+it("adds other fields to the run's own CSV file after a pause", async () => {
+  const run = await new Run().attempt({ append: ['a.csv'] }, [{ a: 'x' }], 'paused');
+  await run.attempt({ append: ['a.csv'] }, [{ b: 'y' }]);
+  expect(run.text('a.csv')).toBe('a,b\nx,\n,y\n');
 });
 
 describe('reads old content the same wherever its chunks end', () => {

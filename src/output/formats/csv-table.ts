@@ -1,6 +1,7 @@
 /** Reads a CSV file as a person or a spreadsheet left it, so that new rows can follow its ways. */
-import { DELIMITERS, type OutputSettings } from '../settings.js';
-import { filledWidth, isEmptyCell, type Row, rowsOf, splitRows, unquoted } from './csv-rows.js';
+import type { OutputSettings } from '../settings.js';
+import { findHeader, guessHeader, isBlankRow } from './csv-header.js';
+import { filledWidth, isEmptyCell, type Row, rowsOf, unquoted } from './csv-rows.js';
 import { type Content, Unfit } from './format.js';
 import { BOM, decoded, sniffEncoding, Undecodable } from './text.js';
 
@@ -16,13 +17,19 @@ export interface Table {
   /** The header's index among the rows, and the index after the last row that isn't blank. */
   readonly headerAt: number;
   readonly endAt: number;
+  /** Until the fields are known, any rows of a title count too. */
   readonly records: number;
   rows(): AsyncIterable<readonly Row[]>;
 }
 
+/** What is to be appended. */
+export interface Addition {
+  readonly fields: readonly string[];
+  /** The run has written to the file before. */
+  readonly isResumed: boolean;
+}
+
 const SAMPLE_LENGTH = 256 * 1024;
-/** Excel's way to name the delimiter, on a line before the header. */
-const SEP_LINE = /^"?sep=(.)"?(?:[\r\n]|$)/i;
 /** Before three digits, the mark may as well separate thousands, so it shows nothing. */
 const DECIMAL = /^"?-?\d[\d.,]*([.,])(?:\d{1,2}|\d{4,})"?$/;
 
@@ -41,33 +48,6 @@ async function sampleOf(texts: AsyncIterable<string>): Promise<string> {
     if (sample.length >= SAMPLE_LENGTH) break;
   }
   return sample;
-}
-
-function isBlankRow(row: Row): boolean {
-  return row.text.trim() === '' && row.cells.length === 1;
-}
-
-/** How well a delimiter explains the sample. Anything above 0 splits the header, or else every row below it. */
-function fitOf(sample: string, delimiter: string): number {
-  const { rows } = splitRows(sample, delimiter, true);
-  const [header, ...body] = rows.filter((row) => !isBlankRow(row));
-  if (header === undefined) return 0;
-  const width = header.cells.length;
-  // The header is then a title, and is refused as one, not taken for a table of one column.
-  if (width === 1) return body.length > 0 && body.every(({ cells }) => cells.length > 1) ? 0.5 : 0;
-  // A quote in the middle of a heading shows that a quoted one was split.
-  if (header.cells.some((cell) => cell.includes('"') && !/^"(?:[^"]|"")*"$/.test(cell))) return 0.75;
-  const even = body.filter(({ cells }) => cells.length === width).length;
-  return 1 + (even + 1) / (body.length + 1) + width / 1e6;
-}
-
-function delimiterOf(sample: string, preferred: string): string {
-  const named = SEP_LINE.exec(sample)?.[1];
-  if (named !== undefined) return named;
-  // The comma is last, to lose a tie: it is the one that text and numbers often hold.
-  const fits = DELIMITERS.toReversed().map((delimiter) => ({ delimiter, fit: fitOf(sample, delimiter) }));
-  const best = fits.reduce((soFar, next) => (next.fit > soFar.fit ? next : soFar));
-  return best.fit > 0 ? best.delimiter : preferred;
 }
 
 /** What the cells below the header show about each column, by its index. */
@@ -101,24 +81,31 @@ function checkHeader({ cells }: Row, filled: ReadonlySet<number>): void {
   if (repeated !== undefined) throw new Unfit(`its header names the column ${JSON.stringify(repeated)} twice.`);
 }
 
-async function readIn(old: Content, encoding: string, hasBom: boolean, settings: OutputSettings): Promise<Table> {
+async function readIn(
+  old: Content,
+  encoding: string,
+  hasBom: boolean,
+  settings: OutputSettings,
+  addition?: Addition,
+): Promise<Table> {
   const texts = (): AsyncIterable<string> => withoutBom(decoded(old, encoding));
   const sample = await sampleOf(texts());
   if (/^\s*(?:\[\s*)?\{\s*"|^\s*<\?xml /.test(sample)) throw new Unfit('it holds JSON or XML, not CSV.');
-  const delimiter = delimiterOf(sample, settings.csvDelimiter);
+  const guess = guessHeader(sample, settings.csvDelimiter);
+  const { delimiter, index: headerAt } =
+    addition === undefined ? guess : findHeader(sample, guess, addition.fields, addition.isResumed);
+  const isSettled = addition !== undefined || !guess.mayBeTitle;
   const rows = (): AsyncIterable<Row[]> => rowsOf(texts(), delimiter);
   const survey = new ColumnSurvey();
   let header: Row | undefined;
-  let [count, headerAt, endAt, records] = [0, 0, 0, 0];
+  let [count, endAt, records] = [0, 0, 0];
   for await (const batch of rows()) {
     for (const row of batch) {
       count++;
-      if (isBlankRow(row) || (count === 1 && SEP_LINE.test(sample))) continue;
+      if (isBlankRow(row) || count <= headerAt) continue;
       if (header === undefined) {
-        if (filledWidth(row) === 0 && row.text !== '""') continue;
         header = row;
-        headerAt = count - 1;
-      } else if (filledWidth(row) > header.cells.length) {
+      } else if (isSettled && filledWidth(row) > header.cells.length) {
         throw new Unfit(`its row ${count} has more cells than its header. Remove any title above the header.`);
       } else {
         records++;
@@ -128,7 +115,7 @@ async function readIn(old: Content, encoding: string, hasBom: boolean, settings:
     }
   }
   const columns = header?.cells.map(unquoted) ?? [];
-  if (header !== undefined) checkHeader(header, survey.filled);
+  if (header !== undefined && isSettled) checkHeader(header, survey.filled);
   const { decimalCommas } = survey;
   return {
     encoding,
@@ -144,13 +131,13 @@ async function readIn(old: Content, encoding: string, hasBom: boolean, settings:
   };
 }
 
-export async function readTable(old: Content, settings: OutputSettings): Promise<Table> {
+export async function readTable(old: Content, settings: OutputSettings, addition?: Addition): Promise<Table> {
   const { encoding, hasBom } = await sniffEncoding(old);
   try {
-    return await readIn(old, encoding, hasBom, settings);
+    return await readIn(old, encoding, hasBom, settings, addition);
   } catch (error) {
     if (!(error instanceof Undecodable) || encoding !== 'utf-8' || hasBom) throw error;
-    if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, false, settings);
+    if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, false, settings, addition);
     // A wrong guess would garble the old rows or the new ones, and a few names are too little to guess from.
     throw new Unfit(
       'it is in a legacy encoding, not UTF-8. Save it as "CSV UTF-8", or name its encoding, as in ' +

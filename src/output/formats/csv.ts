@@ -1,7 +1,8 @@
 import type { OutputSettings } from '../settings.js';
-import { CellWriter, escapeFormula } from './csv-cells.js';
+import { CellWriter } from './csv-cells.js';
+import { matchColumns } from './csv-columns.js';
 import { readTable, type Table } from './csv-table.js';
-import { fieldsOf, SOLE_FIELD } from './fields.js';
+import { checkColumnCount, fieldsOf, SOLE_FIELD } from './fields.js';
 import type { Batches, Content, Document, Format } from './format.js';
 import type { Remarks } from './remarks.js';
 import { BOM } from './text.js';
@@ -12,38 +13,9 @@ async function fieldNamesOf(batches: Batches): Promise<string[]> {
   for await (const batch of batches()) {
     hasItems = true;
     for (const item of batch) for (const name of Object.keys(fieldsOf(item))) names.add(name);
+    checkColumnCount(names.size, 'CSV');
   }
   return hasItems && names.size === 0 ? [SOLE_FIELD] : [...names];
-}
-
-type Spelling = (name: string) => string;
-
-const asIs: Spelling = (name) => name;
-const plain: Spelling = (name) => name.toWellFormed();
-const escaped: Spelling = (name) => escapeFormula(plain(name));
-const tidied: Spelling = (name) => name.trim().normalize().toLowerCase();
-
-/**
- * The column of each field that the header has. No two fields share one. It tries the heading that would be written
- * now, and then looser ones: a spreadsheet may drop an apostrophe, and a person may change case and spaces.
- */
-function matchColumns(columns: readonly string[], fields: string[], escapesFormulas: boolean): Map<string, number> {
-  const places = new Map<string, number>();
-  const match = (ofField: Spelling, ofColumn: Spelling): void => {
-    const taken = new Set(places.values());
-    const free = new Map(
-      columns.flatMap((name, index) => (taken.has(index) ? [] : [[ofColumn(name), index] as const])),
-    );
-    for (const field of fields) {
-      const index = free.get(ofField(field));
-      if (index === undefined || places.has(field)) continue;
-      places.set(field, index);
-      free.delete(ofField(field));
-    }
-  };
-  for (const spelling of escapesFormulas ? [escaped, plain] : [plain, escaped]) match(spelling, asIs);
-  match(tidied, tidied);
-  return places;
 }
 
 /** The old rows as they were, with a cell more for each added heading. */
@@ -74,13 +46,19 @@ function encoded(text: string, encoding: string): string | Buffer {
 export class Csv implements Format {
   constructor(private readonly settings: OutputSettings) {}
 
-  async open(old: Content): Promise<Document> {
-    const table = await readTable(old, this.settings);
-    return { records: table.records, write: (batches, remarks) => this.write(table, batches, remarks) };
+  async open(old: Content, isResumed: boolean = false): Promise<Document> {
+    const { records } = await readTable(old, this.settings);
+    return { records, write: (batches, remarks) => this.write(old, isResumed, batches, remarks) };
   }
 
-  private async *write(table: Table, batches: Batches, remarks: Remarks): AsyncGenerator<string | Buffer> {
+  private async *write(
+    old: Content,
+    isResumed: boolean,
+    batches: Batches,
+    remarks: Remarks,
+  ): AsyncGenerator<string | Buffer> {
     const fields = await fieldNamesOf(batches);
+    const table = await readTable(old, this.settings, fields.length === 0 ? undefined : { fields, isResumed });
     const isLegacy = !table.encoding.startsWith('utf-');
     if (isLegacy) remarks.onFile(`it was converted from ${table.encoding} to UTF-8, with a byte order mark`);
     if (table.hasBom || isLegacy || this.settings.csvBom) yield encoded(BOM, table.encoding);

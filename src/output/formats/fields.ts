@@ -7,6 +7,22 @@ export interface Fields {
 /** Stands in where a table needs a column and the items name none. */
 export const SOLE_FIELD = 'value';
 
+/** As many as a spreadsheet holds. Every row pays for every column, so names that come from the data cost their square. */
+const MAX_COLUMNS = 16_384;
+
+export function tooManyColumns(problem: string): RangeError {
+  return new RangeError(
+    `${problem}. No item is lost: run the command again with a .jsonl file, or nest the fields whose names vary in one`,
+  );
+}
+
+export function checkColumnCount(count: number, format: string): void {
+  if (count > MAX_COLUMNS)
+    throw tooManyColumns(
+      `the items have over ${MAX_COLUMNS.toLocaleString('en')} field names, the limit for ${format}`,
+    );
+}
+
 export function isList(value: Value): value is readonly Value[] {
   return Array.isArray(value);
 }

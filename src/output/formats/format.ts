@@ -19,8 +19,8 @@ export interface Document {
 export interface Format {
   /** Set if a file can't be added to, so that a resumed run writes its own file again from the start. */
   readonly isSealed?: true;
-  /** Throws `Unfit` if adding items to the content would not give a valid file. */
-  open(old: Content): Promise<Document>;
+  /** Throws `Unfit` if adding items to the content would not give a valid file. `isResumed` says that it holds some of the run's. */
+  open(old: Content, isResumed?: boolean): Promise<Document>;
 }
 
 /** Its message completes "Can't append to FILE: ...". */

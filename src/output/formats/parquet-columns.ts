@@ -1,4 +1,4 @@
-import { fieldsOf, SOLE_FIELD, type Value } from './fields.js';
+import { checkColumnCount, fieldsOf, SOLE_FIELD, type Value } from './fields.js';
 import type { Batches } from './format.js';
 import type { Remarks } from './remarks.js';
 
@@ -23,17 +23,28 @@ function widen(first: Kind, second: Kind): Kind {
   return ranks.includes(-1) ? 'mixed' : NUMBER_KINDS[Math.max(...ranks)];
 }
 
+export interface Size {
+  rows: number;
+  /** Of the items' JSON. */
+  length: number;
+}
+
 /** The narrowest kind that holds every value of each field, in the order that the fields first appear. */
-export async function kindsOf(batches: Batches): Promise<Map<string, Kind>> {
+export async function surveyItems(batches: Batches): Promise<{ kinds: Map<string, Kind>; size: Size }> {
+  const size = { rows: 0, length: 0 };
   const kinds = new Map<string, Kind>();
   for await (const batch of batches()) {
     for (const item of batch) {
+      size.rows++;
+      size.length += item.length;
       const fields = fieldsOf(item);
       for (const name of Object.keys(fields)) kinds.set(name, widen(kinds.get(name) ?? 'null', kindOf(fields[name])));
     }
+    checkColumnCount(kinds.size, 'Parquet');
   }
   // Some readers refuse a file without a column.
-  return kinds.size === 0 ? kinds.set(SOLE_FIELD, 'null') : kinds;
+  if (kinds.size === 0) kinds.set(SOLE_FIELD, 'null');
+  return { kinds, size };
 }
 
 export function isJson(kind: Kind): boolean {

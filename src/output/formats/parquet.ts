@@ -1,15 +1,11 @@
 import type { SchemaElement } from 'hyparquet-writer';
 import { importOptional } from '../../model/optional-package.js';
-import { type Fields, fieldsOf } from './fields.js';
 import { type Batches, type Content, type Document, type Format, Unfit } from './format.js';
-import { isJson, type Kind, kindsOf, stored } from './parquet-columns.js';
+import { isJson, type Kind, stored, surveyItems } from './parquet-columns.js';
+import { readGroups } from './parquet-groups.js';
 import type { Remarks } from './remarks.js';
 
 type Library = typeof import('hyparquet-writer');
-
-/** A row group is held in memory, so it is bounded both by its items' JSON and by its cells, empty ones included. */
-const GROUP_LENGTH = 4 * 1024 * 1024;
-const GROUP_CELLS = 500_000;
 
 const TEXT = { type: 'BYTE_ARRAY', converted_type: 'UTF8' } as const;
 const TYPES: Readonly<Record<Kind, Partial<SchemaElement>>> = {
@@ -22,22 +18,6 @@ const TYPES: Readonly<Record<Kind, Partial<SchemaElement>>> = {
   nested: TEXT,
   mixed: TEXT,
 };
-
-async function* groupsOf(batches: Batches, width: number): AsyncGenerator<Fields[]> {
-  let group: Fields[] = [];
-  let length = 0;
-  for await (const batch of batches()) {
-    for (const item of batch) {
-      group.push(fieldsOf(item));
-      length += item.length;
-      if (length < GROUP_LENGTH && group.length * width < GROUP_CELLS) continue;
-      yield group;
-      group = [];
-      length = 0;
-    }
-  }
-  if (group.length > 0) yield group;
-}
 
 /** Reads the items twice: once for each column's type, and once for the rows. */
 export class Parquet implements Format {
@@ -57,7 +37,8 @@ export class Parquet implements Format {
   }
 
   private async *write(batches: Batches, remarks: Remarks): AsyncGenerator<Uint8Array> {
-    const columns = Array.from(await kindsOf(batches), ([field, kind]) => {
+    const { kinds, size } = await surveyItems(batches);
+    const columns = Array.from(kinds, ([field, kind]) => {
       if (kind === 'mixed') remarks.onField('mixed', field);
       const name = remarks.wellFormed(field, field);
       const element: SchemaElement = { name, repetition_type: 'OPTIONAL', ...TYPES[kind] };
@@ -71,12 +52,15 @@ export class Parquet implements Format {
     };
     const schema = [{ name: 'root', num_children: columns.length }, ...columns.map(({ element }) => element)];
     const parquet = new this.library.ParquetWriter({ writer, schema });
-    for await (const group of groupsOf(batches, columns.length)) {
+    for await (const group of readGroups(batches, columns.length, size)) {
       const columnData = columns.map(({ field, kind, element }) => ({
         name: element.name,
-        data: group.map((row) => (Object.hasOwn(row, field) ? stored(row[field], kind, field, remarks) : null)),
+        // Built as the writer comes to it, so that one column's empty cells are in memory at a time.
+        get data(): unknown[] {
+          return group.column(field, (value) => stored(value, kind, field, remarks));
+        },
       }));
-      await parquet.write({ columnData, rowGroupSize: group.length });
+      await parquet.write({ columnData, rowGroupSize: group.rows });
       yield written();
     }
     // Marked only now, for the footer: the library would serialize JSON itself, and lose a "__proto__" key.
