@@ -49,12 +49,23 @@ describe('a sitemap', () => {
       'as lines': `\ufeffhttps://a.test/café \r\n\r\n# a remark\r  ${B}`,
       'as gzipped lines': gzipSync(`${A}\n${B}\n`),
       'as RSS': `<rss><channel><link>/no</link><item><link>${A}</link></item><item><link>${B}</link></item></channel></rss>`,
+      'as Atom with xml:base': `<feed xml:base="//a.test/x/y/"><entry xml:base="../"><link xml:base="../" href="café"/></entry><entry><link href="../../b?x=1&amp;copy=2"/></entry></feed>`,
+      'as RSS with permalinks': `<rss><channel><item><guid>${A}</guid><link/></item><item><guid>https://a.test/no</guid><link>${B}</link></item></channel></rss>`,
+      'as RSS 1.0': `<rdf:RDF><channel rdf:about="https://a.test/no"><link>/no</link><items><rdf:Seq><rdf:li rdf:resource="/no"/></rdf:Seq></items></channel><item rdf:about="https://a.test/no"><link>${A}</link></item><item rdf:about="${B}"></item></rdf:RDF>`,
       'as Atom': `<feed><link href="/no"/><entry><link rel="edit" href="/no"/><link href="${A}"/></entry><entry><link rel="alternate" href="${B}"/></entry></feed>`,
     }),
   )('is read %s', async (_, body) => {
     const { entries, ...faults } = await read(body);
     expect(entries.map(({ url }) => url)).toEqual([A, B]);
     expect(faults).toEqual({ unreadable: 0, isCutShort: false });
+  });
+
+  it('takes no guid that is not a permalink, and takes dc:date', async () => {
+    const guids = `<item><guid isPermaLink="false">${A}</guid></item><item><guid>17</guid></item>`;
+    const { entries, unreadable } = await read(
+      `<rss>${guids}<item><link>${B}</link><dc:date>2026</dc:date></item></rss>`,
+    );
+    expect([entries, unreadable]).toMatchObject([[{ url: B, lastmod: '2026' }], 2]);
   });
 
   it('gives no half URL, wherever it is cut', async () => {
@@ -125,6 +136,18 @@ describe('a sitemap spider', () => {
     const { origin } = await site(SITE);
     const run = await collect(spiderOf(origin), { settings: quickSettings({ robots: true }) });
     expect(pathsOf(run)).toEqual(['/a', '/listed', '/old', '/p/1', '/p/2']);
+  });
+
+  it('reads the sitemaps that a <urlset> lists, by their bytes, or by their names where no rule takes them', async () => {
+    const server = await site({
+      '/s.xml': urlset('/p/1', '/s.xml', '/sitemap-tools.xml', '/more?page=2', '/p/sitemap-format.xml'),
+      '/sitemap-tools.xml': urlset('/p/2'),
+      '/more': bytes(gzipSync(urlset('/p/3'))),
+      '*': `${DECLARATION}<doc>A <urlset> lists pages.</doc>`,
+    });
+    const crawled = async (members) => pathsOf(await collect(spiderOf(`${server.origin}/s.xml`, members)));
+    expect(await crawled({})).toEqual(['/p/1', '/p/2', '/p/3', '/p/sitemap-format.xml']);
+    expect(await crawled({ sitemapRules: [{ allow: '/p/' }] })).toEqual(['/p/1', '/p/2', '/p/sitemap-format.xml']);
   });
 
   it('tries /sitemap.xml where robots.txt names none, and fails if that is absent too', async () => {

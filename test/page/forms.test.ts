@@ -118,3 +118,13 @@ describe('the request', () => {
     expect(() => parse('<form action=go>').form().submit()).toThrow('the page has no URL');
   });
 });
+
+it('sends no submit button with an ASP.NET postback, unless one is asked for', () => {
+  const controls = '<input type=hidden name=__EVENTTARGET><input type=submit name=go value=Go formaction=/search>';
+  const page = parse(`<form method=post>${controls}</form>`, { url: 'https://a.test/list' });
+  const __EVENTTARGET = 'pager';
+  expect(page.form().submit({ __EVENTTARGET })).toMatchObject({ url: page.url, body: '__EVENTTARGET=pager' });
+  expect(page.form().submit({ __EVENTTARGET: '' }).body).toBe('__EVENTTARGET=&go=Go');
+  expect(page.form().submit({ __EVENTTARGET, go: 'Go' }).body).toBe('__EVENTTARGET=pager&go=Go');
+  expect(page.form('[name=go]').submit({ __EVENTTARGET }).body).toBe('__EVENTTARGET=pager&go=Go');
+});

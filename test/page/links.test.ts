@@ -116,3 +116,29 @@ describe('follow() and followAll()', () => {
     expect(() => parse('').followAll(['a'])).toThrow('the page has no URL');
   });
 });
+
+describe('frames and feeds', () => {
+  const url = 'https://a.test/';
+
+  it('gives frames only when asked, and follows one that is selected', () => {
+    const page = parse('<base href=/x/><iframe src=f></iframe><iframe src=""></iframe><a href=a>', { url });
+    expect([page.links(), page.links({ frames: true })]).toEqual([[`${url}x/a`], [`${url}x/f`, `${url}x/a`]]);
+    expect(page.followAll(page.css('iframe'))).toMatchObject([{ url: `${url}x/f` }]);
+  });
+
+  it('resolves against each xml:base, in links() and follow()', () => {
+    const entries = '<entry xml:base="2026/"><link href="a"/></entry><entry><link href="b"/></entry>';
+    const page = parse(`<feed xml:base="https://b.test/blog/">${entries}</feed>`, { url });
+    const wanted = ['https://b.test/blog/2026/a', 'https://b.test/blog/b'];
+    expect(page.links()).toEqual(wanted);
+    for (const query of ['link', 'link::attr(href)'])
+      expect(page.followAll(page.css(query)).map((request) => request.url)).toEqual(wanted);
+    expect(() => parse(`<feed>${'<a xml:base="x/" href="y">'.repeat(5000)}`, { url }).links()).toThrow('xml:base');
+  });
+
+  it("takes an RSS item's permalink where it has no link, and knows RSS 1.0 with no declaration", () => {
+    const items = `<item><guid>${url}1</guid></item><item><guid>${url}no</guid><link>/2</link></item>`;
+    for (const root of ['rss', 'rdf:RDF'])
+      expect(parse(`<${root}>${items}</${root}>`, { url }).links()).toEqual([`${url}1`, `${url}2`]);
+  });
+});

@@ -158,3 +158,8 @@ it('finds the table from a page, a list or a selection, or says that there is no
   ]);
   expect(() => page.table('p')).toThrow('There is no <table> in "p".');
 });
+
+it("leaves an icon's title out of text(), unless it is selected", () => {
+  const page = parse('<p>4<svg><title>Star</title><desc>Gold</desc></svg>.5 <svg><text>new</text></svg>');
+  expect([page.css('p').text(), page.css('svg title').text()]).toEqual(['4.5 new', 'Star']);
+});

@@ -40,6 +40,45 @@ describe('link rules', () => {
     expect(productsOf(run)).toEqual(['/p/1']);
   });
 
+  const FRAMED = {
+    '/': '<frameset><frame src="menu.html"><frameset><frame src="/ads"><frame src="/p/1"></frameset></frameset>',
+    '/menu.html': `${links('/p/2')}<iframe src="/p/3"></iframe><iframe src="/p/no" srcdoc=x></iframe><iframe src=/map>`,
+    '*': '',
+  };
+
+  it("follow frames, and search a frameset's whatever they allow", async () => {
+    const server = await site(FRAMED);
+    const run = await collect(spiderOf(server.origin, (s) => [{ allow: '/p/', deny: 'ads', callback: s.product }]));
+    expect(productsOf(run)).toEqual(['/p/1', '/p/2', '/p/3']);
+    expect(sorted(server.urls())).toEqual(['/', '/menu.html', '/p/1', '/p/2', '/p/3']);
+  });
+
+  it('leave frames alone when told to', async () => {
+    const server = await site(FRAMED);
+    await collect(spiderOf(server.origin, () => [{ frames: false }]));
+    expect(server.urls()).toEqual(['/']);
+  });
+
+  it('heed an X-Robots-Tag that is meant for every robot, with skipNofollow', async () => {
+    const refusals = [
+      ['noindex, NOFOLLOW'],
+      ['none'],
+      ['googlebot: noindex', 'nofollow'],
+      ['max-snippet: 20, nofollow'],
+    ];
+    const others = [['googlebot: noindex, nofollow'], ['max-image-preview: none'], ['noindex, bingbot: none']];
+    const pages = [...refusals, ...others].map((lines, n) => [
+      `/${n}`,
+      (response) => void response.setHeader('x-robots-tag', lines).end(links(`/p/${n}`)),
+    ]);
+    const { origin } = await site({ ...Object.fromEntries(pages), '*': '' });
+    const startUrls = pages.map((_, n) => `${origin}/${n}`);
+    const crawled = (skipNofollow) =>
+      collect(spiderOf(origin, (s) => [{ skipNofollow, callback: s.product }], { startUrls }));
+    expect(productsOf(await crawled(true))).toEqual(['/p/4', '/p/5', '/p/6']);
+    expect(productsOf(await crawled(false))).toHaveLength(7);
+  });
+
   it('lead through listings to products, and on from a page that has a callback', async () => {
     const server = await site(SHOP);
     const run = await collect(
