@@ -16,6 +16,17 @@ const throughRequire = {
   load: (id) => (id.startsWith(SHIM) ? `module.exports = require('${id.slice(SHIM.length, -'.cjs'.length)}');` : null),
 };
 
+/** The extractors become a file of their own. `require()` loads it on first use, so their methods stay synchronous. */
+const lazyExtractors = {
+  name: 'lazy-extractors',
+  load: (id) =>
+    /[\\/]extract[\\/]lazy\.js$/.test(id)
+      ? `import { createRequire } from 'node:module';
+         let all;
+         export const extractors = () => (all ??= createRequire(import.meta.url)('../parts/extractors.js'));`
+      : null,
+};
+
 for (const file of readdirSync('dist', { recursive: true, encoding: 'utf8' }))
   if (file.endsWith('.js')) rmSync(`dist/${file}`);
 
@@ -23,13 +34,14 @@ await build({
   input: {
     index: 'build/index.js',
     'cli/main': 'build/cli/main.js',
+    'parts/extractors': 'build/document/extract/index.js',
     'threads/cluster': 'build/cluster/worker/callback-thread.js',
     'threads/packer': 'build/store/packer-thread.js',
     'threads/reparse': 'build/reparse/worker.js',
     'threads/watchdog': 'build/runner/thread-watchdog.js',
   },
   platform: 'node',
-  plugins: [throughRequire],
+  plugins: [throughRequire, lazyExtractors],
   // Code finds the package's files, and the public surface, from one folder below dist/.
   output: { dir: 'dist', chunkFileNames: 'parts/[name].js', keepNames: true },
 });

@@ -75,8 +75,11 @@ export class Content {
 
   /** The tree that queries see. */
   get tree(): Tree {
+    if (this.treeSoFar !== undefined) return this.treeSoFar;
     const { only } = this.options;
-    return (this.treeSoFar ??= only === undefined ? this.parse() : keepOnly(this.parse(), only));
+    const tree = only === undefined ? this.parse() : keepOnly(this.parse(), only);
+    tree.owner = this;
+    return (this.treeSoFar = tree);
   }
 
   /** The tree with nothing left out. Under `only` it is built for the caller alone, since keeping it would undo the saving. */
@@ -113,4 +116,9 @@ export class Content {
     if (context === undefined && this.isXml) return parseXml(this.source);
     return parseHtml(this.source, { scripting, context });
   }
+}
+
+/** The page of a tree that queries see. */
+export function contentOf(tree: Tree): Content {
+  return tree.owner as Content;
 }

@@ -25,12 +25,12 @@ const LOOSE_WHITESPACE = /[\t\n\f\r ]{2,}|[\t\n\f\r]/g;
 /** Gives the text to use for an element in place of walking it, or `undefined` to walk it. */
 export type TextSubstitute = (element: NodeId) => string | undefined;
 
-function isUnread(tree: Tree, element: NodeId): boolean {
+export function isUnread(tree: Tree, element: NodeId): boolean {
   return UNREAD.has(tree.type(element)) || (tree.facts.scripting && tree.isHtml(element, Name.Noscript));
 }
 
 /** XML has no blocks, but elements that touch, as in `<a>1</a><b>2</b>`, are nearly always separate fields. */
-function isSetApart(tree: Tree, element: NodeId): boolean {
+export function isSetApart(tree: Tree, element: NodeId): boolean {
   if (!tree.isXml) return SET_APART.has(tree.type(element));
   const previous = tree.previousSibling(element);
   return previous > 0 && tree.isElement(previous);

@@ -1,5 +1,7 @@
 import { inspect, type InspectOptions } from 'node:util';
 import { closestCss, matchesCss, selectCss, selectFirstCss } from '../css/select.js';
+import { extractors } from '../document/extract/lazy.js';
+import type { MarkdownOptions } from '../document/extract/markdown/read-markdown.js';
 import { innerHtml, outerHtml } from '../html/serializer.js';
 import { WeirError } from '../model/errors.js';
 import { Name } from '../tree/known-names.js';
@@ -103,6 +105,11 @@ export abstract class Queryable {
       text += `${text === '' ? '' : ' '}${isNode(found) ? looseText(tree, found) : serialize(tree, found)}`;
     }
     return tidy(text);
+  }
+
+  /** The content as CommonMark with tables. Its links and images are absolute. */
+  markdown(options: MarkdownOptions = {}): string {
+    return extractors().readMarkdown(this.tree, this.found, options);
   }
 
   /** The groups of every match in what `getAll()` gives, or the matches themselves if the pattern has no groups. */

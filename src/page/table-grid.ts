@@ -13,6 +13,7 @@ const MAX_COLSPAN = 1000;
 const SPARE_SLOTS = 5_000_000;
 
 export interface Cell {
+  readonly node: NodeId;
   readonly text: string;
   readonly isHeader: boolean;
   /** It covers the columns from `left` up to `right`, and the rows from `top` up to `bottom`. */
@@ -59,7 +60,16 @@ function rowGroupsOf(tree: Tree, table: NodeId, skipsHidden: boolean): NodeId[] 
   );
 }
 
-function layOutRow(tree: Tree, row: NodeId, top: number, fromAbove: readonly Cell[], skipsHidden: boolean): Cell[] {
+type CellReader = (tree: Tree, cell: NodeId) => string;
+
+function layOutRow(
+  tree: Tree,
+  row: NodeId,
+  top: number,
+  fromAbove: readonly Cell[],
+  skipsHidden: boolean,
+  read: CellReader,
+): Cell[] {
   const cells: Cell[] = [];
   let left = 0;
   let passed = 0;
@@ -71,14 +81,18 @@ function layOutRow(tree: Tree, row: NodeId, top: number, fromAbove: readonly Cel
     }
     const right = left + Math.min(spanOf(tree, cell, 'colspan') || 1, MAX_COLSPAN);
     const bottom = top + (spanOf(tree, cell, 'rowspan') || Infinity);
-    const text = skipsHidden ? shownText(tree, cell) : readableText(tree, cell);
-    cells.push({ text, isHeader: tree.isHtml(cell, Name.Th), left, right, top, bottom });
+    cells.push({ node: cell, text: read(tree, cell), isHeader: tree.isHtml(cell, Name.Th), left, right, top, bottom });
     left = right;
   }
   return cells.concat(fromAbove.slice(passed));
 }
 
-export function layOut(tree: Tree, table: NodeId, skipsHidden: boolean): Row[] {
+export function layOut(
+  tree: Tree,
+  table: NodeId,
+  skipsHidden: boolean,
+  read: CellReader = skipsHidden ? shownText : readableText,
+): Row[] {
   const rows: Row[] = [];
   let top = 0;
   let slots = 0;
@@ -89,7 +103,7 @@ export function layOut(tree: Tree, table: NodeId, skipsHidden: boolean): Row[] {
     for (const row of childElements(tree, group)) {
       if (!tree.isHtml(row, Name.Tr) || (skipsHidden && isUndisplayed(tree, row))) continue;
       const fromAbove = cells.filter((cell) => cell.bottom > top);
-      cells = layOutRow(tree, row, top, fromAbove, skipsHidden);
+      cells = layOutRow(tree, row, top, fromAbove, skipsHidden, read);
       checkSize(tree, (slots += cells.length));
       if (cells.length > 0 && !(skipsHidden && isInvisible(tree, row))) rows.push({ cells, isInHead });
       top++;
