@@ -8,8 +8,7 @@ import { RENDERERS } from './renderers.js';
 
 const url = 'https://example.com/a/';
 const RUNS = Number(process.env.RUNS ?? 300);
-/** Without the marks of headings' permalinks too. */
-const unspaced = (text: string) => text.replaceAll(/[\s¶]/g, '');
+const unspaced = (text: string) => text.replaceAll(/\s/g, '');
 
 // prettier-ignore
 const PIECES = [
@@ -25,7 +24,9 @@ function pagesOf(tags: string[], voids: string[]) {
     node: fc.oneof(
       { maxDepth: 5, depthSize: 'large' },
       fc.constantFrom(...PIECES, ...voids),
-      fc.tuple(fc.constantFrom(...tags), tie('nodes')).map(([tag, inner]) => `<${tag}>${inner}</${tag.split(' ')[0]}>`),
+      fc
+        .tuple(fc.constantFrom(...tags), tie('nodes'))
+        .map(([tag, inner]) => `<${tag}>${String(inner)}</${tag.split(' ')[0]}>`),
     ),
   }));
   return nodes;
@@ -73,7 +74,9 @@ describeWithShared('real pages', () => {
     for (const name of names) {
       const page = parse(read(name), { url });
       const rendered = parse(RENDERERS['markdown-it'](page.markdown()));
-      expect(unspaced(rendered.text()), name).toBe(unspaced(page.css('body').text()));
+      // These marks stand for the permalinks beside headings.
+      const textOf = (one) => unspaced(one.css('body').text()).replaceAll(/[#¶]/g, '');
+      expect(textOf(rendered), name).toBe(textOf(page));
       const linked = (one) => one.links({ within: 'body' });
       expect(linked(page), name).toEqual(expect.arrayContaining(linked(rendered)));
     }

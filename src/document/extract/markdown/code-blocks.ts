@@ -1,14 +1,11 @@
-import { BLOCKS } from '../../../html/element-sets.js';
-import { TypeSet } from '../../../tree/element-type.js';
+import { CELLS } from '../../../html/element-sets.js';
 import { Name } from '../../../tree/known-names.js';
 import { NodeKind, NONE } from '../../../tree/layout.js';
 import type { NodeId } from '../../../tree/records.js';
 import type { Tree } from '../../../tree/tree.js';
 import { fenceFor } from './escape.js';
+import { Role, roleOf } from './roles.js';
 
-/** Highlighters may give each line an element of its own. */
-const LINES = BLOCKS.with(TypeSet.of([Name.P, Name.Li, Name.Tr, Name.Pre]));
-const NOT_CODE = TypeSet.of([Name.Button, Name.Script, Name.Style]);
 const LINE_NUMBERS = /(?:^|[\s_-])(?:linenos?|linenodiv|line-?number|line-numbers-rows|gutter|lnt?)(?!\S)/i;
 
 /** The class names of Prism, highlight.js, GitHub, Sphinx, Pandoc, MediaWiki and SyntaxHighlighter. */
@@ -59,12 +56,18 @@ export function codeOf(tree: Tree, block: NodeId, skips: (node: NodeId) => boole
   for (let node = block + 1, end = tree.end(block); node < end; node++) {
     for (; lineEnds.length > 0 && lineEnds[lineEnds.length - 1] <= node; lineEnds.pop()) owesLineEnd = isMidLine;
     const isElement = tree.isElement(node);
+    const role = isElement ? roleOf(tree, node) : Role.None;
     // A class on the <code> itself only asks a script for line numbers.
     const isFurniture =
-      isElement && (NOT_CODE.has(tree.type(node)) || (!tree.isHtml(node, Name.Code) && holdsLineNumbers(tree, node)));
+      role === Role.Unread ||
+      tree.isHtml(node, Name.Button) ||
+      (isElement && role !== Role.Code && holdsLineNumbers(tree, node));
     if (isFurniture || skips(node)) {
       node = tree.end(node) - 1;
-    } else if (isElement && LINES.has(tree.type(node))) {
+    } else if (isElement && CELLS.has(tree.type(node))) {
+      if (isMidLine && !owesLineEnd) code += ' ';
+    } else if (role >= Role.Block) {
+      // Highlighters may give each line an element of its own.
       owesLineEnd = isMidLine;
       lineEnds.push(tree.end(node));
     } else if (tree.kind(node) === NodeKind.Text || tree.isHtml(node, Name.Br)) {
