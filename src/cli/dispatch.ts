@@ -1,7 +1,7 @@
 /** Reads the command line, and runs the command that it names. */
 import yargs, { type Arguments, type CommandModule } from 'yargs';
 import { UsageError } from '../model/errors.js';
-import { nearest } from '../model/nearest.js';
+import { didYouMean } from '../model/nearest.js';
 import { VERSION } from '../model/version.js';
 import { COMMANDS, nameOf } from './commands.js';
 
@@ -37,7 +37,7 @@ export async function dispatch(args: readonly string[]): Promise<void> {
   const names = commands.flatMap((command) => [nameOf(command), command.aliases ?? []].flat());
   const [first] = args;
   if (!first.startsWith('-') && !names.includes(first))
-    throw new UsageError(`There is no command "${first}". Did you mean "${nearest(first, names)}"? See weir --help.`);
+    throw new UsageError(`There is no command "${first}".${didYouMean(first, names)} See weir --help.`);
   const advice = `See weir ${names.includes(first) ? `${first} ` : ''}--help.`;
   await yargs(joinStdoutFormats(args))
     .scriptName('weir')

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { WeirError } from './errors.js';
 import { stringifyJson } from './json.js';
-import { nearest } from './nearest.js';
+import { didYouMean } from './nearest.js';
 import { readRender, type Render } from './render.js';
 import { readAcceptedStatuses } from './statuses.js';
 import { isPlainPath } from './urls.js';
@@ -141,7 +141,9 @@ function check(options: RequestOptions): void {
     throw new WeirError(`A request takes options, such as { callback: this.product }, not ${kindOf(options)}.`);
   for (const name in options) {
     if (!OPTION_NAMES.includes(name))
-      throw new WeirError(`A request has no option "${name}". Did you mean "${nearest(name, OPTION_NAMES)}"?`);
+      throw new WeirError(
+        `A request has no option "${name}".${didYouMean(name, OPTION_NAMES)} It takes ${OPTION_NAMES.join(', ')}.`,
+      );
   }
   const { method, priority } = options;
   if (method !== undefined && !TOKEN.test(method)) throw new WeirError(`${inspect(method)} is not an HTTP method.`);

@@ -1,6 +1,6 @@
 /** Checks on what callers pass. Spiders run without a type check, so the types alone stop nothing. */
 import { inspect } from 'node:util';
-import { nearest } from '../model/nearest.js';
+import { didYouMean } from '../model/nearest.js';
 
 export interface Kind {
   /** Completes "must be ...". */
@@ -63,7 +63,7 @@ export function optionChecker<Options>(
       if (kind === undefined) {
         const names = [...byName.keys()];
         throw new TypeError(
-          `${call} has no option "${name}". Did you mean "${nearest(name, names)}"? It takes ${names.join(', ')}.${hint}`,
+          `${call} has no option "${name}".${didYouMean(name, names)} It takes ${names.join(', ')}.${hint}`,
         );
       }
       const value = options[name];

@@ -32,10 +32,16 @@ const SCRAPY_NAMES: ReadonlyMap<string, keyof Settings> = new Map([
   ['ROBOTSTXT_OBEY', 'robots'],
 ]);
 
+const WHERE_LISTED = "weir's docs/commands.md lists the settings.";
+
 export interface SettingsLayer {
   /** Where the values come from, for errors. */
   readonly origin: string;
   readonly values: object;
+}
+
+function findMeant(written: string): string | undefined {
+  return SCRAPY_NAMES.get(written) ?? nearest(written, NAMES);
 }
 
 function variableOf(name: string): string {
@@ -47,9 +53,11 @@ export function layersFromVariables(environment: NodeJS.ProcessEnv): SettingsLay
   return Object.entries(environment).flatMap(([variable, value]) => {
     if (!variable.startsWith('WEIR_')) return [];
     const name = NAMES.find((known) => variableOf(known) === variable);
-    if (name === undefined)
-      throw new UsageError(`Unknown variable ${variable}. Did you mean ${nearest(variable, NAMES.map(variableOf))}?`);
-    return [{ origin: variable, values: { [name]: value } }];
+    if (name !== undefined) return [{ origin: variable, values: { [name]: value } }];
+    const meant = findMeant(variable.slice('WEIR_'.length));
+    throw new UsageError(
+      `Unknown variable ${variable}. ${meant ? `Did you mean ${variableOf(meant)}?` : WHERE_LISTED}`,
+    );
   });
 }
 
@@ -77,8 +85,10 @@ export function resolveSettings(layers: readonly SettingsLayer[]): Settings {
     for (const [written, value] of Object.entries(values)) {
       const name = NAMES.find((known) => known === written);
       if (name === undefined) {
-        const meant = SCRAPY_NAMES.get(written) ?? nearest(written, NAMES);
-        throw new UsageError(`Unknown setting "${written}" in ${origin}. Did you mean "${meant}"?`);
+        const meant = findMeant(written);
+        throw new UsageError(
+          `Unknown setting "${written}" in ${origin}. ${meant ? `Did you mean "${meant}"?` : WHERE_LISTED}`,
+        );
       }
       if (value === undefined) continue;
       const rule = RULES[name];

@@ -166,7 +166,9 @@ class Parser {
 
   private failUnknown(what: string, name: string, known: readonly string[], at: number): never {
     const shown = name.slice(0, 40);
-    this.tokens.fail(`unknown ${what} "${shown}" (the nearest in XPath 1.0 is "${nearest(shown, known)}")`, at);
+    const meant = nearest(shown, known);
+    const hint = meant === undefined ? 'XPath 1.0 has none of that name' : `the nearest in XPath 1.0 is "${meant}"`;
+    this.tokens.fail(`unknown ${what} "${shown}" (${hint})`, at);
   }
 
   private furtherSteps(): Step[] {
