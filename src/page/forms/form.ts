@@ -5,9 +5,10 @@ import { decodeAs } from '../../encoding/bytes.js';
 import { encodingOfLabel } from '../../encoding/labels.js';
 import { asciiLowerCase, trimAscii } from '../../model/ascii.js';
 import { WeirError } from '../../model/errors.js';
+import { addPasswordField } from '../../model/masking.js';
 import { detached } from '../../model/memoize.js';
 import { Request, type RequestOptions } from '../../model/request.js';
-import { isDisabled, isSubmitButton } from '../../tree/form-controls.js';
+import { inputType, isDisabled, isSubmitButton } from '../../tree/form-controls.js';
 import { Name } from '../../tree/known-names.js';
 import { NONE } from '../../tree/layout.js';
 import { type NodeId, ROOT } from '../../tree/records.js';
@@ -88,7 +89,10 @@ export class Form {
     const method = asciiLowerCase(this.#setting(submitter, 'method'));
     if (method === 'dialog') throw new WeirError('The form has method="dialog", so a browser sends nothing.');
     const url = this.#action(submitter);
-    if (method !== 'post') return new Request(`${url.split('?', 1)[0]}?${urlEncoded(entries, encoding)}`, options);
+    if (method !== 'post') {
+      this.#maskPasswords(entries, encoding);
+      return new Request(`${url.split('?', 1)[0]}?${urlEncoded(entries, encoding)}`, options);
+    }
     const { contentType, body } = bodyOf(asciiLowerCase(this.#setting(submitter, 'enctype')), entries, encoding);
     // Guards against forged requests look at the Origin.
     const origin = URL.parse(this.#content.urls.pageUrl)?.origin ?? 'null';
@@ -120,6 +124,15 @@ export class Form {
     const isMisread = (text: string): boolean => own.has(text) && /[^\0-\x7f]/.test(text) && utf8.includes(text);
     const misread = (text: string): string => (isMisread(text) ? decodeAs(wrongLabel, Buffer.from(text)) : text);
     return entries.map(([name, value]) => [misread(name), typeof value === 'string' ? misread(value) : value]);
+  }
+
+  /** They go into the URL, under names that need not look like a secret's. */
+  #maskPasswords(entries: readonly Entry[], encoding: string): void {
+    const tree = this.#tree;
+    const names = this.#controls
+      .filter((control) => tree.isHtml(control, Name.Input) && inputType(tree, control) === 'password')
+      .map((control) => tree.getAttribute(control, Name.Name));
+    for (const entry of entries) if (names.includes(entry[0])) addPasswordField(urlEncoded([entry], encoding));
   }
 
   #findButton(query: string): NodeId {
