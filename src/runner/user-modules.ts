@@ -1,7 +1,8 @@
-import { statSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { createJiti, type Jiti } from 'jiti';
+import { createJiti, type Jiti, type ModuleCache } from 'jiti';
+import { openTransformCache } from './transform-cache.js';
 
 const PACKAGE = 'weir-crawler';
 /** Loaded by address, because the public surface is above this layer. */
@@ -10,6 +11,11 @@ const RESOLVE_HOOK = `export const resolve = (name, context, next) =>
   next(name === '${PACKAGE}' ? ${JSON.stringify(SURFACE)} : name, context);`;
 
 let loader: Promise<Jiti> | undefined;
+/**
+ * The users' files that jiti has run, by path. It would keep them in Node's cache, and take from there any CommonJS
+ * package that was loaded before, without its default export.
+ */
+const modules: ModuleCache = {};
 
 /** All that `weir-crawler` exports. */
 export async function importSurface(): Promise<object> {
@@ -18,7 +24,25 @@ export async function importSurface(): Promise<object> {
 
 async function createLoader(): Promise<Jiti> {
   const weir = await importSurface();
-  return createJiti(import.meta.url, { virtualModules: { [PACKAGE]: weir }, interopDefault: false });
+  return createJiti(import.meta.url, {
+    virtualModules: { [PACKAGE]: weir },
+    interopDefault: false,
+    moduleCache: false,
+    fsCache: openTransformCache(),
+    esmEvalTempFile: false,
+  });
+}
+
+async function evaluate(filename: string): Promise<unknown> {
+  const jiti = await (loader ??= createLoader());
+  if (filename in modules) return modules[filename].exports;
+  // A copy, so that no other import meets a file that has failed, or is only half run.
+  const cache = { ...modules };
+  try {
+    return await jiti.evalModule(readFileSync(filename, 'utf8'), { filename, async: true, cache });
+  } finally {
+    for (const [path, module] of Object.entries(cache)) if (module.loaded) modules[path] ??= module;
+  }
 }
 
 /** jiti leaves JavaScript to Node where it can, and Node would find the project's own copy of weir. */
@@ -38,7 +62,7 @@ async function hideOtherCopy(file: string): Promise<void> {
 /** Imports a user's TypeScript or JavaScript file, in which `weir-crawler` is the weir that is running. */
 export async function importUserModule(file: string): Promise<Readonly<Record<string, unknown>>> {
   if (file.endsWith('js')) await hideOtherCopy(file);
-  const exported = await (await (loader ??= createLoader())).import<unknown>(file);
+  const exported = await evaluate(realpathSync(file));
   // `module.exports = class ...` is a default export.
   return typeof exported === 'function' ? { default: exported } : (exported as Record<string, unknown>);
 }
