@@ -1,7 +1,7 @@
 /** The arguments, wiring and summary that `crawl` and `reparse` share. */
 import type { Argv } from 'yargs';
 import type { Job, Result } from '../crawl/job.js';
-import { UsageError, WeirError } from '../model/errors.js';
+import { UsageError } from '../model/errors.js';
 import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../model/signals.js';
 import { ONE_VALUE, pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
 import type { Reporter } from './reporter.js';
@@ -99,16 +99,10 @@ export async function runJob(
   const storeSettings = argv.set.filter((setting) => /^(?:dataDir|pageStore)=/.test(setting));
   const reporter = reporterFor(settings, { spider: argv.spider, hasOutputs, storeSettings });
   const overridden = overriddenNames(overrides, process.env);
-  // With nothing left to wait for, Node would end the process without a word.
-  const onStranded = (): void => {
-    reporter.abort(new WeirError("The spider's code awaits a promise that can never settle."));
-    process.exit(1);
-  };
-  process.once('beforeExit', onStranded);
   try {
     const signal = stopOnSignals(reporter, kind);
     const job = { loaded, importsDigest, args, settings, overridden, outputs, signal, observer: reporter, connect };
-    const result = await perform(job);
+    const result = await perform({ ...job, onFatal: (error) => reporter.abort(error) });
     reporter.end(result);
     process.exitCode = result.stoppedBy === 'interrupted' ? INTERRUPTED_STATUS : result.hasFailed ? 1 : 0;
     conclude?.(reporter);
@@ -116,5 +110,4 @@ export async function runJob(
     reporter.abort(error);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
-  process.off('beforeExit', onStranded);
 }

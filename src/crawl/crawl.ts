@@ -4,6 +4,7 @@ import { hostnameOf, hostOf } from '../model/urls.js';
 import type { Visit } from '../model/visit.js';
 import { InlineRunner } from '../runner/inline-runner.js';
 import { FieldWatch, stateWarning } from '../runner/thread-fields.js';
+import type { Watchdog } from '../runner/watchdog.js';
 import type { Place } from '../store/ledger.js';
 import { Store } from '../store/store.js';
 import { hasSameCode, type RunRecord } from '../store/tables.js';
@@ -13,6 +14,7 @@ import { Engine, summaryIn } from './engine.js';
 import { declarationsOf, detailsOf, type Job, type Result } from './job.js';
 import { withSpiderOpen } from './lifecycle.js';
 import { LiveFetcher } from './live-fetcher.js';
+import { withWatchdog } from './main-watchdog.js';
 import { type Remote, withRemote } from './remote.js';
 import { Scheduler } from './scheduler.js';
 import { soloPlaceOf } from './solo.js';
@@ -86,6 +88,7 @@ async function crawlInto(
   job: CrawlJob,
   resumed: RunRecord | undefined,
   remote: Remote | undefined,
+  watchdog: Watchdog,
 ): Promise<Result> {
   const { loaded, settings, observer, clock = SYSTEM_CLOCK } = job;
   const { scope, acceptStatuses } = declarationsOf(loaded, settings);
@@ -97,7 +100,9 @@ async function crawlInto(
   const scheduler = new Scheduler(ledger, settings, clock, lastSentAt);
   const shared = { ledger, scheduler, settings, summary, clock, onNote: (line: string) => observer.note(line) };
 
-  const guard = new CrashGuard(store.workFolderOf(run), ledger);
+  const terms = [run.codeDigest, run.importsDigest, settings.callbackTimeoutMs].join(' ');
+  const guard = new CrashGuard(store.workFolderOf(run), ledger, terms);
+  watchdog.onCulprit = ({ visit }) => guard.blame(visit);
   const watch: Watch = (claim, step, beforeWaiting) => guard.watch(claim, step, beforeWaiting);
   const earlierRuns = store.crawlsOf(run.spider).flatMap(({ id }) => (id === run.id ? [] : [id]));
   const fetcher = new LiveFetcher({
@@ -146,7 +151,9 @@ async function crawlAlone(store: Store, downloader: Downloader, job: CrawlJob): 
   const resumed = runToResume(job, store);
   const facts = { kind: 'crawl', isResumed: resumed !== undefined } as const;
   return withRemote(job, 'crawl', (remote) =>
-    withSpiderOpen(job, facts, store, () => crawlInto(store, downloader, job, resumed, remote)),
+    withWatchdog(job, 'crawl', (watchdog) =>
+      withSpiderOpen(job, facts, store, () => crawlInto(store, downloader, job, resumed, remote, watchdog)),
+    ),
   );
 }
 

@@ -43,6 +43,8 @@ export interface Job {
   /** Stops the run in good order. */
   readonly signal: AbortSignal;
   readonly observer: Observer;
+  /** Present in a command. It reports a fault after which the process ends at once. */
+  readonly onFatal?: (error: Error) => void;
   /** Present with `--cluster`. */
   readonly connect?: Connect;
 }

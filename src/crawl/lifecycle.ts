@@ -3,6 +3,7 @@ import { isGeneratorObject } from 'node:util/types';
 import { WeirError } from '../model/errors.js';
 import { explain } from '../runner/explain.js';
 import type { LoadedSpider } from '../runner/project.js';
+import { Watchdog, type WatchdogOptions } from '../runner/watchdog.js';
 import type { RunEnd, RunStart, RunSummary } from '../spider/run.js';
 import { holdLinesOf } from '../spider/start-urls.js';
 import type { Store } from '../store/store.js';
@@ -48,14 +49,15 @@ export async function withSpiderOpen(
   return result;
 }
 
-/** Opens a worker's copy of the spider, and gives the function that closes it. */
+/** Opens a worker's copy of the spider, and gives the function that closes it. `onSpin` must have the thread ended. */
 export async function openOnWorker(
-  loaded: LoadedSpider,
-  args: Job['args'],
+  { loaded, args, settings }: Pick<Job, 'loaded' | 'args' | 'settings'>,
   kind: RunStart['kind'],
+  handlers: Pick<WatchdogOptions, 'onNote' | 'onSpin'>,
 ): Promise<() => Promise<void>> {
   const start = { kind, isResumed: false, isWorker: true };
+  const watchdog = new Watchdog({ loaded, timeoutMs: settings.callbackTimeoutMs, ...handlers });
   loaded.spider.args = args;
   await callHook(loaded, 'open', start);
-  return () => callHook(loaded, 'close', start);
+  return () => callHook(loaded, 'close', start).finally(() => watchdog.close());
 }

@@ -9,8 +9,7 @@ import type { Settings } from '../spider/settings.js';
 import { StoreError } from '../store/errors.js';
 import type { PageCache } from '../store/page-cache.js';
 import { type FoldedOutcome, unfolded } from './folding.js';
-import { describeTask } from './stuck.js';
-import { markingWaits, type Performer, performWith, type Task } from './task.js';
+import { type Performer, performWith, type Task } from './task.js';
 
 /** How long callbacks may keep signals, timers and the ledger's writes waiting. */
 const SLICE_MS = 20;
@@ -24,12 +23,14 @@ export interface WorkerSetup {
   readonly hasPageStore: boolean;
 }
 
+function describeTask({ spider }: Job['loaded'], { claim: { visit }, source }: Task): string {
+  const method = 'failure' in source ? (visit.onError ?? 'onError') : visit.callback;
+  return `${spider.constructor.name}.${method} on ${visit.url}`;
+}
+
 /** Runs callbacks one at a time and in order, on the spider that gave the start requests. */
 export function inline({ loaded, settings }: Job, cache: Cache): Performer {
-  let isWaiting = false;
-  const pages = markingWaits(cache, settings, (waits) => (isWaiting = waits));
-  const perform = performWith(loaded, settings, pages);
-  let current: Task | undefined;
+  const perform = performWith(loaded, settings, cache);
   let sliceEnd = 0;
   return {
     runsAhead: false,
@@ -38,17 +39,13 @@ export function inline({ loaded, settings }: Job, cache: Cache): Performer {
         await setImmediate();
         sliceEnd = performance.now() + SLICE_MS;
       }
-      current = task;
-      const outcome = await perform(task);
-      current = undefined;
-      return outcome;
+      return perform(task);
     },
-    running: () => (current === undefined || isWaiting ? [] : [current]),
     close: () => Promise.resolve([]),
   };
 }
 
-/** Pages leave as they are stored, still compressed. Each worker looks out for its own stuck callbacks. */
+/** Pages leave as they are stored, still compressed. */
 export function onRemote(
   { loaded, settings }: Job,
   cache: PageCache,
@@ -59,12 +56,15 @@ export function onRemote(
   return {
     runsAhead: true,
     perform: performWith(loaded, settings, { get: (run, exchange) => cache.getPacked(run, exchange) }, remote),
-    running: () => [],
     close: () => Promise.resolve([]),
   };
 }
 
-export function onThreads({ loaded, args, settings }: Job, size: number, onError: (error: Error) => void): Performer {
+export function onThreads(
+  { loaded, args, settings, observer }: Job,
+  size: number,
+  onError: (error: Error) => void,
+): Performer {
   const { pageStore, ...plain } = settings;
   const pool = new ThreadPool<Task, FoldedOutcome | null, string[]>({
     entry: REPARSE_THREAD,
@@ -76,9 +76,11 @@ export function onThreads({ loaded, args, settings }: Job, size: number, onError
       settings: plain,
       hasPageStore: pageStore !== null,
     } satisfies WorkerSetup,
+    onNote: ({ note, isFatal }) => (isFatal === true ? onError(new WeirError(note)) : observer.note(note)),
     onDeath(cause, task) {
       // An error loses its class between threads.
       if (cause.name === 'StoreError') return onError(new StoreError(cause.message));
+      if (cause.name === 'CallbackTimeoutError') return onError(new WeirError(cause.message));
       const where = task === undefined ? '' : ` in ${describeTask(loaded, task)}`;
       onError(new WeirError(`A worker thread died${where}: ${cause.message}`));
     },
@@ -86,7 +88,6 @@ export function onThreads({ loaded, args, settings }: Job, size: number, onError
   return {
     runsAhead: true,
     perform: (task) => pool.run(task).then((result) => result && (() => unfolded(result))),
-    running: () => pool.running(),
     close: async () => (await pool.close()).flat(),
   };
 }

@@ -1,6 +1,7 @@
 import { summaryOf } from '../crawl/baseline.js';
 import type { Result } from '../crawl/job.js';
 import { withSpiderOpen } from '../crawl/lifecycle.js';
+import { withWatchdog } from '../crawl/main-watchdog.js';
 import { withRemote } from '../crawl/remote.js';
 import { withOverridesOfCrawl } from '../spider/settings.js';
 import { Store } from '../store/store.js';
@@ -42,7 +43,11 @@ export async function reparse(job: ReparseJob): Promise<Result> {
     if (crawl.finishedAt === null) job.observer.note(`Crawl ${crawl.id} is unfinished, so pages will be missing.`);
     const own = inheriting(job, crawl);
     const result = await withRemote(own, 'reparse', (remote) =>
-      withSpiderOpen(own, { kind: 'reparse', isResumed: false }, store, () => replay(store, crawl, { ...own, remote })),
+      withWatchdog(own, 'reparse', () =>
+        withSpiderOpen(own, { kind: 'reparse', isResumed: false }, store, () =>
+          replay(store, crawl, { ...own, remote }),
+        ),
+      ),
     );
     const isPartOfImport = crawl.imported === true && result.summary.pages < summaryOf(store, crawl).pages;
     if (isPartOfImport && job.everyPage === undefined && result.stoppedBy === undefined)

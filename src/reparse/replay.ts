@@ -22,7 +22,6 @@ import { IN_TURN, placeIn, ReplayOrder } from './order.js';
 import { inline, onRemote, onThreads } from './performers.js';
 import { Recording } from './recording.js';
 import { replayVisitor } from './replay-visitor.js';
-import { StuckWatch } from './stuck.js';
 
 /** A thread takes as long to start as hundreds of pages take to parse. */
 const LEAST_VISITS_PER_THREAD = 50;
@@ -117,7 +116,6 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
     : threads > 0
       ? onThreads(job, threads, onError)
       : inline(job, store.cache);
-  const stuck = new StuckWatch(job, performer, onError);
   const visit = replayVisitor({ recording, cache: store.cache, order, performer, fetcher });
   const parts = {
     ledger,
@@ -130,7 +128,7 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
   };
   const engine: Engine = new Engine({ ...parts, seedsEagerly: true, limits: NO_LIMITS, clock: SYSTEM_CLOCK }, observer);
   const close = async (): Promise<void> => {
-    const [, , changed] = await Promise.all([stuck.close(), fetcher?.close(), performer.close()]);
+    const [, changed] = await Promise.all([fetcher?.close(), performer.close()]);
     for (const name of changed) changedFields.add(name);
     // A thread may fail as it closes, when the engine has already stopped.
     if (fault !== undefined) throw fault;

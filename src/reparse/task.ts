@@ -31,8 +31,6 @@ export interface Performer {
   readonly runsAhead: boolean;
   /** Gives what a `Perform` does, or a function that makes the outcome when it is wanted. */
   readonly perform: (task: Task) => Promise<Outcome | (() => Outcome) | null>;
-  /** The tasks that are running at this moment, less those that wait for their page. */
-  running(): Task[];
   /** Gives the names of the spider's fields that its callbacks changed, if it is marked `parallel`. */
   close(): Promise<string[]>;
 }
@@ -42,26 +40,11 @@ const UNPACED = { delayMs: 0, perHost: Infinity, concurrency: Infinity, timeoutM
 /** A stored page needs no leave from its host. */
 export const NO_TURN: Turn = new Turn('', new HostGate(UNPACED, 0), SYSTEM_CLOCK, () => {});
 
-/** A `pageStore` may be slow or gone. It has its own time limit, and a wait for it must not pass for a stuck callback. */
-export function markingWaits(
-  cache: Pick<Cache, 'get'>,
-  { pageStore }: Settings,
-  setWaiting: (isWaiting: boolean) => void,
-): Pick<Cache, 'get'> {
-  if (pageStore === null) return cache;
-  return {
-    get(run, exchange) {
-      setWaiting(true);
-      return cache.get(run, exchange).finally(() => setWaiting(false));
-    },
-  };
-}
-
 export function performWith(
   loaded: LoadedSpider,
   settings: Settings,
   cache: Pick<Cache, 'get'>,
-  runner: Runner = new InlineRunner(loaded, settings),
+  runner: Runner = new InlineRunner(loaded, settings, true),
 ): Perform {
   const parts = { ...declarationsOf(loaded, settings), runner, watch: UNWATCHED };
   return async ({ claim, source }) => {

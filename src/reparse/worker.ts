@@ -1,24 +1,28 @@
 /** A thread with its own copy of the spider. It reads and decompresses its own pages. */
 import { openOnWorker } from '../crawl/lifecycle.js';
+import { spinMessage } from '../crawl/main-watchdog.js';
 import { Project, spidersIn } from '../runner/project.js';
 import { FieldWatch } from '../runner/thread-fields.js';
 import { serveTasks, type TaskServer } from '../runner/thread-server.js';
 import { openPages } from '../store/pages.js';
 import { folded, type FoldedOutcome } from './folding.js';
 import type { WorkerSetup } from './performers.js';
-import { markingWaits, performWith, type Task } from './task.js';
+import { performWith, type Task } from './task.js';
 
 type Server = TaskServer<Task, FoldedOutcome | null, string[]>;
 
-await serveTasks(async (setup: WorkerSetup, setWaiting): Promise<Server> => {
+await serveTasks(async (setup: WorkerSetup, tell): Promise<Server> => {
   const { file, name, args, hasPageStore } = setup;
   const loaded = (await spidersIn(file)).find(({ spider }) => spider.name === name);
   if (loaded === undefined) throw new Error(`${file} no longer has a spider called "${name}"`);
   const own = hasPageStore ? await Project.around(process.cwd()).settingsFor(loaded.spider, {}) : undefined;
   const settings = { ...setup.settings, pageStore: own?.pageStore ?? null };
-  const closeSpider = await openOnWorker(loaded, args, 'reparse');
+  const closeSpider = await openOnWorker({ loaded, args, settings }, 'reparse', {
+    onNote: (note) => tell({ note }),
+    onSpin: (spin) => tell({ note: spinMessage(spin, 'reparse'), isFatal: true }),
+  });
   const pages = openPages(settings.dataDir, 'read', settings.pageStore);
-  const perform = performWith(loaded, settings, markingWaits(pages.cache, settings, setWaiting));
+  const perform = performWith(loaded, settings, pages.cache);
   const fields = new FieldWatch(loaded.spider);
   return {
     async perform(task) {

@@ -6,6 +6,7 @@ import type { InvalidItem, Outcome, Visit } from '../model/visit.js';
 import { describe, isRecord, listOf } from '../page/arguments.js';
 import type { SchemaIssue } from '../spider/items.js';
 import type { Spider } from '../spider/spider.js';
+import type { OutputMeter } from './output-limit.js';
 import { serializeItem, visitOf } from './serialize.js';
 
 function issueOf({ message, path = [] }: SchemaIssue): InvalidItem['issues'][number] {
@@ -42,6 +43,7 @@ export class Harvest {
   constructor(
     private readonly spider: Spider,
     private readonly depth: number,
+    private readonly meter?: OutputMeter,
   ) {}
 
   get outcome(): Outcome {
@@ -74,10 +76,19 @@ export class Harvest {
 
   private take(result: unknown): Promise<void> | undefined {
     const { spider } = this;
-    if (isRequest(result)) this.visits.push(visitOf(spider, result, this.depth));
-    else if (spider.transforms === undefined && spider.schema === undefined) this.items.push(serializeItem(result));
-    else return this.refine(result);
-    return undefined;
+    if (isRequest(result)) {
+      const visit = visitOf(spider, result, this.depth);
+      this.meter?.addRequest(visit);
+      this.visits.push(visit);
+    } else if (spider.transforms === undefined && spider.schema === undefined) this.items.push(this.measured(result));
+    else return this.refine(result).then(() => this.meter?.room());
+    return this.meter?.room();
+  }
+
+  private measured(item: unknown): string {
+    const json = serializeItem(item);
+    this.meter?.addItem(json);
+    return json;
   }
 
   private async refine(yielded: unknown): Promise<void> {
@@ -86,12 +97,13 @@ export class Harvest {
     const item = await this.transformed(copyOf(yielded as object));
     if (item === null) {
       this.dropped++;
+      this.meter?.addItem('');
       return;
     }
     const { schema } = this.spider;
     const verdict = schema === undefined ? { value: item } : await schema['~standard'].validate(item);
-    if (verdict.issues === undefined) this.items.push(serializeItem(verdict.value));
-    else this.invalid.push({ item: serializeItem(item), issues: Array.from(verdict.issues, issueOf) });
+    if (verdict.issues === undefined) this.items.push(this.measured(verdict.value));
+    else this.invalid.push({ item: this.measured(item), issues: Array.from(verdict.issues, issueOf) });
   }
 
   private async transformed(yielded: object): Promise<object | null> {

@@ -14,9 +14,11 @@ import type { Settings } from '../spider/settings.js';
 import type { Spider } from '../spider/spider.js';
 import { explain, thrownBy } from './explain.js';
 import { Harvest } from './harvest.js';
+import { OutputLimit, OutputMeter } from './output-limit.js';
 import type { LoadedSpider } from './project.js';
 import { visitOf } from './serialize.js';
 import { unyieldedNotices } from './unyielded.js';
+import { Call, CallbackTimeoutError, watched } from './watchdog.js';
 
 const MAX_REFRESH_SECONDS = 5;
 
@@ -64,10 +66,16 @@ export function errorCallbackOf(spider: Spider, visit: Visit): string | undefine
 
 /** Runs a spider's code on this thread. */
 export class InlineRunner implements Runner {
+  private readonly limit: OutputLimit;
+
+  /** A callback that times out fails its page, or with `stopsAtTimeout` the run. */
   constructor(
     private readonly loaded: LoadedSpider,
     private readonly settings: Settings,
-  ) {}
+    private readonly stopsAtTimeout: boolean = false,
+  ) {
+    this.limit = new OutputLimit(settings.maxOutputBytes ?? Infinity);
+  }
 
   async *startVisits(): AsyncGenerator<Visit> {
     const { spider } = this.loaded;
@@ -81,7 +89,33 @@ export class InlineRunner implements Runner {
     }
   }
 
-  async run(visit: Visit, snapshot: Snapshot): Promise<Outcome | Refresh> {
+  run(visit: Visit, snapshot: Snapshot): Promise<Outcome | Refresh> {
+    const call = new Call(visit.callback, visit);
+    return this.withinLimits(call, { isPage: true }, (meter) => this.runCallback(visit, snapshot, meter));
+  }
+
+  async recover(visit: Visit, failure: Failure): Promise<Outcome> {
+    const call = new Call(errorCallbackOf(this.loaded.spider, visit) ?? 'onError', visit);
+    return this.withinLimits(call, { failure }, (meter) => this.runErrorCallback(visit, failure, meter));
+  }
+
+  private async withinLimits<Result>(
+    call: Call,
+    known: Partial<Outcome>,
+    step: (meter: OutputMeter) => Promise<Result>,
+  ): Promise<Result | Outcome> {
+    const meter = new OutputMeter(this.limit, call);
+    try {
+      return await watched(this.loaded.spider, call, () => step(meter));
+    } catch (error) {
+      if (!(error instanceof CallbackTimeoutError) || this.stopsAtTimeout) throw error;
+      return { items: [], visits: [], ...known, thrown: error.failure };
+    } finally {
+      meter.close();
+    }
+  }
+
+  private async runCallback(visit: Visit, snapshot: Snapshot, meter: OutputMeter): Promise<Outcome | Refresh> {
     let page: Page | undefined;
     try {
       page = pageOf(snapshot, this.settings);
@@ -90,7 +124,7 @@ export class InlineRunner implements Runner {
       if (visit.hop?.looksOnly === true) return { items: [], visits: [] };
       const { spider } = this.loaded;
       const hooks = hooksOf(spider);
-      const harvest = new Harvest(spider, visit.depth + 1);
+      const harvest = new Harvest(spider, visit.depth + 1, meter);
       page.content.madeRequests = [];
       const callback = hooks?.callbackFor?.(page, visit) ?? visit.callback;
       await harvest.gather(this.call(callback, page, visit), callback);
@@ -101,19 +135,19 @@ export class InlineRunner implements Runner {
       return { isPage: visit.callback !== hooks?.signpost, notices, ...outcome };
     } catch (error) {
       // One of weir's own callbacks found the response unusable, which is the site's fault and not the spider's.
-      if (error instanceof FetchError) return this.recover(visit, error.failureAt(visit.url));
+      if (error instanceof FetchError) return this.runErrorCallback(visit, error.failureAt(visit.url), meter);
       const thrown = thrownBy(this.loaded, error, visit.callback, visit.url);
       return { items: [], visits: [], isPage: true, thrown, notices: page && noticesOf(page, snapshot) };
     }
   }
 
-  async recover(visit: Visit, failure: Failure): Promise<Outcome> {
+  private async runErrorCallback(visit: Visit, failure: Failure, meter: OutputMeter): Promise<Outcome> {
     const method = errorCallbackOf(this.loaded.spider, visit);
     if (method === undefined) return { items: [], visits: [], failure };
     try {
       // An error callback that only takes note need not be a generator.
       const results = (await this.call(method, { ...failure }, visit)) ?? [];
-      const harvest = new Harvest(this.loaded.spider, visit.depth + 1);
+      const harvest = new Harvest(this.loaded.spider, visit.depth + 1, meter);
       await harvest.gather(results, method);
       return { ...harvest.outcome, failure };
     } catch (error) {

@@ -4,6 +4,4 @@
 export const BEGUN = 0;
 /** Set once no more tasks should begin. */
 export const CLOSING = 1;
-/** Set while the task waits. */
-export const WAITING = 2;
-export const MARK_COUNT = 3;
+export const MARK_COUNT = 2;

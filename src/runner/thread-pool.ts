@@ -1,9 +1,11 @@
 /**
  * Worker threads that take tasks in batches, since a message costs about as much as a small page. Each marks in shared
- * memory which task it is on, so that one that is stuck or dies can be named. tinypool does neither.
+ * memory which task it is on, so that the task on which it dies can be named. tinypool does neither.
  */
 import type { Worker } from 'node:worker_threads';
-import { BEGUN, CLOSING, MARK_COUNT, WAITING } from './thread-marks.js';
+import { endThread, interruptWhenBlocked } from './interrupter.js';
+import { createPulse, type Pulse } from './pulse.js';
+import { BEGUN, CLOSING, MARK_COUNT } from './thread-marks.js';
 import { threadFor } from './thread-spare.js';
 
 const MAX_BATCH = 32;
@@ -18,10 +20,18 @@ export interface ThreadData<Setup> {
   /** A spare starts before the project's own code, which may set variables. */
   readonly env: NodeJS.ProcessEnv;
   readonly marks: Int32Array;
+  readonly pulse: Pulse;
+}
+
+/** A line for the user. After a fatal one the thread is blocked for good, and must be ended. */
+export interface ThreadNote {
+  readonly note: string;
+  readonly isFatal?: boolean;
 }
 
 export type ToThread<Task> = { readonly tasks: readonly Task[] } | { readonly close: true };
-export type FromThread<Result, Farewell> = { readonly results: readonly Result[] } | { readonly farewell: Farewell };
+export type FromThread<Result, Farewell> =
+  { readonly results: readonly Result[] } | { readonly farewell: Farewell } | ThreadNote;
 
 interface Order<Task, Result> {
   readonly task: Task;
@@ -42,6 +52,7 @@ export interface PoolOptions<Task> {
   readonly entry: URL;
   readonly size: number;
   readonly setup: unknown;
+  readonly onNote: (note: ThreadNote) => void;
   /** A thread has died, perhaps on a task. Its tasks are never answered. */
   readonly onDeath: (cause: Error, task: Task | undefined) => void;
 }
@@ -67,11 +78,6 @@ export class ThreadPool<Task, Result, Farewell> {
     });
   }
 
-  running(): Task[] {
-    const busy = this.threads.filter(({ marks }) => Atomics.load(marks, WAITING) === 0);
-    return busy.flatMap((thread) => this.taskOf(thread) ?? []);
-  }
-
   /** Gives what each thread said as it closed. Tasks that are not answered by then never are. */
   async close(): Promise<Farewell[]> {
     this.isClosed = true;
@@ -81,7 +87,7 @@ export class ThreadPool<Task, Result, Farewell> {
     }
     // Only a thread that is still in a task: to end one while it opens or closes lmdb can abort the process.
     const force = setInterval(() => {
-      for (const thread of this.threads) if (this.taskOf(thread) !== undefined) void thread.worker.terminate();
+      for (const thread of this.threads) if (this.taskOf(thread) !== undefined) endThread(thread.worker);
     }, CLOSE_MS);
     await Promise.all(this.threads.map(({ exited }) => exited));
     clearInterval(force);
@@ -89,10 +95,12 @@ export class ThreadPool<Task, Result, Farewell> {
   }
 
   private spawn(): Thread<Task, Result> {
-    const { entry, setup, onDeath } = this.options;
+    const { entry, setup, onNote, onDeath } = this.options;
     const marks = new Int32Array(new SharedArrayBuffer(MARK_COUNT * Int32Array.BYTES_PER_ELEMENT));
     const worker = threadFor(entry);
-    worker.postMessage({ setup, env: { ...process.env }, marks } satisfies ThreadData<unknown>);
+    const pulse = createPulse();
+    interruptWhenBlocked(pulse, worker);
+    worker.postMessage({ setup, env: { ...process.env }, marks, pulse } satisfies ThreadData<unknown>);
     const exited = new Promise((resolve) => worker.once('exit', resolve));
     const thread: Thread<Task, Result> = { worker, marks, orders: [], answered: 0, exited };
     let cause: Error | undefined;
@@ -102,6 +110,10 @@ export class ThreadPool<Task, Result, Farewell> {
         onDeath(cause ?? new Error(`process.exit(${status}) was called`), this.taskOf(thread));
     });
     worker.on('message', (message: FromThread<Result, Farewell>) => {
+      if ('note' in message) {
+        if (message.isFatal === true) endThread(worker);
+        return onNote(message);
+      }
       if ('farewell' in message) return void this.farewells.push(message.farewell);
       const orders = thread.orders.splice(0, message.results.length);
       thread.answered += orders.length;

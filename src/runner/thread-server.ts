@@ -1,8 +1,9 @@
 /** A worker's side of `ThreadPool`. */
 import { on } from 'node:events';
 import { parentPort } from 'node:worker_threads';
-import { BEGUN, CLOSING, WAITING } from './thread-marks.js';
-import type { FromThread, ThreadData, ToThread } from './thread-pool.js';
+import { startHeartbeat } from './heartbeat.js';
+import { BEGUN, CLOSING } from './thread-marks.js';
+import type { FromThread, ThreadData, ThreadNote, ToThread } from './thread-pool.js';
 
 /** Results wait this long at most for the rest of their batch. */
 const GATHER_MS = 50;
@@ -17,22 +18,20 @@ export interface TaskServer<Task, Result, Farewell> {
   close(): Promise<Farewell>;
 }
 
-/**
- * Performs the pool's tasks one at a time, and ends the thread when the pool closes. The pool doesn't count a task as
- * running while it says, through `setWaiting`, that it waits.
- */
+/** Performs the pool's tasks one at a time, and ends the thread when the pool closes. */
 export async function serveTasks<Setup, Task, Result, Farewell>(
-  open: (setup: Setup, setWaiting: (isWaiting: boolean) => void) => Promise<TaskServer<Task, Result, Farewell>>,
+  open: (setup: Setup, tell: (note: ThreadNote) => void) => Promise<TaskServer<Task, Result, Farewell>>,
 ): Promise<never> {
   const port = parentPort;
   if (port === null) throw new Error('This module runs only on a worker thread.');
   const messages = on(port, 'message');
   const [data] = (await messages.next()).value as [ThreadData<Setup> | null];
   if (data === null) return process.exit();
-  const { setup, env, marks } = data;
+  const { setup, env, marks, pulse } = data;
+  startHeartbeat(pulse);
   adoptEnvironment(env);
   const post = (message: FromThread<Result, Farewell>): void => port.postMessage(message);
-  const server = await open(setup, (isWaiting) => Atomics.store(marks, WAITING, Number(isWaiting)));
+  const server = await open(setup, post);
   let begun = 0;
   for await (const [message] of messages as AsyncIterable<[ToThread<Task>]>) {
     if ('close' in message) break;

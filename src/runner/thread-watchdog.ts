@@ -1,22 +1,25 @@
-/** While the main thread misses its beats, this thread has the inspector interrupt it, and run a beat there. */
-import { Session } from 'node:inspector';
+/** The thread that interrupts the main one, and hears the signals that the main one can't while it is blocked. */
+import { createRequire } from 'node:module';
 import { workerData } from 'node:worker_threads';
-import type { WatchdogData } from './thread-heartbeat.js';
+import { STOP_SIGNALS } from '../model/signals.js';
+import type { InterrupterData } from './heartbeat.js';
+import { interruptWhenBlocked } from './interrupter.js';
+import { SIGNALS } from './pulse.js';
 
-const MISSES_ALLOWED = 2;
+interface NodeSignals {
+  startListeningIfSignal(this: void, signal: string): void;
+}
 
-const { beats, beatMs, expression } = workerData as WatchdogData;
-let last = 0;
-let misses = 0;
+const { pulse, hearsSignals } = workerData as InterrupterData;
+interruptWhenBlocked(pulse);
 
-setInterval(() => {
-  const now = Atomics.load(beats, 0);
-  misses = now === last ? misses + 1 : 0;
-  last = now;
-  if (misses <= MISSES_ALLOWED) return;
-  // The session is within the process, and opens no port.
-  const session = new Session();
-  session.connectToMainThread();
-  session.post('Runtime.evaluate', { expression });
-  session.disconnect();
-}, beatMs);
+try {
+  for (const signal of hearsSignals ? STOP_SIGNALS : []) {
+    process.on(signal, () => Atomics.add(pulse, SIGNALS, 1));
+    // Node has no public way to do this on a thread. To remove the main thread's listeners once it is blocked would
+    // lose a signal that came just before.
+    (createRequire(import.meta.url)('internal/process/signal') as NodeSignals).startListeningIfSignal(signal);
+  }
+} catch {
+  // A Node that has moved that module still ends a spin at callbackTimeoutMs.
+}

@@ -29,8 +29,10 @@ export interface CrawlSettings {
   maxTimeMs: number | null;
   /** Pause the crawl after this many errors. */
   maxErrors: number | null;
-  /** Stop a reparse once one callback has run for this long. In a cluster, stop that callback. */
+  /** The longest that a callback or middleware may take over one request. */
   callbackTimeoutMs: number | null;
+  /** The most that a callback may yield for one page. */
+  maxOutputBytes: number | null;
   /** How progress and faults are written to standard error. */
   logFormat: 'text' | 'json';
   /** The time between lines of progress, where standard error is not a terminal. */
@@ -64,6 +66,7 @@ export const CRAWL_RULES: Rules<CrawlSettings> = {
   maxTimeMs: limit(1),
   maxErrors: limit(1),
   callbackTimeoutMs: { ...limit(1), fallback: 60_000 },
+  maxOutputBytes: { ...limit(1), fallback: 100_000_000 },
   logFormat: oneOf('text', ['text', 'json']),
   logEveryMs: wholeNumber(10_000, 1),
   dataDir: text('.weir'),

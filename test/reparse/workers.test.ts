@@ -136,5 +136,5 @@ it('obeys Ctrl-C in an endless loop, on a thread or inline, and harms nothing', 
   };
   const [threaded, inline] = await Promise.all([stuck(true), stuck(false)]);
   expect(threaded).toMatchObject({ status: 130, stderr: expect.stringMatching(/\[#+-+\] \d+%, \d+ s left/) });
-  expect(inline).toMatchObject({ signal: 'SIGINT' });
+  expect(inline).toMatchObject({ status: 130, stderr: expect.stringContaining('so the reparse stops at once') });
 });

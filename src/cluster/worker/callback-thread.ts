@@ -2,12 +2,13 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { openOnWorker } from '../../crawl/lifecycle.js';
 import type { Visit } from '../../model/visit.js';
+import { startHeartbeat } from '../../runner/heartbeat.js';
 import { InlineRunner } from '../../runner/inline-runner.js';
 import { spidersIn } from '../../runner/project.js';
 import { FieldWatch } from '../../runner/thread-fields.js';
 import { manifestOf } from '../../runner/manifest.js';
 import { type Call, portableResult, restored, restoredPage } from '../protocol.js';
-import type { FromSpider, Opening, SpiderSource, ToSpider } from './spider-thread.js';
+import type { FromSpider, Opening, SpiderThreadData, ToSpider } from './spider-thread.js';
 
 interface Opened {
   call(id: number, call: Call): Promise<void>;
@@ -15,13 +16,19 @@ interface Opened {
 }
 
 const post = (message: FromSpider): void => parentPort?.postMessage(message);
-const { file, name } = workerData as SpiderSource;
+const { file, name, pulse } = workerData as SpiderThreadData;
+startHeartbeat(pulse);
 const manifest = await manifestOf(file);
 const loaded = (await spidersIn(file)).find(({ spider }) => spider.name === name);
 
 async function open({ args, kind, settings }: Opening): Promise<Opened> {
   if (loaded === undefined) throw new Error(`${file} no longer has a spider called "${name}"`);
-  const closeSpider = await openOnWorker(loaded, args, kind);
+  const ids = new WeakMap<Visit, number>();
+  const closeSpider = await openOnWorker({ loaded, args, settings }, kind, {
+    onNote: (line) => post({ kind: 'note', line }),
+    onSpin: ({ description, call }) =>
+      post({ kind: 'spin', cause: `${description} (callbackTimeoutMs)`, id: call && ids.get(call.visit) }),
+  });
   const runner = new InlineRunner(loaded, settings);
   const fields = new FieldWatch(loaded.spider);
   post({ kind: 'opened' });
@@ -29,6 +36,7 @@ async function open({ args, kind, settings }: Opening): Promise<Opened> {
     async call(id, call) {
       post({ kind: 'begun', id });
       const visit = restored<Visit>(call.visit);
+      ids.set(visit, id);
       const result = await ('page' in call
         ? runner.run(visit, restoredPage(call.page))
         : runner.recover(visit, call.failure));

@@ -73,6 +73,7 @@ export class Callbacks {
           `${differences.join('; ')}. Put the same files on both machines.`,
       );
     thread.onFields = (changed) => report({ kind: 'fields', changed });
+    thread.onNote = (line) => report({ kind: 'note', line });
     thread.onDeath = (cause) =>
       report({ kind: 'note', line: `The spider's thread has ended, and will be started again: ${cause}` });
     await thread.open(opening);

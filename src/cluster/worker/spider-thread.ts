@@ -2,6 +2,8 @@ import { Worker } from 'node:worker_threads';
 import { messageOf, WeirError } from '../../model/errors.js';
 import { ownFile } from '../../model/own-files.js';
 import { SYSTEM_CLOCK } from '../../model/seams.js';
+import { endThread, interruptWhenBlocked } from '../../runner/interrupter.js';
+import { createPulse, type Pulse } from '../../runner/pulse.js';
 import type { Settings } from '../../spider/settings.js';
 import type { Manifest } from '../../runner/manifest.js';
 import type { Call, Offer, PortableResult, Step } from '../protocol.js';
@@ -11,6 +13,8 @@ export interface SpiderSource {
   readonly file: string;
   readonly name: string;
 }
+
+export type SpiderThreadData = SpiderSource & { readonly pulse: Pulse };
 
 export type Opening = Pick<Offer, 'args' | 'kind'> & { readonly settings: Settings };
 
@@ -24,14 +28,16 @@ export type FromSpider =
   | { readonly kind: 'opened' | 'closed' }
   | { readonly kind: 'begun'; readonly id: number }
   | { readonly kind: 'result'; readonly id: number; readonly result: PortableResult }
+  | { readonly kind: 'note'; readonly line: string }
+  /** The thread is blocked for good, perhaps by that call. */
+  | { readonly kind: 'spin'; readonly cause: string; readonly id?: number }
   | { readonly kind: 'fields'; readonly changed: readonly string[] };
 
 export type CallEnd = Extract<Step, { kind: 'result' | 'crash' }>;
 
 interface Pending {
   readonly resolve: (end: CallEnd | undefined) => void;
-  /** Present once the callback has begun. */
-  cancelTimeout?: () => void;
+  hasBegun?: boolean;
 }
 
 /**
@@ -41,6 +47,7 @@ interface Pending {
 export class SpiderThread {
   /** Told if the spider's code ends the thread, once it is open. */
   onDeath: (cause: string) => void = () => {};
+  onNote: (line: string) => void = () => {};
   onFields: (changed: readonly string[]) => void = () => {};
   hasBegunAny: boolean = false;
   private readonly worker: Worker;
@@ -54,7 +61,9 @@ export class SpiderThread {
   private lastId: number = 0;
 
   constructor(source: SpiderSource) {
-    this.worker = new Worker(ownFile('dist/threads/cluster.js'), { workerData: source });
+    const workerData: SpiderThreadData = { ...source, pulse: createPulse() };
+    this.worker = new Worker(ownFile('dist/threads/cluster.js'), { workerData });
+    interruptWhenBlocked(workerData.pulse, this.worker);
     let cause: string | undefined;
     this.worker.on('message', (message: FromSpider) => this.hear(message));
     this.worker.on('error', (error) => (cause = messageOf(error)));
@@ -119,10 +128,13 @@ export class SpiderThread {
         return this.closed.open();
       case 'fields':
         return this.onFields(message.changed);
+      case 'note':
+        return this.onNote(message.line);
+      case 'spin':
+        return this.die(message.cause, message.id);
       case 'begun':
         return this.begin(message.id);
       case 'result':
-        this.pending.get(message.id)?.cancelTimeout?.();
         this.pending.get(message.id)?.resolve({ kind: 'result', result: message.result });
         this.pending.delete(message.id);
     }
@@ -131,22 +143,18 @@ export class SpiderThread {
   private begin(id: number): void {
     const pending = this.pending.get(id);
     this.hasBegunAny = true;
-    const giveUp = (): void => this.die(`a callback ran for over ${this.timeoutMs} ms (callbackTimeoutMs)`, true);
-    if (pending !== undefined) pending.cancelTimeout = SYSTEM_CLOCK.after(this.timeoutMs, giveUp);
+    if (pending !== undefined) pending.hasBegun = true;
   }
 
-  private die(cause: string, isStuck: boolean = false): void {
+  private die(cause: string, culprit?: number): void {
     if (this.isDead) return;
-    const running = [...this.pending.values()].filter(({ cancelTimeout }) => cancelTimeout !== undefined).length;
     if (this.state === 'open') this.onDeath(cause);
     this.state = 'dead';
-    void this.worker.terminate();
+    endThread(this.worker);
     this.death.open(cause);
-    for (const { resolve, cancelTimeout } of this.pending.values()) {
-      cancelTimeout?.();
-      // A throw or an exit may come from a timer that an earlier callback left, but a lone stuck one is the culprit.
-      resolve(cancelTimeout && { kind: 'crash', cause, isToBlame: isStuck && running === 1 });
-    }
+    // A throw or an exit may come from a timer that an earlier callback left, so only a spin has a culprit.
+    for (const [id, { resolve, hasBegun }] of this.pending)
+      resolve(hasBegun === true ? { kind: 'crash', cause, isToBlame: id === culprit } : undefined);
     this.pending.clear();
   }
 }

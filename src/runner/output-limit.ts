@@ -1,0 +1,76 @@
+/** Bounds the memory that callbacks' items and requests take until they are committed. */
+import { PageLimitError } from '../model/errors.js';
+import type { Visit } from '../model/visit.js';
+import type { Call } from './watchdog.js';
+
+/** What each takes beside its text, on its way through the commit. */
+const BYTES_PER_ITEM = 50;
+const BYTES_PER_REQUEST = 400;
+/** While the running callbacks hold this share of the limit together, only one of them goes on. */
+const SHARE_TOGETHER = 1 / 4;
+
+function sizeOf({ url, data = '', body, headers }: Visit): number {
+  let size = BYTES_PER_REQUEST + url.length + data.length + (body?.length ?? 0);
+  for (const name in headers) size += name.length + headers[name].length;
+  return size;
+}
+
+/** Shared by the callbacks of one thread. */
+export class OutputLimit {
+  heldBytes: number = 0;
+  leader: OutputMeter | undefined;
+
+  constructor(readonly maxBytes: number) {}
+}
+
+/** Counts one callback's output. */
+export class OutputMeter {
+  private bytes: number = 0;
+  private items: number = 0;
+  private requests: number = 0;
+  private readonly followers: (() => void)[] = [];
+
+  constructor(
+    private readonly limit: OutputLimit,
+    private readonly call: Call,
+  ) {}
+
+  /** An item that a transform has dropped is empty. */
+  addItem(json: string): void {
+    this.items++;
+    this.add(BYTES_PER_ITEM + json.length);
+  }
+
+  addRequest(visit: Visit): void {
+    this.requests++;
+    this.add(sizeOf(visit));
+  }
+
+  /** Gives a promise if the callback must wait before it yields more. */
+  room(): Promise<void> | undefined {
+    const { limit } = this;
+    if (limit.heldBytes <= limit.maxBytes * SHARE_TOGETHER) return undefined;
+    const leader = (limit.leader ??= this);
+    if (leader === this) return undefined;
+    return this.call.waitFor(new Promise<void>((resolve) => leader.followers.push(resolve))).then(() => this.room());
+  }
+
+  close(): void {
+    this.limit.heldBytes -= this.bytes;
+    if (this.limit.leader === this) this.limit.leader = undefined;
+    for (const resume of this.followers) resume();
+  }
+
+  private add(bytes: number): void {
+    // Nobody waits for its output, so this only ends its generator.
+    if (this.call.isAbandoned) throw new Error('The callback has been given up.');
+    this.bytes += bytes;
+    this.limit.heldBytes += bytes;
+    if (this.bytes <= this.limit.maxBytes) return;
+    const [items, requests, max] = [this.items, this.requests, this.limit.maxBytes].map((n) => n.toLocaleString('en'));
+    throw new PageLimitError(
+      `One page's output passed the limit of ${max} bytes, at ${items} items and ${requests} requests. ` +
+        "If the callback doesn't yield without end, raise maxOutputBytes.",
+    );
+  }
+}
