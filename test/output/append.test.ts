@@ -42,6 +42,8 @@ describe.each([
   ['a.csv', 'a padded title and a gap', 'Prices,,\n,,\nsku,z,name\n', 'Prices,,\n,,\nsku,z,name\nB,,Œuf\n'],
   ['a.csv', 'notes that name a field', 'Name:,x\nname,List\n\nSKU,Name,z\nA,x,1\n', 'Name:,x\nname,List\n\nSKU,Name,z\nA,x,1\nB,Œuf,\n'],
   ['a.csv', 'a title above one column', 'Prices\nsku\nA\n', 'Prices\nsku,name\nA,\nB,Œuf\n'],
+  ['a.csv', "a title that is a field's name", 'Name,2026-01-01\nsku,z\nA,1\n', 'Name,2026-01-01\nsku,z,name\nA,1,\nB,,Œuf\n'],
+  ['a.csv', 'its header twice', 'sku,name\nsku,name\nA,x\n', 'sku,name\nsku,name\nA,x\nB,Œuf\n'],
   ['a.csv', 'years for headings', 'sku,2025\nname,1\n', 'sku,2025,name\nname,1,\nB,,Œuf\n'],
   ['a.csv', 'a clear header of other fields', 'Town,Size\nUlm,3\n', 'Town,Size,sku,name\nUlm,3,,\n,,B,Œuf\n'],
   ['a.csv', 'only a BOM', '\ufeff', '\ufeffsku,name\nB,Œuf\n'],

@@ -53,7 +53,7 @@ function snapshotOf(
   const warning = encodingWarningOf(decoded);
   // The other kinds of damage are still there to be seen in the rendered page.
   if (warning?.kind === 'conflict' || warning?.kind === 'doubt') remarks.add('encoding', warning.message);
-  const rendering = { encoding: decoded.name, cookies, notices: remarks.notices, setback };
+  const rendering = { encoding: decoded.urlEncoding, cookies, notices: remarks.notices, setback };
   const page = { ...response, ...withBody(response, html ?? new Uint8Array(), 'utf-8'), declaredCharset: 'utf-8' };
   // A redirect with no fragment would inherit the page's, and a script's doesn't.
   const location = url.includes('#') || !response.url.includes('#') ? url : `${url}#`;
@@ -96,7 +96,11 @@ export class Renderer {
       // An error page has none of what the spider waits for.
       order: { ...renewed, render: isSuccess(response.status) ? render : {}, jar: cookies.savedFor(request.url) },
       named: options.named === true,
-      document: withBody({ ...response, headers }, response.body, decoded.name),
+      document: withBody(
+        { ...response, headers },
+        decoded.wrongLabel === undefined ? response.body : decoded.utf8,
+        decoded.urlEncoding,
+      ),
       unsafeRequests: new Set(),
       signal: AbortSignal.any(stops),
     };

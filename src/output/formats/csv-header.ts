@@ -96,12 +96,21 @@ export function findHeader(sample: string, guess: HeaderPlace, fields: readonly 
   if (rows.length === 0) return guess;
   const countNamed = ({ cells }: Row): number => matchColumns(cells.map(unquoted), fields, true).size;
   let [header, most] = [guess, countNamed(rows[0])];
+  const isFirstClear = looksLikeHeader(rows);
   for (const candidate of rowsBelowTitle(sample, guess.delimiter)) {
-    const named = countNamed(candidate.row);
-    // One value among several may spell a field's name by chance.
-    if (named > most && (named > 1 || filledCells(candidate.row).length === 1)) [header, most] = [candidate, named];
+    const { row, delimiter, index } = candidate;
+    const named = countNamed(row);
+    if (named === 0 || named < most) continue;
+    // One word of a title, or one value among several, may spell a field's name by chance.
+    const isBetter =
+      (named > most && (named > 1 || filledCells(row).length === 1)) ||
+      (header === guess &&
+        !isFirstClear &&
+        row.text !== rows[0].text &&
+        looksLikeHeader(splitRows(sample, delimiter, true).rows.slice(index)));
+    if (isBetter) [header, most] = [candidate, named];
   }
-  if (most > 0 || isOwn || looksLikeHeader(rows)) return header;
+  if (most > 0 || isOwn || isFirstClear) return header;
   const some = fields.slice(0, 3).map((field) => JSON.stringify(field.slice(0, 60)));
   throw new Unfit(
     `its first row, ${JSON.stringify(rows[0].text.slice(0, 60))}, names none of the items' fields, such as ` +

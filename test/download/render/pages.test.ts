@@ -37,6 +37,12 @@ describeWithChromium('a rendered page', () => {
     expect([page.links()[0], page.form().submit().url]).toEqual([`${page.url}?q=%E9`, `${page.url}?q=%E9`]);
   });
 
+  it('is read by its bytes where its label is clearly wrong, and stays a UTF-8 page to its scripts', async () => {
+    const html = scripted(`say('caf\xe9 ' + document.characterSet)`, '<meta charset="utf-8"><a href="?q=\xe9"></a>');
+    const { page, said } = await renderOne(send(Buffer.from(html, 'latin1')));
+    expect([said, page.links()]).toEqual([['café UTF-8'], [`${page.url}?q=%C3%A9`]]);
+  });
+
   it("keeps the browser's tree: the doctype, noscript as text, controls' values and images' addresses", async () => {
     const doctype = '<!DOCTYPE html PUBLIC "-//W3C//DTD HTML 4.01 Transitional//EN">';
     const html = `${doctype}<head><noscript><img src=/pixel></noscript><title>t</title></head><div class=Quirk></div>
