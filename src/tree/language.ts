@@ -19,7 +19,7 @@ function anyLang(tree: Tree, node: NodeId): AttributeId {
 }
 
 /** HTML: "pragma-set default language". */
-const defaultLanguageOf = perTree((tree) => {
+export const defaultLanguageOf: (tree: Tree) => string = perTree((tree) => {
   const httpEquiv = tree.names.find('http-equiv');
   let language = '';
   for (let node = ROOT, end = tree.end(ROOT); node < end; node++) {
