@@ -16,14 +16,17 @@ const throughRequire = {
   load: (id) => (id.startsWith(SHIM) ? `module.exports = require('${id.slice(SHIM.length, -'.cjs'.length)}');` : null),
 };
 
-/** The extractors become a file of their own. `require()` loads it on first use, so their methods stay synchronous. */
+/**
+ * The extractors become a file of their own. `require()` loads it on first use, so their methods stay synchronous.
+ * Node 22.12 warns of that, unless the caller's path has node_modules in it.
+ */
 const lazyExtractors = {
   name: 'lazy-extractors',
   load: (id) =>
     /[\\/]extract[\\/]lazy\.js$/.test(id)
       ? `import { createRequire } from 'node:module';
          let all;
-         export const extractors = () => (all ??= createRequire(import.meta.url)('../parts/extractors.js'));`
+         export const extractors = () => (all ??= createRequire(new URL('../node_modules/', import.meta.url))('../parts/extractors.js'));`
       : null,
 };
 

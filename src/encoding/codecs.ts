@@ -10,7 +10,8 @@ type Codecs = typeof Decoding & typeof MultiByte & typeof SingleByte & typeof Ur
 let loaded: Codecs | undefined;
 
 function load(): Codecs {
-  const require = createRequire(import.meta.url);
+  // Node 22.12 warns of require() for an ES module, unless the caller's path has node_modules in it.
+  const require = createRequire(new URL('node_modules/', import.meta.url));
   const parts = ['encoding', 'multi-byte', 'single-byte', 'whatwg'];
   return Object.assign({}, ...parts.map((part) => require(`@exodus/bytes/${part}.js`) as object)) as Codecs;
 }

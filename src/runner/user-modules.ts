@@ -10,6 +10,15 @@ const SURFACE = new URL('../index.js', import.meta.url).href;
 const RESOLVE_HOOK = `export const resolve = (name, context, next) =>
   next(name === '${PACKAGE}' ? ${JSON.stringify(SURFACE)} : name, context);`;
 
+type ResolveHook = (name: string, context: object, next: (name: string, context: object) => unknown) => unknown;
+
+interface SyncHooks {
+  registerHooks(hooks: { resolve: ResolveHook }): void;
+}
+
+const resolve: ResolveHook = (name, context, next) =>
+  name === PACKAGE ? { url: SURFACE, shortCircuit: true } : next(name, context);
+
 let loader: Promise<Jiti> | undefined;
 /**
  * The users' files that jiti has run, by path. It would keep them in Node's cache, and take from there any CommonJS
@@ -56,7 +65,9 @@ async function hideOtherCopy(file: string): Promise<void> {
   }
   if (copy === fileURLToPath(SURFACE) || copy in require.cache) return;
   require.cache[copy] = Object.assign(new Module(copy), { exports: await importSurface(), loaded: true });
-  Module.register(`data:text/javascript,${encodeURIComponent(RESOLVE_HOOK)}`);
+  // Node 26 warns of register(), and Node 20 has nothing else.
+  if (Number.parseInt(process.versions.node) >= 26) (Module as unknown as SyncHooks).registerHooks({ resolve });
+  else Module.register(`data:text/javascript,${encodeURIComponent(RESOLVE_HOOK)}`);
 }
 
 /** Imports a user's TypeScript or JavaScript file, in which `weir-crawler` is the weir that is running. */
