@@ -1,6 +1,6 @@
 /** Calls its listeners a few times a second, also in the middle of an endless loop on this thread. */
 import { closeSync } from 'node:fs';
-import { isMainThread, Worker } from 'node:worker_threads';
+import { isMainThread, threadId, Worker } from 'node:worker_threads';
 import { ownFile } from '../model/own-files.js';
 import { BEAT_MS, BEATS, createPulse, HOOK, LISTENERS, type Pulse, SIGNALS } from './pulse.js';
 
@@ -34,7 +34,7 @@ export function startHeartbeat(shared: Pulse): void {
     for (const listener of listeners) listener({ interrupted, isSignalled: Atomics.load(shared, SIGNALS) > 0 });
   };
   setInterval(() => (Atomics.add(shared, BEATS, 1), beat()), BEAT_MS).unref();
-  Reflect.set(globalThis, Symbol.for(HOOK), () => beat(currentStack()));
+  Reflect.set(globalThis, Symbol.for(HOOK), (blocked: number) => blocked === threadId && beat(currentStack()));
 }
 
 /** The main thread has no parent, so a thread that does nothing else interrupts it. */

@@ -4,20 +4,21 @@ import type { Worker } from 'node:worker_threads';
 import { BEAT_MS, BEATS, HOOK, LISTENERS, type Pulse } from './pulse.js';
 
 const MISSES_ALLOWED = 1;
-const BEAT = { method: 'Runtime.evaluate', params: { expression: `globalThis[Symbol.for('${HOOK}')]?.()` } };
+
+const beatOn = (threadId: number): object => ({ expression: `globalThis[Symbol.for('${HOOK}')]?.(${threadId})` });
 
 function interruptMain(session: Session): void {
   session.connectToMainThread();
-  session.post(BEAT.method, BEAT.params);
+  session.post('Runtime.evaluate', beatOn(0));
 }
 
+/** The inspector numbers threads in its own way, so each is asked, and the others do nothing. */
 function interruptWorker(session: Session, { threadId }: Worker): void {
+  const message = JSON.stringify({ id: 1, method: 'Runtime.evaluate', params: beatOn(threadId) });
   session.connect();
-  session.on('NodeWorker.attachedToWorker', ({ params: { sessionId, workerInfo } }) => {
-    const message = JSON.stringify({ id: 1, ...BEAT });
-    if (workerInfo.workerId === String(threadId))
-      session.post('NodeWorker.sendMessageToWorker', { sessionId, message });
-  });
+  session.on('NodeWorker.attachedToWorker', ({ params: { sessionId } }) =>
+    session.post('NodeWorker.sendMessageToWorker', { sessionId, message }),
+  );
   session.post('NodeWorker.enable', { waitForDebuggerOnStart: false });
 }
 
