@@ -1,18 +1,21 @@
 import { gzipSync } from 'node:zlib';
-import { CREDENTIAL_HEADERS } from '../download/credentials.js';
-import { maskSecrets } from '../model/masking.js';
+import { isRedirect } from '../download/location.js';
+import { hasPassword, maskSecrets, maskStrings } from '../model/masking.js';
+import { isSecretName } from '../model/secret-names.js';
 import { VERSION } from '../model/version.js';
 import type { Snapshot } from '../model/visit.js';
 import type { Store } from '../store/store.js';
 import { type Exchange, exchangesOf } from '../store/stored-pages.js';
 import type { RunRecord } from '../store/tables.js';
 import { headBytesOf } from './http-message.js';
+import { MaskedUrls } from './masked-urls.js';
 import { renderingField } from './rendering.js';
 import { labelledDigest } from './warc/digest.js';
 import { newRecordId, warcRecord } from './warc/write.js';
 
 const COOKIE_HEADER = /^set-cookie2?$/;
-const TOKEN_HEADER = /authentication-info$|(?:^|-)(?:token|secret|api-?key|session(?:-?id)?)$/;
+/** These speak of credentials, and hold none. */
+const PUBLIC_HEADER = /^(?:www|proxy)-authenticate$|^access-control-/;
 
 export interface ExportOptions {
   readonly isGzipped: boolean;
@@ -21,15 +24,30 @@ export interface ExportOptions {
   readonly onPage: (exchange: Exchange, isWritten: boolean) => Promise<void>;
 }
 
-function shareable({ headers }: Snapshot, keepsCookies: boolean): Snapshot['headers'] {
+/** The response less its credentials. A redirect's body, which no one reads, often repeats its Location. */
+function shareable(snapshot: Snapshot, urls: MaskedUrls, keepsCookies: boolean): Snapshot {
+  const { url, rendering } = snapshot;
   const isSecret = (name: string): boolean =>
-    COOKIE_HEADER.test(name) ? !keepsCookies : CREDENTIAL_HEADERS.has(name) || TOKEN_HEADER.test(name);
-  return headers.filter(([name]) => !isSecret(name)).map(([name, value]) => [name, maskSecrets(value)]);
+    COOKIE_HEADER.test(name) ? !keepsCookies : isSecretName(name) && !PUBLIC_HEADER.test(name);
+  const mask = (name: string, value: string): string =>
+    name === 'location' ? urls.maskLocation(value, url) : COOKIE_HEADER.test(name) ? value : maskSecrets(value);
+  const headers = snapshot.headers
+    .filter(([name]) => !isSecret(name))
+    .map(([name, value]) => [name, mask(name, value)] as const);
+  const body = isRedirect(snapshot)
+    ? Buffer.from(maskSecrets(Buffer.from(snapshot.body).toString('latin1')), 'latin1')
+    : snapshot.body;
+  return { ...snapshot, url: urls.mask(url).split('#')[0], headers, body, rendering: maskStrings(rendering) };
 }
 
 /** Marks the answer to a POST or a repeated request, so that an import doesn't take it for the page at its URL. */
 function markOf({ fingerprints }: Store, { url, login, exchange }: Exchange): string | undefined {
   return exchange === fingerprints.ofExchange({ method: 'GET', url, body: null, login }) ? undefined : exchange;
+}
+
+/** A plain fingerprint would confirm a guess at the password in its URL. */
+function keyed({ fingerprints }: Store, exchange: string): string {
+  return fingerprints.ofSecret(exchange).slice(0, exchange.length);
 }
 
 function infoRecord(id: string): Buffer {
@@ -49,26 +67,29 @@ export async function* exportWarc(
   options: ExportOptions,
 ): AsyncGenerator<Buffer> {
   const packed = (record: Buffer): Buffer => (options.isGzipped ? gzipSync(record) : record);
+  const urls = new MaskedUrls();
+  for (const run of runs) for (const { url } of store.historyOf(run).visits()) urls.add(url);
   const infoId = newRecordId();
   yield packed(infoRecord(infoId));
   for (const run of runs) {
     for (const exchange of exchangesOf(store, run)) {
-      const snapshot = await store.cache.get(run.id, exchange.exchange);
-      if (snapshot !== undefined || exchange.hadResponse) await options.onPage(exchange, snapshot !== undefined);
-      if (snapshot === undefined) continue;
+      const stored = await store.cache.get(run.id, exchange.exchange);
+      if (stored !== undefined || exchange.hadResponse) await options.onPage(exchange, stored !== undefined);
+      if (stored === undefined) continue;
+      const snapshot = shareable(stored, urls, options.keepsCookies);
+      const mark = urls.isAmbiguous(stored.url) ? exchange.exchange : markOf(store, exchange);
       const fields = {
         'WARC-Type': 'response',
         'WARC-Record-ID': newRecordId(),
         'WARC-Warcinfo-ID': infoId,
         'WARC-Date': new Date(snapshot.fetchedAt).toISOString(),
-        'WARC-Target-URI': maskSecrets(snapshot.url).split('#')[0],
+        'WARC-Target-URI': snapshot.url,
         'WARC-Payload-Digest': labelledDigest(snapshot.body),
-        'Weir-Exchange': markOf(store, exchange),
+        'Weir-Exchange': mark !== undefined && hasPassword(stored.url) ? keyed(store, mark) : mark,
         'Weir-Rendering': snapshot.rendering && renderingField(snapshot.rendering),
         'Content-Type': 'application/http;msgtype=response',
       };
-      const head = headBytesOf({ ...snapshot, headers: shareable(snapshot, options.keepsCookies) });
-      yield packed(warcRecord(fields, head, snapshot.body));
+      yield packed(warcRecord(fields, headBytesOf(snapshot), snapshot.body));
     }
   }
 }

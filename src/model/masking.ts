@@ -2,6 +2,7 @@
 import { hash } from 'node:crypto';
 import { percentDecoded } from './percent-decode.js';
 import { isSecretName } from './secret-names.js';
+import { canonicalUrl } from './urls.js';
 
 export const MASK = '***';
 
@@ -22,6 +23,8 @@ const SESSION_ID = /^sid=\w{16}/i;
 /** A shorter `-a` value could be an ordinary word. */
 const SHORTEST_KNOWN_VALUE = 8;
 const LONGEST_KNOWN_VALUE = 4096;
+const TAG_LENGTH = 11;
+const TAGGED_MASK = /^\*{3}[\w-]{11}$/;
 const WORD = /[^\s/?#&="'<>]{8,}/g;
 
 /** Digests of the secrets that no name gives away: `name=value` for a form's password, `=value` for an `-a` value. */
@@ -102,7 +105,7 @@ function maskParameters(text: string): string {
       isSecretName(name) ||
       SESSION_ID.test(`${name}=${value.slice(0, 16)}`) ||
       (mayBeKnown && isKnown(name, decoded(value, escapes)));
-    if (!hides || value === '') continue;
+    if (!hides || value === '' || TAGGED_MASK.test(value)) continue;
     result += text.slice(copied, start) + (/[&#%;?]/.test(text.charAt(end)) ? MASK : masked(value));
     copied = end;
   }
@@ -120,6 +123,12 @@ export function maskSecrets(text: string): string {
   const result = /=|%(?:25)?3D/i.test(bare) ? maskParameters(bare) : bare;
   if (known.size === 0) return result;
   return result.replaceAll(WORD, (word) => (known.has(secretDigest('', decoded(word))) ? masked(word) : word));
+}
+
+/** For URLs that differ only in what is masked: the first `***` is followed by a hash of the whole URL. */
+export function maskWithTag(url: string): string {
+  const tag = hash('sha256', canonicalUrl(stripUserInfo(url)), 'base64url').slice(0, TAG_LENGTH);
+  return maskSecrets(url).replace(MASK, MASK + tag);
 }
 
 /** A copy of plain data, with each of its strings masked. */
