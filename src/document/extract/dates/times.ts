@@ -22,7 +22,7 @@ export interface TimeOfDay {
 const LETTER = '[\\p{L}\\p{M}]';
 /** The scripts that have no spaces between their words. */
 const UNSPACED = '[\\p{sc=Han}\\p{sc=Hiragana}\\p{sc=Katakana}\\p{sc=Hangul}\\p{sc=Thai}]';
-const WORD_END = `(?:(?<=${UNSPACED})|(?!${LETTER}))`;
+const WORD_END = `(?:(?<=${UNSPACED})|(?<=[a-z])(?!\\p{sc=Latn})|(?!${LETTER}))`;
 const HOURS = '(?:h|時|时|点|點|시|นาฬิกา)';
 const MINUTES = '(?:min|分|분|นาที)';
 const SECONDS = '(?:s|秒|초|วินาที)';
@@ -45,10 +45,11 @@ class TimeReader {
   constructor(private readonly locale: string) {
     const { connectors, periods } = timeWordsOf(locale);
     this.periods = periods;
-    const gap = `(?:[ ,.@|·•/()،、'_-]|${anyOf(connectors)}${WORD_END}){0,16}?`;
+    const gap = `(?:[ ,.:@|·•/()،、'_-]|${anyOf(connectors)}${WORD_END}){0,16}?`;
     const spelt = [...periods.keys()].toSorted((a, b) => b.length - a.length);
     const period = `(?:${spelt.map((name) => Array.from(name, (letter) => anyOf([letter])).join('\\.? ?')).join('|')})${WORD_END}\\.?`;
-    const time = `(?:(?<!\\p{sc=Latn})(?<early>${period}) ?)?(?<![\\d:])${CLOCK}${CLOCK_WORD}(?: ?(?<late>${period}))?`;
+    // "am" before a time is Welsh for "at". Chinese puts the zone first.
+    const time = `(?:(?<earlyZone>utc|gmt)(?<earlyOffset>[+-]\\d{1,2}(?::\\d\\d)?)? )?(?:(?<!\\p{sc=Latn})${connectors.has('am') ? '(?!am )' : ''}(?<early>${period}) ?)?(?<![\\d:])${CLOCK}${CLOCK_WORD}(?: ?(?<late>${period}))?`;
     this.after = new RegExp(`(?:t|${gap})${time}${ZONE}?`, 'duy');
     this.before = new RegExp(`(?<![\\d.,/-])${time}${ZONE}??${gap}$`, 'du');
   }
@@ -92,7 +93,7 @@ class TimeReader {
         : text.cased.slice(shift + endOf('name') - groups.name.length, shift + endOf('name'));
     return {
       milliseconds: ((hour * 60 + minutes) * 60 + Math.min(seconds, 59)) * 1000 + fraction,
-      zone: this.zoneOf(groups.near ?? groups.bare ?? groups.short, name),
+      zone: this.zoneOf(groups.earlyOffset ?? groups.near ?? groups.bare ?? groups.short, groups.earlyZone ?? name),
       end,
     };
   }

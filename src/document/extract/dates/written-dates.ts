@@ -21,9 +21,10 @@ const EAST_ASIAN =
   /(?:(令和|平成|昭和|大正|明治|民國|民国) ?)?(?<!\d)(\d{1,4}|元) ?[年년] ?(\d{1,2}) ?[月월] ?(\d{1,2})(?!\d) ?[日일号號]?/g;
 const JAPANESE_NUMERIC = /(?:^|[^a-z])([rhstm]|令和|平成|昭和|大正|明治) ?$/;
 /** The Gregorian year before each era's first. */
+// prettier-ignore
 const ERAS: Readonly<Record<string, number>> = {
-  ...{ 令和: 2018, 平成: 1988, 昭和: 1925, 大正: 1911, 明治: 1867, 民國: 1911, 民国: 1911 },
-  ...{ r: 2018, h: 1988, s: 1925, t: 1911, m: 1867 },
+  令和: 2018, 平成: 1988, 昭和: 1925, 大正: 1911, 明治: 1867, 民國: 1911, 民国: 1911,
+  r: 2018, h: 1988, s: 1925, t: 1911, m: 1867,
 };
 const LOOKED_BACK = 48;
 /** A year outside these, in digits alone, is more likely another calendar's, or no year. */
