@@ -1,6 +1,6 @@
 import { Downloader } from '../download/downloader.js';
 import { type Clock, SYSTEM_CLOCK } from '../model/seams.js';
-import { hostnameOf, hostOf } from '../model/urls.js';
+import { hostOf } from '../model/urls.js';
 import type { Visit } from '../model/visit.js';
 import { InlineRunner } from '../runner/inline-runner.js';
 import { FieldWatch, stateWarning } from '../runner/thread-fields.js';
@@ -69,7 +69,7 @@ function clearUpAfterSuperseded(crawls: readonly RunRecord[], store: Store): voi
 
 async function* naming(starts: AsyncIterable<Visit>, wire: Wire): AsyncIterable<Visit> {
   for await (const visit of starts) {
-    wire.name(hostnameOf(visit.url));
+    wire.nameStart(visit.url);
     yield visit;
   }
 }

@@ -1,13 +1,17 @@
 import { Cookies } from '../download/cookies.js';
 import type { ExchangeOptions } from '../download/downloader.js';
 import { DownloadError, type ResponseHead } from '../download/faults.js';
-import type { Clock, Ledger, Notes } from '../model/seams.js';
+import { buildReferer } from '../model/referrer.js';
+import type { Claim, Clock, Ledger, Notes } from '../model/seams.js';
 import { isTransient } from '../model/statuses.js';
 import { hostnameOf, hostOf } from '../model/urls.js';
 import type { Order, Snapshot } from '../model/visit.js';
+import type { LoadedSpider } from '../runner/project.js';
 import type { Settings } from '../spider/settings.js';
+import { CredentialScope } from './credential-scope.js';
 import { backoffMs, retryAfterMs } from './retries.js';
 import type { Scheduler } from './scheduler.js';
+import { Scope } from './scope.js';
 import type { Summary } from './summary.js';
 import { Postponed, type Turn } from './turn.js';
 
@@ -16,6 +20,7 @@ const NOTABLE_PAUSE_MS = 5000;
 
 export interface WireParts {
   readonly downloader: { fetch(order: Order, options: ExchangeOptions, turn: Turn): Promise<Snapshot> };
+  readonly loaded: LoadedSpider;
   readonly scheduler: Scheduler;
   readonly ledger: Ledger;
   readonly settings: Settings;
@@ -26,6 +31,7 @@ export interface WireParts {
 
 /** Every request of a crawl goes out here: in its host's turn, with the run's cookies. */
 export class Wire {
+  readonly credentials: CredentialScope;
   private readonly cookies: Cookies | undefined;
   private readonly savedCookies: Notes<string>;
   /** Hosts that the user named, which may be at private addresses. */
@@ -34,6 +40,8 @@ export class Wire {
   private hasLiveCookies: boolean;
 
   constructor(private readonly parts: WireParts) {
+    const domains = new Scope(parts.loaded.spider.allowedDomains, null).hostnames;
+    this.credentials = new CredentialScope({ ...parts, domains });
     this.savedCookies = parts.ledger.notes('cookies');
     this.named = parts.ledger.notes('named');
     const saved = Array.from(this.savedCookies.entries(), ([, value]) => value);
@@ -43,6 +51,22 @@ export class Wire {
 
   name(hostname: string): void {
     if (this.named.get(hostname) === undefined) this.named.set(hostname, true);
+  }
+
+  /** A start request's host may be at a private address, and its origin gets the spider's credentials. */
+  nameStart(url: string): void {
+    this.name(hostnameOf(url));
+    this.credentials.addStart(url);
+  }
+
+  /** The visit's own headers, and a `Referer` unless the spider has set one. */
+  withReferer(claim: Claim): Order['headers'] {
+    const { settings, ledger } = this.parts;
+    const { url, headers, redirectedFrom = [] } = claim.visit;
+    if (!settings.referer || 'referer' in headers || 'referer' in settings.headers) return headers;
+    const referrer = ledger.findReferrer(claim);
+    const referer = referrer && buildReferer(referrer, [...redirectedFrom, url]);
+    return referer === undefined ? headers : { referer, ...headers };
   }
 
   /** One exchange, of any status. It uses `offered` if that is still good for the host, and else waits for a turn. */
@@ -64,7 +88,11 @@ export class Wire {
     try {
       const named = this.named.get(hostnameOf(request.url)) === true;
       const options = { named, onSent, keepFirst, signal: this.aborter.signal };
-      const snapshot = await downloader.fetch(this.cookies?.attach(request) ?? request, options, granted);
+      const snapshot = await downloader.fetch(
+        this.credentials.attach(this.cookies?.attach(request) ?? request),
+        options,
+        granted,
+      );
       head = snapshot;
       const setback = snapshot.rendering?.setback;
       if (setback?.head) this.pauseIfAsked(hostOf(setback.url), setback.head);

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { isHttpUrl } from '../model/request.js';
+import { isCredentialHeader } from '../model/secret-names.js';
 import { splitUserInfo } from '../model/urls.js';
 import type { Order, Snapshot } from '../model/visit.js';
 import { Connector, type Surroundings } from './connect/connector.js';
@@ -40,8 +41,10 @@ export class Downloader {
     settings: RenderSettings,
     private readonly surroundings: Partial<Surroundings> = {},
   ) {
-    this.settings = { ...settings, timeoutMs: Math.min(settings.timeoutMs, LONGEST_TIMER_MS) };
-    this.headers = commonHeaders(settings);
+    // The engine adds a credential to the requests that it is meant for.
+    const headers = Object.fromEntries(Object.entries(settings.headers).filter((each) => !isCredentialHeader(...each)));
+    this.settings = { ...settings, headers, timeoutMs: Math.min(settings.timeoutMs, LONGEST_TIMER_MS) };
+    this.headers = commonHeaders(this.settings);
     this.connector = new Connector(this.settings, { lookup: systemLookup, environment: process.env, ...surroundings });
   }
 

@@ -15,8 +15,12 @@ export interface DownloadSettings {
   /** For a body, after decompression. */
   maxBytes: number;
   userAgent: string;
-  /** Sent to every host. A request's own headers win. */
+  /** Sent to every host, but for credentials, which go to the start requests' origins. A request's own headers win. */
   headers: Readonly<Record<string, string>>;
+  /** Other hosts that may have the credentials of `headers` and of middleware. */
+  credentialHosts: readonly string[];
+  /** Whether a page's requests send its URL as their `Referer`. */
+  referer: boolean;
   /** Whether to keep cookies and send them back. */
   cookies: boolean;
   /** The URL of an HTTP or SOCKS proxy; `env` to obey HTTP_PROXY and its kind; or `off`. */
@@ -80,10 +84,12 @@ export const DOWNLOAD_RULES: Rules<DownloadSettings> = {
   headers: {
     fallback: {},
     expected:
-      'an object, or JSON, of header names and one-line strings. They go to every host, so put Authorization and Cookie on a request instead',
+      'an object, or JSON, of header names and one-line strings. Put Authorization and Cookie on a request instead, or add them in middleware',
     read: readHeaders,
     secret: true,
   },
+  credentialHosts: { fallback: [], expected: 'a list of hosts, such as api.example.com', read: readHosts },
+  referer: flag(true),
   cookies: flag(true),
   proxy: {
     fallback: 'env',

@@ -8,6 +8,7 @@ import { isSuccess } from '../model/statuses.js';
 import { canonicalUrl } from '../model/urls.js';
 import { FetchError, type Notice, type Outcome, type Snapshot, type Visit } from '../model/visit.js';
 import { Page } from '../page/page.js';
+import { findReferrerPolicy } from '../page/referrer-policy.js';
 import { headerRefreshOf, metaRefreshOf } from '../page/refresh.js';
 import { hooksOf, noticesAddedTo } from '../spider/hooks.js';
 import type { Settings } from '../spider/settings.js';
@@ -131,8 +132,9 @@ export class InlineRunner implements Runner {
       if (hooks?.requestsAfter !== undefined) await harvest.gather(hooks.requestsAfter(page, visit), visit.callback);
       const { outcome } = harvest;
       const notices = [...noticesOf(page, snapshot), ...unyieldedNotices(page.content.madeRequests, outcome)];
+      const referrerPolicy = outcome.visits.length === 0 ? undefined : findReferrerPolicy(page);
       // To add a field after a spread takes ten times as long.
-      return { isPage: visit.callback !== hooks?.signpost, notices, ...outcome };
+      return { isPage: visit.callback !== hooks?.signpost, notices, referrerPolicy, ...outcome };
     } catch (error) {
       // One of weir's own callbacks found the response unusable, which is the site's fault and not the spider's.
       if (error instanceof FetchError) return this.runErrorCallback(visit, error.failureAt(visit.url), meter);
