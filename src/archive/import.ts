@@ -1,8 +1,8 @@
 import { emptySummary, type Summary } from '../crawl/summary.js';
 import { compressedLimit } from '../download/body/codings.js';
-import { withoutCredentials } from '../download/credentials.js';
 import { MAX_HEAD_BYTES } from '../download/http/fields.js';
 import { charsetOf } from '../encoding/content-type.js';
+import { maskSecrets } from '../model/masking.js';
 import { isHttpUrl } from '../model/request.js';
 import { isSuccess, isTransient } from '../model/statuses.js';
 import { contentTypeOf, type Snapshot } from '../model/visit.js';
@@ -65,7 +65,7 @@ export class Importer {
       } catch (error) {
         if (!(error instanceof Unusable)) throw error;
         const isDamage = block === 'damaged' || url === null;
-        this.onLeftOut({ record, offset, url: withoutCredentials(url?.href ?? ''), reason: error.message, isDamage });
+        this.onLeftOut({ record, offset, url: maskSecrets(url?.href ?? ''), reason: error.message, isDamage });
       }
     }
   }

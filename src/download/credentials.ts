@@ -1,7 +1,5 @@
 import { percentDecoded } from '../model/percent-decode.js';
 
-export { maskSecrets as withoutCredentials } from '../model/masking.js';
-
 export const CREDENTIAL_HEADERS: ReadonlySet<string> = new Set(['authorization', 'cookie', 'proxy-authorization']);
 
 /** The value of an Authorization header for a URL's user name and password, if it has any. */

@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../model/errors.js';
+import { maskSecrets } from '../model/masking.js';
 import { FetchError, type Snapshot } from '../model/visit.js';
-import { withoutCredentials } from './credentials.js';
 
 /** Each way that an exchange can fail, and whether another try may go better. */
 const IS_RETRYABLE = {
@@ -85,5 +85,5 @@ export function causeOf(error: unknown): string {
   if (known !== undefined) return `${known} (${code})`;
   // OpenSSL's messages are dumps of its error stack, and `reason` is the readable part.
   const reason = error instanceof Error && 'reason' in error ? error.reason : undefined;
-  return withoutCredentials(typeof reason === 'string' ? reason : messageOf(error)).trim();
+  return maskSecrets(typeof reason === 'string' ? reason : messageOf(error)).trim();
 }

@@ -1,8 +1,8 @@
 /** Finds stored runs, and reads what they recorded of themselves. */
 import { readVerdict, summaryOf, type Verdict } from '../crawl/baseline.js';
 import { missingCountOf } from '../crawl/summary.js';
-import { withoutCredentials } from '../download/credentials.js';
 import { UsageError } from '../model/errors.js';
+import { maskArguments, maskSecrets } from '../model/masking.js';
 import type { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
 
@@ -64,7 +64,7 @@ export function factsOf(store: Store, run: RunRecord): RunFacts {
   const { id, spider, kind, replays } = run;
   const summary = summaryOf(store, run);
   const { pages, items, errors } = summary;
-  const args = Object.fromEntries(Object.entries(run.args).map(([name, value]) => [name, withoutCredentials(value)]));
+  const args = maskArguments(run.args);
   const times = { startedAt: new Date(run.startedAt).toISOString(), finished: run.finishedAt !== null };
   const verdict = readVerdict(store, run) ?? null;
   return {
@@ -89,6 +89,6 @@ export function* missingIn(store: Store, run: RunRecord): Iterable<MissingReques
   for (const { url, callback, parent, failure } of history.visits()) {
     if (failure?.kind !== 'missing') continue;
     const from = parent === undefined ? undefined : history.visitAt(parent)?.url;
-    yield { url: withoutCredentials(url), callback, from: from === undefined ? null : withoutCredentials(from) };
+    yield { url: maskSecrets(url), callback, from: from === undefined ? null : maskSecrets(from) };
   }
 }
