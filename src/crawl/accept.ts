@@ -30,8 +30,11 @@ export interface Acceptance {
   readonly sinks: readonly string[];
 }
 
-function chooseRun(store: Store, { name, run: id }: AcceptJob): RunRecord {
+function chooseRun(store: Store, job: AcceptJob): RunRecord {
+  const { name, run: id } = job;
   const run = store.runs().find((each) => each.spider === name && (id ?? each.id) === each.id);
+  if (run === undefined && job.loaded instanceof Error && !store.runs().some(({ spider }) => spider === name))
+    throw job.loaded;
   if (run === undefined)
     throw new UsageError(`There is no run ${id === undefined ? '' : `${id} `}of "${name}". weir runs lists them.`);
   if (run.finishedAt === null)
@@ -130,7 +133,10 @@ async function acceptIn(store: Store, job: AcceptJob): Promise<Acceptance> {
 
 export async function accept(job: AcceptJob): Promise<Acceptance> {
   const { dataDir, pageStore } = job.settings;
-  if (!storeExists(dataDir)) throw new WeirError(`There is no store in ${dataDir}. Run weir crawl first.`);
+  if (!storeExists(dataDir))
+    throw job.loaded instanceof Error
+      ? job.loaded
+      : new WeirError(`There is no store in ${dataDir}. Run weir crawl first.`);
   const store = new Store(dataDir, pageStore);
   return acceptIn(store, job).finally(() => store.close());
 }

@@ -5,7 +5,7 @@ import type { Spider } from '../spider/spider.js';
 import type { RunRecord } from '../store/tables.js';
 import { causeOfFewItems, causeOfLostField, causeOfProblem, commonest, counted, figure } from './causes.js';
 import { countFilled, estimateFill, type RunItems } from './field-fill.js';
-import { type FetchProblem, isGone, RequestResults } from './request-results.js';
+import { type FetchProblem, isGone, redirectTo, RequestResults } from './request-results.js';
 import { missingCountOf } from './summary.js';
 import { UnfetchedPages } from './unfetched-pages.js';
 
@@ -82,7 +82,7 @@ function oneTarget(results: RequestResults | undefined, most: number): Finding |
   if (count <= FEW || count <= results.requests * most) return undefined;
   return [
     `${figure(count)} of ${counted(results.requests, 'request')} were redirected to one page (maxSameRedirect is ${most}).`,
-    causeOfProblem({ kind: 'redirect', url, reason: url }),
+    causeOfProblem(redirectTo(url)),
   ];
 }
 

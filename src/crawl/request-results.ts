@@ -30,6 +30,19 @@ function sharedTarget(from: URL, to: URL, isOwnPage: boolean): string | undefine
   return isOwnPage ? undefined : to.origin + to.pathname + to.search;
 }
 
+export function redirectTo(url: string): FetchProblem {
+  return { kind: 'redirect', url, reason: `redirect to ${url}` };
+}
+
+/** Misra and Gries's count, in bounded memory. It keeps every value that is frequent, and may count it too low. */
+function countFrequent(counts: Map<string, number>, value: string): void {
+  counts.set(value, (counts.get(value) ?? 0) + 1);
+  if (counts.size <= MAX_TARGETS) return;
+  for (const [each, count] of counts)
+    if (count === 1) counts.delete(each);
+    else counts.set(each, count - 1);
+}
+
 export class RequestResults {
   /** A request and its redirects count as one. */
   requests: number = 0;
@@ -47,11 +60,18 @@ export class RequestResults {
     this.flags = new Uint8Array(history.length);
     this.problemNumbers = new Uint8Array(history.length);
     for (const visit of history.visits()) this.add(visit);
-    this.findCommonTarget();
-    const common = (this.commonTarget?.count ?? 0) > this.requests / 2 ? this.commonTarget?.url : undefined;
-    for (const { position, from, to, target } of this.chainEnds())
-      if (target === common || (isWall(to) && !isWall(from)))
-        this.mark(position, { kind: 'redirect', url: target, reason: target });
+    const candidates = new Map<string, number>();
+    for (const { position, from, to, target, isShared } of this.chainEnds()) {
+      if (isWall(to) && !isWall(from)) this.mark(position, redirectTo(target));
+      if (isShared) countFrequent(candidates, target);
+    }
+    const [[url, shared] = ['', 0]] = [...candidates].toSorted((a, b) => b[1] - a[1]);
+    if (shared < 2) return;
+    let count = 0;
+    for (const { target } of this.chainEnds()) count += Number(target === url);
+    this.commonTarget = { url, count };
+    if (count <= this.requests / 2) return;
+    for (const { position, target } of this.chainEnds()) if (target === url) this.mark(position, redirectTo(url));
   }
 
   /** Why the visit at a position led to no page of its own. A page that the site says is gone is no problem. */
@@ -112,23 +132,5 @@ export class RequestResults {
       const target = shared ?? sharedTarget(from, to, false);
       if (target !== undefined) yield { position, from, to, target, isShared: shared !== undefined };
     }
-  }
-
-  /** Misra and Gries's count of frequent values, in bounded memory, and then an exact count of the winner. */
-  private findCommonTarget(): void {
-    const counts = new Map<string, number>();
-    for (const { target, isShared } of this.chainEnds()) {
-      if (!isShared) continue;
-      counts.set(target, (counts.get(target) ?? 0) + 1);
-      if (counts.size <= MAX_TARGETS) continue;
-      for (const [url, count] of counts)
-        if (count === 1) counts.delete(url);
-        else counts.set(url, count - 1);
-    }
-    const [[url, shared] = ['', 0]] = [...counts].toSorted((a, b) => b[1] - a[1]);
-    if (shared < 2) return;
-    let count = 0;
-    for (const { target } of this.chainEnds()) count += Number(target === url);
-    this.commonTarget = { url, count };
   }
 }

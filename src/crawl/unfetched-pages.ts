@@ -3,8 +3,9 @@ import type { DoneVisit } from '../store/tables.js';
 import { type FetchProblem, RequestResults } from './request-results.js';
 
 const [UNKNOWN, FETCHED] = [0, 1];
+const MAX_NEW_FAILURES = 100_000;
 
-export const NOT_REACHED: FetchProblem = { kind: 'missing', url: '', reason: 'not yet crawled' };
+const NOT_REACHED: FetchProblem = { kind: 'missing', url: '', reason: 'not yet crawled' };
 
 /**
  * Tells which of one run's pages another run could not fetch: the request failed, or was sent to a login, or still
@@ -14,6 +15,8 @@ export const NOT_REACHED: FetchProblem = { kind: 'missing', url: '', reason: 'no
 export class UnfetchedPages {
   private readonly answers: (FetchProblem | undefined)[] = [undefined, undefined];
   private readonly answerNumbers: Uint8Array;
+  /** By path, the problems of the requests that only the other run made. */
+  private newFailures: Map<string, FetchProblem[]> | undefined;
   private scanned: RequestResults | undefined;
 
   /** Neither history may grow: take a `snapshot()` of a run that may be going on. */
@@ -37,7 +40,8 @@ export class UnfetchedPages {
         passed.push(at);
         const visit: DoneVisit | undefined = this.known.visitAt(at);
         const counterpart = visit && this.other.counterpartOf(visit);
-        if (counterpart !== undefined) number = this.numberOf(this.problemOf(counterpart));
+        const problem = counterpart === undefined ? visit && this.takeNewFailure(visit) : this.problemOf(counterpart);
+        if (counterpart !== undefined || problem !== undefined) number = this.numberOf(problem);
         // A run that goes on may yet find any page.
         at = this.isOtherFinished ? visit?.parent : undefined;
       }
@@ -46,8 +50,32 @@ export class UnfetchedPages {
     return this.answers[number];
   }
 
+  private get results(): RequestResults {
+    return (this.scanned ??= new RequestResults(this.other));
+  }
+
+  private findNewFailures(): Map<string, FetchProblem[]> {
+    const byPath = new Map<string, FetchProblem[]>();
+    const { length } = this.other;
+    for (let position = 0, kept = 0; position < length && kept < MAX_NEW_FAILURES; position++) {
+      const problem = this.results.problemAt(position);
+      const visit = problem && this.other.visitAt(position);
+      if (problem === undefined || visit === undefined || this.known.counterpartOf(visit) !== undefined) continue;
+      const { pathname } = new URL(visit.url);
+      if (byPath.get(pathname)?.push(problem) === undefined) byPath.set(pathname, [problem]);
+      kept++;
+    }
+    return byPath;
+  }
+
+  /** A token in the query or the body makes a new request of the same page. Each that failed stands for one page. */
+  private takeNewFailure({ url }: DoneVisit): FetchProblem | undefined {
+    this.newFailures ??= this.findNewFailures();
+    return this.newFailures.size === 0 ? undefined : this.newFailures.get(new URL(url).pathname)?.pop();
+  }
+
   private problemOf(counterpart: number): FetchProblem | undefined {
-    const problem = (this.scanned ??= new RequestResults(this.other)).problemAt(counterpart);
+    const problem = this.results.problemAt(counterpart);
     const mayGoOn = !this.isOtherFinished && this.other.visitAt(counterpart)?.redirects === true;
     return problem ?? (mayGoOn ? NOT_REACHED : undefined);
   }

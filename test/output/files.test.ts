@@ -27,12 +27,32 @@ describe.each(ALL_FILES)('replacing %s', (name) => {
     ['failed', [], OLD],
     ['paused', [], OLD],
     ['abandoned', numbered(0, 1), OLD],
-    ['failed', numbered(0, 1), numbered(0, 1)],
+    ['limited', [], OLD],
+    ['limited', numbered(0, 1), numbered(0, 1)],
     ['succeeded', [], []],
   ])('by a run that %s with %j', async (ending, items, expected) => {
     const run = await (await holdingOld(name)).attempt({ replace: [name] }, items, ending);
     expect(await run.read(name)).toEqual(expected);
     expect(fs.readdirSync(run.folder)).toEqual([name]);
+  });
+
+  it.each(['failed', 'paused'])(
+    'is left by a run that %s, whose items go beside it until it succeeds',
+    async (ending) => {
+      const run = await (await holdingOld(name)).attempt({ replace: [name] }, numbered(0, 1), ending);
+      expect([await run.read(name), await run.read(name.replace('a.', 'a.run-1.'))]).toEqual([OLD, numbered(0, 1)]);
+      await run.attempt({ replace: [name] }, numbered(1, 2));
+      expect([await run.read(name), fs.readdirSync(run.folder)]).toEqual([numbered(0, 2), [name]]);
+    },
+  );
+
+  it('is written again by the run that made it, unless another has replaced it since', async () => {
+    const run = await new Run().attempt({ replace: [name] }, numbered(0, 1), 'paused');
+    await run.attempt({ replace: [name] }, numbered(1, 2), 'failed');
+    expect(await run.read(name)).toEqual(numbered(0, 2));
+    await new Run(run.folder).attempt({ replace: [name] }, OLD);
+    await run.attempt({ replace: [name] }, numbered(2, 3), 'failed');
+    expect(await run.read(name)).toEqual(OLD);
   });
 
   it('leaves no file if there was none, and the run failed with nothing', async () => {
@@ -156,7 +176,7 @@ describe('pipes', () => {
     run.commit(numbered(0, 10_000));
     const outputs = await run.open({ replace: ['fifo'] });
     await vi.waitFor(() => fs.readSync(reader, Buffer.alloc(1)));
-    await expect(outputs.close('abandoned')).resolves.toBeUndefined();
+    await expect(outputs.close('abandoned')).resolves.toEqual([]);
     fs.closeSync(reader);
   });
 

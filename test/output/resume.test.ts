@@ -24,7 +24,7 @@ const OLD = [{ id: 'old', name: 'x' }];
 
 async function paused(name, { old = [], mode = 'append' } = {}) {
   const folder = old.length > 0 ? (await appended(name, undefined, old)).folder : undefined;
-  return new Run(folder).attempt({ [mode]: [name] }, numbered(0, 3), 'paused');
+  return new Run(folder).attempt({ [mode]: [name] }, numbered(0, 3), 'limited');
 }
 
 describe.each(ALL_FILES)('%s', (name) => {

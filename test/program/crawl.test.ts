@@ -99,7 +99,7 @@ describe('crawl()', () => {
     expect(items).toEqual(ALL.slice(0, 2));
     expect(error).toBeInstanceOf(CrawlError);
     expect(error).toMatchObject({
-      message: `no price\n  in Chain.parse, on ${server.origin}/2`,
+      message: `no price\n  in Chain.parse, on ${server.origin}/2\nIf the run is right, accept(spider, 1) publishes it and makes it the baseline.`,
       summary: { status: 'failed' },
     });
   });

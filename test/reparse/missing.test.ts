@@ -29,7 +29,7 @@ it('counts and lists every request that is not in the cache, and fetches just th
   const urls = paths.map((path) => host.origin + path);
 
   const { stdout, stderr, status: exit } = await reparse('--json');
-  expect(exit).toBe(0);
+  expect(exit).toBe(1);
   expect(stderr).toContain('30 requests not in the cache: weir runs --missing 2 lists them');
   expect(JSON.parse(stdout).missing).toEqual(urls.map((url) => ({ url, callback: 'parse', from: `${host.origin}/` })));
   expect((await run('runs', '--missing', '2')).stdout).toBe(`${urls.join('\n')}\n`);
@@ -119,5 +119,5 @@ it('keeps the old file, and blames the cache, when a login is re-parsed with ano
   expect(read('items.jsonl')).toBe('{"id":1}\n');
   expect(stderr).toContain('items.jsonl is left as it was');
   expect(stderr).toContain("its body may differ from the crawl's");
-  expect(stderr).toMatch(/the cache lacked 1 request, which may explain items that are gone\.\n$/);
+  expect(stderr).toContain('0 gone, 0 changed, 0 unchanged, 1 not fetched.');
 });

@@ -45,7 +45,7 @@ it('crawls, loses the site, breaks a selector, reads the diff, asks why, mends i
   );
 
   const runs = (await run('runs')).stdout.split('\n');
-  expect(runs[3]).toMatch(/^3 +shop +reparse of 1 .* 60 +0 +-a url=http/);
+  expect(runs[3]).toMatch(/^3 +shop +reparse of 1 .* 60 +0 +good, baseline, -a url=http/);
   expect((await run('diff', '1', '2')).stdout).toContain('60 now empty, 0 newly filled (same page bytes: 60)');
   expect(await run('diff', '1', '3', '--fail-on-change')).toMatchObject({
     status: 0,

@@ -162,8 +162,8 @@ describe('checks', () => {
     expect((await collect(await yielding([], { checks: { minFill: { a: 0.5 } } }))).error.message).toContain(
       '0 of 0 items',
     );
-    expect((await collect(await yielding([{}], { schema }))).error.message).toBe(
-      'Check failed: The schema refused every item.',
+    expect((await collect(await yielding([{}], { schema }))).error.message).toMatch(
+      /^Check failed: The schema refused every item.\nIf the run is right/,
     );
   });
 

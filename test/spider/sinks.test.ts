@@ -86,6 +86,7 @@ describe('sinks', () => {
     const sink = recorder('db', () => {
       if (isDown && sink.got.length > 0) throw new Error('gone');
     });
+    sink.live = true;
     const afterFirstBatch = async (request, next) => {
       while (pathOf(request) !== '/' && sink.got.length === 0) await sleep(5);
       return next(request);
@@ -102,6 +103,15 @@ describe('sinks', () => {
     expect(items).toHaveLength(10);
     for (const { got } of spider.sinks) expect(got.map(({ item }) => item)).toEqual(items);
     expect(server.log).toHaveLength(5);
+  });
+
+  it('that fail at the end leave the run unfinished, and get all its items on a resume', async () => {
+    const { spider, server } = await shop({ sinks: [recorder('db', () => Promise.reject(new Error('gone')))] });
+    const settings = quickSettings();
+    await expect(collect(spider, { settings })).rejects.toThrow('The sink "db" failed to write: gone');
+    spider.sinks = [recorder()];
+    const { summary } = await collect(spider, { settings });
+    expect([summary.run, spider.sinks[0].got.length, server.log.length]).toEqual([1, 10, 5]);
   });
 
   it('keep the run unfinished if it is interrupted while they catch up', async () => {

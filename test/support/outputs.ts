@@ -38,6 +38,7 @@ export class Run {
     const named = { append: append.map((name) => this.path(name)), replace: replace.map((name) => this.path(name)) };
     return openOutputs(await planOutputs(named, { ...DEFAULTS, ...settings }), {
       log: { itemsAfter: (after) => this.commits.filter(({ position }) => position > after) },
+      run: 1,
       folder: this.receipts,
       onNote: (line) => this.notes.push(line.replaceAll(`${this.folder}/`, '')),
       onError: (error) => this.errors.push(error),

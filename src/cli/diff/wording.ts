@@ -76,14 +76,18 @@ export function remarksOn(diff: RunDiff): string[] {
   const remarks: string[] = [];
   if (before.spider !== after.spider)
     remarks.push(`The runs are of two spiders, "${before.spider}" and "${after.spider}".`);
-  if (diff.added > 0 && before.missing > 0)
-    remarks.push(
-      `In ${nameOf(before)} the cache lacked ${count(before.missing, 'request')}, which may explain items that are added.`,
-    );
+  const lacking = [before, after].filter((run) => run.missing > 0 && (run === after ? diff.gone : diff.added) > 0);
+  if (lacking.length > 0)
+    for (const run of lacking)
+      remarks.push(
+        `In ${nameOf(run)} the cache lacked ${count(run.missing, 'request')}, which may explain items that are ${run === after ? 'gone' : 'added'}.`,
+      );
   else if (hasChanges && isOverSamePages(diff))
     remarks.push('Both runs read the same stored pages, so the site is not the cause.');
   else if (hasChanges)
     remarks.push(`The spider's code was ${codeChanged ? 'edited between the runs' : 'the same in both runs'}.`);
+  if (diff.gone > 0 && after.verdict === 'failed' && !isOverSamePages(diff))
+    remarks.push(`Run ${after.id} failed, so items that are gone from it may still be on the site.`);
   if (key === null) return remarks;
   if (key.lacking > 0)
     remarks.push(`No "${key.field}" in ${count(key.lacking, 'item')}: matched within their pages instead.`);
