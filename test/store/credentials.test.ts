@@ -4,7 +4,7 @@ import { expect, it } from 'vitest';
 import { Request } from '../../src/model/request.js';
 import { project, range, redirect, site } from '../support/crawling.js';
 
-const HEADERS = { authorization: 'Bearer hush-1', 'x-api-key': 'hush-2', 'x-acme': 'hush-3' };
+const HEADERS = { authorization: 'Bearer hush-1', 'x-api-key': 'hush-2', 'x-acme': 'hush-3', cookie: 'id=hush-4' };
 
 function filesHolding(text: string, folder: string) {
   return readdirSync(folder, { recursive: true, encoding: 'utf8' }).filter(

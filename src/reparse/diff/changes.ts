@@ -1,7 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { UnfetchedPages } from '../../crawl/unfetched-pages.js';
 import { isFilled, ownField } from '../../model/fields.js';
-import { maskSecrets } from '../../model/masking.js';
+import { maskStrings } from '../../model/masking.js';
 import { type Item, keyOf, type Pair } from './entry.js';
 import type { Matcher } from './matcher.js';
 import { type PageState, PageStates, type StoredRun } from './page-states.js';
@@ -70,7 +70,7 @@ export async function findChanges(comparison: Comparison, onChange: (placed: Pla
     const positions = `${old?.position} ${entry?.position}`;
     if (last?.positions !== positions) {
       const [was, is] = [old && before.history.visitAt(old.position), entry && after.history.visitAt(entry.position)];
-      last = { positions, url: maskSecrets((is ?? was)?.url ?? ''), page: await states.of(was, is) };
+      last = { positions, url: (is ?? was)?.url ?? '', page: await states.of(was, is) };
     }
     const field = matcher.keyFacts?.field;
     const where = { key: keyOf(shown, field) ?? (old && keyOf(old, field)) ?? null, url: last.url, page: last.page };
@@ -80,7 +80,8 @@ export async function findChanges(comparison: Comparison, onChange: (placed: Pla
     if (fields !== undefined) change = { kind: 'changed', ...where, fields };
     else if (reason !== undefined) change = { kind: 'unfetched', ...where, item: shown.item, reason };
     else change = { kind: entry === undefined ? 'gone' : 'added', ...where, item: shown.item };
-    onChange({ change, place: [shown.position, shown.index] });
+    // Before anything cuts a value short, which could leave a secret without its name.
+    onChange({ change: maskStrings(change), place: [shown.position, shown.index] });
   }
 
   let sliceEnd = performance.now() + SLICE_MS;
