@@ -75,7 +75,7 @@ export async function findChanges(comparison: Comparison, onChange: (placed: Pla
     const field = matcher.keyFacts?.field;
     const where = { key: keyOf(shown, field) ?? (old && keyOf(old, field)) ?? null, url: last.url, page: last.page };
     const problem = entry === undefined ? unfetched.problemAt(shown.position) : undefined;
-    const reason = problem && maskSecrets(problem.reason);
+    const reason = problem?.reason;
     let change: Change;
     if (fields !== undefined) change = { kind: 'changed', ...where, fields };
     else if (reason !== undefined) change = { kind: 'unfetched', ...where, item: shown.item, reason };
