@@ -3,8 +3,9 @@ import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
 import { type Database, type Key, open, type RootDatabase, type RootDatabaseOptionsWithPath } from 'lmdb';
 import { Batch } from './batch.js';
-import { storeError } from './errors.js';
-import { reserveLockOf } from './lmdb-file.js';
+import { ProcessIdClash, storeError } from './errors.js';
+import { MOST_READERS, reserveLockOf } from './lmdb-file.js';
+import { listReaders, registerReader } from './readers.js';
 
 /** Each transaction costs a sync and several wake-ups, so when writes come thick they gather for a while. */
 const GATHER_MS = 12;
@@ -54,6 +55,7 @@ export class Environment {
   /** Takes the changes that the actions of `write` make. */
   readonly batch: Batch;
   private readonly root: RootDatabase;
+  private readonly reader: object | undefined;
   private readonly queue: Write[] = [];
   private committing: Promise<void> | undefined;
   /** After one failed batch all fail, because what is in memory no longer matches the file. */
@@ -67,12 +69,22 @@ export class Environment {
     reserveLockOf(path);
     // With batching by event turn, a full disk kills the process instead of failing the write.
     const options = { path, eventTurnBatching: false, permissionsMode: 0o600, readOnly: access === 'read' };
-    this.root = openWithoutExitHook(options);
+    this.root = openWithoutExitHook({ ...options, maxReaders: MOST_READERS });
+    this.reader = registerReader(this.root);
+    if (this.reader === undefined) {
+      void this.root.close();
+      throw new ProcessIdClash(dirname(path));
+    }
     this.batch = new Batch(this.root);
   }
 
   table<Value, TableKey extends Key>(name: string, encoding: 'json' | 'string' | 'binary'): Database<Value, TableKey> {
     return this.root.openDB<Value, TableKey>({ name, encoding });
+  }
+
+  /** Whether a live process with this id has the file open, in any container. */
+  isOpenIn(pid: number): boolean {
+    return listReaders(this.root).includes(pid);
   }
 
   /** Runs `action` in a transaction of its own, and waits for the disk. */

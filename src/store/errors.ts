@@ -6,6 +6,17 @@ export class StoreError extends WeirError {
   override name: string = 'StoreError';
 }
 
+/** A process in another container has the store open under this one's id. Nothing has been read or written. */
+export class ProcessIdClash extends StoreError {
+  constructor(folder: string) {
+    super(
+      `The store in ${folder} is in use by a process in another container that has the same id as this one, ` +
+        `${process.pid}, and LMDB can't tell the two apart. Wait for it to end, give this one a dataDir of its own, ` +
+        'or let the containers share process ids, as with docker run --pid=container:NAME.',
+    );
+  }
+}
+
 /** lmdb reports a write that the disk took only in part as an I/O error. */
 const LACK_OF_SPACE = /no space|ENOSPC|quota|too large|EFBIG|input\/output/i;
 

@@ -12,6 +12,21 @@ function permitKey(token: string): [topic: string, token: string] {
   return ['permit', token];
 }
 
+/**
+ * No two live processes have a store open under one id. So a lock with this one's id that is not its own has lapsed, and
+ * must go before another container takes this process for its holder.
+ */
+export function removeLapsedLocks(environment: Environment, meta: Tables['meta']): void {
+  for (const { key, value } of Array.from(meta.getRange({ start: ['lock', ''], end: ['lock', '\u{10ffff}'] }))) {
+    const holder = value as Holder;
+    if (holder.pid !== process.pid || isAlive(holder)) continue;
+    environment.writeNow(() => {
+      if ((meta.get(key) as Holder | undefined)?.token === holder.token) meta.removeSync(key);
+      meta.removeSync(permitKey(holder.token));
+    });
+  }
+}
+
 /** The right to crawl one spider into one store. It ends with its process, so a resume never waits for it. */
 export class CrawlLock {
   private readonly token: string = randomUUID();
@@ -23,7 +38,10 @@ export class CrawlLock {
   ) {
     environment.writeNow(() => {
       const holder = meta.get(['lock', spider]) as Holder | undefined;
-      if (holder !== undefined && isAlive(holder)) {
+      if (
+        holder !== undefined &&
+        (isAlive(holder) || (holder.pid !== process.pid && environment.isOpenIn(holder.pid)))
+      ) {
         throw new WeirError(
           `A crawl of "${spider}" is already running in this store, as process ${holder.pid}. ` +
             'Wait for it or stop it, or give this one a store of its own with -s dataDir=FOLDER.',
@@ -34,7 +52,7 @@ export class CrawlLock {
       meta.putSync(['lock', spider], mine);
       meta.putSync(permitKey(this.token), spider);
     });
-    // A process in another container can't see that this one lives, and takes the lock. Then this one must not write.
+    // Should another process ever take this one for dead, and take the lock, this one must not write.
     environment.batch.permit = {
       table: meta,
       key: permitKey(this.token),

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 export function diskBytesOf(folder: string): number {
   const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : [];
   const stats = names.flatMap((name) => statSync(join(folder, name), { throwIfNoEntry: false }) ?? []);
-  return stats.reduce((sum, stat) => sum + (stat.isFile() ? stat.size : 0), 0);
+  // A prune on a full disk leaves holes in a file.
+  return stats.reduce((sum, stat) => sum + (stat.isFile() ? Math.min(stat.size, stat.blocks * 512) : 0), 0);
 }
 
 export function size(bytes: number): string {
