@@ -2,6 +2,7 @@
 import { inspect } from 'node:util';
 import { QueryError, UsageError, WeirError } from '../model/errors.js';
 import { dismissSpare, REPARSE_THREAD, startSpare } from '../runner/thread-spare.js';
+import { ProcessIdClash } from '../store/errors.js';
 import { overview } from './commands.js';
 import { print, say } from './terminal.js';
 
@@ -24,8 +25,13 @@ try {
   if (isHelp && args.length === 1) print(overview());
   else await (await import('./dispatch.js')).dispatch(isHelp ? [...args.slice(1), '--help'] : args);
 } catch (error) {
-  say(error instanceof WeirError ? error.message : inspect(error));
-  process.exitCode = error instanceof UsageError || error instanceof QueryError ? 2 : 1;
+  // A child could not have the input that a spider has begun to read.
+  if (error instanceof ProcessIdClash && process.stdin.readableFlowing === null)
+    process.exitCode = await (await import('./respawn.js')).respawn();
+  else {
+    say(error instanceof WeirError ? error.message : inspect(error));
+    process.exitCode = error instanceof UsageError || error instanceof QueryError ? 2 : 1;
+  }
 }
 dismissSpare();
 // A user's file may have left a timer or a connection open, and the command is over.

@@ -62,7 +62,7 @@ export class Environment {
   private failure: Error | undefined;
 
   constructor(
-    private readonly path: string,
+    readonly path: string,
     access: 'read' | 'write' = 'write',
   ) {
     hideLmdbErrorsFromConsole();

@@ -33,6 +33,11 @@ const NODE = { flags: 4, keyBytes: 6, key: 8, isBig: 1, isTable: 2, bigPages: 16
 const TREE = { pageCounts: [8, 16, 24], root: 40 } as const;
 const IS_UNSYNCED = 0x1000;
 
+export interface ByteRange {
+  readonly offset: number;
+  readonly length: number;
+}
+
 function bytesAt(file: number, offset: number, length: number): Buffer {
   const bytes = Buffer.alloc(length);
   readSync(file, bytes, 0, length, offset);
@@ -84,7 +89,7 @@ function markPages(isUsed: Uint8Array, file: number, pageBytes: number, meta: Bu
 }
 
 /** The stretches of a closed database that hold nothing. It gives none unless LMDB's own counts agree. */
-export function findFreeRanges(path: string): { readonly offset: number; readonly length: number }[] {
+export function findFreeRanges(path: string): ByteRange[] {
   const file = openSync(path, 'r');
   try {
     const pageBytes = bytesAt(file, 0, META.size).readUInt32LE(META.pageBytes);
@@ -93,7 +98,7 @@ export function findFreeRanges(path: string): { readonly offset: number; readonl
     const synced = bytesAt(file, pageBytes / 2, META.size);
     for (const meta of [metaOf(file, pageBytes), ...(synced.readBigUInt64LE(META.txn) === 0n ? [] : [synced])])
       if (markPages(isUsed, file, pageBytes, meta) !== 0) return [];
-    const ranges = [];
+    const ranges: ByteRange[] = [];
     for (let from = isUsed.indexOf(0), to; from !== -1; from = isUsed.indexOf(0, to)) {
       to = isUsed.indexOf(1, from);
       if (to === -1) to = isUsed.length;

@@ -1,11 +1,12 @@
 /** Takes runs out of a store. One transaction dooms them, and all that follows can be done again after a kill. */
-import { existsSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
+import { existsSync, rmSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import type { Database, Key, RangeOptions } from 'lmdb';
 import PQueue from 'p-queue';
-import { compact } from './compact.js';
+import { compact, COPY_MARGIN } from './compact.js';
+import { canPunchHoles, freeBytesAt, withSpaceOfLocks } from './disk-space.js';
 import { Environment } from './environment.js';
-import { pagesElsewhere, storeError } from './errors.js';
+import { pagesElsewhere, StoreError, storeError } from './errors.js';
 import { LEDGER_FILE, PAGES_FILE, prepareFolder } from './format.js';
 import { RunHistory, type StoredRuns } from './history.js';
 import { cacheTableOf } from './lmdb-keyv.js';
@@ -18,6 +19,11 @@ import { openTables, type RunRecord, runsIn, type Tables } from './tables.js';
 
 /** Small transactions reuse the pages that those before them freed, which matters on a disk that is nearly full. */
 const KEYS_PER_TRANSACTION = 2000;
+/** To remove a key may take a new leaf and new branches above it. */
+const BYTES_PER_REMOVAL = 64 * 1024;
+/** What the first few transactions take, before those after them can reuse their pages. */
+const WORKING_BYTES = 192 * 1024;
+const PAGE_BYTES = 4096;
 const REQUESTS_AT_ONCE = 32;
 
 /** Given every run, the newest first, picks those that are to go. */
@@ -30,10 +36,16 @@ async function removeKeys<TableKey extends Key>(
   goes: (key: TableKey) => boolean = () => true,
 ): Promise<void> {
   const keys: TableKey[] = [];
-  const flush = (): Promise<void> =>
-    environment.write(() => keys.splice(0).forEach((key) => environment.batch.remove(table, key)));
+  const affordable = Math.max(freeBytesAt(dirname(environment.path)) / BYTES_PER_REMOVAL, 1);
+  let removed = 0;
+  const flush = async (): Promise<void> => {
+    removed += keys.length;
+    await environment.write(() => keys.splice(0).forEach((key) => environment.batch.remove(table, key)));
+    // LMDB reuses a page only once the commit that freed it is on the disk.
+    if (affordable < KEYS_PER_TRANSACTION) await environment.synced();
+  };
   for (const key of table.getKeys({ ...range, snapshot: false })) {
-    if (goes(key) && keys.push(key) === KEYS_PER_TRANSACTION) await flush();
+    if (goes(key) && keys.push(key) >= Math.min(affordable + removed / 32, KEYS_PER_TRANSACTION)) await flush();
   }
   if (keys.length > 0) await flush();
 }
@@ -57,6 +69,39 @@ async function sweepPagesFile(folder: string, kept: readonly RunRecord[]): Promi
   } finally {
     await environment.close();
   }
+}
+
+/** About what the pages of some runs take in the file. */
+async function measurePages(file: string, runs: readonly RunRecord[]): Promise<number> {
+  const environment = new Environment(file);
+  try {
+    const table = cacheTableOf(environment);
+    const bodies = new Set<string>();
+    let bytes = 0;
+    for (const { id } of runs) {
+      for (const { key, value } of table.getRange({ start: `page:${id}:`, end: `page:${id};` })) {
+        bytes += 2 * value.length;
+        bodies.add(bodyKey(recordIn(key, value)?.bodyHash ?? ''));
+      }
+    }
+    for (const key of bodies) bytes += Math.ceil((table.getBinaryFast(key)?.length ?? 0) / PAGE_BYTES) * PAGE_BYTES;
+    return bytes;
+  } finally {
+    await environment.close();
+  }
+}
+
+/** Refuses a prune that would drop runs and then have no room to give their space back. */
+async function checkRoom(folder: string, kept: readonly RunRecord[]): Promise<void> {
+  const [file, free] = [join(folder, PAGES_FILE), freeBytesAt(folder)];
+  const mayCopy = free > (statSync(file, { throwIfNoEntry: false })?.size ?? 0) * COPY_MARGIN;
+  const needsCopy = existsSync(file) && !mayCopy && !canPunchHoles(file);
+  const lacking = WORKING_BYTES + (needsCopy ? (await measurePages(file, kept)) * COPY_MARGIN : 0) - free;
+  if (lacking <= 0) return;
+  throw new StoreError(
+    `The disk under ${folder} is too full for a prune${needsCopy ? ', which copies the pages that stay' : ''}. ` +
+      `Nothing was removed. Free ${(Math.ceil(lacking / 1e5) / 10).toFixed(1)} MB${needsCopy ? ', or prune more runs' : ''}.`,
+  );
 }
 
 /** Not every keyv store can list its keys, so the ledger names them. */
@@ -100,9 +145,15 @@ class Pruner {
       const chosen = choose(all, { runs: () => all, historyOf: ({ id }) => new RunHistory(this.tables, id) });
       const unreachable = this.pageStore === null ? chosen.find(isOutside) : undefined;
       if (unreachable !== undefined) throw pagesElsewhere(unreachable);
+      await checkRoom(
+        this.folder,
+        all.filter((run) => !chosen.includes(run)),
+      );
       this.doom(chosen);
       await this.ledger.synced();
       await sweepPagesFile(this.folder, runsIn(this.tables));
+      // Now, because on a full disk what follows needs the space.
+      await compact(join(this.folder, PAGES_FILE));
       // A killed prune may have left runs whose pages can't be reached now. They wait for one that can.
       const doomed = this.doomed().filter((run) => this.pageStore !== null || !isOutside(run));
       if (doomed.some(isOutside)) await this.removeOutsidePages(doomed);
@@ -166,9 +217,11 @@ export async function prune(
   prepareFolder(folder);
   const presence = new Presence(folder, 'prune');
   try {
-    const removed = await new Pruner(folder, pageStore).prune(choose);
-    for (const file of [PAGES_FILE, LEDGER_FILE]) await compact(join(folder, file));
-    return removed;
+    return await withSpaceOfLocks([join(folder, PAGES_FILE), join(folder, LEDGER_FILE)], async () => {
+      const removed = await new Pruner(folder, pageStore).prune(choose);
+      await compact(join(folder, LEDGER_FILE));
+      return removed;
+    });
   } catch (error) {
     throw storeError(folder, error);
   } finally {

@@ -11,7 +11,7 @@ import { pagesElsewhere, storeError } from './errors.js';
 import { LEDGER_FILE, prepareFolder, storeExists } from './format.js';
 import { RunHistory } from './history.js';
 import { type Placement, RunLedger } from './ledger.js';
-import { CrawlLock } from './lock.js';
+import { CrawlLock, removeLapsedLocks } from './lock.js';
 import { savedNotes } from './notebook.js';
 import type { PageCache } from './page-cache.js';
 import { openPages, type Pages } from './pages.js';
@@ -52,6 +52,7 @@ export class Store {
       this.ledger = new Environment(join(folder, LEDGER_FILE));
       // In one transaction, because each waits for the disk.
       this.tables = this.ledger.writeNow(() => openTables(this.ledger));
+      removeLapsedLocks(this.ledger, this.tables.meta);
       this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
       this.pages = openPages(folder, 'write', pageStore);
       this.cache = this.pages.cache;

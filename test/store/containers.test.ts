@@ -28,15 +28,18 @@ async function sharedStore() {
   const waiting = { '/a': [], '/b': [] };
   const { origin } = await site({ '*': (response, _, { url }) => void waiting[url].push(response) });
   const spider = (name) =>
-    spiderSource(`name = '${name}'; startUrls = ['${origin}/${name}']; settings = { delayMs: 0, robots: false };
-      *parse(page: Page) { yield { text: page.source }; }`);
+    spiderSource(
+      `startUrls = ['${origin}/${name}']; settings = { delayMs: 0, robots: false };
+      *parse(page: Page) { yield { text: page.source }; }`,
+      name,
+    );
   const program = `const { crawl } = await import('${pathToFileURL(join(WEIR, '../../index.js'))}');
     try { for await (const item of crawl('b.ts')); } catch (error) { console.log(error.message); }`;
   const cwd = scratchFolder({ 'a.ts': spider('a'), 'b.ts': spider('b'), 'program.mjs': program });
   return {
     node: (...args) => container(cwd, ...args),
     crawl: (name) => container(cwd, WEIR, 'crawl', `${name}.ts`, '-o', '-'),
-    asked: (path, nth = 1) => vi.waitUntil(() => waiting[path][nth - 1], { timeout: 60_000 }),
+    asked: (path, nth = 1) => vi.waitUntil(() => waiting[path][nth - 1], { timeout: 40_000 }),
   };
 }
 
