@@ -3,6 +3,7 @@ import type { Argv } from 'yargs';
 import type { Job, Result } from '../crawl/job.js';
 import { UsageError } from '../model/errors.js';
 import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../model/signals.js';
+import { ProcessIdClash } from '../store/errors.js';
 import { ONE_VALUE, pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
 import type { Reporter } from './reporter.js';
 
@@ -107,6 +108,7 @@ export async function runJob(
     process.exitCode = result.stoppedBy === 'interrupted' ? INTERRUPTED_STATUS : result.hasFailed ? 1 : 0;
     conclude?.(reporter);
   } catch (error) {
+    if (error instanceof ProcessIdClash) throw error;
     reporter.abort(error);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
