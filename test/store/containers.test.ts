@@ -33,7 +33,7 @@ async function sharedStore() {
       *parse(page: Page) { yield { text: page.source }; }`,
       name,
     );
-  const program = `const { crawl } = await import('${pathToFileURL(join(WEIR, '../../index.js'))}');
+  const program = `const { crawl } = await import('${pathToFileURL(join(WEIR, '../../index.js')).href}');
     try { for await (const item of crawl('b.ts')); } catch (error) { console.log(error.message); }`;
   const cwd = scratchFolder({ 'a.ts': spider('a'), 'b.ts': spider('b'), 'program.mjs': program });
   return {
