@@ -76,7 +76,7 @@ it.each([
 
 it('warns of text that a crawl would warn of', async () => {
   const folder = scratchFolder({ 'a.html': '<meta charset=windows-1252><p>Crème brûlée, déjà vu à Noël' });
-  const result = await weir(folder, ['fetch', 'a.html', '--css', 'p::text']);
+  const result = await weir(folder, ['fetch', 'a.html', '--css', 'p::text', '-s', 'trustBytes=false']);
   expect(result).toMatchObject({ status: 0, stderr: expect.stringMatching(/a\.html: .*utf-8/i) });
 });
 
