@@ -18,6 +18,7 @@ import { withWatchdog } from './main-watchdog.js';
 import { type Remote, withRemote } from './remote.js';
 import { Scheduler } from './scheduler.js';
 import { soloPlaceOf } from './solo.js';
+import { keepState } from './state-keeper.js';
 import { steering } from './steering.js';
 import { type Fetcher, UNWATCHED, visitorOf, type Watch } from './visitor.js';
 import type { Wire } from './wire.js';
@@ -100,6 +101,7 @@ async function crawlInto(
   const scheduler = new Scheduler(ledger, settings, clock, lastSentAt);
   const shared = { ledger, scheduler, settings, summary, clock, onNote: (line: string) => observer.note(line) };
 
+  const state = remote === undefined ? keepState(job, ledger, store.workFolderOf(run)) : undefined;
   const terms = [run.codeDigest, run.importsDigest, settings.callbackTimeoutMs].join(' ');
   const guard = new CrashGuard(store.workFolderOf(run), ledger, terms);
   watchdog.onCulprit = ({ visit }) => guard.blame(visit);
@@ -123,19 +125,28 @@ async function crawlInto(
     remote?.expect(claim.visit, turn);
     return fetcher.fetch(claim, turn);
   };
-  // A callback on another machine can't be what killed this process.
-  const callbacks = remote === undefined ? { runner, watch } : { runner: remote, watch: UNWATCHED };
+  // A callback on another machine can't kill this process, or change this copy of the spider.
+  const watchCallback: Watch =
+    state === undefined
+      ? UNWATCHED
+      : (claim, step) =>
+          state.run(
+            claim,
+            () => engine.wants(claim),
+            () => watch(claim, step),
+          );
+  const callbacks = { runner: remote ?? runner, watch: watchCallback };
   const steered = steering(visitorOf({ ...callbacks, fetch, scope, acceptStatuses }), { ...shared, store, run, wire });
-  const starts = naming(remote === undefined ? runner.startVisits() : watchingFields(runner.startVisits(), job), wire);
+  const starts = naming(state?.watchStarts(runner.startVisits()) ?? watchingFields(runner.startVisits(), job), wire);
   const engine: Engine = new Engine(
-    { ...shared, ...steered, starts, seedsEagerly: false, scope, limits: settings },
+    { ...shared, ...steered, mustCommit: state?.mustCommit, starts, seedsEagerly: false, scope, limits: settings },
     observer,
   );
   if (remote !== undefined) {
     scheduler.sendThrough(remote.outlet);
     remote.onError = (error) => engine.fail(error);
   }
-  const settle = (): Promise<void> => fetcher.close();
+  const settle = (): Promise<void> => fetcher.close().then(() => state?.finish());
   try {
     // The count of crashes must be safe before the code that caused one runs again.
     await ledger.written();

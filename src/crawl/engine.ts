@@ -52,6 +52,8 @@ export interface EngineParts {
   readonly chains: Chains;
   /** Called once the ledger shows a commit. */
   readonly onCommitted?: (claim: Claim) => void;
+  /** Whether an outcome is needed although the limit of items is reached. */
+  readonly mustCommit?: (claim: Claim) => boolean;
   readonly starts: AsyncIterable<Visit>;
   /** Queue all the start visits, however many wait. */
   readonly seedsEagerly: boolean;
@@ -136,6 +138,11 @@ export class Engine {
     else this.bytesHeldBy.set(claim, bytes);
   }
 
+  /** A page that comes after the last item wanted is left for a resume. */
+  wants({ visit }: Claim): boolean {
+    return !this.limits.hasAllItems || !isIdempotent(visit);
+  }
+
   /** Gives why it stopped, or nothing if all the work is done. */
   async run(): Promise<StopReason | undefined> {
     const { ledger, scheduler, clock, limits } = this.parts;
@@ -208,8 +215,7 @@ export class Engine {
       this.undecided--;
       this.hold(claim, 0);
     }
-    // A page that comes after the last item wanted is left for a resume.
-    if (!this.limits.hasAllItems || !isIdempotent(claim.visit)) return this.commit(claim, outcome);
+    if (this.wants(claim) || this.parts.mustCommit?.(claim) === true) return this.commit(claim, outcome);
   }
 
   /** Nothing that waits for the write holds the outcome, whose links would then outlive a garbage collection. */

@@ -18,13 +18,19 @@ export interface JudgedRun {
   readonly run: RunRecord;
   /** A reparse that runs one callback on each stored page, and so can't be compared with a crawl. */
   readonly isEveryPage?: boolean;
+  /** Gives a sentence for each reason of its own that the run has to doubt its items. */
+  readonly faults?: () => string[];
 }
 
 export function isUsersLimit(stoppedBy: StopReason | undefined): boolean {
   return stoppedBy === 'maxPages' || stoppedBy === 'maxItems' || stoppedBy === 'maxTimeMs';
 }
 
-function judgeFinished({ store, run, isEveryPage = false }: JudgedRun, spider: Spider, summary: Summary): Judgement {
+function judgeFinished(
+  { store, run, isEveryPage = false, faults }: JudgedRun,
+  spider: Spider,
+  summary: Summary,
+): Judgement {
   const read = (each: RunRecord, own: Summary = summaryOf(store, each)): CheckedRun => ({
     run: each,
     summary: own,
@@ -37,7 +43,7 @@ function judgeFinished({ store, run, isEveryPage = false }: JudgedRun, spider: S
   const isPartAskedFor = isEveryPage || (isPartial && crawl?.isLimited === true && crawl.stoppedAt !== null);
   const before = isPartAskedFor ? undefined : findBaseline(store, run);
   const context = { spider, baseline: before && read(before), needsAllPages: isCrawlWhole || before !== undefined };
-  const failedChecks = findFailedChecks(read(run, summary), context);
+  const failedChecks = [...(faults?.() ?? []), ...findFailedChecks(read(run, summary), context)];
   const hasFailed = !hasSucceeded(summary) || failedChecks.length > 0;
   return { verdict: hasFailed ? 'failed' : isPartial ? 'partial' : 'good', failedChecks };
 }

@@ -7,12 +7,14 @@ import { declarationsOf, detailsOf, type Job, type Observer, type Result } from 
 import { knownTo, liveJudge, recordedJudge } from '../crawl/judges.js';
 import { NO_LIMITS } from '../crawl/limits.js';
 import type { Remote } from '../crawl/remote.js';
+import { CHANGED_STATE } from '../crawl/state-keeper.js';
 import { type Ledger, SYSTEM_CLOCK } from '../model/seams.js';
 import { hostnameOf } from '../model/urls.js';
 import type { Visit } from '../model/visit.js';
 import { InlineRunner } from '../runner/inline-runner.js';
-import { FieldWatch, stateWarning } from '../runner/thread-fields.js';
+import { describeState, FieldWatch, stateStillIn, stateWarning } from '../runner/thread-fields.js';
 import { dismissSpare } from '../runner/thread-spare.js';
+import type { RunHistory } from '../store/history.js';
 import type { Store } from '../store/store.js';
 import { runsWithPagesOf } from '../store/stored-pages.js';
 import type { RunRecord } from '../store/tables.js';
@@ -25,6 +27,8 @@ import { replayVisitor } from './replay-visitor.js';
 
 /** A thread takes as long to start as hundreds of pages take to parse. */
 const LEAST_VISITS_PER_THREAD = 50;
+/** A smaller reparse is over before threads would pay. */
+const LEAST_VISITS_FOR_HINT = 1000;
 const LOOKAHEAD_PER_THREAD = 128;
 const LEAST_LOOKAHEAD = 256;
 const REMOTE_LOOKAHEAD = 512;
@@ -39,12 +43,20 @@ export interface ReplayJob extends Job {
   readonly remote?: Remote;
 }
 
-function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, visits: number): number {
-  if (spider.parallel) return workers ?? Math.min(availableParallelism(), Math.ceil(visits / LEAST_VISITS_PER_THREAD));
-  if (workers !== 0)
-    observer.note(
-      `"${spider.name}" runs on one thread. If its callbacks keep no state on \`this\`, set parallel = true to use every core.`,
-    );
+function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, crawl: RunHistory): number {
+  if (workers === 0) return 0;
+  if (!spider.parallel) {
+    const hint = `"${spider.name}" runs on one thread. If its callbacks keep no state, set parallel = true to use every core.`;
+    if (workers !== undefined || crawl.length >= LEAST_VISITS_FOR_HINT) observer.note(hint);
+    return 0;
+  }
+  const changed = stateStillIn(
+    spider,
+    Array.from(crawl.notes(CHANGED_STATE), ([name]) => name),
+  );
+  if (changed.length === 0)
+    return workers ?? Math.min(availableParallelism(), Math.ceil(crawl.length / LEAST_VISITS_PER_THREAD));
+  observer.note(`In the crawl, ${describeState(spider, changed)} So the reparse runs on one thread.`);
   return 0;
 }
 
@@ -92,7 +104,7 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
     fetcher = await MissingFetcher.open({ job, store, run, ledger, summary, onError });
     for (const hostname of scope.hostnames) fetcher.name(hostname);
   }
-  const threads = remote === undefined ? threadsFor(job, recording.history.length) : 0;
+  const threads = remote === undefined ? threadsFor(job, recording.history) : 0;
   if (threads === 0) dismissSpare();
   const changedFields = new Set<string>();
 
@@ -133,6 +145,7 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
     // A thread may fail as it closes, when the engine has already stopped.
     if (fault !== undefined) throw fault;
   };
+  const faults = (): string[] => (changedFields.size === 0 ? [] : [stateWarning(loaded.spider, changedFields)]);
   let closed: Promise<void> | undefined;
   const settle = (): Promise<void> => (closed ??= close());
   try {
@@ -144,11 +157,11 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
       isResumed: false,
       engine,
       settle,
+      faults,
       isEveryPage: everyPage !== undefined,
     });
   } finally {
     await settle().catch(() => {});
-    if (changedFields.size > 0) observer.note(stateWarning(loaded.spider, changedFields));
   }
 }
 

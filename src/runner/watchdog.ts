@@ -142,7 +142,7 @@ export class Watchdog {
     const stranded = [...this.running].filter(([, { call }]) => call.waits === 0);
     if (stranded.length === 0) return this.options.onStranded?.();
     for (const [marker, each] of stranded)
-      this.timeOut(marker, each, `${this.nameOf(each.call)} awaits a promise that can never settle.`);
+      this.timeOut(marker, each, `${this.nameOf(each.call)} seems stuck: it awaits a promise that can never settle.`);
     // So that Node asks again.
     setImmediate(() => {});
   }

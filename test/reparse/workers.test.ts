@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { links, range, redirect, site, sleep } from '../support/crawling.js';
-import { parseLines, writeFiles } from '../support/harness.js';
+import { parseLines, scratchFolder, spiderSource, weir, writeFiles } from '../support/harness.js';
 import { editableSpider } from '../support/reparsing.js';
 
 const following = (before = '', parallel = true, selector = 'a') => `parallel = ${parallel};
@@ -57,6 +57,24 @@ it('runs a parallel spider on threads, and any other in order on the main one, w
   const threaded = await reparse('--workers', '2', '-O', '-');
   expect(parseLines(threaded.stdout).map(({ isMain }) => isMain)).toEqual([false, false, false, false]);
   expect(threaded.stderr).toContain('is marked parallel, but it changed its own fields: this.seen.');
+  expect(threaded.status).toBe(1);
+});
+
+it.each([
+  ['a #private field', '', '#seen = new Set();', 'this.#seen'],
+  ["a module's variable", 'const seen = new Set();', '', 'seen'],
+])('reparses a parallel spider on one thread if its crawl kept state in %s', async (_, outside, field, name) => {
+  const { origin } = await site({ '/': links(...range(40, (n) => `/${n}`)), '*': '' });
+  const members = `startUrls = ['${origin}/']; settings = { delayMs: 0, perHost: 8, robots: false }; parallel = true; ${field}
+    *parse(page) {
+      if (!${name}.has('brand')) yield { brand: ${name}.add('brand').size };
+      yield* page.followAll(page.css('a'));
+    }`;
+  const folder = scratchFolder({ 'a.ts': outside + spiderSource(members) });
+  await weir(folder, ['crawl', 'a.ts']);
+  const { status, stdout, stderr } = await weir(folder, ['reparse', 'a.ts', '--workers', '2', '-O', '-']);
+  expect([status, parseLines(stdout)]).toEqual([0, [{ brand: 1 }]]);
+  expect(stderr).toContain(`: ${name}. So the reparse runs on one thread.`);
 });
 
 it('shows every thread the variables as the settings file left them', async () => {
@@ -88,7 +106,8 @@ describe.each([
   ['an endless loop on a thread', 'for (;;);', true],
   ['an endless loop inline', 'for (;;);', false],
   ['a runaway pattern inline', "/(a+)+$/.test('a'.repeat(60) + '!');", false],
-  ['an endless wait inline', 'await new Promise(() => {});', false],
+  ['an endless wait inline', 'await new Promise((done) => setTimeout(done, 1e6));', false],
+  ['an endless wait on a thread', 'await new Promise(() => {});', true],
 ])('%s', (_, code, parallel) => {
   it('is named with its URL, and ends the reparse at callbackTimeoutMs', async () => {
     const { reparse, edit, read, origin } = await crawledSite();

@@ -1,0 +1,41 @@
+import { createCipheriv, createDecipheriv, randomBytes } from 'node:crypto';
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+
+const CIPHER = 'aes-256-gcm';
+const KEY_BYTES = 32;
+const IV_BYTES = 12;
+const TAG_BYTES = 16;
+
+/**
+ * For secrets that must be committed with the ledger, whose freed pages keep old bytes. The key is a file that goes
+ * when the run ends, and with it every secret.
+ */
+export class RunCipher {
+  private key: Buffer | undefined;
+
+  constructor(private readonly keyFile: string) {}
+
+  /** Gives the IV, the ciphertext and the tag, in Base64. */
+  encrypt(plain: string | Uint8Array): string {
+    const iv = randomBytes(IV_BYTES);
+    this.key ??= existsSync(this.keyFile) ? readFileSync(this.keyFile) : this.createKey();
+    const cipher = createCipheriv(CIPHER, this.key, iv);
+    return Buffer.concat([iv, cipher.update(plain), cipher.final(), cipher.getAuthTag()]).toString('base64');
+  }
+
+  /** Throws if the key is gone or has changed. */
+  decrypt(encrypted: string): Buffer {
+    const bytes = Buffer.from(encrypted, 'base64');
+    const decipher = createDecipheriv(CIPHER, (this.key ??= readFileSync(this.keyFile)), bytes.subarray(0, IV_BYTES));
+    decipher.setAuthTag(bytes.subarray(-TAG_BYTES));
+    return Buffer.concat([decipher.update(bytes.subarray(IV_BYTES, -TAG_BYTES)), decipher.final()]);
+  }
+
+  private createKey(): Buffer {
+    const key = randomBytes(KEY_BYTES);
+    // Flushed, so that after a power cut the ledger never needs a key that the disk lacks.
+    writeFileSync(`${this.keyFile}.new`, key, { mode: 0o600, flush: true });
+    renameSync(`${this.keyFile}.new`, this.keyFile);
+    return key;
+  }
+}
