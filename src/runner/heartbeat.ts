@@ -1,5 +1,6 @@
 /** Calls its listeners a few times a second, also in the middle of an endless loop on this thread. */
-import { closeSync } from 'node:fs';
+import { closeSync, openSync } from 'node:fs';
+import { devNull } from 'node:os';
 import { isMainThread, threadId, Worker } from 'node:worker_threads';
 import { ownFile } from '../model/own-files.js';
 import { BEAT_MS, BEATS, createPulse, HOOK, LISTENERS, type Pulse, SIGNALS } from './pulse.js';
@@ -18,6 +19,7 @@ export interface InterrupterData {
 
 const listeners: Set<(beat: Beat) => void> = new Set();
 let pulse: Pulse | undefined;
+let isInterrupting = false;
 
 function currentStack(): Error {
   const { stackTraceLimit } = Error;
@@ -31,7 +33,9 @@ function currentStack(): Error {
 export function startHeartbeat(shared: Pulse): void {
   pulse = shared;
   const beat = (interrupted?: Error): void => {
+    isInterrupting = interrupted !== undefined;
     for (const listener of listeners) listener({ interrupted, isSignalled: Atomics.load(shared, SIGNALS) > 0 });
+    isInterrupting = false;
   };
   setInterval(() => (Atomics.add(shared, BEATS, 1), beat()), BEAT_MS).unref();
   Reflect.set(globalThis, Symbol.for(HOOK), (blocked: number) => blocked === threadId && beat(currentStack()));
@@ -61,7 +65,8 @@ export function onHeartbeat(listener: (beat: Beat) => void, hearsSignals: boolea
 
 /** Ends the process, also from within a beat. To break off the running code instead would lose other promises' jobs. */
 export function exitNow(status: number): never {
-  // Node would add "Waiting for the debugger to disconnect", although nothing waits.
-  process.on('exit', () => closeSync(2));
+  // Node would add "Waiting for the debugger to disconnect", although nothing waits. The descriptor is filled again at
+  // once, because libuv aborts if another thread gets it for a file.
+  if (isInterrupting) process.on('exit', () => (closeSync(2), openSync(devNull, 'w')));
   return process.exit(status);
 }
