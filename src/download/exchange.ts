@@ -1,4 +1,5 @@
 import { charsetOf } from '../encoding/content-type.js';
+import { startTimeout } from '../model/timeouts.js';
 import { contentTypeOf, type Snapshot } from '../model/visit.js';
 import { type BodyLimit, BodyReader } from './body/body-reader.js';
 import type { Connector } from './connect/connector.js';
@@ -30,7 +31,7 @@ export class Exchange implements Receiver {
   readonly result: Promise<Snapshot>;
   private resolve!: (snapshot: Snapshot) => void;
   private reject!: (error: DownloadError) => void;
-  private timer: NodeJS.Timeout;
+  private cancelTimeout: () => void;
   private readonly deadline: number;
   /** What is being waited for, in words that follow "while". */
   private step: string = 'waiting for the response';
@@ -56,7 +57,7 @@ export class Exchange implements Receiver {
       this.reject = reject;
     });
     this.deadline = performance.now() + plan.timeoutMs;
-    this.timer = setTimeout(() => this.fail(this.timedOut()), plan.timeoutMs);
+    this.cancelTimeout = startTimeout(plan.timeoutMs, () => this.fail(this.timedOut()));
     const connection = pool.take(this.poolKey, this.isRead);
     this.isReusing = connection !== undefined;
     if (connection === undefined) this.dial();
@@ -80,8 +81,8 @@ export class Exchange implements Receiver {
     this.length = length;
     const redirects = isRedirect(head);
     if (redirects && performance.now() + REDIRECT_BODY_MS < this.deadline) {
-      clearTimeout(this.timer);
-      this.timer = setTimeout(() => this.fail(this.timedOut()), REDIRECT_BODY_MS);
+      this.cancelTimeout();
+      this.cancelTimeout = startTimeout(REDIRECT_BODY_MS, () => this.fail(this.timedOut()));
     }
     try {
       this.body = new BodyReader(head, length, redirects ? REDIRECT_BODY : this.plan.limit);
@@ -187,7 +188,7 @@ export class Exchange implements Receiver {
   /** The timeout ends with the last byte: waiting for a turn to decompress is not the server's fault. */
   private finish(): void {
     this.state = 'expanding';
-    clearTimeout(this.timer);
+    this.cancelTimeout();
     const { head, body } = this;
     if (head === null || body === undefined) return this.fail(this.closedEarly());
     body.finish().then(
@@ -218,7 +219,7 @@ export class Exchange implements Receiver {
 
   private settle(): void {
     this.state = 'settled';
-    clearTimeout(this.timer);
+    this.cancelTimeout();
     this.cancel?.();
     this.body?.discard();
   }

@@ -3,6 +3,7 @@ import type { BrowserContext, CDPSession } from 'playwright-core';
 import { messageOf } from '../../model/errors.js';
 import { maskSecrets } from '../../model/masking.js';
 import type { HttpRequest } from '../../model/request.js';
+import { startTimeout } from '../../model/timeouts.js';
 import { splitUserInfo } from '../../model/urls.js';
 import type { Order, Rendering } from '../../model/visit.js';
 import { type Page, parse } from '../../page/page.js';
@@ -113,10 +114,9 @@ export class Tab {
     await browser.promptly(interception.start(this.fail));
 
     const settling = new Settling(settings.timeoutMs);
-    sleep(settings.timeoutMs, undefined, this.end).then(
-      () => this.fail(this.timedOut(settling)),
-      () => {},
-    );
+    const cancelTimeout = startTimeout(settings.timeoutMs, () => this.fail(this.timedOut(settling)));
+    if (this.end.signal.aborted) cancelTimeout();
+    else this.end.signal.addEventListener('abort', cancelTimeout);
     const committed = new Promise((resolve) => session.once('Page.frameNavigated', resolve));
     const { errorText } = await session.send('Page.navigate', { url: url.href, referrer: order.headers.referer });
     if (errorText !== undefined) throw faultOf('unrenderable', `the browser would not show it (${errorText})`);
