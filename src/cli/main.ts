@@ -4,6 +4,7 @@ import { QueryError, UsageError, WeirError } from '../model/errors.js';
 import { dismissSpare, REPARSE_THREAD, startSpare } from '../runner/thread-spare.js';
 import { ProcessIdClash } from '../store/errors.js';
 import { overview } from './commands.js';
+import { hideLmdbErrorsFromConsole } from './console-filter.js';
 import { print, say } from './terminal.js';
 
 const LINGER_MS = 1000;
@@ -16,6 +17,8 @@ for (const stream of [process.stdout, process.stderr]) {
     process.exit(1);
   });
 }
+
+hideLmdbErrorsFromConsole();
 
 const args = process.argv.slice(2);
 const isHelp = ['--help', '-h', 'help'].includes(args[0]);

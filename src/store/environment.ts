@@ -18,21 +18,6 @@ interface Write {
   readonly reject: (error: unknown) => void;
 }
 
-let isConsoleFiltered = false;
-
-/** lmdb prints a failed commit with its stack, besides rejecting it, and has no option to stop that. */
-function hideLmdbErrorsFromConsole(): void {
-  if (isConsoleFiltered) return;
-  isConsoleFiltered = true;
-  const print = console.error.bind(console);
-  console.error = (...values: unknown[]) => {
-    const [first] = values;
-    const thrower =
-      first instanceof Error && values.length === 1 ? /^ +at .*/m.exec(first.stack ?? '')?.[0] : undefined;
-    if (thrower === undefined || !/[/\\]lmdb[/\\]/.test(thrower)) print(...values);
-  };
-}
-
 /** lmdb would close its files at an exit, under the thread that is writing them. Node waits for that thread anyway. */
 function openWithoutExitHook(options: RootDatabaseOptionsWithPath): RootDatabase {
   const others = process.listeners('exit');
@@ -65,7 +50,6 @@ export class Environment {
     readonly path: string,
     access: 'read' | 'write' = 'write',
   ) {
-    hideLmdbErrorsFromConsole();
     reserveLockOf(path);
     // With batching by event turn, a full disk kills the process instead of failing the write.
     const options = { path, eventTurnBatching: false, permissionsMode: 0o600, readOnly: access === 'read' };

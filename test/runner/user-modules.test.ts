@@ -69,14 +69,16 @@ it('blames each spider whose helper throws, and gives none the half of it that r
   expect([stdout, stderr.match(/no licence/g).length]).toEqual(['shop\n', 2]);
 });
 
-it("gives a program's spider a package that the program has imported too", async () => {
+it("gives a program's spider a package that the program has imported too, and leaves its console alone", async () => {
   const { folder, env } = machine({
     ...PACKAGE,
     'spiders/shop.ts': `import lenient from 'lenient';\n${spiderSource('start() { console.log(lenient.name); return []; }', 'shop')}`,
     'main.mjs': `import 'lenient';
 import { crawl } from ${JSON.stringify(join(CHECKOUT, 'dist/index.js'))};
-await crawl('shop').finished().catch(() => {});`,
+const { error } = console;
+await crawl('shop').finished().catch(() => {});
+console.log(console.error === error);`,
   });
   const options = { cwd: folder, env: { ...process.env, ...env } };
-  expect((await promisify(execFile)(process.execPath, ['main.mjs'], options)).stdout).toBe('lenient\n');
+  expect((await promisify(execFile)(process.execPath, ['main.mjs'], options)).stdout).toBe('lenient\ntrue\n');
 });
