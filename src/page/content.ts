@@ -47,6 +47,8 @@ export class Content {
   treeSoFar: Tree | undefined;
   /** Set by whoever wants to know of the requests that are made from the page. */
   madeRequests: MadeRequests[] | undefined;
+  /** Set in a crawl, where one call's requests could fill the heap before the first is yielded. */
+  maxRequests: number = Infinity;
   /** The response's headers, with those of one name kept apart. */
   headerLines: readonly (readonly [name: string, value: string])[] = NO_HEADERS;
   private knownSource: Source | undefined;

@@ -1,5 +1,5 @@
 /** Turns what `follow()` and `followAll()` are given into URLs. */
-import { WeirError } from '../model/errors.js';
+import { PageLimitError, WeirError } from '../model/errors.js';
 import { NONE } from '../tree/layout.js';
 import { describe, wrongType } from './arguments.js';
 import { hrefOf, isAnchor, isFrame } from './links.js';
@@ -57,14 +57,21 @@ export function urlToFollow(urls: UrlResolver, given: LinkTarget | SelectionList
 
 export type LinkTargets = Iterable<LinkTarget | null | undefined> | LinkTarget | null | undefined;
 
-export function urlsToFollow(urls: UrlResolver, given: LinkTargets): string[] {
+export function checkLinkCount(count: number, maxRequests: number): void {
+  if (count <= maxRequests) return;
+  throw new PageLimitError(
+    `The page has over ${maxRequests.toLocaleString('en')} links to follow. Follow fewer, or raise maxOutputBytes.`,
+  );
+}
+
+export function urlsToFollow(urls: UrlResolver, given: LinkTargets, maxRequests: number): string[] {
   const isMany = typeof given === 'object' && given !== null && Symbol.iterator in given;
   const found: string[] = [];
   for (const target of isMany ? given : [given]) {
     if (target === null || target === undefined) continue;
     const href = hrefOfTarget(target);
     const url = href === null ? null : resolve(urls, href, target);
-    if (url !== null) found.push(url);
+    if (url !== null) checkLinkCount(found.push(url), maxRequests);
   }
   return found;
 }

@@ -86,7 +86,9 @@ export class Page extends Queryable {
   /** A request for each target that is an http(s) link. */
   followAll<Data = undefined>(targets: LinkTargets, ...callbackAndData: CallbackAndData<Data>): Request[] {
     const options = requestOptionsOf('followAll', callbackAndData);
-    const requests = urlsToFollow(this.#content.urls, targets).map((url) => new Request(url, options));
+    const requests = urlsToFollow(this.#content.urls, targets, this.#content.maxRequests).map(
+      (url) => new Request(url, options),
+    );
     this.#content.madeRequests?.push({ call: 'followAll', requests });
     return requests;
   }

@@ -44,7 +44,7 @@ export function performWith(
   loaded: LoadedSpider,
   settings: Settings,
   cache: Pick<Cache, 'get'>,
-  runner: Runner = new InlineRunner(loaded, settings, true),
+  runner: Runner = new InlineRunner(loaded, settings, { stopsAtTimeout: true }),
 ): Perform {
   const parts = { ...declarationsOf(loaded, settings), runner, watch: UNWATCHED };
   return async ({ claim, source }) => {

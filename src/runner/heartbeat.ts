@@ -21,7 +21,7 @@ const listeners: Set<(beat: Beat) => void> = new Set();
 let pulse: Pulse | undefined;
 let isInterrupting = false;
 
-function currentStack(): Error {
+export function currentStack(): Error {
   const { stackTraceLimit } = Error;
   Error.stackTraceLimit = Infinity;
   const error = new Error();

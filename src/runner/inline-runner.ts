@@ -65,17 +65,23 @@ export function errorCallbackOf(spider: Spider, visit: Visit): string | undefine
   return visit.onError ?? (spider.onError && 'onError');
 }
 
+export interface RunnerOptions {
+  /** A callback that times out fails the run, and not only its page. */
+  readonly stopsAtTimeout?: boolean;
+  /** Resolves once the commits so far are written. */
+  readonly written?: () => Promise<void>;
+}
+
 /** Runs a spider's code on this thread. */
 export class InlineRunner implements Runner {
   private readonly limit: OutputLimit;
 
-  /** A callback that times out fails its page, or with `stopsAtTimeout` the run. */
   constructor(
     private readonly loaded: LoadedSpider,
     private readonly settings: Settings,
-    private readonly stopsAtTimeout: boolean = false,
+    private readonly options: RunnerOptions = {},
   ) {
-    this.limit = new OutputLimit(settings.maxOutputBytes ?? Infinity);
+    this.limit = new OutputLimit(settings.maxOutputBytes ?? Infinity, options.written);
   }
 
   async *startVisits(): AsyncGenerator<Visit> {
@@ -106,10 +112,11 @@ export class InlineRunner implements Runner {
     step: (meter: OutputMeter) => Promise<Result>,
   ): Promise<Result | Outcome> {
     const meter = new OutputMeter(this.limit, call);
+    while (this.limit.writing !== undefined) await this.limit.writing;
     try {
       return await watched(this.loaded.spider, call, () => step(meter));
     } catch (error) {
-      if (!(error instanceof CallbackTimeoutError) || this.stopsAtTimeout) throw error;
+      if (!(error instanceof CallbackTimeoutError) || this.options.stopsAtTimeout === true) throw error;
       return { items: [], visits: [], ...known, thrown: error.failure };
     } finally {
       meter.close();
@@ -127,6 +134,7 @@ export class InlineRunner implements Runner {
       const hooks = hooksOf(spider);
       const harvest = new Harvest(spider, visit.depth + 1, meter);
       page.content.madeRequests = [];
+      page.content.maxRequests = this.limit.maxRequests;
       const callback = hooks?.callbackFor?.(page, visit) ?? visit.callback;
       await harvest.gather(this.call(callback, page, visit), callback);
       if (hooks?.requestsAfter !== undefined) await harvest.gather(hooks.requestsAfter(page, visit), visit.callback);

@@ -1,4 +1,5 @@
 /** Bounds the memory that callbacks' items and requests take until they are committed. */
+import { setImmediate } from 'node:timers/promises';
 import { PageLimitError } from '../model/errors.js';
 import type { Visit } from '../model/visit.js';
 import type { Call } from './watchdog.js';
@@ -8,6 +9,8 @@ const BYTES_PER_ITEM = 50;
 const BYTES_PER_REQUEST = 400;
 /** While the running callbacks hold this share of the limit together, only one of them goes on. */
 const SHARE_TOGETHER = 1 / 4;
+/** Smaller outputs can't add up to much, since few pages wait for their commit. */
+const SHARE_TO_WRITE_FIRST = 1 / 100;
 
 function sizeOf({ url, data = '', body, headers }: Visit): number {
   let size = BYTES_PER_REQUEST + url.length + data.length + (body?.length ?? 0);
@@ -20,7 +23,30 @@ export class OutputLimit {
   heldBytes: number = 0;
   leader: OutputMeter | undefined;
 
-  constructor(readonly maxBytes: number) {}
+  /** Present while large outputs are on their way to the disk. No callback goes on meanwhile. */
+  writing: Promise<void> | undefined;
+  private unwrittenBytes: number = 0;
+
+  /** `written` resolves once all that is committed by then has left the heap. */
+  constructor(
+    readonly maxBytes: number,
+    private readonly written?: () => Promise<void>,
+  ) {}
+
+  get maxRequests(): number {
+    return Math.floor(this.maxBytes / BYTES_PER_REQUEST);
+  }
+
+  /** An output leaves its callback, and is committed in this turn of the event loop. */
+  handOver(bytes: number): void {
+    this.heldBytes -= bytes;
+    if (bytes > this.maxBytes * SHARE_TO_WRITE_FIRST) this.unwrittenBytes += bytes;
+    if (this.unwrittenBytes <= this.maxBytes * SHARE_TOGETHER || this.writing !== undefined) return;
+    this.unwrittenBytes = 0;
+    const end = (): undefined => (this.writing = undefined);
+    // The engine deals with a failed write.
+    this.writing = setImmediate().then(this.written).then(end, end);
+  }
 }
 
 /** Counts one callback's output. */
@@ -49,6 +75,7 @@ export class OutputMeter {
   /** Gives a promise if the callback must wait before it yields more. */
   room(): Promise<void> | undefined {
     const { limit } = this;
+    if (limit.writing !== undefined) return this.call.waitFor(limit.writing).then(() => this.room());
     if (limit.heldBytes <= limit.maxBytes * SHARE_TOGETHER) return undefined;
     const leader = (limit.leader ??= this);
     if (leader === this) return undefined;
@@ -56,7 +83,7 @@ export class OutputMeter {
   }
 
   close(): void {
-    this.limit.heldBytes -= this.bytes;
+    this.limit.handOver(this.bytes);
     if (this.limit.leader === this) this.limit.leader = undefined;
     for (const resume of this.followers) resume();
   }

@@ -1,13 +1,14 @@
 /** Holds the spider's code to `callbackTimeoutMs`, on whichever thread runs it. */
 import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { promiseHooks } from 'node:v8';
 import { WeirError } from '../model/errors.js';
 import { maskSecrets } from '../model/masking.js';
 import { ownFile } from '../model/own-files.js';
 import type { Failure } from '../model/request.js';
 import type { Visit } from '../model/visit.js';
 import type { Spider } from '../spider/spider.js';
-import { type Beat, onHeartbeat } from './heartbeat.js';
+import { type Beat, currentStack, onHeartbeat } from './heartbeat.js';
 import type { LoadedSpider } from './project.js';
 import { BEAT_MS } from './pulse.js';
 
@@ -109,6 +110,8 @@ export class Watchdog {
   /** By marker. */
   private readonly running: Map<number, Running> = new Map();
   private outsideCalls: Timing = newTiming(0);
+  /** The stack at which the code that blocks last made a promise. */
+  private promiseStack: string = '';
   private lastBeatAt: number = performance.now();
   private stoppingMs: number = 0;
   private readonly stopBeats: () => void;
@@ -154,6 +157,7 @@ export class Watchdog {
     if (isSignalled || this.options.stop?.signal.aborted === true) this.stoppingMs += gapMs;
     if (interrupted !== undefined) return this.lookAtBlock(interrupted.stack ?? '', gapMs, isSignalled);
     this.outsideCalls = newTiming(0);
+    this.promiseStack = '';
     const { stop } = this.options;
     for (const [marker, each] of this.running) {
       if (each.call.waits > 0) continue;
@@ -164,15 +168,24 @@ export class Watchdog {
   }
 
   private lookAtBlock(stack: string, gapMs: number, isSignalled: boolean): void {
-    const running = this.running.get(Number(MARKER_FRAME.exec(stack)?.[1]));
+    const running = this.running.get(Number(MARKER_FRAME.exec(stack + this.promiseStack)?.[1]));
     const frame = stack.split('\n    at ').find((each) => this.isSpiders(each));
     if (running === undefined && frame === undefined) return;
+    if (!MARKER_FRAME.test(stack) && this.running.size > 0) this.samplePromise();
     const where = frame === undefined ? '' : `, at ${frame.replace('file://', '').replace(process.cwd() + sep, '')}`;
     const timing = running ?? this.outsideCalls;
     const isOver = this.charge(timing, gapMs, where);
     if (!isOver && !(isSignalled && Math.min(this.stoppingMs, timing.ms) >= STOP_WITHIN_MS)) return;
     if (isOver && running !== undefined) this.onCulprit(running.call);
     this.options.onSpin({ description: this.describe(timing, where), call: running?.call, isSignalled: !isOver });
+  }
+
+  /** A loop of awaits is interrupted just as it resumes, when its stack doesn't show who awaits it. */
+  private samplePromise(): void {
+    const stop = promiseHooks.onInit(() => {
+      stop();
+      this.promiseStack = currentStack().stack ?? '';
+    }) as () => void;
   }
 
   private isSpiders(frame: string): boolean {

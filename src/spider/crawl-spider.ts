@@ -6,6 +6,7 @@ import type { Visit } from '../model/visit.js';
 import { FLAG, listOf, type OptionKinds } from '../page/arguments.js';
 import type { Callback } from '../page/callback.js';
 import { childElements } from '../page/elements.js';
+import { checkLinkCount } from '../page/follow.js';
 import { mayBeMarkup } from '../page/format.js';
 import { LINK_OPTION_KINDS, type LinkOptions } from '../page/links.js';
 import { type Page, parse } from '../page/page.js';
@@ -119,9 +120,9 @@ export abstract class CrawlSpider extends Spider {
 
   #linksOf(page: Page, rule: LinkRule): string[] {
     const site = this.allowedDomains.length + listOf(rule.domains).length === 0 ? siteOf(page.url) : undefined;
-    return page
-      .links(linkOptionsOf(rule))
-      .filter((url) => (site === undefined || isOnSite(url, site)) && !isUnwantedFile(rule, url));
+    const links = page.links(linkOptionsOf(rule));
+    checkLinkCount(links.length, page.content.maxRequests);
+    return links.filter((url) => (site === undefined || isOnSite(url, site)) && !isUnwantedFile(rule, url));
   }
 
   #appliesRulesTo({ url, callback, depth, redirectedFrom }: Visit): boolean {
