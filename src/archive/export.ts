@@ -40,9 +40,24 @@ function shareable(snapshot: Snapshot, urls: MaskedUrls, keepsCookies: boolean):
   return { ...snapshot, url: urls.mask(url).split('#')[0], headers, body, rendering: maskStrings(rendering) };
 }
 
-/** Marks the answer to a POST or a repeated request, so that an import doesn't take it for the page at its URL. */
-function markOf({ fingerprints }: Store, { url, login, exchange }: Exchange): string | undefined {
-  return exchange === fingerprints.ofExchange({ method: 'GET', url, body: null, login }) ? undefined : exchange;
+/**
+ * Gives the mark of the answer to a POST or a repeated request, by which an import doesn't take it for the page at its
+ * URL. A page that was asked for with headers is that page, unless the run has it with others too.
+ */
+function markerOf(store: Store, run: RunRecord): (exchange: Exchange) => string | undefined {
+  const [fingerprints, history] = [store.fingerprintsOf(run), store.historyOf(run)];
+  const plainOf = ({ url, login }: Exchange, variant?: string): string =>
+    fingerprints.ofExchange({ method: 'GET', url, body: null, login, variant });
+  const variants = new Map<string, number>();
+  for (const each of exchangesOf(store, run)) {
+    if (each.variant === undefined || each.exchange !== plainOf(each, each.variant)) continue;
+    const plain = plainOf(each);
+    variants.set(plain, (variants.get(plain) ?? history.callbacksOf(plain).length) + 1);
+  }
+  return (each) => {
+    const isAlone = each.variant === undefined || variants.get(plainOf(each)) === 1;
+    return isAlone && each.exchange === plainOf(each, each.variant) ? undefined : each.exchange;
+  };
 }
 
 /** A plain fingerprint would confirm a guess at the password in its URL. */
@@ -72,12 +87,13 @@ export async function* exportWarc(
   const infoId = newRecordId();
   yield packed(infoRecord(infoId));
   for (const run of runs) {
+    const markOf = markerOf(store, run);
     for (const exchange of exchangesOf(store, run)) {
       const stored = await store.cache.get(run.id, exchange.exchange);
       if (stored !== undefined || exchange.hadResponse) await options.onPage(exchange, stored !== undefined);
       if (stored === undefined) continue;
       const snapshot = shareable(stored, urls, options.keepsCookies);
-      const mark = urls.isAmbiguous(stored.url) ? exchange.exchange : markOf(store, exchange);
+      const mark = urls.isAmbiguous(stored.url) ? exchange.exchange : markOf(exchange);
       const fields = {
         'WARC-Type': 'response',
         'WARC-Record-ID': newRecordId(),

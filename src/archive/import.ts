@@ -3,6 +3,8 @@ import { compressedLimit } from '../download/body/codings.js';
 import { MAX_HEAD_BYTES } from '../download/http/fields.js';
 import { charsetOf } from '../encoding/content-type.js';
 import { maskSecrets } from '../model/masking.js';
+import { DEDUPE_SETTINGS, type DedupeRules, withBuiltInNames } from '../model/dedupe-rules.js';
+import type { Fingerprints } from '../model/fingerprint.js';
 import { isHttpUrl } from '../model/request.js';
 import { isSuccess, isTransient } from '../model/statuses.js';
 import { contentTypeOf, type Snapshot } from '../model/visit.js';
@@ -40,15 +42,20 @@ export class Importer {
   private batchBytes: number = 0;
   private begun: RunRecord | undefined;
   private readonly revisits: RevisitIndex = new RevisitIndex((url) =>
-    this.store.fingerprints.ofExchange({ method: 'GET', url, body: null }),
+    this.fingerprints.ofExchange({ method: 'GET', url, body: null }),
   );
+
+  private readonly fingerprints: Fingerprints;
 
   constructor(
     private readonly store: Store,
     private readonly spider: string,
     private readonly maxBytes: number,
     private readonly onLeftOut: (leftOut: LeftOut) => void,
-  ) {}
+    settings: DedupeRules = DEDUPE_SETTINGS,
+  ) {
+    this.fingerprints = store.fingerprints.withRules(withBuiltInNames(settings));
+  }
 
   /** If it throws, the pages before the fault are kept. */
   async read(source: AsyncIterable<Buffer>): Promise<void> {
@@ -91,7 +98,7 @@ export class Importer {
     if (typeof request?.block === 'string') throw new Unusable("its request can't be read");
     const { method, body } = request === undefined ? { method: 'GET', body: null } : readRequest(request.block);
     const mark = fields.get('weir-exchange') ?? '';
-    const exchange = FINGERPRINT.test(mark) ? mark : this.store.fingerprints.ofExchange({ method, url, body });
+    const exchange = FINGERPRINT.test(mark) ? mark : this.fingerprints.ofExchange({ method, url, body });
     const original = typeOf(record) === 'revisit' ? this.revisits.find(record, exchange) : undefined;
     const response = await this.responseIn(record, method, original);
     checkStatus(response.status);
@@ -145,7 +152,8 @@ export class Importer {
     if (pages.length === 0) return;
     // No command's arguments have an empty digest, so no crawl resumes this run.
     const blank = { replays: null, args: {}, secretArgs: [], argsDigest: '', overrides: {}, codeDigest: '' };
-    const run = (this.begun ??= store.beginRun({ ...blank, spider, kind: 'crawl', imported: true }));
+    const dedupe = this.fingerprints.rules;
+    const run = (this.begun ??= store.beginRun({ ...blank, spider, dedupe, kind: 'crawl', imported: true }));
     await Promise.all(pages.map(([exchange, snapshot]) => store.cache.put(run.id, exchange, snapshot)));
     const visits = pages.map(([exchange, { url }]) => ({ url, exchange, callback: '' }));
     this.pages += store.addVisits(run, visits);

@@ -40,12 +40,16 @@ function failureLines({ failures }: Summary): string[] {
   );
 }
 
-function countLines({ retries, reused, offsite, tooDeep, dropped, duplicates, keyless }: Summary): string[] {
+function countLines(summary: Summary): string[] {
+  const { retries, reused, duplicateRequests, offsite, tooDeep, traps, dropped, duplicates, keyless } = summary;
+  const trapped = traps?.count ?? 0;
   const lines: [number, string][] = [
     [retries, `${count(retries, 'request')} tried again`],
     [reused, `${count(reused, 'page')} taken from an earlier crawl`],
+    [duplicateRequests, `${count(duplicateRequests, 'duplicate request')} dropped`],
     [offsite, `${count(offsite, 'link')} outside allowedDomains, not followed`],
     [tooDeep, `${count(tooDeep, 'link')} past maxDepth, not followed`],
+    [trapped, `${count(trapped, 'link')} into a URL trap, not followed, such as ${traps?.example}`],
     [dropped, `${count(dropped, 'item')} dropped by a transform`],
     [duplicates, `${count(duplicates, 'duplicate item')} left out`],
     [keyless, `${count(keyless, 'item')} with no value for "unique", kept`],

@@ -1,5 +1,5 @@
 import { type Fingerprints, returnsOf } from '../model/fingerprint.js';
-import { askedAlone, stepOf } from '../model/hop.js';
+import { askedAlone, readerOf, stepOf } from '../model/hop.js';
 import type { Claim, Ledger } from '../model/seams.js';
 import type { Outcome, Visit } from '../model/visit.js';
 
@@ -22,7 +22,7 @@ export const NOTHING: Outcome = { items: [], visits: [] };
 
 export function detoursFrom(visit: Visit, next: Visit): Detours {
   const { chain, redirectedFrom = [], restarts = 0 } = next;
-  const again = visit.chain !== undefined && visit.hop?.own === undefined ? askedAlone(visit) : undefined;
+  const again = visit.chain !== undefined && visit.hop?.own === undefined ? askedAlone(visit, next.url) : undefined;
   if (chain?.headers === undefined || restarts >= MAX_RESTARTS) return { again };
   const [url, via = next.url] = redirectedFrom;
   const first = { ...next, url, headers: chain.headers, redirectedFrom: undefined, chain: undefined };
@@ -47,11 +47,12 @@ export class Chains {
 
   /** Whether another chain has already brought this visit's page to its callback. */
   hasLanded({ visit }: Claim): boolean {
-    return visit.hop !== undefined && this.ledger.hasLanded(this.pageOf(visit), visit.callback);
+    return visit.hop !== undefined && this.ledger.hasLanded(this.pageOf(visit), readerOf(visit));
   }
 
   /** Gives the outcome to commit. */
   steer(claim: Claim, outcome: Outcome): Outcome {
+    if (outcome.askedAgain === true) return outcome;
     const { visit } = claim;
     const next = outcome.visits.at(0);
     const { hop } = visit;
@@ -64,7 +65,8 @@ export class Chains {
     if (outcome.failure !== undefined)
       return hop.fallback === undefined ? outcome : { ...outcome, visits: [...outcome.visits, hop.fallback.visit] };
     if (hop.looksOnly === true) return { ...outcome, visits: [{ ...visit, hop: { sawPage: true } }] };
-    return hop.own !== undefined || returnsOf(visit) > 0 ? { ...outcome, page: this.pageOf(visit) } : outcome;
+    const isDetour = hop.own !== undefined || returnsOf(visit, this.fingerprints.normalize) > 0;
+    return isDetour ? { ...outcome, page: this.pageOf(visit) } : outcome;
   }
 
   private pageOf(visit: Visit): string {

@@ -1,4 +1,5 @@
 import { Downloader } from '../download/downloader.js';
+import { withBuiltInNames } from '../model/dedupe-rules.js';
 import { type Clock, SYSTEM_CLOCK } from '../model/seams.js';
 import { hostOf } from '../model/urls.js';
 import type { Visit } from '../model/visit.js';
@@ -10,8 +11,9 @@ import { Store } from '../store/store.js';
 import { hasSameCode, type RunRecord } from '../store/tables.js';
 import { conduct } from './conduct.js';
 import { CrashGuard } from './crash-guard.js';
+import { EarlierCrawls } from './earlier-crawls.js';
 import { Engine, summaryIn } from './engine.js';
-import { declarationsOf, detailsOf, type Job, type Result } from './job.js';
+import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from './job.js';
 import { withSpiderOpen } from './lifecycle.js';
 import { LiveFetcher } from './live-fetcher.js';
 import { withWatchdog } from './main-watchdog.js';
@@ -51,7 +53,9 @@ function runToResume(job: CrawlJob, store: Store): RunRecord | undefined {
 
 function beginOrResume(job: CrawlJob, store: Store, resumed: RunRecord | undefined): RunRecord {
   const details = detailsOf(job, store);
-  if (resumed === undefined) return store.beginRun({ ...details, kind: 'crawl', replays: null });
+  const dedupe = withBuiltInNames(job.settings);
+  if (resumed === undefined) return store.beginRun({ ...details, dedupe, kind: 'crawl', replays: null });
+  noteOtherRules(job, resumed);
   if (!hasSameCode(resumed, details))
     job.observer.note(
       'The spider has changed since this crawl began. For items from the new code alone, run weir reparse once it ends.',
@@ -106,13 +110,12 @@ async function crawlInto(
   const guard = new CrashGuard(store.workFolderOf(run), ledger, terms);
   watchdog.onCulprit = ({ visit }) => guard.blame(visit);
   const watch: Watch = (claim, step, beforeWaiting) => guard.watch(claim, step, beforeWaiting);
-  const earlierRuns = store.crawlsOf(run.spider).flatMap(({ id }) => (id === run.id ? [] : [id]));
   const fetcher = new LiveFetcher({
     ...shared,
     loaded,
     cache: store.cache,
     run: run.id,
-    earlierRuns,
+    earlier: new EarlierCrawls(store, run, settings.cache),
     downloader: remote ?? downloader,
     watch,
     onBody: (claim, bytes) => engine.hold(claim, bytes),

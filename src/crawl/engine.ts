@@ -8,7 +8,15 @@ import type { Scheduler, Start } from './scheduler.js';
 import type { Scope } from './scope.js';
 import { Seeder } from './seeder.js';
 import { Sieve } from './sieve.js';
-import { countFailure, countMerge, countNotice, countOutcome, emptySummary, type Summary } from './summary.js';
+import {
+  countDropped,
+  countFailure,
+  countMerge,
+  countNotice,
+  countOutcome,
+  emptySummary,
+  type Summary,
+} from './summary.js';
 import { Postponed, type Turn } from './turn.js';
 import type { Visitor } from './visitor.js';
 
@@ -65,7 +73,8 @@ export interface EngineParts {
 const summaries = (ledger: Ledger): Notes<Summary> => ledger.notes('summary');
 
 export function summaryIn(ledger: Ledger): Summary {
-  return summaries(ledger).get('') ?? emptySummary();
+  // An older run lacks the newer counts.
+  return { ...emptySummary(), ...summaries(ledger).get('') };
 }
 
 /** The loop of every run: claim a visit, take it to its outcome, commit that. */
@@ -100,6 +109,10 @@ export class Engine {
     this.limits = new Limits(parts.limits, parts.summary);
     this.sieve = new Sieve(ledger, parts.summary);
     this.saved = summaries(ledger);
+    ledger.onDropped = (duplicates, traps) => {
+      countDropped(parts.summary, duplicates, traps);
+      this.saved.set('', parts.summary);
+    };
     scheduler.onChange = () => this.wake();
     this.seeder = new Seeder({
       starts,

@@ -1,5 +1,6 @@
 /** What a crawl and a reparse have in common: the request for one, and its result. */
 import { readFileSync } from 'node:fs';
+import { DEDUPE_SETTINGS, withBuiltInNames } from '../model/dedupe-rules.js';
 import { UsageError } from '../model/errors.js';
 import { digestOf } from '../model/fingerprint.js';
 import { addSecretValue, isSecretArgument } from '../model/masking.js';
@@ -80,6 +81,16 @@ export function declarationsOf(
     scope: new Scope(spider.allowedDomains, maxDepth),
     acceptStatuses: readAcceptedStatuses(spider.acceptStatuses),
   };
+}
+
+/** A crawl's requests keep their names, in a resume and in a reparse. */
+export function noteOtherRules({ settings, observer }: Job, { id, dedupe }: RunRecord): void {
+  const [given, usual] = [withBuiltInNames(settings), withBuiltInNames(DEDUPE_SETTINGS)];
+  for (const name of Object.keys(given) as (keyof typeof given)[]) {
+    const differsFrom = (rules = usual): boolean => String(given[name]) !== String(rules[name]);
+    if (differsFrom(usual) && differsFrom(dedupe))
+      observer.note(`Crawl ${id} keeps the ${name} that it began with. The new value holds from the next crawl.`);
+  }
 }
 
 export function detailsOf(

@@ -1,5 +1,6 @@
 /** Whether to trust a redirect: by what a crawl sees now, or by what an earlier run decided. */
 import { type Fingerprints, returnsOf } from '../model/fingerprint.js';
+import { readerOf } from '../model/hop.js';
 import { hostnameOf } from '../model/urls.js';
 import { isIdempotent, type Visit } from '../model/visit.js';
 import type { RunHistory } from '../store/history.js';
@@ -20,21 +21,29 @@ export function knownTo(history: RunHistory, fingerprints: Fingerprints): Eviden
 }
 
 /** Doubts an answer that was given to another chain, and a gate that lets the crawl in and forgets the page. */
-export function liveJudge({ isKnown, hasCookieSince }: Evidence): Judge {
+export function liveJudge({ isKnown, hasCookieSince }: Evidence, { normalize }: Fingerprints): Judge {
   const openedAt = Date.now();
   return ({ visit, failedTries }, next, { again, restart, tentativeRestart }) => {
     const { chain, redirectedFrom = [], restarts = 0 } = next;
     if (chain === undefined || !isIdempotent(visit)) return next;
     // A restart runs alone at its host, so only a try whose answer was lost can have changed what it is told.
-    const mayBeMixedUp = restarts === 0 || failedTries > 0 || chain.askedAt < openedAt;
+    const mayHaveLostAnswer = failedTries > 0 || chain.askedAt < openedAt;
+    const mayBeMixedUp = restarts === 0 || mayHaveLostAnswer;
+    const hasReturned = returnsOf(next, normalize) > 0;
+    const { sharedTarget = next.url } = visit.hop ?? {};
+    const hasChanged = normalize(sharedTarget) !== normalize(next.url);
+    // With no cookie, a gate shows itself by answers that differ or lead back. Else these are plain redirects in a row.
+    const mayRemember =
+      chain.unfixed > 1 &&
+      (hasReturned || hasChanged || mayHaveLostAnswer || redirectedFrom.some((url) => hasCookieSince(url, 0)));
     if (visit.hop?.isLate === true && chain.last !== 'fixed') {
-      const hasState = chain.unfixed > 1 || chain.last === 'setsCookie';
+      const hasState = mayRemember || chain.last === 'setsCookie';
       return (mayBeMixedUp && hasState ? restart : undefined) ?? again ?? next;
     }
-    if (restart === undefined || chain.unfixed === 0 || returnsOf(next) > 0) return next;
+    if (restart === undefined || chain.unfixed === 0 || hasReturned) return next;
     const isOnSite = redirectedFrom.length > 1 && hostnameOf(next.url) === hostnameOf(restart.url);
     const hasNewCookie = restarts < MAX_GATES && hasCookieSince(restart.url, chain.askedAt);
-    const hasPassedGate = mayBeMixedUp && chain.unfixed > 1;
+    const hasPassedGate = mayBeMixedUp && mayRemember;
     if ((hasNewCookie || hasPassedGate) && isKnown(next)) return restart;
     const isSentHome = hasPassedGate && new URL(next.url).pathname === '/';
     return (isOnSite && (hasNewCookie || isSentHome) ? tentativeRestart : undefined) ?? next;
@@ -49,10 +58,12 @@ export function recordedJudge(histories: readonly RunHistory[], fingerprints: Fi
     const history = histories.find((each) => each.beganChainAt(id));
     if (history === undefined) return otherwise(claim, next, detours);
     // Two callbacks for one URL may have gone different ways. One that is new goes the way of any.
-    const hadCallback = history.callbacksOf(id).includes(visit.callback);
+    const reader = readerOf(visit);
+    const hadReader = history.visitOf(id, reader) !== undefined;
     const wasTaken = (detour: Visit | undefined): boolean => {
-      const callbacks = detour === undefined ? [] : history.callbacksOf(fingerprints.ofExchange(detour));
-      return hadCallback ? callbacks.includes(visit.callback) : callbacks.length > 0;
+      if (detour === undefined) return false;
+      const exchange = fingerprints.ofExchange(detour);
+      return hadReader ? history.visitOf(exchange, reader) !== undefined : history.callbacksOf(exchange).length > 0;
     };
     return [detours.again, detours.restart, detours.tentativeRestart].find(wasTaken) ?? next;
   };

@@ -1,24 +1,24 @@
 import { DownloadError, faultOf } from '../download/faults.js';
 import { UsageError } from '../model/errors.js';
+import { NotShared, readerOf } from '../model/hop.js';
 import { RecentMap } from '../model/recent-map.js';
 import type { HttpRequest } from '../model/request.js';
-import type { Cache, Claim, Notes } from '../model/seams.js';
+import type { Cache, Claim, Notes, StoredSnapshot } from '../model/seams.js';
 import { isTransient } from '../model/statuses.js';
-import { FetchError, isIdempotent, type Snapshot } from '../model/visit.js';
+import { FetchError, isIdempotent, type Snapshot, type Visit } from '../model/visit.js';
 import type { LoadedSpider } from '../runner/project.js';
 import { packedBodyOf } from '../store/packed-snapshot.js';
-import { firstStored } from '../store/page-cache.js';
+import { type Answer, CachePolicy, cookiesIn, isWrite } from './cache-policy.js';
+import type { EarlierCrawls, EarlierPage } from './earlier-crawls.js';
 import { throughMiddleware } from './middleware.js';
 import { afterTries, backoffMs } from './retries.js';
-import { conditionsFor, confirmed } from './revalidation.js';
+import { Attempt, confirmed } from './revalidation.js';
 import { type RobotsParts, RobotsPolicy } from './robots-policy.js';
 import { Trickle } from './trickle.js';
 import { Postponed, type Turn } from './turn.js';
 import type { Watch } from './visitor.js';
 import { Wire, type WireParts } from './wire.js';
 
-/** A new URL is looked for in each earlier crawl, so a store of many crawls must not slow every request. */
-const CRAWLS_TO_REVALIDATE = 16;
 /** With no cache, these stand in for it, so that the page to which many URLs redirect is not fetched for each. */
 const RECENT_HOPS = 8;
 const LARGEST_RECENT_HOP = 2 * 1024 * 1024;
@@ -27,36 +27,62 @@ export interface LiveParts extends WireParts, Omit<RobotsParts, 'wire'> {
   readonly loaded: LoadedSpider;
   readonly cache: Cache;
   readonly run: number;
-  /** The spider's earlier crawls, the newest first. */
-  readonly earlierRuns: readonly number[];
+  /** Absent in a reparse, which downloads only what its crawl lacks, and that once. */
+  readonly earlier?: EarlierCrawls;
   readonly watch: Watch;
   /** Told as soon as a visit has its body, before that is stored. */
   readonly onBody?: (claim: Claim, bytes: number) => void;
 }
 
-/** A crawl's fetcher. It downloads an exchange once in a run however many callbacks want it, and keeps the response. */
+function asAnswer(stored: StoredSnapshot | undefined): Answer | undefined {
+  return stored && { response: stored, request: stored.request };
+}
+
+/** A crawl's fetcher. It keeps each response, and gives it to each callback that asks and may share it. */
 export class LiveFetcher {
   readonly wire: Wire;
   private readonly robots: RobotsPolicy | undefined;
-  private readonly underWay: Map<string, Promise<Snapshot>> = new Map();
+  private readonly underWay: Map<string, Promise<Answer>> = new Map();
   /** Exchanges that must not be made twice, from just before they are sent. */
   private readonly sent: Notes<boolean>;
-  private readonly earlierRuns: readonly number[];
-  private readonly recentHops: RecentMap<Snapshot> = new RecentMap(RECENT_HOPS);
+  private readonly policy: CachePolicy;
+  private readonly vagueHosts: Set<string> = new Set();
+  private readonly recentHops: RecentMap<Answer> = new RecentMap(RECENT_HOPS);
   private readonly trickle: Trickle = new Trickle();
 
   constructor(private readonly parts: LiveParts) {
-    const { cache, robots } = parts.settings;
+    const { settings, ledger, loaded } = parts;
     this.wire = new Wire(parts);
-    this.robots = robots ? new RobotsPolicy({ ...parts, wire: this.wire }) : undefined;
-    this.sent = parts.ledger.notes('sent');
-    this.earlierRuns = parts.earlierRuns.slice(
-      0,
-      { off: 0, revalidate: CRAWLS_TO_REVALIDATE, prefer: Infinity }[cache],
+    this.robots = settings.robots ? new RobotsPolicy({ ...parts, wire: this.wire }) : undefined;
+    this.sent = ledger.notes('sent');
+    this.policy = new CachePolicy(
+      ledger.fingerprints,
+      settings,
+      ledger.notes('writes'),
+      loaded.spider.middleware.length > 0,
     );
   }
 
+  /** Throws `NotShared` if the answer that the run has for the request was meant for another. */
   async fetch(claim: Claim, turn: Turn): Promise<Snapshot> {
+    const { earlier, settings, ledger } = this.parts;
+    // Stored answers go to the callbacks that had them, in whichever order those come now.
+    const recorded = settings.cache === 'prefer' ? earlier?.wasAskedAgain(claim) : undefined;
+    if (recorded === true) throw new NotShared();
+    const answer = await this.answer(claim, turn);
+    const mayAskAgain = earlier !== undefined && recorded === undefined && ledger.fingerprints.rules !== undefined;
+    if (mayAskAgain && !this.policy.mayShare(answer, claim.visit, () => this.cookiesFor(claim.visit)))
+      throw new NotShared();
+    return answer.response;
+  }
+
+  /** Drops the exchanges that are still open. Close the scheduler first, which ends the waits for a turn. */
+  async close(): Promise<void> {
+    this.wire.abort();
+    await this.robots?.settled();
+  }
+
+  private async answer(claim: Claim, turn: Turn): Promise<Answer> {
     const shared = this.underWay.get(claim.exchange);
     if (shared !== undefined) {
       turn.end();
@@ -66,81 +92,91 @@ export class LiveFetcher {
         throw error;
       });
     }
-    const snapshot = this.obtain(claim, turn);
-    this.underWay.set(claim.exchange, snapshot);
+    const answer = this.obtain(claim, turn);
+    this.underWay.set(claim.exchange, answer);
     try {
-      return await snapshot;
+      return await answer;
     } finally {
       this.underWay.delete(claim.exchange);
     }
   }
 
-  /** Drops the exchanges that are still open. Close the scheduler first, which ends the waits for a turn. */
-  async close(): Promise<void> {
-    this.wire.abort();
-    await this.robots?.settled();
-  }
-
-  private async obtain(claim: Claim, turn: Turn): Promise<Snapshot> {
-    const { cache, run, settings, summary } = this.parts;
-    const own = this.recentHops.get(claim.exchange) ?? (await cache.get(run, claim.exchange));
+  private async obtain(claim: Claim, turn: Turn): Promise<Answer> {
+    const { cache, run, settings } = this.parts;
+    const own = this.recentHops.get(claim.exchange) ?? asAnswer(await cache.get(run, claim.exchange));
     if (own !== undefined) return this.weighed(claim, own);
-    const mayReuse = this.earlierRuns.length > 0 && isIdempotent(claim.visit);
-    const earlier = mayReuse ? await firstStored(cache, this.earlierRuns, claim.exchange) : undefined;
-    let snapshot: Snapshot;
-    if (earlier !== undefined && settings.cache === 'prefer') {
-      snapshot = { ...earlier, url: claim.visit.url };
-      this.wire.replayCookies(snapshot);
-      summary.reused++;
-    } else snapshot = await this.download(claim, turn, earlier);
-    this.weighed(claim, snapshot);
+    const mayReuse = this.parts.earlier?.isEmpty === false && isIdempotent(claim.visit);
+    const earlier = mayReuse ? await this.parts.earlier?.find(claim, (page) => this.fits(page, claim)) : undefined;
+    const answer =
+      earlier !== undefined && settings.cache === 'prefer'
+        ? this.reuse(claim, earlier)
+        : await this.download(claim, turn, earlier);
+    this.weighed(claim, answer);
     turn.end();
-    if (settings.cache !== 'off') await cache.put(run, claim.exchange, snapshot);
-    else if (claim.visit.hop !== undefined && snapshot.body.length <= LARGEST_RECENT_HOP)
-      this.recentHops.set(claim.exchange, snapshot);
+    if (settings.cache !== 'off') await cache.put(run, claim.exchange, answer.response, answer.request);
+    else if (claim.visit.hop !== undefined && answer.response.body.length <= LARGEST_RECENT_HOP)
+      this.recentHops.set(claim.exchange, answer);
     await this.trickle.wait();
-    return snapshot;
+    return answer;
   }
 
-  private weighed(claim: Claim, snapshot: Snapshot): Snapshot {
-    this.parts.onBody?.(claim, (packedBodyOf(snapshot)?.bytes ?? snapshot.body).length);
-    return snapshot;
+  private fits({ stored, hasSameArgs }: EarlierPage, { visit }: Claim): boolean {
+    if (!this.policy.hasSameHeaders(stored, visit, hasSameArgs)) return false;
+    return (
+      this.parts.settings.cache !== 'prefer' || this.policy.mayPrefer(stored, hasSameArgs, () => this.cookiesFor(visit))
+    );
   }
 
-  private async download(claim: Claim, turn: Turn, earlier: Snapshot | undefined): Promise<Snapshot> {
-    const { method, headers, body } = claim.visit;
-    const url = claim.address ?? claim.visit.url;
-    this.robots?.check(url);
-    const conditions = earlier && conditionsFor(claim.visit, earlier);
-    const send = async (request: HttpRequest): Promise<Snapshot> => {
-      const isConditional = earlier !== undefined && conditions !== undefined;
-      if (!isConditional) return this.send(claim, turn, request);
-      const snapshot = await this.send(claim, turn, { ...request, headers: { ...request.headers, ...conditions } });
-      if (snapshot.status !== 304) return snapshot;
-      this.parts.summary.reused++;
-      return confirmed(earlier, snapshot);
-    };
+  private reuse({ visit }: Claim, { stored }: EarlierPage): Answer {
+    const response = { ...stored, url: visit.url };
+    this.wire.replayCookies(response);
+    this.parts.summary.reused++;
+    const writes = this.policy.writes || undefined;
+    return { response, request: stored.request && { ...stored.request, reader: readerOf(visit), writes } };
+  }
+
+  private cookiesFor(visit: Visit): string {
+    return cookiesIn(this.wire.withCookies(visit));
+  }
+
+  private weighed(claim: Claim, answer: Answer): Answer {
+    this.parts.onBody?.(claim, (packedBodyOf(answer.response)?.bytes ?? answer.response.body).length);
+    return answer;
+  }
+
+  private async download(claim: Claim, turn: Turn, earlier: EarlierPage | undefined): Promise<Answer> {
+    const { visit, address } = claim;
+    const { method, headers, body } = visit;
+    const request = { url: address ?? visit.url, method, headers, body };
+    this.robots?.check(request.url);
+    const attempt = new Attempt(visit, earlier, this.wire, this.policy, this.vagueHosts);
     try {
-      const snapshot = await send({ url, method, headers, body });
+      let snapshot = await this.send(claim, turn, request, attempt);
+      if (snapshot.status === 304 && earlier !== undefined && attempt.isConfirmed) {
+        this.parts.summary.reused++;
+        snapshot = confirmed(earlier.stored, snapshot);
+      }
       if (isTransient(snapshot.status)) throw FetchError.ofStatus(snapshot.status);
       // On the last try the page is taken as it is, with a notice.
-      const mayRetry = isIdempotent(claim.visit) && claim.failedTries < this.parts.settings.retries;
+      const mayRetry = isIdempotent(visit) && claim.failedTries < this.parts.settings.retries;
       if (mayRetry && snapshot.rendering?.setback !== undefined) throw faultOf('sub-request', 'a sub-request failed');
-      return claim.address === undefined ? snapshot : { ...snapshot, url: claim.visit.url };
+      const response = address === undefined ? snapshot : { ...snapshot, url: visit.url };
+      return { response, request: this.policy.recordOf(visit, response, attempt.sent) };
     } catch (error) {
       throw error instanceof FetchError ? this.retryOrGiveUp(claim, error) : error;
     }
   }
 
-  private async send(claim: Claim, turn: Turn, request: HttpRequest): Promise<Snapshot> {
-    const { wire } = this;
+  private async send(claim: Claim, turn: Turn, request: HttpRequest, attempt: Attempt): Promise<Snapshot> {
     const { loaded, watch } = this.parts;
     const { render } = claim.visit;
     const isUnsafe = !isIdempotent(claim.visit);
+    const writes = isWrite(claim.visit);
+    if (writes) this.policy.countWrite();
     if (isUnsafe) await this.recordSending(claim);
     let mayHaveBeenSent = false;
     const exchange = (changed: HttpRequest): Promise<Snapshot> =>
-      wire.exchange({ ...changed, render }, turn).then(
+      attempt.exchange({ ...changed, render }, turn).then(
         (snapshot) => ((mayHaveBeenSent = true), snapshot),
         (error: unknown) => {
           const isHeldBack = error instanceof Postponed ? !error.mayBeSent : error instanceof UsageError;
@@ -150,7 +186,7 @@ export class LiveFetcher {
       );
     try {
       if (loaded.spider.middleware.length === 0)
-        return await (isUnsafe || render !== undefined ? exchange(request) : wire.exchange(request, turn));
+        return await (isUnsafe || render !== undefined ? exchange(request) : attempt.exchange(request, turn));
       // A turn that is held while waiting may be the one that the others need.
       return await watch(
         claim,
@@ -158,6 +194,7 @@ export class LiveFetcher {
         () => turn.end(),
       );
     } finally {
+      if (writes) this.policy.countWrite();
       if (isUnsafe && !mayHaveBeenSent) this.sent.set(claim.exchange, undefined);
     }
   }

@@ -46,6 +46,11 @@ function kindOf({ status, headers, rendering }: Snapshot): RedirectKind {
   return (status === 301 || status === 308) && !isPersonal ? 'fixed' : 'temporary';
 }
 
+/** Whether it is a redirect that holds for whoever asks. */
+export function isFixedRedirect(response: Snapshot): boolean {
+  return kindOf(response) === 'fixed';
+}
+
 function chainAfter({ visit, exchange }: Asked, answer: Snapshot, askedAt: number): Chain {
   // A restart carries a second visit, whose body would be stored with it.
   const mayRestart = isRead(visit) && isIdempotent(visit) && visit.body === null;

@@ -20,10 +20,10 @@ export interface SteeringParts {
   readonly settings: Settings;
 }
 
-function judgeOf({ store, run, wire, settings }: SteeringParts): Judge {
-  const { fingerprints } = store;
+function judgeOf({ store, run, ledger, wire, settings }: SteeringParts): Judge {
+  const { fingerprints } = ledger;
   const isKnown = knownTo(store.historyOf(run), fingerprints);
-  const live = liveJudge({ isKnown, hasCookieSince: (url, time) => wire.hasCookieSince(url, time) });
+  const live = liveJudge({ isKnown, hasCookieSince: (url, time) => wire.hasCookieSince(url, time) }, fingerprints);
   if (settings.cache !== 'prefer') return live;
   // Stored answers make sense only in the order in which they were given.
   const earlier = store.crawlsOf(run.spider).flatMap((each) => (each.id === run.id ? [] : [store.historyOf(each)]));
@@ -36,7 +36,7 @@ export function steering(
   visitor: Visitor,
   parts: SteeringParts,
 ): Pick<EngineParts, 'visit' | 'chains' | 'onCommitted'> {
-  const chains = new Chains(parts.ledger, parts.store.fingerprints, judgeOf(parts));
+  const chains = new Chains(parts.ledger, parts.ledger.fingerprints, judgeOf(parts));
   const solo = new Solo(parts.scheduler, parts.ledger);
   const unlessLanded: Visitor = (claim, turn) => {
     if (!chains.hasLanded(claim)) return visitor(claim, turn);

@@ -43,6 +43,10 @@ export interface Summary {
   /** Links that were not followed, with repeats. */
   offsite: number;
   tooDeep: number;
+  /** Requests that the run already had for the same callback. */
+  duplicateRequests: number;
+  /** Links into URL traps, and the first of them. */
+  traps?: { count: number; readonly example: string };
   /** Redirects to a request that the run already had, and the first of them. */
   merged?: { count: number; readonly from: string; readonly to: string };
   /** Items left out: by a transform, for a key that the run had seen, and by the schema. */
@@ -63,6 +67,7 @@ export function emptySummary(): Summary {
   const counts = { pages: 0, items: 0, errors: 0, requests: 0, retries: 0, reused: 0, offsite: 0, tooDeep: 0 };
   return {
     ...counts,
+    duplicateRequests: 0,
     dropped: 0,
     duplicates: 0,
     invalid: 0,
@@ -127,6 +132,11 @@ export function countInvalid(summary: Summary, { issues }: InvalidItem): void {
 
 function exampleOf(url: string): string {
   return maskSecrets(url).slice(0, MAX_EXAMPLE_LENGTH);
+}
+
+export function countDropped(summary: Summary, duplicates: number, traps: readonly string[]): void {
+  summary.duplicateRequests += duplicates;
+  if (traps.length > 0) (summary.traps ??= { count: 0, example: exampleOf(traps[0]) }).count += traps.length;
 }
 
 export function countMerge(summary: Summary, from: string, to: string): void {

@@ -1,3 +1,4 @@
+import { askedAgain, NotShared } from '../model/hop.js';
 import type { Claim, Runner } from '../model/seams.js';
 import { isSuccess } from '../model/statuses.js';
 import { FetchError, type Outcome, type Snapshot } from '../model/visit.js';
@@ -49,6 +50,7 @@ export function visitorOf({ fetch, runner, scope, acceptStatuses, watch }: Visit
   }
 
   async function recover(claim: Claim, error: unknown): Promise<Outcome> {
+    if (error instanceof NotShared) return askedAgain(claim.visit);
     if (!(error instanceof FetchError)) throw error;
     const failure = error.failureAt(claim.visit.url);
     // It may be the error callback that kills the process.

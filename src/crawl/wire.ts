@@ -69,8 +69,20 @@ export class Wire {
     return referer === undefined ? headers : { referer, ...headers };
   }
 
-  /** One exchange, of any status. It uses `offered` if that is still good for the host, and else waits for a turn. */
-  async exchange(request: Order, offered?: Turn, keepFirst?: number): Promise<Snapshot> {
+  withCookies(request: Order): Order {
+    return this.cookies?.attach(request) ?? request;
+  }
+
+  /**
+   * One exchange, of any status. It uses `offered` if that is still good for the host, and else waits for a turn.
+   * `finish` gets the request with its cookies, and gives what is sent.
+   */
+  async exchange(
+    request: Order,
+    offered?: Turn,
+    keepFirst?: number,
+    finish?: (request: Order) => Order,
+  ): Promise<Snapshot> {
     const { downloader, scheduler, summary } = this.parts;
     const lane = hostOf(request.url);
     let turn = offered;
@@ -88,11 +100,8 @@ export class Wire {
     try {
       const named = this.named.get(hostnameOf(request.url)) === true;
       const options = { named, onSent, keepFirst, signal: this.aborter.signal };
-      const snapshot = await downloader.fetch(
-        this.credentials.attach(this.cookies?.attach(request) ?? request),
-        options,
-        granted,
-      );
+      const outgoing = this.credentials.attach(this.withCookies(request));
+      const snapshot = await downloader.fetch(finish?.(outgoing) ?? outgoing, options, granted);
       head = snapshot;
       const setback = snapshot.rendering?.setback;
       if (setback?.head) this.pauseIfAsked(hostOf(setback.url), setback.head);

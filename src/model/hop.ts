@@ -1,5 +1,5 @@
 /** What a visit carries along a chain of redirects. docs/store.md says how it names exchanges. */
-import type { Visit } from './visit.js';
+import type { Outcome, Visit } from './visit.js';
 
 /** A `fixed` redirect is the same for whoever asks. The others may depend on where the asker came from. */
 export type RedirectKind = 'fixed' | 'temporary' | 'setsCookie';
@@ -27,6 +27,8 @@ export interface Hop {
   readonly looksOnly?: boolean;
   /** It has looked, and the answer is a page. */
   readonly sawPage?: boolean;
+  /** Where the answer that it shared with another chain led, before it was asked for alone. */
+  readonly sharedTarget?: string;
   /** On a restart: where the chain was going, in case its first URL works only once, and where that URL led. */
   readonly fallback?: { readonly visit: Visit; readonly via: string };
 }
@@ -38,13 +40,34 @@ export function stepOf({ chain, redirectedFrom }: Step): string {
 }
 
 /** The same hop, asked for this chain alone. */
-export function askedAlone(visit: Visit): Visit {
-  return { ...visit, hop: { own: stepOf(visit) } };
+export function askedAlone(visit: Visit, sharedTarget?: string): Visit {
+  return { ...visit, hop: { own: stepOf(visit), sharedTarget } };
 }
 
-/** A run has one visit for each exchange and seat. The seat is the callback, unless the visit only looks. */
-export function seatOf(visit: Step & Pick<Visit, 'callback' | 'hop'>): string {
-  return visit.hop?.looksOnly === true ? `${visit.callback}\n${stepOf(visit)}` : visit.callback;
+type Reader = Pick<Visit, 'callback' | 'dataKey'>;
+
+/** Who gets a page once: a callback, and the same callback for each further start request with other data. */
+export function readerOf({ callback, dataKey }: Reader): string {
+  return dataKey === undefined ? callback : `${callback}\n=${dataKey}`;
+}
+
+/** Thrown by a fetcher for a visit that must be `askedAgain`. */
+export class NotShared extends Error {}
+
+/** The same request, asked for one reader alone, since the answer that the run has was meant for another. */
+export function askedAgain(visit: Visit, reader: string = readerOf(visit)): Outcome {
+  const hop = { isLate: visit.hop?.isLate, own: `again ${reader}` };
+  return { items: [], visits: [{ ...visit, hop }], redirects: true, askedAgain: true, hadNoResponse: true };
+}
+
+/** A run has one visit for each exchange and seat. The seat is the reader, unless the visit only looks. */
+export function seatOf(visit: Step & Reader & Pick<Visit, 'hop'>): string {
+  return visit.hop?.looksOnly === true ? `${readerOf(visit)}\n${stepOf(visit)}` : readerOf(visit);
+}
+
+/** Whether a committed visit only looked where its answer leads. */
+export function onlyLooked({ seat, ...reader }: Reader & { readonly seat?: string }): boolean {
+  return seat !== undefined && seat !== readerOf(reader);
 }
 
 export function callbackAt(seat: string): string {

@@ -1,12 +1,28 @@
 /** The parts that plug into the engine from the layers below it. */
 import type { Referrer } from './referrer.js';
+import type { Fingerprints } from './fingerprint.js';
 import type { Failure } from './request.js';
 import type { Outcome, Snapshot, Visit } from './visit.js';
 
+/** What tells whether a stored response may answer another request. The digests are keyed, and absent for nothing. */
+export interface RequestRecord {
+  /** Whom it was fetched for. */
+  readonly reader: string;
+  /** How often a request that may change the site had left or ended by then. */
+  readonly writes?: number;
+  readonly cookies?: string;
+  /** Of those that count or that the response varies by, and of the same after middleware if that changed them. */
+  readonly headers?: string;
+  readonly changed?: string;
+}
+
+/** Format 1 and imports have no `request`. */
+export type StoredSnapshot = Snapshot & { readonly request?: RequestRecord };
+
 /** Snapshots by run and exchange. Once `put` resolves, the snapshot survives a crash. */
 export interface Cache {
-  get(run: number, exchange: string): Promise<Snapshot | undefined>;
-  put(run: number, exchange: string, snapshot: Snapshot): Promise<void>;
+  get(run: number, exchange: string): Promise<StoredSnapshot | undefined>;
+  put(run: number, exchange: string, snapshot: Snapshot, request?: RequestRecord): Promise<void>;
 }
 
 /** A page that sends its reader on by `<meta http-equiv=refresh>`. Its callback is not run. */
@@ -48,6 +64,9 @@ export interface Notes<Value> {
 
 /** One run's frontier, seen set and items. Visits wait in lanes: one per host in a crawl, one in all in a reparse. */
 export interface Ledger {
+  readonly fingerprints: Fingerprints;
+  /** Told of the offers that are not queued, before the transaction that would have held them. */
+  onDropped: (duplicates: number, traps: readonly string[]) => void;
   /** How many visits are not yet committed, claimed or not. */
   readonly pending: number;
   /** The lanes that hold a visit that is not claimed. */

@@ -30,6 +30,12 @@ export interface Visit extends HttpRequest {
   readonly onError?: string;
   /** The callback's data as JSON. */
   readonly data?: string;
+  /** Present if an earlier start request asked for the same page and callback with other data. */
+  readonly dataKey?: string;
+  /** Stands for the headers of a stored request, where those are not at hand. */
+  readonly variant?: string;
+  /** How many of the links that led to it repeated something more often in their URLs, and how often at most. */
+  readonly growth?: { readonly steps: number; readonly repeats: number };
   /** The links followed since a start request. Redirects don't count. */
   readonly depth: number;
   readonly priority?: number;
@@ -120,6 +126,8 @@ export interface Outcome {
   readonly referrerPolicy?: ReferrerPolicy;
   /** The visits go on with a chain of redirects. */
   readonly redirects?: boolean;
+  /** The run's answer to the request was meant for another, so the one visit asks again. */
+  readonly askedAgain?: boolean;
   /** Why no page did. The items and visits are then the error callback's. */
   readonly failure?: Failure;
   /** The failure came before there was a response to keep. */

@@ -19,11 +19,12 @@ export function checkCallback(spider: Spider, callback: string): void {
 }
 
 export async function* everyPageOf(store: Store, crawl: RunRecord, callback: string): AsyncIterable<Visit> {
+  const fingerprints = store.fingerprintsOf(crawl);
   for (const run of runsWithPagesOf(store, crawl)) {
-    for await (const { exchange, page, record } of storedPagesOf(store, run)) {
+    for await (const { exchange, page, variant, record } of storedPagesOf(store, run)) {
       if (!isSuccess(record.status)) continue;
-      const visit = { url: record.url, method: 'GET', headers: {}, body: null, callback, depth: 0 };
-      const plain = store.fingerprints.ofExchange(visit);
+      const visit = { url: record.url, method: 'GET', headers: {}, body: null, callback, depth: 0, variant };
+      const plain = fingerprints.ofExchange(visit);
       if (plain === exchange) yield visit;
       // As a hop, it is known for the page at which a link's redirects end too.
       else if (plain === page) yield { ...visit, hop: { own: STANDS_FOR + exchange } };

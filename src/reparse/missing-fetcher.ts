@@ -61,7 +61,6 @@ export class MissingFetcher {
       loaded: job.loaded,
       cache: store.cache,
       run: run.id,
-      earlierRuns: [],
       downloader: this.downloader,
       watch: UNWATCHED,
       onNote: (line) => job.observer.note(line),

@@ -1,4 +1,5 @@
 import type { Visitor } from '../crawl/visitor.js';
+import { askedAgain } from '../model/hop.js';
 import type { Claim } from '../model/seams.js';
 import { isIdempotent } from '../model/visit.js';
 import type { PageCache } from '../store/page-cache.js';
@@ -45,7 +46,11 @@ export function replayVisitor({ recording, cache, order, performer, fetcher }: R
 
   return (given) => {
     const claim = asStored(given);
-    const runs = recording.runsFor(claim);
+    const runs = recording.locate(claim);
+    if (typeof runs === 'string') {
+      const finish: Finish = () => askedAgain(claim.visit, runs);
+      return order.inOrder(given, Promise.resolve(finish));
+    }
     return order.inOrder(given, performer.runsAhead ? perform(claim, { runs }) : leaveForItsTurn(claim, runs));
   };
 }

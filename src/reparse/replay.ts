@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { Chains } from '../crawl/chains.js';
 import { conduct } from '../crawl/conduct.js';
 import { Engine, type Progress, summaryIn } from '../crawl/engine.js';
-import { declarationsOf, detailsOf, type Job, type Observer, type Result } from '../crawl/job.js';
+import { declarationsOf, detailsOf, type Job, noteOtherRules, type Observer, type Result } from '../crawl/job.js';
 import { knownTo, liveJudge, recordedJudge } from '../crawl/judges.js';
 import { NO_LIMITS } from '../crawl/limits.js';
 import type { Remote } from '../crawl/remote.js';
@@ -77,21 +77,24 @@ function measuring(observer: Observer, order: ReplayOrder, crawled: number, comm
 
 /** Each chain of redirects goes the way that it went when its pages were fetched. */
 function chainsOf(store: Store, crawl: RunRecord, run: RunRecord, ledger: Ledger, fetcher?: MissingFetcher): Chains {
-  const { fingerprints } = store;
+  const { fingerprints } = ledger;
   const histories = runsWithPagesOf(store, crawl).flatMap((each) =>
     each.id === run.id ? [] : [store.historyOf(each)],
   );
-  const live = liveJudge({
-    isKnown: knownTo(store.historyOf(fetcher === undefined ? crawl : run), fingerprints),
-    hasCookieSince: (url, time) => fetcher?.hasCookieSince(url, time) ?? false,
-  });
+  const live = liveJudge(
+    {
+      isKnown: knownTo(store.historyOf(fetcher === undefined ? crawl : run), fingerprints),
+      hasCookieSince: (url, time) => fetcher?.hasCookieSince(url, time) ?? false,
+    },
+    fingerprints,
+  );
   return new Chains(ledger, fingerprints, recordedJudge(histories, fingerprints, live));
 }
 
 async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
   const { loaded, settings, observer, everyPage, remote } = job;
   const { scope } = declarationsOf(loaded, settings);
-  const recording = new Recording(store, crawl, run);
+  const recording = new Recording(store, crawl, run, everyPage !== undefined);
   const ledger = store.ledgerOf(run, (...offer) =>
     everyPage === undefined ? placeIn(recording.history, ...offer) : IN_TURN,
   );
@@ -171,7 +174,9 @@ export async function replay(store: Store, crawl: RunRecord, job: ReplayJob): Pr
   declarationsOf(job.loaded, job.settings);
   if (job.everyPage !== undefined) checkCallback(job.loaded.spider, job.everyPage);
   const fetchesMissing = job.fetchMissing === true || undefined;
-  const run = store.beginRun({ ...detailsOf(job, store), kind: 'reparse', replays: crawl.id, fetchesMissing });
+  noteOtherRules(job, crawl);
+  const { dedupe } = crawl;
+  const run = store.beginRun({ ...detailsOf(job, store), dedupe, kind: 'reparse', replays: crawl.id, fetchesMissing });
   try {
     return await conductReplay(store, crawl, run, job);
   } finally {

@@ -1,4 +1,5 @@
-import { flag, oneOf, type Rule, type Rules, text, wholeNumber } from '../model/setting-rules.js';
+import { DEDUPE_SETTINGS } from '../model/dedupe-rules.js';
+import { flag, oneOf, readList, type Rule, type Rules, text, wholeNumber } from '../model/setting-rules.js';
 
 export interface CrawlSettings {
   /** The least gap between the starts of two requests to a host. A longer Crawl-delay wins. */
@@ -21,6 +22,12 @@ export interface CrawlSettings {
   metaRefresh: boolean;
   /** The most links to follow from a start request. */
   maxDepth: number | null;
+  /** More URL parameters that don't make a request another. `*` is any text, and `-name` makes a built-in one count. */
+  ignoreParams: readonly string[];
+  /** The same for a request's headers. */
+  ignoreHeaders: readonly string[];
+  /** The most links to follow that each repeat a parameter or a segment of their URL once more. */
+  maxUrlGrowth: number | null;
   /** Pause the crawl after this many pages. */
   maxPages: number | null;
   /** Pause the crawl once it has this many items. */
@@ -50,6 +57,15 @@ function limit(least: number): Rule<number | null> {
   };
 }
 
+const NAMES: Rule<readonly string[]> = {
+  fallback: [],
+  expected: 'a list of names, such as ["ref", "track_*", "-utm_content"]',
+  read(value) {
+    const names = readList(value);
+    return names?.every((name) => /^-?[^\s=&;?-][^\s=&;?]*$/.test(name)) === true ? names : undefined;
+  },
+};
+
 export const CRAWL_RULES: Rules<CrawlSettings> = {
   delayMs: wholeNumber(1000, 0),
   perHost: wholeNumber(2, 1),
@@ -61,6 +77,9 @@ export const CRAWL_RULES: Rules<CrawlSettings> = {
   cache: oneOf('revalidate', ['revalidate', 'prefer', 'off']),
   metaRefresh: flag(true),
   maxDepth: limit(0),
+  ignoreParams: NAMES,
+  ignoreHeaders: NAMES,
+  maxUrlGrowth: { ...limit(1), fallback: DEDUPE_SETTINGS.maxUrlGrowth },
   maxPages: limit(1),
   maxItems: limit(1),
   maxTimeMs: limit(1),

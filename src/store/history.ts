@@ -1,4 +1,4 @@
-import { callbackAt } from '../model/hop.js';
+import { callbackAt, onlyLooked, readerOf } from '../model/hop.js';
 import type { Failure } from '../model/request.js';
 import { savedNotes } from './notebook.js';
 import {
@@ -63,6 +63,10 @@ export class RunHistory {
     return position < this.end ? this.tables.items.get([this.run, position]) : undefined;
   }
 
+  note<Value>(topic: string, key: string): Value | undefined {
+    return this.tables.notes.get([this.run, topic, key]) as Value | undefined;
+  }
+
   notes<Value>(topic: string): Iterable<readonly [key: string, value: Value]> {
     return savedNotes(this.tables.notes, this.run, topic);
   }
@@ -70,53 +74,59 @@ export class RunHistory {
   /** Where the visit of an exchange in a seat was committed, if it was. */
   positionOf(exchange: string, seat: string): number | undefined {
     const position = this.tables.seen.get([this.run, exchange, seat]);
-    return typeof position === 'number' && position !== QUEUED && position < this.end ? position : undefined;
+    return typeof position === 'number' && position > QUEUED && position < this.end ? position : undefined;
   }
 
   /** Where this run did what a visit of any run did, whichever redirects each took to the page. */
-  counterpartOf({ exchange, page = exchange, callback, seat }: DoneVisit): number | undefined {
-    if (seat !== undefined) return this.positionOf(exchange, seat);
-    const landed = this.tables.notes.get([this.run, LANDED, landingKey(page, callback)]) as number | undefined;
-    return landed !== undefined && landed !== QUEUED && landed < this.end ? landed : this.positionOf(page, callback);
+  counterpartOf(visit: DoneVisit): number | undefined {
+    const { exchange, page = exchange, seat = '' } = visit;
+    if (onlyLooked(visit)) return this.positionOf(exchange, seat);
+    const reader = readerOf(visit);
+    const landed = this.note<number>(LANDED, landingKey(page, reader));
+    return landed !== undefined && landed !== QUEUED && landed < this.end ? landed : this.positionOf(page, reader);
   }
 
   /** The visit of an exchange in a seat: `waiting` if the run had it queued and has not made it. */
   visitOf(exchange: string, seat: string): CommittedVisit | 'waiting' | undefined {
     const position = this.tables.seen.get([this.run, exchange, seat]);
     if (position === undefined) return undefined;
-    if (position === QUEUED || typeof position !== 'number' || position >= this.end) return 'waiting';
+    if (typeof position !== 'number' || position <= QUEUED || position >= this.end) return 'waiting';
     const visit = this.tables.visits.get([this.run, position]);
     return visit && { position, ...visit };
   }
 
-  /** The callbacks that asked for an exchange. */
-  callbacksOf(exchange: string): string[] {
-    const callbacks: string[] = [];
+  /** For each callback that asked for an exchange, its first seat. */
+  private seatsOf(exchange: string): string[] {
+    const seats: string[] = [];
     const end = [this.run, exchange, AFTER_ALL];
     for (let start = [this.run, exchange]; ;) {
       const [key] = this.tables.seen.getKeys({ start, end, limit: 1 });
-      if (key === undefined) return callbacks;
-      const callback = callbackAt(key[2]);
-      callbacks.push(callback);
+      if (key === undefined) return seats;
+      seats.push(key[2]);
       // Past the callback's other seats, of which a gate has one for each page behind it.
-      start = [this.run, exchange, `${callback}\v`];
+      start = [this.run, exchange, `${callbackAt(key[2])}\v`];
     }
+  }
+
+  /** The callbacks that asked for an exchange. */
+  callbacksOf(exchange: string): string[] {
+    return this.seatsOf(exchange).map(callbackAt);
+  }
+
+  /** The committed visits of an exchange, one for each callback. `known` is one that need not be read again. */
+  visitsOf(exchange: string, known?: CommittedVisit): CommittedVisit[] {
+    return this.seatsOf(exchange)
+      .map((seat) => (known && seat === (known.seat ?? known.callback) ? known : this.visitOf(exchange, seat)))
+      .filter((visit) => typeof visit === 'object');
   }
 
   /** Whether the run had an answer to an exchange that it did not come to by a redirect. */
   beganChainAt(exchange: string): boolean {
-    return this.callbacksOf(exchange).some((callback) => {
-      const visit = this.visitOf(exchange, callback);
-      return typeof visit === 'object' && visit.hadNoResponse !== true && visit.isHop !== true;
-    });
+    return this.visitsOf(exchange).some(({ hadNoResponse, isHop }) => hadNoResponse !== true && isHop !== true);
   }
 
   /** Why an exchange gave no page, whichever callback asked for it. */
   failureOf(exchange: string): Failure | undefined {
-    for (const callback of this.callbacksOf(exchange)) {
-      const visit = this.visitOf(exchange, callback);
-      if (typeof visit === 'object' && visit.failure !== undefined) return visit.failure;
-    }
-    return undefined;
+    return this.visitsOf(exchange).find(({ failure }) => failure !== undefined)?.failure;
   }
 }

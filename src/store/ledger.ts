@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { digestOf, type Fingerprints, loginAt } from '../model/fingerprint.js';
-import { askedAlone, seatOf } from '../model/hop.js';
+import { askedAlone, onlyLooked, readerOf, seatOf } from '../model/hop.js';
 import { addSecrets } from '../model/masking.js';
 import { RecentMap } from '../model/recent-map.js';
 import type { Referrer } from '../model/referrer.js';
@@ -8,14 +8,17 @@ import type { Claim, Ledger, Notes } from '../model/seams.js';
 import { splitUserInfo } from '../model/urls.js';
 import type { Login, Outcome, Visit } from '../model/visit.js';
 import type { Batch } from './batch.js';
+import { CredentialSlots, SLOTS } from './credential-slots.js';
 import type { Environment } from './environment.js';
 import { Frontier, type WaitingVisits } from './frontier.js';
 import { HeaderCipher } from './header-cipher.js';
+import type { RunHistory } from './history.js';
 import { Logins } from './logins.js';
 import { Notebook } from './notebook.js';
 import { PassingFrontier } from './passing-frontier.js';
 import { RequestBodies } from './request-bodies.js';
 import { SeenVisits } from './seen-visits.js';
+import { withDataKey } from './start-requests.js';
 import {
   type Counters,
   countersOf,
@@ -23,10 +26,12 @@ import {
   LANDED,
   landingKey,
   QUEUED,
+  QUEUED_START,
   SECRETS,
   type SeenState,
   type Tables,
 } from './tables.js';
+import { UrlTraps } from './url-traps.js';
 
 /** Most links of a page are on its neighbours too, and these spare them a hash and a look-up. */
 const RECENT_URLS = 16_384;
@@ -46,6 +51,8 @@ export interface LedgerParts {
   readonly environment: Environment;
   readonly tables: Tables;
   readonly fingerprints: Fingerprints;
+  /** For a reparse, its crawl. */
+  readonly replayed: RunHistory | undefined;
   readonly run: number;
   /** The run's own folder. */
   readonly folder: string;
@@ -60,6 +67,8 @@ interface Source {
   readonly position?: number;
   readonly rank?: number;
   readonly login?: Login;
+  /** Absent for the start requests. */
+  readonly visit?: Visit;
   refetches: number;
 }
 
@@ -76,6 +85,11 @@ function isPlain({ method, body, occasion, hop, render, login, refetch }: Visit)
 }
 
 export class RunLedger implements Ledger {
+  onDropped: Ledger['onDropped'] = () => {};
+  readonly fingerprints: Fingerprints;
+  private readonly slots: CredentialSlots;
+  private readonly traps: UrlTraps | undefined;
+  private startsRead: number = 0;
   private readonly tables: Tables;
   private readonly batch: Batch;
   private readonly run: number;
@@ -83,7 +97,7 @@ export class RunLedger implements Ledger {
   private readonly frontier: WaitingVisits;
   private readonly bodies: RequestBodies;
   private readonly logins: Logins;
-  /** The callback of each plain request that was seen lately, by URL. */
+  /** The callback and headers of each plain request that was seen lately, by URL. */
   private readonly recent: RecentMap<string> = new RecentMap(RECENT_URLS);
   private readonly starts: Source = { name: '', refetches: 0 };
   private readonly notebook: Notebook;
@@ -105,6 +119,13 @@ export class RunLedger implements Ledger {
       if (this.writesWaiting === 0) this.written().catch(() => {});
     });
     this.landed = this.notebook.topic(LANDED);
+    const { fingerprints, replayed } = parts;
+    this.slots = new CredentialSlots(this.notebook.topic(SLOTS), this.counters, replayed);
+    this.fingerprints = fingerprints.withRules(fingerprints.rules, {
+      slotOf: (...asked) => this.slots.slotOf(...asked),
+    });
+    const maxGrowth = fingerprints.rules?.maxUrlGrowth ?? null;
+    this.traps = maxGrowth === null ? undefined : new UrlTraps(maxGrowth, this.notebook.topic('loops'));
     this.seen = new SeenVisits(tables, batch, run);
     this.logins = new Logins(join(parts.folder, 'logins'));
     this.bodies = new RequestBodies(join(parts.folder, 'bodies'));
@@ -120,7 +141,7 @@ export class RunLedger implements Ledger {
   }
 
   offer(visits: readonly Visit[]): Promise<Iterable<string>> {
-    return this.write(() => this.enqueue(visits, this.starts));
+    return this.write(() => this.enqueueStarts(visits));
   }
 
   peek(lane: string): number | undefined {
@@ -140,26 +161,30 @@ export class RunLedger implements Ledger {
   }
 
   commit(claim: Claim, outcome: Outcome): Promise<Iterable<string>> {
-    const { items, page, redirects, failure, hadNoResponse, thrown, referrerPolicy } = outcome;
+    const { items, page, redirects, askedAgain, failure, hadNoResponse, thrown, referrerPolicy } = outcome;
     const { tables, run, counters } = this;
     const { exchange, visit } = claim;
-    const { url, callback, login, render } = visit;
+    const { url, callback, dataKey, login, render } = visit;
     const key: FrontierKey = [run, claim.lane, claim.rank, claim.id];
     const seat = seatOf(visit);
     const redirectsTo = redirects === true ? splitUserInfo(outcome.visits[0].url)[1] : undefined;
     // Now, so that the many known links don't wait in memory for the transaction.
     const visits = login === undefined ? outcome.visits.filter((link) => !this.isRecent(link)) : outcome.visits;
-    if (page !== undefined) this.landed.set(landingKey(page, callback), QUEUED);
+    if (visits.length < outcome.visits.length) this.onDropped(outcome.visits.length - visits.length, []);
+    if (page !== undefined) this.landed.set(landingKey(page, readerOf(visit)), QUEUED);
     const written = this.write(() => {
       const position = counters.commits++;
       counters.pending--;
       this.frontier.remove(key);
       this.seen.set(exchange, seat, position);
-      if (page !== undefined) this.landed.set(landingKey(page, callback), position);
+      if (page !== undefined) this.landed.set(landingKey(page, readerOf(visit)), position);
       this.seen.record(position, {
         url,
         exchange,
         callback,
+        dataKey,
+        variant: this.fingerprints.variantOf(visit),
+        askedAgain,
         seat: seat === callback ? undefined : seat,
         login,
         render,
@@ -174,11 +199,12 @@ export class RunLedger implements Ledger {
         thrown,
       });
       if (items.length > 0) this.batch.putBytes(tables.items, [run, position], Buffer.from(items.join('\n')));
-      return this.enqueue(visits, {
+      return this.enqueueLinks(visits, {
         name: `${page ?? exchange} ${seat}`,
         position,
         rank: claim.rank,
         login,
+        visit,
         refetches: 0,
       });
     });
@@ -194,8 +220,7 @@ export class RunLedger implements Ledger {
       const done = this.seen.visitAt(position);
       // An error callback has no page.
       if (done === undefined || done.failure !== undefined) return undefined;
-      const onlyLooked = done.isHop === true && done.seat?.includes('\n') === true;
-      if (done.redirects !== true && !onlyLooked) return done;
+      if (done.redirects !== true && !onlyLooked(done)) return done;
       position = done.parent;
     }
     return undefined;
@@ -233,36 +258,110 @@ export class RunLedger implements Ledger {
     this.notebook.save();
   }
 
-  private enqueue(visits: readonly Visit[], source: Source): Set<string> {
+  /** A resume reads the stream again. What it had offered is dropped, although its data or its token may be new. */
+  private enqueueStarts(visits: readonly Visit[]): Set<string> {
+    const { counters, slots, fingerprints, seen } = this;
     const lanes = new Set<string>();
-    for (let visit of visits) {
-      // Named after its source, so that a resume and a reparse give it the same name.
-      if (visit.refetch === true)
-        visit = { ...visit, refetch: undefined, occasion: digestOf(`${source.name} ${source.refetches++}`) };
-      if (source.login !== undefined || visit.url.includes('@')) visit = this.withLogin(visit, source);
-      if (this.isRecent(visit)) continue;
-      const exchange = this.parts.fingerprints.ofExchange(visit);
-      const state = this.seen.get(exchange, visit.callback);
-      const isNew = state === undefined || (typeof state !== 'number' && this.withdraw(state, source));
-      let place: Place | undefined;
-      if (visit.hop !== undefined && visit.hop.own === undefined)
-        place = isNew ? this.addHop(visit, exchange, source) : this.addRepeatedHop(visit, exchange, state, source);
-      else if (isNew) place = this.add(visit, exchange, source);
-      if (place !== undefined) lanes.add(place.lane);
-      // A start visit is seldom offered again, and may yet be withdrawn.
-      if (isPlain(visit) && (typeof state === 'number' || source !== this.starts))
-        this.recent.set(visit.url, visit.callback);
+    let duplicates = 0;
+    for (const given of visits) {
+      const isReread = this.startsRead++ < (counters.starts ?? 0);
+      let visit = this.named(given, this.starts);
+      slots.isRereading = isReread;
+      const exchange = fingerprints.ofExchange(visit);
+      slots.isRereading = false;
+      let state = seen.get(exchange, visit.callback);
+      if (isReread && (state !== undefined || (fingerprints.credentialOf(visit) && seen.hasExchange(exchange))))
+        continue;
+      if (fingerprints.rules !== undefined)
+        visit = withDataKey(visit, exchange, seen.holderOf(state), this.notes('startData'));
+      if (visit.dataKey !== undefined) state = seen.get(exchange, readerOf(visit));
+      if (state === undefined) lanes.add(this.add(visit, exchange, this.starts).lane);
+      else duplicates++;
     }
+    counters.starts = Math.max(counters.starts ?? 0, this.startsRead);
+    if (duplicates > 0) this.onDropped(duplicates, []);
     return lanes;
   }
 
+  private enqueueLinks(visits: readonly Visit[], source: Source & { readonly visit: Visit }): Set<string> {
+    const { traps } = this;
+    const parent = source.visit;
+    const lanes = new Set<string>();
+    const suspects: [Visit, exchange: string][] = [];
+    let duplicates = 0;
+    let leadsOn = false;
+    for (const given of visits) {
+      const visit = this.named(given, source);
+      if (this.isRecent(visit)) {
+        duplicates++;
+        continue;
+      }
+      if (this.slots.isResumed) this.noteRenewal(visit, parent);
+      const exchange = this.fingerprints.ofExchange(visit);
+      const state = this.seen.get(exchange, readerOf(visit));
+      const isNew = state === undefined || (typeof state !== 'number' && this.withdraw(state));
+      let place: Place | undefined;
+      if (visit.hop?.own !== undefined) place = isNew ? this.add(visit, exchange, source) : undefined;
+      else if (visit.hop !== undefined)
+        place = isNew ? this.addHop(visit, exchange, source) : this.addRepeatedHop(visit, exchange, state, source);
+      else {
+        if (state !== undefined) duplicates++;
+        const link = isNew ? (traps?.measure(visit, parent) ?? visit) : undefined;
+        if (link !== undefined && state === undefined && traps?.isTrap(link, parent) === true) {
+          suspects.push([link, exchange]);
+          continue;
+        }
+        place = link && this.add(link, exchange, source);
+        leadsOn ||= isNew && visit.url.length < parent.url.length;
+        if (isPlain(visit)) this.recent.set(visit.url, this.recentKeyOf(visit));
+      }
+      if (place !== undefined) lanes.add(place.lane);
+    }
+    // A page that still finds new pages is a list whose "next" link is sloppy, and no trap.
+    for (const [link, exchange] of leadsOn ? suspects.splice(0) : []) {
+      if (this.seen.get(exchange, link.callback) === undefined) lanes.add(this.add(link, exchange, source).lane);
+      else duplicates++;
+    }
+    if (duplicates + suspects.length > 0)
+      this.onDropped(
+        duplicates,
+        suspects.map(([{ url }]) => url),
+      );
+    return lanes;
+  }
+
+  /** With its occasion and its login. */
+  private named(given: Visit, source: Source): Visit {
+    let visit = given;
+    // Named after its source, so that a resume and a reparse give it the same name.
+    if (visit.refetch === true)
+      visit = { ...visit, refetch: undefined, occasion: digestOf(`${source.name} ${source.refetches++}`) };
+    return source.login !== undefined || visit.url.includes('@') ? this.withLogin(visit, source) : visit;
+  }
+
+  /** After a resume, the links of a request that waited with an old token have the new one. */
+  private noteRenewal(link: Visit, parent: Visit): void {
+    if (link.hop !== undefined || link.url === parent.url) return;
+    const old = this.fingerprints.credentialOf(parent);
+    const next = old && this.fingerprints.credentialOf(link);
+    if (old && next) this.slots.renew(old, next);
+  }
+
   private isRecent(visit: Visit): boolean {
-    return isPlain(visit) && this.recent.get(visit.url) === visit.callback;
+    if (!isPlain(visit)) return false;
+    const known = this.recent.get(visit.url);
+    return known !== undefined && known === this.recentKeyOf(visit);
+  }
+
+  private recentKeyOf({ callback, headers }: Visit): string {
+    let key = callback;
+    for (const name in headers) if (!this.fingerprints.ignoresHeader(name)) key += `\n${name}: ${headers[name]}`;
+    return key;
   }
 
   /** As in a browser, a login also holds for the links that its pages have to their own origin. */
   private withLogin(given: Visit, { login }: Source): Visit {
-    const visit = this.parts.fingerprints.withLogin(given);
+    const visit = this.fingerprints.withLogin(given);
     const [userInfo] = splitUserInfo(given.url);
     if (userInfo !== undefined && visit.login !== undefined) this.logins.put(visit.login.id, userInfo);
     return visit.login === undefined && loginAt({ url: visit.url, login }) !== undefined ? { ...visit, login } : visit;
@@ -275,12 +374,12 @@ export class RunLedger implements Ledger {
 
   /** A hop is a duplicate only if it ends at a page that another visit gives to the same callback. */
   private addRepeatedHop(visit: Visit, exchange: string, state: SeenState, source: Source): Place | undefined {
-    const first = typeof state === 'number' && state !== QUEUED ? this.seen.visitAt(state) : undefined;
+    const first = typeof state === 'number' && state > QUEUED ? this.seen.visitAt(state) : undefined;
     if (first !== undefined && first.redirects !== true && first.failure === undefined) return undefined;
     const sawPage = visit.hop?.sawPage === true;
     if (sawPage && first === undefined) return undefined;
     const next = sawPage ? askedAlone(visit) : { ...visit, hop: { isLate: true, looksOnly: true } };
-    const nextExchange = sawPage ? this.parts.fingerprints.ofExchange(next) : exchange;
+    const nextExchange = sawPage ? this.fingerprints.ofExchange(next) : exchange;
     if (this.seen.get(nextExchange, seatOf(next)) !== undefined) return undefined;
     return this.add(next, nextExchange, source);
   }
@@ -294,7 +393,11 @@ export class RunLedger implements Ledger {
     if (visit.secretDigests !== undefined) this.keepSecrets(visit.secretDigests);
     const bodyKind = body === null ? undefined : typeof body === 'string' ? 'text' : 'bytes';
     this.frontier.add(key, { visit, exchange, body: bodyKind, parent: source.position });
-    this.seen.set(exchange, seatOf(visit), place.yields === true ? key : QUEUED);
+    this.seen.set(
+      exchange,
+      seatOf(visit),
+      place.yields === true ? key : source === this.starts ? QUEUED_START : QUEUED,
+    );
     return place;
   }
 
@@ -305,8 +408,8 @@ export class RunLedger implements Ledger {
   }
 
   /** Takes a visit that yields out of the frontier, if a page offers it in time. */
-  private withdraw(key: FrontierKey, source: Source): boolean {
-    if (source === this.starts || this.frontier.isClaimed(key)) return false;
+  private withdraw(key: FrontierKey): boolean {
+    if (this.frontier.isClaimed(key)) return false;
     this.counters.pending--;
     this.frontier.remove(key);
     this.bodies.delete(key);

@@ -1,11 +1,11 @@
 import { crc32 } from 'node:zlib';
-import type { Cache } from '../model/seams.js';
+import type { Cache, RequestRecord, StoredSnapshot } from '../model/seams.js';
 import type { Snapshot } from '../model/visit.js';
 import { hashOfBody, unpackBody } from './body-codec.js';
 import { headOf, packedBodyOf, packedSnapshot } from './packed-snapshot.js';
 import { Packer } from './packer.js';
 
-export type SnapshotRecord = Omit<Snapshot, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
+export type SnapshotRecord = Omit<StoredSnapshot, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
 
 /** The part of keyv that the cache uses. A read or a write that fails must throw. */
 export interface ByteStore {
@@ -71,30 +71,30 @@ export class PageCache implements Cache {
     return recordIn(key, await this.bytes.get(key));
   }
 
-  async get(run: number, exchange: string): Promise<Snapshot | undefined> {
+  async get(run: number, exchange: string): Promise<StoredSnapshot | undefined> {
     const record = await this.record(run, exchange);
     if (record === undefined) return undefined;
-    const { url, status, headers, declaredCharset, fetchedAt, rendering } = record;
+    const { url, status, headers, declaredCharset, fetchedAt, rendering, request } = record;
     const packed = await this.packedBody(record.bodyHash);
     if (packed === undefined) return undefined;
     const body = unpackBody(packed);
-    return { url, status, headers, declaredCharset, fetchedAt, body, rendering };
+    return { url, status, headers, declaredCharset, fetchedAt, body, rendering, request };
   }
 
   /** As `get`, for a page that another machine will read. */
   async getPacked(run: number, exchange: string): Promise<Snapshot | undefined> {
     const record = await this.record(run, exchange);
     if (record === undefined) return undefined;
-    const { bodyHash: hash, bodyLength: length, ...head } = record;
+    const { bodyHash: hash, bodyLength: length, request: _, ...head } = record;
     const bytes = await this.packedBody(hash);
     return bytes && packedSnapshot(head, { hash, bytes, length });
   }
 
-  async put(run: number, exchange: string, snapshot: Snapshot): Promise<void> {
+  async put(run: number, exchange: string, snapshot: Snapshot, request?: RequestRecord): Promise<void> {
     const packed = packedBodyOf(snapshot);
     const { hash, bytes } = packed ?? (await this.packer.pack(snapshot.body));
     const { length } = packed ?? snapshot.body;
-    const record: SnapshotRecord = { bodyHash: hash, bodyLength: length, ...headOf(snapshot) };
+    const record: SnapshotRecord = Object.assign({ bodyHash: hash, bodyLength: length }, headOf(snapshot), { request });
     // A damaged copy is written over, which mends it for every run that shares it.
     const isNew = (await this.packedBody(hash)) === undefined;
     // A record whose body never came counts as missing, so the two need no transaction.

@@ -1,5 +1,6 @@
 import type { Batch } from './batch.js';
-import { AFTER_ALL, type DoneVisit, type SeenState, type Tables } from './tables.js';
+import type { Holder } from './start-requests.js';
+import { AFTER_ALL, type DoneVisit, QUEUED, type SeenState, type Tables } from './tables.js';
 
 /** One run's rows of `seen` and `visits`, with those that the batch holds and the tables don't show yet. */
 export class SeenVisits {
@@ -15,6 +16,12 @@ export class SeenVisits {
 
   get(exchange: string, seat: string): SeenState | undefined {
     return this.newStates.get(exchange)?.get(seat) ?? this.tables.seen.get([this.run, exchange, seat]);
+  }
+
+  holderOf(state: SeenState | undefined): Holder {
+    if (state === undefined) return 'nobody';
+    const isLink = state === QUEUED || (typeof state === 'number' && this.visitAt(state)?.parent !== undefined);
+    return isLink ? 'link' : 'start';
   }
 
   /** In any seat. */

@@ -8,7 +8,7 @@ import type { Ledger } from '../model/seams.js';
 import type { Snapshot } from '../model/visit.js';
 import { Environment } from './environment.js';
 import { pagesElsewhere, storeError } from './errors.js';
-import { LEDGER_FILE, prepareFolder, storeExists } from './format.js';
+import { LEDGER_FILE, prepareFolder, storeExists, upgradeFormat } from './format.js';
 import { RunHistory } from './history.js';
 import { type Placement, RunLedger } from './ledger.js';
 import { CrawlLock, removeLapsedLocks } from './lock.js';
@@ -106,7 +106,15 @@ export class Store {
     return this.runs().filter((run) => run.spider === spider && run.kind === 'crawl');
   }
 
+  /** Names requests as a run did. Each has its first credential. */
+  fingerprintsOf(run: RunRecord): Fingerprints {
+    const history = this.historyOf(run);
+    const isImported = (exchange: string): boolean => history.callbacksOf(exchange).length > 0;
+    return this.fingerprints.withRules(run.dedupe, run.imported === true ? { isImported } : {});
+  }
+
   beginRun(details: RunDetails): RunRecord {
+    this.upgrade();
     return this.ledger.writeNow(() => {
       const [latest = 0] = this.tables.runs.getKeys({ reverse: true, limit: 1 });
       // A prune may have taken the latest, and its number must not come to mean another run.
@@ -120,6 +128,7 @@ export class Store {
 
   updateRun(run: RunRecord, changes: Partial<Omit<RunRecord, 'id'>>): RunRecord {
     const updated = { ...run, ...changes };
+    this.upgrade();
     this.ledger.writeNow(() => this.tables.runs.putSync(run.id, updated));
     return updated;
   }
@@ -155,7 +164,7 @@ export class Store {
   }
 
   ledgerOf(run: RunRecord, place: Placement): Ledger {
-    const { ledger: environment, tables, fingerprints } = this;
+    const { ledger: environment, tables } = this;
     const folder = this.workFolderOf(run);
     this.checkPagesOf(run);
     try {
@@ -164,7 +173,9 @@ export class Store {
       throw storeError(this.folder, error);
     }
     const mayResume = run.kind === 'crawl';
-    return new RunLedger({ environment, tables, fingerprints, run: run.id, folder, place, mayResume });
+    const crawl = run.replays === null ? undefined : tables.runs.get(run.replays);
+    const [fingerprints, replayed] = [this.fingerprintsOf(crawl ?? run), crawl && this.historyOf(crawl)];
+    return new RunLedger({ environment, tables, fingerprints, replayed, run: run.id, folder, place, mayResume });
   }
 
   /** Adds visits that were made elsewhere. Gives how many of them the run did not have yet. */
@@ -210,6 +221,14 @@ export class Store {
     for (const { id, secretDigests = [] } of this.runs()) {
       addSecrets(secretDigests);
       addSecrets(Array.from(savedNotes(this.tables.notes, id, SECRETS), ([digest]) => digest));
+    }
+  }
+
+  private upgrade(): void {
+    try {
+      upgradeFormat(this.folder);
+    } catch (error) {
+      throw storeError(this.folder, error);
     }
   }
 

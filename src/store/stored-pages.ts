@@ -1,3 +1,4 @@
+import { onlyLooked } from '../model/hop.js';
 import type { SnapshotRecord } from './page-cache.js';
 import type { Store } from './store.js';
 import type { DoneVisit, RunRecord } from './tables.js';
@@ -11,6 +12,8 @@ export interface StoredPage {
   readonly wasAccepted: boolean;
   /** The exchange of a plain request for it, if a gate made it take another. */
   readonly page: string | undefined;
+  /** What its request's headers add to its name. */
+  readonly variant: string | undefined;
   readonly record: SnapshotRecord;
 }
 
@@ -39,17 +42,15 @@ export function runsWithPagesOf(store: Store, crawl: RunRecord): RunRecord[] {
 export function* exchangesOf(store: Store, run: RunRecord): Iterable<Exchange> {
   const history = store.historyOf(run);
   for (const visit of history.visits()) {
-    const { url, exchange, position, seat, login } = visit;
-    if (seat !== undefined) continue;
-    const visits = history.callbacksOf(exchange).flatMap((callback) => {
-      const other = callback === visit.callback ? visit : history.visitOf(exchange, callback);
-      return typeof other === 'object' ? [other] : [];
-    });
-    if (visits.some((other) => other.position < position)) continue;
+    const { url, exchange, position, login, variant } = visit;
+    if (onlyLooked(visit)) continue;
+    const visits = history.visitsOf(exchange, visit);
+    if (!visits.includes(visit) || visits.some((other) => other.position < position)) continue;
     yield {
       run,
       url,
       login,
+      variant,
       exchange,
       callbacks: visits.map(({ callback }) => callback).filter((callback) => callback !== ''),
       page: visits.find(({ page }) => page !== undefined)?.page,

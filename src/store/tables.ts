@@ -1,5 +1,6 @@
 /** The tables of `ledger.mdb`. docs/store.md describes them. */
 import type { Database } from 'lmdb';
+import type { DedupeRules } from '../model/dedupe-rules.js';
 import type { Failure } from '../model/request.js';
 import type { Outcome, Visit } from '../model/visit.js';
 import type { Environment } from './environment.js';
@@ -16,6 +17,8 @@ export interface RunRecord {
   readonly imported?: boolean;
   /** Its pages are in the keyv store of the `pageStore` setting. */
   readonly hasPagesOutside?: boolean;
+  /** How it names its requests. A run of format 1, and a reparse of one, has none. */
+  readonly dedupe?: DedupeRules;
   /** The spider's `key`. */
   readonly key?: string;
   /** The `-a` values, but for those that look like secrets. */
@@ -80,6 +83,8 @@ export interface QueuedVisit {
 /** A visit's position once it is committed, and until then `QUEUED`, or its key if a later offer may replace it. */
 export type SeenState = number | FrontierKey;
 export const QUEUED = -1;
+/** In place of `QUEUED`, for a start request. */
+export const QUEUED_START = -2;
 
 export interface DoneVisit {
   readonly url: string;
@@ -88,6 +93,11 @@ export interface DoneVisit {
   readonly login?: Visit['login'];
   readonly render?: Visit['render'];
   readonly referrerPolicy?: Outcome['referrerPolicy'];
+  readonly dataKey?: string;
+  /** What its headers add to its exchange. */
+  readonly variant?: string;
+  /** It led to the same request, made for its callback alone. */
+  readonly askedAgain?: boolean;
   /** If it is not the callback. */
   readonly seat?: string;
   /** The exchange of a plain request for its page, if it took another to get it. */
@@ -119,6 +129,8 @@ export interface Counters {
   /** The next commit's position. */
   commits: number;
   pending: number;
+  /** How many start requests have been offered. */
+  starts?: number;
 }
 
 export interface Tables {

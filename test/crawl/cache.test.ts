@@ -17,7 +17,7 @@ describe('the cache', () => {
   ])('asks by %s whether a page changed, and keeps it for the new run', async (validator, condition, value) => {
     const host = await site({
       '/': (response, nth, { headers }) => {
-        if (nth < 4 && headers[condition] === value) return void response.writeHead(304).end();
+        if (nth < 4 && headers[condition] === value) return void response.writeHead(304, { [validator]: value }).end();
         response.setHeader(validator, value);
         return `<p>${nth}`;
       },

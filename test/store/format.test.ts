@@ -79,6 +79,17 @@ describe('a store of format 1', () => {
     expect(stderr).toContain('No changes');
   });
 
+  it('keeps its number while it is read, and becomes format 2 when a run is written', async () => {
+    const { folder, dataDir } = copyOfStore();
+    const formatAfter = async (...args) => {
+      expect(await weir(folder, args)).toMatchObject({ status: 0 });
+      return readFileSync(join(dataDir, 'format'), 'utf8');
+    };
+    for (const args of [['runs'], ['diff', '1', '2'], ['cache', 'export', 'b.warc']])
+      expect(await formatAfter(...args)).toBe('1\n');
+    expect(await formatAfter('reparse', 'shop', '--run', '1')).toBe('2\n');
+  });
+
   it.each(['pages.mdb', 'ledger.mdb'])('is refused untouched if %s is cut short', async (name) => {
     const { folder, dataDir } = copyOfStore();
     const file = join(dataDir, name);
@@ -109,9 +120,9 @@ describe('a store of format 1', () => {
 
 it('leaves a store of a newer format untouched', async () => {
   const { folder, dataDir } = copyOfStore();
-  writeFileSync(join(dataDir, 'format'), '2\n');
+  writeFileSync(join(dataDir, 'format'), '3\n');
   const before = stateOf(dataDir);
-  const refusal = /has format 2, and this weir reads format 1/;
+  const refusal = /has format 3, and this weir reads formats up to 2/;
   expect(() => new Store(dataDir)).toThrow(refusal);
   await expect(prune(dataDir, null, (runs) => runs)).rejects.toThrow(refusal);
   for (const args of [

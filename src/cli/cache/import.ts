@@ -50,11 +50,12 @@ export async function importPages(argv: ImportArguments): Promise<void> {
   const store = new Store(settings.dataDir, settings.pageStore);
   try {
     let [title, leftOut] = ['', 0];
-    const importer = new Importer(store, spider, settings.maxBytes, (page: LeftOut) => {
+    const onLeftOut = (page: LeftOut): void => {
       say(`Left out ${page.url || 'a page'} (${title}, ${where(page)}): ${page.reason}.`);
       leftOut++;
       if (page.isDamage) process.exitCode = 1;
-    });
+    };
+    const importer = new Importer(store, spider, settings.maxBytes, onLeftOut, settings);
     for (const file of files) {
       title = file === '-' ? 'standard input' : file;
       await importer.read(file === '-' ? process.stdin : createReadStream(file)).catch((error: unknown) => {

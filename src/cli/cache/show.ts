@@ -22,7 +22,7 @@ export interface ShowArguments extends RunArguments {
 
 /** The plain GET first. The answers to forms, and URLs with a password or a mask, are found only by a walk. */
 function* exchangesAt(store: Store, run: RunRecord, url: string): Iterable<string> {
-  yield store.fingerprints.ofExchange({ method: 'GET', url, body: null });
+  yield store.fingerprintsOf(run).ofExchange({ method: 'GET', url, body: null });
   const wanted = canonicalUrl(stripUserInfo(url));
   const spell = wanted.includes(MASK) ? maskSecrets : stripUserInfo;
   const found = [];

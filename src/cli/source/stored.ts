@@ -1,7 +1,8 @@
 /** Finds a URL among the pages that crawls have kept. */
 import { detoursFrom } from '../../crawl/chains.js';
-import { recordedJudge } from '../../crawl/judges.js';
+import { knownTo, recordedJudge } from '../../crawl/judges.js';
 import { locationOf, redirected } from '../../crawl/redirects.js';
+import type { Fingerprints } from '../../model/fingerprint.js';
 import { readRender, type Render } from '../../model/render.js';
 import { isSuccess } from '../../model/statuses.js';
 import { canonicalUrl } from '../../model/urls.js';
@@ -19,21 +20,25 @@ export interface StoredPage {
   readonly responses: Snapshot[];
 }
 
-export interface Wanted extends Pick<Visit, 'url' | 'render'> {
+export interface Wanted extends Pick<Visit, 'url' | 'render' | 'variant'> {
   /** What the user said of rendering, where `render` may be only the spider's default. */
   readonly asked: Render | undefined;
 }
 
-function visitFor({ url, render }: Wanted): Visit {
-  return { url, render, method: 'GET', headers: {}, body: null, callback: 'parse', depth: 0 };
+function visitFor({ url, render, variant }: Wanted): Visit {
+  return { url, render, variant, method: 'GET', headers: {}, body: null, callback: 'parse', depth: 0 };
 }
 
 /** Gives nothing unless the crawl kept every step. */
 async function followed(store: Store, crawl: RunRecord, first: Visit, settings: Settings): Promise<Snapshot[]> {
   const responses: Snapshot[] = [];
-  const judge = recordedJudge([store.historyOf(crawl)], store.fingerprints, (_, next) => next);
-  for (let visit = store.fingerprints.withLogin(first); ;) {
-    const exchange = store.fingerprints.ofExchange(visit);
+  const [history, fingerprints] = [store.historyOf(crawl), store.fingerprintsOf(crawl)];
+  const judge = recordedJudge([history], fingerprints, (_, next) => next);
+  for (let visit = fingerprints.withLogin(first); ;) {
+    // A redirect to another origin leaves most headers behind.
+    if (visit.chain !== undefined && visit.variant !== undefined && !knownTo(history, fingerprints)(visit))
+      visit = { ...visit, variant: undefined };
+    const exchange = fingerprints.ofExchange(visit);
     const snapshot = await store.cache.get(crawl.id, exchange);
     if (snapshot === undefined) return [];
     responses.push(snapshot);
@@ -67,17 +72,20 @@ async function afterForm(store: Store, crawl: RunRecord, page: Wanted, settings:
   return [];
 }
 
-/** A crawl may have rendered a page by a rule or a request's own option, which only its visits tell. */
-function otherWaysTo(page: Wanted, history: RunHistory): Wanted[] {
+/** A crawl may have asked for a page with headers, or rendered it by a rule or an option, which only its visits tell. */
+function otherWaysTo(page: Wanted, history: RunHistory, { normalize }: Fingerprints): Wanted[] {
   const { url, asked } = page;
-  if (asked === false || readRender(asked)?.waitFor !== undefined) return [];
-  const wanted = canonicalUrl(url);
-  const ways = new Map<string | undefined, Wanted>();
-  for (const { url: visited, render } of history.visits()) {
-    const isAllowed = asked === undefined || render !== undefined;
-    if (isAllowed && canonicalUrl(visited) === wanted) ways.set(JSON.stringify(render), { url, asked, render });
+  const isExact = asked === false || readRender(asked)?.waitFor !== undefined;
+  const wanted = normalize(url);
+  const ways = new Map<string, Wanted>();
+  for (const { url: visited, render, variant } of history.visits()) {
+    const isAllowed = isExact
+      ? JSON.stringify(render) === JSON.stringify(page.render)
+      : asked === undefined || render !== undefined;
+    if (isAllowed && normalize(visited) === wanted)
+      ways.set(JSON.stringify([render, variant]), { url, asked, render, variant });
   }
-  ways.delete(JSON.stringify(page.render));
+  ways.delete(JSON.stringify([page.render, undefined]));
   return [...ways.values()];
 }
 
@@ -96,7 +104,7 @@ async function directOrAfterForm(
 async function inAnyWay(store: Store, crawl: RunRecord, page: Wanted, settings: Settings): Promise<Snapshot[]> {
   const responses = await directOrAfterForm(store, crawl, page, settings);
   if (responses.length > 0) return responses;
-  for (const way of otherWaysTo(page, store.historyOf(crawl))) {
+  for (const way of otherWaysTo(page, store.historyOf(crawl), store.fingerprintsOf(crawl))) {
     const others = await directOrAfterForm(store, crawl, way, settings);
     if (others.length > 0) return others;
   }

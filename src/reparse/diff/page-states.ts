@@ -1,4 +1,5 @@
 /** Did the site change, or the code? */
+import { onlyLooked } from '../../model/hop.js';
 import type { RunHistory } from '../../store/history.js';
 import type { SnapshotRecord } from '../../store/page-cache.js';
 import type { Store } from '../../store/store.js';
@@ -65,7 +66,7 @@ export class PageStates {
     if (own !== 'same' || this.before.sources[0] === this.after.sources[0]) return own;
     // A redirect passes on the data of the page before it.
     let parent = run.history.visitAt(visit.parent ?? -1);
-    while (parent !== undefined && (parent.redirects === true || parent.seat !== undefined))
+    while (parent !== undefined && (parent.redirects === true || onlyLooked(parent)))
       parent = run.history.visitAt(parent.parent ?? -1);
     return parent !== undefined && (await this.compare(parent)) === 'differed' ? 'parentDiffered' : 'same';
   }
