@@ -63,10 +63,7 @@ export class WholeFile {
   private async draft(feed: Feed, remarks: Remarks, old: Stats | undefined): Promise<Delivery> {
     const { target } = this;
     const { mode } = this.resumption;
-    const document = await target.format.open(
-      mode === 'append' ? contentOf(target) : NO_CONTENT,
-      this.resumption.delivered > 0,
-    );
+    const document = await target.format.open(mode === 'append' ? contentOf(target) : NO_CONTENT);
     // A file that was deleted or emptied during the run has lost the earlier attempts' items too.
     const delivered = document.records === 0 ? 0 : this.resumption.delivered;
     let added = 0;
@@ -77,11 +74,12 @@ export class WholeFile {
         yield batch;
       }
     };
+    const all = delivered > 0 ? () => feed.batches(0) : undefined;
     const hash = createHash('sha256');
     const draft = await open(this.receipts.draftPath, 'wx', old === undefined ? 0o666 : 0o600);
     try {
       if (old !== undefined) await inherit(draft, old);
-      for await (const bytes of bytesFor(target, document.write(batches, remarks))) {
+      for await (const bytes of bytesFor(target, document.write(batches, remarks, all))) {
         hash.update(bytes);
         await draft.writeFile(bytes);
       }

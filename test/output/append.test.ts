@@ -136,10 +136,10 @@ it.each([
   expect(run.text('a.csv')).toBe(old);
 });
 
-it("adds other fields to the run's own CSV file after a pause", async () => {
-  const run = await new Run().attempt({ append: ['a.csv'] }, [{ a: 'x' }], 'paused');
+it.each(['', 'Price list,Spring\na,z\n'])('adds other fields after a pause to a CSV file that held %j', async (old) => {
+  const run = await new Run(scratchFolder({ 'a.csv': old })).attempt({ append: ['a.csv'] }, [{ a: 'x' }], 'paused');
   await run.attempt({ append: ['a.csv'] }, [{ b: 'y' }]);
-  expect(run.text('a.csv')).toBe('a,b\nx,\n,y\n');
+  expect(run.text('a.csv')).toBe(old === '' ? 'a,b\nx,\n,y\n' : 'Price list,Spring\na,z,b\nx,,\n,,y\n');
 });
 
 describe('reads old content the same wherever its chunks end', () => {

@@ -45,7 +45,7 @@ const VOCABULARIES: ReadonlyMap<string, Vocabulary> = new Map([
 ]);
 const SLASH = 0x2f;
 /** Some sites list further sitemaps in a `<urlset>`, as if they were pages. */
-const SITEMAP_PATH = /^[^?]*?\/\/[^/?]*(?=\/[^?]*\.(?:xml|xml\.gz)(?:\?|$))\/[^?]*sitemap/i;
+const SITEMAP_PATH = /^\w+:\/\/[^/?]*(?=\/[^?]*\.(?:xml|xml\.gz)(?:\?|$))\/[^?]*sitemap/i;
 const SITEMAP_ROOT = /^(?:\s|<\?[^>]*>|<!--(?:[^-]|-(?!->))*-->)*<(?:[\w.-]+:)?(?:urlset|sitemapindex)[\s/>]/i;
 const SNIFFED_BYTES = 2048;
 

@@ -90,8 +90,8 @@ export function guessHeader(sample: string, preferred: string): HeaderPlace & { 
   return { delimiter, index: first.index, mayBeTitle };
 }
 
-/** The row near the top that names the most fields. `isOwn` says that the run has written to the file before. */
-export function findHeader(sample: string, guess: HeaderPlace, fields: readonly string[], isOwn: boolean): HeaderPlace {
+/** The row near the top that names the most fields. */
+export function findHeader(sample: string, guess: HeaderPlace, fields: readonly string[]): HeaderPlace {
   const rows = filledRows(sample, guess.delimiter).map(({ row }) => row);
   if (rows.length === 0) return guess;
   const countNamed = ({ cells }: Row): number => matchColumns(cells.map(unquoted), fields, true).size;
@@ -110,7 +110,7 @@ export function findHeader(sample: string, guess: HeaderPlace, fields: readonly 
         looksLikeHeader(splitRows(sample, delimiter, true).rows.slice(index)));
     if (isBetter) [header, most] = [candidate, named];
   }
-  if (most > 0 || isOwn || isFirstClear) return header;
+  if (most > 0 || isFirstClear) return header;
   const some = fields.slice(0, 3).map((field) => JSON.stringify(field.slice(0, 60)));
   throw new Unfit(
     `its first row, ${JSON.stringify(rows[0].text.slice(0, 60))}, names none of the items' fields, such as ` +

@@ -22,13 +22,6 @@ export interface Table {
   rows(): AsyncIterable<readonly Row[]>;
 }
 
-/** What is to be appended. */
-export interface Addition {
-  readonly fields: readonly string[];
-  /** The run has written to the file before. */
-  readonly isResumed: boolean;
-}
-
 const SAMPLE_LENGTH = 256 * 1024;
 /** Before three digits, the mark may as well separate thousands, so it shows nothing. */
 const DECIMAL = /^"?-?\d[\d.,]*([.,])(?:\d{1,2}|\d{4,})"?$/;
@@ -86,15 +79,14 @@ async function readIn(
   encoding: string,
   hasBom: boolean,
   settings: OutputSettings,
-  addition?: Addition,
+  fields: readonly string[],
 ): Promise<Table> {
   const texts = (): AsyncIterable<string> => withoutBom(decoded(old, encoding));
   const sample = await sampleOf(texts());
   if (/^\s*(?:\[\s*)?\{\s*"|^\s*<\?xml /.test(sample)) throw new Unfit('it holds JSON or XML, not CSV.');
   const guess = guessHeader(sample, settings.csvDelimiter);
-  const { delimiter, index: headerAt } =
-    addition === undefined ? guess : findHeader(sample, guess, addition.fields, addition.isResumed);
-  const isSettled = addition !== undefined || !guess.mayBeTitle;
+  const { delimiter, index: headerAt } = fields.length === 0 ? guess : findHeader(sample, guess, fields);
+  const isSettled = fields.length > 0 || !guess.mayBeTitle;
   const rows = (): AsyncIterable<Row[]> => rowsOf(texts(), delimiter);
   const survey = new ColumnSurvey();
   let header: Row | undefined;
@@ -131,13 +123,18 @@ async function readIn(
   };
 }
 
-export async function readTable(old: Content, settings: OutputSettings, addition?: Addition): Promise<Table> {
+/** `fields` are those of the items to append, once they are known. They show which row is the header. */
+export async function readTable(
+  old: Content,
+  settings: OutputSettings,
+  fields: readonly string[] = [],
+): Promise<Table> {
   const { encoding, hasBom } = await sniffEncoding(old);
   try {
-    return await readIn(old, encoding, hasBom, settings, addition);
+    return await readIn(old, encoding, hasBom, settings, fields);
   } catch (error) {
     if (!(error instanceof Undecodable) || encoding !== 'utf-8' || hasBom) throw error;
-    if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, false, settings, addition);
+    if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, false, settings, fields);
     // A wrong guess would garble the old rows or the new ones, and a few names are too little to guess from.
     throw new Unfit(
       'it is in a legacy encoding, not UTF-8. Save it as "CSV UTF-8", or name its encoding, as in ' +

@@ -46,19 +46,20 @@ function encoded(text: string, encoding: string): string | Buffer {
 export class Csv implements Format {
   constructor(private readonly settings: OutputSettings) {}
 
-  async open(old: Content, isResumed: boolean = false): Promise<Document> {
+  async open(old: Content): Promise<Document> {
     const { records } = await readTable(old, this.settings);
-    return { records, write: (batches, remarks) => this.write(old, isResumed, batches, remarks) };
+    return { records, write: (batches, remarks, all) => this.write(old, batches, remarks, all) };
   }
 
   private async *write(
     old: Content,
-    isResumed: boolean,
     batches: Batches,
     remarks: Remarks,
+    all?: Batches,
   ): AsyncGenerator<string | Buffer> {
     const fields = await fieldNamesOf(batches);
-    const table = await readTable(old, this.settings, fields.length === 0 ? undefined : { fields, isResumed });
+    // The items since a pause may share no field with the header that the earlier ones were given.
+    const table = await readTable(old, this.settings, all === undefined ? fields : await fieldNamesOf(all));
     const isLegacy = !table.encoding.startsWith('utf-');
     if (isLegacy) remarks.onFile(`it was converted from ${table.encoding} to UTF-8, with a byte order mark`);
     if (table.hasBom || isLegacy || this.settings.csvBom) yield encoded(BOM, table.encoding);

@@ -11,9 +11,7 @@ export const SOLE_FIELD = 'value';
 const MAX_COLUMNS = 16_384;
 
 export function tooManyColumns(problem: string): RangeError {
-  return new RangeError(
-    `${problem}. No item is lost: run the command again with a .jsonl file, or nest the fields whose names vary in one`,
-  );
+  return new RangeError(`${problem}. Name a .jsonl file instead, or nest the fields whose names vary in one field`);
 }
 
 export function checkColumnCount(count: number, format: string): void {

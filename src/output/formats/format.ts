@@ -12,15 +12,15 @@ export const NO_CONTENT: Content = () => [];
 export interface Document {
   /** How many items it holds already. */
   readonly records: number;
-  /** The old content with the items added. Strings stand for their UTF-8. */
-  write(batches: Batches, remarks: Remarks): AsyncIterable<string | Uint8Array>;
+  /** The old content with the items added. Strings stand for their UTF-8. On a resume, `all` has the run's earlier items too. */
+  write(batches: Batches, remarks: Remarks, all?: Batches): AsyncIterable<string | Uint8Array>;
 }
 
 export interface Format {
   /** Set if a file can't be added to, so that a resumed run writes its own file again from the start. */
   readonly isSealed?: true;
-  /** Throws `Unfit` if adding items to the content would not give a valid file. `isResumed` says that it holds some of the run's. */
-  open(old: Content, isResumed?: boolean): Promise<Document>;
+  /** Throws `Unfit` if adding items to the content would not give a valid file. */
+  open(old: Content): Promise<Document>;
 }
 
 /** Its message completes "Can't append to FILE: ...". */
