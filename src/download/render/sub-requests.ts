@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import PQueue from 'p-queue';
 import type { HttpRequest } from '../../model/request.js';
 import { isTransient } from '../../model/statuses.js';
+import { startTimeout } from '../../model/timeouts.js';
 import { hostnameOf, hostOf, originOf } from '../../model/urls.js';
 import { headerOf, isIdempotent, type Order, type Rendering, type Snapshot } from '../../model/visit.js';
 import { siteOf } from '../cookies.js';
@@ -137,12 +138,13 @@ export class SubRequests {
     const named = this.parts.named && hostnameOf(url) === hostnameOf(page.url);
     // Another site's tracker that never answers must not cost the page.
     const patienceMs = Math.ceil(settings.timeoutMs / 2);
-    const patience = this.isOnSite(url) ? [] : [AbortSignal.timeout(patienceMs)];
-    const signal = AbortSignal.any([this.parts.signal, withdrawn, ...patience]);
+    const patience = new AbortController();
+    const cancel = this.isOnSite(url) ? undefined : startTimeout(patienceMs, () => patience.abort());
+    const signal = AbortSignal.any([this.parts.signal, withdrawn, patience.signal]);
     const send = (): Promise<Snapshot> => downloader.fetch({ url, method, headers, body }, { named, signal });
     const sendOrMend = (): Promise<Snapshot> =>
       send().catch((error: unknown) => {
-        if (patience.at(0)?.aborted) throw faultOf('timeout', `no answer in ${patienceMs} ms (half of timeoutMs)`);
+        if (patience.signal.aborted) throw faultOf('timeout', `no answer in ${patienceMs} ms (half of timeoutMs)`);
         // A server may close an idle connection just as it is used, or refuse a stream.
         const fault = error instanceof DownloadError ? error.fault : undefined;
         if (fault?.code === 'reset' && (isRead(request) || !fault.sent)) return send();
@@ -150,7 +152,7 @@ export class SubRequests {
       });
     const queue = this.byHost.get(hostOf(url)) ?? new PQueue({ concurrency: MOST_PER_HOST });
     this.byHost.set(hostOf(url), queue);
-    return queue.add(() => this.all.add(sendOrMend));
+    return queue.add(() => this.all.add(sendOrMend)).finally(cancel);
   }
 
   private judge(request: HttpRequest, result: Result): void {
