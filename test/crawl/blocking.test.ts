@@ -13,7 +13,7 @@ it("doesn't time out a request because a callback blocked the event loop meanwhi
     '/post': () => (onPosted(), unblocked.then(() => sleep(1)).then(() => '')),
   });
   const { paths, failures } = await project({
-    start: () => [new Request(`${origin}/slow`), new Request(`${origin}/post`, { body: 'a' })],
+    start: () => [new Request(`${origin}/slow`), new Request(`${origin}/post`, { method: 'POST' })],
     *parse(page) {
       if (page.url.endsWith('slow')) onUnblocked(block(2200));
       yield { path: new URL(page.url).pathname };
