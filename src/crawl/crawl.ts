@@ -123,7 +123,7 @@ async function crawlInto(
   });
   const { wire } = fetcher;
   for (const hostname of scope.hostnames) wire.name(hostname);
-  const runner = new InlineRunner(loaded, settings);
+  const runner = new InlineRunner(loaded, settings, { written: () => ledger.written() });
   const fetch: Fetcher = (claim, turn) => {
     remote?.expect(claim.visit, turn);
     return fetcher.fetch(claim, turn);
