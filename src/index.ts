@@ -2,6 +2,11 @@ export { accept, type AcceptOptions, type Crawl, crawl, CrawlError, type CrawlOp
 export { parseRobots, type Robots } from './crawl/robots/robots.js';
 export type { SitemapEntry } from './crawl/sitemaps/read.js';
 export { type SitemapRule, SitemapSpider } from './crawl/sitemaps/sitemap-spider.js';
+export type { DateOptions } from './document/extract/dates/parse-date.js';
+export type { MarkdownOptions } from './document/extract/markdown/read-markdown.js';
+export type { Price, PriceOptions } from './document/extract/prices/parse-price.js';
+export type { Product } from './document/extract/product/product.js';
+export { parseDate, parsePrice } from './document/extract/values.js';
 export { decode } from './encoding/decode.js';
 export { fixText } from './encoding/repair/fix-text.js';
 export type { EncodingReport } from './encoding/report.js';

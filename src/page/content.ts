@@ -51,6 +51,8 @@ export class Content {
   maxRequests: number = Infinity;
   /** The response's headers, with those of one name kept apart. */
   headerLines: readonly (readonly [name: string, value: string])[] = NO_HEADERS;
+  /** In milliseconds since 1970. */
+  readonly fetchedAt: number;
   private knownSource: Source | undefined;
   private knownUrls: UrlResolver | undefined;
 
@@ -59,7 +61,10 @@ export class Content {
     readonly url: string,
     readonly options: ParseOptions,
     private readonly renderedFrom?: string,
-  ) {}
+  ) {
+    const { fetchedAt = Date.now() } = options;
+    this.fetchedAt = typeof fetchedAt === 'number' ? fetchedAt : new Date(fetchedAt).getTime();
+  }
 
   get decoded(): Decoded {
     const { input } = this;

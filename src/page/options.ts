@@ -1,6 +1,6 @@
-import { isAnyArrayBuffer } from 'node:util/types';
+import { isAnyArrayBuffer, isDate } from 'node:util/types';
 import type { DecodeOptions } from '../encoding/report.js';
-import { describe, FLAG, optionChecker, TEXT, TEXT_OR_NULL } from './arguments.js';
+import { describe, FLAG, type Kind, optionChecker, TEXT, TEXT_OR_NULL } from './arguments.js';
 
 export type PageInput = string | ArrayBufferView | ArrayBufferLike;
 
@@ -13,7 +13,16 @@ export interface ParseOptions extends DecodeOptions {
   readonly fragment?: boolean | string;
   /** A CSS selector. Only the elements that match are kept, with all that is inside them. */
   readonly only?: string;
+  /** When the page was downloaded, which dates such as "3 days ago" count from. By default, the present. */
+  readonly fetchedAt?: Date | number | string;
 }
+
+export const INSTANT: Kind = {
+  expected: 'a Date, a number of milliseconds or an ISO 8601 string',
+  accepts: (value) =>
+    (isDate(value) || typeof value === 'number' || (typeof value === 'string' && /^\d{4}-\d\d-\d\d/.test(value))) &&
+    !Number.isNaN(new Date(value).getTime()),
+};
 
 export const checkParseOptions = optionChecker<ParseOptions>('parse()', {
   url: {
@@ -30,6 +39,7 @@ export const checkParseOptions = optionChecker<ParseOptions>('parse()', {
     accepts: (value) => typeof value === 'boolean' || (typeof value === 'string' && /^[a-z][^\s/>]*$/i.test(value)),
   },
   only: TEXT,
+  fetchedAt: INSTANT,
 });
 
 export function textOrBytesOf(input: PageInput): string | Uint8Array {

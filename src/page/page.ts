@@ -1,4 +1,6 @@
 import { inspect, type InspectOptions } from 'node:util';
+import { extractors } from '../document/extract/lazy.js';
+import type { Product } from '../document/extract/product/product.js';
 import { checkDecodeOptions } from '../encoding/decode.js';
 import type { EncodingReport } from '../encoding/report.js';
 import { type EncodingWarning, encodingWarningOf } from '../encoding/warning.js';
@@ -48,6 +50,11 @@ export class Page extends Queryable {
     this.headers = response?.headers ?? (typeof contentType === 'string' ? { 'content-type': contentType } : {});
     this.#content = new Content(input, this.url, options, response?.renderedFrom);
     if (response?.headerLines !== undefined) this.#content.headerLines = response.headerLines;
+  }
+
+  /** When the response was downloaded. It is stored with the page, so a reparse sees the same time. */
+  get fetchedAt(): Date {
+    return new Date(this.#content.fetchedAt);
   }
 
   /** The raw bytes. */
@@ -116,6 +123,16 @@ export class Page extends Queryable {
   /** What Next.js put in `<script id="__NEXT_DATA__">`, or `null` if there is none. */
   nextData<Value = unknown>(): Value | null {
     return readNextData(this.#content) as Value | null;
+  }
+
+  /** The data in the page's scripts, by the name of its variable or the id of its element. No script is run. */
+  appData<Data = Record<string, unknown>>(): Data {
+    return extractors().readAppData(this.#content) as Data;
+  }
+
+  /** The product that the page is about, from its JSON-LD, microdata and Open Graph tags, or `null` if there is none. */
+  product(): Product | null {
+    return extractors().readProduct(this);
   }
 
   metadata(): Metadata {

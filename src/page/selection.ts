@@ -1,7 +1,9 @@
 import { inspect, type InspectOptions } from 'node:util';
 import { closestCss, matchesCss, selectCss, selectFirstCss } from '../css/select.js';
+import type { DateOptions } from '../document/extract/dates/parse-date.js';
 import { extractors } from '../document/extract/lazy.js';
 import type { MarkdownOptions } from '../document/extract/markdown/read-markdown.js';
+import type { Price, PriceOptions } from '../document/extract/prices/parse-price.js';
 import { innerHtml, outerHtml } from '../html/serializer.js';
 import { WeirError } from '../model/errors.js';
 import { Name } from '../tree/known-names.js';
@@ -142,8 +144,21 @@ export abstract class Queryable {
   }
 }
 
+/** What a query found, as opposed to a whole page. Of a list, these read the first result that isn't blank. */
+abstract class Results extends Queryable {
+  /** The price, read in the page's language. Cents may be in an element of their own, as in `19<sup>99</sup>`. */
+  price(options: PriceOptions = {}): Price | null {
+    return extractors().selectedPrice(this.tree, this.found, options);
+  }
+
+  /** The date in ISO 8601, from `datetime` or else the text, by the page's language and its `fetchedAt`. */
+  date(options: DateOptions = {}): string | null {
+    return extractors().selectedDate(this.tree, this.found, options);
+  }
+}
+
 /** One result of a query. */
-export class Selection extends Queryable {
+export class Selection extends Results {
   /** @internal */
   declare readonly tree: Tree;
   /** @internal */
@@ -232,7 +247,7 @@ export class Selection extends Queryable {
 }
 
 /** The results of a query, in document order. */
-export class SelectionList extends Queryable implements Iterable<Selection> {
+export class SelectionList extends Results implements Iterable<Selection> {
   /** @internal */
   declare readonly tree: Tree;
   /** @internal */

@@ -23,15 +23,18 @@ import { Call, CallbackTimeoutError, watched } from './watchdog.js';
 
 const MAX_REFRESH_SECONDS = 5;
 
-export function pageOf({ url, status, headers: pairs, body, rendering }: Snapshot, settings: Settings): Page {
+export function pageOf(
+  { url, status, headers: pairs, body, rendering, fetchedAt }: Snapshot,
+  settings: Settings,
+): Page {
   const joined = new Map<string, string>();
   for (const [name, value] of pairs) joined.set(name, joined.has(name) ? `${joined.get(name)}, ${value}` : value);
   const contentType = joined.get('content-type');
   // The settings on encodings applied to the bytes that the browser was given.
   const options =
     rendering === undefined
-      ? { url, contentType, ...decodeOptionsFor(settings, url) }
-      : { url: rendering.movedTo ?? url, contentType, scripting: true };
+      ? { url, contentType, fetchedAt, ...decodeOptionsFor(settings, url) }
+      : { url: rendering.movedTo ?? url, contentType, fetchedAt, scripting: true };
   return new Page(body, options, {
     status,
     headers: Object.fromEntries(joined),

@@ -1,5 +1,5 @@
-import { isDate } from 'node:util/types';
-import { type Kind, optionChecker, wrongType } from '../../../page/arguments.js';
+import { optionChecker, wrongType } from '../../../page/arguments.js';
+import { INSTANT } from '../../../page/options.js';
 import { knownLocale, languageOf, LOCALE } from '../locales.js';
 import { DAY } from './calendars.js';
 import { lowerCased, unaccented } from './folding.js';
@@ -22,12 +22,6 @@ interface Context extends DateContext {
   readonly zone: Zone | undefined;
 }
 
-export const INSTANT: Kind = {
-  expected: 'a Date, a number of milliseconds or an ISO 8601 string',
-  accepts: (value) =>
-    (isDate(value) || typeof value === 'number' || (typeof value === 'string' && /^\d{4}-\d\d-\d\d/.test(value))) &&
-    !Number.isNaN(new Date(value).getTime()),
-};
 export const DATE_OPTIONS = { locale: LOCALE, now: INSTANT, timeZone: TIME_ZONE };
 const checkOptions = optionChecker<DateOptions>('parseDate()', DATE_OPTIONS);
 
