@@ -1,5 +1,6 @@
 import { createHmac, hash } from 'node:crypto';
 import { compileNames, type DedupeRules, withoutParams } from './dedupe-rules.js';
+import { maskSecrets, maskWithTag } from './masking.js';
 import { RecentMap } from './recent-map.js';
 import { isCredentialHeader, isHarmlessHeader } from './secret-names.js';
 import { canonicalUrl, originOf, splitUserInfo } from './urls.js';
@@ -74,6 +75,15 @@ export class Fingerprints {
 
   /** Names an HTTP exchange. A redirect back to a URL that it came through is another exchange. */
   ofExchange(visit: Named, variant: string | undefined = this.variantOf(visit)): string {
+    const exchange = this.ofSpelling(visit, variant);
+    const has = this.context?.isImported;
+    if (has === undefined || maskSecrets(visit.url) === visit.url || has(exchange)) return exchange;
+    // An archive that weir has written has the page under its masked URL.
+    const masked = [maskWithTag(visit.url), maskSecrets(visit.url)];
+    return masked.map((url) => this.ofSpelling({ ...visit, url }, variant)).find(has) ?? exchange;
+  }
+
+  private ofSpelling(visit: Named, variant: string | undefined): string {
     const own = visit.hop?.own === undefined ? '' : ` ${visit.hop.own}`;
     const returns = returnsOf(visit, this.normalize);
     return digestOf(`${this.requestOf(visit)} ${returns}${renderingOf(visit)}${own}${variant ? `\n${variant}` : ''}`);

@@ -125,10 +125,10 @@ export function maskSecrets(text: string): string {
   return result.replaceAll(WORD, (word) => (known.has(secretDigest('', decoded(word))) ? masked(word) : word));
 }
 
-/** For URLs that differ only in what is masked: the first `***` is followed by a hash of the whole URL. */
+/** For URLs that differ only in what is masked: each `***` is followed by a hash of the whole URL. */
 export function maskWithTag(url: string): string {
   const tag = hash('sha256', canonicalUrl(stripUserInfo(url)), 'base64url').slice(0, TAG_LENGTH);
-  return maskSecrets(url).replace(MASK, MASK + tag);
+  return maskSecrets(url).replaceAll(MASK, MASK + tag);
 }
 
 /** A copy of plain data, with each of its strings masked. */
