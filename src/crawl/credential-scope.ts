@@ -1,11 +1,15 @@
 import { endpointOf } from '../download/connect/addresses.js';
 import { HostList } from '../download/connect/host-list.js';
 import { digestOf } from '../model/fingerprint.js';
+import { RecentMap } from '../model/recent-map.js';
 import type { Ledger, Notes } from '../model/seams.js';
 import { isCredentialHeader } from '../model/secret-names.js';
 import { hostnameOf, hostOf, originOf } from '../model/urls.js';
 import type { Order, Visit } from '../model/visit.js';
 import type { Settings } from '../spider/settings.js';
+import { Postponed } from './turn.js';
+
+const RECENT_ORIGINS = 1024;
 
 type Headers = Visit['headers'];
 
@@ -25,6 +29,7 @@ export class CredentialScope {
   private readonly givenNames: Notes<boolean>;
   /** A digest of each such header's value since the process began, or `null` if the value has varied. */
   private readonly givenValues: Map<string, string | null> = new Map();
+  private readonly foreignValues: RecentMap<string> = new RecentMap(RECENT_ORIGINS);
   private readonly listed: HostList;
   private readonly configured: readonly (readonly [name: string, value: string])[];
   private readonly reported: Set<string> = new Set();
@@ -72,12 +77,12 @@ export class CredentialScope {
    * have it. A middleware that has read the URL, and gives this origin a value of its own, does mean it to.
    */
   filterAdded(url: string, before: Headers, after: Headers, hasReadUrl: boolean): Headers {
-    const added = Object.keys(after).filter((name) => after[name] !== before[name]);
     let headers = after;
-    for (const name of added.filter((each) => isCredentialHeader(each, after[each]))) {
-      const digest = digestOf(after[name]);
+    for (const [name, value] of Object.entries(after)) {
+      if (value === before[name] || !isCredentialHeader(name, value)) continue;
+      const digest = digestOf(value);
       if (this.includes(url)) this.noteGiven(name, digest);
-      else if (!hasReadUrl || this.mayBeGiven(name, digest)) {
+      else if (!hasReadUrl || !this.isOwnValue(url, name, digest)) {
         const { [name]: _, ...rest } = headers;
         headers = Object.hasOwn(before, name) ? { ...rest, [name]: before[name] } : rest;
         this.report(name, 'middleware', url);
@@ -117,9 +122,16 @@ export class CredentialScope {
     this.givenValues.set(name, earlier === undefined || earlier === digest ? digest : null);
   }
 
-  /** A token that gets renewed can't be told from another origin's own. */
-  private mayBeGiven(name: string, digest: string): boolean {
-    return this.givenNames.get(name) === true && (this.givenValues.get(name) ?? digest) === digest;
+  /** A token that gets renewed can't be told from another origin's own, so both must have stayed the same. */
+  private isOwnValue(url: string, name: string, digest: string): boolean {
+    if (this.givenNames.get(name) !== true) return true;
+    if ((this.givenValues.get(name) ?? digest) === digest) return false;
+    const key = `${originOf(url)} ${name}`;
+    const first = this.foreignValues.get(key);
+    if (first !== undefined) return first === digest;
+    // A second try shows whether the middleware makes a new token each time.
+    this.foreignValues.set(key, digest);
+    throw new Postponed();
   }
 
   private report(name: string, source: string, url: string): void {

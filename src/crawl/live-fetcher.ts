@@ -146,7 +146,9 @@ export class LiveFetcher {
 
   private async download(claim: Claim, turn: Turn, earlier: EarlierPage | undefined): Promise<Answer> {
     const { visit, address } = claim;
-    const { method, headers, body } = visit;
+    const { method, body } = visit;
+    const headers = this.wire.withReferer(claim);
+    this.wire.credentials.admit(visit);
     const request = { url: address ?? visit.url, method, headers, body };
     this.robots?.check(request.url);
     const attempt = new Attempt(visit, earlier, this.wire, this.policy, this.vagueHosts);
@@ -190,7 +192,7 @@ export class LiveFetcher {
       // A turn that is held while waiting may be the one that the others need.
       return await watch(
         claim,
-        () => throughMiddleware(loaded, request, exchange),
+        () => throughMiddleware(loaded, request, exchange, this.wire.credentials),
         () => turn.end(),
       );
     } finally {

@@ -1,8 +1,10 @@
 import { isRedirect, resolveLocation } from '../download/location.js';
 import { returnsOf } from '../model/fingerprint.js';
 import type { Chain, RedirectKind } from '../model/hop.js';
+import { buildReferer } from '../model/referrer.js';
 import { isHttpUrl } from '../model/request.js';
 import type { Claim } from '../model/seams.js';
+import { isHarmlessHeader } from '../model/secret-names.js';
 import { isSuccess } from '../model/statuses.js';
 import { originOf } from '../model/urls.js';
 import { FetchError, headerOf, isIdempotent, type Snapshot, type Visit } from '../model/visit.js';
@@ -10,9 +12,6 @@ import { FetchError, headerOf, isIdempotent, type Snapshot, type Visit } from '.
 const MAX_REDIRECTS = 20;
 /** A site may send a client back to a URL once for each cookie that it sets. More than this is a loop. */
 const MAX_RETURNS = 3;
-/** Any header that a spider adds may be a credential, so only these go on to another origin. */
-const HARMLESS_HEADER =
-  /^(?:accept(?:-.*)?|user-agent|content-type|cache-control|pragma|range|dnt|sec-.*|x-requested-with)$/;
 const BODY_HEADER = /^(?:content-.*|origin)$/;
 const PERSONAL = /\b(?:cookie|referer|no-store|no-cache|private)\b|\*/i;
 /** A meta refresh changes a method as this status does. */
@@ -64,11 +63,14 @@ function chainAfter({ visit, exchange }: Asked, answer: Snapshot, askedAt: numbe
   return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last };
 }
 
-/** What a browser tells the page that a meta refresh or a script leads to. A gate may send it back there. */
-function refererOf(from: string, to: string): [name: string, value: string][] {
-  const { origin, pathname, search, protocol } = new URL(from);
-  if (protocol === 'https:' && !to.startsWith(protocol)) return [];
-  return [['referer', originOf(from) === originOf(to) ? origin + pathname + search : `${origin}/`]];
+/**
+ * A meta refresh or a script makes its page the referrer, and a gate may send the request back there. After any other
+ * redirect, a Referer that the request has of its own is cut down as a browser would.
+ */
+function refererAfter({ url: from, headers }: Visit, to: string, isRefresh: boolean): [name: string, value: string][] {
+  const url = isRefresh ? from : originOf(from) === originOf(to) ? undefined : URL.parse(headers.referer ?? '')?.href;
+  const referer = url?.startsWith('http') === true ? buildReferer({ url }, [to]) : undefined;
+  return referer === undefined ? [] : [['referer', referer]];
 }
 
 /** The visit that a redirect or a meta refresh leads to. It passes its host's gate like any other. */
@@ -89,14 +91,14 @@ export function redirected(asked: Asked, url: string, answer: Snapshot, askedAt:
   const becomesGet = status === 303 ? !isRead(visit) : status < 303 && visit.method === 'POST';
   const changesOrigin = originOf(url) !== originOf(visit.url);
   const headers = Object.entries(visit.headers).filter(
-    ([name]) => !(becomesGet && BODY_HEADER.test(name)) && (!changesOrigin || HARMLESS_HEADER.test(name)),
+    ([name]) => !(becomesGet && BODY_HEADER.test(name)) && (!changesOrigin || isHarmlessHeader(name)),
   );
   return {
     ...visit,
     // What a login redirects to is not the page that the run may have seen at that URL before.
     ...(becomesGet ? { method: 'GET', body: null, idempotent: undefined, occasion: exchange } : {}),
     url,
-    headers: Object.fromEntries(isRefresh ? [...headers, ...refererOf(visit.url, url)] : headers),
+    headers: Object.fromEntries([...headers, ...refererAfter(visit, url, isRefresh)]),
     redirectedFrom,
     chain: chainAfter(asked, answer, askedAt),
     hop: {},

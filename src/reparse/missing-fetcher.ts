@@ -6,15 +6,15 @@ import { Postponed } from '../crawl/turn.js';
 import { UNWATCHED } from '../crawl/visitor.js';
 import { Downloader } from '../download/downloader.js';
 import { type Claim, type Ledger, SYSTEM_CLOCK } from '../model/seams.js';
-import { hostnameOf, hostOf } from '../model/urls.js';
+import { hostOf } from '../model/urls.js';
 import { FetchError } from '../model/visit.js';
 import type { Store } from '../store/store.js';
 import type { RunRecord } from '../store/tables.js';
 import { pageSourcesOf } from './runs.js';
 import type { Source } from './task.js';
 
-/** The session, the hosts that the user named, what hosts have asked for, and the unsafe requests that were sent. */
-const INHERITED_NOTES = ['cookies', 'named', 'hosts', 'sent'];
+/** The session, the hosts that the user named and their credentials, what hosts have asked for, and the unsafe requests that were sent. */
+const INHERITED_NOTES = ['cookies', 'named', 'origins', 'credentials', 'hosts', 'sent'];
 
 export interface MissingFetcherParts {
   readonly job: Job;
@@ -85,13 +85,17 @@ export class MissingFetcher {
     this.fetcher.wire.name(hostname);
   }
 
+  nameStart(url: string): void {
+    this.fetcher.wire.nameStart(url);
+  }
+
   hasCookieSince(url: string, time: number): boolean {
     return this.fetcher.wire.hasCookieSince(url, time);
   }
 
   fetch(claim: Claim): Promise<Source> {
     const { url, depth, redirectedFrom } = claim.visit;
-    if (depth === 0 && redirectedFrom === undefined) this.name(hostnameOf(url));
+    if (depth === 0 && redirectedFrom === undefined) this.nameStart(url);
     return new Promise((resolve) => {
       this.asked.set(claim.id, resolve);
       this.scheduler.postpone({ ...claim, lane: hostOf(url) }, 0);

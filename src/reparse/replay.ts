@@ -9,7 +9,6 @@ import { NO_LIMITS } from '../crawl/limits.js';
 import type { Remote } from '../crawl/remote.js';
 import { CHANGED_STATE } from '../crawl/state-keeper.js';
 import { type Ledger, SYSTEM_CLOCK } from '../model/seams.js';
-import { hostnameOf } from '../model/urls.js';
 import type { Visit } from '../model/visit.js';
 import { InlineRunner } from '../runner/inline-runner.js';
 import { describeState, FieldWatch, stateStillIn, stateWarning } from '../runner/thread-fields.js';
@@ -115,7 +114,7 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
     let isEmpty = true;
     const fields = performer.runsAhead ? new FieldWatch(loaded.spider) : undefined;
     for await (const visit of new InlineRunner(loaded, settings).startVisits()) {
-      fetcher?.name(hostnameOf(visit.url));
+      fetcher?.nameStart(visit.url);
       isEmpty = false;
       yield visit;
     }
