@@ -25,7 +25,10 @@ export class GroupCommit {
   /** A callback was left unfinished at a stop, and no change since the last save may be kept. */
   private isSpoilt: boolean = false;
 
-  constructor(private readonly state: SpiderState) {}
+  constructor(
+    private readonly state: SpiderState,
+    private readonly hasMiddleware: boolean,
+  ) {}
 
   /** Whether the saved state includes what the claim's callback did, so that its outcome must be committed. */
   mustCommit(claim: Claim): boolean {
@@ -36,6 +39,7 @@ export class GroupCommit {
   async run<Result>(claim: Claim, isWanted: () => boolean, callback: () => Promise<Result>): Promise<Result> {
     while (this.hold !== undefined) await this.hold.ended;
     if (!isWanted()) throw new Postponed();
+    if (this.hasMiddleware && this.isIdle) this.state.look('other');
     this.running.add(claim);
     let isLeft = false;
     try {
@@ -61,7 +65,7 @@ export class GroupCommit {
     for await (const visit of starts) {
       this.state.look(this.isIdle ? 'start' : 'callback');
       yield visit;
-      this.state.look('callback');
+      this.state.look(this.isIdle ? 'other' : 'callback');
     }
     this.state.look(this.isIdle ? 'start' : 'callback');
     await this.saveWhenIdle();
@@ -69,6 +73,7 @@ export class GroupCommit {
 
   /** Call once the engine has stopped. */
   finish(): void {
+    if (this.hasMiddleware) this.state.look('other');
     this.state.look('callback', true);
     this.save();
   }

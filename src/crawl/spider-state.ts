@@ -21,7 +21,8 @@ const KEY_DIGITS = 12;
 /** The journal is written anew once it has grown by its first entry's size and this much. */
 const SLACK_BYTES = 64 * 1024;
 
-export type Writer = 'start' | 'callback';
+/** The other is middleware, as a rule. It makes what it needs by itself, so what it alone has lost is no loss. */
+export type Writer = 'start' | 'callback' | 'other';
 
 interface Entry {
   readonly changes: readonly Change[];
@@ -83,13 +84,14 @@ export class SpiderState {
     for (const [name, writers] of this.writers) {
       // It will run again from its beginning, and must find the field as it did the first time.
       if (!hasAllStarts && writers.has('start')) {
-        if (writers.size > 1) refuse(`start() had not ended, and both it and a callback changed this.${name}.`);
+        if (writers.has('callback')) refuse(`start() had not ended, and both it and a callback changed this.${name}.`);
         this.writers.delete(name);
         continue;
       }
       const value = saved.entries.get(name);
-      if (this.isMadeByOpenNow(name, value)) continue;
-      if (findLost(value) !== undefined) refuse(this.describeLost(name, value));
+      const isLost = findLost(value) !== undefined;
+      if (isLost && (this.isMadeByOpenNow(name, value) || (writers.size === 1 && writers.has('other')))) continue;
+      if (isLost) refuse(this.describeLost(name, value));
       this.fields.write(name, restored(value, this.opened[name]));
     }
     if (this.writers.size > 0) this.tracker.look(true);
@@ -105,7 +107,7 @@ export class SpiderState {
       if (!writers.has(writer)) this.isRewriteDue = true;
       this.writers.set(name, writers.add(writer));
       this.changes.push(change);
-      if (this.reported.has(name) || findLost(change[1]) === undefined) continue;
+      if (writer === 'other' || this.reported.has(name) || findLost(change[1]) === undefined) continue;
       this.reported.add(name);
       this.onNote(`If this crawl stops now, it can't be resumed: ${this.describeLost(name, change[1])}`);
     }

@@ -23,7 +23,7 @@ export function keepState({ loaded: { spider }, observer }: Job, ledger: Ledger,
   const shared = spider.parallel ? new FieldWatch(spider) : undefined;
   const state = new SpiderState(spider, ledger, workFolder, (line) => observer.note(line));
   state.restore();
-  const group = new GroupCommit(state);
+  const group = new GroupCommit(state, spider.middleware.length > 0);
   return {
     run: (claim, isWanted, callback) => group.run(claim, isWanted, callback),
     mustCommit: (claim) => group.mustCommit(claim),

@@ -170,7 +170,8 @@ export class Watchdog {
   private lookAtBlock(stack: string, gapMs: number, isSignalled: boolean): void {
     const running = this.running.get(Number(MARKER_FRAME.exec(stack + this.promiseStack)?.[1]));
     const frame = stack.split('\n    at ').find((each) => this.isSpiders(each));
-    if (running === undefined && frame === undefined) return;
+    // With a debugger's port open, it may be a breakpoint.
+    if ((running === undefined && frame === undefined) || process.getBuiltinModule('node:inspector').url()) return;
     if (!MARKER_FRAME.test(stack) && this.running.size > 0) this.samplePromise();
     const where = frame === undefined ? '' : `, at ${frame.replace('file://', '').replace(process.cwd() + sep, '')}`;
     const timing = running ?? this.outsideCalls;

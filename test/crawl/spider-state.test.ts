@@ -87,6 +87,18 @@ describe('a resumed spider', () => {
     expect((await crawl()).paths.toSorted()).toEqual(['/0', '/1', '/2', '/3']);
   });
 
+  it('goes on although its middleware has put a promise in a field', async () => {
+    const { origin } = await productsOn(2);
+    const { crawl } = resumable(origin, () => ({
+      parse: withCurrency,
+      open() {
+        this.middleware = [async (request, next) => (await (this.login ??= sleep(1)), next(request))];
+      },
+    }));
+    expect((await crawl({ maxPages: 1 })).notes).toEqual([]);
+    expect((await crawl()).items.map(({ currency }) => currency)).toEqual(['EUR', 'EUR', 'EUR']);
+  });
+
   it("is refused, with the field's name, if a callback set what can't be saved, until open() makes that", async () => {
     const { origin } = await productsOn(2);
     let open = function () {};

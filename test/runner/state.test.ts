@@ -103,7 +103,12 @@ it.each([
   [() => ({ deep: [new URL('http://a.test/')] }), 'an object of the class URL'],
   [() => new Tally(), 'an object of the class Tally'],
   [() => new Set([{}]), 'a Map or a Set with objects as its keys'],
-  [() => ((loop) => Object.assign(loop, { loop }))({}), 'an object that holds itself'],
+  [() => ((loop) => Object.assign(loop, { loop }))({}), 'an object that holds itself, or is nested too deeply'],
+  [
+    () => ((nodes) => nodes.map((node) => Object.assign(node, { links: [...nodes] })))(range(100, () => ({}))),
+    'an object that holds itself, or is nested too deeply',
+  ],
+  [() => range(1e5).reduce((next) => ({ next }), null), 'an object that holds itself, or is nested too deeply'],
 ])("says what it can't save: %#", (make, what) => {
   const fields = { value: null };
   const { tracker } = tracked(fields);

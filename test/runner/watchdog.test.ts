@@ -86,6 +86,7 @@ it.each([
     /Test\.parse on \S+\/a seems/,
   ],
   ['an error callback', 'onError() { for (;;); }', /Test\.onError on \S+\/gone seems/],
+  ['middleware', 'middleware = [() => { for (;;); }];', /Test\.middleware on \S+\/ seems/],
   ['a sink', "sinks = [{ name: 'sink', write() { for (;;); } }];", /write \(a\.ts/],
 ])('ends a crawl that spins in %s', async (_, members, named) => {
   const { folder } = await shop('', members);
@@ -149,4 +150,14 @@ it("doesn't charge a waiting callback for the time in which others block", async
     }`),
   });
   expect(await weir(folder, [...CRAWL, ...limit(3500)])).toMatchObject({ status: 0 });
+});
+
+it("fails a request whose middleware never answers, but doesn't count the wait for next()", async () => {
+  const { origin } = await site({ '/slow': () => sleep(1200).then(() => ''), '*': '' });
+  const { paths, failures } = await project({
+    startUrls: [`${origin}/slow`, `${origin}/bad`],
+    middleware: [(request, next) => (request.url.endsWith('bad') ? new Promise(() => {}) : next(request))],
+  }).crawl({ callbackTimeoutMs: 600 });
+  expect(paths).toEqual(['/slow']);
+  expect(failures).toMatchObject([{ message: expect.stringContaining(`middleware on ${origin}/bad seems stuck`) }]);
 });

@@ -53,6 +53,9 @@ export const ACCESS: Readonly<Record<ContainerKind, Access<object>>> = {
   set: SET,
 };
 
+/** Real data is far shallower. A cycle, or a linked list, is not followed further. */
+export const MAX_DEPTH = 64;
+
 const PLAIN: ReadonlySet<unknown> = new Set([null, Object.prototype, Array.prototype, Map.prototype, Set.prototype]);
 
 /** It can be made anew without its class. */
@@ -77,19 +80,19 @@ function shapeOf(value: unknown): ContainerKind | undefined {
   return Object.prototype.toString.call(value) === '[object Object]' ? 'record' : undefined;
 }
 
-function holdsOnlyData(value: unknown, seen: Set<unknown>): boolean {
+function holdsOnlyData(value: unknown, seen: Set<unknown>, depth: number): boolean {
   if (isPrimitive(value) || isAtom(value) || seen.has(value)) return true;
   const kind = shapeOf(value);
-  if (kind === undefined) return false;
+  if (kind === undefined || depth > MAX_DEPTH) return false;
   seen.add(value);
   const access = ACCESS[kind];
   for (const key of access.keys(value as object))
-    if (!holdsOnlyData(access.get(value as object, key), seen)) return false;
+    if (!holdsOnlyData(access.get(value as object, key), seen, depth + 1)) return false;
   return true;
 }
 
 /** An instance of a class counts only if it holds nothing but data. One with a socket or a function is a client. */
 export function containerKindOf(value: unknown): ContainerKind | undefined {
   const kind = shapeOf(value);
-  return kind !== undefined && (isPlain(value as object) || holdsOnlyData(value, new Set())) ? kind : undefined;
+  return kind !== undefined && (isPlain(value as object) || holdsOnlyData(value, new Set(), 0)) ? kind : undefined;
 }

@@ -1,5 +1,5 @@
 /** Finds what has changed in a spider's fields since the last look, by comparing them with a copy of their structure. */
-import { ACCESS, type ContainerKind, containerKindOf, isAtom, isPlain, isPrimitive } from './containers.js';
+import { ACCESS, type ContainerKind, containerKindOf, isAtom, isPlain, isPrimitive, MAX_DEPTH } from './containers.js';
 import type { Change, Saved } from './saved.js';
 import { Touches, unwrapped } from './touches.js';
 
@@ -35,9 +35,12 @@ class Shadow {
   }
 }
 
+/** Thrown where a value holds itself. To follow each path through a graph would take for ever. */
+class Cycle extends Error {}
+
 function lost(value: unknown): Saved {
-  if (containerKindOf(value) !== undefined && isPlain(value as object))
-    return { kind: 'lost', what: 'an object that holds itself' };
+  if (isPlain(Object(value) as object) && containerKindOf(value) !== undefined)
+    return { kind: 'lost', what: 'an object that holds itself, or is nested too deeply' };
   const name = typeof value === 'object' ? (value?.constructor as { name?: string } | undefined)?.name : undefined;
   return { kind: 'lost', what: name === undefined ? `a ${typeof value}` : `an object of the class ${name}` };
 }
@@ -50,7 +53,6 @@ function savedOf(entry: unknown): Saved {
   if (isAtom(value)) return { kind: 'atom', value };
   if (kind === undefined) return isOriginal ? { kind: 'kept' } : lost(value);
   const isInstance = !isPlain(value);
-  if (isInstance && !isOriginal) return lost(value);
   const saved = new Map<unknown, Saved>();
   for (const [key, each] of entries) {
     if (!isPrimitive(key)) return objectKeys();
@@ -62,7 +64,7 @@ function savedOf(entry: unknown): Saved {
 export class StateTracker {
   private readonly root: Shadow = new Shadow({}, 'record', true);
   private readonly path: unknown[] = [];
-  private readonly ancestors: unknown[];
+  private readonly ancestors: unknown[] = [];
   /** Absent while a new value is being copied. */
   private changes: Change[] | undefined;
   private isOpening: boolean = true;
@@ -71,10 +73,9 @@ export class StateTracker {
   private looksUntilThorough: number = 0;
 
   constructor(
-    owner: object,
+    private readonly owner: object,
     private readonly fields: Fields,
   ) {
-    this.ancestors = [owner];
     this.root.value = fields.read();
     this.compare(this.root);
     this.isOpening = false;
@@ -128,7 +129,8 @@ export class StateTracker {
       let count = 0;
       for (const key of access.keys(value)) {
         count++;
-        cost += 1 + this.compareEntry(shadow, key, access.get(value, key));
+        const entry = access.get(value, key);
+        cost += 1 + (shadow === this.root ? this.compareField(key, entry) : this.compareEntry(shadow, key, entry));
       }
       if (entries.size > count) for (const key of entries.keys()) if (!access.has(value, key)) this.remove(shadow, key);
     }
@@ -152,6 +154,22 @@ export class StateTracker {
       this.changes?.push(isPrimitive(key) ? [[...this.path, key]] : [[...this.path], objectKeys()]);
   }
 
+  private compareField(name: unknown, value: unknown): number {
+    const { changes } = this;
+    try {
+      return this.compareEntry(this.root, name, value);
+    } catch (error) {
+      if (!(error instanceof Cycle)) throw error;
+      this.changes = changes;
+      this.path.length = 0;
+      this.ancestors.length = 1;
+      const whole = new Shadow(unwrapped(value) as object, undefined, this.isOpening);
+      this.root.entries.set(name, whole);
+      changes?.push([[name], savedOf(whole)]);
+      return 0;
+    }
+  }
+
   private compareEntry(parent: Shadow, key: unknown, given: unknown): number {
     this.entriesRead++;
     const known = parent.entries.get(key);
@@ -162,7 +180,10 @@ export class StateTracker {
     let entry = value;
     let cost = 0;
     if (!isPrimitive(value)) {
-      const kind = this.ancestors.includes(value) ? undefined : containerKindOf(value);
+      if (this.ancestors.includes(value) || this.ancestors.length > MAX_DEPTH) throw new Cycle();
+      // An instance of a class can be restored only into one that the constructor or open() makes again.
+      const mayRestore = value !== this.owner && (this.isOpening || isPlain(Object(value) as object));
+      const kind = mayRestore ? containerKindOf(value) : undefined;
       entry = new Shadow(value as object, kind, this.isOpening);
       this.changes = undefined;
       cost = this.descend(parent, key, entry as Shadow, given);
