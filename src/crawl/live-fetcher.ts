@@ -10,6 +10,7 @@ import type { LoadedSpider } from '../runner/project.js';
 import { packedBodyOf } from '../store/packed-snapshot.js';
 import { type Answer, CachePolicy, cookiesIn, isWrite } from './cache-policy.js';
 import type { EarlierCrawls, EarlierPage } from './earlier-crawls.js';
+import { withMiddlewareTimeout } from './middleware-timeout.js';
 import { throughMiddleware } from './middleware.js';
 import { afterTries, backoffMs } from './retries.js';
 import { Attempt, confirmed } from './revalidation.js';
@@ -192,7 +193,10 @@ export class LiveFetcher {
       // A turn that is held while waiting may be the one that the others need.
       return await watch(
         claim,
-        () => throughMiddleware(loaded, request, exchange, this.wire.credentials),
+        () =>
+          withMiddlewareTimeout(loaded.spider, claim.visit, exchange, (send) =>
+            throughMiddleware(loaded, request, send, this.wire.credentials),
+          ),
         () => turn.end(),
       );
     } finally {

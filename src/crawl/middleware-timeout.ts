@@ -16,6 +16,8 @@ export async function withMiddlewareTimeout(
   try {
     return await watched(spider, call, () => runMiddleware(sendInTime));
   } catch (error) {
-    throw error instanceof CallbackTimeoutError ? new FetchError('callback', error.message, error.failure.reason) : error;
+    throw error instanceof CallbackTimeoutError
+      ? new FetchError('callback', error.message, error.failure.reason)
+      : error;
   }
 }
