@@ -1,3 +1,4 @@
+import type { Reserve } from '../download/body/budget.js';
 import type { Clock } from '../model/seams.js';
 import type { HostGate } from './host-gate.js';
 
@@ -14,6 +15,8 @@ export class Postponed extends Error {
 
 /** Leave to make one request to a host. A turn that ends with nothing sent costs the host no delay. */
 export class Turn {
+  /** On the turn that a visit starts with: the way to memory for its body. */
+  reserve: Reserve | undefined;
   private readonly startedAt: number;
   private isSent: boolean = false;
   private isOver: boolean = false;

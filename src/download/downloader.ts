@@ -3,6 +3,7 @@ import { isHttpUrl } from '../model/request.js';
 import { isCredentialHeader } from '../model/secret-names.js';
 import { splitUserInfo } from '../model/urls.js';
 import type { Order, Snapshot } from '../model/visit.js';
+import type { Reserve } from './body/budget.js';
 import { Connector, type Surroundings } from './connect/connector.js';
 import { Pool } from './connect/pool.js';
 import { systemLookup } from './connect/resolver.js';
@@ -22,6 +23,8 @@ export interface ExchangeOptions {
   readonly signal?: AbortSignal;
   /** Gives this many bytes of a longer body, where `maxBytes` would fail. For robots.txt. */
   readonly keepFirst?: number;
+  /** Awaited before a large body, which has arrived whole, is read into memory. */
+  readonly reserve?: Reserve;
 }
 
 /**
@@ -50,7 +53,7 @@ export class Downloader {
 
   /** Gives a response of any status, or throws a `DownloadError`. The request is sent once at most. */
   async fetch(request: Order, options: ExchangeOptions = {}): Promise<Snapshot> {
-    const { named = false, onSent, signal, keepFirst } = options;
+    const { named = false, onSent, signal, keepFirst, reserve } = options;
     if (this.isClosed || signal?.aborted) throw faultOf('aborted', 'the download was stopped');
     if (request.render !== undefined) return (await (this.renderer ??= this.openRenderer())).fetch(request, options);
     const url = URL.parse(request.url);
@@ -58,7 +61,7 @@ export class Downloader {
     const { maxBytes, timeoutMs } = this.settings;
     const outgoing = outgoingOf(url, request, this.headers);
     const limit = { bytes: keepFirst ?? maxBytes, cuts: keepFirst !== undefined };
-    const plan = { address: splitUserInfo(request.url)[1], url, outgoing, named, limit, timeoutMs, onSent };
+    const plan = { address: splitUserInfo(request.url)[1], url, outgoing, named, limit, timeoutMs, onSent, reserve };
     const exchange = new Exchange(plan, this.pool, this.connector);
     const abort = (): void => exchange.abort();
     // One signal serves all the exchanges of a crawl, which Node would take for a leak.

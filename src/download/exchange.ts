@@ -2,6 +2,7 @@ import { charsetOf } from '../encoding/content-type.js';
 import { startTimeout } from '../model/timeouts.js';
 import { contentTypeOf, type Snapshot } from '../model/visit.js';
 import { type BodyLimit, BodyReader } from './body/body-reader.js';
+import type { Reserve } from './body/budget.js';
 import type { Connector } from './connect/connector.js';
 import type { Pool } from './connect/pool.js';
 import { causeOf, DownloadError, faultOf, type ResponseHead } from './faults.js';
@@ -24,6 +25,7 @@ export interface Plan {
   readonly limit: BodyLimit;
   readonly timeoutMs: number;
   readonly onSent: (() => void) | undefined;
+  readonly reserve: Reserve | undefined;
 }
 
 /** One request and its response, from finding a connection to the decompressed body. */
@@ -85,7 +87,7 @@ export class Exchange implements Receiver {
       this.cancelTimeout = startTimeout(REDIRECT_BODY_MS, () => this.fail(this.timedOut()));
     }
     try {
-      this.body = new BodyReader(head, length, redirects ? REDIRECT_BODY : this.plan.limit);
+      this.body = new BodyReader(head, length, redirects ? REDIRECT_BODY : this.plan.limit, this.plan.reserve);
     } catch (error) {
       this.fail(error);
     }
@@ -185,7 +187,7 @@ export class Exchange implements Receiver {
     this.cancel = undefined;
   }
 
-  /** The timeout ends with the last byte: waiting for a turn to decompress is not the server's fault. */
+  /** The timeout ends with the last byte: waiting for memory, or for a turn to decompress, is not the server's fault. */
   private finish(): void {
     this.state = 'expanding';
     this.cancelTimeout();

@@ -1,3 +1,4 @@
+import { BodyBudget } from '../../download/body/budget.js';
 import { Downloader } from '../../download/downloader.js';
 import { DownloadError, faultOf } from '../../download/faults.js';
 import { isSuccess } from '../../model/statuses.js';
@@ -21,6 +22,7 @@ export class Labour {
   downloads: number = 0;
   calls: number = 0;
   private readonly downloader: Downloader;
+  private readonly bodies: BodyBudget = new BodyBudget();
   private isClosed: boolean = false;
 
   constructor(
@@ -38,11 +40,15 @@ export class Labour {
       if (!this.isClosed) this.frames.write({ ...step, id });
     };
     report({ kind: 'taken' });
-    const call = 'order' in work ? await this.download(work, startBy + this.settings.timeoutMs, report) : work;
-    const end = call && (await this.callbacks.call(call));
-    if (end === undefined) return;
-    this.calls++;
-    report(end);
+    try {
+      const call = 'order' in work ? await this.download(work, startBy + this.settings.timeoutMs, report) : work;
+      const end = call && (await this.callbacks.call(call));
+      if (end === undefined) return;
+      this.calls++;
+      report(end);
+    } finally {
+      this.bodies.hold(work, 0);
+    }
   }
 
   /** Drops the downloads that are under way. */
@@ -74,7 +80,8 @@ export class Labour {
   }
 
   /** A worker that was frozen while it connected must not send once its host's turn may have gone to another. */
-  private async fetch({ order, options }: Download, sendBy: number, onSent: () => void): Promise<Snapshot> {
+  private async fetch(work: Download, sendBy: number, onSent: () => void): Promise<Snapshot> {
+    const { order, options } = work;
     const late = new AbortController();
     const onSending = (): void => (clock() > sendBy ? late.abort() : onSent());
     try {
@@ -82,6 +89,7 @@ export class Labour {
         ...options,
         onSent: onSending,
         signal: late.signal,
+        reserve: (bytes) => this.bodies.reserve(work, bytes),
       });
     } catch (error) {
       if (!late.signal.aborted) throw error;

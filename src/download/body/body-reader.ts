@@ -1,6 +1,7 @@
 import PQueue from 'p-queue';
 import { faultOf, type ResponseHead } from '../faults.js';
 import type { BodyLength } from '../http/connection.js';
+import { LARGE_BODY_BYTES, type Reserve } from './budget.js';
 import { codingsOf, compressedLimit, decode, joined } from './codings.js';
 import { type Expanded, type Limit, stopped } from './expand.js';
 import { Spool } from './spool.js';
@@ -32,6 +33,7 @@ export class BodyReader {
     head: ResponseHead,
     private readonly length: BodyLength,
     private readonly limit: BodyLimit,
+    private readonly reserve?: Reserve,
   ) {
     this.codings = length === 0 ? [] : codingsOf(head);
     this.mostSent = this.codings.length === 0 ? limit.bytes : compressedLimit(limit.bytes);
@@ -87,14 +89,26 @@ export class BodyReader {
   }
 
   private async expand(): Promise<Expanded> {
-    if (this.codings.length === 0) return stopped('whole', this.spool.read());
+    if (this.codings.length === 0) {
+      if (this.size > LARGE_BODY_BYTES) await this.reserve?.(this.size);
+      return stopped('whole', this.spool.read());
+    }
     if (this.isKnownTooLarge && !this.limit.cuts) return stopped('too-large');
     // With no length, an empty body can't be told from one that was cut at its start.
     if (this.size === 0) return stopped(this.length === 'until-close' ? 'cut-short' : 'whole');
-    if (this.size > INLINE_BYTES) return this.expandLarge('keep');
+    if (this.size > INLINE_BYTES) return this.expandWithinBudget();
     const limit: Limit = { bytes: Math.min(INLINE_BYTES, this.limit.bytes), mode: 'inline' };
     const expanded = await decode(this.spool.read(), this.codings, limit);
-    return expanded.end === 'too-large' ? this.expandLarge('keep') : expanded;
+    return expanded.end === 'too-large' ? this.expandWithinBudget() : expanded;
+  }
+
+  /** Its size is not known yet, so it reserves the most that it can be. */
+  private async expandWithinBudget(): Promise<Expanded> {
+    await this.reserve?.(this.limit.bytes);
+    const expanded = await this.expandLarge('keep');
+    // The spool is empty if the download was stopped meanwhile.
+    if (this.size > 0) await this.reserve?.(expanded.size);
+    return expanded;
   }
 
   private expandLarge(mode: Limit['mode']): Promise<Expanded> {
