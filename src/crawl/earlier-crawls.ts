@@ -1,3 +1,4 @@
+import type { Reserve } from '../download/body/budget.js';
 import type { Fingerprints } from '../model/fingerprint.js';
 import { seatOf } from '../model/hop.js';
 import type { Cache, Claim, StoredSnapshot } from '../model/seams.js';
@@ -50,9 +51,13 @@ export class EarlierCrawls {
     return this.crawls.length === 0;
   }
 
-  async find({ exchange, visit }: Claim, fits: (page: EarlierPage) => boolean): Promise<EarlierPage | undefined> {
+  async find(
+    { exchange, visit }: Claim,
+    fits: (page: EarlierPage) => boolean,
+    reserve?: Reserve,
+  ): Promise<EarlierPage | undefined> {
     for (const { id, fingerprints, hasSameArgs } of this.crawls) {
-      const stored = await this.cache.get(id, fingerprints?.ofExchange(visit) ?? exchange);
+      const stored = await this.cache.get(id, fingerprints?.ofExchange(visit) ?? exchange, reserve);
       if (stored === undefined) continue;
       // Its rules may have ignored a parameter that counts now.
       if (fingerprints !== undefined && this.own.normalize(stored.url) !== this.own.normalize(visit.url)) continue;

@@ -1,4 +1,5 @@
 import PQueue from 'p-queue';
+import { BodyBudget } from '../download/body/budget.js';
 import type { Failure } from '../model/request.js';
 import type { Claim, Clock, Ledger, Notes } from '../model/seams.js';
 import { isIdempotent, type Notice, type Outcome, type Visit } from '../model/visit.js';
@@ -89,8 +90,7 @@ export class Engine {
   private readonly saved: Notes<Summary>;
   /** Started visits that may yet count as a page. */
   private undecided: number = 0;
-  private readonly bytesHeldBy: Map<Claim, number> = new Map();
-  private bytesHeld: number = 0;
+  private readonly bodies: BodyBudget = new BodyBudget();
   private isSeeding: boolean = true;
   private stoppedBy: StopReason | undefined;
   private fault: { readonly error: unknown } | undefined;
@@ -146,9 +146,7 @@ export class Engine {
 
   /** Says how large a body a visit holds, until it ends. */
   hold(claim: Claim, bytes: number): void {
-    this.bytesHeld += bytes - (this.bytesHeldBy.get(claim) ?? 0);
-    if (bytes === 0) this.bytesHeldBy.delete(claim);
-    else this.bytesHeldBy.set(claim, bytes);
+    this.bodies.hold(claim, bytes);
   }
 
   /** A page that comes after the last item wanted is left for a resume. */
@@ -186,7 +184,7 @@ export class Engine {
   }
 
   private get hasRoom(): boolean {
-    return this.started.pending < this.started.concurrency && this.bytesHeld < MAX_HELD_BYTES;
+    return this.started.pending < this.started.concurrency && this.bodies.heldBytes < MAX_HELD_BYTES;
   }
 
   private async loop(): Promise<void> {
@@ -223,6 +221,7 @@ export class Engine {
     let outcome: Outcome;
     try {
       this.undecided++;
+      turn.reserve = (bytes) => this.bodies.reserve(claim, bytes);
       outcome = await this.parts.visit(claim, turn);
     } finally {
       this.undecided--;

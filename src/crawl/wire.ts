@@ -99,7 +99,7 @@ export class Wire {
     let result: Parameters<Turn['end']>[0];
     try {
       const named = this.named.get(hostnameOf(request.url)) === true;
-      const options = { named, onSent, keepFirst, signal: this.aborter.signal };
+      const options = { named, onSent, keepFirst, signal: this.aborter.signal, reserve: offered?.reserve };
       const outgoing = this.credentials.attach(this.withCookies(request));
       const snapshot = await downloader.fetch(finish?.(outgoing) ?? outgoing, options, granted);
       head = snapshot;

@@ -21,7 +21,8 @@ export type StoredSnapshot = Snapshot & { readonly request?: RequestRecord };
 
 /** Snapshots by run and exchange. Once `put` resolves, the snapshot survives a crash. */
 export interface Cache {
-  get(run: number, exchange: string): Promise<StoredSnapshot | undefined>;
+  /** `reserve` is awaited with the body's size, before the body is read. */
+  get(run: number, exchange: string, reserve?: (bytes: number) => Promise<void>): Promise<StoredSnapshot | undefined>;
   put(run: number, exchange: string, snapshot: Snapshot, request?: RequestRecord): Promise<void>;
 }
 

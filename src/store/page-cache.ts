@@ -71,10 +71,15 @@ export class PageCache implements Cache {
     return recordIn(key, await this.bytes.get(key));
   }
 
-  async get(run: number, exchange: string): Promise<StoredSnapshot | undefined> {
+  async get(
+    run: number,
+    exchange: string,
+    reserve?: (bytes: number) => Promise<void>,
+  ): Promise<StoredSnapshot | undefined> {
     const record = await this.record(run, exchange);
     if (record === undefined) return undefined;
     const { url, status, headers, declaredCharset, fetchedAt, rendering, request } = record;
+    if (reserve !== undefined) await reserve(record.bodyLength);
     const packed = await this.packedBody(record.bodyHash);
     if (packed === undefined) return undefined;
     const body = unpackBody(packed);

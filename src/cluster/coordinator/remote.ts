@@ -52,7 +52,11 @@ export class ClusterRemote implements Remote {
     if (this.job.loaded.spider.middleware.length === 0) this.expected.set(turn, visit);
   }
 
-  async fetch(order: Order, { onSent, signal, ...options }: ExchangeOptions, turn: Turn): Promise<Snapshot> {
+  async fetch(
+    order: Order,
+    { onSent, signal, reserve: _, ...options }: ExchangeOptions,
+    turn: Turn,
+  ): Promise<Snapshot> {
     signal?.addEventListener('abort', this.abandon);
     const expected = this.expected.get(turn);
     // The page of a URL with a password is copied on its way to the runner, and would not be known again.
