@@ -1,4 +1,5 @@
 import { DownloadError, faultOf } from '../download/faults.js';
+import { withRenewals } from '../download/own-cookies.js';
 import { UsageError } from '../model/errors.js';
 import { NotShared, readerOf } from '../model/hop.js';
 import { RecentMap } from '../model/recent-map.js';
@@ -104,10 +105,12 @@ export class LiveFetcher {
 
   private async obtain(claim: Claim, turn: Turn): Promise<Answer> {
     const { cache, run, settings } = this.parts;
-    const own = this.recentHops.get(claim.exchange) ?? asAnswer(await cache.get(run, claim.exchange));
+    const own = this.recentHops.get(claim.exchange) ?? asAnswer(await cache.get(run, claim.exchange, turn.reserve));
     if (own !== undefined) return this.weighed(claim, own);
     const mayReuse = this.parts.earlier?.isEmpty === false && isIdempotent(claim.visit);
-    const earlier = mayReuse ? await this.parts.earlier?.find(claim, (page) => this.fits(page, claim)) : undefined;
+    const earlier = mayReuse
+      ? await this.parts.earlier?.find(claim, (page) => this.fits(page, claim), turn.reserve)
+      : undefined;
     const answer =
       earlier !== undefined && settings.cache === 'prefer'
         ? this.reuse(claim, earlier)
@@ -137,7 +140,11 @@ export class LiveFetcher {
   }
 
   private cookiesFor(visit: Visit): string {
-    return cookiesIn(this.wire.withCookies(visit));
+    return cookiesIn(this.wire.withCookies({ ...visit, headers: this.renewCookies(visit, visit.headers) }));
+  }
+
+  private renewCookies({ url, chain }: Visit, headers: Visit['headers']): Visit['headers'] {
+    return chain?.renewals && this.parts.settings.cookies ? withRenewals(headers, url, chain.renewals) : headers;
   }
 
   private weighed(claim: Claim, answer: Answer): Answer {
@@ -150,7 +157,7 @@ export class LiveFetcher {
     const { method, body } = visit;
     const headers = this.wire.withReferer(claim);
     this.wire.credentials.admit(visit);
-    const request = { url: address ?? visit.url, method, headers, body };
+    const request = { url: address ?? visit.url, method, headers: this.renewCookies(visit, headers), body };
     this.robots?.check(request.url);
     const attempt = new Attempt(visit, earlier, this.wire, this.policy, this.vagueHosts);
     try {
@@ -161,8 +168,9 @@ export class LiveFetcher {
       }
       if (isTransient(snapshot.status)) throw FetchError.ofStatus(snapshot.status);
       // On the last try the page is taken as it is, with a notice.
-      const mayRetry = isIdempotent(visit) && claim.failedTries < this.parts.settings.retries;
-      if (mayRetry && snapshot.rendering?.setback !== undefined) throw faultOf('sub-request', 'a sub-request failed');
+      const setback = snapshot.rendering?.setback;
+      if (setback !== undefined && setback.isFinal !== true && this.willRetry(claim))
+        throw faultOf('sub-request', 'a sub-request failed');
       const response = address === undefined ? snapshot : { ...snapshot, url: visit.url };
       return { response, request: this.policy.recordOf(visit, response, attempt.sent) };
     } catch (error) {
@@ -170,16 +178,21 @@ export class LiveFetcher {
     }
   }
 
+  private willRetry({ visit, failedTries }: Claim): boolean {
+    return isIdempotent(visit) && failedTries < this.parts.settings.retries;
+  }
+
   private async send(claim: Claim, turn: Turn, request: HttpRequest, attempt: Attempt): Promise<Snapshot> {
     const { loaded, watch } = this.parts;
-    const { render } = claim.visit;
+    const { render, idempotent } = claim.visit;
+    const rendering = render && { idempotent, willRetry: this.willRetry(claim) };
     const isUnsafe = !isIdempotent(claim.visit);
     const writes = isWrite(claim.visit);
     if (writes) this.policy.countWrite();
     if (isUnsafe) await this.recordSending(claim);
     let mayHaveBeenSent = false;
     const exchange = (changed: HttpRequest): Promise<Snapshot> =>
-      attempt.exchange({ ...changed, render }, turn).then(
+      attempt.exchange({ ...changed, render, ...rendering }, turn).then(
         (snapshot) => ((mayHaveBeenSent = true), snapshot),
         (error: unknown) => {
           const isHeldBack = error instanceof Postponed ? !error.mayBeSent : error instanceof UsageError;

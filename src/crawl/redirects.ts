@@ -1,4 +1,5 @@
 import { isRedirect, resolveLocation } from '../download/location.js';
+import { readRenewals } from '../download/own-cookies.js';
 import { returnsOf } from '../model/fingerprint.js';
 import type { Chain, RedirectKind } from '../model/hop.js';
 import { buildReferer } from '../model/referrer.js';
@@ -60,7 +61,10 @@ function chainAfter({ visit, exchange }: Asked, answer: Snapshot, askedAt: numbe
     unfixed: 0,
   };
   const last = kindOf(answer);
-  return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last };
+  const { cookie }: Partial<Visit['headers']> = visit.headers;
+  const renewed = cookie === undefined || last !== 'setsCookie' ? [] : readRenewals(cookie, visit.url, answer);
+  const renewals = renewed.length === 0 ? visit.chain?.renewals : [...(visit.chain?.renewals ?? []), ...renewed];
+  return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last, renewals };
 }
 
 /**

@@ -52,17 +52,13 @@ export class ClusterRemote implements Remote {
     if (this.job.loaded.spider.middleware.length === 0) this.expected.set(turn, visit);
   }
 
-  async fetch(
-    order: Order,
-    { onSent, signal, reserve: _, ...options }: ExchangeOptions,
-    turn: Turn,
-  ): Promise<Snapshot> {
+  async fetch(order: Order, { onSent, signal, named, keepFirst }: ExchangeOptions, turn: Turn): Promise<Snapshot> {
     signal?.addEventListener('abort', this.abandon);
     const expected = this.expected.get(turn);
     // The page of a URL with a password is copied on its way to the runner, and would not be known again.
     const visit = expected?.url === order.url ? expected : undefined;
     const key = `${order.method} ${order.url}`;
-    const work = { order: portable(order), options, visit: visit && portable(visit) };
+    const work = { order: portable(order), options: { named, keepFirst }, visit: visit && portable(visit) };
     const errand = new Errand(work, this.strikes.get(key)?.mustRunAlone ?? false, () => turn.isGood);
     this.downloads++;
     let news = await this.fleet.add(errand).next();
@@ -84,7 +80,7 @@ export class ClusterRemote implements Remote {
     // It may have left at the last moment.
     turn.sent();
     // A robots.txt is too small to kill a worker, and must never be given up as if there were none.
-    if (options.keepFirst !== undefined) throw new Postponed(0, true);
+    if (keepFirst !== undefined) throw new Postponed(0, true);
     const strikes = this.strikes.get(key) ?? new Strikes();
     this.strikes.set(key, strikes);
     if (this.fleet.isRunning) strikes.add(news.cause, errand.isAlone);

@@ -9,7 +9,7 @@ describeWithChromium('a rendered page whose script sends a POST', () => {
   async function crawlPages(codes, settings = {}) {
     const pages = Object.entries(codes).map(([path, code]) => [
       path,
-      scripted(`const post = (to = '${path}/post') => get(to, { method: 'POST' }); ${code}`),
+      scripted(`const post = (to = '${path}/post') => get(to, { method: 'POST' }); ${String(code)}`),
     ]);
     const server = await site({
       ...Object.fromEntries(pages),
