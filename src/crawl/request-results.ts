@@ -24,9 +24,11 @@ function isWall({ hostname, pathname }: URL): boolean {
 
 /** Where a request ended, if others may have ended there too. A wall's query differs for each, and is left out. */
 function sharedTarget(from: URL, to: URL, isOwnPage: boolean): string | undefined {
-  if (from.pathname === to.pathname) return undefined;
-  const hasWayBack = from.pathname !== '/' && [...to.searchParams.values()].some((way) => way.includes(from.pathname));
+  const isElsewhere = from.pathname !== to.pathname && from.pathname !== '/';
+  const hasWayBack = isElsewhere && [...to.searchParams.values()].some((way) => way.includes(from.pathname));
   if (hasWayBack || (isWall(to) && !isWall(from))) return to.origin + to.pathname;
+  // A move to https or to another host name.
+  if (from.pathname + from.search === to.pathname + to.search) return undefined;
   return isOwnPage ? undefined : to.origin + to.pathname + to.search;
 }
 

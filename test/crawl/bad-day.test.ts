@@ -67,6 +67,13 @@ describe('a bad day', () => {
     expect((await shop.crawl()).error.message).toMatch(says);
     expect([shop.text(), shop.sink.got]).toEqual(['old\n', []]);
   });
+
+  it.each(['/consent', '/index.php?view=agree'])('fails if 20 start URLs are all sent to %s', async (target) => {
+    const shop = await dailyShop();
+    shop.spider.startUrls = range(20, (n) => `${shop.origin}/index.php?id=${n}`);
+    shop.day = { answer: (_, url) => (url === target ? '<h1>Cookies?</h1>' : redirect(target)) };
+    expect((await shop.crawl()).error.message).toContain(`20 of 20 requests were redirected to one page`);
+  });
 });
 
 describe('an ordinary day', () => {
@@ -95,13 +102,10 @@ describe('an ordinary day', () => {
     expect((await shop.crawl()).summary).toMatchObject({ status: 'finished', items: 6 });
   });
 
-  it('is good for a tiny first crawl with dead links, and for start URLs that are one page', async () => {
+  it('is good for a tiny first crawl with dead links', async () => {
     const shop = await dailyShop({}, 2);
     shop.day = only(/^\/p\//, () => status(404));
     expect((await shop.crawl()).error).toBeUndefined();
-    shop.spider.startUrls = range(5, (n) => `${shop.origin}/?from=${n}`);
-    shop.day = { answer: (_, url) => (url.includes('?') ? redirect('/') : undefined) };
-    expect((await shop.crawl({ args: { other: '1' } })).error).toBeUndefined();
   });
 
   it.each([
