@@ -137,9 +137,13 @@ it.each([
 });
 
 it.each(['', 'Price list,Spring\na,z\n'])('adds other fields after a pause to a CSV file that held %j', async (old) => {
-  const run = await new Run(scratchFolder({ 'a.csv': old })).attempt({ append: ['a.csv'] }, [{ a: 'x' }], 'paused');
+  const run = await new Run(scratchFolder({ 'a.csv': old })).attempt(
+    { append: ['a.csv'] },
+    [{ a: 'x', z: 1 }],
+    'paused',
+  );
   await run.attempt({ append: ['a.csv'] }, [{ b: 'y' }]);
-  expect(run.text('a.csv')).toBe(old === '' ? 'a,b\nx,\n,y\n' : 'Price list,Spring\na,z,b\nx,,\n,,y\n');
+  expect(run.text('a.csv')).toBe(`${old.replace('a,z\n', '')}a,z,b\nx,1,\n,,y\n`);
 });
 
 describe('reads old content the same wherever its chunks end', () => {
