@@ -1,0 +1,60 @@
+/** The possible values of a field, each with the evidence for it. */
+import type { Features, Network } from './network.js';
+
+export interface Candidate {
+  readonly text: string;
+  /** By source: how often it gave this value. */
+  readonly sources: number[];
+  /** The blocks that show it. */
+  readonly blocks: number[];
+}
+
+/** Enough for any byline, and few enough that a page of a million names stays quick. */
+const MAX_CANDIDATES = 40;
+
+/** Equal for texts that differ only in case, spacing and punctuation. */
+export function toKey(text: string): string {
+  return text.toLowerCase().replaceAll(/[^\p{L}\p{N}]+/gu, '');
+}
+
+export class Candidates {
+  private readonly byKey: Map<string, Candidate> = new Map();
+
+  constructor(private readonly sourceCount: number) {}
+
+  get all(): Candidate[] {
+    return [...this.byKey.values()];
+  }
+
+  get isFull(): boolean {
+    return this.byKey.size >= MAX_CANDIDATES;
+  }
+
+  /** The first spelling of a value is the one that is kept. */
+  add(text: string, source: number, block: number = -1): void {
+    const key = toKey(text);
+    let candidate = this.byKey.get(key);
+    if (candidate === undefined) {
+      if (key === '' || this.isFull) return;
+      candidate = { text, sources: Array.from({ length: this.sourceCount }, () => 0), blocks: [] };
+      this.byKey.set(key, candidate);
+    }
+    candidate.sources[source]++;
+    if (block >= 0 && candidate.blocks.at(-1) !== block) candidate.blocks.push(block);
+  }
+}
+
+/** A field's candidates, and a function that writes a row of features for each. */
+export interface Choice {
+  readonly values: readonly string[];
+  readonly describe: (features: Features) => void;
+  /** By value: whether the page declares it, so that it is better than no answer. */
+  readonly declared?: readonly boolean[];
+}
+
+/** The likeliest value, or `null` if none has log-odds above `least` and none is declared. */
+export function pickBest({ values, describe, declared = [] }: Choice, network: Network, least: number): string | null {
+  const scores = network.score(describe).map((score, at) => (score > least || declared[at] ? score : -Infinity));
+  const best = Math.max(...scores);
+  return best > -Infinity ? values[scores.indexOf(best)] : null;
+}
