@@ -14,6 +14,7 @@ export { PageLimitError, QueryError, WeirError } from './model/errors.js';
 export { type Failure, type HttpRequest, Request, type RequestOptions } from './model/request.js';
 export type { Delivery, Sink } from './output/sinks.js';
 export type { Callback } from './page/callback.js';
+export type { Article } from './document/extract/article/article.js';
 export type { Metadata } from './page/embedded/metadata.js';
 export type { MicrodataItem } from './page/embedded/microdata.js';
 export type { FindFilter } from './page/find.js';

@@ -1,4 +1,5 @@
 import { inspect, type InspectOptions } from 'node:util';
+import type { Article } from '../document/extract/article/article.js';
 import { extractors } from '../document/extract/lazy.js';
 import type { Product } from '../document/extract/product/product.js';
 import { checkDecodeOptions } from '../encoding/decode.js';
@@ -133,6 +134,11 @@ export class Page extends Queryable {
   /** The product that the page is about, from its JSON-LD, microdata and Open Graph tags, or `null` if there is none. */
   product(): Product | null {
     return extractors().readProduct(this);
+  }
+
+  /** The main content as text and as Markdown, without menus, comments and the like, and its title, author and date. */
+  article(): Article {
+    return extractors().readArticle(this.#content, this.headers['content-language']);
   }
 
   metadata(): Metadata {

@@ -4,3 +4,4 @@ export { parsePrice } from './prices/parse-price.js';
 export { readAppData } from './app-data/app-data.js';
 export { readProduct } from './product/product.js';
 export { selectedDate, selectedPrice } from './selected-values.js';
+export { readArticle } from './article/article.js';
