@@ -54,7 +54,7 @@ function printQuality(title, results, isWanted) {
     [`${title}, ${labels.length} pages`, ...Object.keys(results)],
     row('Word F1', f1('words')),
     ...[...new Set(labels.map(({ type }) => type))]
-      .sort()
+      .sort((a, b) => a.localeCompare(b))
       .map((kind) => row(`  ${kind}`, f1('words'), ({ type }) => type === kind)),
     row('Shingle F1 of articles', f1('shingles'), ({ type }) => type === 'article'),
     ...fields.map(([field, isRight]) =>

@@ -39,7 +39,7 @@ function reportContent(described) {
     mean(
       results.filter(({ label }) => !type || label.type === type).map(({ label, text }) => f1(text, label.text)),
     ).toFixed(3);
-  const types = [...new Set(results.map(({ label }) => label.type))].sort();
+  const types = [...new Set(results.map(({ label }) => label.type))].sort((a, b) => a.localeCompare(b));
   console.log(
     `Cross-validated word F1: ${score(wordF1)} (${types.map((type) => `${type} ${score(wordF1, type)}`).join(', ')})`,
   );
