@@ -80,11 +80,12 @@ function isKnown(name: string, value: string): boolean {
   return known.has(secretDigest(name, value)) || known.has(secretDigest('', value));
 }
 
-function masked(value: string): string {
-  return MASK + (PUNCTUATION.exec(value)?.[0] ?? '');
+/** For a value that ends its URL. Where the text is more than that URL, the last sign may not be the value's. */
+function masked(value: string, isProse: boolean): string {
+  return MASK + ((isProse && /[')]?[,.:]?$/.exec(value.slice(-2))?.[0]) || '');
 }
 
-function maskParameters(text: string): string {
+function maskParameters(text: string, isProse: boolean): string {
   let result = '';
   let copied = 0;
   // A value may hold more parameters, which end where it does, so each end is looked for once.
@@ -106,7 +107,7 @@ function maskParameters(text: string): string {
       SESSION_ID.test(`${name}=${value.slice(0, 16)}`) ||
       (mayBeKnown && isKnown(name, decoded(value, escapes)));
     if (!hides || value === '' || TAGGED_MASK.test(value)) continue;
-    result += text.slice(copied, start) + (/[&#%;?]/.test(text.charAt(end)) ? MASK : masked(value));
+    result += text.slice(copied, start) + masked(value, isProse && !/[&#%;?]/.test(text.charAt(end)));
     copied = end;
   }
   return result + text.slice(copied);
@@ -120,9 +121,10 @@ export function stripUserInfo(text: string): string {
 /** The text with no user name or password in its URLs, and with `***` for each value of theirs that is a secret. */
 export function maskSecrets(text: string): string {
   const bare = stripUserInfo(text);
-  const result = /=|%(?:25)?3D/i.test(bare) ? maskParameters(bare) : bare;
+  const isProse = /\s/.test(bare);
+  const result = /=|%(?:25)?3D/i.test(bare) ? maskParameters(bare, isProse) : bare;
   if (known.size === 0) return result;
-  return result.replaceAll(WORD, (word) => (known.has(secretDigest('', decoded(word))) ? masked(word) : word));
+  return result.replaceAll(WORD, (word) => (known.has(secretDigest('', decoded(word))) ? masked(word, isProse) : word));
 }
 
 /** For URLs that differ only in what is masked: each `***` is followed by a hash of the whole URL. */

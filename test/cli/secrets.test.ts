@@ -58,6 +58,7 @@ it('shows no secret of a URL or an argument in any command, and leaves them in t
     expect(text, name).not.toContain('hush');
   }
   expect(output['cache ls']).toContain(`/account?next=%2Fin%3Fu%3Dada%26p%3D***`);
+  expect(output[`cache show ${origin}/in?u=ada&p=***`]).toContain('location: /account?next=');
   expect(output['cache ls']).toContain(`/c?key=***&p=2`);
   expect((await weir(folder, ['cache', 'show', `${origin}/c?key=***&p=2`])).stderr).toContain('stands for several');
 });

@@ -5,6 +5,8 @@ it.each([
   ['http://a.test/?api_key=s3cret&page=2', 'http://a.test/?api_key=***&page=2'],
   ['http://a.test/?page=2&API-Key=a/b+c==?d#top', 'http://a.test/?page=2&API-Key=***#top'],
   ['http://a.test/?user%5Bpassword%5D=s3cret.&a=1', 'http://a.test/?user%5Bpassword%5D=***&a=1'],
+  ['http://a.test/?password=s3cret.', 'http://a.test/?password=***'],
+  ['(see http://a.test/?password=s3cret).', '(see http://a.test/?password=***).'],
   ['http://a.test/#access_token=s3cret&type=x', 'http://a.test/#access_token=***&type=x'],
   ['http://a.test/p;jsessionid=5F1C?id=7', 'http://a.test/p;jsessionid=***?id=7'],
   ['http://a.test/?sid=0123456789abcdef0123', 'http://a.test/?sid=***'],
