@@ -122,6 +122,15 @@ describeWithRedis('a cluster of three workers', () => {
     expect(hits('/a').map(({ headers }) => headers['x-signed'])).toEqual(['false']);
   });
 
+  it("has its workers send a Referer, and the headers setting's credentials to the start origin alone", async () => {
+    const other = await site({ '/': '<h1>other</h1>' });
+    const { origin, hits } = await site({ '/': listing(['/a', '/away']), '/a': '', '/away': redirect(other.origin) });
+    const cluster = coordinator(fleet.redis.url, `${origin}/`);
+    expect(await cluster.crawl({ headers: '{"x-api-key":"hush"}' }).ended).toMatchObject({ status: 0 });
+    expect(hits('/a')).toMatchObject([{ headers: { 'x-api-key': 'hush', referer: `${origin}/` } }]);
+    expect([other.urls(), JSON.stringify(other.log).includes('hush')]).toEqual([['/robots.txt', '/'], false]);
+  });
+
   it('serves crawl() in a program, which must name its spider', async () => {
     const { origin } = await site({ '/': links('/a'), '/a': '<h1>a</h1>' });
     const options = { cluster: fleet.redis.url, args: { url: `${origin}/` } };

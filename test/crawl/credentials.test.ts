@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { Request } from '../../src/model/request.js';
 import { links, project, redirect, site, status } from '../support/crawling.js';
+import { describeWithChromium } from '../support/needs.js';
 
 const adding = (headersFor) => (request, next) =>
   next({ ...request, headers: { ...request.headers, ...headersFor(request) } });
@@ -140,6 +141,22 @@ it('sends credentials and a Referer for the pages that a reparse fetches', async
   await reparse({}, { fetchMissing: true });
   expect(shop.hits('/new')).toMatchObject([{ headers: { 'x-api-key': 'hush', referer: `${shop.origin}/` } }]);
   expect(seen(other, 'x-api-key')).toEqual({ '/': undefined });
+});
+
+describeWithChromium('a rendered page', () => {
+  it("gives credentials to its own origin's sub-requests, and not to those of a page that it links to", async () => {
+    const other = await site({ '/': '<script src=/own.js></script>', '*': '' });
+    const shop = await site({
+      '/': `<script src=/own.js></script><script src=/moved.js></script>${links(other.origin)}`,
+      '/moved.js': redirect(`${other.origin}/moved.js`),
+      '/own.js': '',
+    });
+    const middleware = [adding(() => ({ authorization: 'Bearer hush' }))];
+    await project({ startUrls: [shop.origin], render: true, middleware }, { headers: { 'x-api-key': 'hush' } }).crawl();
+    expect(shop.hits('/own.js')).toMatchObject([{ headers: { authorization: 'Bearer hush', 'x-api-key': 'hush' } }]);
+    expect(other.urls()).toEqual(expect.arrayContaining(['/moved.js', '/', '/own.js']));
+    expect(JSON.stringify(other.log)).not.toContain('hush');
+  });
 });
 
 it.each([
