@@ -10,6 +10,9 @@ const LEAST_DEPTH = 3;
 const LINKS_PER_STEP = 5;
 /** A URL within a URL is escaped once more at each step. */
 const SEPARATOR = /%(?:25)*[\da-f]{2}|[^a-z\d]/i;
+/** So much of a deep URL is the same as its page's parent's. */
+const URL_START = 24;
+const JSON_TEXT = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 const RUN = /(.{1,8}?)\1{3,}/g;
 
 function countsOf(parts: readonly string[]): Map<string, number> {
@@ -21,6 +24,26 @@ function countsOf(parts: readonly string[]): Map<string, number> {
 /** Without its origin and fragment. */
 function targetOf(url: string): string {
   return url.slice(url.indexOf('/', url.indexOf('//') + 2)).split('#', 1)[0];
+}
+
+/** Counts its segments and parameters. */
+function partsOf(url: string): Map<string, number> {
+  return countsOf(targetOf(url).split(/[/?&;]/));
+}
+
+export function addsNewPart(url: string, parentUrl: string): boolean {
+  const known = partsOf(parentUrl);
+  return [...partsOf(url).keys()].some((part) => !known.has(part));
+}
+
+/** Whether a page has several items that the page before it had not. A value that holds the page's URL is no news. */
+export function hasNewItems(items: readonly string[], parentItems: string, url: string): boolean {
+  const start = targetOf(url)
+    .replace(/^[^?]*\?/, '')
+    .slice(0, URL_START);
+  const essenceOf = (item: string): string => item.replaceAll(JSON_TEXT, (text) => (text.includes(start) ? '' : text));
+  const known = new Set(parentItems.split('\n').map(essenceOf));
+  return new Set(items.map(essenceOf).filter((item) => !known.has(item))).size > 1;
 }
 
 /** How often the target's commonest word stands in it, or a short text follows itself. */
@@ -36,7 +59,7 @@ function repeatsIn(target: string): number {
  * gives the URL up to its first repeated part.
  */
 function loopOf(url: string, parentUrl: string): string | undefined {
-  const [own, parent] = [url, parentUrl].map((each) => countsOf(targetOf(each).split(/[/?&;]/)));
+  const [own, parent] = [partsOf(url), partsOf(parentUrl)];
   let isLoop = false;
   for (const [part, count] of own) {
     const before = parent.get(part);

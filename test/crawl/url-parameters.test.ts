@@ -110,7 +110,7 @@ describe('a URL trap', () => {
     ['parameters', (url) => [`${url}&sort=up`, `${url}&sort=down`]],
     ['segments', () => ['news/', 'shop/']],
   ])('that branches into %s ends too', async (_, hrefs) => {
-    const { result, reparse } = await crawlTrap(hrefs, { maxUrlGrowth: 10 });
+    const { result, reparse } = await crawlTrap(hrefs, { maxUrlGrowth: 8 });
     expect([result.stoppedBy, result.summary.traps.count > 0]).toEqual([undefined, true]);
     expect(await reparse()).toMatchObject({ items: result.items, failures: [] });
   });
@@ -135,6 +135,24 @@ describe('a URL trap', () => {
   ])('is not seen in %s', async (_, hrefs, first, pages) => {
     const { result } = await crawlTrap(hrefs, {}, first);
     expect([result.summary.traps, result.paths.length]).toEqual([undefined, pages + 2]);
+  });
+
+  it.each([
+    ['goes on while its items are new', (url) => level(url), [undefined, 60]],
+    ['ends if they differ only in its URL', () => 0, [1, 44]],
+  ])('in a list %s', async (_, idOf, expected) => {
+    const { origin } = await site({
+      '/l': (_response, _nth, { url }) => (level(url) < 31 ? links(`${url}&page=${level(url)}`) : ''),
+    });
+    const parse = function* (page) {
+      for (const row of [1, 2]) yield { row, id: idOf(page.url), url: page.url };
+      yield* page.followAll(page.css('a'));
+    };
+    const { crawl, reparse } = project({ startUrls: [`${origin}/l?q`], parse });
+    for (const run of [crawl, reparse]) {
+      const { summary } = await run();
+      expect([summary.traps?.count, summary.items]).toEqual(expected);
+    }
   });
 
   it('is followed with maxUrlGrowth at none', async () => {
