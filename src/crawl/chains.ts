@@ -47,7 +47,11 @@ export class Chains {
 
   /** Whether another chain has already brought this visit's page to its callback. */
   hasLanded({ visit }: Claim): boolean {
-    return visit.hop !== undefined && this.ledger.hasLanded(this.pageOf(visit), readerOf(visit));
+    const { hop, chain, restarts } = visit;
+    // A gate may have sent it to another chain's page, which only that page's first answer shows.
+    const mustLook = hop?.looksOnly === true && restarts === undefined && (chain?.unfixed ?? 0) > 1;
+    if (hop === undefined || (mustLook && this.fingerprints.rules !== undefined)) return false;
+    return this.ledger.hasLanded(this.pageOf(visit), readerOf(visit));
   }
 
   /** Gives the outcome to commit. */

@@ -1,6 +1,7 @@
 /** Whether to trust a redirect: by what a crawl sees now, or by what an earlier run decided. */
 import { type Fingerprints, returnsOf } from '../model/fingerprint.js';
 import { readerOf } from '../model/hop.js';
+import { RecentMap } from '../model/recent-map.js';
 import { hostnameOf } from '../model/urls.js';
 import { isIdempotent, type Visit } from '../model/visit.js';
 import type { RunHistory } from '../store/history.js';
@@ -8,12 +9,15 @@ import type { Judge } from './chains.js';
 
 /** A site may have several gates in a row, each of which sets a cookie and forgets the page that was wanted. */
 const MAX_GATES = 3;
+const DOUBTED_URLS = 1024;
 
 export interface Evidence {
   /** Whether the run has asked for this visit's URL, for any callback. */
   readonly isKnown: (visit: Visit) => boolean;
   /** Whether a cookie for the URL was first set at or after a moment. */
   readonly hasCookieSince: (url: string, time: number) => boolean;
+  /** Whether a chain that comes to a URL can see the answer that the URL first gave. */
+  readonly keepsAnswers?: boolean;
 }
 
 export function knownTo(history: RunHistory, fingerprints: Fingerprints): Evidence['isKnown'] {
@@ -21,7 +25,11 @@ export function knownTo(history: RunHistory, fingerprints: Fingerprints): Eviden
 }
 
 /** Doubts an answer that was given to another chain, and a gate that lets the crawl in and forgets the page. */
-export function liveJudge({ isKnown, hasCookieSince }: Evidence, { normalize }: Fingerprints): Judge {
+export function liveJudge(evidence: Evidence, { normalize, rules }: Fingerprints): Judge {
+  const { isKnown, hasCookieSince, keepsAnswers = true } = evidence;
+  const seesGates = keepsAnswers && rules !== undefined;
+  /** URLs whose answers have differed, or may have. */
+  const doubted = new RecentMap<true>(DOUBTED_URLS);
   const openedAt = Date.now();
   return ({ visit, failedTries }, next, { again, restart, tentativeRestart }) => {
     const { chain, redirectedFrom = [], restarts = 0 } = next;
@@ -31,11 +39,10 @@ export function liveJudge({ isKnown, hasCookieSince }: Evidence, { normalize }: 
     const mayBeMixedUp = restarts === 0 || mayHaveLostAnswer;
     const hasReturned = returnsOf(next, normalize) > 0;
     const { sharedTarget = next.url } = visit.hop ?? {};
-    const hasChanged = normalize(sharedTarget) !== normalize(next.url);
+    if (failedTries > 0 || normalize(sharedTarget) !== normalize(next.url)) doubted.set(visit.url, true);
+    const isDoubted = !seesGates || hasReturned || mayHaveLostAnswer || doubted.get(visit.url) === true;
     // With no cookie, a gate shows itself by answers that differ or lead back. Else these are plain redirects in a row.
-    const mayRemember =
-      chain.unfixed > 1 &&
-      (hasReturned || hasChanged || mayHaveLostAnswer || redirectedFrom.some((url) => hasCookieSince(url, 0)));
+    const mayRemember = chain.unfixed > 1 && (isDoubted || redirectedFrom.some((url) => hasCookieSince(url, 0)));
     if (visit.hop?.isLate === true && chain.last !== 'fixed') {
       const hasState = mayRemember || chain.last === 'setsCookie';
       return (mayBeMixedUp && hasState ? restart : undefined) ?? again ?? next;

@@ -23,7 +23,8 @@ export interface SteeringParts {
 function judgeOf({ store, run, ledger, wire, settings }: SteeringParts): Judge {
   const { fingerprints } = ledger;
   const isKnown = knownTo(store.historyOf(run), fingerprints);
-  const live = liveJudge({ isKnown, hasCookieSince: (url, time) => wire.hasCookieSince(url, time) }, fingerprints);
+  const hasCookieSince = (url: string, time: number): boolean => wire.hasCookieSince(url, time);
+  const live = liveJudge({ isKnown, hasCookieSince, keepsAnswers: settings.cache !== 'off' }, fingerprints);
   if (settings.cache !== 'prefer') return live;
   // Stored answers make sense only in the order in which they were given.
   const earlier = store.crawlsOf(run.spider).flatMap((each) => (each.id === run.id ? [] : [store.historyOf(each)]));

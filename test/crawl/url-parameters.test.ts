@@ -139,7 +139,7 @@ describe('a URL trap', () => {
 
   it.each([
     ['goes on while its items are new', (url) => level(url), [undefined, 60]],
-    ['ends if they differ only in its URL', () => 0, [1, 44]],
+    ['ends if they differ only in its URL', () => 0, [1, 42]],
   ])('in a list %s', async (_, idOf, expected) => {
     const { origin } = await site({
       '/l': (_response, _nth, { url }) => (level(url) < 31 ? links(`${url}&page=${level(url)}`) : ''),
