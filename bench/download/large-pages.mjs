@@ -27,7 +27,7 @@ const spider = (kind) => `import { Spider } from 'weir-crawler';
 export default class Large extends Spider {
   name = 'large';
   startUrls = Array.from({ length: ${pages} }, (_, n) => 'http://127.0.0.1:${server.address().port}/${kind}/' + n);
-  settings = { concurrency: ${pages}, concurrencyPerHost: ${pages}, delayMs: 0, autoThrottle: false, robots: false, timeoutMs: 300_000 };
+  settings = { concurrency: ${pages}, perHost: ${pages}, delayMs: 0, robots: false, timeoutMs: 300_000 };
   *parse(page) { yield { bytes: page.body.length }; }
   close() { console.log(process.resourceUsage().maxRSS); }
 }`;

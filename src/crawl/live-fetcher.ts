@@ -143,8 +143,8 @@ export class LiveFetcher {
     return cookiesIn(this.wire.withCookies({ ...visit, headers: this.renewCookies(visit, visit.headers) }));
   }
 
-  private renewCookies({ url, chain }: Visit, headers: Visit['headers']): Visit['headers'] {
-    return chain?.renewals && this.parts.settings.cookies ? withRenewals(headers, url, chain.renewals) : headers;
+  private renewCookies({ url, renewals }: Visit, headers: Visit['headers']): Visit['headers'] {
+    return renewals && this.parts.settings.cookies ? withRenewals(headers, url, renewals) : headers;
   }
 
   private weighed(claim: Claim, answer: Answer): Answer {

@@ -61,10 +61,12 @@ function chainAfter({ visit, exchange }: Asked, answer: Snapshot, askedAt: numbe
     unfixed: 0,
   };
   const last = kindOf(answer);
-  const { cookie }: Partial<Visit['headers']> = visit.headers;
-  const renewed = cookie === undefined || last !== 'setsCookie' ? [] : readRenewals(cookie, visit.url, answer);
-  const renewals = renewed.length === 0 ? visit.chain?.renewals : [...(visit.chain?.renewals ?? []), ...renewed];
-  return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last, renewals };
+  return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last };
+}
+
+function renewalsAfter({ url, headers, renewals }: Visit, answer: Snapshot): Visit['renewals'] {
+  const renewed = 'cookie' in headers ? readRenewals(headers.cookie, url, answer) : [];
+  return renewed.length === 0 ? renewals : [...(renewals ?? []), ...renewed];
 }
 
 /**
@@ -105,6 +107,7 @@ export function redirected(asked: Asked, url: string, answer: Snapshot, askedAt:
     headers: Object.fromEntries([...headers, ...refererAfter(visit, url, isRefresh)]),
     redirectedFrom,
     chain: chainAfter(asked, answer, askedAt),
+    renewals: renewalsAfter(visit, answer),
     hop: {},
   };
 }

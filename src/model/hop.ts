@@ -15,8 +15,6 @@ export interface Chain {
   /** How many of the redirects were not `fixed`. */
   readonly unfixed: number;
   readonly last: RedirectKind;
-  /** What its redirects did to the cookies of its own Cookie header. */
-  readonly renewals?: readonly string[];
 }
 
 /** What holds for one step of a chain, and not for the next. */

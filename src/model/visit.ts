@@ -51,6 +51,8 @@ export interface Visit extends HttpRequest {
   /** Digests of the passwords that a form has put into its URL, by which they are masked. */
   readonly secretDigests?: readonly string[];
   readonly chain?: Chain;
+  /** What its redirects did to the cookies of its own Cookie header. A restart keeps them. */
+  readonly renewals?: readonly string[];
   /** How often its chain has gone back to its first URL. */
   readonly restarts?: number;
   /** Present on each visit that a redirect led to, and on a restart. */

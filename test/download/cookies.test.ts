@@ -85,7 +85,9 @@ describe("a request's own Cookie header", () => {
     const spider = crawlWith(origin, [['/', 'ticket=first; own=1']]);
     await spider.crawl({}, { signal: stop.signal });
     expect(await spider.crawl()).toMatchObject({ isResumed: true, paths: ['/end'] });
-    expect(log.map(({ headers }) => headers.cookie)).toEqual(['ticket=first; own=1', atStep, atEnd]);
+    // A chain that has set a cookie may go back to its first URL, and takes the renewal there too.
+    const [first, ...later] = log.map(({ headers }) => headers.cookie);
+    expect([first, later.pop(), new Set(later)]).toEqual(['ticket=first; own=1', atEnd, new Set([atStep])]);
     expect((await spider.reparse()).paths).toEqual(['/end']);
   });
 
