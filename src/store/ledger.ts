@@ -110,6 +110,7 @@ export class RunLedger implements Ledger {
   }
 
   offer(visits: readonly Visit[]): Promise<Iterable<string>> {
+    this.keepSecrets(visits);
     return this.write(() => this.filter.offerStarts(visits));
   }
 
@@ -139,6 +140,7 @@ export class RunLedger implements Ledger {
     const redirectsTo = redirects === true ? splitUserInfo(outcome.visits[0].url)[1] : undefined;
     // Now, so that the many known links don't wait in memory for the transaction.
     const visits = login === undefined ? this.filter.withoutRecent(outcome.visits) : outcome.visits;
+    this.keepSecrets(visits);
     if (page !== undefined) this.landed.set(landingKey(page, readerOf(visit)), QUEUED);
     const written = this.write(() => {
       const position = counters.commits++;
@@ -234,7 +236,6 @@ export class RunLedger implements Ledger {
     const key: FrontierKey = [this.run, place.lane, place.rank, this.counters.arrivals++];
     this.counters.pending++;
     if (body !== null) this.bodies.put(key, body);
-    if (visit.secretDigests !== undefined) this.keepSecrets(visit.secretDigests);
     const bodyKind = body === null ? undefined : typeof body === 'string' ? 'text' : 'bytes';
     this.frontier.add(key, { visit, exchange, body: bodyKind, parent: source.position });
     const queued = source.position === undefined ? QUEUED_START : QUEUED;
@@ -243,9 +244,12 @@ export class RunLedger implements Ledger {
   }
 
   /** The form may have been submitted on another thread or machine, and later commands show its URL too. */
-  private keepSecrets(digests: readonly string[]): void {
-    addSecrets(digests);
-    for (const digest of digests) this.notebook.topic(SECRETS).set(digest, true);
+  private keepSecrets(visits: readonly Visit[]): void {
+    for (const { secretDigests } of visits) {
+      if (secretDigests === undefined) continue;
+      addSecrets(secretDigests);
+      for (const digest of secretDigests) this.notebook.topic(SECRETS).set(digest, true);
+    }
   }
 
   /** Takes a visit that yields out of the frontier, if a page offers it in time. */
