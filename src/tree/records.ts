@@ -20,6 +20,11 @@ export interface TextPiece {
   readonly form: TextForm;
 }
 
+/** Takes UTF-8 as the page has it, with character references as written, for work that needs no string. */
+export interface ByteReader {
+  read(bytes: Buffer, start: number, end: number): void;
+}
+
 /** Reads single nodes and attributes. It works on a finished tree and on one that is being built. */
 export abstract class Records {
   protected constructor(
@@ -67,6 +72,25 @@ export abstract class Records {
     const start = this.nodes[at + NodeField.Start];
     if (form !== TextForm.Joined) return this.source.text(start, this.nodes[at + NodeField.End], form);
     return this.joinedTexts[start].map((piece) => this.source.text(piece.start, piece.end, piece.form)).join('');
+  }
+
+  /** Hands a text's bytes to `reader`, in one piece or several. */
+  readData(text: NodeId, reader: ByteReader): void {
+    const at = text * NodeField.Stride;
+    const form: TextForm = this.nodes[at + NodeField.Head] >> Head.KindBits;
+    const start = this.nodes[at + NodeField.Start];
+    if (form !== TextForm.Joined) reader.read(this.source.bytes, start, this.nodes[at + NodeField.End]);
+    else for (const piece of this.joinedTexts[start]) reader.read(this.source.bytes, piece.start, piece.end);
+  }
+
+  readAttributeValue(attribute: AttributeId, reader: ByteReader): void {
+    const at = attribute * AttributeField.Stride;
+    const { attributes } = this;
+    reader.read(
+      this.source.bytes,
+      attributes[at + AttributeField.ValueStart],
+      attributes[at + AttributeField.ValueEnd],
+    );
   }
 
   firstAttribute(element: NodeId): AttributeId {

@@ -18,6 +18,8 @@ export interface MarkdownContext {
   readonly urls: UrlResolver;
   /** Whether to leave out an element or a text, with all that is inside it. */
   readonly skips?: (node: NodeId) => boolean;
+  /** Texts that need a space before them, which the page leaves to its style sheet. */
+  readonly spaced?: ReadonlySet<NodeId>;
 }
 
 /** Indents, URLs and empty cells may add this many characters for each byte of the page, and a fixed number more. */
@@ -63,6 +65,7 @@ class Converter {
     private readonly tree: Tree,
     private readonly urls: UrlResolver,
     private readonly skips: (node: NodeId) => boolean,
+    private readonly spaced?: ReadonlySet<NodeId>,
   ) {
     this.blocks = new BlockWriter(SPARE_CHARACTERS + MAX_GROWTH * tree.source.bytes.length);
   }
@@ -85,6 +88,7 @@ class Converter {
     for (let node = root, end = tree.end(root); node < end;) {
       while (ends.length > depth && ends[ends.length - 1] <= node) this.leave();
       const kind = tree.kind(node);
+      if (kind === NodeKind.Text && this.spaced?.has(node) === true) inline.space();
       if (kind === NodeKind.Text && !this.skips(node)) inline.text(tree.data(node));
       node = kind !== NodeKind.Element || this.enter(node) ? node + 1 : tree.end(node);
     }
@@ -315,7 +319,7 @@ class Converter {
 export function writeMarkdown(
   tree: Tree,
   roots: readonly (NodeId | string)[],
-  { urls, skips = () => false }: MarkdownContext,
+  { urls, skips = () => false, spaced }: MarkdownContext,
 ): string {
-  return new Converter(tree, urls, skips).convert(roots);
+  return new Converter(tree, urls, skips, spaced).convert(roots);
 }
