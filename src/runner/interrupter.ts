@@ -4,6 +4,7 @@ import type { Worker } from 'node:worker_threads';
 import { BEAT_MS, BEATS, HOOK, LISTENERS, type Pulse } from './pulse.js';
 
 const MISSES_ALLOWED = 1;
+const beingEnded: WeakSet<Worker> = new WeakSet();
 
 const beatOn = (threadId: number): object => ({ expression: `globalThis[Symbol.for('${HOOK}')]?.(${threadId})` });
 
@@ -30,7 +31,7 @@ export function interruptWhenBlocked(pulse: Pulse, worker?: Worker): void {
     const now = Atomics.load(pulse, BEATS);
     misses = now === last && Atomics.load(pulse, LISTENERS) > 0 ? misses + 1 : 0;
     last = now;
-    if (misses <= MISSES_ALLOWED || !process.features.inspector) return;
+    if (misses <= MISSES_ALLOWED || !process.features.inspector || (worker && beingEnded.has(worker))) return;
     const session = new (process.getBuiltinModule('node:inspector').Session)();
     if (worker === undefined) interruptMain(session);
     else interruptWorker(session, worker);
@@ -44,6 +45,7 @@ export function interruptWhenBlocked(pulse: Pulse, worker?: Worker): void {
 /** A `terminate()` that lands within an interruption ends only the interruption, so it is repeated. */
 export function endThread(worker: Worker): void {
   if (worker.threadId === -1) return;
+  beingEnded.add(worker);
   void worker.terminate();
   setTimeout(() => endThread(worker), BEAT_MS / 3).unref();
 }

@@ -35,8 +35,7 @@ function propertiesOf(objectId: string | undefined): Properties {
 }
 
 function inspected(value: unknown): Properties {
-  const evaluate = (): Runtime.EvaluateReturnType =>
-    post('Runtime.evaluate', { expression: `${EXCHANGE}.value`, objectGroup: 'weir' });
+  const evaluate = (): Runtime.EvaluateReturnType => post('Runtime.evaluate', { expression: `${EXCHANGE}.value` });
   return propertiesOf(sharing({ value }, evaluate).result.objectId);
 }
 
@@ -94,7 +93,9 @@ export function readVariables(spider: Spider): Record<string, unknown> {
       sharing(values, () => post('Runtime.callFunctionOn', call));
     }
   }
-  post('Runtime.releaseObjectGroup', { objectGroup: 'weir' });
+  // This lets go of the objects, and leaves no session on a thread that may be ended at any moment.
+  session?.disconnect();
+  session = undefined;
   for (const [name, value] of Object.entries(spider.constructor)) values[`${spider.constructor.name}.${name}`] = value;
   return values;
 }
