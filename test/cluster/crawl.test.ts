@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { crawl, Spider } from '../../src/index.js';
 import { links, redirect, site, sleep, status } from '../support/crawling.js';
-import { CHECKOUT, parseLines, scratchFolder } from '../support/harness.js';
+import { CHECKOUT, parseLines, readItems, scratchFolder } from '../support/harness.js';
 import { describeWithChromium } from '../support/needs.js';
 import { describeWithRedis } from '../support/redis.js';
 import {
@@ -73,16 +73,18 @@ describeWithRedis('a cluster of three workers', () => {
     expect(fleet.redis.keys()).toEqual([]);
     expect(fleet.workers.some((worker) => worker.count('closed crawl x') === 1)).toBe(true);
 
-    for (const flags of [[], ['--cluster', fleet.redis.url]]) {
+    // One callback throws in each run, so the later runs' items go beside the first one's file.
+    const itemsOf = (run) => readItems(cluster.folder, `items.run-${run}.jsonl`);
+    for (const [run, ...flags] of [[2], [3, '--cluster', fleet.redis.url]]) {
       expect((await cluster.reparse(...flags).ended).output).toContain('32 items, all the same');
-      expect(cluster.items()).toEqual(items);
+      expect(itemsOf(run)).toEqual(items);
     }
     expect(log).toHaveLength(2 * asked);
     expect(fleet.workers.some((worker) => worker.count('closed reparse x') === 1)).toBe(true);
 
     await cluster.crawl(settings).ended;
     expect(hits('/tagged').at(-1).headers['if-none-match']).toBe('"1"');
-    expect(byPath(cluster.items())).toEqual(byPath(items));
+    expect(byPath(itemsOf(4))).toEqual(byPath(items));
   });
 
   it("holds each host's delay, concurrency and pause as its server sees them, while work waits for slots", async () => {
