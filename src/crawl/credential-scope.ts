@@ -35,6 +35,8 @@ export class CredentialScope {
   private readonly reported: Set<string> = new Set();
   /** A crawl of format 1 noted the names of its start hosts, and not their origins. */
   private readonly namedHosts: Notes<boolean> | undefined;
+  /** The origins at those hosts that a request has asked for itself, and not by a redirect. */
+  private readonly namedOrigins: Set<string> = new Set();
   private lastStart: string = '';
 
   constructor(private readonly parts: CredentialParts) {
@@ -57,6 +59,8 @@ export class CredentialScope {
 
   /** Call before a visit's first request, which may be for robots.txt. */
   admit({ url, redirectedFrom }: Visit): void {
+    const first = redirectedFrom?.[0] ?? url;
+    if (this.namedHosts?.get(hostnameOf(first)) === true) this.namedOrigins.add(originOf(first));
     if (this.parts.domains.length === 0 || redirectedFrom !== undefined) return;
     const origin = originOf(url);
     if (origin === this.lastStart || this.has(origin)) return;
@@ -92,11 +96,8 @@ export class CredentialScope {
   }
 
   includes(url: string): boolean {
-    return (
-      this.has(originOf(url)) ||
-      this.namedHosts?.get(hostnameOf(url)) === true ||
-      this.listed.has(endpointOf(new URL(url)))
-    );
+    const origin = originOf(url);
+    return this.has(origin) || this.namedOrigins.has(origin) || this.listed.has(endpointOf(new URL(url)));
   }
 
   /** What may go to a host over http may go to it over https. */
