@@ -14,6 +14,7 @@ interface FetchArguments extends SourceArguments {
   readonly css: string | undefined;
   readonly xpath: string | undefined;
   readonly text: boolean | undefined;
+  readonly markdown: boolean | undefined;
   readonly json: boolean | undefined;
   readonly headers: boolean | undefined;
   readonly decoded: boolean | undefined;
@@ -37,13 +38,16 @@ function writeBody(page: Page, decoded: boolean): void {
   } else writeData(process.stdout.isTTY && !page.source.endsWith('\n') ? `${page.source}\n` : page.source);
 }
 
-function writeMatches(page: Page, { source = '-', css, xpath, text, json }: FetchArguments): void {
+function writeMatches(page: Page, { source = '-', css, xpath, text, markdown, json }: FetchArguments): void {
   const query = css ?? xpath;
   const matches = xpath === undefined ? page.css(css ?? ':root') : page.xpath(xpath);
-  const values = text ? matches.map((match) => match.text()) : matches.getAll();
-  if (json) writeData(`${visibleJson(values)}\n`);
-  else writeData(values.map((value) => `${value}\n`).join(''));
-  if (values.length === 0 && query !== undefined)
+  if (markdown && !json) writeData(matches.markdown().replace(/[^\n]$/, '$&\n'));
+  else {
+    const values =
+      text || markdown ? matches.map((match) => (text ? match.text() : match.markdown())) : matches.getAll();
+    writeData(json ? `${visibleJson(values)}\n` : values.map((value) => `${value}\n`).join(''));
+  }
+  if (matches.length === 0 && query !== undefined)
     say(`Nothing matches. To see why: weir why ${shellWord(query)} ${shellWord(source)}`);
 }
 
@@ -53,7 +57,7 @@ function tellOf({ page, origin, responses }: Obtained): void {
 }
 
 async function run(argv: FetchArguments): Promise<void> {
-  const { source, spider, url, css, xpath, text, json, headers, decoded = false, cached } = argv;
+  const { source, spider, url, css, xpath, text, markdown, json, headers, decoded = false, cached } = argv;
   if (source === undefined && process.stdin.isTTY)
     throw new UsageError('Name a URL or a file, or send a page to standard input.');
   if (json && (css ?? xpath) === undefined) throw new UsageError('--json needs a query: add --css or --xpath.');
@@ -70,7 +74,7 @@ async function run(argv: FetchArguments): Promise<void> {
   if (headers) writeHeads(obtained.responses);
   else {
     tellOf(obtained);
-    if (text || (css ?? xpath) !== undefined) writeMatches(page, argv);
+    if (text || markdown || (css ?? xpath) !== undefined) writeMatches(page, argv);
     else writeBody(page, decoded);
   }
   if (page.encodingWarning !== null) say(`${page.url}: ${page.encodingWarning.message}`);
@@ -85,11 +89,12 @@ export const fetchCommand: CommandModule<object, FetchArguments> = {
       .option('css', { ...ONE_VALUE, describe: 'Print what this selector finds, a line each' })
       .option('xpath', { ...ONE_VALUE, describe: 'Print what this expression finds, a line each' })
       .option('text', { type: 'boolean', describe: 'Print readable text in place of markup' })
+      .option('markdown', { type: 'boolean', describe: 'Print Markdown in place of markup' })
       .option('json', { type: 'boolean', describe: "Print the query's results as one JSON array" })
       .option('headers', { type: 'boolean', describe: 'Print the status and headers of each response, and no body' })
       .option('decoded', { type: 'boolean', describe: 'Send the body to a pipe in UTF-8, not as it came' })
       .option('cached', { type: 'boolean', describe: "Use a crawl's copy of the page, if there is one" })
-      .conflicts({ css: 'xpath', headers: ['css', 'xpath', 'text'] })
+      .conflicts({ css: 'xpath', text: 'markdown', headers: ['css', 'xpath', 'text', 'markdown'] })
       .example('$0 fetch http://127.0.0.1:8123/product/1 --css "h1::text"', '')
       .example('$0 fetch saved.html --xpath "//a/@href"', ''),
   handler: run,

@@ -123,3 +123,12 @@ it('reads repeated Content-Type headers alike, with middleware or without', asyn
   expect((await weir(folder, ['cache', 'show', origin])).stdout).toMatch(/declared charset +windows-1251/);
   expect((await weir(folder, ['why', 'p', '--spider', 'typed.ts'])).stderr).not.toContain('no stored pages');
 });
+
+it('prints Markdown, of the page or of what a query finds', async () => {
+  const html = '<title>T</title><nav><a href=/a>a</a></nav><h1>One</h1><ul><li>*b*<li>c</ul>';
+  const { origin } = await serve(({ url }, response) => response.writeHead(url === '/' ? 200 : 404).end(html));
+  const fetch = async (...flags) => (await weir(scratchFolder(), ['fetch', origin, '--markdown', ...flags])).stdout;
+  expect(await fetch()).toBe(`[a](${origin}/a)\n\n# One\n\n- \\*b\\*\n- c\n`);
+  expect(await fetch('--css', 'h1, li')).toBe('# One\n\n- \\*b\\*\n- c\n');
+  expect(JSON.parse(await fetch('--css', 'h1, nav', '--json'))).toEqual([`[a](${origin}/a)`, '# One']);
+});

@@ -36,7 +36,7 @@ it('knows every folder of templates/', () => {
   expect(folders.map(({ name }) => name).toSorted()).toEqual(TEMPLATES.toSorted());
 });
 
-describe.each(TEMPLATES)('the %s template', (template) => {
+describe.each(Object.keys(EXPECTED))('the %s template', (template) => {
   it('gets the right items as a new project, with nothing installed', async () => {
     const folder = scratchFolder();
     expect(await weir(folder, ['new', '.', '--template', template])).toMatchObject({ status: 0 });
@@ -53,6 +53,30 @@ describe.each(TEMPLATES)('the %s template', (template) => {
     expect(crawl).toMatchObject({ status: 0 });
     expect(sorted(crawl.stdout)).toEqual(EXPECTED[template]);
   });
+});
+
+it.each([
+  [
+    ['new', '.', '-t', 'content'],
+    ['crawl', 'shop', '-a', `url=${site.url}`],
+  ],
+  [
+    ['generate', 'docs', site.url, '-t', 'content'],
+    ['crawl', 'docs'],
+  ],
+])('turns each page into Markdown once with the content template, after %j', async (make, crawl) => {
+  const folder = scratchFolder();
+  expect(await weir(folder, make)).toMatchObject({ status: 0 });
+  const { status, stdout } = await weir(folder, [...crawl, '-o', '-']);
+  const items = parseLines(stdout);
+  expect(status).toBe(0);
+  expect(new Set(items.map(({ url }) => url)).size).toBe(items.length);
+  expect(items[0]).toMatchObject({ url: site.url, markdown: expect.stringMatching(/^# The practice shop\n\nA gen/) });
+  for (const { id, name, price } of products) {
+    const { markdown } = items.find(({ url }) => url === `${site.url}product/${id}`);
+    expect(markdown).toContain(`# ${name}\n`);
+    expect(markdown).toContain(`| Price | ${price} |`);
+  }
 });
 
 it('fails a login with a wrong password, and says so', async () => {
