@@ -71,17 +71,17 @@ const MIN_OMISSION = 150;
  * thread, and a model that learnt from those would cut long pages short. The sign is much unlabelled text in the same
  * markup as the labelled text.
  */
-export function findOmissions({ blockPlaces, blocks }, aligned) {
+export function findOmissions({ blocks }, aligned) {
   const labelled = new Map();
   let [total, last] = [0, -1];
   aligned.forEach(({ words: count, share }, at) => {
-    labelled.set(blockPlaces[at].path, (labelled.get(blockPlaces[at].path) ?? 0) + count * share);
+    labelled.set(blocks[at].box.path, (labelled.get(blocks[at].box.path) ?? 0) + count * share);
     total += count * share;
     if (share > 0.5 && count > 8) last = at;
   });
   const kept = new Set(blocks.filter((_, at) => aligned[at].share > 0.5).map(({ hash }) => hash));
   const omitted = aligned.map(
-    ({ share }, at) => share < 0.5 && labelled.get(blockPlaces[at].path) > 0.2 * total && !kept.has(blocks[at].hash),
+    ({ share }, at) => share < 0.5 && labelled.get(blocks[at].box.path) > 0.2 * total && !kept.has(blocks[at].hash),
   );
   const omittedWords = aligned.reduce((sum, { words: count }, at) => sum + (omitted[at] ? count : 0), 0);
   if (omittedWords < Math.max(MIN_OMISSION, 0.15 * total)) return omitted.fill(false);

@@ -18,31 +18,21 @@ export function seededRandom(seed) {
   };
 }
 
-class Recorder extends Features {
-  rows = [];
-  row = [];
-
-  put(value) {
-    this.row.push(value);
-  }
-
-  end() {
-    this.rows.push(Float32Array.from(this.row));
-    this.row = [];
-  }
-}
+const MAX_FEATURES = 500;
 
 /** The rows of features that `describe` writes. */
 export function record(describe) {
-  const recorder = new Recorder();
-  describe(recorder);
-  return recorder.rows;
+  const rows = [];
+  describe(
+    new Features(new Float64Array(MAX_FEATURES), (row, width) => rows.push(new Float32Array(row.subarray(0, width)))),
+  );
+  return rows;
 }
 
 export function replay(rows) {
   return (features) => {
     for (const row of rows) {
-      for (const value of row) features.put(value);
+      for (let column = 0; column < row.length; column++) features.put(row[column]);
       features.end();
     }
   };

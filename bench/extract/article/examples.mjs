@@ -1,6 +1,6 @@
 // Labelled pages as the trainer needs them: each block with a target and a weight.
 import { surveyPage } from '../../../build/document/extract/article/survey.js';
-import { blockText } from '../../../build/document/extract/article/text.js';
+import { readBlock } from '../../../build/document/extract/article/text.js';
 import { parse } from '../../../build/index.js';
 import { align, findOmissions } from './align.mjs';
 import { seededRandom } from './descent.mjs';
@@ -28,8 +28,9 @@ function weigh(outline, aligned, pageWeight) {
 
 function toExample(label, body, pageWeight) {
   const survey = surveyPage(openPage(body, label.url).content);
-  noteSpellings(survey.tree, survey.layout);
-  const aligned = align(survey.outline.blocks.map(blockText), label.text);
+  const texts = survey.layout.blocks.map((block) => readBlock(survey.layout, block));
+  noteSpellings(survey.layout, texts);
+  const aligned = align(texts, label.text);
   const targets = Float32Array.from(aligned, ({ share }) => share);
   return { ...survey, label, aligned, targets, weights: weigh(survey.outline, aligned, pageWeight) };
 }

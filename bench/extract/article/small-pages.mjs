@@ -97,6 +97,8 @@ class Writer {
         ),
       () =>
         this.region('aside', ['related', 'more-stories'], heading(['Related', 'Read more', 'Most popular']) + titles()),
+      () =>
+        `<div class="${this.pick(['modal', 'popup', 'note', 'box'])}" ${this.pick(['hidden', 'style="display:none"'])}><p>${other()}</p></div>`,
       () => this.region('', ['comments'], heading(['Comments', '3 comments']) + this.some(1, 5, comment).join('')),
       () =>
         this.region(
@@ -127,6 +129,8 @@ class Writer {
       `<main><article>${story}</article></main>`,
       `<div>${story}</div>`,
       `<div class="content">${story}</div>`,
+      `<table><tr><td>${menu()}</td><td>${story}</td></tr></table>`,
+      `<div>${menu()}</div><div>${story}</div><div>${menu()}</div>`,
       story,
     ]);
     const body = [

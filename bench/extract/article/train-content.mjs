@@ -1,5 +1,6 @@
 // Trains the vocabularies and the network that judge blocks.
 import { writeBlockFeatures } from '../../../build/document/extract/article/block-features.js';
+import { TokenMap } from '../../../build/document/extract/article/tokens.js';
 import { loadVocabulary } from '../../../build/document/extract/article/vocabulary.js';
 import { descend, record, seededRandom } from './descent.mjs';
 import { FOLDS } from './pages.mjs';
@@ -9,7 +10,7 @@ export const SETTINGS = {
   names: { rate: 0.3, epochs: 4, damping: 0.01, decay: 0.002 },
   words: { rate: 0.3, epochs: 4, damping: 0.001, decay: 0.001 },
   headings: { rate: 0.3, epochs: 4, damping: 0.01, decay: 0.002 },
-  network: { units: 32, steps: 1500, batch: 256, rate: 0.004, decay: 0.7, dropout: 0.3 },
+  network: { units: 24, steps: 1500, batch: 256, rate: 0.004, decay: 0.7, dropout: 0.3 },
 };
 
 const VOCABULARIES = { names: NAME_WORDS, words: TEXT_WORDS, headings: HEADING_WORDS };
@@ -22,7 +23,7 @@ function mapValues(object, change) {
 }
 
 function describe(example, vocabularies, share) {
-  const rows = record((features) => writeBlockFeatures(example.outline, example.subject, vocabularies, features));
+  const rows = record((features) => writeBlockFeatures(example, vocabularies, features));
   return { example, rows, targets: example.targets, weights: example.weights.map((weight) => weight * share) };
 }
 
@@ -37,8 +38,8 @@ export function describeBlocks(real, small, settings = SETTINGS) {
   for (let fold = 0; fold < FOLDS; fold++) {
     const isInFold = ({ label }) => label.fold === fold;
     const known = mapValues(trainers, (train) => loadVocabulary(train(real.filter((one) => !isInFold(one)))));
-    const symbols = new Map([...known.words].filter(([token]) => isSymbol(token)));
-    const foreign = { ...known, words: symbols, headings: new Map() };
+    const symbols = new TokenMap(known.words.entries.filter(([token]) => isSymbol(token)));
+    const foreign = { ...known, words: symbols, headings: new TokenMap([]) };
     for (const example of real.filter(isInFold)) {
       described.real.push(describe(example, known, 1));
       if (random() < 0.5) described.added.push(describe(example, foreign, 2 * FOREIGN_WEIGHT));

@@ -19,8 +19,8 @@ export const FIELD_SETTINGS = { units: 12, steps: 800, batch: 128, rate: 0.01, d
 /** A page as it is, as it is with no JSON-LD, and with nothing declared but its title. */
 export function toReadings(example, chosen) {
   const reading = { ...example, chosen, language: readLanguage(example, chosen) };
-  const bare = Object.assign(new Declared(example.tree, []), { metas: new Map() });
-  const others = [new Declared(example.tree, []), bare].map((declared) => ({
+  const bare = Object.assign(new Declared(example.layout.tree, []), { metas: new Map() });
+  const others = [new Declared(example.layout.tree, []), bare].map((declared) => ({
     ...reading,
     declared,
     subject: readSubject(example.outline, declared, example.url),

@@ -32,8 +32,8 @@ function choose({ example, scores }) {
 
 function reportContent(described) {
   const results = described.map((one) => {
-    const { label, outline } = one.example;
-    return { label, text: joinBlocks(choose(one).map((at) => outline.blocks[at])) };
+    const { label, layout } = one.example;
+    return { label, text: joinBlocks(layout, choose(one)) };
   });
   const score = (f1, type) =>
     mean(

@@ -1,5 +1,5 @@
 // Logistic regression on single words: those of class names, and those of the text.
-import { NAME_LETTERS, toToken } from '../../../build/document/extract/article/tokens.js';
+import { countTokens, NAME_LETTERS, toToken } from '../../../build/document/extract/article/tokens.js';
 import { sigmoid } from '../../../build/document/extract/article/network.js';
 import { nameReach, WORD_UNIT } from '../../../build/document/extract/article/vocabulary.js';
 import { seededRandom } from './descent.mjs';
@@ -7,15 +7,21 @@ import { seededRandom } from './descent.mjs';
 /** Tokens are hashes, and the weights file lists words. */
 const spellings = new Map(['<hidden>', '<unspoken>', '<custom>', '0'].map((word) => [toToken(word), word]));
 
-export function noteSpellings(tree, { blocks, boxes }) {
+function listTokens({ pool, firstToken, endToken }) {
+  return pool.slice(firstToken, endToken);
+}
+
+export function noteSpellings({ tree, boxes }, texts) {
   const note = (word) => spellings.set(toToken(word), word);
-  for (const { text } of blocks)
-    text
+  for (const word of new Set(
+    texts
+      .join(' ')
       .toLowerCase()
-      .match(/\p{L}+|[^\s\p{L}]/gu)
-      ?.forEach(note);
-  for (const { node, tokens } of boxes.slice(1)) {
-    if (tokens.every((token) => spellings.has(token))) continue;
+      .match(/\p{L}+|[^\s\p{L}]/gu),
+  ))
+    note(word);
+  for (const { node, markup } of boxes.slice(1)) {
+    if (listTokens(markup).every((token) => spellings.has(token))) continue;
     note(`<${tree.tagName(node)}>`);
     const names = ['class', 'id', 'role', 'itemprop', 'data-testid'].map((name) => tree.attributeNamed(node, name));
     for (const word of `${tree.tagName(node)} ${names.join(' ')}`.match(/[A-Z]+[a-z]*|[a-z]+/g))
@@ -32,7 +38,7 @@ export function isSymbol(token) {
 function numberTokens(examples, parts, minDomains) {
   const domains = new Map();
   for (const example of examples) {
-    for (const token of new Set(parts(example).flatMap(({ tokens }) => tokens))) {
+    for (const token of new Set([...new Set(parts(example).map(({ run }) => run))].flatMap(listTokens))) {
       if (domains.get(token)?.add(example.label.domain) === undefined)
         domains.set(token, new Set([example.label.domain]));
     }
@@ -42,22 +48,21 @@ function numberTokens(examples, parts, minDomains) {
 }
 
 /** An example's parts, as lists of token numbers in one array. */
-function flatten(parts, numbers, scale) {
+function flatten(parts, numbers) {
   const ends = new Int32Array(parts.length + 1);
   const items = [];
-  parts.forEach(({ tokens }, at) => {
-    for (const token of tokens) if (numbers.has(token)) items.push(numbers.get(token));
+  parts.forEach(({ run }, at) => {
+    for (const token of listTokens(run)) if (numbers.has(token)) items.push(numbers.get(token));
     ends[at + 1] = items.length;
   });
-  const scales = Float32Array.from(parts, (part) => scale(part) / Math.sqrt(part.tokens.length + 1));
+  const scales = Float32Array.from(parts, ({ run, scale }) => scale / Math.sqrt(countTokens(run) + 1));
   return { ends, items: Int32Array.from(items), scales };
 }
 
 /** The model of words in the text. A bias for each length and link share keeps the words from standing for those. */
 export const TEXT_WORDS = {
   minDomains: 20,
-  parts: ({ outline }) => outline.blocks,
-  scale: () => 1,
+  parts: ({ outline }) => outline.blocks.map((run) => ({ run, scale: 1 })),
   bias: ({ length, linkLength }) => 2 * Math.floor(Math.log2(length + 1)) + +(linkLength > length / 2),
   toBlocks: (_, scores) => scores,
   toParts: (_, errors) => errors,
@@ -66,16 +71,16 @@ export const TEXT_WORDS = {
 /** The model of words in names. A block's score is the sum over the boxes around it. */
 export const NAME_WORDS = {
   minDomains: 8,
-  parts: ({ outline }) => outline.boxes,
-  scale: (box, { outline }) => nameReach(box, outline.boxes[0]),
+  parts: ({ outline: { boxes } }) =>
+    boxes.map((box) => ({ run: box.markup, scale: box.parent === null ? 0 : nameReach(box, boxes[0]) })),
   bias: TEXT_WORDS.bias,
-  toBlocks({ outline: { boxes, blockPlaces } }, scores) {
+  toBlocks({ outline: { boxes, blocks } }, scores) {
     for (const { index, parent } of boxes) scores[index] += parent === null ? 0 : scores[parent.index];
-    return blockPlaces.map(({ box }) => scores[box.index]);
+    return blocks.map(({ box }) => scores[box.index]);
   },
-  toParts({ outline: { boxes, blockPlaces } }, errors) {
+  toParts({ outline: { boxes, blocks } }, errors) {
     const byBox = new Float32Array(boxes.length);
-    blockPlaces.forEach(({ box }, at) => (byBox[box.index] += errors[at]));
+    blocks.forEach(({ box }, at) => (byBox[box.index] += errors[at]));
     for (let at = boxes.length - 1; at > 0; at--) byBox[boxes[at].parent.index] += byBox[at];
     return byBox;
   },
@@ -85,8 +90,7 @@ export const NAME_WORDS = {
 export const HEADING_WORDS = {
   minDomains: 8,
   parts: ({ outline: { sections, blocks }, subject }) =>
-    sections.all.map(({ heading }) => (heading === subject.headline ? { tokens: [] } : blocks[heading])),
-  scale: () => 1,
+    sections.all.map(({ heading }) => ({ run: blocks[heading], scale: +(heading !== subject.headline) })),
   bias: TEXT_WORDS.bias,
   toBlocks({ outline: { sections } }, scores) {
     for (const { index, parent } of sections.all) scores[index] += parent === null ? 0 : scores[parent.index];
@@ -104,7 +108,7 @@ export const HEADING_WORDS = {
 /** Gives a function that trains on some of the examples, by AdaGrad with a page as a batch. */
 export function prepareVocabulary(all, model, { rate, epochs, damping, decay }) {
   const numbers = numberTokens(all, model.parts, model.minDomains);
-  const flat = new Map(all.map((one) => [one, flatten(model.parts(one), numbers, (part) => model.scale(part, one))]));
+  const flat = new Map(all.map((one) => [one, flatten(model.parts(one), numbers)]));
   return (examples) => {
     const weights = new Float64Array(numbers.size + 64);
     const squares = new Float64Array(weights.length).fill(damping);

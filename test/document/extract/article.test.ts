@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from 'node:fs';
+import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { parse } from '../../../src/index.js';
@@ -51,6 +52,7 @@ describe('the content', () => {
     [`${MENU}<main><p>Short and sweet.</p></main>${FOOTER}`, 'Short and sweet.'],
     ['<ul><li>Apples<li>Pears<li>Plums</ul>', 'Apples\nPears\nPlums'],
     [`<div>${PARAGRAPHS.join('<br><br>')}</div>`, TEXT],
+    [`<table><tr><td><a href="/">Home</a><br><a href="/a">About</a><td>${STORY}</table>`, TEXT],
   ])('reads the small page %s', (html, text) => {
     expect(article(html).text).toBe(text);
   });
@@ -218,6 +220,15 @@ describeWithShared('the real pages', () => {
       const { title, text, markdown } = parse(readFileSync(`${SHARED}data/pages/${name}`)).article();
       expect(title, name).toBeTruthy();
       expect(Math.min(text.length, markdown.length), name).toBeGreaterThan(300);
+    }
+  });
+
+  it('writes the same words as text and as Markdown', () => {
+    const words = (text) => new Set(text.match(/\p{L}{4,}/gu));
+    for (const name of readdirSync(`${SHARED}data/content/pages`).filter((_, at) => at % 12 === 0)) {
+      const { text, markdown } = article(gunzipSync(readFileSync(`${SHARED}data/content/pages/${name}`)).toString());
+      const [plain, marked] = [words(text), words(markdown)];
+      expect([...plain].filter((word) => !marked.has(word)).length, name).toBeLessThanOrEqual(0.02 * plain.size);
     }
   });
 });

@@ -39,10 +39,10 @@ const LEAST_DATE_SCORE = -1.5;
 let shipped: Models | undefined;
 
 function toMarkdown(content: Content, reading: Reading, title: string | null): string {
-  const { tree } = reading;
+  const { tree, spaced } = reading.layout;
   const { urls } = content;
   const kept = findKeptNodes(reading);
-  const body = writeMarkdown(tree, [ROOT], { urls, skips: (node) => kept[node] === 0 });
+  const body = writeMarkdown(tree, [ROOT], { urls, spaced, skips: (node) => kept[node] === 0 });
   return title === null || body === '' ? body : `${writeHeading(title)}\n\n${body}`;
 }
 
@@ -62,8 +62,8 @@ export function readArticle(
   models: Models = (shipped ??= loadModels(WEIGHTS)),
 ): Article {
   const survey = surveyPage(content);
-  const { outline, subject, declared } = survey;
-  const scores = models.content.score((features) => writeBlockFeatures(outline, subject, models, features));
+  const { layout, outline, declared } = survey;
+  const scores = models.content.score((features) => writeBlockFeatures(survey, models, features));
   const found = chooseBlocks(outline, scores);
   const language = readLanguage(survey, found, languageHeader);
   const title = pickBest(listTitles({ ...survey, chosen: found, language }), models.title, -Infinity);
@@ -73,7 +73,7 @@ export function readArticle(
     author: own(pickBest(listAuthors(reading), models.author, LEAST_AUTHOR_SCORE)),
     date: own(readDeclaredDate(declared, language) ?? pickBest(listDates(reading), models.date, LEAST_DATE_SCORE)),
     language,
-    text: joinBlocks(reading.chosen.map((at) => outline.blocks[at])),
+    text: joinBlocks(layout, reading.chosen),
     markdown: toMarkdown(content, reading, title),
   };
 }

@@ -1,14 +1,15 @@
 import { Name } from '../../../tree/known-names.js';
-import { type Candidate, Candidates, type Choice, toKey } from './candidates.js';
+import { type Candidate, Candidates, type Choice } from './candidates.js';
 import { toList } from './declared.js';
-import { HINT_BY_TOKEN, HINTS } from './hints.js';
-import { type Box, LINE_BREAK } from './layout.js';
+import { Hint } from './hints.js';
+import type { Box, Layout } from './layout.js';
+import { hasToken } from './markup.js';
 import { isBylineLabel, readByline, readDeclaredNames, startsByline } from './names.js';
 import type { Features } from './network.js';
 import { DECLARED_SIGNS } from './page-kind.js';
-import { findOpening, type Reading, readSiteNames } from './reading.js';
-import { TextCounts } from './text-counts.js';
-import { boxText, toLine } from './text.js';
+import { findOpening, PLACES, type Reading, readSiteNames } from './reading.js';
+import { countText } from './text-counts.js';
+import { readBlock, readLine } from './text.js';
 import { toToken } from './tokens.js';
 
 const enum Source {
@@ -33,7 +34,9 @@ const PROFILE_URL = /\/(?:u|users?|members?|profiles?|people|person|team|experts
 const NAME = toToken('name');
 const USER = toToken('user');
 const MAX_BYLINE_LENGTH = 150;
+/** In blocks. */
 const NEAR = 4;
+const MAX_FAR_BOXES = 20;
 
 function addDeclared({ declared }: Reading, candidates: Candidates): void {
   const join = (names: string[]): string => [...new Set(names.map(readDeclaredNames))].filter(Boolean).join(', ');
@@ -48,43 +51,51 @@ function addDeclared({ declared }: Reading, candidates: Candidates): void {
   }
 }
 
-function findSource({ tree, outline }: Reading, { name, node, tokens, index }: Box): Source | null {
+function findSource({ tree }: Layout, { name, node, markup, nearHints }: Box): Source | null {
   if (name === Name.A) {
     const href = tree.getAttribute(node, Name.Href) ?? '';
     if (AUTHOR_URL.test(href) || tree.getAttribute(node, Name.Rel)?.includes('author')) return Source.AuthorLink;
     if (PROFILE_URL.test(href)) return Source.ProfileLink;
   }
-  const share = outline.places[index].hints[HINTS.author];
-  if (share === 0 || share > 0.3) return tokens.includes(USER) && tokens.includes(NAME) ? Source.NameBox : null;
-  if (tokens.includes(NAME)) return Source.NameBox;
-  return tokens.some((token) => HINT_BY_TOKEN.get(token) === HINTS.author) ? Source.AuthorBox : Source.InAuthorBox;
+  if ((nearHints & Hint.Author) === 0) return hasToken(markup, USER) && hasToken(markup, NAME) ? Source.NameBox : null;
+  if (hasToken(markup, NAME)) return Source.NameBox;
+  return (markup.hints & Hint.Author) !== 0 ? Source.AuthorBox : Source.InAuthorBox;
 }
 
-function addVisible(reading: Reading, candidates: Candidates, opening: number): void {
-  const { outline } = reading;
-  const { headline } = reading.subject;
-  const { blocks, boxes } = outline;
-  const start = Math.max(0, Math.min(opening, headline < 0 ? opening : headline) - 8);
+/** Adds the names after "By" in a block, and gives whether it has that word. */
+function addByline(layout: Layout, candidates: Candidates, at: number): boolean {
+  const { blocks } = layout;
+  const text = readBlock(layout, blocks[at]);
+  const line = text.split('\n').find(startsByline);
+  if (line !== undefined) candidates.add(readByline(line), Source.Byline, at);
+  if (isBylineLabel(text) && at + 1 < blocks.length && blocks[at + 1].length <= MAX_BYLINE_LENGTH) {
+    candidates.add(readByline(readLine(layout, blocks[at + 1])), Source.Byline, at + 1);
+  }
+  return line !== undefined;
+}
+
+/** Looks at the blocks around the content's start and its end, and at those anywhere whose markup speaks of an author. */
+function addVisible({ layout, subject: { headline }, chosen }: Reading, candidates: Candidates, opening: number): void {
+  const anchor = headline < 0 ? opening : headline;
+  const ending = chosen.at(-1) ?? opening;
+  const isNear = (at: number): boolean =>
+    (at >= anchor - NEAR && at <= anchor + 4 * NEAR) ||
+    (at >= opening - 3 * NEAR && at <= opening + NEAR) ||
+    (at >= ending - 1 && at <= ending + 2 * NEAR);
   let bylineBlock = -1;
-  for (const box of boxes) {
-    if (candidates.isFull) return;
+  let farBoxes = 0;
+  for (const box of layout.boxes) {
     const at = box.first;
     if (box.end !== at + 1 || box.length > MAX_BYLINE_LENGTH || at === headline) continue;
-    const block = blocks[at];
-    const source = at < start ? null : findSource(reading, box);
-    if (source !== null) candidates.add(readByline(boxText(block, box)), source, at);
-    else if (bylineBlock === at && box.length < block.length)
-      candidates.add(readByline(boxText(block, box)), Source.AfterBy, at);
-    if (at < start || box !== outline.blockPlaces[at].top.box || block.length > MAX_BYLINE_LENGTH) continue;
-    const isNear = Math.abs(at - headline) <= 3 * NEAR || Math.abs(at - opening) <= NEAR;
-    if (!isNear && source === null && !/^\s*(?:by|written|posted|author)/i.test(block.text)) continue;
-    const line = block.text.split(LINE_BREAK).map(toLine).find(startsByline);
-    if (line !== undefined) candidates.add(readByline(line), Source.Byline, (bylineBlock = at));
-    if (isBylineLabel(toLine(block.text)) && blocks[at + 1]?.length <= MAX_BYLINE_LENGTH) {
-      candidates.add(readByline(blocks[at + 1].text), Source.Byline, at + 1);
-    }
+    if (!isNear(at) && ((box.nearHints & Hint.Author) === 0 || farBoxes++ >= MAX_FAR_BOXES)) continue;
+    if (candidates.isFull) return;
+    const block = layout.blocks[at];
+    const source = findSource(layout, box) ?? (bylineBlock === at && box.length < block.length ? Source.AfterBy : null);
+    if (source !== null) candidates.add(readByline(readLine(layout, box)), source, at);
+    if (box !== block.box.top || block.length > MAX_BYLINE_LENGTH) continue;
+    if (addByline(layout, candidates, at)) bylineBlock = at;
     if (headline >= 0 && at > headline && at <= headline + NEAR && at < opening && block.words <= 8) {
-      candidates.add(readByline(block.text), Source.NearHeadline, at);
+      candidates.add(readByline(readLine(layout, block)), Source.NearHeadline, at);
     }
   }
 }
@@ -107,19 +118,14 @@ function describePlace(reading: Reading, { blocks }: Candidate, opening: number,
   const { headline } = reading.subject;
   const anchor = headline < 0 ? opening : headline;
   const nearest = blocks.reduce((best, at) => (Math.abs(at - anchor) < Math.abs(best - anchor) ? at : best), blocks[0]);
-  const hints = blocks.length === 0 ? null : outline.blockPlaces[nearest].hints;
-  const isIn = (...some: number[]): boolean =>
-    some.some((hint) => hints !== null && hints[hint] > 0 && hints[hint] < 0.6);
+  const isShown = blocks.length > 0;
+  const hints = isShown ? outline.blocks[nearest].box.nearHints : 0;
   features.put(blocks.length);
-  features.put(hints === null ? 0 : Math.abs(nearest - anchor));
-  features.put(hints === null ? 0 : Math.max(0, outline.prose.between(anchor, nearest)) / 100);
-  features.putFlag(hints !== null && nearest > anchor && nearest <= opening);
-  features.putFlag(hints !== null && Math.abs(nearest - (chosen.at(-1) ?? 0)) <= 2 * NEAR);
-  features.putFlag(isIn(HINTS.comment, HINTS.review));
-  features.putFlag(isIn(HINTS.related, HINTS.card, HINTS.sidebar, HINTS.asideTag));
-  features.putFlag(isIn(HINTS.menu, HINTS.navTag, HINTS.footer, HINTS.footerTag, HINTS.overlay, HINTS.control));
-  features.putFlag(isIn(HINTS.caption, HINTS.figure, HINTS.quote));
-  features.putFlag(isIn(HINTS.meta));
+  features.put(!isShown ? 0 : Math.abs(nearest - anchor));
+  features.put(!isShown ? 0 : Math.max(0, outline.prose.between(anchor, nearest)) / 100);
+  features.putFlag(isShown && nearest > anchor && nearest <= opening);
+  features.putFlag(isShown && Math.abs(nearest - (chosen.at(-1) ?? 0)) <= 2 * NEAR);
+  for (const place of PLACES) features.putFlag((hints & place) !== 0);
 }
 
 export function listAuthors(reading: Reading): Choice {
@@ -128,17 +134,15 @@ export function listAuthors(reading: Reading): Choice {
   addDeclared(reading, candidates);
   addVisible(reading, candidates, opening);
   const all = withoutCoauthors(candidates.all);
-  const keys = all.map(({ text }) => toKey(text));
-  const sites = readSiteNames(reading)
-    .map(toKey)
-    .filter((site) => site.length > 2);
+  const keys = all.map(({ key }) => key);
+  const sites = readSiteNames(reading);
   const isDeclared = ({ sources }: Candidate): boolean => sources[Source.JsonLd] + sources[Source.Meta] > 0;
   const isMarked = ({ sources }: Candidate): boolean => sources.slice(Source.Byline, Source.InAuthorBox).some(Boolean);
   const marked = all.filter(isMarked);
   const describe = (features: Features): void => {
     all.forEach((candidate, at) => {
       const { text, sources } = candidate;
-      const counts = new TextCounts().count(text);
+      const counts = countText(text);
       const isPart = (other: number): boolean => other !== at && keys[other].includes(keys[at]);
       const hasPart = (other: number): boolean => other !== at && keys[at].includes(keys[other]);
       for (const count of sources) features.putFlag(count > 0);

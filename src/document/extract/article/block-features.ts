@@ -1,39 +1,45 @@
-/** The numbers that the first model judges a block by. The weights must be trained again after any change here. */
+/** The numbers that the network judges a block by. The weights must be trained again after any change here. */
 import { Name } from '../../../tree/known-names.js';
-import { countShared, likeness, tokenSet } from './headline.js';
 import { HINT_COUNT } from './hints.js';
 import type { Block, Box } from './layout.js';
 import type { Features } from './network.js';
-import { type Outline, type Place, proseLength } from './outline.js';
+import { type Outline, proseLength } from './outline.js';
 import type { Subject } from './subject.js';
 import { Sums } from './sums.js';
-import type { Token } from './tokens.js';
-import { NameScores, scoreTokens, type Vocabulary } from './vocabulary.js';
+import type { Survey } from './survey.js';
+import { countTokens, type Token, type TokenMap } from './tokens.js';
+import { NameScores, scoreTokens } from './vocabulary.js';
 
 export interface Vocabularies {
-  readonly names: Vocabulary;
-  readonly words: Vocabulary;
-  readonly headings: Vocabulary;
+  readonly names: TokenMap;
+  readonly words: TokenMap;
+  readonly headings: TokenMap;
+}
+
+const AREA_FEATURES = 15;
+const RECORD_FEATURES = 5;
+const PAGE_FEATURES = 4;
+
+/** The nearest box of several blocks. */
+function findGroup({ box }: Block): Box {
+  return box.end > box.first + 1 ? box : box.group;
 }
 
 /** The box whose own paragraphs, and less so its children's, have the most running text. */
-function findDensest({ blocks, blockPlaces, places }: Outline): Box {
-  const scores = new Float32Array(places.length);
+function findDensest({ blocks, boxes }: Outline): Box {
+  const scores = new Float32Array(boxes.length);
   let best = 0;
-  blocks.forEach((block, at) => {
+  for (const block of blocks) {
     const prose = proseLength(block);
-    let place = blockPlaces[at];
-    for (let level = 1; level <= 3 && prose > 0; level++) {
-      if (level > 1 || place.box.end === place.box.first + 1) place = place.group;
-      const { index } = place.box;
-      if ((scores[index] += prose / level) > scores[best]) best = index;
+    for (let level = 1, box = findGroup(block); level <= 3 && prose > 0; level++, box = box.group) {
+      if ((scores[box.index] += prose / level) > scores[best]) best = box.index;
     }
-  });
-  return places[best].box;
+  }
+  return boxes[best];
 }
 
 /** By box: the nearest box, itself included, that also holds the given block. */
-export function meetingBoxes(boxes: readonly Box[], block: number): Box[] {
+function findMeetings(boxes: readonly Box[], block: number): Box[] {
   const meetings: Box[] = [];
   for (const box of boxes) {
     meetings.push(box.parent === null || (box.first <= block && block < box.end) ? box : meetings[box.parent.index]);
@@ -41,26 +47,20 @@ export function meetingBoxes(boxes: readonly Box[], block: number): Box[] {
   return meetings;
 }
 
-interface PathTotals {
-  count: number;
-  length: number;
-  links: number;
-}
-
 class BlockFeatures {
+  private readonly outline: Outline;
+  private readonly subject: Subject;
   private readonly names: NameScores;
-  private readonly wordScores: Float32Array;
-  private readonly words: Sums;
-  private readonly prices: Sums;
-  private readonly headings: Sums;
-  private readonly onTopic: Sums;
-  private readonly repeats: Sums;
-  private readonly title: ReadonlySet<Token>;
-  private readonly description: ReadonlySet<Token>;
+  private readonly wordScores: number[] = [];
+  private readonly titleWords: number[] = [];
+  private readonly words: Sums = new Sums();
+  private readonly prices: Sums = new Sums();
+  private readonly headings: Sums = new Sums();
+  private readonly onTopic: Sums = new Sums();
+  private readonly repeats: Sums = new Sums();
   private readonly densest: Box;
   private readonly headlineMeetings: readonly Box[];
   private readonly densestMeetings: readonly Box[];
-  private readonly byPath: Map<Token, PathTotals> = new Map();
   /** By block: how many blocks before it have its text. */
   private readonly earlierCopies: number[] = [];
   private readonly copies: Map<Token, number> = new Map();
@@ -69,211 +69,212 @@ class BlockFeatures {
   private readonly sectionScores: number[] = [];
 
   constructor(
-    private readonly outline: Outline,
-    private readonly subject: Subject,
+    { layout, outline, subject }: Survey,
     vocabularies: Vocabularies,
-    private readonly table: Features,
+    private readonly features: Features,
   ) {
-    const { blocks, boxes, blockPlaces } = outline;
-    this.names = new NameScores(outline, vocabularies.names);
-    this.wordScores = new Float32Array(blocks.length);
-    blocks.forEach(({ tokens, hash, length, linkLength }, at) => {
-      this.wordScores[at] = scoreTokens(vocabularies.words, tokens);
-      this.earlierCopies.push(this.copies.get(hash) ?? 0);
-      this.copies.set(hash, this.earlierCopies[at] + 1);
-      let totals = this.byPath.get(blockPlaces[at].path);
-      if (totals === undefined) this.byPath.set(blockPlaces[at].path, (totals = { count: 0, length: 0, links: 0 }));
-      totals.count++;
-      totals.length += length;
-      totals.links += linkLength;
-    });
-    this.words = new Sums(blocks.length, (at) => this.wordScores[at]);
-    this.prices = new Sums(blocks.length, (at) => (blocks[at].currencies > 0 && blocks[at].length < 60 ? 1 : 0));
-    this.repeats = new Sums(blocks.length, (at) => (this.earlierCopies[at] > 0 ? blocks[at].length : 0));
-    this.title = tokenSet(subject.title);
-    this.description = tokenSet(subject.description);
-    this.headings = new Sums(blocks.length, (at) => +(blocks[at].headingLevel > 0));
-    this.onTopic = new Sums(
-      blocks.length,
-      (at) => countShared(blocks[at].tokens, this.title) / (blocks[at].tokens.length + 2),
-    );
-    for (const { index, heading, parent } of outline.sections.all) {
-      this.headingScores.push(
-        heading === subject.headline ? 0 : scoreTokens(vocabularies.headings, blocks[heading].tokens),
-      );
+    this.outline = outline;
+    this.subject = subject;
+    const { blocks, boxes, sections } = outline;
+    this.names = new NameScores(layout, vocabularies.names);
+    for (const block of blocks) this.addUp(block, scoreTokens(vocabularies.words, block));
+    for (const { index, heading, parent } of sections.all) {
+      this.headingScores.push(heading === subject.headline ? 0 : scoreTokens(vocabularies.headings, blocks[heading]));
       this.sectionScores.push(this.headingScores[index] + (parent === null ? 0 : this.sectionScores[parent.index]));
     }
     this.densest = findDensest(outline);
-    this.headlineMeetings = meetingBoxes(boxes, subject.headline);
-    this.densestMeetings = meetingBoxes(boxes, (this.densest.first + this.densest.end) >> 1);
+    this.headlineMeetings = findMeetings(boxes, subject.headline);
+    this.densestMeetings = findMeetings(boxes, (this.densest.first + this.densest.end) >> 1);
   }
 
-  write(at: number): void {
-    const { outline, table } = this;
-    const block = outline.blocks[at];
-    const place = outline.blockPlaces[at];
-    const group = place.box.end > place.box.first + 1 ? place : place.group;
-    for (let hint = 0; hint < HINT_COUNT; hint++) table.put(place.hints[hint] > 0 ? 1 - place.hints[hint] : 0);
+  private addUp(block: Block, wordScore: number): void {
+    const copies = this.copies.get(block.hash) ?? 0;
+    const titleWords = this.subject.title.countShared(block);
+    this.copies.set(block.hash, copies + 1);
+    this.earlierCopies.push(copies);
+    this.wordScores.push(wordScore);
+    this.titleWords.push(titleWords);
+    this.words.add(wordScore);
+    this.prices.add(block.currencies > 0 && block.length < 60 ? 1 : 0);
+    this.headings.add(block.headingLevel > 0 ? 1 : 0);
+    this.onTopic.add(titleWords / (countTokens(block) + 2));
+    this.repeats.add(copies > 0 ? block.length : 0);
+  }
+
+  /** `last` is the block of the row before, whose surroundings are often the same. */
+  write(at: number, last: Block | null): void {
+    const block = this.outline.blocks[at];
+    const { box } = block;
+    const group = findGroup(block);
+    const lastGroup = last && findGroup(last);
+    this.writeHints(box, last?.box);
     this.writeText(block, at);
-    this.writeMarkup(block, place);
+    this.writeMarkup(block);
     this.writeNeighbour(at - 1);
     this.writeNeighbour(at + 1);
-    this.writeArea(group);
-    this.writeArea(group.group);
-    this.writeArea(place.smallArea);
-    this.writeArea(place.largeArea);
-    this.writeRecord(place.record);
-    this.writePosition(at, place);
+    this.writeArea(group, lastGroup);
+    this.writeArea(group.group, lastGroup?.group);
+    this.writeArea(box.smallArea, last?.box.smallArea);
+    this.writeArea(box.largeArea, last?.box.largeArea);
+    this.writeRecord(box.record, last?.box.record);
+    this.writePosition(at, box);
     this.writeSection(at);
-    this.writePage();
-    table.end();
+    if (last === null) this.writePage();
+    else this.features.keep(PAGE_FEATURES + this.subject.kind.length);
+    this.features.end();
+  }
+
+  private writeHints({ hints, nearHints }: Box, last?: Box): void {
+    const { features } = this;
+    if (hints === last?.hints && nearHints === last.nearHints) return features.keep(HINT_COUNT);
+    for (let bit = 0; bit < HINT_COUNT; bit++)
+      features.put(0.3 * ((hints >> bit) & 1) + 0.7 * ((nearHints >> bit) & 1));
   }
 
   private writeText(block: Block, at: number): void {
-    const { table } = this;
+    const { features } = this;
+    const { title, description } = this.subject;
     const length = block.length + 1;
-    table.put(block.length);
-    table.put(block.linkLength / length);
-    table.put(block.anchorLength / length);
-    table.put(block.absoluteLength / length);
-    table.put(block.boldLength / length);
-    table.put(block.italicLength / length);
-    table.put(block.links);
-    table.put(block.capitalized / (block.words + 1));
-    table.put(block.digits / length);
-    table.put(block.symbols / length);
-    table.put(block.stops);
-    table.put(block.commas);
-    table.put(block.currencies);
-    table.putFlag(block.isCutShort);
-    table.putFlag(block.introduces);
-    table.putFlag(block.endsSentence);
-    table.put(this.wordScores[at]);
-    table.put(likeness(block.tokens, this.title));
-    table.put(countShared(block.tokens, this.description) / (this.description.size + block.tokens.length + 4));
-    table.put(this.earlierCopies[at]);
-    table.put(this.copies.get(block.hash) ?? 1);
+    features.put(block.length);
+    features.put(block.linkLength === block.length ? 1 : block.linkLength / length);
+    features.put(block.anchorLength === block.length ? 1 : block.anchorLength / length);
+    features.put(block.absoluteLength === block.length ? 1 : block.absoluteLength / length);
+    features.put(block.boldLength / length);
+    features.put(block.italicLength / length);
+    features.put(block.links);
+    features.put(block.capitalized / (block.words + 1));
+    features.put(block.isPreformatted ? 0 : block.digits / length);
+    features.put(block.isPreformatted ? 0 : block.symbols / length);
+    features.put(block.stops);
+    features.put(block.commas);
+    features.put(block.currencies);
+    features.putFlag(block.isCutShort);
+    features.putFlag(block.introduces);
+    features.putFlag(block.endsSentence);
+    features.put(this.wordScores[at]);
+    features.put((2 * this.titleWords[at]) / (title.size + countTokens(block) + 1));
+    features.put(block.length < 40 ? 0 : description.countShared(block) / (description.size + countTokens(block)));
+    features.put(this.earlierCopies[at]);
+    features.put(this.copies.get(block.hash) ?? 1);
   }
 
-  private writeMarkup(block: Block, place: Place): void {
-    const { table, names } = this;
+  private writeMarkup(block: Block): void {
+    const { features, names } = this;
+    const { lengths, links } = this.outline;
     const { name, images, controls } = block.holder;
-    const { index } = place.box;
-    table.putFlag(name === Name.P);
-    table.putFlag(name === Name.Li || name === Name.Dd || name === Name.Dt);
-    table.putFlag(name === Name.Div);
-    table.putFlag(block.isPreformatted);
-    table.putFlag(block.headingLevel > 0);
-    table.put(block.headingLevel > 2 ? block.headingLevel - 2 : 0);
-    table.put(block.breaks);
-    table.put(block.imagesBefore);
-    table.put(block.rulesBefore);
-    table.put(images);
-    table.put(controls);
-    table.put(names.sum[index]);
-    table.put(names.least[index]);
-    table.put(names.most[index]);
-    table.put(names.sum[index] - names.sum[place.group.box.index]);
-    table.put(place.depth);
-    table.put(place.alike);
-    const { count, length, links } = this.byPath.get(place.path) as PathTotals;
-    table.put(count);
-    table.put(length / count);
-    table.put(links / (length + 1));
-    table.put((length - links) / (this.outline.lengths.total - this.outline.links.total + 1));
+    const { index, group, depth, alike, path } = block.box;
+    features.putFlag(name === Name.P);
+    features.putFlag(name === Name.Li || name === Name.Dd || name === Name.Dt);
+    features.putFlag(name === Name.Div);
+    features.putFlag(block.isPreformatted);
+    features.putFlag(block.headingLevel > 0);
+    features.put(Math.max(0, block.headingLevel - 2));
+    features.put(block.breaks);
+    features.put(block.imagesBefore);
+    features.put(block.rulesBefore);
+    features.put(images);
+    features.put(controls);
+    features.put(names.sum[index]);
+    features.put(names.least[index]);
+    features.put(names.most[index]);
+    features.put(names.sum[index] - names.sum[group.index]);
+    features.put(depth);
+    features.put(alike);
+    features.put(path.blocks);
+    features.put(path.length / path.blocks);
+    features.put(path.linkLength / (path.length + 1));
+    features.put((path.length - path.linkLength) / (lengths.total - links.total + 1));
   }
 
   private writeNeighbour(at: number): void {
-    const { table, outline } = this;
+    const { features, outline } = this;
     const block = at >= 0 && at < outline.blocks.length ? outline.blocks[at] : null;
-    table.put(block === null ? 0 : block.length);
-    table.put(block === null ? 0 : block.linkLength / (block.length + 1));
-    table.put(block === null ? 0 : +(block.headingLevel > 0));
-    table.put(block === null ? 0 : this.wordScores[at]);
+    features.put(block === null ? 0 : block.length);
+    features.putFlag(block !== null && 2 * block.linkLength > block.length);
+    features.putFlag(block !== null && block.headingLevel > 0);
+    features.put(block === null ? 0 : this.wordScores[at]);
   }
 
-  private writeArea({ box, alike, group }: Place): void {
-    const { table } = this;
+  private writeArea(box: Box, last?: Box | null): void {
+    const { features } = this;
+    if (box === last) return features.keep(AREA_FEATURES);
     const { links, prose } = this.outline;
     const count = box.end - box.first;
     const length = box.length + 1;
-    table.put(box.length);
-    table.put(length / count);
-    table.put(links.within(box) / length);
-    table.put(prose.within(box) / length);
-    table.put(prose.within(box) / (prose.total + 1));
-    table.put((100 * box.images) / length);
-    table.put((100 * box.controls) / length);
-    table.put(this.words.within(box) / count);
-    table.put(this.wordScores[box.first]);
-    table.put(this.repeats.within(box) / length);
-    table.put(this.names.sum[box.index] - this.names.sum[group.box.index]);
-    table.put(alike);
-    table.put((100 * this.prices.within(box)) / length);
-    table.put(this.onTopic.within(box) / count);
-    table.put((100 * this.headings.within(box)) / length);
+    features.put(box.length);
+    features.put(length / count);
+    features.put(links.within(box) / length);
+    features.put(prose.within(box) / length);
+    features.put(prose.within(box) / (prose.total + 1));
+    features.put((100 * box.images) / length);
+    features.put((100 * box.controls) / length);
+    features.put(this.words.within(box) / count);
+    features.put(this.wordScores[box.first]);
+    features.put(this.repeats.within(box) / length);
+    features.put(this.names.sum[box.index] - this.names.sum[box.group.index]);
+    features.put(box.alike);
+    features.put((100 * this.prices.within(box)) / length);
+    features.put((4 * this.onTopic.within(box)) / count);
+    features.put((100 * this.headings.within(box)) / length);
   }
 
-  private writeRecord(record: Place | null): void {
-    const { table } = this;
+  private writeRecord(record: Box | null, last?: Box | null): void {
+    const { features } = this;
+    if (record === last) return features.keep(RECORD_FEATURES);
     const { links, lengths } = this.outline;
-    table.put(record === null ? 0 : record.alike);
-    table.put(record === null ? 0 : record.box.length);
-    table.put(record === null ? 0 : links.within(record.box) / (record.box.length + 1));
-    table.put(record === null ? 0 : record.box.images);
-    table.put(record === null ? 0 : record.group.box.length / (lengths.total + 1));
+    features.put(record === null ? 0 : record.alike);
+    features.put(record === null ? 0 : record.length);
+    features.put(record === null ? 0 : links.within(record) / (record.length + 1));
+    features.put(record === null ? 0 : record.images);
+    features.put(record === null ? 0 : record.group.length / (lengths.total + 1));
   }
 
-  private writePosition(at: number, { box }: Place): void {
-    const { table, densest } = this;
+  private writePosition(at: number, box: Box): void {
+    const { features, densest } = this;
     const { lengths, prose } = this.outline;
     const { headline } = this.subject;
     const start = Math.max(0, headline);
     const withHeadline = this.headlineMeetings[box.index];
-    table.put(lengths.before(at) / (lengths.total + 1));
-    table.put(prose.before(at) / (prose.total + 1));
-    table.put(prose.total - prose.before(at + 1));
-    table.putFlag(at <= headline);
-    table.put(Math.abs(at - start));
-    table.put(Math.abs(prose.before(at) - prose.before(start)) / 100);
-    table.put(headline < 0 ? 1 : withHeadline.length / (lengths.total + 1));
-    table.put(headline < 0 ? 1 : prose.within(withHeadline) / (prose.total + 1));
-    table.put(Math.max(0, densest.first - at));
-    table.put(Math.max(0, at + 1 - densest.end));
-    table.putFlag(densest.first <= at && at < densest.end);
-    table.put(this.densestMeetings[box.index].length / (densest.length + 1));
+    features.put(lengths.before(at) / (lengths.total + 1));
+    features.put(prose.before(at) / (prose.total + 1));
+    features.put(prose.total - prose.before(at + 1));
+    features.putFlag(at <= headline);
+    features.put(Math.abs(at - start));
+    features.put(Math.abs(prose.before(at) - prose.before(start)) / 100);
+    features.put(headline < 0 ? 1 : withHeadline.length / (lengths.total + 1));
+    features.put(headline < 0 ? 1 : prose.within(withHeadline) / (prose.total + 1));
+    features.put(Math.max(0, densest.first - at));
+    features.put(Math.max(0, at + 1 - densest.end));
+    features.putFlag(densest.first <= at && at < densest.end);
+    features.put(this.densestMeetings[box.index].length / (densest.length + 1));
   }
 
   private writeSection(at: number): void {
-    const { table } = this;
+    const { features } = this;
     const { blocks, sections } = this.outline;
     const section = sections.byBlock[at];
-    table.putFlag(section === null);
-    table.putFlag(section?.heading === this.subject.headline);
-    table.put(section === null ? 0 : at - section.heading);
-    table.put(section === null ? 0 : blocks[section.heading].linkLength / (blocks[section.heading].length + 1));
-    table.put(section === null ? 0 : this.wordScores[section.heading]);
-    table.put(section === null ? 0 : this.headingScores[section.index]);
-    table.put(section === null ? 0 : this.sectionScores[section.index]);
+    features.putFlag(section === null);
+    features.putFlag(section?.heading === this.subject.headline);
+    features.put(section === null ? 0 : at - section.heading);
+    features.put(section === null ? 0 : blocks[section.heading].linkLength / (blocks[section.heading].length + 1));
+    features.put(section === null ? 0 : this.wordScores[section.heading]);
+    features.put(section === null ? 0 : this.headingScores[section.index]);
+    features.put(section === null ? 0 : this.sectionScores[section.index]);
   }
 
   private writePage(): void {
-    const { table, densest } = this;
+    const { features, densest } = this;
     const { lengths, prose } = this.outline;
-    table.put(prose.total);
-    table.put(prose.total / (lengths.total + 1));
-    table.put(prose.within(densest) / (prose.total + 1));
-    table.putFlag(this.subject.headline >= 0);
-    for (const sign of this.subject.kind) table.put(sign);
+    features.put(prose.total);
+    features.put(prose.total / (lengths.total + 1));
+    features.put(prose.within(densest) / (prose.total + 1));
+    features.putFlag(this.subject.headline >= 0);
+    for (const sign of this.subject.kind) features.put(sign);
   }
 }
 
-export function writeBlockFeatures(
-  outline: Outline,
-  subject: Subject,
-  vocabularies: Vocabularies,
-  table: Features,
-): void {
-  const features = new BlockFeatures(outline, subject, vocabularies, table);
-  for (let at = 0; at < outline.blocks.length; at++) features.write(at);
+export function writeBlockFeatures(survey: Survey, vocabularies: Vocabularies, features: Features): void {
+  const writer = new BlockFeatures(survey, vocabularies, features);
+  const { blocks } = survey.outline;
+  for (let at = 0; at < blocks.length; at++) writer.write(at, at === 0 ? null : blocks[at - 1]);
 }

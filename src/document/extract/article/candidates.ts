@@ -3,6 +3,7 @@ import type { Features, Network } from './network.js';
 
 export interface Candidate {
   readonly text: string;
+  readonly key: string;
   /** By source: how often it gave this value. */
   readonly sources: number[];
   /** The blocks that show it. */
@@ -14,13 +15,17 @@ const MAX_CANDIDATES = 40;
 
 /** Equal for texts that differ only in case, spacing and punctuation. */
 export function toKey(text: string): string {
-  return text.toLowerCase().replaceAll(/[^\p{L}\p{N}]+/gu, '');
+  return text.toLowerCase().replace(/^[ -~]*$/.test(text) ? /[^a-z\d]+/g : /[^\p{L}\p{N}]+/gu, '');
 }
 
 export class Candidates {
   private readonly byKey: Map<string, Candidate> = new Map();
 
-  constructor(private readonly sourceCount: number) {}
+  private readonly noSources: number[] = [];
+
+  constructor(sourceCount: number) {
+    while (this.noSources.length < sourceCount) this.noSources.push(0);
+  }
 
   get all(): Candidate[] {
     return [...this.byKey.values()];
@@ -32,11 +37,12 @@ export class Candidates {
 
   /** The first spelling of a value is the one that is kept. */
   add(text: string, source: number, block: number = -1): void {
+    if (text === '') return;
     const key = toKey(text);
     let candidate = this.byKey.get(key);
     if (candidate === undefined) {
       if (key === '' || this.isFull) return;
-      candidate = { text, sources: Array.from({ length: this.sourceCount }, () => 0), blocks: [] };
+      candidate = { text, key, sources: this.noSources.slice(), blocks: [] };
       this.byKey.set(key, candidate);
     }
     candidate.sources[source]++;

@@ -1,19 +1,18 @@
 import { Name } from '../../../tree/known-names.js';
 import { knownName } from '../../../tree/name-table.js';
-import { ROOT } from '../../../tree/records.js';
-import { countBelow } from '../../../tree/sorted.js';
+import { firstWhere } from '../../../tree/sorted.js';
 import { readDate } from '../dates/parse-date.js';
 import type { Choice } from './candidates.js';
 import type { Declared } from './declared.js';
-import { HINTS } from './hints.js';
+import { Hint } from './hints.js';
 import type { Features } from './network.js';
 import { DECLARED_SIGNS } from './page-kind.js';
-import { findOpening, type Reading } from './reading.js';
-import { toLine } from './text.js';
+import { findOpening, PLACES, type Reading } from './reading.js';
+import { readLine, toLine } from './text.js';
 
 const PUBLISHED_METAS =
   /publish(?:ed)?[-_]?(?:time|date|at|on)|(?:^|[.:_-])(?:pub[-_]?date|date[-_.]?(?:published|issued|created)|publication[-_]?date|issued)$|^(?:sailthru\.|citation_)date$/;
-const OTHER_METAS = /(?:^|[.:_-])(?:date|created|modified|updated|revised)(?:$|[-_]?(?:time|date|at))/;
+const OTHER_METAS = /^(?:(?:dc|dcterms|og|article)[.:])?(?:date|created)$|modified|updated|revised/;
 const UPDATED = /updat|modif|edit|revis|review|aktualis|geändert|mis à jour|actualiz|atualiz|aggiorn|обновл|更新/i;
 const PUBLISHED = /publi|posted|creat|asked|veröffentl|опублик|发布|公開/i;
 const OF_A_MEMBER = /joined|since|regist|member/i;
@@ -32,6 +31,7 @@ const DATE_IN_TEXT = new RegExp(
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d)(:\d\d)?(?:\.\d+)? ?(?:(z|[+-]\d\d):?(\d\d)?)?)?$/i;
 /** Some sites fill in the first day of their clock for a date that they lack. */
 const NO_DATE = /^(?:0|1970-01-01|1969-12-31)/;
+const YEAR = /(?:19|20)\d\d/;
 const DATE_IN_URL = /\/((?:19|20)\d\d)[/-]?([01]\d)[/-]?([0-3]\d)(?!\d)/;
 
 const [TIME, DATETIME, ITEMPROP] = ['time', 'datetime', 'itemprop'].map(knownName);
@@ -79,34 +79,39 @@ export function readDeclaredDate(declared: Declared, language: string | null): s
 }
 
 function findSightings(reading: Reading, start: number): Sighting[] {
-  const { tree, declared, url, outline } = reading;
-  const { blocks } = outline;
+  const { declared, url, layout } = reading;
+  const { tree, blocks } = layout;
   const sightings: Sighting[] = [];
   const add = (text: string, source: Source, block: number, label: string): number => {
-    const date = toIso(text.trim(), reading.language);
+    const date = text === '' || text.length > MAX_LINE_LENGTH ? null : toIso(text.trim(), reading.language);
     if (date !== null) sightings.push({ date, source, block, label });
     return 1;
   };
-  const lastNodes = blocks.map(({ lastNode }) => lastNode);
-  const from = start === 0 ? ROOT : lastNodes[start - 1];
-  for (let node = from, tried = 0, end = tree.end(ROOT); node < end && tried < MAX_SIGHTINGS; node++) {
-    if (!tree.isElement(node)) continue;
+  let marked = 0;
+  for (const node of layout.times) {
+    if (marked >= MAX_SIGHTINGS) break;
+    if (start > 0 && node < blocks[start - 1].lastNode) continue;
     const property = tree.getAttribute(node, ITEMPROP) ?? '';
     const isProperty = /^date(?:Published|Created|Modified)/.test(property);
     if (!isProperty && !tree.hasAttribute(node, DATETIME) && !tree.isHtml(node, TIME)) continue;
-    const block = Math.min(blocks.length - 1, countBelow(lastNodes, node));
+    const block = Math.min(
+      blocks.length - 1,
+      firstWhere(0, blocks.length, (at) => blocks[at].lastNode >= node),
+    );
     const shown = tree.end(node) - node < 8 ? toLine(tree.textContent(node)) : '';
     const text = tree.getAttribute(node, DATETIME) ?? tree.getAttribute(node, Name.Content) ?? shown;
     const label = `${property} ${tree.getAttribute(node, Name.Class) ?? ''}`;
-    tried += add(text, isProperty ? Source.Microdata : Source.Time, block, label);
+    marked += add(text, isProperty ? Source.Microdata : Source.Time, block, label);
   }
   for (let at = start, tried = 0; at < blocks.length && tried < MAX_SIGHTINGS; at++) {
     if (blocks[at].digits < 5 || blocks[at].length > MAX_LINE_LENGTH) continue;
-    const line = toLine(blocks[at].text);
+    const line = readLine(layout, blocks[at]);
+    if (!YEAR.test(line)) continue;
     // A date in a sentence is one that the text is about.
     if (blocks[at].endsSentence && blocks[at].words > 8 && !PUBLISHED.test(line) && !UPDATED.test(line)) continue;
     for (const { 0: text, index } of line.matchAll(DATE_IN_TEXT)) {
-      const before = index === 0 && at > 0 && blocks[at - 1].length < 20 ? blocks[at - 1].text : line.slice(0, index);
+      const before =
+        index === 0 && at > 0 && blocks[at - 1].length < 20 ? readLine(layout, blocks[at - 1]) : line.slice(0, index);
       tried += add(text, Source.Text, at, before.slice(-25));
     }
   }
@@ -115,7 +120,14 @@ function findSightings(reading: Reading, start: number): Sighting[] {
   for (const name of [...declared.metaNames()].filter((one) => OTHER_METAS.test(one)).slice(0, MAX_SIGHTINGS)) {
     add(declared.meta(name), UPDATED.test(name) ? Source.Modified : Source.Meta, -1, '');
   }
-  add(DATE_IN_URL.exec(url)?.slice(1).join('-') ?? '', Source.Url, -1, '');
+  add(
+    DATE_IN_URL.exec(url?.pathname ?? '')
+      ?.slice(1)
+      .join('-') ?? '',
+    Source.Url,
+    -1,
+    '',
+  );
   return sightings;
 }
 
@@ -140,9 +152,7 @@ export function listDates(reading: Reading): Choice {
     for (const { day, all, nearest } of days) {
       const { block } = nearest;
       const isShown = block >= 0;
-      const hints = isShown ? outline.blockPlaces[block].hints : null;
-      const isIn = (...some: number[]): boolean =>
-        some.some((at) => hints !== null && hints[at] > 0 && hints[at] < 0.6);
+      const hints = isShown ? outline.blocks[block].box.nearHints : 0;
       const closeBy = all.filter((one) => one.block === block);
       for (let source = 0; source < Source.Count; source++) features.putFlag(all.some((one) => one.source === source));
       for (const words of [UPDATED, PUBLISHED, OF_A_MEMBER])
@@ -154,11 +164,8 @@ export function listDates(reading: Reading): Choice {
       features.putFlag(isShown && outline.blocks[block].linkLength > 0);
       features.putFlag(isShown && block > anchor && block <= opening);
       features.putFlag(isShown && Math.abs(block - (chosen.at(-1) ?? 0)) <= 6);
-      features.putFlag(isShown && outline.blockPlaces[block].record !== null);
-      features.putFlag(isIn(HINTS.comment, HINTS.review));
-      features.putFlag(isIn(HINTS.related, HINTS.card, HINTS.sidebar, HINTS.asideTag));
-      features.putFlag(isIn(HINTS.menu, HINTS.navTag, HINTS.footer, HINTS.footerTag, HINTS.caption, HINTS.table));
-      features.putFlag(isIn(HINTS.meta, HINTS.author));
+      features.putFlag(isShown && outline.blocks[block].box.record !== null);
+      for (const place of [...PLACES, Hint.Author]) features.putFlag((hints & place) !== 0);
       features.put(days.filter((other) => distance(other.nearest) < distance(nearest)).length);
       features.put(days.filter((other) => other.day < day).length);
       features.put(days.length);

@@ -17,7 +17,10 @@ function toTag(written: string): string | null {
 }
 
 /** The `lang` nearest to most of the content, which a translated article in a site's frame has of its own. */
-function* declaredLanguages({ tree, outline, declared }: Survey, chosen: readonly number[]): Generator<string> {
+function* declaredLanguages(
+  { layout: { tree }, outline, declared }: Survey,
+  chosen: readonly number[],
+): Generator<string> {
   const [first, last] = [chosen.at(0) ?? 0, chosen.at(-1) ?? outline.blocks.length];
   const around = outline.boxes.filter((box) => box.parent !== null && box.first <= first && last < box.end);
   const nodes = [...around.map(({ node }) => node).reverse(), firstWithin(tree, [ROOT], Name.Html)];

@@ -1,6 +1,6 @@
 /** Signs of a page's kind. A reply is content in a forum, and a card is in a listing, but neither is under an article. */
 import type { Declared } from './declared.js';
-import { HINTS } from './hints.js';
+import { Hint } from './hints.js';
 import type { Outline } from './outline.js';
 
 const URL_SIGNS = [
@@ -19,23 +19,20 @@ const TYPE_SIGNS = [
 ];
 
 const TELLING_HINTS = [
-  HINTS.articleTag,
-  HINTS.mainTag,
-  HINTS.comment,
-  HINTS.post,
-  HINTS.product,
-  HINTS.review,
-  HINTS.card,
-  HINTS.filter,
-  HINTS.author,
-  HINTS.meta,
+  Hint.Comment,
+  Hint.Post,
+  Hint.Product,
+  Hint.Review,
+  Hint.Card,
+  Hint.Form,
+  Hint.Author,
+  Hint.Meta,
 ];
 
 /** How many of the signs come from the URL and the declared types. They stand first. */
 export const DECLARED_SIGNS: number = 3 + URL_SIGNS.length + TYPE_SIGNS.length;
 
-function describeUrl(address: string): number[] {
-  const url = /^https?:/.test(address) && URL.canParse(address) ? new URL(address) : null;
+function describeUrl(url: URL | null): number[] {
   const segments = url?.pathname.split('/').filter((segment) => segment !== '') ?? [];
   const lowered = url === null ? '' : (url.hostname + url.pathname).toLowerCase();
   return [
@@ -45,24 +42,22 @@ function describeUrl(address: string): number[] {
   ];
 }
 
-export function describeKind({ blocks, blockPlaces, lengths }: Outline, declared: Declared, url: string): number[] {
+export function describeKind({ blocks, lengths }: Outline, declared: Declared, url: URL | null): number[] {
   const types = `${declared.meta('og:type')} ${declared.types.join(' ')}`;
   const hinted = TELLING_HINTS.map(() => 0);
-  let [prices, code] = [0, 0];
-  blocks.forEach(({ length, currencies, isPreformatted }, at) => {
-    const { hints } = blockPlaces[at];
-    for (let hint = 0; hint < hinted.length; hint++) {
-      const share = hints[TELLING_HINTS[hint]];
-      if (share > 0) hinted[hint] += length * (hint < 2 ? 1 : 1 - share);
-    }
+  let [inArticle, inMain, prices, code] = [0, 0, 0, 0];
+  for (const { length, currencies, isPreformatted, box } of blocks) {
+    for (let at = 0; at < hinted.length; at++) if ((box.nearHints & TELLING_HINTS[at]) !== 0) hinted[at] += length;
+    if ((box.hints & Hint.ArticleTag) !== 0) inArticle += length;
+    if ((box.hints & Hint.MainTag) !== 0) inMain += length;
     if (currencies > 0 && length < 60) prices++;
     if (isPreformatted) code++;
-  });
+  }
   return [
-    ...describeUrl(url.startsWith('http') ? url : declared.meta('og:url')),
+    ...describeUrl(url),
     ...TYPE_SIGNS.map((sign) => +sign.test(types)),
     +(declared.meta('article:published_time', 'author') !== ''),
-    ...hinted.map((length) => (10 * length) / (lengths.total + 1)),
+    ...[inArticle, inMain, ...hinted].map((length) => (10 * length) / (lengths.total + 1)),
     prices,
     code,
   ];

@@ -1,3 +1,5 @@
+import { toKey } from './candidates.js';
+import { Hint } from './hints.js';
 import type { Survey } from './survey.js';
 
 /** What is known of a page once its content has been found. The title, the author and the date are read from it. */
@@ -7,14 +9,23 @@ export interface Reading extends Survey {
   readonly language: string | null;
 }
 
+/** The kinds of place in which a name or a date may stand. Only the last is likely to be the content's own. */
+export const PLACES: readonly number[] = [
+  Hint.Comment | Hint.Review,
+  Hint.Related | Hint.Card | Hint.Sidebar,
+  Hint.Menu | Hint.Footer | Hint.Overlay | Hint.Control,
+  Hint.Caption | Hint.Figure | Hint.Quote | Hint.Table,
+  Hint.Meta,
+];
+
 /** The block at which the content's first paragraph stands. */
 export function findOpening({ chosen, outline }: Reading): number {
   return chosen.find((at) => outline.blocks[at].length > 60) ?? chosen.at(0) ?? 0;
 }
 
-/** The letters of the site's declared name and of its host, to tell a title or an author that is only that. */
+/** The keys of the site's declared name and of its host, to tell a title or an author that is only that. */
 export function readSiteNames({ declared, url }: Reading): string[] {
-  const address = url.startsWith('http') ? url : declared.meta('og:url');
-  const host = URL.canParse(address) ? new URL(address).hostname.replace(/^www\./, '') : '';
-  return [declared.meta('og:site_name', 'application-name'), host, ...host.split('.').slice(0, -1)];
+  const host = url?.hostname.replace(/^www\./, '') ?? '';
+  const names = [declared.meta('og:site_name', 'application-name'), host, ...host.split('.').slice(0, -1)];
+  return names.map(toKey).filter((name) => name.length > 2);
 }

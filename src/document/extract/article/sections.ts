@@ -1,5 +1,4 @@
 import type { Block } from './layout.js';
-import type { Place } from './outline.js';
 
 /** A heading's box must hold this much more text than the heading to be its section, and not only its wrapper. */
 const MIN_SECTION_LENGTH = 60;
@@ -20,18 +19,18 @@ export class Sections {
   /** A heading is in its own section. */
   readonly byBlock: (Section | null)[] = [];
 
-  constructor(blocks: readonly Block[], places: readonly Place[]) {
+  constructor(blocks: readonly Block[]) {
     let open: Section | null = null;
     for (let at = 0; at < blocks.length; at++) {
-      const { headingLevel, length } = blocks[at];
+      const { headingLevel, length, box } = blocks[at];
       while (open !== null && open.end <= at) open = open.parent;
       if (headingLevel > 0) {
         while (open !== null && blocks[open.heading].headingLevel >= headingLevel) open = open.parent;
-        let scope = places[at].group;
+        let scope = box.group;
         for (let step = 0; step < MAX_WRAPPERS; step++) {
-          if (scope.box.end === at + 1 || scope.box.length < length + MIN_SECTION_LENGTH) scope = scope.group;
+          if (scope.end === at + 1 || scope.length < length + MIN_SECTION_LENGTH) scope = scope.group;
         }
-        open = { index: this.all.length, heading: at, parent: open, end: scope.box.end };
+        open = { index: this.all.length, heading: at, parent: open, end: scope.end };
         this.all.push(open);
       }
       this.byBlock.push(open);

@@ -1,20 +1,15 @@
-/** Splits a page into blocks, in one pass and without recursion. */
+/** Splits a page into blocks, in one pass over its bytes and without recursion. */
 import { BLOCKS, HEADINGS, TABLE_PARTS } from '../../../html/element-sets.js';
 import { TypeSet } from '../../../tree/element-type.js';
-import { KNOWN_NAMES, Name } from '../../../tree/known-names.js';
-import { Namespace, NodeKind, NONE } from '../../../tree/layout.js';
+import { Name } from '../../../tree/known-names.js';
+import { NodeKind, NONE } from '../../../tree/layout.js';
 import { knownName } from '../../../tree/name-table.js';
-import { type NodeId, ROOT } from '../../../tree/records.js';
+import { type ByteReader, type NodeId, ROOT } from '../../../tree/records.js';
 import type { Tree } from '../../../tree/tree.js';
-import { Block, Box, type Layout, LINE_BREAK } from './layout.js';
-import { isBlank } from './text-counts.js';
-import { addNameTokens, type Token, toToken } from './tokens.js';
-
-// prettier-ignore
-const UNREAD = TypeSet.of([
-  Name.Head, Name.Title, Name.Script, Name.Style, Name.Iframe, Name.Noembed, Name.Noframes, Name.Select, Name.Datalist,
-  Name.Textarea, Name.Rp, Name.Rt, knownName('audio'), knownName('video'), knownName('canvas'),
-]).with(TypeSet.of([Name.Svg], Namespace.Svg)).with(TypeSet.of([Name.AnnotationXml], Namespace.MathMl));
+import { Block, Box, type Layout, Piece } from './layout.js';
+import { Hiding, Markups, readHiding } from './markup.js';
+import type { Token } from './tokens.js';
+import { UnreadElements } from './unread.js';
 
 const PREFORMATTED = TypeSet.of([Name.Pre, Name.Listing, Name.Xmp, Name.Plaintext]);
 
@@ -25,23 +20,13 @@ const SET_APART = TypeSet.of([
 
 const CONTROLS = TypeSet.of([Name.Input, Name.Button, Name.Select, Name.Textarea]);
 
-const TAG_TOKENS: readonly Token[] = KNOWN_NAMES.map((name) => toToken(`<${name}>`));
-const CUSTOM = toToken('<custom>');
-const HIDDEN = toToken('<hidden>');
-const UNSPOKEN = toToken('<unspoken>');
+const TIME = knownName('time');
+const DATETIME = knownName('datetime');
+const ITEMPROP = knownName('itemprop');
 
-const [HIDDEN_ATTRIBUTE, ARIA_HIDDEN, ROLE, ITEMPROP, TEST_ID] = [
-  'hidden',
-  'aria-hidden',
-  'role',
-  'itemprop',
-  'data-testid',
-].map(knownName);
-
-const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
-
-/** The text of the link that documentation generators put beside each heading. */
-const PERMALINK = /^\s*[#¶§\uf0c1\u{1f517}]\s*$/u;
+/** Style sheets set many touching elements apart, as in `<span>Price</span><span>$5</span>`. */
+const ENDS_PHRASE = /[\p{Ll}\d.:!?)%]/u;
+const STARTS_PHRASE = /^(?:\p{Lu}|\p{Sc}\d)/u;
 
 /** What holds for all the text inside an element. */
 const enum Inside {
@@ -56,31 +41,52 @@ const enum Inside {
   HeadingShift = 7,
 }
 
-interface OpenElement {
-  readonly node: NodeId;
-  readonly end: NodeId;
-  readonly isSetApart: boolean;
-  readonly inside: number;
+/** One serves every element at its depth. */
+class OpenElement {
+  node: NodeId = ROOT;
+  end: NodeId = ROOT;
+  isSetApart: boolean = true;
+  hiding: Hiding = Hiding.None;
+  inside: number = 0;
   /** The depth of the nearest block element. */
-  readonly holderDepth: number;
-  readonly imagesBefore: number;
-  readonly controlsBefore: number;
-  readonly lengthBefore: number;
+  holderDepth: number = 0;
+  imagesBefore: number = 0;
+  controlsBefore: number = 0;
+  lengthBefore: number = 0;
 }
 
-/** Style sheets set many touching elements apart, as in `<span>Price</span><span>$5</span>`. */
-const ENDS_PHRASE = /[\p{Ll}\d.:!?)%]/u;
-const STARTS_PHRASE = /^(?:\p{Lu}|\p{Sc}\d)/u;
+/** Finds the first byte that is not white space. It is 0 if there is none. */
+class FirstByte implements ByteReader {
+  byte: number = 0;
+
+  read(bytes: Buffer, start: number, end: number): void {
+    let at = start;
+    while (at < end && bytes[at] <= 0x20) at++;
+    if (at < end && this.byte === 0) this.byte = bytes[at];
+  }
+}
+
+/** Whether a text that starts so may be all spaces of other kinds: `&nbsp;`, U+00A0, U+2000 and so on. */
+function mayBeBlank(byte: number): boolean {
+  return byte === 0x26 || byte === 0xc2 || byte === 0xe2 || byte === 0xe3 || byte === 0xef;
+}
 
 class Segmenter {
-  readonly blocks: Block[] = [];
-  readonly boxes: Box[] = [];
-  readonly unseen: NodeId[] = [];
-  private readonly open: OpenElement[] = [];
+  private readonly blocks: Block[] = [];
+  private readonly boxes: Box[] = [];
+  private readonly pieces: number[] = [];
+  private readonly spaced: Set<NodeId> = new Set();
+  private readonly unread: NodeId[] = [];
+  private readonly times: NodeId[] = [];
+  private readonly pool: Token[] = [];
+  private readonly markups: Markups;
+  private readonly rules: UnreadElements;
+  private readonly first: FirstByte = new FirstByte();
+  private readonly open: OpenElement[] = [new OpenElement()];
+  private depth: number = 0;
   /** The boxes of the outer open elements. An element gets its box with its first text. */
   private readonly openBoxes: Box[] = [];
   private block: Block | null = null;
-  private lastText: string = '';
   private breaks: number = 0;
   private closedInline: boolean = false;
   private touches: boolean = false;
@@ -88,74 +94,71 @@ class Segmenter {
   private images: number = 0;
   private imagesAtBlock: number = 0;
   private controls: number = 0;
-  private rules: number = 0;
+  private rulesSinceBlock: number = 0;
   private column: number = 0;
-  private readonly annotation: Name;
 
   constructor(private readonly tree: Tree) {
-    this.annotation = tree.names.find('annotation');
+    this.markups = new Markups(tree);
+    this.rules = new UnreadElements(tree, SET_APART);
   }
 
-  run(): this {
-    const { tree, open } = this;
-    const end = tree.end(ROOT);
-    this.push(ROOT, true, 0);
+  run(): Layout {
+    const { tree, open, blocks, boxes, pieces, spaced, unread, times } = this;
+    const end = (open[0].end = tree.end(ROOT));
     this.addBoxes();
     for (let node = ROOT + 1; node < end;) {
-      while (open[open.length - 1].end <= node) this.close();
+      while (open[this.depth].end <= node) this.close();
       const kind = tree.kind(node);
       if (kind === NodeKind.Text) this.addText(node);
       node = kind !== NodeKind.Element || this.enter(node) ? node + 1 : tree.end(node);
     }
-    while (open.length > 0) this.close();
-    return this;
+    while (this.depth >= 0) this.close();
+    return { tree, blocks, boxes, markups: this.markups.all, pieces, spaced, unread, times };
   }
 
   /** Returns whether the element's content is to be read. */
   private enter(node: NodeId): boolean {
-    const { tree } = this;
+    const { tree, rules } = this;
     const type = tree.type(node);
     const name = tree.nameId(node);
-    if (CONTROLS.has(type)) this.controls++;
-    if (
-      UNREAD.has(type) ||
-      name === this.annotation ||
-      (name === Name.Noscript && tree.facts.scripting) ||
-      this.staysHidden(node)
-    ) {
-      this.unseen.push(node);
-      return false;
-    }
-    const { inside } = this.open[this.open.length - 1];
+    const { inside } = this.open[this.depth];
     const isPreformatted = (inside & Inside.Preformatted) !== 0;
+    if (CONTROLS.has(type)) this.controls++;
+    if (rules.hasNoText(node, name) || (isPreformatted && name === Name.Button)) return this.skip(node);
+    const hiding = readHiding(tree, node);
+    if (name === TIME || tree.hasAttribute(node, ITEMPROP) || tree.hasAttribute(node, DATETIME)) this.times.push(node);
+    const isEmpty = tree.end(node) === node + 1;
+    if (hiding !== Hiding.None && !isEmpty && rules.staysHidden(node, hiding)) return this.skip(node);
     if (name === Name.Img) this.images++;
-    else if (name === Name.Hr) this.rules++;
+    else if (name === Name.Hr) this.rulesSinceBlock++;
     else if (name === Name.Tr) this.column = 0;
     else if (name === Name.Td || name === Name.Th) this.column++;
     else if (name === Name.Br) this.addBreak(isPreformatted);
+    else if (name === Name.A && inside >> Inside.HeadingShift > 0 && rules.isPermalink(node)) return this.skip(node);
     // A button inside a sentence is a word of it, such as a footnote's number.
     const isSetApart = SET_APART.has(type) || tree.isXml || (name === Name.Button && this.block === null);
     if (isSetApart) this.endBlock(isPreformatted);
-    if (tree.end(node) === node + 1) return false;
-    if (
-      isPreformatted
-        ? name === Name.Button
-        : !isSetApart && (this.isHiddenPhrase(node) || this.isPermalink(node, inside))
-    ) {
-      this.unseen.push(node);
-      return false;
-    }
+    if (isEmpty) return false;
+    if (rules.isSiteFrame(node, name)) return this.skip(node);
     this.touches ||= this.closedInline;
-    this.push(node, isSetApart, this.styleInside(node, name, inside));
+    this.push(node, isSetApart, hiding, this.styleInside(node, name, inside));
     return true;
   }
 
+  private skip(element: NodeId): false {
+    this.unread.push(element);
+    return false;
+  }
+
   private styleInside(node: NodeId, name: Name, inside: number): number {
+    const { tree, first } = this;
     if (name === Name.A) {
-      const href = this.tree.getAttribute(node, Name.Href);
-      if (href === null) return inside;
-      const target = href.startsWith('#') ? Inside.Anchor : href.startsWith('http') ? Inside.Absolute : 0;
-      return inside | Inside.Link | target;
+      const href = tree.findAttribute(node, Name.Href);
+      if (href === NONE) return inside;
+      first.byte = 0;
+      tree.readAttributeValue(href, first);
+      // "#part" and "https://".
+      return inside | Inside.Link | (first.byte === 0x23 ? Inside.Anchor : first.byte === 0x68 ? Inside.Absolute : 0);
     }
     if (name === Name.B || name === Name.Strong) return inside | Inside.Bold;
     if (name === Name.I || name === Name.Em) return inside | Inside.Italic;
@@ -163,109 +166,85 @@ class Segmenter {
     if (name >= Name.H1 && name <= Name.H6) {
       return (inside & ((1 << Inside.HeadingShift) - 1)) | ((name - Name.H1 + 1) << Inside.HeadingShift);
     }
-    return PREFORMATTED.has(this.tree.type(node)) ? inside | Inside.Code | Inside.Preformatted : inside;
+    return PREFORMATTED.has(tree.type(node)) ? inside | Inside.Code | Inside.Preformatted : inside;
   }
 
-  /** A script that is to show an element needs some other attribute to find it by. */
-  private staysHidden(element: NodeId): boolean {
-    const { tree } = this;
-    const attribute = tree.firstAttribute(element);
-    const isAlone = attribute !== NONE && tree.nextAttribute(attribute) === NONE;
-    return isAlone && this.hiding(element) === HIDDEN && tree.parent(tree.parent(element)) > ROOT;
-  }
-
-  /** A hidden block may be a tab or a folded answer, which is for the model to judge. A hidden phrase is noise. */
-  private isHiddenPhrase(element: NodeId): boolean {
-    const { tree } = this;
-    const end = tree.end(element);
-    if (end - element > 8 || this.hiding(element) === null) return false;
-    for (let node = element + 1; node < end; node++) {
-      if (tree.isElement(node) && SET_APART.has(tree.type(node))) return false;
-    }
-    return true;
-  }
-
-  private isPermalink(element: NodeId, inside: number): boolean {
-    const { tree } = this;
-    const isSmallLink = tree.isHtml(element, Name.A) && tree.end(element) - element <= 3;
-    return isSmallLink && inside >> Inside.HeadingShift > 0 && PERMALINK.test(tree.textContent(element));
-  }
-
-  private hiding(element: NodeId): Token | null {
-    const { tree } = this;
-    let hiding: Token | null = null;
-    for (let at = tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at)) {
-      const name = tree.attributeNameId(at);
-      if (name === HIDDEN_ATTRIBUTE || (name === Name.Style && HIDING_STYLE.test(tree.attributeValue(at)))) {
-        return HIDDEN;
-      }
-      if (name === ARIA_HIDDEN && tree.attributeValue(at) === 'true') hiding = UNSPOKEN;
-    }
-    return hiding;
-  }
-
-  private push(node: NodeId, isSetApart: boolean, inside: number): void {
+  private push(node: NodeId, isSetApart: boolean, hiding: Hiding, inside: number): void {
     const { open } = this;
-    open.push({
-      node,
-      end: this.tree.end(node),
-      isSetApart,
-      inside,
-      holderDepth: isSetApart ? open.length : open[open.length - 1].holderDepth,
-      imagesBefore: this.images,
-      controlsBefore: this.controls,
-      lengthBefore: this.length,
-    });
+    const depth = ++this.depth;
+    if (depth === open.length) open.push(new OpenElement());
+    const element = open[depth];
+    element.node = node;
+    element.end = this.tree.end(node);
+    element.isSetApart = isSetApart;
+    element.hiding = hiding;
+    element.inside = inside;
+    element.holderDepth = isSetApart ? depth : open[depth - 1].holderDepth;
+    element.imagesBefore = this.images;
+    element.controlsBefore = this.controls;
+    element.lengthBefore = this.length;
   }
 
   private close(): void {
-    const { open, openBoxes, blocks } = this;
-    const element = open[open.length - 1];
-    if (openBoxes.length === open.length) {
-      const box = openBoxes[openBoxes.length - 1];
-      box.end = blocks.length;
-      box.textEnd = blocks.at(-1)?.text.length ?? 0;
+    const { open, openBoxes } = this;
+    const depth = this.depth--;
+    const element = open[depth];
+    if (openBoxes.length > depth) {
+      const box = openBoxes[depth];
+      box.end = this.blocks.length;
+      box.endPiece = this.pieces.length;
       box.length = this.length - element.lengthBefore;
       box.images = this.images - element.imagesBefore;
       box.controls = this.controls - element.controlsBefore;
       openBoxes.pop();
       this.closedInline = !element.isSetApart;
     }
-    open.pop();
-    if (element.isSetApart) this.endBlock(((open.at(-1)?.inside ?? 0) & Inside.Preformatted) !== 0);
+    if (element.isSetApart) this.endBlock(depth > 0 && (open[depth - 1].inside & Inside.Preformatted) !== 0);
   }
 
   /** Preformatted text is one block, whatever elements hold its lines. */
   private endBlock(isPreformatted: boolean): void {
     if (!isPreformatted) this.block = null;
-    else if (!this.lastText.endsWith('\n')) this.addBreak(true);
+    else if (this.block !== null && !this.lastText().endsWith('\n')) this.addBreak(true);
   }
 
   private addBreak(isPreformatted: boolean): void {
     if (this.block === null) return;
-    if (isPreformatted) this.block.text += this.lastText = '\n';
+    if (isPreformatted) this.pieces.push(Piece.Newline);
     else if (++this.breaks === 2) this.block = null;
   }
 
+  private lastText(): string {
+    const piece = this.pieces[this.pieces.length - 1];
+    return piece < 0 ? '\n' : this.tree.data(piece);
+  }
+
   private addText(node: NodeId): void {
-    const text = this.tree.data(node);
-    const { inside, holderDepth } = this.open[this.open.length - 1];
+    const { tree, first, pieces } = this;
+    const { inside, holderDepth } = this.open[this.depth];
     const touches = this.touches && (inside & Inside.Code) === 0;
     this.touches = this.closedInline = false;
-    if (isBlank(text) && (this.block !== null || (inside & Inside.Preformatted) === 0)) {
-      if (this.block !== null) this.block.text += this.lastText = text;
+    first.byte = 0;
+    tree.readData(node, first);
+    const isBlank = first.byte === 0 || (mayBeBlank(first.byte) && !/[^\s\u200b]/.test(tree.data(node)));
+    if (isBlank && (inside & Inside.Preformatted) === 0) {
+      if (this.block !== null) pieces.push(Piece.Space);
       return;
     }
     if (this.block !== null && this.breaks > 0) {
-      this.block.text += LINE_BREAK;
+      pieces.push(Piece.Break);
       this.block.breaks++;
-    } else if (this.block !== null && touches && this.startsPhrase(text)) this.block.text += ' ';
+    } else if (this.block !== null && touches && this.startsPhrase(node)) {
+      pieces.push(Piece.Space);
+      this.spaced.add(node);
+    }
     this.breaks = 0;
     const links = this.addBoxes();
     const block = (this.block ??= this.startBlock(node, inside, this.openBoxes[holderDepth]));
     const before = block.length;
-    const length = block.count(text).length - before;
-    block.text += this.lastText = text;
+    tree.readData(node, block);
+    const length = block.length - before;
+    block.endPiece = pieces.push(node);
     block.lastNode = node;
     block.links += links;
     this.length += length;
@@ -276,59 +255,44 @@ class Segmenter {
     if ((inside & Inside.Italic) !== 0) block.italicLength += length;
   }
 
-  private startsPhrase(text: string): boolean {
-    return STARTS_PHRASE.test(text) && ENDS_PHRASE.test(this.lastText.slice(-1));
+  private startsPhrase(text: NodeId): boolean {
+    return STARTS_PHRASE.test(this.tree.data(text)) && ENDS_PHRASE.test(this.lastText().slice(-1));
   }
 
   private startBlock(node: NodeId, inside: number, holder: Box): Block {
-    const block = new Block(node, holder, (inside & Inside.Preformatted) !== 0, inside >> Inside.HeadingShift);
-    block.imagesBefore = this.images - this.imagesAtBlock;
-    block.rulesBefore = this.rules;
+    const block = new Block(this.pool, holder);
+    block.firstNode = node;
+    block.firstPiece = this.pieces.length;
+    block.isPreformatted = (inside & Inside.Preformatted) !== 0;
+    block.headingLevel = inside >> Inside.HeadingShift;
     block.column = this.column;
+    block.imagesBefore = this.images - this.imagesAtBlock;
+    block.rulesBefore = this.rulesSinceBlock;
     this.imagesAtBlock = this.images;
-    this.rules = 0;
+    this.rulesSinceBlock = 0;
     this.blocks.push(block);
     return block;
   }
 
   /** Gives each open element a box, and returns how many of the new ones are links. */
   private addBoxes(): number {
-    const { open, openBoxes, boxes, block } = this;
-    const first = this.blocks.length - (block === null ? 0 : 1);
+    const { tree, openBoxes, boxes } = this;
+    const first = this.blocks.length - (this.block === null ? 0 : 1);
     let links = 0;
-    while (openBoxes.length < open.length) {
-      const { node } = open[openBoxes.length];
-      const name = node === ROOT ? Name.None : this.tree.nameId(node);
-      const parent = node === ROOT ? null : openBoxes[openBoxes.length - 1];
-      const tokens = node === ROOT ? [] : this.readTokens(node, name);
-      const box = new Box(boxes.length, node, name, parent, first, block?.text.length ?? 0, tokens);
+    for (let depth = openBoxes.length; depth <= this.depth; depth++) {
+      const { node, hiding } = this.open[depth];
+      const name = depth === 0 ? Name.None : tree.nameId(node);
+      const markup = this.markups.read(name, depth === 0 ? NONE : tree.firstAttribute(node), hiding);
+      const parent = depth === 0 ? null : openBoxes[depth - 1];
+      const box = new Box(boxes.length, node, name, parent, markup, first, this.pieces.length);
       boxes.push(box);
       openBoxes.push(box);
       if (name === Name.A) links++;
     }
     return links;
   }
-
-  private readTokens(element: NodeId, tag: Name): Token[] {
-    const { tree } = this;
-    const tokens = [tag < TAG_TOKENS.length ? TAG_TOKENS[tag] : CUSTOM];
-    if (tag >= TAG_TOKENS.length) addNameTokens(tree.names.spelling(tag), tokens);
-    let mayHide = false;
-    for (let at = tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at)) {
-      const name = tree.attributeNameId(at);
-      const isNaming = name === Name.Class || name === ROLE || name === ITEMPROP || name === TEST_ID;
-      // A heading's id is its own words, which say nothing of what it is for.
-      if (isNaming || (name === Name.Id && !HEADINGS.has(tree.type(element)))) {
-        addNameTokens(tree.attributeValue(at), tokens);
-      } else mayHide ||= name === HIDDEN_ATTRIBUTE || name === Name.Style || name === ARIA_HIDDEN;
-    }
-    const hiding = mayHide ? this.hiding(element) : null;
-    if (hiding !== null) tokens.push(hiding);
-    return tokens;
-  }
 }
 
 export function segment(tree: Tree): Layout {
-  const { blocks, boxes, unseen } = new Segmenter(tree).run();
-  return { blocks, boxes, unseen };
+  return new Segmenter(tree).run();
 }

@@ -2,12 +2,12 @@ import type { Box } from './layout.js';
 
 /** Running totals of a number that each block has, so that the total of any box is one subtraction. */
 export class Sums {
-  private readonly totals: Float64Array;
+  // Starting as a fraction keeps V8 to one kind of array.
+  private readonly totals: number[] = [-0];
 
-  constructor(count: number, value: (block: number) => number) {
-    const totals = new Float64Array(count + 1);
-    for (let block = 0; block < count; block++) totals[block + 1] = totals[block] + value(block);
-    this.totals = totals;
+  /** Adds the next block's number. */
+  add(value: number): void {
+    this.totals.push(this.total + value);
   }
 
   get total(): number {

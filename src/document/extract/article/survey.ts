@@ -1,7 +1,6 @@
 /** All that is read from a page before any weight is used. The trainer starts from here too. */
 import type { Content } from '../../../page/content.js';
 import { readJsonLd } from '../../../page/embedded/json-ld.js';
-import type { Tree } from '../../../tree/tree.js';
 import { Declared } from './declared.js';
 import type { Layout } from './layout.js';
 import { Outline } from './outline.js';
@@ -9,8 +8,8 @@ import { segment } from './segment.js';
 import { readSubject, type Subject } from './subject.js';
 
 export interface Survey {
-  readonly tree: Tree;
-  readonly url: string;
+  /** The page's own URL, or else the one that it declares. */
+  readonly url: URL | null;
   readonly declared: Declared;
   readonly layout: Layout;
   readonly outline: Outline;
@@ -18,9 +17,10 @@ export interface Survey {
 }
 
 export function surveyPage(content: Content): Survey {
-  const { tree, url } = content;
-  const declared = new Declared(content.wholeTree, readJsonLd(content).objects);
-  const layout = segment(tree);
+  const layout = segment(content.tree);
   const outline = new Outline(layout);
-  return { tree, url, declared, layout, outline, subject: readSubject(outline, declared, url) };
+  const declared = new Declared(content.wholeTree, readJsonLd(content).objects);
+  const address = [content.url, declared.meta('og:url')].find((one) => /^https?:/.test(one) && URL.canParse(one));
+  const url = address === undefined ? null : new URL(address);
+  return { url, declared, layout, outline, subject: readSubject(outline, declared, url) };
 }

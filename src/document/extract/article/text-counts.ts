@@ -1,9 +1,12 @@
-import { EMPTY_TOKEN, extendToken, type Token, toToken } from './tokens.js';
+import { decodeHTML } from 'entities/decode';
+import { memoize } from '../../../model/memoize.js';
+import type { ByteReader } from '../../../tree/records.js';
+import { EMPTY_TOKEN, extendToken, type Token, type TokenRun, TokenSet, toToken } from './tokens.js';
 
 const enum Kind {
-  Space,
   Lower,
   Upper,
+  Space,
   Digit,
   /** A character that is about a word by itself, as in Chinese. */
   Ideograph,
@@ -14,6 +17,7 @@ const enum Kind {
   Currency,
   Ellipsis,
   Other,
+  Unknown,
 }
 
 /** The first words of a block say what it is. */
@@ -21,7 +25,11 @@ const MAX_TOKENS = 40;
 const NUMBER: Token = toToken('0');
 /** About how many letters say as much as one ideograph. */
 const IDEOGRAPH_LENGTH = 3;
-const UNKNOWN = 0xff;
+const AMPERSAND = 0x26;
+const SEMICOLON = 0x3b;
+const MAX_REFERENCE_LENGTH = 10;
+/** Stands for every character past the first plane. Most are emoji. */
+const ASTRAL = 0xfffd;
 
 const PATTERNS: readonly (readonly [RegExp, Kind])[] = [
   [/[\s\u200b]/, Kind.Space],
@@ -37,23 +45,24 @@ const PATTERNS: readonly (readonly [RegExp, Kind])[] = [
   [/…/, Kind.Ellipsis],
 ];
 
-const KINDS = new Uint8Array(0x10000).fill(UNKNOWN);
+const KINDS = new Uint8Array(0x10000).fill(Kind.Unknown);
 
 function classify(code: number): Kind {
   const character = String.fromCharCode(code);
   return (KINDS[code] = PATTERNS.find(([pattern]) => pattern.test(character))?.[1] ?? Kind.Other);
 }
 
-export function isBlank(text: string): boolean {
-  for (let at = 0; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if ((KINDS[code] === UNKNOWN ? classify(code) : KINDS[code]) !== Kind.Space) return false;
-  }
-  return true;
+const decodeReference = memoize(500, (reference) => decodeHTML(reference).charCodeAt(0));
+
+/** Where the semicolon of the character reference at `start` is, or `start` if there is no reference. */
+function findReferenceEnd(bytes: Buffer, start: number, end: number): number {
+  const limit = Math.min(end, start + MAX_REFERENCE_LENGTH);
+  for (let at = start + 1; at < limit && bytes[at] > 0x20; at++) if (bytes[at] === SEMICOLON) return at;
+  return start;
 }
 
-/** What a text is made of, counted alike in every script. */
-export class TextCounts {
+/** What a text is made of, counted alike in every script. Its tokens go to the end of `pool`. */
+export class TextCounts implements ByteReader, TokenRun {
   /** In letters, without white space. */
   length: number = 0;
   words: number = 0;
@@ -61,13 +70,17 @@ export class TextCounts {
   digits: number = 0;
   commas: number = 0;
   stops: number = 0;
-  quotes: number = 0;
   currencies: number = 0;
   symbols: number = 0;
   /** Equal for texts with the same words. */
   hash: Token = EMPTY_TOKEN;
-  readonly tokens: Token[] = [];
+  readonly firstToken: number;
+  endToken: number;
   private ending: Kind = Kind.Space;
+
+  constructor(readonly pool: Token[]) {
+    this.endToken = this.firstToken = pool.length;
+  }
 
   get endsSentence(): boolean {
     return this.ending === Kind.Stop || this.ending === Kind.Quote;
@@ -81,25 +94,38 @@ export class TextCounts {
     return this.ending === Kind.Colon;
   }
 
-  count(text: string): this {
+  read(bytes: Buffer, start: number, end: number): void {
     let { length, ending } = this;
     let token = EMPTY_TOKEN;
     let previous = Kind.Space;
-    for (let at = 0; at < text.length; at++) {
-      const code = text.charCodeAt(at);
-      const known = KINDS[code];
-      const kind: Kind = known === UNKNOWN ? classify(code) : known;
-      if (kind === Kind.Lower || kind === Kind.Upper) {
+    for (let at = start; at < end; at++) {
+      let code = bytes[at];
+      if (code >= 0x61 && code <= 0x7a) {
+        token = extendToken(token, code);
+        length++;
+        previous = ending = Kind.Lower;
+        continue;
+      }
+      if (code >= 0xf0) [code, at] = [ASTRAL, at + 3];
+      else if (code >= 0xe0) code = ((code & 0xf) << 12) | ((bytes[++at] & 0x3f) << 6) | (bytes[++at] & 0x3f);
+      else if (code >= 0xc0) code = ((code & 0x1f) << 6) | (bytes[++at] & 0x3f);
+      else if (code === AMPERSAND) {
+        const last = findReferenceEnd(bytes, at, end);
+        if (last > at) code = decodeReference(bytes.toString('latin1', at, last + 1));
+        at = last;
+      }
+      const known: Kind = KINDS[code];
+      const kind = known === Kind.Unknown ? classify(code) : known;
+      if (kind <= Kind.Upper) {
         if (kind === Kind.Upper && token === EMPTY_TOKEN) this.capitalized++;
         token = extendToken(token, code | 0x20);
       } else {
         if (token !== EMPTY_TOKEN) this.addWord(token);
         token = EMPTY_TOKEN;
         if (kind !== Kind.Space) this.countOther(kind, code, previous);
-        if (kind === Kind.Ideograph) length += IDEOGRAPH_LENGTH - 1;
       }
       if (kind !== Kind.Space) {
-        length++;
+        length += kind === Kind.Ideograph ? IDEOGRAPH_LENGTH : 1;
         ending = kind === Kind.Stop && previous === Kind.Stop ? Kind.Ellipsis : kind;
       }
       previous = kind;
@@ -107,28 +133,41 @@ export class TextCounts {
     if (token !== EMPTY_TOKEN) this.addWord(token);
     this.length = length;
     this.ending = ending;
-    return this;
   }
 
   private countOther(kind: Kind, code: number, previous: Kind): void {
     if (kind === Kind.Ideograph) this.addWord(extendToken(EMPTY_TOKEN, code));
     else if (kind === Kind.Comma) this.commas++;
     else if (kind === Kind.Stop) this.stops++;
-    else if (kind === Kind.Quote) this.quotes++;
     else if (kind === Kind.Currency) this.currencies++;
     else if (kind === Kind.Digit) {
       this.digits++;
       if (previous !== Kind.Digit) this.addWord(NUMBER);
       this.hash = extendToken(this.hash, code);
-    } else {
+    } else if (kind !== Kind.Quote) {
       this.symbols++;
-      if (this.tokens.length < MAX_TOKENS) this.tokens.push(extendToken(EMPTY_TOKEN, code));
+      this.addToken(extendToken(EMPTY_TOKEN, code));
     }
   }
 
   private addWord(token: Token): void {
     this.words++;
     this.hash = extendToken(this.hash, token);
-    if (this.tokens.length < MAX_TOKENS) this.tokens.push(token);
+    this.addToken(token);
   }
+
+  private addToken(token: Token): void {
+    if (this.endToken - this.firstToken < MAX_TOKENS) this.endToken = this.pool.push(token);
+  }
+}
+
+export function countText(text: string): TextCounts {
+  const counts = new TextCounts([]);
+  const bytes = Buffer.from(text);
+  counts.read(bytes, 0, bytes.length);
+  return counts;
+}
+
+export function toTokenSet(text: string): TokenSet {
+  return new TokenSet(countText(text));
 }

@@ -18,21 +18,74 @@ export function toToken(word: string): Token {
   return token;
 }
 
-/** Adds the words of a class or an id, once each: `postBody main-2` has `post`, `body` and `main`. */
-export function addNameTokens(name: string, tokens: Token[]): void {
-  let token = EMPTY_TOKEN;
-  let letters = 0;
-  let afterLower = false;
-  for (let at = 0; at <= name.length && tokens.length < 32; at++) {
-    const code = at < name.length ? name.charCodeAt(at) : 0;
-    const isLower = code >= 0x61 && code <= 0x7a;
-    const isUpper = code >= 0x41 && code <= 0x5a;
-    if (!isLower && (!isUpper || afterLower)) {
-      if (letters > 1 && !tokens.includes(token)) tokens.push(token);
-      token = EMPTY_TOKEN;
-      letters = 0;
+/** Some tokens of a list that many share, since a list for each would take longer to make than to use. */
+export interface TokenRun {
+  readonly pool: readonly Token[];
+  readonly firstToken: number;
+  readonly endToken: number;
+}
+
+export function countTokens({ firstToken, endToken }: TokenRun): number {
+  return endToken - firstToken;
+}
+
+/** A fixed map from tokens to numbers, by open addressing. It is several times as quick as a `Map`. */
+export class TokenMap {
+  private readonly keys: Int32Array;
+  private readonly values: Int32Array;
+
+  constructor(readonly entries: readonly (readonly [Token, number])[]) {
+    const size = 4 << (32 - Math.clz32(entries.length));
+    this.keys = new Int32Array(size);
+    this.values = new Int32Array(size);
+    for (const [token, value] of entries) {
+      const slot = this.find(token);
+      this.keys[slot] = token;
+      this.values[slot] = value;
     }
-    if ((isLower || isUpper) && letters++ < NAME_LETTERS) token = extendToken(token, code | 0x20);
-    afterLower = isLower;
+  }
+
+  /** 0 for a token that it lacks. */
+  get(token: Token): number {
+    return this.values[this.find(token)];
+  }
+
+  private find(token: Token): number {
+    const { keys } = this;
+    const mask = keys.length - 1;
+    let slot = (token ^ (token >> 15)) & mask;
+    while (keys[slot] !== token && keys[slot] !== 0) slot = (slot + 1) & mask;
+    return slot;
+  }
+}
+
+/** The words of a short text, such as a title. */
+export class TokenSet {
+  private readonly tokens: Set<Token>;
+  /** A bit for each token, which rules most others out at once. */
+  private readonly bits: number[] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+
+  constructor({ pool, firstToken, endToken }: TokenRun) {
+    this.tokens = new Set(pool.slice(firstToken, endToken));
+    for (const token of this.tokens) this.bits[(token >> 9) & 15] |= 1 << ((token >> 13) & 15);
+  }
+
+  get size(): number {
+    return this.tokens.size;
+  }
+
+  countShared({ pool, firstToken, endToken }: TokenRun): number {
+    const { bits, tokens } = this;
+    let shared = 0;
+    for (let at = firstToken; at < endToken; at++) {
+      const token = pool[at];
+      if ((bits[(token >> 9) & 15] & (1 << ((token >> 13) & 15))) !== 0 && tokens.has(token)) shared++;
+    }
+    return shared;
+  }
+
+  /** From 0, with no word in common, to 1. */
+  likeness(run: TokenRun): number {
+    return Math.min(1, (2 * this.countShared(run)) / Math.max(1, countTokens(run) + this.size));
   }
 }

@@ -1,56 +1,49 @@
-/** Learnt weights of single words: those in the text, and those in class names. */
+/** Learnt weights of single words: those in the text, in headings and in class names. */
 import { words } from '../../../model/ascii.js';
-import type { Box } from './layout.js';
-import type { Outline } from './outline.js';
-import { type Token, toToken } from './tokens.js';
+import type { Box, Layout } from './layout.js';
+import { TokenMap, type TokenRun, toToken } from './tokens.js';
 
-/** How much each token speaks for main content, in log-odds. */
-export type Vocabulary = ReadonlyMap<Token, number>;
-
-/** Words by their weight, in units of `WORD_UNIT`. */
+/** Words by how much they speak for main content, in units of `WORD_UNIT`. */
 export type VocabularyWeights = Readonly<Record<string, string>>;
 
+/** In log-odds. */
 export const WORD_UNIT = 1 / 20;
 
-export function loadVocabulary(weights: VocabularyWeights): Vocabulary {
-  return new Map(
+export function loadVocabulary(weights: VocabularyWeights): TokenMap {
+  return new TokenMap(
     Object.entries(weights).flatMap(([weight, list]) =>
-      words(list).map((word) => [toToken(word), Number(weight) * WORD_UNIT] as const),
+      words(list).map((word) => [toToken(word), Number(weight)] as const),
     ),
   );
 }
 
-export function scoreTokens(vocabulary: Vocabulary, tokens: readonly Token[]): number {
+export function scoreTokens(vocabulary: TokenMap, { pool, firstToken, endToken }: TokenRun): number {
   let sum = 0;
-  for (const token of tokens) sum += vocabulary.get(token) ?? 0;
-  return sum / Math.sqrt(tokens.length + 1);
+  for (let at = firstToken; at < endToken; at++) sum += vocabulary.get(pool[at]);
+  return (sum * WORD_UNIT) / Math.sqrt(endToken - firstToken + 1);
 }
 
-/** A name on a box that holds the whole page, as in `<div class="has-sidebar">`, tells no block from another. */
+/** A name on a box that holds the whole page tells no block from another. */
 export function nameReach(box: Box, page: Box): number {
   return 1 - box.length / Math.max(1, page.length);
 }
 
-/** By box: the score of its own names, and the sum, the least and the most among it and its ancestors. */
+/** By box: the sum, the least and the most of the scores of its own names and its ancestors'. */
 export class NameScores {
-  readonly own: Float32Array;
-  readonly sum: Float32Array;
-  readonly least: Float32Array;
-  readonly most: Float32Array;
+  readonly sum: number[] = [-0];
+  readonly least: number[] = [-0];
+  readonly most: number[] = [-0];
 
-  constructor({ boxes }: Outline, vocabulary: Vocabulary) {
-    this.own = new Float32Array(boxes.length);
-    this.sum = new Float32Array(boxes.length);
-    this.least = new Float32Array(boxes.length);
-    this.most = new Float32Array(boxes.length);
+  constructor({ boxes, markups }: Layout, vocabulary: TokenMap) {
+    const { sum, least, most } = this;
+    const scores = markups.map((markup) => scoreTokens(vocabulary, markup));
     for (const box of boxes) {
-      const { index, parent, tokens } = box;
-      if (parent === null) continue;
-      const score = scoreTokens(vocabulary, tokens) * nameReach(box, boxes[0]);
-      this.own[index] = score;
-      this.sum[index] = this.sum[parent.index] + score;
-      this.least[index] = Math.min(this.least[parent.index], score);
-      this.most[index] = Math.max(this.most[parent.index], score);
+      if (box.parent === null) continue;
+      const score = scores[box.markup.index] * nameReach(box, boxes[0]);
+      const { index } = box.parent;
+      sum.push(sum[index] + score);
+      least.push(Math.min(least[index], score));
+      most.push(Math.max(most[index], score));
     }
   }
 }

@@ -1,0 +1,144 @@
+/** Reads what the extractor needs of an element's attributes. */
+import { KNOWN_NAMES, Name } from '../../../tree/known-names.js';
+import { NONE } from '../../../tree/layout.js';
+import { knownName } from '../../../tree/name-table.js';
+import type { AttributeId, ByteReader, NodeId } from '../../../tree/records.js';
+import type { Tree } from '../../../tree/tree.js';
+import { HINT_BY_TOKEN } from './hints.js';
+import { EMPTY_TOKEN, extendToken, NAME_LETTERS, type Token, type TokenRun, toToken } from './tokens.js';
+
+export const enum Hiding {
+  None,
+  /** From screen readers. */
+  Unspoken,
+  Hidden,
+}
+
+/** A tag with the words of its class, id and role. Elements that have the same ones share it. */
+export interface Markup extends TokenRun {
+  readonly index: number;
+  readonly hints: number;
+}
+
+const MAX_TOKENS = 32;
+const TAG_TOKENS: readonly Token[] = KNOWN_NAMES.map((name) => toToken(`<${name}>`));
+const CUSTOM = toToken('<custom>');
+const HIDING_TOKENS = [EMPTY_TOKEN, toToken('<unspoken>'), toToken('<hidden>')];
+const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+
+const HIDDEN = knownName('hidden');
+const ARIA_HIDDEN = knownName('aria-hidden');
+const NAMING = new Uint8Array(KNOWN_NAMES.length);
+for (const name of ['class', 'id', 'role', 'itemprop', 'data-testid']) NAMING[knownName(name)] = 1;
+
+export function readHiding(tree: Tree, element: NodeId): Hiding {
+  let hiding = Hiding.None;
+  for (let at = tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at)) {
+    const name = tree.attributeNameId(at);
+    if (name === HIDDEN || (name === Name.Style && HIDING_STYLE.test(tree.attributeValue(at)))) return Hiding.Hidden;
+    if (name === ARIA_HIDDEN && tree.attributeValue(at) === 'true') hiding = Hiding.Unspoken;
+  }
+  return hiding;
+}
+
+/** Hashes a name without its digits, which make `item-12` differ from `item-13` and are in no token. */
+class NameHash implements ByteReader {
+  hash: number = 0;
+
+  read(bytes: Buffer, start: number, end: number): void {
+    let { hash } = this;
+    for (let at = start; at < end; at++)
+      if (bytes[at] > 0x39 || bytes[at] < 0x30) hash = (Math.imul(hash, 31) + bytes[at]) | 0;
+    this.hash = Math.imul(hash, 0x01000193);
+  }
+}
+
+/** Adds the words of a class or an id, once each: `postBody main-2` has `post`, `body` and `main`. */
+class NameWords implements ByteReader {
+  readonly pool: Token[] = [];
+  first: number = 0;
+
+  read(bytes: Buffer, start: number, end: number): void {
+    const { pool, first } = this;
+    let token = EMPTY_TOKEN;
+    let letters = 0;
+    let afterLower = false;
+    for (let at = start; at <= end && pool.length - first < MAX_TOKENS; at++) {
+      const code = at < end ? bytes[at] : 0;
+      const isLower = code >= 0x61 && code <= 0x7a;
+      const isUpper = code >= 0x41 && code <= 0x5a;
+      if (!isLower && (!isUpper || afterLower)) {
+        if (letters > 1) this.add(token);
+        token = EMPTY_TOKEN;
+        letters = 0;
+      }
+      if ((isLower || isUpper) && letters++ < NAME_LETTERS) token = extendToken(token, code | 0x20);
+      afterLower = isLower;
+    }
+  }
+
+  add(token: Token): void {
+    const { pool } = this;
+    for (let at = this.first; at < pool.length; at++) if (pool[at] === token) return;
+    pool.push(token);
+  }
+}
+
+/** A heading's id is its own words, which say nothing of what it is for. */
+function isNaming(attribute: Name, tag: Name): boolean {
+  return (
+    attribute < NAMING.length && NAMING[attribute] === 1 && (attribute !== Name.Id || tag < Name.H1 || tag > Name.H6)
+  );
+}
+
+export class Markups {
+  readonly all: Markup[] = [];
+  private readonly byHash: Map<number, Markup> = new Map();
+  private readonly hasher: NameHash = new NameHash();
+  private readonly words: NameWords = new NameWords();
+
+  constructor(private readonly tree: Tree) {}
+
+  /** `first` is the element's first attribute. */
+  read(tag: Name, first: AttributeId, hiding: Hiding): Markup {
+    const { hasher } = this;
+    hasher.hash = Math.imul(3 * tag + hiding, 0x9e3779b1);
+    this.readNames(tag, first, hasher);
+    const key = hasher.hash >> 1;
+    let markup = this.byHash.get(key);
+    if (markup === undefined) this.byHash.set(key, (markup = this.build(tag, first, hiding)));
+    return markup;
+  }
+
+  private readNames(tag: Name, first: AttributeId, reader: ByteReader): void {
+    const { tree } = this;
+    for (let at = first; at !== NONE; at = tree.nextAttribute(at)) {
+      if (isNaming(tree.attributeNameId(at), tag)) tree.readAttributeValue(at, reader);
+    }
+  }
+
+  private build(tag: Name, first: AttributeId, hiding: Hiding): Markup {
+    const { words } = this;
+    const { pool } = words;
+    words.first = pool.length;
+    words.add(tag < TAG_TOKENS.length ? TAG_TOKENS[tag] : CUSTOM);
+    if (tag >= TAG_TOKENS.length) {
+      const spelling = Buffer.from(this.tree.names.spelling(tag));
+      words.read(spelling, 0, spelling.length);
+    }
+    this.readNames(tag, first, words);
+    if (hiding !== Hiding.None) words.add(HIDING_TOKENS[hiding]);
+    let hints = 0;
+    for (let at = words.first; at < pool.length; at++) hints |= HINT_BY_TOKEN.get(pool[at]);
+    // The classes of the body describe the page, and no part of it.
+    if (tag === Name.Body || tag === Name.Html) hints = 0;
+    const markup = { pool, firstToken: words.first, endToken: pool.length, index: this.all.length, hints };
+    this.all.push(markup);
+    return markup;
+  }
+}
+
+export function hasToken({ pool, firstToken, endToken }: Markup, token: Token): boolean {
+  for (let at = firstToken; at < endToken; at++) if (pool[at] === token) return true;
+  return false;
+}
