@@ -46,6 +46,8 @@ export interface Assignment {
   readonly id: number;
   /** By the worker's `clock`. Later than this it must not begin, because the work may have gone to another. */
   readonly startBy: number;
+  /** The coordinator's time of day when the worker's `clock` read 0. Pages are dated by it, since the worker's own may be wrong. */
+  readonly epoch: number;
   readonly work: Work;
 }
 

@@ -50,7 +50,8 @@ export class Member {
     const lease = { id: ++this.lastId, errand, startBy: lapsesAt + this.lead, lapsesAt, isTaken: false };
     this.leases.set(lease.id, lease);
     if (errand.isAlone) this.suspect = lease;
-    this.courier.carry({ id: lease.id, startBy: lease.startBy, work: errand.work });
+    const epoch = Date.now() - this.lastGivenAt - this.lead;
+    this.courier.carry({ id: lease.id, startBy: lease.startBy, epoch, work: errand.work });
   }
 
   hear(id: number, step: Step): void {

@@ -71,8 +71,7 @@ export class ClusterRemote implements Remote {
     if (news.kind === 'page' || news.kind === 'fault') this.strikes.delete(key);
     if (news.kind === 'fault') throw new DownloadError(news.fault);
     if (news.kind === 'page') {
-      // The worker's clock may be wrong.
-      const snapshot = restoredPage({ ...news.page, head: { ...news.page.head, fetchedAt: Date.now() } });
+      const snapshot = restoredPage(news.page);
       if (news.goesOn && visit !== undefined) this.begun.set(snapshot, { visit, errand });
       return snapshot;
     }

@@ -34,14 +34,14 @@ export class Labour {
   }
 
   /** Throws only what must stop the worker. */
-  async perform({ id, startBy, work }: Assignment): Promise<void> {
+  async perform({ id, startBy, epoch, work }: Assignment): Promise<void> {
     if (clock() > startBy) return;
     const report = (step: Step): void => {
       if (!this.isClosed) this.frames.write({ ...step, id });
     };
     report({ kind: 'taken' });
     try {
-      const call = 'order' in work ? await this.download(work, startBy + this.settings.timeoutMs, report) : work;
+      const call = 'order' in work ? await this.download(work, startBy + this.settings.timeoutMs, epoch, report) : work;
       const end = call && (await this.callbacks.call(call));
       if (end === undefined) return;
       this.calls++;
@@ -58,11 +58,16 @@ export class Labour {
   }
 
   /** Gives the callback to go on to, if there is one. */
-  private async download(work: Download, sendBy: number, report: (step: Step) => void): Promise<Call | undefined> {
+  private async download(
+    work: Download,
+    sendBy: number,
+    epoch: number,
+    report: (step: Step) => void,
+  ): Promise<Call | undefined> {
     let page: PortablePage;
     try {
       const snapshot = await this.fetch(work, sendBy, () => report({ kind: 'sent' }));
-      page = portablePage(snapshot);
+      page = portablePage({ ...snapshot, fetchedAt: Math.floor(epoch + clock()) });
     } catch (error) {
       if (!(error instanceof FetchError)) throw error;
       const tooLarge = { code: 'too-large', message: error.message, sent: true, head: null } as const;

@@ -10,6 +10,7 @@ const CONSTANTS: ReadonlyMap<string, unknown> = new Map([
   ['NaN', Number.NaN],
   ['Infinity', Infinity],
 ]);
+const FREE_STEPS = 100;
 const INTEGER = /^(?:[1-9][\d_]{0,1000}|0x[\da-f_]{1,1000})$/i;
 
 function literalOf({ value, raw = '', regex }: Acorn.Literal): unknown {
@@ -97,8 +98,11 @@ export abstract class LiteralReader {
   }
 
   protected counted(value: unknown): unknown {
-    if (typeof value === 'string' || Array.isArray(value)) this.stepsLeft -= value.length;
-    else if (isHolder(value) && this.stepsLeft >= 0) this.stepsLeft -= Object.keys(value).length;
+    const hasLength = typeof value === 'string' || Array.isArray(value);
+    const steps = hasLength ? value.length : isHolder(value) ? Object.keys(value).length : 0;
+    // Small values stay readable after a large one has used the steps up.
+    if (steps <= FREE_STEPS) return value;
+    this.stepsLeft -= steps;
     if (this.stepsLeft < 0) throw new RangeError('The script repeats too much of its data.');
     return value;
   }

@@ -31,7 +31,7 @@ const CTIME = /\b([a-z]{3} \d{1,2}) (\d\d:\d\d:\d\d(?: (?:[a-z]{2,5}|[+-]\d{4}))
 /** What stands before the last day of a span, and after the first. */
 const SPAN_START =
   /(?<![\d:.])\d{1,2}(?:\.|st|nd|rd|th)? ?(?:-|&|~|\/|\b(?:to|and|or|through|until|bis|und|au|et|al|y|e|a|tot|en)\b|по|и) ?$/;
-const SPAN_END = /^ ?(?:-|~|to) ?\d{1,2}(?![\d:.h]| ?[ap]\.?m)/;
+const SPAN_END = /^ ?(?:-|~|to) ?\d{1,2}(?![\d:.h]| ?\p{L})/u;
 const MAY_NAME_MONTH = /\d[^\d]{0,8}[\p{L}\p{M}]{3}[^\d]{0,30}\d{4}|\d{4}[^\d]{1,30}\d/u;
 const MAX_PHRASE_LENGTH = 200;
 const MILLISECONDS: Partial<Record<Unit, number>> = { second: 1000, minute: 60_000, hour: 3_600_000 };

@@ -114,10 +114,13 @@ function dayOfMonthName(
   return dayOf(calendar, fullYear(calendar, year, context.now), month.number, Number(day));
 }
 
-/** In "4 March 25 comments", 25 is no year. It is one after an apostrophe, a dash or a slash, or at the end. */
+/** In "4 March 25 comments", 25 is no year. It is one after an apostrophe, a dash or a slash, before a time, or at the end. */
 function isYear(digits: string | undefined, gap: string, text: string, end: number): boolean {
   if (digits === undefined || /^[:.,]\d/.test(text.slice(end, end + 2))) return false;
-  return digits.length === 4 || (digits.length === 2 && (/'$|^[/-]$/.test(gap) || end === text.length));
+  return (
+    digits.length === 4 ||
+    (digits.length === 2 && (/'$|^[/-]$/.test(gap) || /^(?:$|,? \d\d?:\d\d)/.test(text.slice(end, end + 7))))
+  );
 }
 
 export function namedDates(text: string, finder: MonthFinder, context: DateContext): WrittenDate[] {

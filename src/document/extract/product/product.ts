@@ -59,8 +59,9 @@ class ProductReader {
 
   read(): Product | null {
     const { page, metadata } = this;
-    const jsonLd = this.productsIn(new Graph(page.jsonLd()), false);
-    const microdata = this.productsIn(new Graph(thingsOfMicrodata(metadata.microdata)), true);
+    const bytes = page.content.source.bytes.length;
+    const jsonLd = this.productsIn(new Graph(page.jsonLd(), bytes), false);
+    const microdata = this.productsIn(new Graph(thingsOfMicrodata(metadata.microdata), bytes), true);
     const all = [...jsonLd, ...microdata];
     const main = this.mainOf(all);
     const openGraph = this.openGraph(main !== undefined);

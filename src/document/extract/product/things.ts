@@ -1,5 +1,6 @@
 /** JSON-LD and microdata as one graph of schema.org's things. */
 import { decodeHTMLStrict } from 'entities/decode';
+import { PageLimitError } from '../../../model/errors.js';
 import { isRecord } from '../../../page/arguments.js';
 import type { MicrodataItem } from '../../../page/embedded/microdata.js';
 import { tidy } from '../../../page/readable-text.js';
@@ -23,16 +24,28 @@ function allThings(roots: readonly Thing[]): [Thing, holder: Thing | undefined, 
   return found;
 }
 
+/** References can name one large thing many times, so reading may take only so many steps for each byte of the page. */
+const STEPS_PER_BYTE = 5;
+const SPARE_STEPS = 250_000;
+const CHARACTERS_PER_STEP = 32;
+
+/** Templates escape JSON-LD's strings as if they were HTML, and some do it twice. */
+function unescaped(text: string): string {
+  return text.includes('&') ? decodeHTMLStrict(decodeHTMLStrict(text)) : text;
+}
+
 export class Graph {
   /** The things that stand for themselves or for the page, and are no part of a list or of another thing. */
   readonly subjects: Thing[] = [];
   private readonly byId: Map<unknown, Thing> = new Map();
 
-  constructor(roots: readonly Thing[]) {
+  private stepsLeft: number;
+
+  constructor(roots: readonly Thing[], pageBytes: number) {
+    this.stepsLeft = SPARE_STEPS + STEPS_PER_BYTE * pageBytes;
     const subjects = new Set<Thing | undefined>([undefined]);
     for (const [thing, holder, property] of allThings(roots)) {
-      const known = this.byId.get(thing['@id']);
-      if ('@id' in thing && Object.keys(thing).length > (known === undefined ? 1 : Object.keys(known).length))
+      if ('@id' in thing && !this.isReference(thing) && !this.byId.has(thing['@id']))
         this.byId.set(thing['@id'], thing);
       if (subjects.has(holder) && /^(?:@graph|mainEntity|object|)$/.test(localName(property))) {
         subjects.add(thing);
@@ -46,13 +59,11 @@ export class Graph {
     const wanted = property.toLowerCase();
     const key = Object.hasOwn(thing, property)
       ? property
-      : Object.keys(thing).find((one) => localName(one).toLowerCase() === wanted);
-    return [key === undefined ? [] : thing[key]].flat(2).map((value) => {
+      : this.counted(Object.keys(thing)).find((one) => localName(one).toLowerCase() === wanted);
+    return this.counted([key === undefined ? [] : thing[key]].flat(2)).map((value) => {
       if (!isRecord(value)) return value;
       if ('@value' in value) return value['@value'];
-      return Object.keys(value).every((one) => one === '@id' || one === '@type')
-        ? (this.byId.get(value['@id']) ?? value)
-        : value;
+      return this.isReference(value) ? (this.byId.get(value['@id']) ?? value) : value;
     });
   }
 
@@ -62,15 +73,12 @@ export class Graph {
 
   /** The values of a property as text. A thing stands for the first of `inner` that it has. */
   texts(thing: Thing, property: string, inner: readonly string[] = []): string[] {
-    return (
-      this.values(thing, property)
-        .map((value) => (isRecord(value) ? inner.flatMap((name) => this.values(value, name)).at(0) : value))
-        .map((value) => (typeof value === 'number' || typeof value === 'bigint' ? String(value) : value))
-        .filter((value) => typeof value === 'string')
-        // Templates escape JSON-LD's strings as if they were HTML.
-        .map((text) => tidy(text.includes('&') ? decodeHTMLStrict(text) : text))
-        .filter((text) => text !== '')
-    );
+    return this.values(thing, property)
+      .map((value) => (isRecord(value) ? inner.flatMap((name) => this.values(value, name)).at(0) : value))
+      .map((value) => (typeof value === 'number' || typeof value === 'bigint' ? String(value) : value))
+      .filter((value) => typeof value === 'string')
+      .map((text) => tidy(unescaped(this.counted(text))))
+      .filter((text) => text !== '');
   }
 
   text(thing: Thing, property: string, inner?: readonly string[]): string | null {
@@ -79,6 +87,19 @@ export class Graph {
 
   hasType(thing: Thing, types: RegExp): boolean {
     return this.texts(thing, '@type').some((type) => types.test(localName(type)));
+  }
+
+  private isReference(thing: Thing): boolean {
+    return this.counted(Object.keys(thing)).every((key) => key === '@id' || key === '@type');
+  }
+
+  private counted<Value extends string | unknown[]>(value: Value): Value {
+    this.stepsLeft -= value.length / (typeof value === 'string' ? CHARACTERS_PER_STEP : 1);
+    if (this.stepsLeft >= 0) return value;
+    throw new PageLimitError(
+      "The page's products repeat so much data, through @id references, that it would be far larger than the page. " +
+        'Read what you need with jsonLd() instead.',
+    );
   }
 }
 
