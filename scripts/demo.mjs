@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
-import { servePracticeSite } from '../build/practice/server.js';
+import { servePracticeSite } from '../build/tools/practice/server.js';
 
 const OUTPUT = 'items.jsonl';
 

@@ -1,8 +1,8 @@
 // The sites of the benchmarks. Pages are made beforehand, so that the server is not what is measured.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { productOf } from '../../build/practice/catalog.js';
-import { productPage } from '../../build/practice/pages.js';
+import { productOf } from '../../build/tools/practice/catalog.js';
+import { productPage } from '../../build/tools/practice/pages.js';
 
 const { products, hosts = 1, latencyMs = 0, isBrief = false } = JSON.parse(process.argv[2]);
 const HTML = 'text/html; charset=utf-8';

@@ -1,6 +1,6 @@
 // Follows every link of a shop, with 16 requests in flight.
 import assert from 'node:assert/strict';
-import { productOf } from '../../build/practice/catalog.js';
+import { productOf } from '../../build/tools/practice/catalog.js';
 import { median, printTable } from '../support/measure.mjs';
 import { hasScrapy, here, runCrawler, SCRAPY, weirCommand, withServer } from './processes.mjs';
 

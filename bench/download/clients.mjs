@@ -2,8 +2,8 @@
 import http from 'node:http';
 import { gunzipSync } from 'node:zlib';
 import { Agent, request } from 'undici';
-import { Downloader } from '../../build/download/downloader.js';
-import { DOWNLOAD_RULES } from '../../build/download/settings.js';
+import { Downloader } from '../../build/crawler/downloader/downloader.js';
+import { DOWNLOAD_RULES } from '../../build/crawler/downloader/settings.js';
 
 const decoded = (body, headers) => (headers['content-encoding'] === 'gzip' ? gunzipSync(body) : body);
 

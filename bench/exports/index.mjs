@@ -4,8 +4,8 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, readdirSync, readFileSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { openOutputs, planOutputs } from '../../build/output/outputs.js';
-import { OUTPUT_RULES } from '../../build/output/settings.js';
+import { openOutputs, planOutputs } from '../../build/crawler/feeds/outputs.js';
+import { OUTPUT_RULES } from '../../build/crawler/feeds/settings.js';
 import { describeMachine, printTable } from '../support/measure.mjs';
 
 const EXTENSIONS = ['jsonl', 'json', 'csv', 'xml', 'parquet', 'jsonl.gz'];

@@ -2,8 +2,8 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { pick, productOf, sentence } from '../../build/practice/catalog.js';
-import { cardGrid } from '../../build/practice/pages.js';
+import { pick, productOf, sentence } from '../../build/tools/practice/catalog.js';
+import { cardGrid } from '../../build/tools/practice/pages.js';
 
 function fill(size, opening, piece) {
   const parts = [opening];

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { scanPathInUse } from '../../build/html/parser.js';
+import { scanPathInUse } from '../../build/document/html/parser.js';
 import { describeMachine } from '../support/measure.mjs';
 import { drawChart } from './chart.mjs';
 import { withGeneratedFiles } from './generated.mjs';

@@ -1,5 +1,5 @@
-import { productOf } from '../../build/practice/catalog.js';
-import { cardGrid } from '../../build/practice/pages.js';
+import { productOf } from '../../build/tools/practice/catalog.js';
+import { cardGrid } from '../../build/tools/practice/pages.js';
 
 const CARDS_PER_SECTION = 50;
 

@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { INTERRUPTED_STATUS } from '../model/signals.js';
+import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import { pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL, wholeNumberIn } from './options.js';
 import { count, say } from './terminal.js';
 
@@ -13,10 +13,10 @@ interface Arguments {
 async function handler(argv: Arguments): Promise<void> {
   const run = argv.run === undefined ? undefined : wholeNumberIn("A run's id", argv.run);
   const [{ accept }, { Project }, { stopOnSignals }, { shortPath }] = await Promise.all([
-    import('../crawl/accept.js'),
-    import('../runner/project.js'),
+    import('../crawler/engine/accept.js'),
+    import('../crawler/executor/project.js'),
     import('./job.js'),
-    import('../output/replace.js'),
+    import('../crawler/feeds/replace.js'),
   ]);
   const project = Project.around(process.cwd());
   // A program's own spider has no file in the project, and its runs are known by its name.

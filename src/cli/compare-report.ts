@@ -1,4 +1,4 @@
-import type { ComparisonReport, EngineReport } from '../inspect/compare/comparison.js';
+import type { ComparisonReport, EngineReport } from '../tools/compare/comparison.js';
 import { count, print, printTable } from './terminal.js';
 
 const SHOWN_PAGES = 5;

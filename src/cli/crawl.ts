@@ -13,7 +13,7 @@ export const crawlCommand: CommandModule<object, JobArguments & { fresh: boolean
       })
       .example('$0 crawl shop -O items.jsonl', ''),
   async handler(argv) {
-    const { crawl } = await import('../crawl/crawl.js');
+    const { crawl } = await import('../crawler/engine/crawl.js');
     await runJob('crawl', argv, (job) =>
       crawl({ ...job, fresh: argv.fresh, onFinished: (forget) => process.once('exit', forget) }),
     );

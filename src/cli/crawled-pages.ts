@@ -1,13 +1,13 @@
 /** Gives `why` and `compare` the pages that a spider's callbacks get from its latest crawl. */
-import { isRedirect } from '../download/location.js';
-import { parseContentType } from '../encoding/content-type.js';
-import { WeirError } from '../model/errors.js';
-import { maskSecrets } from '../model/masking.js';
-import { isSuccess } from '../model/statuses.js';
-import { contentTypeOf } from '../model/visit.js';
-import type { Page } from '../page/page.js';
-import { pageOf, refreshOf } from '../runner/inline-runner.js';
-import { exchangesOf, runsWithPagesOf } from '../store/stored-pages.js';
+import { isRedirect } from '../crawler/downloader/location.js';
+import { parseContentType } from '../document/encoding/content-type.js';
+import { WeirError } from '../util/errors.js';
+import { maskSecrets } from '../util/masking.js';
+import { isSuccess } from '../document/request/statuses.js';
+import { contentTypeOf } from '../crawler/model/queued-request.js';
+import type { Page } from '../document/page/page.js';
+import { pageOf, refreshOf } from '../crawler/executor/inline-executor.js';
+import { exchangesOf, runsWithPagesOf } from '../crawler/storage/stored-pages.js';
 import { openLatestCrawl } from './open-store.js';
 import { count, say } from './terminal.js';
 

@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import type { Change } from '../reparse/diff/changes.js';
+import type { Change } from '../crawler/replay/diff/changes.js';
 import { type DiffArguments, diffArguments } from './diff/options.js';
 import type { StoreArguments } from './open-store.js';
 import { ONE_VALUE, SET_OPTION, wholeNumberIn } from './options.js';
@@ -16,8 +16,8 @@ async function handler(argv: Arguments): Promise<void> {
   const ids = [argv.before, argv.after].map((written) => wholeNumberIn("A run's id", written));
   const [{ diffRuns }, { missingIn, runNumbered }, { changeLines, diffLines }, output, { contextOf, withStore }] =
     await Promise.all([
-      import('../reparse/diff/diff.js'),
-      import('../reparse/runs.js'),
+      import('../crawler/replay/diff/diff.js'),
+      import('../crawler/replay/runs.js'),
       import('./diff/lines.js'),
       import('./diff/output.js'),
       import('./open-store.js'),

@@ -1,8 +1,8 @@
 /** Reads the command line, and runs the command that it names. */
 import yargs, { type Arguments, type CommandModule } from 'yargs';
-import { UsageError } from '../model/errors.js';
-import { didYouMean } from '../model/nearest.js';
-import { VERSION } from '../model/version.js';
+import { UsageError } from '../util/errors.js';
+import { didYouMean } from '../util/nearest.js';
+import { VERSION } from '../util/version.js';
 import { COMMANDS, nameOf } from './commands.js';
 
 /** What yargs passes to a check, which its published types get wrong. */

@@ -1,11 +1,11 @@
 import type { CommandModule } from 'yargs';
-import type { AuditedResponse, HostAudit } from '../encoding/audit.js';
-import type { EncodingSettings } from '../encoding/settings.js';
-import { maskSecrets } from '../model/masking.js';
-import { isSuccess } from '../model/statuses.js';
-import { contentTypeOf } from '../model/visit.js';
-import type { Store } from '../store/store.js';
-import type { RunRecord } from '../store/tables.js';
+import type { AuditedResponse, HostAudit } from '../document/encoding/audit.js';
+import type { EncodingSettings } from '../document/encoding/settings.js';
+import { maskSecrets } from '../util/masking.js';
+import { isSuccess } from '../document/request/statuses.js';
+import { contentTypeOf } from '../crawler/model/queued-request.js';
+import type { Store } from '../crawler/storage/store.js';
+import type { RunRecord } from '../crawler/storage/tables.js';
 import { pairsOf, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
 import { count, print, printJson, say, shellWord } from './terminal.js';
 
@@ -86,8 +86,8 @@ export const encodingsCommand: CommandModule<object, EncodingsArguments> = {
   async handler(argv) {
     const [{ openLatestCrawl }, { runsWithPagesOf }, { auditEncodings }] = await Promise.all([
       import('./open-store.js'),
-      import('../store/stored-pages.js'),
-      import('../encoding/audit.js'),
+      import('../crawler/storage/stored-pages.js'),
+      import('../document/encoding/audit.js'),
     ]);
     const { store, crawl, settings } = await openLatestCrawl(argv.spider, pairsOf('-s', argv.set));
     let hasRendered = false;

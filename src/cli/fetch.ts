@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { CommandModule } from 'yargs';
-import { UsageError } from '../model/errors.js';
-import { maskSecrets } from '../model/masking.js';
-import { isSuccess } from '../model/statuses.js';
-import type { Snapshot } from '../model/visit.js';
-import type { Page } from '../page/page.js';
+import { UsageError } from '../util/errors.js';
+import { maskSecrets } from '../util/masking.js';
+import { isSuccess } from '../document/request/statuses.js';
+import type { Snapshot } from '../crawler/model/queued-request.js';
+import type { Page } from '../document/page/page.js';
 import { ONE_VALUE, pairsOf } from './options.js';
 import { renderOf, type SourceArguments, sourceArguments } from './source/arguments.js';
 import type { Obtained } from './source/page-source.js';
@@ -63,7 +63,7 @@ async function run(argv: FetchArguments): Promise<void> {
   if (json && (css ?? xpath) === undefined) throw new UsageError('--json needs a query: add --css or --xpath.');
   if (headers && !/^https?:/i.test(source ?? '')) throw new UsageError('--headers needs a URL: a file has none.');
   const { PageSource } = await import('./source/page-source.js');
-  const { parse } = await import('../page/page.js');
+  const { parse } = await import('../document/page/page.js');
   // A mistake in the query should cost the site no request.
   if (css !== undefined) parse('').css(css);
   if (xpath !== undefined) parse('').xpath(xpath);

@@ -5,11 +5,11 @@ import { extname } from 'node:path';
 import { PassThrough, pipeline as connect, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import { excerptsOfChange } from '../encoding/excerpt.js';
-import { encodingOfOption } from '../encoding/labels.js';
-import type { Format } from '../encoding/repair/lines.js';
-import { FileRepair } from '../encoding/repair/stream.js';
-import { codeOf, messageOf, UsageError, WeirError } from '../model/errors.js';
+import { excerptsOfChange } from '../document/encoding/excerpt.js';
+import { encodingOfOption } from '../document/encoding/labels.js';
+import type { Format } from '../document/encoding/repair/lines.js';
+import { FileRepair } from '../document/encoding/repair/stream.js';
+import { codeOf, messageOf, UsageError, WeirError } from '../util/errors.js';
 import { replaceFile } from './replace-file.js';
 import { count, say } from './terminal.js';
 

@@ -1,6 +1,6 @@
 import type { CommandModule } from 'yargs';
-import { maskSecrets } from '../model/masking.js';
-import { templateCalled } from '../project/template-names.js';
+import { maskSecrets } from '../util/masking.js';
+import { templateCalled } from '../tools/scaffold/template-names.js';
 import { TEMPLATE_OPTION } from './new.js';
 import { say, shellWord } from './terminal.js';
 
@@ -16,8 +16,8 @@ export const generateCommand: CommandModule<object, { name: string; url: string;
       .example('$0 generate books https://books.example.com/ -t crawl', ''),
   async handler({ name, url, template }) {
     const [{ Project }, { createSpider, startUrlOf }] = await Promise.all([
-      import('../runner/project.js'),
-      import('../project/new-spider.js'),
+      import('../crawler/executor/project.js'),
+      import('../tools/scaffold/new-spider.js'),
     ]);
     const start = startUrlOf(url);
     const file = await createSpider(Project.around(process.cwd()), name, start, templateCalled(template));

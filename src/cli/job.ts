@@ -1,9 +1,9 @@
 /** The arguments, wiring and summary that `crawl` and `reparse` share. */
 import type { Argv } from 'yargs';
-import type { Job, Result } from '../crawl/job.js';
-import { UsageError } from '../model/errors.js';
-import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../model/signals.js';
-import { ProcessIdClash } from '../store/errors.js';
+import type { Job, Result } from '../crawler/engine/job.js';
+import { UsageError } from '../util/errors.js';
+import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../util/stop-signals.js';
+import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { ONE_VALUE, pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
 import type { Reporter } from './reporter.js';
 
@@ -78,9 +78,9 @@ export async function runJob(
   conclude?: (reporter: Reporter) => void,
 ): Promise<void> {
   const [{ Project }, { overriddenNames }, { planOutputs }, { reporterFor }, { tuneForPages }] = await Promise.all([
-    import('../runner/project.js'),
-    import('../spider/settings.js'),
-    import('../output/outputs.js'),
+    import('../crawler/executor/project.js'),
+    import('../crawler/spider/settings.js'),
+    import('../crawler/feeds/outputs.js'),
     import('./reporter.js'),
     import('./memory-tuning.js'),
   ]);
@@ -90,11 +90,11 @@ export async function runJob(
   const overrides = pairsOf('-s', argv.set);
   const loaded = await project.loadSpider(argv.spider);
   const settings = await project.settingsFor(loaded.spider, overrides);
-  const importsDigest = await (await import('../runner/manifest.js')).digestImports(loaded.file);
+  const importsDigest = await (await import('../crawler/executor/manifest.js')).digestImports(loaded.file);
   const connect =
     argv.cluster === undefined
       ? undefined
-      : await (await import('../cluster/coordinator/connect.js')).connectorFor(argv.cluster, loaded);
+      : await (await import('../crawler/cluster/coordinator/connect.js')).connectorFor(argv.cluster, loaded);
   const outputs = await planOutputs({ append: argv.output, replace: argv.overwrite }, settings);
   const hasOutputs = argv.output.length + argv.overwrite.length > 0;
   const storeSettings = argv.set.filter((setting) => /^(?:dataDir|pageStore)=/.test(setting));

@@ -6,7 +6,7 @@ export const listCommand: CommandModule = {
   describe: "List the project's spiders",
   builder: (yargs) => yargs.example('$0 list', ''),
   async handler() {
-    const { Project } = await import('../runner/project.js');
+    const { Project } = await import('../crawler/executor/project.js');
     const project = Project.around(process.cwd());
     const { spiders, broken } = await project.survey();
     for (const name of spiders.map(({ spider }) => spider.name).toSorted()) print(name);

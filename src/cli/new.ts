@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { CommandModule } from 'yargs';
-import { UsageError } from '../model/errors.js';
-import { templateCalled, TEMPLATES } from '../project/template-names.js';
+import { UsageError } from '../util/errors.js';
+import { templateCalled, TEMPLATES } from '../tools/scaffold/template-names.js';
 import { ONE_VALUE } from './options.js';
 import { say, shellWord } from './terminal.js';
 
@@ -23,7 +23,7 @@ export const newCommand: CommandModule<object, { dir: string; template: string }
       .example('$0 new my-crawler --template sitemap', ''),
   async handler({ dir, template }) {
     if (dir.trim() === '') throw new UsageError("Name the project's folder. A dot is the current one.");
-    const { createProject } = await import('../project/new-project.js');
+    const { createProject } = await import('../tools/scaffold/new-project.js');
     createProject(dir, templateCalled(template));
     const steps = [
       ...(resolve(dir) === process.cwd() ? [] : [`cd ${shellWord(dir)}`]),

@@ -1,5 +1,5 @@
 /** The kinds of option that several commands share, and the readers of their values. */
-import { UsageError } from '../model/errors.js';
+import { UsageError } from '../util/errors.js';
 
 export const ONE_VALUE = { type: 'string', nargs: 1 } as const;
 

@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { UsageError } from '../model/errors.js';
+import { UsageError } from '../util/errors.js';
 import { print, say } from './terminal.js';
 
 const DEFAULT_PORT = 8123;
@@ -17,7 +17,7 @@ export const practiceCommand: CommandModule<object, { port: number; products: nu
       throw new UsageError('--port takes a whole number from 0 to 65535.');
     if (!Number.isInteger(products) || products < 1)
       throw new UsageError('--products takes a whole number, 1 or more.');
-    const { servePracticeSite } = await import('../practice/server.js');
+    const { servePracticeSite } = await import('../tools/practice/server.js');
     const site = await servePracticeSite({ port, products });
     print(site.url);
     say('The practice site is up. Press Ctrl-C to stop it.');

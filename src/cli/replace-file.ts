@@ -1,7 +1,7 @@
 import { createWriteStream, rmSync, statSync } from 'node:fs';
 import { chmod, realpath, rename } from 'node:fs/promises';
 import type { Writable } from 'node:stream';
-import { INTERRUPTED_STATUS } from '../model/signals.js';
+import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 
 /** `write` fills a draft that then takes the file's place, so a failure leaves the old file as it was. */
 export async function replaceFile(path: string, write: (file: Writable) => Promise<void>): Promise<void> {

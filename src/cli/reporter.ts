@@ -1,15 +1,15 @@
 /** Tells of a run on standard error, as it goes and at its end. */
 import { inspect } from 'node:util';
-import type { Progress } from '../crawl/engine.js';
-import type { Observer, Result } from '../crawl/job.js';
-import { failureLine } from '../crawl/summary.js';
-import { UsageError, WeirError } from '../model/errors.js';
-import { maskSecrets, maskStrings } from '../model/masking.js';
-import { inertJson, printable } from '../model/printable.js';
-import type { Failure } from '../model/request.js';
-import type { Notice } from '../model/visit.js';
-import type { Settings } from '../spider/settings.js';
-import type { RunRecord } from '../store/tables.js';
+import type { Progress } from '../crawler/engine/engine.js';
+import type { Observer, Result } from '../crawler/engine/job.js';
+import { failureLine } from '../crawler/engine/stats.js';
+import { UsageError, WeirError } from '../util/errors.js';
+import { maskSecrets, maskStrings } from '../util/masking.js';
+import { inertJson, printable } from '../util/printable.js';
+import type { Failure } from '../document/request/request.js';
+import type { Notice } from '../crawler/model/queued-request.js';
+import type { Settings } from '../crawler/spider/settings.js';
+import type { RunRecord } from '../crawler/storage/tables.js';
 import { progressBar } from './progress-bar.js';
 import { acceptCommandFor, type Command, summaryLines } from './summary-lines.js';
 import { count } from './terminal.js';

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { constants } from 'node:os';
-import { STOP_SIGNALS } from '../model/signals.js';
+import { STOP_SIGNALS } from '../util/stop-signals.js';
 
 /** Runs the same command in a child, which has another process id, and gives its exit status. */
 export async function respawn(): Promise<number> {

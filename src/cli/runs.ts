@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import type { RunFacts } from '../reparse/runs.js';
+import type { RunFacts } from '../crawler/replay/runs.js';
 import type { StoreArguments } from './open-store.js';
 import { ONE_VALUE, SET_OPTION, wholeNumberIn } from './options.js';
 import { count, print, printJsonLine, printTable, say, shellWord } from './terminal.js';
@@ -34,8 +34,8 @@ function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...
 async function handler(argv: Arguments): Promise<void> {
   const id = argv.missing === undefined ? undefined : wholeNumberIn("A run's id", argv.missing);
   const [{ factsOf, missingIn, runNumbered }, { listBaselines }, { contextOf, withStore }] = await Promise.all([
-    import('../reparse/runs.js'),
-    import('../crawl/baseline.js'),
+    import('../crawler/replay/runs.js'),
+    import('../crawler/pipeline/baseline.js'),
     import('./open-store.js'),
   ]);
   const context = await contextOf(argv);

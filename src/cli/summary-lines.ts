@@ -1,7 +1,7 @@
-import type { Result } from '../crawl/job.js';
-import type { Summary } from '../crawl/summary.js';
-import type { FailureKind } from '../model/request.js';
-import { keptFileLine, shortPath } from '../output/replace.js';
+import type { Result } from '../crawler/engine/job.js';
+import type { Summary } from '../crawler/engine/stats.js';
+import type { FailureKind } from '../document/request/request.js';
+import { keptFileLine, shortPath } from '../crawler/feeds/replace.js';
 import { count, shellWord } from './terminal.js';
 
 export interface Command {

@@ -1,5 +1,5 @@
-import { maskSecrets, maskStrings } from '../model/masking.js';
-import { printable, unicodeEscaped } from '../model/printable.js';
+import { maskSecrets, maskStrings } from '../util/masking.js';
+import { printable, unicodeEscaped } from '../util/printable.js';
 
 /** A difference in these would not be seen: controls, format characters, and every space but the plain one. */
 const INVISIBLE = /(?! )[\p{Cc}\p{Cf}\p{Z}\p{Cs}]/gu;

@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { VERSION } from '../model/version.js';
+import { VERSION } from '../util/version.js';
 import { print } from './terminal.js';
 
 export const versionCommand: CommandModule<object, { verbose: boolean }> = {
@@ -18,8 +18,8 @@ export const versionCommand: CommandModule<object, { verbose: boolean }> = {
     print(`weir ${VERSION}`);
     if (!verbose) return;
     const [{ scanPathInUse }, { STORE_FORMAT }] = await Promise.all([
-      import('../html/parser.js'),
-      import('../store/format.js'),
+      import('../document/html/parser.js'),
+      import('../crawler/storage/format.js'),
     ]);
     print("parser: weir's own, by the WHATWG HTML Standard");
     print(`scan path: ${scanPathInUse() === 'simd' ? 'WebAssembly SIMD kernel' : 'TypeScript tokenizer'}`);

@@ -1,5 +1,5 @@
-import { quoted } from '../inspect/why/spelling.js';
-import { PAGES_EXAMINED, type StepReport, type WhyReport } from '../inspect/why/survey.js';
+import { quoted } from '../tools/why/spelling.js';
+import { PAGES_EXAMINED, type StepReport, type WhyReport } from '../tools/why/survey.js';
 import { count, print } from './terminal.js';
 
 const SHOWN_PAGES = 5;

@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { PageLimitError, QueryError, UsageError } from '../model/errors.js';
+import { PageLimitError, QueryError, UsageError } from '../util/errors.js';
 import { CALLBACK_OPTION, MATCH_OPTION, pairsOf } from './options.js';
 import { renderOf, type SourceArguments, sourceArguments } from './source/arguments.js';
 import { printJson, say } from './terminal.js';
@@ -23,8 +23,8 @@ async function run(argv: WhyArguments): Promise<void> {
   if (source === undefined && render !== undefined)
     throw new UsageError("--render and --wait-for are for one URL. A crawl's pages are read as it stored them.");
   const [{ checkQuery, languageOf }, { Survey }, { printWhy }] = await Promise.all([
-    import('../inspect/why/explain.js'),
-    import('../inspect/why/survey.js'),
+    import('../tools/why/explain.js'),
+    import('../tools/why/survey.js'),
     import('./why-report.js'),
   ]);
   const language = argv.xpath ? 'xpath' : languageOf(query);

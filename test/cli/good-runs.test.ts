@@ -4,7 +4,7 @@ import { chmodSync, cpSync, readdirSync, readFileSync, renameSync, statSync } fr
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
-import { SPIDER } from '../store/release-0452c00/shop.mjs';
+import { SPIDER } from '../crawler/storage/release-0452c00/shop.mjs';
 import { links, sleep } from '../support/crawling.js';
 import { BAD_DAYS, shopSite } from '../support/daily-shop.js';
 import { parseLines, scratchFolder, serve, spiderSource, WEIR, weir, writeFiles } from '../support/harness.js';

@@ -1,8 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { productOf } from '../../src/practice/catalog.js';
-import { servePracticeSite } from '../../src/practice/server.js';
+import { productOf } from '../../src/tools/practice/catalog.js';
+import { servePracticeSite } from '../../src/tools/practice/server.js';
 import { CHECKOUT, readItems, scratchFolder, weir } from '../support/harness.js';
 
 const SHOP_SPIDER = join(CHECKOUT, 'spiders/shop.ts');

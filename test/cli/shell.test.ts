@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { servePracticeSite } from '../../src/practice/server.js';
+import { servePracticeSite } from '../../src/tools/practice/server.js';
 import { CHECKOUT, scratchFolder, serve, spiderSource, weir } from '../support/harness.js';
 import { describeWithTerminal, weirInPipe, weirOnTerminal } from '../support/terminal.js';
 

@@ -1,9 +1,9 @@
 // Checks the built parser against itself and against Chromium.
 import { isUtf8 } from 'node:buffer';
-import { parseHtml } from '../../build/html/parser.js';
-import { outerHtml } from '../../build/html/serializer.js';
-import { Namespace, NodeKind, NONE } from '../../build/tree/layout.js';
-import { Source } from '../../build/tree/source.js';
+import { parseHtml } from '../../build/document/html/parser.js';
+import { outerHtml } from '../../build/document/html/serializer.js';
+import { Namespace, NodeKind, NONE } from '../../build/document/tree/layout.js';
+import { Source } from '../../build/document/tree/source.js';
 
 const NAMESPACES = { svg: Namespace.Svg, math: Namespace.MathMl };
 

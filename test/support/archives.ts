@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
-import { Importer } from '../../src/archive/import.js';
-import { warcRecord } from '../../src/archive/warc/write.js';
-import { Store } from '../../src/store/store.js';
+import { Importer } from '../../src/tools/archive/import.js';
+import { warcRecord } from '../../src/tools/archive/warc/write.js';
+import { Store } from '../../src/crawler/storage/store.js';
 import { scratchFolder } from './harness.js';
 
 export function responseRecord(url, body, { status = 200, headers = '', fields = {} } = {}) {

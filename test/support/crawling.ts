@@ -4,11 +4,11 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { crawl } from '../../src/crawl/crawl.js';
-import { planOutputs } from '../../src/output/outputs.js';
-import { reparse } from '../../src/reparse/reparse.js';
-import { resolveSettings } from '../../src/spider/settings.js';
-import { Spider } from '../../src/spider/spider.js';
+import { crawl } from '../../src/crawler/engine/crawl.js';
+import { planOutputs } from '../../src/crawler/feeds/outputs.js';
+import { reparse } from '../../src/crawler/replay/reparse.js';
+import { resolveSettings } from '../../src/crawler/spider/settings.js';
+import { Spider } from '../../src/crawler/spider/spider.js';
 import { readItems, scratchFolder, serve } from './harness.js';
 
 type Route = string | ((response: ServerResponse, nth: number, request: IncomingMessage) => unknown);

@@ -1,5 +1,5 @@
-import { NodeKind, NONE } from '../../src/tree/layout.js';
-import type { Tree } from '../../src/tree/tree.js';
+import { NodeKind, NONE } from '../../src/document/tree/layout.js';
+import type { Tree } from '../../src/document/tree/tree.js';
 
 const PREFIXES = ['', 'svg ', 'math '];
 

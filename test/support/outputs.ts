@@ -5,8 +5,8 @@ import { gunzipSync } from 'node:zlib';
 import { parse } from 'csv-parse/sync';
 import { parquetReadObjects } from 'hyparquet';
 import { SaxesParser } from 'saxes';
-import { openOutputs, planOutputs } from '../../src/output/outputs.js';
-import { OUTPUT_RULES } from '../../src/output/settings.js';
+import { openOutputs, planOutputs } from '../../src/crawler/feeds/outputs.js';
+import { OUTPUT_RULES } from '../../src/crawler/feeds/settings.js';
 import { parseLines, scratchFolder } from './harness.js';
 
 const DEFAULTS = Object.fromEntries(Object.entries(OUTPUT_RULES).map(([name, rule]) => [name, rule.fallback]));

@@ -6,8 +6,8 @@ export default class Generated extends Shop {
   name = 'generated';
   middleware: Middleware[] = [
     async ({ url }) => {
-      const { productOf } = await import('../../../build/practice/catalog.js');
-      const { productPage } = await import('../../../build/practice/pages.js');
+      const { productOf } = await import('../../../build/tools/practice/catalog.js');
+      const { productPage } = await import('../../../build/tools/practice/pages.js');
       const product = { ...productOf(Number(url.split('/').at(-1))), declaredIn: 'header' };
       const body = Buffer.from(productPage(product, Number(this.args.pages)).repeat(Number(this.args.copies)));
       return { status: 200, headers: [['content-type', 'text/html; charset=utf-8']], body };

@@ -1,5 +1,5 @@
 import type { Argv } from 'yargs';
-import { UsageError } from '../../model/errors.js';
+import { UsageError } from '../../util/errors.js';
 import type { StoreArguments } from '../open-store.js';
 import { ONE_VALUE, REPEATABLE, SET_OPTION } from '../options.js';
 

@@ -1,8 +1,8 @@
 import { pipeline } from 'node:stream/promises';
-import { exportWarc } from '../../archive/export.js';
-import { keptEveryPage } from '../../archive/verify.js';
-import { codeOf, messageOf, UsageError, WeirError } from '../../model/errors.js';
-import type { Exchange } from '../../store/stored-pages.js';
+import { exportWarc } from '../../tools/archive/export.js';
+import { keptEveryPage } from '../../tools/archive/verify.js';
+import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
+import type { Exchange } from '../../crawler/storage/stored-pages.js';
 import { replaceFile } from '../replace-file.js';
 import { count, say } from '../terminal.js';
 import type { RunArguments } from './arguments.js';

@@ -1,9 +1,9 @@
 import { createReadStream, statSync } from 'node:fs';
-import { Importer, type LeftOut } from '../../archive/import.js';
-import { BrokenArchive, type Place } from '../../archive/warc/read.js';
-import { codeOf, messageOf, UsageError, WeirError } from '../../model/errors.js';
-import { Project } from '../../runner/project.js';
-import { Store } from '../../store/store.js';
+import { Importer, type LeftOut } from '../../tools/archive/import.js';
+import { BrokenArchive, type Place } from '../../tools/archive/warc/read.js';
+import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
+import { Project } from '../../crawler/executor/project.js';
+import { Store } from '../../crawler/storage/store.js';
 import { contextOf, type StoreArguments } from '../open-store.js';
 import { count, say, shellWord } from '../terminal.js';
 

@@ -1,11 +1,11 @@
 /** `weir cache stats`, `ls` and `verify`. */
 import { once } from 'node:events';
-import { verifyRun } from '../../archive/verify.js';
-import { parseContentType } from '../../encoding/content-type.js';
-import { maskSecrets } from '../../model/masking.js';
-import { contentTypeOf } from '../../model/visit.js';
-import { STORE_FORMAT } from '../../store/format.js';
-import { storedPagesOf } from '../../store/stored-pages.js';
+import { verifyRun } from '../../tools/archive/verify.js';
+import { parseContentType } from '../../document/encoding/content-type.js';
+import { maskSecrets } from '../../util/masking.js';
+import { contentTypeOf } from '../../crawler/model/queued-request.js';
+import { STORE_FORMAT } from '../../crawler/storage/format.js';
+import { storedPagesOf } from '../../crawler/storage/stored-pages.js';
 import { count, print, printJson, printJsonLine, say, utcTime } from '../terminal.js';
 import type { RunArguments } from './arguments.js';
 import { reachable, withRuns } from './runs.js';

@@ -1,5 +1,5 @@
-import type { Change, Whereabouts } from '../../reparse/diff/changes.js';
-import type { FieldDiff, PageCounts, RunDiff } from '../../reparse/diff/diff.js';
+import type { Change, Whereabouts } from '../../crawler/replay/diff/changes.js';
+import type { FieldDiff, PageCounts, RunDiff } from '../../crawler/replay/diff/diff.js';
 import { count, visible } from '../terminal.js';
 import * as words from './wording.js';
 

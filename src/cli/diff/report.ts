@@ -1,7 +1,7 @@
 /** A diff as one HTML page, with no script and nothing to load. */
-import type { MissingRequest, RunFacts } from '../../reparse/runs.js';
-import type { Whereabouts } from '../../reparse/diff/changes.js';
-import type { FieldDiff, RunDiff } from '../../reparse/diff/diff.js';
+import type { MissingRequest, RunFacts } from '../../crawler/replay/runs.js';
+import type { Whereabouts } from '../../crawler/replay/diff/changes.js';
+import type { FieldDiff, RunDiff } from '../../crawler/replay/diff/diff.js';
 import { percentOf } from '../summary-lines.js';
 import { count, utcTime, visible } from '../terminal.js';
 import { type Markup, markup } from './markup.js';

@@ -1,5 +1,5 @@
 import type { Argv } from 'yargs';
-import type { Render } from '../../model/render.js';
+import type { Render } from '../../document/request/render.js';
 import { ONE_VALUE, SET_OPTION } from '../options.js';
 
 export interface SourceArguments {

@@ -2,17 +2,17 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { crawl } from '../../crawl/crawl.js';
-import type { Observer } from '../../crawl/job.js';
-import { charsetOf } from '../../encoding/content-type.js';
-import { WeirError } from '../../model/errors.js';
-import { type Failure, Request } from '../../model/request.js';
-import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../../model/signals.js';
-import { contentTypeOf, type Snapshot } from '../../model/visit.js';
-import type { LoadedSpider } from '../../runner/project.js';
-import type { HttpResponse, Middleware } from '../../spider/middleware.js';
-import type { Settings } from '../../spider/settings.js';
-import { Spider } from '../../spider/spider.js';
+import { crawl } from '../../crawler/engine/crawl.js';
+import type { Observer } from '../../crawler/engine/job.js';
+import { charsetOf } from '../../document/encoding/content-type.js';
+import { WeirError } from '../../util/errors.js';
+import { type Failure, Request } from '../../document/request/request.js';
+import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../../util/stop-signals.js';
+import { contentTypeOf, type Snapshot } from '../../crawler/model/queued-request.js';
+import type { LoadedSpider } from '../../crawler/executor/project.js';
+import type { HttpResponse, Middleware } from '../../crawler/spider/middleware.js';
+import type { Settings } from '../../crawler/spider/settings.js';
+import { Spider } from '../../crawler/spider/spider.js';
 import { say } from '../terminal.js';
 
 const NO_LIMITS = { maxPages: null, maxItems: null, maxTimeMs: null, maxErrors: null };

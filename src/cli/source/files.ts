@@ -1,7 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { codeOf, messageOf, UsageError } from '../../model/errors.js';
+import { codeOf, messageOf, UsageError } from '../../util/errors.js';
 
 export const STANDARD_INPUT = '-';
 

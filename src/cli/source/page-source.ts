@@ -1,17 +1,17 @@
 /** Gives the commands that look at single pages the page for a URL, a file or standard input. */
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { decodeOptionsFor } from '../../encoding/settings.js';
-import { UsageError } from '../../model/errors.js';
-import type { Render } from '../../model/render.js';
-import { isHttpUrl, Request } from '../../model/request.js';
-import type { Snapshot } from '../../model/visit.js';
-import { type Page, parse } from '../../page/page.js';
-import { pageOf } from '../../runner/inline-runner.js';
-import { type LoadedSpider, Project } from '../../runner/project.js';
-import { checkedRender } from '../../spider/render.js';
-import { overriddenNames, type Settings, withOverridesOfCrawl } from '../../spider/settings.js';
-import { Spider } from '../../spider/spider.js';
+import { decodeOptionsFor } from '../../document/encoding/settings.js';
+import { UsageError } from '../../util/errors.js';
+import type { Render } from '../../document/request/render.js';
+import { isHttpUrl, Request } from '../../document/request/request.js';
+import type { Snapshot } from '../../crawler/model/queued-request.js';
+import { type Page, parse } from '../../document/page/page.js';
+import { pageOf } from '../../crawler/executor/inline-executor.js';
+import { type LoadedSpider, Project } from '../../crawler/executor/project.js';
+import { checkedRender } from '../../crawler/spider/render.js';
+import { overriddenNames, type Settings, withOverridesOfCrawl } from '../../crawler/spider/settings.js';
+import { Spider } from '../../crawler/spider/spider.js';
 import { say, utcTime } from '../terminal.js';
 import { readSource, STANDARD_INPUT } from './files.js';
 

@@ -1,18 +1,18 @@
 /** Finds a URL among the pages that crawls have kept. */
-import { detoursFrom } from '../../crawl/chains.js';
-import { knownTo, recordedJudge } from '../../crawl/judges.js';
-import { locationOf, redirected } from '../../crawl/redirects.js';
-import type { Fingerprints } from '../../model/fingerprint.js';
-import { readRender, type Render } from '../../model/render.js';
-import { isSuccess } from '../../model/statuses.js';
-import { canonicalUrl } from '../../model/urls.js';
-import { FetchError, type Snapshot, type Visit } from '../../model/visit.js';
-import { pageOf, refreshOf } from '../../runner/inline-runner.js';
-import type { Settings } from '../../spider/settings.js';
-import { storeExists } from '../../store/format.js';
-import type { RunHistory } from '../../store/history.js';
-import { Store } from '../../store/store.js';
-import type { RunRecord } from '../../store/tables.js';
+import { detoursFrom } from '../../crawler/middleware/redirect/chains.js';
+import { knownTo, recordedJudge } from '../../crawler/middleware/redirect/judges.js';
+import { locationOf, redirected } from '../../crawler/middleware/redirect/redirects.js';
+import type { Fingerprints } from '../../crawler/model/fingerprint.js';
+import { readRender, type Render } from '../../document/request/render.js';
+import { isSuccess } from '../../document/request/statuses.js';
+import { canonicalUrl } from '../../util/urls.js';
+import { FetchError, type Snapshot, type Visit } from '../../crawler/model/queued-request.js';
+import { pageOf, refreshOf } from '../../crawler/executor/inline-executor.js';
+import type { Settings } from '../../crawler/spider/settings.js';
+import { storeExists } from '../../crawler/storage/format.js';
+import type { RunHistory } from '../../crawler/storage/history.js';
+import { Store } from '../../crawler/storage/store.js';
+import type { RunRecord } from '../../crawler/storage/tables.js';
 
 export interface StoredPage {
   readonly crawl: RunRecord;

@@ -1,7 +1,7 @@
 /** What prices and dates share: locales, and text in any script's digits. */
-import { words } from '../../model/ascii.js';
-import { memoize } from '../../model/memoize.js';
-import type { Kind } from '../../page/arguments.js';
+import { words } from '../../util/ascii.js';
+import { memoize } from '../../util/memoize.js';
+import type { Kind } from '../page/arguments.js';
 
 /** Text with no locale is searched for the words of these. */
 export const MAJOR_LANGUAGES: readonly string[] = words(`

@@ -1,13 +1,13 @@
 /** The locale that a page's prices and dates are written in. */
-import { words } from '../../model/ascii.js';
-import { type Content, contentOf } from '../../page/content.js';
-import { htmlElements } from '../../page/elements.js';
-import { nearestWhere } from '../../tree/ancestors.js';
-import { Name } from '../../tree/known-names.js';
-import { NONE } from '../../tree/layout.js';
-import { perTree } from '../../tree/per-tree.js';
-import { type NodeId, ROOT } from '../../tree/records.js';
-import type { Tree } from '../../tree/tree.js';
+import { words } from '../../util/ascii.js';
+import { type Content, contentOf } from '../page/content.js';
+import { htmlElements } from '../page/elements.js';
+import { nearestWhere } from '../tree/ancestors.js';
+import { Name } from '../tree/known-names.js';
+import { NONE } from '../tree/layout.js';
+import { perTree } from '../tree/per-tree.js';
+import { type NodeId, ROOT } from '../tree/records.js';
+import type { Tree } from '../tree/tree.js';
 import { knownLocale, languageOf } from './locales.js';
 
 /** These domains are bought for their spelling, and say nothing of a country. */

@@ -1,14 +1,14 @@
 /** `price()` and `date()` of what a query found. They read the first result that isn't blank. */
-import { optionChecker } from '../../page/arguments.js';
-import { contentOf } from '../../page/content.js';
-import { isSetApart, looseText } from '../../page/readable-text.js';
-import { TypeSet } from '../../tree/element-type.js';
-import { Name } from '../../tree/known-names.js';
-import { NodeKind, NONE } from '../../tree/layout.js';
-import { knownName } from '../../tree/name-table.js';
-import { isElementRef, nodeOfRef, type NodeRef, stringValue } from '../../tree/node-ref.js';
-import { type NodeId, ROOT } from '../../tree/records.js';
-import type { Tree } from '../../tree/tree.js';
+import { optionChecker } from '../page/arguments.js';
+import { contentOf } from '../page/content.js';
+import { isSetApart, looseText } from '../page/readable-text.js';
+import { TypeSet } from '../tree/element-type.js';
+import { Name } from '../tree/known-names.js';
+import { NodeKind, NONE } from '../tree/layout.js';
+import { knownName } from '../tree/name-table.js';
+import { isElementRef, nodeOfRef, type NodeRef, stringValue } from '../tree/node-ref.js';
+import { type NodeId, ROOT } from '../tree/records.js';
+import type { Tree } from '../tree/tree.js';
 import { DATE_OPTIONS, type DateOptions, readDate } from './dates/parse-date.js';
 import { localesAt } from './page-locale.js';
 import { DECIMAL } from './prices/numerals.js';

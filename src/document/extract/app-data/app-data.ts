@@ -1,7 +1,7 @@
-import type { Content } from '../../../page/content.js';
-import { parseLooseJson } from '../../../page/embedded/loose-json.js';
-import type { ElementSearch } from '../../../page/scan.js';
-import { Name } from '../../../tree/known-names.js';
+import type { Content } from '../../page/content.js';
+import { parseLooseJson } from '../../page/embedded/loose-json.js';
+import type { ElementSearch } from '../../page/scan.js';
+import { Name } from '../../tree/known-names.js';
 import { UNKNOWN } from './built-ins.js';
 import { readFlight } from './flight.js';
 import { readNuxtPayload } from './nuxt.js';

@@ -1,5 +1,5 @@
 /** The few functions that pages wrap their data in. These are weir's own, and take only values that have been read. */
-import { parseJson } from '../../../model/json.js';
+import { parseJson } from '../../../util/json.js';
 import { type Holder, isHolder, put } from './plain-data.js';
 
 /** What only running the script could tell. */

@@ -1,5 +1,5 @@
 /** React's "Flight" stream, which Next.js's App Router writes into the page in chunks: `self.__next_f.push([1, "…"])`. */
-import { parseOrNot } from '../../../model/json.js';
+import { parseOrNot } from '../../../util/json.js';
 import { type Holder, isHolder, put } from './plain-data.js';
 
 const enum Chunk {

@@ -1,7 +1,7 @@
 /** Nuxt 3 and 4 flatten their payload with devalue, and wrap parts of it in Vue's types. */
 import { createRequire } from 'node:module';
 import type * as Devalue from 'devalue';
-import { parseOrNot } from '../../../model/json.js';
+import { parseOrNot } from '../../../util/json.js';
 import { type Holder, isHolder, put } from './plain-data.js';
 
 type Reviver = (value: unknown) => unknown;

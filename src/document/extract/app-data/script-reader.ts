@@ -1,6 +1,6 @@
 /** Follows a page's assignments in order, to learn what data its scripts leave under which names. */
 import type * as Acorn from 'acorn';
-import { parseOrNot } from '../../../model/json.js';
+import { parseOrNot } from '../../../util/json.js';
 import { UNKNOWN } from './built-ins.js';
 import { type Expression, LiteralReader } from './literals.js';
 import { type Holder, isHolder, put } from './plain-data.js';

@@ -1,6 +1,6 @@
-import { detached } from '../../../model/memoize.js';
-import type { Content } from '../../../page/content.js';
-import { ROOT } from '../../../tree/records.js';
+import { detached } from '../../../util/memoize.js';
+import type { Content } from '../../page/content.js';
+import { ROOT } from '../../tree/records.js';
 import { escapeText } from '../markdown/escape.js';
 import { writeMarkdown } from '../markdown/markdown.js';
 import { listAuthors } from './author.js';

@@ -1,4 +1,4 @@
-import { Name } from '../../../tree/known-names.js';
+import { Name } from '../../tree/known-names.js';
 import { type Candidate, Candidates, type Choice } from './candidates.js';
 import { toList } from './declared.js';
 import { Hint } from './hints.js';

@@ -1,5 +1,5 @@
 /** The numbers that the network judges a block by. The weights must be trained again after any change here. */
-import { Name } from '../../../tree/known-names.js';
+import { Name } from '../../tree/known-names.js';
 import { HINT_COUNT } from './hints.js';
 import type { Block, Box } from './layout.js';
 import type { Features } from './network.js';

@@ -1,5 +1,5 @@
 /** From each block's score to the blocks that are kept. */
-import { Name } from '../../../tree/known-names.js';
+import { Name } from '../../tree/known-names.js';
 import { Hint } from './hints.js';
 import type { Block, Box } from './layout.js';
 import { sigmoid } from './network.js';

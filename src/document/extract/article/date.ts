@@ -1,6 +1,6 @@
-import { Name } from '../../../tree/known-names.js';
-import { knownName } from '../../../tree/name-table.js';
-import { firstWhere } from '../../../tree/sorted.js';
+import { Name } from '../../tree/known-names.js';
+import { knownName } from '../../tree/name-table.js';
+import { firstWhere } from '../../tree/sorted.js';
 import { readDate } from '../dates/parse-date.js';
 import type { Choice } from './candidates.js';
 import type { Declared } from './declared.js';

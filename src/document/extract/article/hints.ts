@@ -1,5 +1,5 @@
 /** What an element's tag, role, class and id suggest that it is. */
-import { words } from '../../../model/ascii.js';
+import { words } from '../../../util/ascii.js';
 import { NAME_LETTERS, TokenMap, toToken } from './tokens.js';
 
 /** Each is a bit, so that a set of them is one number. */

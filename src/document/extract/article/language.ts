@@ -1,8 +1,8 @@
-import { firstWithin } from '../../../page/elements.js';
-import { Name } from '../../../tree/known-names.js';
-import { defaultLanguageOf } from '../../../tree/language.js';
-import { NONE } from '../../../tree/layout.js';
-import { ROOT } from '../../../tree/records.js';
+import { firstWithin } from '../../page/elements.js';
+import { Name } from '../../tree/known-names.js';
+import { defaultLanguageOf } from '../../tree/language.js';
+import { NONE } from '../../tree/layout.js';
+import { ROOT } from '../../tree/records.js';
 import type { Survey } from './survey.js';
 
 const LANGUAGE_TAG = /^[a-z]{2,3}(?:[-_][a-z\d]{2,8}){0,4}$/i;

@@ -1,7 +1,7 @@
 /** A page as a list of text blocks, and the elements around them. */
-import type { Name } from '../../../tree/known-names.js';
-import type { NodeId } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import type { Name } from '../../tree/known-names.js';
+import type { NodeId } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 import type { Markup } from './markup.js';
 import { TextCounts } from './text-counts.js';
 import type { Token } from './tokens.js';

@@ -1,9 +1,9 @@
 /** Reads what the extractor needs of an element's attributes. */
-import { KNOWN_NAMES, Name } from '../../../tree/known-names.js';
-import { NONE } from '../../../tree/layout.js';
-import { knownName } from '../../../tree/name-table.js';
-import type { AttributeId, ByteReader, NodeId } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { KNOWN_NAMES, Name } from '../../tree/known-names.js';
+import { NONE } from '../../tree/layout.js';
+import { knownName } from '../../tree/name-table.js';
+import type { AttributeId, ByteReader, NodeId } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 import { HINT_BY_TOKEN } from './hints.js';
 import { EMPTY_TOKEN, extendToken, NAME_LETTERS, type Token, type TokenRun, toToken } from './tokens.js';
 

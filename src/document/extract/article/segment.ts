@@ -1,11 +1,11 @@
 /** Splits a page into blocks, in one pass over its bytes and without recursion. */
-import { BLOCKS, HEADINGS, TABLE_PARTS } from '../../../html/element-sets.js';
-import { TypeSet } from '../../../tree/element-type.js';
-import { Name } from '../../../tree/known-names.js';
-import { NodeKind, NONE } from '../../../tree/layout.js';
-import { knownName } from '../../../tree/name-table.js';
-import { type ByteReader, type NodeId, ROOT } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { BLOCKS, HEADINGS, TABLE_PARTS } from '../../html/element-sets.js';
+import { TypeSet } from '../../tree/element-type.js';
+import { Name } from '../../tree/known-names.js';
+import { NodeKind, NONE } from '../../tree/layout.js';
+import { knownName } from '../../tree/name-table.js';
+import { type ByteReader, type NodeId, ROOT } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 import { Block, Box, type Layout, Piece } from './layout.js';
 import { Hiding, Markups, readHiding } from './markup.js';
 import type { Token } from './tokens.js';

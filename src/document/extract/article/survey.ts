@@ -1,6 +1,6 @@
 /** All that is read from a page before any weight is used. The trainer starts from here too. */
-import type { Content } from '../../../page/content.js';
-import { readJsonLd } from '../../../page/embedded/json-ld.js';
+import type { Content } from '../../page/content.js';
+import { readJsonLd } from '../../page/embedded/json-ld.js';
 import { Declared } from './declared.js';
 import type { Layout } from './layout.js';
 import { Outline } from './outline.js';

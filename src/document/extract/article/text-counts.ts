@@ -1,6 +1,6 @@
 import { decodeHTML } from 'entities/decode';
-import { memoize } from '../../../model/memoize.js';
-import type { ByteReader } from '../../../tree/records.js';
+import { memoize } from '../../../util/memoize.js';
+import type { ByteReader } from '../../tree/records.js';
 import { EMPTY_TOKEN, extendToken, type Token, type TokenRun, TokenSet, toToken } from './tokens.js';
 
 const enum Kind {

@@ -1,5 +1,5 @@
 /** Blocks as plain text. */
-import { Name } from '../../../tree/known-names.js';
+import { Name } from '../../tree/known-names.js';
 import { type Block, type Box, type Layout, Piece } from './layout.js';
 
 /** Stands for a `<br>` while other white space is collapsed. */

@@ -1,10 +1,10 @@
 /** The elements that are never content, whatever a model would make of them. */
-import { TypeSet } from '../../../tree/element-type.js';
-import { Name } from '../../../tree/known-names.js';
-import { Namespace, NONE } from '../../../tree/layout.js';
-import { knownName } from '../../../tree/name-table.js';
-import { type NodeId, ROOT } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { TypeSet } from '../../tree/element-type.js';
+import { Name } from '../../tree/known-names.js';
+import { Namespace, NONE } from '../../tree/layout.js';
+import { knownName } from '../../tree/name-table.js';
+import { type NodeId, ROOT } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 import { Hiding } from './markup.js';
 
 // prettier-ignore

@@ -1,5 +1,5 @@
 /** Learnt weights of single words: those in the text, in headings and in class names. */
-import { words } from '../../../model/ascii.js';
+import { words } from '../../../util/ascii.js';
 import type { Box, Layout } from './layout.js';
 import { TokenMap, type TokenRun, toToken } from './tokens.js';
 

@@ -1,5 +1,5 @@
 /** Days, as the milliseconds of their midnight in UTC, from the fields of a calendar. */
-import { memoize } from '../../../model/memoize.js';
+import { memoize } from '../../../util/memoize.js';
 
 export const DAY = 86_400_000;
 

@@ -1,5 +1,5 @@
-import { optionChecker, wrongType } from '../../../page/arguments.js';
-import { INSTANT } from '../../../page/options.js';
+import { optionChecker, wrongType } from '../../page/arguments.js';
+import { INSTANT } from '../../page/options.js';
 import { knownLocale, languageOf, LOCALE } from '../locales.js';
 import { DAY } from './calendars.js';
 import { lowerCased, unaccented } from './folding.js';

@@ -1,5 +1,5 @@
 /** Reads "3 days ago" and "yesterday", by the phrases that `Intl.RelativeTimeFormat` writes. */
-import { memoize } from '../../../model/memoize.js';
+import { memoize } from '../../../util/memoize.js';
 import { CACHED_LOCALES, languageOf, MAJOR_LANGUAGES } from '../locales.js';
 import { folded } from './folding.js';
 

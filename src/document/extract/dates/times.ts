@@ -1,5 +1,5 @@
 /** Reads the time of day that stands directly before or after a date. */
-import { memoize } from '../../../model/memoize.js';
+import { memoize } from '../../../util/memoize.js';
 import { anyOf, CACHED_LOCALES, languageOf } from '../locales.js';
 import { timeWordsOf } from './vocabulary.js';
 import { parseOffset, type Zone, zoneCalled, zoneNamed } from './zones.js';

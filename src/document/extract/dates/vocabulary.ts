@@ -1,6 +1,6 @@
 /** The words of a locale's dates and times, learnt from what `Intl` writes when they are first needed. */
-import { words } from '../../../model/ascii.js';
-import { memoize } from '../../../model/memoize.js';
+import { words } from '../../../util/ascii.js';
+import { memoize } from '../../../util/memoize.js';
 import { anyOf, CACHED_LOCALES, languageOf, MAJOR_LANGUAGES } from '../locales.js';
 import { DAY, fieldsOf, hasGregorianMonths, isSearchable } from './calendars.js';
 import { folded } from './folding.js';

@@ -1,6 +1,6 @@
-import { words } from '../../../model/ascii.js';
-import { memoize } from '../../../model/memoize.js';
-import type { Kind } from '../../../page/arguments.js';
+import { words } from '../../../util/ascii.js';
+import { memoize } from '../../../util/memoize.js';
+import type { Kind } from '../../page/arguments.js';
 import { DAY } from './calendars.js';
 
 /** Minutes east of UTC, or the name of a zone of the IANA database. */

@@ -1,5 +1,5 @@
-import { PageLimitError } from '../../../model/errors.js';
-import { detached } from '../../../model/memoize.js';
+import { PageLimitError } from '../../../util/errors.js';
+import { detached } from '../../../util/memoize.js';
 
 /** Each level indents all of its lines, so without a limit the output would be quadratic. Deeper ones are flattened. */
 const MAX_DEPTH = 32;

@@ -1,8 +1,8 @@
-import { CELLS } from '../../../html/element-sets.js';
-import { Name } from '../../../tree/known-names.js';
-import { NodeKind, NONE } from '../../../tree/layout.js';
-import type { NodeId } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { CELLS } from '../../html/element-sets.js';
+import { Name } from '../../tree/known-names.js';
+import { NodeKind, NONE } from '../../tree/layout.js';
+import type { NodeId } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 import { fenceFor } from './escape.js';
 import { Role, roleOf } from './roles.js';
 

@@ -1,10 +1,10 @@
 /** Where links and images lead. */
-import { isPlainPath } from '../../../model/urls.js';
-import type { UrlResolver } from '../../../page/url-resolver.js';
-import { Name } from '../../../tree/known-names.js';
-import { NONE } from '../../../tree/layout.js';
-import type { NodeId } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { isPlainPath } from '../../../util/urls.js';
+import type { UrlResolver } from '../../page/url-resolver.js';
+import { Name } from '../../tree/known-names.js';
+import { NONE } from '../../tree/layout.js';
+import type { NodeId } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 import { escapeDestination } from './escape.js';
 
 /** These would run or embed something where the Markdown is shown. */

@@ -1,11 +1,11 @@
 /** Walks the tree in the order of its ids, with a stack of its own, so that no depth of nesting overflows. */
-import { childElements } from '../../../page/elements.js';
-import { tidy } from '../../../page/readable-text.js';
-import type { UrlResolver } from '../../../page/url-resolver.js';
-import { Name } from '../../../tree/known-names.js';
-import { NodeKind, NONE } from '../../../tree/layout.js';
-import type { NodeId } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { childElements } from '../../page/elements.js';
+import { tidy } from '../../page/readable-text.js';
+import type { UrlResolver } from '../../page/url-resolver.js';
+import { Name } from '../../tree/known-names.js';
+import { NodeKind, NONE } from '../../tree/layout.js';
+import type { NodeId } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 import { BlockWriter, type List } from './block-writer.js';
 import { codeOf, fenced, holdsLineNumbers, languageOf } from './code-blocks.js';
 import { destinationOf, imageSourceOf } from './destinations.js';

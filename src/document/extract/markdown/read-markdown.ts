@@ -1,9 +1,9 @@
-import { checkGivesElements, matchesCss, selectCss } from '../../../css/select.js';
-import { listOf, type OneOrMany, oneOrMany, optionChecker, TEXT } from '../../../page/arguments.js';
-import { contentOf } from '../../../page/content.js';
-import { isAttributeRef, type NodeRef, stringValue } from '../../../tree/node-ref.js';
-import type { NodeId } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { checkGivesElements, matchesCss, selectCss } from '../../css/select.js';
+import { listOf, type OneOrMany, oneOrMany, optionChecker, TEXT } from '../../page/arguments.js';
+import { contentOf } from '../../page/content.js';
+import { isAttributeRef, type NodeRef, stringValue } from '../../tree/node-ref.js';
+import type { NodeId } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 import { writeMarkdown } from './markdown.js';
 
 export interface MarkdownOptions {

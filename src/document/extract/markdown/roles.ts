@@ -1,12 +1,12 @@
 /** What each element becomes in Markdown. */
-import { BLOCKS, HEADINGS, TABLE_PARTS } from '../../../html/element-sets.js';
-import { isSetApart, isUnread } from '../../../page/readable-text.js';
-import { byName } from '../../../tree/element-type.js';
-import { Name } from '../../../tree/known-names.js';
-import { Namespace } from '../../../tree/layout.js';
-import { knownName } from '../../../tree/name-table.js';
-import type { NodeId } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { BLOCKS, HEADINGS, TABLE_PARTS } from '../../html/element-sets.js';
+import { isSetApart, isUnread } from '../../page/readable-text.js';
+import { byName } from '../../tree/element-type.js';
+import { Name } from '../../tree/known-names.js';
+import { Namespace } from '../../tree/layout.js';
+import { knownName } from '../../tree/name-table.js';
+import type { NodeId } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 
 export const enum Role {
   /** Only its content counts. */

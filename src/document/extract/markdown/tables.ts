@@ -1,12 +1,12 @@
 /** Tables of data become GitHub's pipe tables. Tables that lay a page out become the blocks inside them. */
-import { CELLS, HEADINGS } from '../../../html/element-sets.js';
-import { isUndisplayed } from '../../../page/hidden.js';
-import { type Cell, layOut, type Row } from '../../../page/table-grid.js';
-import { TypeSet } from '../../../tree/element-type.js';
-import { Name } from '../../../tree/known-names.js';
-import { NodeKind } from '../../../tree/layout.js';
-import type { NodeId } from '../../../tree/records.js';
-import type { Tree } from '../../../tree/tree.js';
+import { CELLS, HEADINGS } from '../../html/element-sets.js';
+import { isUndisplayed } from '../../page/hidden.js';
+import { type Cell, layOut, type Row } from '../../page/table-grid.js';
+import { TypeSet } from '../../tree/element-type.js';
+import { Name } from '../../tree/known-names.js';
+import { NodeKind } from '../../tree/layout.js';
+import type { NodeId } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
 
 const PAGE_PARTS = HEADINGS.with(TypeSet.of([Name.Blockquote, Name.Hr, Name.Pre, Name.Form]));
 const LINES = TypeSet.of([Name.P, Name.Br, Name.Li]);

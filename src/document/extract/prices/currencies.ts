@@ -1,6 +1,6 @@
 /** Finds the currency that is written beside a number. Each locale's symbols and names are learnt from `Intl`. */
-import { words } from '../../../model/ascii.js';
-import { memoize } from '../../../model/memoize.js';
+import { words } from '../../../util/ascii.js';
+import { memoize } from '../../../util/memoize.js';
 import { CACHED_LOCALES, normalized } from '../locales.js';
 import { COMMON_SIGNS, type Sign } from './signs.js';
 

@@ -1,6 +1,6 @@
 /** The words for thousands and millions, as in `$1.2M`, `3,5 Mio. €` and `12万円`. */
-import { words } from '../../../model/ascii.js';
-import { memoize } from '../../../model/memoize.js';
+import { words } from '../../../util/ascii.js';
+import { memoize } from '../../../util/memoize.js';
 import { anyOf, CACHED_LOCALES, normalized } from '../locales.js';
 
 export interface Multiplier {

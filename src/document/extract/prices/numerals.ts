@@ -1,5 +1,5 @@
 /** Finds the numbers in a text, and tells their decimal separators from those that group digits. */
-import { memoize } from '../../../model/memoize.js';
+import { memoize } from '../../../util/memoize.js';
 import { CACHED_LOCALES } from '../locales.js';
 
 /** The Arabic decimal separator, which never groups digits. */

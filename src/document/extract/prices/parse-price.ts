@@ -1,4 +1,4 @@
-import { type Kind, optionChecker, wrongType } from '../../../page/arguments.js';
+import { type Kind, optionChecker, wrongType } from '../../page/arguments.js';
 import { knownLocale, LOCALE, normalized } from '../locales.js';
 import { currencyOf, decimalsOf, type Marker } from './currencies.js';
 import { type Mention, readMention } from './mentions.js';

@@ -1,5 +1,5 @@
 /** How people write currencies, where `Intl` writes them otherwise or only in their own locale. */
-import { words } from '../../../model/ascii.js';
+import { words } from '../../../util/ascii.js';
 
 export interface Sign {
   /** The currencies that it may stand for. A locale's region chooses between them. */

@@ -1,4 +1,4 @@
-import { words } from '../../../model/ascii.js';
+import { words } from '../../../util/ascii.js';
 import { type Graph, localName, type Thing } from './things.js';
 
 /** As the page writes it. */

@@ -1,11 +1,11 @@
 /** The product that a page is about, from what the page tells search engines and social sites. */
-import { selectCss } from '../../../css/select.js';
-import { canonicalUrl } from '../../../model/urls.js';
-import type { Page } from '../../../page/page.js';
-import type { Metadata } from '../../../page/embedded/metadata.js';
-import { readableText, tidy } from '../../../page/readable-text.js';
-import { Name } from '../../../tree/known-names.js';
-import { ROOT } from '../../../tree/records.js';
+import { selectCss } from '../../css/select.js';
+import { canonicalUrl } from '../../../util/urls.js';
+import type { Page } from '../../page/page.js';
+import type { Metadata } from '../../page/embedded/metadata.js';
+import { readableText, tidy } from '../../page/readable-text.js';
+import { Name } from '../../tree/known-names.js';
+import { ROOT } from '../../tree/records.js';
 import { localesAt } from '../page-locale.js';
 import { decimalsOf, isCurrencyCode } from '../prices/currencies.js';
 import { DECIMAL } from '../prices/numerals.js';

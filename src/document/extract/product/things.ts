@@ -1,9 +1,9 @@
 /** JSON-LD and microdata as one graph of schema.org's things. */
 import { decodeHTMLStrict } from 'entities/decode';
-import { PageLimitError } from '../../../model/errors.js';
-import { isRecord } from '../../../page/arguments.js';
-import type { MicrodataItem } from '../../../page/embedded/microdata.js';
-import { tidy } from '../../../page/readable-text.js';
+import { PageLimitError } from '../../../util/errors.js';
+import { isRecord } from '../../page/arguments.js';
+import type { MicrodataItem } from '../../page/embedded/microdata.js';
+import { tidy } from '../../page/readable-text.js';
 
 export type Thing = Readonly<Record<string, unknown>>;
 

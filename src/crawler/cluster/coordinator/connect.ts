@@ -1,0 +1,32 @@
+import { declarationsOf } from '../../engine/job.js';
+import type { Connect } from '../../engine/remote.js';
+import type { LoadedSpider } from '../../executor/project.js';
+import { parseAddress } from '../address.js';
+import { Link } from '../link.js';
+import { manifestOf } from '../../executor/manifest.js';
+import { checkFitForCluster, sharedSettings } from '../settings.js';
+import { ClusterRemote } from './remote.js';
+import { Session } from './session.js';
+
+/** Makes a run the coordinator of the workers at a Redis URL. Call it as soon as the spider is loaded. */
+export async function connectorFor(url: string, loaded: LoadedSpider): Promise<Connect> {
+  const address = parseAddress(url);
+  checkFitForCluster(loaded);
+  const manifest = await manifestOf(loaded.file);
+  return async (job, kind) => {
+    const { args, settings, observer } = job;
+    // A mistake in the spider must not reach the workers.
+    declarationsOf(loaded, settings);
+    const onNote = (line: string): void => observer.note(line);
+    const offer = { kind, manifest, args, settings: sharedSettings(settings) };
+    const link = await Link.open(address, settings.ca, onNote);
+    try {
+      const session = new Session(link, loaded.spider.name, offer, onNote);
+      await session.open();
+      return new ClusterRemote(job, link, session);
+    } catch (error) {
+      link.close();
+      throw error;
+    }
+  };
+}

@@ -1,0 +1,190 @@
+import { STATUS_CODES } from 'node:http';
+import type { CDPSession } from 'playwright-core';
+import { asBuffer } from '../../../document/encoding/bytes.js';
+import { type HttpRequest, withLowerCaseNames } from '../../../document/request/request.js';
+import { isSuccess } from '../../../document/request/statuses.js';
+import { canonicalUrl, originOf, splitUserInfo } from '../../../util/urls.js';
+import type { Snapshot } from '../../model/queued-request.js';
+import { type Remarks, shortened } from './notices.js';
+import type { RenderSettings } from './renderer.js';
+import type { SubRequests } from './sub-requests.js';
+import { asBytes } from './tab-cookies.js';
+
+export type Response = Pick<Snapshot, 'status' | 'headers' | 'body'>;
+
+/** The part of DevTools' `Fetch.requestPaused` that is used here. */
+interface Paused {
+  readonly requestId: string;
+  readonly networkId?: string;
+  readonly frameId: string;
+  readonly resourceType: string;
+  readonly request: {
+    readonly url: string;
+    readonly method: string;
+    readonly headers: Record<string, string>;
+    readonly hasPostData?: boolean;
+    readonly postDataEntries?: readonly { readonly bytes?: string }[];
+  };
+}
+
+export interface InterceptionParts {
+  readonly session: CDPSession;
+  readonly mainFrame: string;
+  readonly settings: RenderSettings;
+  readonly page: HttpRequest;
+  /** What the browser gets for the page itself. */
+  readonly document: Response;
+  readonly subRequests: SubRequests;
+  readonly remarks: Remarks;
+}
+
+/** A page may be built from these, so their failures are told of. */
+const VITAL_TYPES: ReadonlySet<string> = new Set(['Script', 'XHR', 'Fetch', 'Document']);
+/** No page needs these, and a prefetch would pass neither robots.txt nor the host's gate. */
+const NEEDLESS_TYPES: ReadonlySet<string> = new Set(['Prefetch', 'Ping', 'CSPViolationReport', 'Manifest']);
+/** The body is whole and expanded, and the browser has no connection to upgrade. */
+const TRANSPORT_HEADER = /^(?:content-(?:encoding|length)|transfer-encoding|alt-svc)$/;
+
+/** To a navigation, this means "stay where you are". */
+const NO_CONTENT: Response = { status: 204, headers: [], body: new Uint8Array() };
+/** Pages often swap an image that fails for a placeholder, which would lose its URL. */
+const BLANK_IMAGE: Response = {
+  status: 200,
+  headers: [
+    ['content-type', 'image/svg+xml'],
+    ['access-control-allow-origin', '*'],
+  ],
+  body: Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'),
+};
+
+function resourceOf(url: string): string {
+  return canonicalUrl(splitUserInfo(url)[1]);
+}
+
+function kindOf({ resourceType }: Paused, headers: Readonly<Record<string, string | undefined>>): string {
+  if (/prefetch/.test(headers['sec-purpose'] ?? headers.purpose ?? '')) return 'Prefetch';
+  if (resourceType === 'Other' && headers.accept?.startsWith('image/')) return 'Image';
+  if (resourceType === 'XHR' && headers.accept === 'text/event-stream') return 'EventSource';
+  return resourceType === 'TextTrack' ? 'Media' : resourceType;
+}
+
+/** Gives nothing for a stream or a file, which the browser doesn't hand over. */
+function bodyOf({ hasPostData, postDataEntries: entries = [] }: Paused['request']): Buffer | null | undefined {
+  if (entries.length === 0) return hasPostData === true ? undefined : null;
+  const pieces = entries.flatMap(({ bytes }) => (bytes === undefined ? [] : Buffer.from(bytes, 'base64')));
+  return pieces.length === entries.length ? Buffer.concat(pieces) : undefined;
+}
+
+/** Answers each request of a tab. What it doesn't see fails, because the browser has no network. */
+export class Interception {
+  private hasServedPage: boolean = false;
+  /** The page says where it wants to go, and the browser asks for that. A download only does the second. */
+  private wanted: string | undefined;
+  private readonly refused: Set<string> = new Set();
+  /** The vital requests that may yet fail in the browser, as by CORS. */
+  private readonly unjudged: Map<string, string> = new Map();
+
+  /** What withdraws each download that is open, by the browser's id for its request. */
+  private readonly withdrawals: Map<string | undefined, AbortController> = new Map();
+
+  constructor(private readonly parts: InterceptionParts) {}
+
+  /** Where the page has tried to go. The engine takes it there, as for a redirect. */
+  get destination(): string | undefined {
+    const { wanted } = this;
+    return wanted !== undefined && this.refused.has(resourceOf(wanted)) ? wanted : undefined;
+  }
+
+  async start(onError: (error: unknown) => void): Promise<void> {
+    const { session, mainFrame, remarks } = this.parts;
+    session.on('Fetch.requestPaused', (paused) => void this.answer(paused).catch(onError));
+    session.on('Page.frameRequestedNavigation', ({ frameId, url, reason, disposition }) => {
+      const isOwn = frameId === mainFrame && disposition === 'currentTab' && this.destination === undefined;
+      if (isOwn && this.follows(url, reason)) this.wanted = url;
+    });
+    session.on('Network.requestWillBeSent', ({ requestId, type = '', request, frameId }) => {
+      const isNavigation = type === 'Document' && frameId === mainFrame;
+      if (VITAL_TYPES.has(type) && !isNavigation) this.unjudged.set(requestId, request.url);
+    });
+    session.on('Network.loadingFinished', ({ requestId }) => this.unjudged.delete(requestId));
+    session.on('Network.loadingFailed', ({ requestId, canceled, errorText, blockedReason, corsErrorStatus }) => {
+      this.withdrawals.get(requestId)?.abort();
+      const url = this.unjudged.get(requestId);
+      const cause = corsErrorStatus === undefined ? (blockedReason ?? errorText) : 'CORS';
+      if (this.unjudged.delete(requestId) && canceled !== true && errorText !== 'net::ERR_BLOCKED_BY_CLIENT')
+        remarks.add('request', `${shortened(url ?? '')}: the browser refused it (${cause})`);
+    });
+    session.on('Network.webSocketCreated', ({ url }) =>
+      remarks.add('request', `${shortened(url)}: WebSockets are off`),
+    );
+    await Promise.all([session.send('Network.enable'), session.send('Fetch.enable')]);
+  }
+
+  private async answer(paused: Paused): Promise<void> {
+    const { settings, mainFrame, subRequests, remarks } = this.parts;
+    const { url, method } = paused.request;
+    const headers = this.headersOf(paused);
+    const kind = kindOf(paused, headers);
+    const respond = (response?: Response): Promise<void> => this.respond(paused, response);
+    if (kind === 'Document' && paused.frameId === mainFrame) return respond(this.navigation(paused));
+    if (settings.renderBlock.some((blocked) => blocked === kind.toLowerCase()) || NEEDLESS_TYPES.has(kind))
+      return respond(kind === 'Image' ? BLANK_IMAGE : undefined);
+    const body = bodyOf(paused.request);
+    if (kind !== 'EventSource' && body !== undefined) {
+      const withdrawal = new AbortController();
+      this.withdrawals.set(paused.networkId, withdrawal);
+      const request = { url, method, headers, body, isVital: VITAL_TYPES.has(kind), withdrawn: withdrawal.signal };
+      return subRequests.serve(request, respond);
+    }
+    remarks.add('request', `${shortened(url)}: ${body === undefined ? 'streamed uploads' : 'event streams'} are off`);
+    // This stops an event stream from asking again.
+    return respond(body === undefined ? undefined : NO_CONTENT);
+  }
+
+  private headersOf({ request }: Paused): Record<string, string> {
+    const { settings, page } = this.parts;
+    const { cookie, ...others }: Partial<Record<string, string>> = withLowerCaseNames(request.headers);
+    const own = originOf(request.url) === originOf(page.url) ? page.headers.cookie : undefined;
+    const sent = settings.cookies ? cookie && asBytes(cookie) : own;
+    return { ...others, ...(sent ? { cookie: sent } : {}) } as Record<string, string>;
+  }
+
+  private navigation({ request: { url, method } }: Paused): Response {
+    const { document, remarks } = this.parts;
+    if (!this.hasServedPage) {
+      this.hasServedPage = true;
+      // The browser would show a page of its own for some statuses.
+      return { ...document, status: 200 };
+    }
+    if (method !== 'GET') remarks.add('form', `a script's ${method} to ${shortened(url)} was not sent`);
+    else this.refused.add(resourceOf(url));
+    return NO_CONTENT;
+  }
+
+  private follows(url: string, reason: string): boolean {
+    const { settings, page, document } = this.parts;
+    const isReload = resourceOf(url) === resourceOf(page.url);
+    const isUnwantedRefresh = reason.endsWith('Refresh') && (isReload || !settings.metaRefresh);
+    // An error page that leaves for the home page is still an error.
+    return isSuccess(document.status) && !isUnwantedRefresh;
+  }
+
+  private async respond({ requestId, networkId = '' }: Paused, response: Response | undefined): Promise<void> {
+    const { session } = this.parts;
+    this.withdrawals.delete(networkId);
+    if (response === undefined || response.status >= 400) this.unjudged.delete(networkId);
+    const lines = response?.headers.filter(([name]) => !TRANSPORT_HEADER.test(name)).map((pair) => pair.join(': '));
+    const sent =
+      response === undefined
+        ? session.send('Fetch.failRequest', { requestId, errorReason: 'BlockedByClient' })
+        : session.send('Fetch.fulfillRequest', {
+            requestId,
+            responseCode: response.status,
+            responsePhrase: STATUS_CODES[response.status] ?? 'Unknown',
+            binaryResponseHeaders: Buffer.from(lines?.join('\0') ?? '', 'latin1').toString('base64'),
+            body: asBuffer(response.body).toString('base64'),
+          });
+    // The page may have cancelled the request, or be gone. If not, it must not be left waiting.
+    await sent.catch(() => session.send('Fetch.failRequest', { requestId, errorReason: 'Failed' })).catch(() => {});
+  }
+}

@@ -1,0 +1,150 @@
+import PQueue from 'p-queue';
+import { parseContentType } from '../../../document/encoding/content-type.js';
+import { type Decoded, toUtf8 } from '../../../document/encoding/decode.js';
+import { decodeOptionsFor, type EncodingSettings } from '../../../document/encoding/settings.js';
+import { encodingWarningOf } from '../../../document/encoding/warning.js';
+import { messageOf } from '../../../util/errors.js';
+import { parseOrNot } from '../../../util/json.js';
+import { isSuccess, isTransient } from '../../../document/request/statuses.js';
+import { contentTypeOf, type Order, type Snapshot } from '../../model/queued-request.js';
+import { isXml, mayBeHtml } from '../../../document/page/format.js';
+import { Cookies } from '../cookies.js';
+import type { Downloader, ExchangeOptions } from '../downloader.js';
+import { DownloadError, faultOf } from '../faults.js';
+import { hasBody } from '../http/fields.js';
+import { isRedirect } from '../location.js';
+import { readRenewals, withRenewals } from '../own-cookies.js';
+import type { DownloadSettings } from '../settings.js';
+import { Browser } from './browser.js';
+import type { Response } from './interception.js';
+import { shortened } from './notices.js';
+import { type Rendered, Tab, type TabParts } from './tab.js';
+
+export type RenderSettings = DownloadSettings &
+  EncodingSettings & { readonly metaRefresh: boolean; readonly retries: number; readonly retryDelayMs: number };
+
+/** These describe the bytes that came. Without the validators, a rendered page is never taken to be unchanged. */
+const ABOUT_THE_BYTES = /^(?:content-(?:type|length|encoding|disposition)|transfer-encoding|etag|last-modified)$/;
+const SNIFFED_BYTES = 1024;
+const SEE_OTHER = 303;
+
+/** Gives the text of a response that is a page. JSON and feeds often come as text/html, and files with no type. */
+function htmlOf(response: Snapshot, settings: RenderSettings): Decoded | undefined {
+  const contentType = contentTypeOf(response);
+  if (isRedirect(response) || isTransient(response.status) || !mayBeHtml(contentType)) return undefined;
+  const decoded = toUtf8(response.body, { contentType, ...decodeOptionsFor(settings, response.url) });
+  const start = decoded.utf8.toString('latin1', 0, SNIFFED_BYTES);
+  const isFile = contentType === undefined ? !/^\s*</.test(start) : /^(?:%PDF-|[^<]*\0)/.test(start);
+  const isJson = /^\s*[[{]/.test(start) && parseOrNot(decoded.utf8.toString()) !== undefined;
+  return isFile || isJson || isXml(decoded.utf8, contentType) ? undefined : decoded;
+}
+
+function withBody(response: Snapshot, body: Uint8Array, charset: string): Response {
+  const type = parseContentType(contentTypeOf(response)).essence || 'text/html';
+  const kept = response.headers.filter(([name]) => !ABOUT_THE_BYTES.test(name));
+  return { status: response.status, headers: [...kept, ['content-type', `${type}; charset=${charset}`]], body };
+}
+
+function snapshotOf(
+  response: Snapshot,
+  decoded: Decoded,
+  { html, url, cookies, remarks, setback }: Rendered,
+): Snapshot {
+  const warning = encodingWarningOf(decoded);
+  // The other kinds of damage are still there to be seen in the rendered page.
+  if (warning?.kind === 'conflict' || warning?.kind === 'doubt') remarks.add('encoding', warning.message);
+  const rendering = { encoding: decoded.urlEncoding, cookies, notices: remarks.notices, setback };
+  const page = { ...response, ...withBody(response, html ?? new Uint8Array(), 'utf-8'), declaredCharset: 'utf-8' };
+  // A redirect with no fragment would inherit the page's, and a script's doesn't.
+  const location = url.includes('#') || !response.url.includes('#') ? url : `${url}#`;
+  if (html === undefined)
+    return { ...page, status: SEE_OTHER, headers: [...page.headers, ['location', location]], rendering };
+  return { ...page, rendering: url === response.url ? rendering : { ...rendering, movedTo: url } };
+}
+
+/** Downloads a page as any other, and then has a browser with no network of its own run its scripts. */
+export class Renderer {
+  private readonly tabs: PQueue;
+  private readonly closing: AbortController = new AbortController();
+  private launched: Promise<Browser> | undefined;
+
+  /** `forSubRequests` must add none of the spider's headers. */
+  constructor(
+    private readonly settings: RenderSettings,
+    private readonly forPages: Downloader,
+    private readonly forSubRequests: Downloader,
+  ) {
+    this.tabs = new PQueue({ concurrency: settings.renderTabs });
+  }
+
+  /** Throws a `UsageError`, with nothing sent, if there is no browser to be had. */
+  async fetch({ render, jar, ...request }: Order, options: ExchangeOptions): Promise<Snapshot> {
+    const { settings } = this;
+    await this.browser();
+    const cookies = new Cookies(jar);
+    const response = await this.forPages.fetch(cookies.attach(request), options);
+    const decoded = hasBody(request.method, response) ? htmlOf(response, settings) : undefined;
+    if (decoded === undefined) return response;
+    if (settings.cookies) cookies.receive(request.url, response);
+    const renewals = settings.cookies ? readRenewals(request.headers.cookie ?? '', request.url, response) : [];
+    const renewed = { ...request, headers: withRenewals(request.headers, request.url, renewals) };
+    const headers = response.headers.filter(([name]) => name !== 'set-cookie');
+    const stops = [this.closing.signal, ...(options.signal === undefined ? [] : [options.signal])];
+    const parts: TabParts = {
+      settings,
+      downloader: this.forSubRequests,
+      // An error page has none of what the spider waits for.
+      order: { ...renewed, render: isSuccess(response.status) ? render : {}, jar: cookies.savedFor(request.url) },
+      named: options.named === true,
+      document: withBody(
+        { ...response, headers },
+        decoded.wrongLabel === undefined ? response.body : decoded.utf8,
+        decoded.urlEncoding,
+      ),
+      unsafeRequests: new Set(),
+      signal: AbortSignal.any(stops),
+    };
+    try {
+      const rendered = await this.tabs.add(() => this.render(parts));
+      const setback = rendered.setback && { ...rendered.setback, isFinal: parts.unsafeRequests.size > 0 };
+      return snapshotOf(response, decoded, { ...rendered, setback });
+    } catch (error) {
+      const { fault, retryable } = error instanceof DownloadError ? error : faultOf('browser', messageOf(error));
+      const head = { status: response.status, headers: response.headers };
+      const [unsafe] = parts.unsafeRequests;
+      if (!retryable || parts.unsafeRequests.size === 0) throw new DownloadError({ ...fault, sent: true, head });
+      const why = `It is not tried again, since its script has sent a ${unsafe.method} to ${shortened(unsafe.url)}`;
+      throw new DownloadError({ ...fault, message: `${fault.message}. ${why}`, sent: true, head, isFinal: true });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.closing.abort();
+    await this.forSubRequests.close();
+    await this.tabs.onIdle();
+    await (await this.launched?.catch(() => {}))?.close();
+  }
+
+  /** A crash may be another page's doing, so each page gets a second tab before it counts as a failed try. */
+  private async render(parts: TabParts): Promise<Rendered> {
+    const attempt = async (): Promise<Rendered> => {
+      if (parts.signal.aborted) throw faultOf('aborted', 'the rendering was stopped');
+      return new Tab(await this.browser(), parts).render();
+    };
+    return attempt().catch((error: unknown) => {
+      const hasCrashed = error instanceof DownloadError && error.fault.code === 'browser';
+      if (hasCrashed && parts.unsafeRequests.size === 0) return attempt();
+      throw error;
+    });
+  }
+
+  /** The running browser, or a new one in place of one that is gone. */
+  private async browser(): Promise<Browser> {
+    if (this.closing.signal.aborted) throw faultOf('aborted', 'the rendering was stopped');
+    const launched = (this.launched ??= Browser.launch(this.settings.chromium));
+    const browser = await launched;
+    if (browser.isAlive) return browser;
+    if (this.launched === launched) this.launched = undefined;
+    return this.browser();
+  }
+}

@@ -1,0 +1,223 @@
+import { createHash } from 'node:crypto';
+import { isIP } from 'node:net';
+import { Cookie, cookieCompare, CookieJar, getPublicSuffix, type MemoryCookieStore } from 'tough-cookie';
+import { hostnameOf } from '../../util/urls.js';
+import { headerOf, type Order, type Snapshot } from '../model/queued-request.js';
+import type { ResponseHead } from './faults.js';
+
+/** Keep `value` under `key`, or delete the key when `value` is `null`. */
+export interface CookieChange {
+  readonly key: string;
+  readonly value: string | null;
+}
+
+export type CookieSource = ResponseHead & Pick<Snapshot, 'rendering'>;
+
+/** Chromium's limits. */
+const MOST_BYTES = 4096;
+const MOST_PER_DOMAIN = 180;
+const LONGEST_LIFE_MS = 400 * 24 * 3600 * 1000;
+/** A broad crawl gathers cookies for use across sites without end, and a tab is lent only the latest. */
+const MOST_FROM_OTHER_SITES = 200;
+
+/** The jar trims values, and the byte A0, which ends the UTF-8 of "à", counts as white space. This stands in for it. */
+export const STAND_IN: string = '\ue0a0';
+
+interface Kept {
+  readonly cookie: Cookie;
+  readonly saved: string;
+}
+
+/** The jar unescapes a URL's path but not a cookie's, and finds nothing for a host that ends in a dot. */
+export function forJar(url: string): URL {
+  const parsed = new URL(url);
+  if (parsed.hostname.endsWith('.')) parsed.hostname = parsed.hostname.slice(0, -1);
+  if (parsed.pathname.includes('%')) parsed.pathname = parsed.pathname.replaceAll('%', '%25');
+  return parsed;
+}
+
+/** RFC 6265bis, 5.7: a host-only cookie and a domain cookie are two cookies, even if all else is the same. */
+function identityOf({ path, key, hostOnly }: Pick<Cookie, 'path' | 'key' | 'hostOnly'>): string {
+  return `${hostOnly === true};${path};${key}`;
+}
+
+/** As a time on this machine's clock. The jar would count Max-Age anew from each use. */
+function expiryOf({ maxAge, expires }: Cookie, head: ResponseHead, now: number): Date | 'Infinity' {
+  let life: number;
+  if (maxAge !== null) life = Number(maxAge) * 1000;
+  else if (expires instanceof Date) life = expires.getTime() - (Date.parse(headerOf(head, 'date') ?? '') || now);
+  else return 'Infinity';
+  return new Date(life > 0 ? now + Math.min(life, LONGEST_LIFE_MS) : 0);
+}
+
+export function nameOf(pair: string): string {
+  return pair.split('=', 1)[0].trim();
+}
+
+/** The registrable domain, or the host itself if it has none. */
+export function siteOf(hostname: string): string {
+  return getPublicSuffix(hostname, { allowSpecialUseDomain: true, ignoreError: true }) ?? hostname;
+}
+
+export interface PlainCookie extends Pick<Cookie, 'value' | 'secure' | 'httpOnly' | 'sameSite'> {
+  readonly name: string;
+  readonly domain: string;
+  readonly hostOnly: boolean;
+  readonly path: string;
+  /** In milliseconds since 1970. */
+  readonly expires: number | undefined;
+}
+
+export function plainCookieOf(saved: string): PlainCookie | undefined {
+  const cookie = Cookie.fromJSON(saved.replaceAll(STAND_IN, '\xa0'));
+  if (cookie === undefined) return undefined;
+  const { key: name, value, secure, httpOnly, sameSite, expires } = cookie;
+  const scope = { domain: cookie.domain ?? '', hostOnly: cookie.hostOnly === true, path: cookie.path ?? '/' };
+  return {
+    ...scope,
+    name,
+    value,
+    secure,
+    httpOnly,
+    sameSite,
+    expires: expires instanceof Date ? expires.getTime() : undefined,
+  };
+}
+
+/** One crawl's cookies. Each change is plain data, so that they can be kept across a resume. */
+export class Cookies {
+  /** Two, since one jar would let a host-only cookie replace a domain cookie. */
+  private readonly hostJar: CookieJar = new CookieJar();
+  private domainJar: CookieJar | undefined;
+  /** By domain, then by identity. The one that was set longest ago comes first. */
+  private readonly kept: Map<string | null, Map<string, Kept>> = new Map();
+  /** Cookies are sent in the order of their creation, so no two may share a time. */
+  private lastCreation: number = 0;
+
+  /** Takes the values that earlier changes left. */
+  constructor(saved: Iterable<string> = []) {
+    for (const value of [...saved].flatMap((lines) => lines.split('\n'))) {
+      const cookie = Cookie.fromJSON(value);
+      if (cookie === undefined) continue;
+      void this.jarFor(cookie.hostOnly === true).store.putCookie(cookie);
+      this.keptFor(cookie).set(identityOf(cookie), { cookie, saved: value });
+      this.lastCreation = Math.max(this.lastCreation, Number(cookie.creation));
+    }
+  }
+
+  /** The request with its cookies. Those in its own Cookie header win over the jar's of the same name. */
+  attach<Sent extends Order>(request: Sent): Sent {
+    if (this.kept.size === 0) return request;
+    if (request.render !== undefined) return { ...request, jar: this.savedFor(request.url) };
+    const cookies = this.find(request.url).sort(cookieCompare);
+    if (cookies.length === 0) return request;
+    const own: string | undefined = request.headers.cookie;
+    const taken = own?.split(';').map(nameOf) ?? [];
+    const pairs = cookies.filter(({ key }) => !taken.includes(key)).map((cookie) => cookie.cookieString());
+    const cookie = (own ? [own, ...pairs] : pairs).join('; ').replaceAll(STAND_IN, '\xa0');
+    return { ...request, headers: { ...request.headers, cookie } };
+  }
+
+  /** Whether a cookie for the URL was first set at or after a moment. */
+  hasOneSince(url: string, time: number): boolean {
+    if (this.lastCreation < time) return false;
+    return this.find(url).some(({ creation }) => Number(creation) >= time);
+  }
+
+  /** The saved cookies that a browser might send from a page: its site's, and those marked for use across sites. */
+  savedFor(url: string): string[] {
+    const site = siteOf(hostnameOf(url)).replaceAll(/[[\]]/g, '');
+    const [own, others]: Kept[][] = [[], []];
+    for (const [domain, kept] of this.kept) {
+      const isOwn = domain === site || domain?.endsWith(`.${site}`) === true;
+      for (const each of kept.values()) if (isOwn || each.cookie.sameSite === 'none') (isOwn ? own : others).push(each);
+    }
+    const byAge = (a: Kept, b: Kept): number => Number(a.cookie.creation) - Number(b.cookie.creation);
+    return [...own.sort(byAge), ...others.sort(byAge).slice(-MOST_FROM_OTHER_SITES)].map(({ saved }) => saved);
+  }
+
+  /** Takes in a response's cookies, and then those of its rendering, and gives what changed. */
+  receive(url: string, head: CookieSource): CookieChange[] {
+    const changes: CookieChange[] = [];
+    for (const cookie of this.accepted(url, head)) changes.push(...this.record(cookie));
+    return changes;
+  }
+
+  /** The cookies of a response that pass a browser's rules. One that is being deleted expires at 0. */
+  *accepted(url: string, head: CookieSource): Generator<Cookie> {
+    for (const [name, line] of head.headers) {
+      const cookie = name === 'set-cookie' ? this.accept(line, forJar(url), head) : undefined;
+      if (cookie !== undefined) yield cookie;
+    }
+    for (const [from, line] of head.rendering?.cookies ?? [])
+      yield* this.accepted(from, { status: head.status, headers: [['set-cookie', line]] });
+  }
+
+  private accept(line: string, url: URL, head: ResponseHead): Cookie | undefined {
+    // Loose, so that a cookie may have no name.
+    const cookie = Cookie.parse(line.replaceAll('\xa0', STAND_IN), { loose: true });
+    const size = cookie === undefined ? 0 : cookie.key.length + cookie.value.length;
+    if (cookie === undefined || size === 0 || size > MOST_BYTES) return undefined;
+    const now = Date.now();
+    cookie.expires = expiryOf(cookie, head, now);
+    cookie.maxAge = null;
+    cookie.extensions = null;
+    // The jar takes a name without a dot, such as "intranet", for a public suffix. An address has no subdomains.
+    if (cookie.domain === url.hostname && (!url.hostname.includes('.') || isIP(url.hostname) !== 0))
+      cookie.domain = null;
+    this.lastCreation = Math.max(now, this.lastCreation + 1);
+    return this.jarFor(!cookie.domain).setCookieSync(cookie, url, {
+      ignoreError: true,
+      now: new Date(this.lastCreation),
+    });
+  }
+
+  private record(cookie: Cookie): CookieChange[] {
+    const kept = this.keptFor(cookie);
+    const key = identityOf(cookie);
+    if (Number(cookie.expires) === 0) return this.remove(cookie);
+    const before = kept.get(key)?.saved;
+    const saved = JSON.stringify({ ...cookie.toJSON(), lastAccessed: undefined });
+    kept.delete(key);
+    kept.set(key, { cookie, saved });
+    const changes = saved === before ? [] : [this.describe(cookie)];
+    if (kept.size <= MOST_PER_DOMAIN) return changes;
+    // A site's session cookie reaches the root, and must outlast a flood of cookies for single pages.
+    const entries = [...kept];
+    const [, oldest] = entries.find(([other, { cookie }]) => other !== key && cookie.path !== '/') ?? entries[0];
+    return [...changes, ...this.remove(oldest.cookie)];
+  }
+
+  private remove(cookie: Cookie): CookieChange[] {
+    const paths = (this.jarFor(cookie.hostOnly === true).store as MemoryCookieStore).idx[cookie.domain ?? ''];
+    const path = cookie.path ?? '';
+    delete paths[path]?.[cookie.key];
+    // The store would keep an entry for every path that ever had a cookie.
+    if (Object.keys(paths[path] ?? {}).length === 0) delete paths[path];
+    return this.keptFor(cookie).delete(identityOf(cookie)) ? [this.describe(cookie)] : [];
+  }
+
+  /** A host-only cookie and its namesake for the domain are saved under one key, a line each. */
+  private describe(cookie: Cookie): CookieChange {
+    const { domain, path, key } = cookie;
+    const kept = this.keptFor(cookie);
+    const lines = [true, false].flatMap((hostOnly) => kept.get(identityOf({ path, key, hostOnly }))?.saved ?? []);
+    const digest = createHash('sha256').update(`${domain};${path};${key}`).digest('base64url');
+    return { key: digest, value: lines.join('\n') || null };
+  }
+
+  private find(url: string): Cookie[] {
+    const target = forJar(url) as unknown as string;
+    return this.hostJar.getCookiesSync(target).concat(this.domainJar?.getCookiesSync(target) ?? []);
+  }
+
+  private jarFor(isHostOnly: boolean): CookieJar {
+    return isHostOnly ? this.hostJar : (this.domainJar ??= new CookieJar());
+  }
+
+  private keptFor({ domain }: Cookie): Map<string, Kept> {
+    const kept = this.kept.get(domain) ?? new Map<string, Kept>();
+    this.kept.set(domain, kept);
+    return kept;
+  }
+}

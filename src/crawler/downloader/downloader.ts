@@ -1,0 +1,91 @@
+import { setMaxListeners } from 'node:events';
+import { isHttpUrl } from '../../document/request/request.js';
+import { isCredentialHeader } from '../../util/secret-names.js';
+import { splitUserInfo } from '../../util/urls.js';
+import type { Order, Snapshot } from '../model/queued-request.js';
+import type { Reserve } from './body/budget.js';
+import { Connector, type Surroundings } from './connect/connector.js';
+import { Pool } from './connect/pool.js';
+import { systemLookup } from './connect/resolver.js';
+import { Exchange } from './exchange.js';
+import { faultOf } from './faults.js';
+import { commonHeaders, outgoingOf } from './http/outgoing.js';
+import type { Renderer, RenderSettings } from './browser/renderer.js';
+
+/** A longer timer would fire at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+export interface ExchangeOptions {
+  /** The user named this URL's host, so it may be at a private address. */
+  readonly named?: boolean;
+  /** Called once at most, as the request is written to its socket: after DNS, the proxy and TLS. */
+  readonly onSent?: () => void;
+  readonly signal?: AbortSignal;
+  /** Gives this many bytes of a longer body, where `maxBytes` would fail. For robots.txt. */
+  readonly keepFirst?: number;
+  /** Awaited before a large body, which has arrived whole, is read into memory. */
+  readonly reserve?: Reserve;
+}
+
+/**
+ * Makes single HTTP exchanges, and keeps nothing between them but connections. Redirects and retries belong to the
+ * engine, because they pass the host's gate. So do cookies, because a crawl has one jar and may have many downloaders.
+ */
+export class Downloader {
+  private readonly settings: RenderSettings;
+  private readonly headers: Readonly<Record<string, string>>;
+  private readonly connector: Connector;
+  private readonly pool: Pool = new Pool();
+  private readonly underWay: Set<Exchange> = new Set();
+  private renderer: Promise<Renderer> | undefined;
+  private isClosed: boolean = false;
+
+  constructor(
+    settings: RenderSettings,
+    private readonly surroundings: Partial<Surroundings> = {},
+  ) {
+    // The engine adds a credential to the requests that it is meant for.
+    const headers = Object.fromEntries(Object.entries(settings.headers).filter((each) => !isCredentialHeader(...each)));
+    this.settings = { ...settings, headers, timeoutMs: Math.min(settings.timeoutMs, LONGEST_TIMER_MS) };
+    this.headers = commonHeaders(this.settings);
+    this.connector = new Connector(this.settings, { lookup: systemLookup, environment: process.env, ...surroundings });
+  }
+
+  /** Gives a response of any status, or throws a `DownloadError`. The request is sent once at most. */
+  async fetch(request: Order, options: ExchangeOptions = {}): Promise<Snapshot> {
+    const { named = false, onSent, signal, keepFirst, reserve } = options;
+    if (this.isClosed || signal?.aborted) throw faultOf('aborted', 'the download was stopped');
+    if (request.render !== undefined) return (await (this.renderer ??= this.openRenderer())).fetch(request, options);
+    const url = URL.parse(request.url);
+    if (url === null || !isHttpUrl(url)) throw faultOf('blocked', 'it is not an http or https URL');
+    const { maxBytes, timeoutMs } = this.settings;
+    const outgoing = outgoingOf(url, request, this.headers);
+    const limit = { bytes: keepFirst ?? maxBytes, cuts: keepFirst !== undefined };
+    const plan = { address: splitUserInfo(request.url)[1], url, outgoing, named, limit, timeoutMs, onSent, reserve };
+    const exchange = new Exchange(plan, this.pool, this.connector);
+    const abort = (): void => exchange.abort();
+    // One signal serves all the exchanges of a crawl, which Node would take for a leak.
+    if (signal !== undefined) setMaxListeners(Infinity, signal);
+    signal?.addEventListener('abort', abort);
+    this.underWay.add(exchange);
+    try {
+      return await exchange.result;
+    } finally {
+      this.underWay.delete(exchange);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  /** Stops the exchanges that are under way, and closes every connection and the browser. */
+  async close(): Promise<void> {
+    this.isClosed = true;
+    for (const exchange of this.underWay) exchange.abort();
+    this.pool.close();
+    await (await this.renderer)?.close();
+  }
+
+  private async openRenderer(): Promise<Renderer> {
+    const { Renderer } = await import('./browser/renderer.js');
+    return new Renderer(this.settings, this, new Downloader({ ...this.settings, headers: {} }, this.surroundings));
+  }
+}

@@ -1,0 +1,185 @@
+import { Downloader } from '../downloader/downloader.js';
+import { withBuiltInNames } from '../model/dedupe-rules.js';
+import { type Clock, SYSTEM_CLOCK } from '../model/interfaces.js';
+import { hostOf } from '../../util/urls.js';
+import type { Visit } from '../model/queued-request.js';
+import { InlineRunner } from '../executor/inline-executor.js';
+import { FieldWatch, stateWarning } from '../executor/thread-fields.js';
+import type { Watchdog } from '../executor/watchdog.js';
+import type { Place } from '../storage/job-state.js';
+import { Store } from '../storage/store.js';
+import { hasSameCode, type RunRecord } from '../storage/tables.js';
+import { conduct } from './run.js';
+import { CrashGuard } from '../executor/quarantine.js';
+import { EarlierCrawls } from '../middleware/cache/earlier-crawls.js';
+import { Engine, summaryIn } from './engine.js';
+import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from './job.js';
+import { withSpiderOpen } from './lifecycle.js';
+import { LiveFetcher } from '../middleware/live-fetcher.js';
+import { withWatchdog } from './main-watchdog.js';
+import { type Remote, withRemote } from './remote.js';
+import { Scheduler } from '../scheduler/scheduler.js';
+import { soloPlaceOf } from '../middleware/redirect/solo.js';
+import { keepState } from './state-keeper.js';
+import { steering } from '../middleware/redirect/steering.js';
+import { type Fetcher, UNWATCHED, visitorOf, type Watch } from './scraper.js';
+import type { Wire } from '../middleware/wire.js';
+
+export interface CrawlJob extends Job {
+  /** Begin a new run even if there is one to resume. */
+  readonly fresh: boolean;
+  /**
+   * Until `forget` is called, the same command resumes a finished run, and finds nothing left to do. A command calls it
+   * as it exits, so that a kill just before can't make the next one append every item again.
+   */
+  readonly onFinished?: (forget: () => void) => void;
+  readonly clock?: Clock;
+}
+
+/** A redirect goes before the others of its priority, while its cookie or its signed URL is still good. */
+function placeOf(visit: Visit): Place {
+  const { url, priority = 0, redirectedFrom, restarts } = visit;
+  if (restarts !== undefined) return soloPlaceOf(visit);
+  return { lane: hostOf(url), rank: (redirectedFrom === undefined ? 0 : -0.5) - priority };
+}
+
+/** The same command resumes: that is the same spider and arguments. Settings and outputs may differ. */
+function runToResume(job: CrawlJob, store: Store): RunRecord | undefined {
+  const details = detailsOf(job, store);
+  const latest = store.crawlsOf(details.spider).find(({ argsDigest }) => argsDigest === details.argsDigest);
+  const isUnfinished = latest !== undefined && (latest.finishedAt === null || store.hasWorkFolder(latest));
+  return isUnfinished && !job.fresh ? latest : undefined;
+}
+
+function beginOrResume(job: CrawlJob, store: Store, resumed: RunRecord | undefined): RunRecord {
+  const details = detailsOf(job, store);
+  const dedupe = withBuiltInNames(job.settings);
+  if (resumed === undefined) return store.beginRun({ ...details, dedupe, kind: 'crawl', replays: null });
+  noteOtherRules(job, resumed);
+  if (!hasSameCode(resumed, details))
+    job.observer.note(
+      'The spider has changed since this crawl began. For items from the new code alone, run weir reparse once it ends.',
+    );
+  return store.updateRun(resumed, { ...details, stoppedAt: null, finishedAt: null, verdict: undefined });
+}
+
+/** The bodies of unsent requests must not outlast the chance of a resume. Pages and items stay. */
+function clearUpAfterSuperseded(crawls: readonly RunRecord[], store: Store): void {
+  const commands = new Set<string>();
+  for (const run of crawls) {
+    if (commands.has(run.argsDigest)) store.removeWorkFolder(run);
+    commands.add(run.argsDigest);
+  }
+}
+
+async function* naming(starts: AsyncIterable<Visit>, wire: Wire): AsyncIterable<Visit> {
+  for await (const visit of starts) {
+    wire.nameStart(visit.url);
+    yield visit;
+  }
+}
+
+/** Workers don't run `start()`, so their callbacks would not see the fields that it sets. */
+async function* watchingFields(starts: AsyncIterable<Visit>, { loaded, observer }: Job): AsyncIterable<Visit> {
+  const fields = new FieldWatch(loaded.spider);
+  yield* starts;
+  const changed = fields.look();
+  if (changed.length > 0) observer.note(stateWarning(loaded.spider, changed));
+}
+
+async function crawlInto(
+  store: Store,
+  downloader: Downloader,
+  job: CrawlJob,
+  resumed: RunRecord | undefined,
+  remote: Remote | undefined,
+  watchdog: Watchdog,
+): Promise<Result> {
+  const { loaded, settings, observer, clock = SYSTEM_CLOCK } = job;
+  const { scope, acceptStatuses } = declarationsOf(loaded, settings);
+  const run = beginOrResume(job, store, resumed);
+  const ledger = store.ledgerOf(run, placeOf);
+  const summary = summaryIn(ledger);
+  // After a crash, the last request may have left just now.
+  const lastSentAt = resumed && Math.min(resumed.stoppedAt ?? Infinity, clock.now());
+  const scheduler = new Scheduler(ledger, settings, clock, lastSentAt);
+  const shared = { ledger, scheduler, settings, summary, clock, onNote: (line: string) => observer.note(line) };
+
+  const state = remote === undefined ? keepState(job, ledger, store.workFolderOf(run)) : undefined;
+  const terms = [run.codeDigest, run.importsDigest, settings.callbackTimeoutMs].join(' ');
+  const guard = new CrashGuard(store.workFolderOf(run), ledger, terms);
+  watchdog.onCulprit = ({ visit }) => guard.blame(visit);
+  const watch: Watch = (claim, step, beforeWaiting) => guard.watch(claim, step, beforeWaiting);
+  const fetcher = new LiveFetcher({
+    ...shared,
+    loaded,
+    cache: store.cache,
+    run: run.id,
+    earlier: new EarlierCrawls(store, run, settings.cache),
+    downloader: remote ?? downloader,
+    watch,
+    onBody: (claim, bytes) => engine.hold(claim, bytes),
+    onError: (error) => engine.fail(error),
+  });
+  const { wire } = fetcher;
+  for (const hostname of scope.hostnames) wire.name(hostname);
+  const runner = new InlineRunner(loaded, settings, { written: () => ledger.written() });
+  const fetch: Fetcher = (claim, turn) => {
+    remote?.expect(claim.visit, turn);
+    return fetcher.fetch(claim, turn);
+  };
+  // A callback on another machine can't kill this process, or change this copy of the spider.
+  const watchCallback: Watch =
+    state === undefined
+      ? UNWATCHED
+      : (claim, step) =>
+          state.run(
+            claim,
+            () => engine.wants(claim),
+            () => watch(claim, step),
+          );
+  const callbacks = { runner: remote ?? runner, watch: watchCallback };
+  const steered = steering(visitorOf({ ...callbacks, fetch, scope, acceptStatuses }), { ...shared, store, run, wire });
+  const starts = naming(state?.watchStarts(runner.startVisits()) ?? watchingFields(runner.startVisits(), job), wire);
+  const engine: Engine = new Engine(
+    { ...shared, ...steered, mustCommit: state?.mustCommit, starts, seedsEagerly: false, scope, limits: settings },
+    observer,
+  );
+  if (remote !== undefined) {
+    scheduler.sendThrough(remote.outlet);
+    remote.onError = (error) => engine.fail(error);
+  }
+  const settle = (): Promise<void> => fetcher.close().then(() => state?.finish());
+  try {
+    // The count of crashes must be safe before the code that caused one runs again.
+    await ledger.written();
+    return await conduct(job, { store, run, isResumed: resumed !== undefined, engine, settle });
+  } finally {
+    guard.close();
+    clearUpAfterSuperseded(store.crawlsOf(run.spider), store);
+  }
+}
+
+async function crawlAlone(store: Store, downloader: Downloader, job: CrawlJob): Promise<Result> {
+  store.lockCrawlsOf(job.loaded.spider.name);
+  const resumed = runToResume(job, store);
+  const facts = { kind: 'crawl', isResumed: resumed !== undefined } as const;
+  return withRemote(job, 'crawl', (remote) =>
+    withWatchdog(job, 'crawl', (watchdog) =>
+      withSpiderOpen(job, facts, store, () => crawlInto(store, downloader, job, resumed, remote, watchdog)),
+    ),
+  );
+}
+
+export async function crawl(job: CrawlJob): Promise<Result> {
+  const downloader = new Downloader(job.settings);
+  try {
+    const store = new Store(job.settings.dataDir, job.settings.pageStore);
+    const result = await crawlAlone(store, downloader, job).finally(() => store.close());
+    const { onFinished = (forget): void => forget() } = job;
+    if (result.stoppedBy === undefined) onFinished(() => store.removeWorkFolder(result.run));
+    return result;
+  } finally {
+    await downloader.close();
+  }
+}

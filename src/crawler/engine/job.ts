@@ -1,0 +1,114 @@
+/** What a crawl and a reparse have in common: the request for one, and its result. */
+import { readFileSync } from 'node:fs';
+import { DEDUPE_SETTINGS, withBuiltInNames } from '../model/dedupe-rules.js';
+import { UsageError } from '../../util/errors.js';
+import { digestOf } from '../model/fingerprint.js';
+import { addSecretValue, isSecretArgument } from '../../util/masking.js';
+import { readAcceptedStatuses } from '../../document/request/statuses.js';
+import type { KeptFile, OutputPlan } from '../feeds/outputs.js';
+import type { Sink } from '../feeds/sinks.js';
+import type { LoadedSpider } from '../executor/project.js';
+import { hooksOf } from '../spider/hooks.js';
+import { checkItemDeclarations } from '../spider/items.js';
+import { checkedRender } from '../spider/render.js';
+import { refuseScrapyNames } from '../spider/scrapy-names.js';
+import type { Settings } from '../spider/settings.js';
+import type { RunDetails, Store } from '../storage/store.js';
+import type { RunRecord } from '../storage/tables.js';
+import type { EngineEvents, Progress, StopReason } from './engine.js';
+import type { Connect } from './remote.js';
+import { Scope } from '../scheduler/offsite-filter.js';
+
+/** These decide which pages a callback gets, so a reparse takes them from its crawl unless it is told otherwise. */
+const REPLAYED_SETTINGS = ['maxDepth', 'metaRefresh', 'encoding', 'fallbackEncoding', 'trustBytes'] as const;
+
+export interface Observer extends EngineEvents {
+  /** The run has begun or resumed. `progress` may be called at any time. */
+  begin(run: RunRecord, isResumed: boolean, progress: () => Progress): void;
+  note(line: string): void;
+}
+
+export interface Job {
+  readonly loaded: LoadedSpider;
+  /** Of what the spider's file imports. */
+  readonly importsDigest?: string;
+  readonly args: Readonly<Record<string, string>>;
+  readonly settings: Settings;
+  /** The names of the settings that came from outside the project's files. */
+  readonly overridden: readonly string[];
+  readonly outputs: OutputPlan;
+  /** Whether the spider's sinks get the items. By default they do in a crawl, and not in a reparse. */
+  readonly usesSinks?: boolean;
+  /** Gets all the run's items as a sink does, with those from before a resume. */
+  readonly reader?: Sink['write'];
+  /** Stops the run in good order. */
+  readonly signal: AbortSignal;
+  readonly observer: Observer;
+  /** Present in a command. It reports a fault after which the process ends at once. */
+  readonly onFatal?: (error: Error) => void;
+  /** Present with `--cluster`. */
+  readonly connect?: Connect;
+}
+
+export interface Result extends Progress {
+  readonly run: RunRecord;
+  readonly isResumed: boolean;
+  /** Absent if the run came to its end. */
+  readonly stoppedBy: StopReason | undefined;
+  readonly hasFailed: boolean;
+  /** A sentence for each. Checks are made only at a run's end. */
+  readonly failedChecks: readonly string[];
+  /** The files of `-O` that were left as they were, and the sinks that were given nothing, because of the verdict. */
+  readonly keptFiles: readonly KeptFile[];
+  readonly heldSinks: readonly string[];
+  /** Where the invalid items can be read, if there are any. */
+  readonly invalidFile: string | undefined;
+}
+
+/** Reads what a spider declares, so that a mistake there is found before a run begins. */
+export function declarationsOf(
+  { spider }: LoadedSpider,
+  { maxDepth }: Settings,
+): { scope: Scope; acceptStatuses: number[] } {
+  refuseScrapyNames(spider);
+  hooksOf(spider)?.check();
+  checkItemDeclarations(spider);
+  checkedRender(spider.render);
+  const middleware: unknown = spider.middleware;
+  if (!Array.isArray(middleware) || !middleware.every((each) => typeof each === 'function'))
+    throw new UsageError('middleware must be a list of functions, each (request, next) => response.');
+  return {
+    scope: new Scope(spider.allowedDomains, maxDepth),
+    acceptStatuses: readAcceptedStatuses(spider.acceptStatuses),
+  };
+}
+
+/** A crawl's requests keep their names, in a resume and in a reparse. */
+export function noteOtherRules({ settings, observer }: Job, { id, dedupe }: RunRecord): void {
+  const [given, usual] = [withBuiltInNames(settings), withBuiltInNames(DEDUPE_SETTINGS)];
+  for (const name of Object.keys(given) as (keyof typeof given)[]) {
+    const differsFrom = (rules = usual): boolean => String(given[name]) !== String(rules[name]);
+    if (differsFrom(usual) && differsFrom(dedupe))
+      observer.note(`Crawl ${id} keeps the ${name} that it began with. The new value holds from the next crawl.`);
+  }
+}
+
+export function detailsOf(
+  { loaded, importsDigest, args, settings, overridden }: Job,
+  store: Store,
+): Omit<RunDetails, 'kind' | 'replays'> {
+  const names = Object.keys(args).toSorted();
+  const secretArgs = names.filter((name) => isSecretArgument(name, args[name]));
+  const replayed = REPLAYED_SETTINGS.filter((name) => overridden.includes(name));
+  return {
+    spider: loaded.spider.name,
+    key: loaded.spider.key,
+    args: Object.fromEntries(Object.entries(args).filter(([name]) => !secretArgs.includes(name))),
+    secretArgs,
+    secretDigests: secretArgs.flatMap((name) => addSecretValue(args[name])),
+    argsDigest: store.fingerprints.ofSecret(JSON.stringify(names.map((name) => [name, args[name]]))),
+    overrides: Object.fromEntries(replayed.map((name) => [name, settings[name]])),
+    codeDigest: digestOf(loaded.file === '' ? String(loaded.spider.constructor) : readFileSync(loaded.file, 'latin1')),
+    importsDigest,
+  };
+}

@@ -1,0 +1,63 @@
+/** Calls a spider's `open()` and `close()` around a run. */
+import { isGeneratorObject } from 'node:util/types';
+import { WeirError } from '../../util/errors.js';
+import { explain } from '../executor/explain.js';
+import type { LoadedSpider } from '../executor/project.js';
+import { Watchdog, type WatchdogOptions } from '../executor/watchdog.js';
+import type { RunEnd, RunStart, RunSummary } from '../spider/run.js';
+import { holdLinesOf } from '../spider/start-urls.js';
+import type { Store } from '../storage/store.js';
+import type { Job, Observer, Result } from './job.js';
+
+export function runSummaryOf({ run, summary, stoppedBy, hasFailed, failedChecks }: Result): RunSummary {
+  const { pages, items, dropped, duplicates, invalid, errors } = summary;
+  const status = hasFailed ? 'failed' : stoppedBy === undefined ? 'finished' : 'stopped';
+  return { run: run.id, status, pages, items, dropped, duplicates, invalid, errors, failedChecks };
+}
+
+async function callHook(loaded: LoadedSpider, name: 'open' | 'close', facts: RunEnd): Promise<void> {
+  try {
+    const result: unknown = await loaded.spider[name]?.(facts);
+    // Its body would never run.
+    if (isGeneratorObject(result))
+      throw new TypeError(`${name}() is a hook, and can't be a generator. Requests come from start() and callbacks.`);
+  } catch (error) {
+    throw new WeirError(explain(loaded, error, name), { cause: error });
+  }
+}
+
+/** Once `open()` has returned, `close()` is called however the run ends. */
+export async function withSpiderOpen(
+  { loaded, args, observer }: Pick<Job, 'loaded' | 'args'> & { readonly observer: Pick<Observer, 'note'> },
+  facts: Omit<RunStart, 'isWorker'>,
+  store: Store,
+  perform: () => Promise<Result>,
+): Promise<Result> {
+  const start = { ...facts, isWorker: false };
+  loaded.spider.args = args;
+  await callHook(loaded, 'open', start);
+  holdLinesOf(loaded.spider.startUrls);
+  const result = await perform().catch(async (error: unknown) => {
+    await callHook(loaded, 'close', { ...start, error }).catch(({ message }: WeirError) => observer.note(message));
+    throw error;
+  });
+  await callHook(loaded, 'close', { ...start, summary: runSummaryOf(result) }).catch((error: unknown) => {
+    // The command exits with 1, so the run is not good, although its outputs are complete.
+    store.updateRun(result.run, { verdict: 'failed' });
+    throw error;
+  });
+  return result;
+}
+
+/** Opens a worker's copy of the spider, and gives the function that closes it. `onSpin` must have the thread ended. */
+export async function openOnWorker(
+  { loaded, args, settings }: Pick<Job, 'loaded' | 'args' | 'settings'>,
+  kind: RunStart['kind'],
+  handlers: Pick<WatchdogOptions, 'onNote' | 'onSpin'>,
+): Promise<() => Promise<void>> {
+  const start = { kind, isResumed: false, isWorker: true };
+  const watchdog = new Watchdog({ loaded, timeoutMs: settings.callbackTimeoutMs, ...handlers });
+  loaded.spider.args = args;
+  await callHook(loaded, 'open', start);
+  return () => callHook(loaded, 'close', start).finally(() => watchdog.close());
+}

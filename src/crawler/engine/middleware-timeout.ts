@@ -1,0 +1,23 @@
+import { FetchError, type Snapshot, type Visit } from '../model/queued-request.js';
+import { Call, CallbackTimeoutError, watched } from '../executor/watchdog.js';
+import type { Spider } from '../spider/spider.js';
+import type { Send } from '../middleware/spider-middleware.js';
+
+/** Holds middleware to `callbackTimeoutMs`. Its waits for a turn and for a response don't count. */
+export async function withMiddlewareTimeout(
+  spider: Spider,
+  visit: Visit,
+  send: Send,
+  runMiddleware: (send: Send) => Promise<Snapshot>,
+): Promise<Snapshot> {
+  const call = new Call('middleware', visit);
+  const sendInTime: Send = (request) =>
+    call.isAbandoned ? Promise.reject(new Error('The request has been given up.')) : call.waitFor(send(request));
+  try {
+    return await watched(spider, call, () => runMiddleware(sendInTime));
+  } catch (error) {
+    throw error instanceof CallbackTimeoutError
+      ? new FetchError('callback', error.message, error.failure.reason)
+      : error;
+  }
+}

@@ -1,0 +1,127 @@
+/** The way of a crawl or a reparse from its begun run to its end. */
+import { realpathSync } from 'node:fs';
+import { join, relative } from 'node:path';
+import { UsageError } from '../../util/errors.js';
+import { type Ending, keptFileLine, openOutputs, type Outputs } from '../feeds/outputs.js';
+import { OUTPUT_RULES } from '../feeds/settings.js';
+import { Sinks } from '../feeds/sinks.js';
+import { hasChecks } from '../spider/checks.js';
+import type { RunRecord } from '../storage/tables.js';
+import type { Engine, StopReason } from './engine.js';
+import { exportInvalid } from '../pipeline/invalid-file.js';
+import { itemIdsOf } from '../pipeline/item-ids.js';
+import type { Job, Result } from './job.js';
+import { isUsersLimit, judge, type JudgedRun, type Judgement } from '../pipeline/verdict.js';
+
+export interface Session extends JudgedRun {
+  readonly isResumed: boolean;
+  readonly engine: Engine;
+  /** Waits for whatever the run's parts still do once the engine has stopped. */
+  readonly settle?: () => Promise<void>;
+}
+
+interface Stop extends Judgement {
+  readonly stoppedBy: StopReason | undefined;
+}
+
+function endingOf(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
+  if (verdict === 'good') return 'succeeded';
+  if (verdict === 'partial') return 'limited';
+  if (stoppedBy === undefined) return 'failed';
+  return run.kind === 'crawl' ? 'paused' : 'abandoned';
+}
+
+/** All that `weir accept` needs to publish a failed run as this command would have. */
+function listUnpublished({ outputs, settings }: Job, { store }: Session, sinks: Sinks): RunRecord['unpublished'] {
+  const own = Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(OUTPUT_RULES, name)));
+  const files = outputs
+    .filter(({ kind, mode }) => kind === 'file' && mode === 'replace')
+    .map(({ path, formatName }) => ({
+      path: relative(realpathSync.native(store.folder), path),
+      format: formatName,
+      settings: own,
+    }));
+  return { files, hasSinks: sinks.held.length > 0 };
+}
+
+/** Runs the engine until it stops, judges the run, and lets the sinks catch up if they may. */
+async function drive(job: Job, session: Session, outputs: Outputs, sinks: Sinks): Promise<Stop> {
+  const { signal, observer } = job;
+  const { store, run, engine } = session;
+  const interrupt = (): void => engine.stop('interrupted');
+  // Nothing resumes a reparse, so its files are best written at the end, where a kill is unlikely to find them.
+  const streams = run.kind === 'crawl' || job.outputs.some(({ kind }) => kind !== 'file');
+  engine.onItems = () => {
+    if (streams) outputs.wake();
+    sinks.wake();
+  };
+  try {
+    signal.addEventListener('abort', interrupt);
+    if (signal.aborted) interrupt();
+    observer.begin(run, session.isResumed, () => engine.progress);
+    const stoppedBy = await engine.run().finally(session.settle);
+    const judgeAs = (reason?: StopReason): Stop => ({
+      stoppedBy: reason,
+      ...judge(session, job.loaded.spider, engine.progress.summary, reason),
+    });
+    const stop = judgeAs(stoppedBy);
+    const hasDeliveredAll = await sinks.close(['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold');
+    await engine.ledger.written();
+    await store.synced();
+    return hasDeliveredAll ? stop : judgeAs('interrupted');
+  } finally {
+    signal.removeEventListener('abort', interrupt);
+  }
+}
+
+/** Runs the engine with the outputs and sinks open. A run is marked finished only once they are complete. */
+export async function conduct(job: Job, session: Session): Promise<Result> {
+  const { store, run, engine } = session;
+  const { summary } = engine.progress;
+  const log = store.historyOf(run);
+  const shared = {
+    log,
+    onNote: (line: string) => job.observer.note(line),
+    onError: (error: Error) => engine.fail(error),
+  };
+  const { spider } = job.loaded;
+  const sinks = new Sinks({
+    ...shared,
+    settings: job.settings,
+    signal: job.signal,
+    progress: engine.ledger.notes<number>('sinks'),
+    idOf: itemIdsOf(spider, log),
+    waits: hasChecks(spider.checks),
+  });
+  const folder = join(store.workFolderOf(run), 'outputs');
+  let outputs: Outputs | undefined;
+  let stop: Stop;
+  try {
+    await sinks.open((job.usesSinks ?? run.kind === 'crawl') ? (spider.sinks ?? []) : [], job.reader);
+    const onUnwanted = (): void => engine.stop('unwanted');
+    outputs = await openOutputs(job.outputs, { ...shared, run: run.id, folder, onUnwanted });
+    stop = await drive(job, session, outputs, sinks);
+  } catch (error) {
+    // The first fault is the one to tell of.
+    await sinks.close('leave').catch(() => {});
+    const kept = await outputs?.close(run.kind === 'crawl' ? 'failed' : 'abandoned').catch(() => []);
+    for (const file of kept ?? []) if (file.itemsAt !== null) shared.onNote(keptFileLine(file));
+    await engine.ledger.written().catch(() => {});
+    if (outputs === undefined || error instanceof UsageError) store.discardIfEmpty(run);
+    throw error;
+  }
+  const { stoppedBy, verdict, failedChecks } = stop;
+  const keptFiles = await outputs.close(endingOf(run, stop));
+  const invalidFile = exportInvalid(store, run, summary.invalid);
+  const stoppedAt = Date.now();
+  const hasFailed = verdict === 'failed';
+  const ended = store.updateRun(run, {
+    stoppedAt,
+    finishedAt: stoppedBy === undefined ? stoppedAt : null,
+    verdict,
+    isLimited: isUsersLimit(stoppedBy) || undefined,
+    unpublished: hasFailed && stoppedBy === undefined ? listUnpublished(job, session, sinks) : undefined,
+  });
+  const facts = { isResumed: session.isResumed, stoppedBy, hasFailed, failedChecks, invalidFile };
+  return { ...engine.progress, run: ended, ...facts, keptFiles, heldSinks: sinks.held };
+}

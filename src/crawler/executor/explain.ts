@@ -1,0 +1,23 @@
+import { relative } from 'node:path';
+import { maskSecrets } from '../../util/masking.js';
+import type { Failure } from '../../document/request/request.js';
+import { messageWithHint } from '../spider/scrapy-names.js';
+import type { LoadedSpider } from './project.js';
+
+/** The method, and the line of the spider's file that led to an error. */
+function whereOf({ spider, file }: LoadedSpider, error: unknown, method: string): string {
+  if (file === '') return `${spider.constructor.name}.${method}`;
+  const stack = error instanceof Error ? (error.stack ?? '') : '';
+  const line = /^:\d+/.exec(stack.split(file)[1] ?? '')?.[0] ?? '';
+  return `${spider.constructor.name}.${method} (${relative(process.cwd(), file)}${line})`;
+}
+
+export function explain(loaded: LoadedSpider, error: unknown, method: string): string {
+  return `${maskSecrets(messageWithHint(error))}\n  in ${whereOf(loaded, error, method)}`;
+}
+
+/** For an error that the spider's own code threw. */
+export function thrownBy(loaded: LoadedSpider, error: unknown, method: string, url: string): Failure {
+  const message = `${explain(loaded, error, method)}, on ${maskSecrets(url)}`;
+  return { kind: 'callback', url, reason: whereOf(loaded, error, method), message };
+}

@@ -1,0 +1,120 @@
+/** Takes what a callback yields through the spider's transforms and schema, to plain data. */
+import { identityOf } from '../model/item-fields.js';
+import { digestOf } from '../model/fingerprint.js';
+import { isRequest } from '../../document/request/request.js';
+import type { InvalidItem, Outcome, Visit } from '../model/queued-request.js';
+import { describe, isRecord, listOf } from '../../document/page/arguments.js';
+import type { SchemaIssue } from '../spider/items.js';
+import type { Spider } from '../spider/spider.js';
+import type { OutputMeter } from './output-limit.js';
+import { serializeItem, visitOf } from './serialize.js';
+
+function issueOf({ message, path = [] }: SchemaIssue): InvalidItem['issues'][number] {
+  return { field: Array.from(path, (step) => String(typeof step === 'object' ? step.key : step)).join('.'), message };
+}
+
+/** So that a transform that sets fields leaves alone an object that the spider reuses. */
+function copyOf(item: object): object {
+  return Object.getPrototypeOf(item) === Object.prototype ? { ...item } : item;
+}
+
+/** A loop never sees what a generator returns. */
+function checkReturned(value: unknown, method: string): void {
+  if (typeof value !== 'object' || value === null || (Array.isArray(value) && value.length === 0)) return;
+  throw new TypeError(`${method}() returned ${describe(value)}, which would be lost. Yield it, and return nothing.`);
+}
+
+function* yieldsOf(results: Iterable<unknown>, method: string): Iterable<unknown> {
+  checkReturned(yield* results, method);
+}
+
+async function* asyncYieldsOf(results: AsyncIterable<unknown>, method: string): AsyncIterable<unknown> {
+  checkReturned(yield* results, method);
+}
+
+/** The output of one visit. */
+export class Harvest {
+  private readonly items: string[] = [];
+  private readonly visits: Visit[] = [];
+  private readonly invalid: InvalidItem[] = [];
+  private dropped: number = 0;
+
+  /** `depth` is that of the requests. */
+  constructor(
+    private readonly spider: Spider,
+    private readonly depth: number,
+    private readonly meter?: OutputMeter,
+  ) {}
+
+  get outcome(): Outcome {
+    const { items, visits, invalid, dropped } = this;
+    const fields = listOf(this.spider.unique);
+    const keyOf = (item: string): string | null => {
+      const identity = identityOf(JSON.parse(item), fields);
+      return identity && digestOf(identity);
+    };
+    return { items, visits, invalid, dropped, uniqueKeys: fields.length === 0 ? undefined : items.map(keyOf) };
+  }
+
+  /** `results` is what the callback called `method` returned. */
+  async gather(results: unknown, method: string): Promise<void> {
+    const isObject = typeof results === 'object' && results !== null;
+    if (isObject && Symbol.iterator in results) {
+      for (const result of yieldsOf(results as Iterable<unknown>, method)) {
+        // `for await` would serve for both, at the cost of a promise for each link.
+        const refining = this.take(result);
+        if (refining !== undefined) await refining;
+      }
+    } else if (isObject && Symbol.asyncIterator in results) {
+      for await (const result of asyncYieldsOf(results as AsyncIterable<unknown>, method)) await this.take(result);
+    } else {
+      // Left alone, the rejection of an async function would end the process.
+      await results;
+      throw new TypeError(`A callback must be a generator: write *${method}(...), and yield its items.`);
+    }
+  }
+
+  private take(result: unknown): Promise<void> | undefined {
+    const { spider } = this;
+    if (isRequest(result)) {
+      const visit = visitOf(spider, result, this.depth);
+      this.meter?.addRequest(visit);
+      this.visits.push(visit);
+    } else if (spider.transforms === undefined && spider.schema === undefined) this.items.push(this.measured(result));
+    else return this.refine(result).then(() => this.meter?.room());
+    return this.meter?.room();
+  }
+
+  private measured(item: unknown): string {
+    const json = serializeItem(item);
+    this.meter?.addItem(json);
+    return json;
+  }
+
+  private async refine(yielded: unknown): Promise<void> {
+    // For its errors, which tell what was yielded better than a schema could.
+    if (!isRecord(yielded)) serializeItem(yielded);
+    const item = await this.transformed(copyOf(yielded as object));
+    if (item === null) {
+      this.dropped++;
+      this.meter?.addItem('');
+      return;
+    }
+    const { schema } = this.spider;
+    const verdict = schema === undefined ? { value: item } : await schema['~standard'].validate(item);
+    if (verdict.issues === undefined) this.items.push(this.measured(verdict.value));
+    else this.invalid.push({ item: this.measured(item), issues: Array.from(verdict.issues, issueOf) });
+  }
+
+  private async transformed(yielded: object): Promise<object | null> {
+    let item = yielded;
+    for (const [index, transform] of (this.spider.transforms ?? []).entries()) {
+      const result: unknown = await transform.call(this.spider, item as never);
+      if (result === null) return null;
+      if (!isRecord(result) || isRequest(result))
+        throw new TypeError(`transforms[${index}] must return the item, or null to drop it, not ${describe(result)}.`);
+      item = result;
+    }
+    return item;
+  }
+}

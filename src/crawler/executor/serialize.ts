@@ -1,0 +1,110 @@
+/** Turns what a callback yields into plain data, at once, because spiders reuse objects. */
+import { stringifyData } from '../../util/json.js';
+import { findPasswordFields } from '../../util/masking.js';
+import type { Request } from '../../document/request/request.js';
+import type { Visit } from '../model/queued-request.js';
+import { describe, isRecord } from '../../document/page/arguments.js';
+import { Form } from '../../document/page/forms/form.js';
+import { Queryable } from '../../document/page/selection.js';
+import { checkedRender } from '../spider/render.js';
+import { methodNameOf, type Spider } from '../spider/spider.js';
+
+function isPlainObject(value: unknown): boolean {
+  return (
+    typeof value === 'object' &&
+    value !== null &&
+    [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null)
+  );
+}
+
+function unfit(key: string, what: string): TypeError {
+  return new TypeError(`The item${key === '' ? '' : `'s "${key}"`} is ${what}`);
+}
+
+/** JSON would quietly write most of these as `{}`, or leave them out. */
+function itemValue(key: string, value: unknown): unknown {
+  // As a number, it would be rounded without a word by whatever reads the file with JSON.parse.
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value === 'function') throw unfit(key, 'a function. Did you mean to call it?');
+  if (typeof value === 'symbol') throw unfit(key, "a symbol, which JSON can't hold.");
+  if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
+  if (value instanceof Queryable) throw unfit(key, 'a selection. Call get(), getAll() or text() on it.');
+  if (value instanceof Form) throw unfit(key, 'a form. Take its fields, or call submit() on it.');
+  if (isRecord(value)) return value;
+  if (value instanceof Set) return [...value];
+  if (value instanceof Map) return Object.fromEntries(value);
+  if (value instanceof Promise) throw unfit(key, 'a promise. Await it first.');
+  if (Object.keys(value).length > 0 && !(value instanceof Error)) return value;
+  const kind = Object.prototype.toString.call(value);
+  throw unfit(key, `${kind}, whose content JSON would lose. Turn it into text, a list or a plain object.`);
+}
+
+export function serializeItem(item: unknown): string {
+  if (typeof item === 'object' && item !== null && Symbol.iterator in item && !(item instanceof Map)) {
+    throw new TypeError(`A callback yielded a list, ${describe(item)}. Use yield* to yield each of its members.`);
+  }
+  if (typeof item !== 'object' || item === null)
+    throw new TypeError(`A callback yields objects and requests, not ${describe(item)}.`);
+  if (item instanceof Form) throw new TypeError('A callback yielded a form. Call submit() on it.');
+  if (item instanceof Promise) throw new TypeError('A callback yielded a promise. Await it first.');
+  const json = JSON.stringify(item, itemValue) as string | undefined;
+  if (json?.startsWith('{') === true) return json;
+  throw new TypeError(`A callback yields objects and requests, not ${describe(item)}.`);
+}
+
+/** The callback must get what it was sent, so anything that JSON would change is refused. */
+function dataValue(this: Readonly<Record<string, unknown>>, key: string, value: unknown): unknown {
+  const original = this[key];
+  const isScalar =
+    original === undefined || original === null || typeof original === 'string' || typeof original === 'boolean';
+  if (typeof original === 'bigint') return original;
+  if (isScalar || Number.isFinite(original) || Array.isArray(original) || isPlainObject(original)) return value;
+  throw new TypeError(
+    `Callback data is stored as JSON, which can't hold ${describe(original)}${key === '' ? '' : ` in "${key}"`}.`,
+  );
+}
+
+export function visitOf(spider: Spider, request: Request, depth: number): Visit {
+  const { callback, onError, data, body } = request;
+  return {
+    url: request.url,
+    method: request.method,
+    headers: request.headers,
+    body: body instanceof Uint8Array ? Buffer.from(body) : body,
+    callback: callback === undefined ? 'parse' : methodNameOf(spider, callback),
+    onError: onError === undefined ? undefined : methodNameOf(spider, onError),
+    data: data === undefined ? undefined : stringifyData(data, dataValue),
+    depth,
+    priority: request.priority,
+    acceptStatuses: request.acceptStatuses,
+    idempotent: request.idempotent,
+    refetch: request.refetch,
+    render: checkedRender(request.render ?? spider.render),
+    secretDigests: findPasswordFields(request.url),
+  };
+}
+
+function areSameHeaders(a: Visit['headers'], b: Visit['headers']): boolean {
+  for (const name in a) if (a[name] !== b[name]) return false;
+  for (const name in b) if (!(name in a)) return false;
+  return true;
+}
+
+/** For two visits from `visitOf`, each of whose fields it names: a loop over them takes ten times as long. */
+export function differOnlyInUrl(a: Visit, b: Visit): boolean {
+  return (
+    a.callback === b.callback &&
+    a.data === b.data &&
+    a.method === b.method &&
+    a.body === b.body &&
+    a.onError === b.onError &&
+    a.depth === b.depth &&
+    a.priority === b.priority &&
+    a.acceptStatuses === b.acceptStatuses &&
+    a.idempotent === b.idempotent &&
+    a.refetch === b.refetch &&
+    a.render === b.render &&
+    a.secretDigests === b.secretDigests &&
+    areSameHeaders(a.headers, b.headers)
+  );
+}

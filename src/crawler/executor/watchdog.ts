@@ -1,0 +1,235 @@
+/** Holds the spider's code to `callbackTimeoutMs`, on whichever thread runs it. */
+import { sep } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promiseHooks } from 'node:v8';
+import { WeirError } from '../../util/errors.js';
+import { maskSecrets } from '../../util/masking.js';
+import { ownFile } from '../../util/own-files.js';
+import type { Failure } from '../../document/request/request.js';
+import type { Visit } from '../model/queued-request.js';
+import type { Spider } from '../spider/spider.js';
+import { type Beat, currentStack, onHeartbeat } from './heartbeat.js';
+import type { LoadedSpider } from './project.js';
+import { BEAT_MS } from './pulse.js';
+
+const NAME_AFTER_MS = 5000;
+/** How long stuck code may hold up a stop. */
+const STOP_WITHIN_MS = 2000;
+/** A longer gap between beats is time in which the process didn't run, or native code did. */
+const LONGEST_GAP_MS = 4 * BEAT_MS;
+const OWN_FOLDER = fileURLToPath(ownFile('dist/'));
+
+export const RAISE_ADVICE = 'If it needs longer, raise callbackTimeoutMs.';
+
+/** One call of the spider's code for one request. */
+export class Call {
+  /** It has timed out or been given up, and should do no more. */
+  isAbandoned: boolean = false;
+  waits: number = 0;
+
+  constructor(
+    readonly method: string,
+    readonly visit: Visit,
+  ) {}
+
+  /** A wait that weir causes doesn't count toward the limit. */
+  waitFor<Result>(promise: Promise<Result>): Promise<Result> {
+    this.waits++;
+    return promise.finally(() => this.waits--);
+  }
+}
+
+export class CallbackTimeoutError extends WeirError {
+  override name: string = 'CallbackTimeoutError';
+
+  constructor(
+    message: string,
+    readonly failure: Failure,
+  ) {
+    super(message);
+  }
+}
+
+/** Code that blocks the thread. Only the end of the thread or the process can stop it. */
+export interface Spin {
+  /** A sentence without its full stop. */
+  readonly description: string;
+  /** Absent for code outside any call, such as `start()`, a sink or a timer. */
+  readonly call?: Call;
+  /** The user has asked for a stop, and the limit is not passed yet. */
+  readonly isSignalled: boolean;
+}
+
+export interface WatchdogOptions {
+  readonly loaded: LoadedSpider;
+  readonly timeoutMs: number | null;
+  readonly onNote: (line: string) => void;
+  readonly onSpin: (spin: Spin) => void;
+  /** Present in a command, where all code but weir's is the spider's. Told if it waits for nothing, outside any call. */
+  readonly onStranded?: () => void;
+  /** Once the signal is aborted, calls that seem stuck are given up with the error. */
+  readonly stop?: { readonly signal: AbortSignal; readonly error: Error };
+}
+
+interface Timing {
+  ms: number;
+  nameAfterMs: number;
+  readonly startedAt: number;
+}
+
+interface Running extends Timing {
+  readonly call: Call;
+  readonly reject: (error: Error) => void;
+}
+
+/** An async function that is known by its name in a stack trace, which follows awaits. AsyncLocalStorage would slow every promise. */
+type Marker = <Result>(step: () => Promise<Result>) => Promise<Result>;
+
+const MARKER_FRAME = /\bweir call (\d+)/;
+const markers: Marker[] = [];
+const freeMarkers: number[] = [];
+const watchdogs: Map<Spider, Watchdog> = new Map();
+const onBeforeExit = (): void => watchdogs.forEach((watchdog) => watchdog.failStranded());
+
+function addMarker(): number {
+  const name = `weir call ${markers.length}`;
+  return markers.push({ [name]: async <Result>(step: () => Promise<Result>) => await step() }[name]) - 1;
+}
+
+const newTiming = (startedAt: number): Timing => ({ ms: 0, nameAfterMs: NAME_AFTER_MS, startedAt });
+
+/** Runs a step of an open spider's code. Rejects with a `CallbackTimeoutError` if it waits for too long. */
+export function watched<Result>(spider: Spider, call: Call, step: () => Promise<Result>): Promise<Result> {
+  return watchdogs.get(spider)?.watch(call, step) ?? step();
+}
+
+/** A call is charged for the time in which the event loop turns, and for the time in which it blocks the loop itself. */
+export class Watchdog {
+  /** Told just before `onSpin`, of a call that has passed the limit. */
+  onCulprit: (call: Call) => void = () => {};
+  /** By marker. */
+  private readonly running: Map<number, Running> = new Map();
+  private outsideCalls: Timing = newTiming(0);
+  /** The stack at which the code that blocks last made a promise. */
+  private promiseStack: string = '';
+  private lastBeatAt: number = performance.now();
+  private stoppingMs: number = 0;
+  private readonly stopBeats: () => void;
+
+  constructor(private readonly options: WatchdogOptions) {
+    if (watchdogs.size === 0) process.on('beforeExit', onBeforeExit);
+    watchdogs.set(options.loaded.spider, this);
+    this.stopBeats = onHeartbeat((beat) => this.look(beat), options.onStranded !== undefined);
+  }
+
+  watch<Result>(call: Call, step: () => Promise<Result>): Promise<Result> {
+    return new Promise((resolve, reject) => {
+      const marker = freeMarkers.pop() ?? addMarker();
+      this.running.set(marker, { call, reject, ms: 0, nameAfterMs: NAME_AFTER_MS, startedAt: performance.now() });
+      const release = (): void => void (this.running.delete(marker), freeMarkers.push(marker));
+      markers[marker](step).then(
+        (result) => (release(), resolve(result)),
+        (error: Error) => (release(), reject(error)),
+      );
+    });
+  }
+
+  close(): void {
+    watchdogs.delete(this.options.loaded.spider);
+    this.stopBeats();
+    if (watchdogs.size === 0) process.off('beforeExit', onBeforeExit);
+  }
+
+  /** With nothing left to wait for, Node would end the process without a word. */
+  failStranded(): void {
+    const stranded = [...this.running].filter(([, { call }]) => call.waits === 0);
+    if (stranded.length === 0) return this.options.onStranded?.();
+    for (const [marker, each] of stranded)
+      this.timeOut(marker, each, `${this.nameOf(each.call)} seems stuck: it awaits a promise that can never settle.`);
+    // So that Node asks again.
+    setImmediate(() => {});
+  }
+
+  private look({ interrupted, isSignalled }: Beat): void {
+    const now = performance.now();
+    const gapMs = Math.min(now - this.lastBeatAt, LONGEST_GAP_MS);
+    this.lastBeatAt = now;
+    if (isSignalled || this.options.stop?.signal.aborted === true) this.stoppingMs += gapMs;
+    if (interrupted !== undefined) return this.lookAtBlock(interrupted.stack ?? '', gapMs, isSignalled);
+    this.outsideCalls = newTiming(0);
+    this.promiseStack = '';
+    const { stop } = this.options;
+    for (const [marker, each] of this.running) {
+      if (each.call.waits > 0) continue;
+      if (this.charge(each, gapMs, '')) this.timeOut(marker, each, `${this.describe(each, '')}. ${RAISE_ADVICE}`);
+      else if (stop !== undefined && each.ms >= NAME_AFTER_MS && this.stoppingMs >= STOP_WITHIN_MS)
+        this.abandon(marker, each, stop.error);
+    }
+  }
+
+  private lookAtBlock(stack: string, gapMs: number, isSignalled: boolean): void {
+    const running = this.running.get(Number(MARKER_FRAME.exec(stack + this.promiseStack)?.[1]));
+    const frame = stack.split('\n    at ').find((each) => this.isSpiders(each));
+    // With a debugger's port open, it may be a breakpoint.
+    if ((running === undefined && frame === undefined) || process.getBuiltinModule('node:inspector').url()) return;
+    if (!MARKER_FRAME.test(stack) && this.running.size > 0) this.samplePromise();
+    const where = frame === undefined ? '' : `, at ${frame.replace('file://', '').replace(process.cwd() + sep, '')}`;
+    const timing = running ?? this.outsideCalls;
+    const isOver = this.charge(timing, gapMs, where);
+    if (!isOver && !(isSignalled && Math.min(this.stoppingMs, timing.ms) >= STOP_WITHIN_MS)) return;
+    if (isOver && running !== undefined) this.onCulprit(running.call);
+    this.options.onSpin({ description: this.describe(timing, where), call: running?.call, isSignalled: !isOver });
+  }
+
+  /** A loop of awaits is interrupted just as it resumes, when its stack doesn't show who awaits it. */
+  private samplePromise(): void {
+    const stop = promiseHooks.onInit(() => {
+      stop();
+      this.promiseStack = currentStack().stack ?? '';
+    }) as () => void;
+  }
+
+  private isSpiders(frame: string): boolean {
+    const { loaded, onStranded } = this.options;
+    if (frame.includes(OWN_FOLDER)) return false;
+    if (frame.startsWith(`${loaded.spider.constructor.name}.`)) return true;
+    if (loaded.file !== '' && frame.includes(loaded.file)) return true;
+    return onStranded !== undefined && /[/\\].*:\d+:\d+/.test(frame) && !/node:|node_modules/.test(frame);
+  }
+
+  /** Gives whether the limit is passed. */
+  private charge(timing: Timing, gapMs: number, where: string): boolean {
+    timing.ms += Math.min(gapMs, this.lastBeatAt - timing.startedAt);
+    if (timing.ms >= (this.options.timeoutMs ?? Infinity)) return true;
+    if (timing.ms >= timing.nameAfterMs) {
+      timing.nameAfterMs *= 4;
+      this.options.onNote(`${this.describe(timing, where)}.`);
+    }
+    return false;
+  }
+
+  private nameOf({ method, visit }: Call): string {
+    return `${this.options.loaded.spider.constructor.name}.${method} on ${maskSecrets(visit.url)}`;
+  }
+
+  private describe(timing: Timing | Running, where: string): string {
+    const stuck = `seems stuck: it has run for ${(timing.ms / 1000).toFixed(1)} s${where}`;
+    if ('call' in timing) return `${this.nameOf(timing.call)} ${stuck}`;
+    const [first] = this.running.values();
+    const others = this.running.size > 1 ? ` and ${this.running.size - 1} more` : '';
+    return `The spider's code ${stuck}${this.running.size === 0 ? '' : `, during ${this.nameOf(first.call)}${others}`}`;
+  }
+
+  private timeOut(marker: number, running: Running, message: string): void {
+    const { method, visit } = running.call;
+    const reason = `${this.options.loaded.spider.constructor.name}.${method} (callbackTimeoutMs)`;
+    const failure = { kind: 'callback', url: visit.url, reason, message } as const;
+    this.abandon(marker, running, new CallbackTimeoutError(message, failure));
+  }
+
+  private abandon(marker: number, { call, reject }: Running, error: Error): void {
+    this.running.delete(marker);
+    call.isAbandoned = true;
+    reject(error);
+  }
+}

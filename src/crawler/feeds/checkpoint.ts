@@ -1,0 +1,110 @@
+/** What a run has written to one file. It lives in the store, and outlives a kill. */
+import { createHash } from 'node:crypto';
+import {
+  closeSync,
+  constants,
+  existsSync,
+  fstatSync,
+  mkdirSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  writeFileSync,
+} from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import { parseOrNot } from '../../util/json.js';
+import { storeError } from '../storage/errors.js';
+import { syncFolder } from './files.js';
+import type { Frame } from './exporters/framed.js';
+
+export interface Delivery {
+  /** How many of the run's items the file has been given. They are always the first ones. */
+  readonly items: number;
+  /** How many items the file held in all after that. */
+  readonly records: number;
+  /** Of a file that was written whole. */
+  readonly digest?: string;
+}
+
+export interface Receipt {
+  readonly done: Delivery;
+  /** Saved before a write, so a kill leaves the file somewhere between `done` and this. */
+  readonly underWay?: Delivery;
+  /** Saved before a rename, so a kill leaves the file either as `done` says or as this does. */
+  readonly renaming?: Delivery;
+  /** The run was paused at a limit, so the file is a result, and no longer only the run's work in progress. */
+  readonly isPublished?: boolean;
+  /** Of a file that grows in place: the run's items from `firstItem` on stand in this frame. */
+  readonly growth?: { readonly frame: Frame; readonly firstItem: number };
+}
+
+const NOTHING_DELIVERED: Delivery = { items: 0, records: 0 };
+
+function shortDigest(text: string): string {
+  return createHash('sha256').update(text).digest('hex').slice(0, 16);
+}
+
+/** A kill can leave a receipt empty, before anything was written to its file. */
+function readReceipt(path: string): Receipt | undefined {
+  return parseOrNot(readFileSync(path, 'utf8')) as Receipt | undefined;
+}
+
+export class ReceiptFile {
+  /** Where a file that is written whole stays until it is complete. Each attempt of a run uses the same name. */
+  readonly draftPath: string;
+  private readonly path: string;
+
+  constructor(folder: string, outputPath: string) {
+    mkdirSync(folder, { recursive: true, mode: 0o700 });
+    // Relative names, so that a project can be moved between two attempts.
+    const realFolder = realpathSync.native(folder);
+    this.path = join(folder, `${shortDigest(relative(realFolder, outputPath))}.json`);
+    const mark = shortDigest(`${relative(dirname(outputPath), realFolder)}/${basename(outputPath)}`);
+    this.draftPath = join(dirname(outputPath), `.weir-${mark}.partial`);
+  }
+
+  read(): Receipt | undefined {
+    return existsSync(this.path) ? readReceipt(this.path) : undefined;
+  }
+
+  ofAllFiles(): Receipt[] {
+    const folder = dirname(this.path);
+    return readdirSync(folder).flatMap((name) => readReceipt(join(folder, name)) ?? []);
+  }
+
+  markPublished(): void {
+    const receipt = this.read();
+    if (receipt !== undefined) this.save({ ...receipt, isPublished: true });
+  }
+
+  /** Renames the draft to `outputPath`. A kill at any point leaves enough for `settleRename`. */
+  publishDraft(outputPath: string, delivery: Delivery): void {
+    this.save({ ...(this.read() ?? { done: NOTHING_DELIVERED }), renaming: delivery });
+    renameSync(this.draftPath, outputPath);
+    syncFolder(dirname(outputPath));
+    this.save({ done: delivery });
+  }
+
+  /** Clears up after a draft that may not have been published. One that is gone has been renamed. */
+  settleRename(): void {
+    const { renaming, ...before } = this.read() ?? { done: NOTHING_DELIVERED };
+    if (renaming !== undefined) this.save(existsSync(this.draftPath) ? before : { done: renaming });
+    if (existsSync(this.draftPath)) rmSync(this.draftPath);
+  }
+
+  /** One small write over the old bytes, which a kill can't split, and which needs no new space on a full disk. */
+  save(receipt: Receipt): void {
+    const descriptor = openSync(this.path, constants.O_WRONLY | constants.O_CREAT, 0o600);
+    try {
+      writeFileSync(descriptor, JSON.stringify(receipt).padEnd(Math.max(fstatSync(descriptor).size, 1024)));
+    } catch (error) {
+      // The disk that is full may not be the output's.
+      throw storeError(dirname(this.path), error);
+    } finally {
+      closeSync(descriptor);
+    }
+  }
+}

@@ -1,0 +1,144 @@
+/** Reads a CSV file as a person or a spreadsheet left it, so that new rows can follow its ways. */
+import type { OutputSettings } from '../settings.js';
+import { findHeader, guessHeader, isBlankRow } from './csv-header.js';
+import { filledWidth, isEmptyCell, type Row, rowsOf, unquoted } from './csv-rows.js';
+import { type Content, Unfit } from './exporter.js';
+import { BOM, decoded, sniffEncoding, Undecodable } from './text.js';
+
+export interface Table {
+  readonly encoding: string;
+  readonly hasBom: boolean;
+  readonly delimiter: string;
+  readonly lineBreak: string;
+  /** Empty if the file has no header yet. */
+  readonly columns: readonly string[];
+  /** The indexes of the columns whose numbers have a decimal comma. */
+  readonly decimalCommas: ReadonlySet<number>;
+  /** The header's index among the rows, and the index after the last row that isn't blank. */
+  readonly headerAt: number;
+  readonly endAt: number;
+  /** Until the fields are known, any rows of a title count too. */
+  readonly records: number;
+  rows(): AsyncIterable<readonly Row[]>;
+}
+
+const SAMPLE_LENGTH = 256 * 1024;
+/** Before three digits, the mark may as well separate thousands, so it shows nothing. */
+const DECIMAL = /^"?-?\d[\d.,]*([.,])(?:\d{1,2}|\d{4,})"?$/;
+
+async function* withoutBom(texts: AsyncIterable<string>): AsyncGenerator<string> {
+  let isStart = true;
+  for await (const text of texts) {
+    yield isStart && text.startsWith(BOM) ? text.slice(1) : text;
+    isStart &&= text === '';
+  }
+}
+
+async function sampleOf(texts: AsyncIterable<string>): Promise<string> {
+  let sample = '';
+  for await (const text of texts) {
+    sample += text;
+    if (sample.length >= SAMPLE_LENGTH) break;
+  }
+  return sample;
+}
+
+/** What the cells below the header show about each column, by its index. */
+class ColumnSurvey {
+  readonly filled: Set<number> = new Set();
+  private readonly withCommas: Set<number> = new Set();
+  private readonly withPoints: Set<number> = new Set();
+
+  get decimalCommas(): Set<number> {
+    return new Set([...this.withCommas].filter((index) => !this.withPoints.has(index)));
+  }
+
+  take({ cells }: Row): void {
+    for (const [index, cell] of cells.entries()) {
+      if (isEmptyCell(cell)) continue;
+      this.filled.add(index);
+      const mark = DECIMAL.exec(cell)?.[1];
+      if (mark !== undefined) (mark === ',' ? this.withCommas : this.withPoints).add(index);
+    }
+  }
+}
+
+/** One column without a name may hold data, as pandas' index does. A lone name with blanks after it is a title. */
+function checkHeader({ cells }: Row, filled: ReadonlySet<number>): void {
+  const names = cells.map(unquoted).filter((name) => name !== '');
+  const unnamed = [...filled].filter((index) => isEmptyCell(cells[index]));
+  if (unnamed.length > 1 || (names.length === 1 && unnamed[0] > 0 && cells[unnamed[0]] === ''))
+    throw new Unfit("its first row doesn't name every column. Remove any title above the header.");
+  const seen = new Set<string>();
+  const repeated = names.find((name) => seen.size === seen.add(name).size);
+  if (repeated !== undefined) throw new Unfit(`its header names the column ${JSON.stringify(repeated)} twice.`);
+}
+
+async function readIn(
+  old: Content,
+  encoding: string,
+  hasBom: boolean,
+  settings: OutputSettings,
+  fields: readonly string[],
+): Promise<Table> {
+  const texts = (): AsyncIterable<string> => withoutBom(decoded(old, encoding));
+  const sample = await sampleOf(texts());
+  if (/^\s*(?:\[\s*)?\{\s*"|^\s*<\?xml /.test(sample)) throw new Unfit('it holds JSON or XML, not CSV.');
+  const guess = guessHeader(sample, settings.csvDelimiter);
+  const { delimiter, index: headerAt } = fields.length === 0 ? guess : findHeader(sample, guess, fields);
+  const isSettled = fields.length > 0 || !guess.mayBeTitle;
+  const rows = (): AsyncIterable<Row[]> => rowsOf(texts(), delimiter);
+  const survey = new ColumnSurvey();
+  let header: Row | undefined;
+  let [count, endAt, records] = [0, 0, 0];
+  for await (const batch of rows()) {
+    for (const row of batch) {
+      count++;
+      if (isBlankRow(row) || count <= headerAt) continue;
+      if (header === undefined) {
+        header = row;
+      } else if (isSettled && filledWidth(row) > header.cells.length) {
+        throw new Unfit(`its row ${count} has more cells than its header. Remove any title above the header.`);
+      } else {
+        records++;
+        survey.take(row);
+      }
+      endAt = count;
+    }
+  }
+  const columns = header?.cells.map(unquoted) ?? [];
+  if (header !== undefined && isSettled) checkHeader(header, survey.filled);
+  const { decimalCommas } = survey;
+  return {
+    encoding,
+    hasBom,
+    delimiter,
+    lineBreak: header?.lineBreak || '\n',
+    columns,
+    decimalCommas,
+    headerAt,
+    endAt,
+    records,
+    rows,
+  };
+}
+
+/** `fields` are those of the items to append, once they are known. They show which row is the header. */
+export async function readTable(
+  old: Content,
+  settings: OutputSettings,
+  fields: readonly string[] = [],
+): Promise<Table> {
+  const { encoding, hasBom } = await sniffEncoding(old);
+  try {
+    return await readIn(old, encoding, hasBom, settings, fields);
+  } catch (error) {
+    if (!(error instanceof Undecodable) || encoding !== 'utf-8' || hasBom) throw error;
+    if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, false, settings, fields);
+    // A wrong guess would garble the old rows or the new ones, and a few names are too little to guess from.
+    throw new Unfit(
+      'it is in a legacy encoding, not UTF-8. Save it as "CSV UTF-8", or name its encoding, as in ' +
+        '-s csvLegacyEncoding=windows-1252, and weir will convert it.',
+    );
+  }
+}

@@ -1,0 +1,101 @@
+import type { OutputSettings } from '../settings.js';
+import { CellWriter } from './csv-cells.js';
+import { matchColumns } from './csv-columns.js';
+import { readTable, type Table } from './csv-table.js';
+import { checkColumnCount, fieldsOf, SOLE_FIELD } from './fields.js';
+import type { Batches, Content, Document, Format } from './exporter.js';
+import type { Remarks } from './warnings.js';
+import { BOM } from './text.js';
+
+async function fieldNamesOf(batches: Batches): Promise<string[]> {
+  const names = new Set<string>();
+  let hasItems = false;
+  for await (const batch of batches()) {
+    hasItems = true;
+    for (const item of batch) for (const name of Object.keys(fieldsOf(item))) names.add(name);
+    checkColumnCount(names.size, 'CSV');
+  }
+  return hasItems && names.size === 0 ? [SOLE_FIELD] : [...names];
+}
+
+/** The old rows as they were, with a cell more for each added heading. */
+async function* oldRows(table: Table, added: readonly string[]): AsyncGenerator<string> {
+  const { delimiter, headerAt, endAt } = table;
+  const width = table.columns.length + added.length;
+  let index = 0;
+  for await (const rows of table.rows()) {
+    let text = '';
+    for (const row of rows.slice(0, Math.max(endAt - index, 0))) {
+      text += row.text;
+      if (index === headerAt) text += added.map((heading) => delimiter + heading).join('');
+      else if (index > headerAt && added.length > 0 && row.text !== '')
+        text += delimiter.repeat(Math.max(width - row.cells.length, 0));
+      text += row.lineBreak || table.lineBreak;
+      index++;
+    }
+    yield text;
+  }
+}
+
+function encoded(text: string, encoding: string): string | Buffer {
+  if (encoding === 'utf-16le') return Buffer.from(text, 'utf16le');
+  return encoding === 'utf-16be' ? Buffer.from(text, 'utf16le').swap16() : text;
+}
+
+/** Reads the items twice: once for the header, which needs every field, and once for the rows. */
+export class Csv implements Format {
+  constructor(private readonly settings: OutputSettings) {}
+
+  async open(old: Content): Promise<Document> {
+    const { records } = await readTable(old, this.settings);
+    return { records, write: (batches, remarks, all) => this.write(old, batches, remarks, all) };
+  }
+
+  private async *write(
+    old: Content,
+    batches: Batches,
+    remarks: Remarks,
+    all?: Batches,
+  ): AsyncGenerator<string | Buffer> {
+    const fields = await fieldNamesOf(batches);
+    // The items since a pause may share no field with the header that the earlier ones were given.
+    const table = await readTable(old, this.settings, all === undefined ? fields : await fieldNamesOf(all));
+    const isLegacy = !table.encoding.startsWith('utf-');
+    if (isLegacy) remarks.onFile(`it was converted from ${table.encoding} to UTF-8, with a byte order mark`);
+    if (table.hasBom || isLegacy || this.settings.csvBom) yield encoded(BOM, table.encoding);
+    for await (const text of this.texts(table, fields, batches, remarks)) yield encoded(text, table.encoding);
+  }
+
+  private async *texts(table: Table, fields: string[], batches: Batches, remarks: Remarks): AsyncGenerator<string> {
+    const { columns, lineBreak } = table;
+    const writer = new CellWriter(table.delimiter, this.settings.csvEscapeFormulas, remarks);
+    const places = matchColumns(columns, fields, this.settings.csvEscapeFormulas);
+    const added = fields.filter((field) => !places.has(field));
+    for (const [index, field] of added.entries()) places.set(field, columns.length + index);
+    const headings = added.map((field) => writer.cell(field, field));
+    if (columns.length > 0) {
+      for (const field of added) remarks.onField('newColumn', field);
+      yield* oldRows(table, headings);
+    } else if (headings.length > 0) {
+      yield writer.row(headings) + lineBreak;
+    }
+    const cells: string[] = Array.from({ length: columns.length + added.length }, () => '');
+    for await (const batch of batches()) {
+      let text = '';
+      for (const item of batch) {
+        const values = fieldsOf(item);
+        cells.fill('');
+        for (const field of Object.keys(values)) {
+          const index = places.get(field) as number;
+          cells[index] = writer.cell(values[field], field, table.decimalCommas.has(index));
+        }
+        text += writer.row(cells) + lineBreak;
+        // Rows of many empty cells are far longer than their items.
+        if (text.length < 1024 * 1024) continue;
+        yield text;
+        text = '';
+      }
+      yield text;
+    }
+  }
+}

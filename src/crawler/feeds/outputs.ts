@@ -1,0 +1,131 @@
+/** Writes a run's items to all its outputs. */
+import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { WeirError } from '../../util/errors.js';
+import { cannotWrite, reasonOf } from './faults.js';
+import { type Ending, Feed } from './feed.js';
+import { contentOf, sizeOf } from './files.js';
+import { FramedFormat } from './exporters/framed.js';
+import { Remarks } from './exporters/warnings.js';
+import { GrowingFile } from './growing-file.js';
+import { Cursor, type ItemLog } from './item-log.js';
+import { followInPipe } from './pipe.js';
+import type { OutputPlan, Target } from './plan.js';
+import { ReceiptFile } from './checkpoint.js';
+import { type KeptFile, replaceFile } from './replace.js';
+import { resume } from './resume.js';
+import { WholeFile } from './whole-file.js';
+
+export type { Ending } from './feed.js';
+export { type OutputPlan, planOutputs } from './plan.js';
+export { type KeptFile, keptFileLine } from './replace.js';
+
+export interface OutputContext {
+  readonly log: ItemLog;
+  /** Its number is in the name of a file that goes beside one of `-O`. */
+  readonly run: number;
+  /** For the receipts. It belongs to this run, and can go once the run is finished. */
+  readonly folder: string;
+  readonly onNote: (line: string) => void;
+  /** An output has failed, so the run should stop. `close` throws the error again. */
+  readonly onError: (error: Error) => void;
+  /** Every output is a pipe whose reader has left. */
+  readonly onUnwanted: () => void;
+}
+
+export interface Outputs {
+  /** Says that the log has grown. */
+  wake(): void;
+  /** Completes each output, even if another fails. The log must still be readable, and no longer grow. */
+  close(ending: Ending): Promise<KeptFile[]>;
+}
+
+/** Writes one output until the feed ends. Gives false if its reader left. */
+type Follower = (feed: Feed, remarks: Remarks) => Promise<boolean | KeptFile | void>;
+
+/** Shows now, and not after the crawl, whether the folder takes a new file. */
+function tryFolder(draftPath: string): void {
+  try {
+    writeFileSync(draftPath, '', { flag: 'wx' });
+  } catch (error) {
+    throw new Error(`no file can be made in its folder: ${reasonOf(error)}`, { cause: error });
+  }
+  rmSync(draftPath);
+}
+
+async function prepareFile(target: Target, context: OutputContext): Promise<Follower> {
+  const { log, folder, onNote } = context;
+  const { path, format } = target;
+  mkdirSync(dirname(path), { recursive: true });
+  // A rename could replace a read-only file, but its owner made it so for a reason.
+  if (existsSync(path)) accessSync(path, constants.W_OK);
+  const receipts = new ReceiptFile(folder, path);
+  receipts.settleRename();
+  const resumption = await resume(target, receipts, log, onNote);
+  const keepsContent = resumption.mode === 'append' || sizeOf(path) === 0;
+  const grows = keepsContent && format instanceof FramedFormat && !target.isGzipped;
+  if (!grows || !existsSync(path)) tryFolder(receipts.draftPath);
+  let follow: Follower;
+  if (grows) {
+    const inspection = await format.inspect(contentOf(target));
+    follow = (feed, remarks) =>
+      new GrowingFile(path, format, receipts, inspection, resumption.delivered).follow(feed, remarks);
+  } else if (target.mode === 'replace') follow = (feed, remarks) => replaceFile(target, context, feed, remarks);
+  else {
+    if (keepsContent) await format.open(contentOf(target));
+    follow = (feed, remarks) => new WholeFile(target, receipts, resumption).follow(feed, remarks);
+  }
+  return async (feed, remarks) => {
+    const kept = await follow(feed, remarks);
+    if (feed.ending === 'limited') receipts.markPublished();
+    return kept;
+  };
+}
+
+function preparePipe(target: Target, { log, onNote }: OutputContext): Follower {
+  if (target.kind === 'pipe') accessSync(target.path, constants.W_OK);
+  if (new Cursor(log, 0).next().length > 0)
+    onNote(`The items from before the run stopped are written to ${target.label} too.`);
+  return (feed, remarks) => followInPipe(target, feed, remarks, onNote);
+}
+
+/** Checks every output before it starts any, so that a refusal leaves the others as they were. */
+export async function openOutputs(plan: OutputPlan, context: OutputContext): Promise<Outputs> {
+  const followers: Follower[] = [];
+  for (const target of plan) {
+    try {
+      followers.push(target.kind === 'file' ? await prepareFile(target, context) : preparePipe(target, context));
+    } catch (error) {
+      throw cannotWrite(target.label, error);
+    }
+  }
+  const feed = new Feed(context.log);
+  const faults: WeirError[] = [];
+  const kept: KeptFile[] = [];
+  let wanted = plan.length;
+  const running = plan.map(async ({ label }, index) => {
+    const remarks = new Remarks();
+    try {
+      const outcome = await followers[index](feed, remarks);
+      if (typeof outcome === 'object') kept[index] = outcome;
+      const isWanted = outcome !== false;
+      if (!isWanted && --wanted === 0 && feed.ending === undefined) context.onUnwanted();
+      if (isWanted && feed.ending !== 'abandoned')
+        for (const line of remarks.lines()) context.onNote(`In ${label}, ${line}.`);
+    } catch (error) {
+      const fault = cannotWrite(label, error);
+      faults.push(fault);
+      if (feed.ending === undefined) context.onError(fault);
+    }
+  });
+  return {
+    wake: () => feed.wake(),
+    async close(ending) {
+      feed.end(ending);
+      await Promise.all(running);
+      if (faults.length > 1) throw new WeirError(faults.map(({ message }) => message).join('\n'));
+      if (faults.length === 1) throw faults[0];
+      return kept.flat();
+    },
+  };
+}

@@ -1,0 +1,62 @@
+/** `-O`: only a good run, or one paused at the user's limit, takes the place of what a file holds. */
+import { existsSync, rmSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
+import type { Feed } from './feed.js';
+import { digestOf, sizeOf } from './files.js';
+import type { Remarks } from './exporters/warnings.js';
+import { Cursor } from './item-log.js';
+import type { OutputContext } from './outputs.js';
+import type { Target } from './plan.js';
+import { ReceiptFile } from './checkpoint.js';
+import { isWorkInProgress, type Resumption } from './resume.js';
+import { WholeFile } from './whole-file.js';
+
+/** A file that `-O` left as it was. */
+export interface KeptFile {
+  readonly file: string;
+  /** Where the run's items went. It is `null` if there are none. */
+  readonly itemsAt: string | null;
+}
+
+const WHOLE: Resumption = { mode: 'replace', delivered: 0 };
+
+/** `items.csv.gz` becomes `items.run-7.csv.gz`. */
+function besidePath(path: string, run: number): string {
+  return join(dirname(path), basename(path).replace(/(?<!^)(?:\.\w+?)?(?:\.gz)?$/i, `.run-${run}$&`));
+}
+
+export function shortPath(path: string): string {
+  const nearby = relative(process.cwd(), path);
+  return nearby.length < path.length ? nearby : path;
+}
+
+export function keptFileLine({ file, itemsAt }: KeptFile): string {
+  return itemsAt === null
+    ? `${file} is left as it was, since this run got no items.`
+    : `${file} is left as it was. This run's items are in ${itemsAt}`;
+}
+
+/** Writes a file when the run stops: in its place if it may, and otherwise beside it. */
+export async function replaceFile(
+  target: Target,
+  { log, run, folder }: OutputContext,
+  feed: Feed,
+  remarks: Remarks,
+): Promise<KeptFile | undefined> {
+  const ending = await feed.ended();
+  if (ending === 'abandoned') return undefined;
+  const beside = { ...target, path: besidePath(target.path, run) };
+  const [receipts, besideReceipts] = [target, beside].map(({ path }) => new ReceiptFile(folder, path));
+  besideReceipts.settleRename();
+  const hasItems = new Cursor(log, 0).next().length > 0;
+  const isResult = ending === 'succeeded' || (ending === 'limited' && hasItems);
+  if (!isResult && sizeOf(target.path) > 0 && !(await isWorkInProgress(target, receipts, log))) {
+    if (hasItems) await new WholeFile(beside, besideReceipts, WHOLE, target.path).follow(feed, remarks);
+    return { file: target.label, itemsAt: hasItems ? shortPath(beside.path) : null };
+  }
+  await new WholeFile(target, receipts, WHOLE).follow(feed, remarks);
+  // What the run put beside the file is now in it, unless someone has edited that since.
+  const own = existsSync(beside.path) ? [besideReceipts, receipts].map((each) => each.read()?.done.digest) : [];
+  if (own.length > 0 && own.includes(await digestOf(beside.path))) rmSync(beside.path);
+  return undefined;
+}

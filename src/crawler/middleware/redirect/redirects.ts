@@ -1,0 +1,113 @@
+import { isRedirect, resolveLocation } from '../../downloader/location.js';
+import { readRenewals } from '../../downloader/own-cookies.js';
+import { returnsOf } from '../../model/fingerprint.js';
+import type { Chain, RedirectKind } from '../../model/redirect-chain.js';
+import { buildReferer } from '../../../document/request/referrer.js';
+import { isHttpUrl } from '../../../document/request/request.js';
+import type { Claim } from '../../model/interfaces.js';
+import { isHarmlessHeader } from '../../../util/secret-names.js';
+import { isSuccess } from '../../../document/request/statuses.js';
+import { originOf } from '../../../util/urls.js';
+import { FetchError, headerOf, isIdempotent, type Snapshot, type Visit } from '../../model/queued-request.js';
+
+const MAX_REDIRECTS = 20;
+/** A site may send a client back to a URL once for each cookie that it sets. More than this is a loop. */
+const MAX_RETURNS = 3;
+const BODY_HEADER = /^(?:content-.*|origin)$/;
+const PERSONAL = /\b(?:cookie|referer|no-store|no-cache|private)\b|\*/i;
+/** A meta refresh changes a method as this status does. */
+const REFRESH_STATUS = 303;
+
+type Asked = Pick<Claim, 'visit' | 'exchange'>;
+
+/** Where a response redirects to, if it does. */
+export function locationOf(snapshot: Snapshot): URL | undefined {
+  const location = isRedirect(snapshot) ? headerOf(snapshot, 'location') : undefined;
+  if (location === undefined) return undefined;
+  const target = resolveLocation(location, snapshot.url);
+  if (target === null) throw new FetchError('download', 'it redirects to something that is not a URL', 'bad redirect');
+  if (isHttpUrl(target)) return target;
+  throw new FetchError(
+    'blocked',
+    `it redirects to a ${target.protocol} URL, and only http and https are followed`,
+    'scheme',
+  );
+}
+
+function isRead({ method }: Visit): boolean {
+  return method === 'GET' || method === 'HEAD';
+}
+
+function kindOf({ status, headers, rendering }: Snapshot): RedirectKind {
+  if (headers.some(([name]) => name === 'set-cookie') || rendering?.cookies.length) return 'setsCookie';
+  const isPersonal = headers.some(
+    ([name, value]) => (name === 'vary' || name === 'cache-control') && PERSONAL.test(value),
+  );
+  return (status === 301 || status === 308) && !isPersonal ? 'fixed' : 'temporary';
+}
+
+/** Whether it is a redirect that holds for whoever asks. */
+export function isFixedRedirect(response: Snapshot): boolean {
+  return kindOf(response) === 'fixed';
+}
+
+function chainAfter({ visit, exchange }: Asked, answer: Snapshot, askedAt: number): Chain {
+  // A restart carries a second visit, whose body would be stored with it.
+  const mayRestart = isRead(visit) && isIdempotent(visit) && visit.body === null;
+  const chain = visit.chain ?? {
+    id: exchange,
+    askedAt: Math.min(askedAt, answer.fetchedAt),
+    headers: mayRestart ? visit.headers : undefined,
+    unfixed: 0,
+  };
+  const last = kindOf(answer);
+  return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last };
+}
+
+function renewalsAfter({ url, headers, renewals }: Visit, answer: Snapshot): Visit['renewals'] {
+  const renewed = 'cookie' in headers ? readRenewals(headers.cookie, url, answer) : [];
+  return renewed.length === 0 ? renewals : [...(renewals ?? []), ...renewed];
+}
+
+/**
+ * A meta refresh or a script makes its page the referrer, and a gate may send the request back there. After any other
+ * redirect, a Referer that the request has of its own is cut down as a browser would.
+ */
+function refererAfter({ url: from, headers }: Visit, to: string, isRefresh: boolean): [name: string, value: string][] {
+  const url = isRefresh ? from : originOf(from) === originOf(to) ? undefined : URL.parse(headers.referer ?? '')?.href;
+  const referer = url?.startsWith('http') === true ? buildReferer({ url }, [to]) : undefined;
+  return referer === undefined ? [] : [['referer', referer]];
+}
+
+/** The visit that a redirect or a meta refresh leads to. It passes its host's gate like any other. */
+export function redirected(asked: Asked, url: string, answer: Snapshot, askedAt: number = answer.fetchedAt): Visit {
+  const { visit, exchange } = asked;
+  const isRefresh = isSuccess(answer.status) || answer.rendering !== undefined;
+  const status = isRefresh ? REFRESH_STATUS : answer.status;
+  const redirectedFrom = [...(visit.redirectedFrom ?? []), visit.url];
+  if (redirectedFrom.length > MAX_REDIRECTS)
+    throw new FetchError(
+      'download',
+      `more than ${MAX_REDIRECTS} redirects from ${redirectedFrom[0]}`,
+      'too many redirects',
+    );
+  if (returnsOf({ url, redirectedFrom }) > MAX_RETURNS)
+    throw new FetchError('download', `a redirect loop from ${redirectedFrom[0]}`, 'redirect loop');
+
+  const becomesGet = status === 303 ? !isRead(visit) : status < 303 && visit.method === 'POST';
+  const changesOrigin = originOf(url) !== originOf(visit.url);
+  const headers = Object.entries(visit.headers).filter(
+    ([name]) => !(becomesGet && BODY_HEADER.test(name)) && (!changesOrigin || isHarmlessHeader(name)),
+  );
+  return {
+    ...visit,
+    // What a login redirects to is not the page that the run may have seen at that URL before.
+    ...(becomesGet ? { method: 'GET', body: null, idempotent: undefined, occasion: exchange } : {}),
+    url,
+    headers: Object.fromEntries([...headers, ...refererAfter(visit, url, isRefresh)]),
+    redirectedFrom,
+    chain: chainAfter(asked, answer, askedAt),
+    renewals: renewalsAfter(visit, answer),
+    hop: {},
+  };
+}

@@ -1,0 +1,169 @@
+import { DownloadError } from '../../downloader/faults.js';
+import { RecentMap } from '../../../util/recent-map.js';
+import type { Clock, Ledger, Notes } from '../../model/interfaces.js';
+import { isSuccess } from '../../../document/request/statuses.js';
+import { hostOf, originOf, splitUserInfo } from '../../../util/urls.js';
+import { FetchError, type Snapshot } from '../../model/queued-request.js';
+import type { Settings } from '../../spider/settings.js';
+import { locationOf } from '../redirect/redirects.js';
+import { afterTries, backoffMs } from '../retry.js';
+import { parseRobots, ROBOTS_MAX_BYTES } from './robots.js';
+import type { Scheduler } from '../../scheduler/scheduler.js';
+import { Postponed } from '../../scheduler/slot-lease.js';
+import type { Wire } from '../wire.js';
+
+/** RFC 9309, 2.4. */
+const LIFETIME_MS = 24 * 60 * 60 * 1000;
+/** How long a host stays given up, or an expired copy stays in use, before robots.txt is asked for again. */
+const UNREACHABLE_LIFETIME_MS = 10 * 60 * 1000;
+/** RFC 9309, 2.3.1.2, asks for at least five. */
+const MAX_REDIRECTS = 10;
+/** The others are read again from the ledger. */
+const ORIGINS_IN_MEMORY = 1024;
+const NOTABLE_DELAY_MS = 5000;
+
+/** A robots.txt in Base64, or why there is none to be had. */
+type Verdict =
+  { readonly file: string } | { readonly kind: FetchError['kind']; readonly reason: string; readonly message: string };
+type SavedRules = Verdict & { readonly expiresAt: number };
+
+interface Rules {
+  readonly saved: SavedRules;
+  readonly robots: ReturnType<typeof parseRobots> | undefined;
+}
+
+export interface RobotsParts {
+  readonly wire: Wire;
+  readonly scheduler: Scheduler;
+  readonly ledger: Ledger;
+  readonly settings: Settings;
+  readonly clock: Clock;
+  readonly onNote: (line: string) => void;
+  /** For an error that is not the host's, which must stop the run. */
+  readonly onError: (error: unknown) => void;
+}
+
+/** Fetches, keeps and applies each origin's robots.txt, by RFC 9309. */
+export class RobotsPolicy {
+  private readonly saved: Notes<SavedRules>;
+  private readonly parsed: RecentMap<Rules> = new RecentMap(ORIGINS_IN_MEMORY);
+  private readonly loading: Map<string, Promise<void>> = new Map();
+  private readonly startedAt: number;
+
+  constructor(private readonly parts: RobotsParts) {
+    this.saved = parts.ledger.notes('robots');
+    this.startedAt = parts.clock.now();
+  }
+
+  /** Throws a `FetchError` if the URL may not be fetched, and `Postponed` while that is being found out. */
+  check(url: string): void {
+    const origin = originOf(url);
+    const rules = this.rulesOf(origin);
+    if (rules === undefined || this.hasExpired(rules.saved)) {
+      if (!this.loading.has(origin)) this.loading.set(origin, this.load(origin, url, rules?.saved));
+      throw new Postponed();
+    }
+    const { saved, robots } = rules;
+    if ('kind' in saved) throw new FetchError(saved.kind, saved.message, saved.reason);
+    if (robots?.allows(url, this.parts.settings.userAgent) === false)
+      throw new FetchError('robots', 'robots.txt disallows it', 'disallowed');
+  }
+
+  async settled(): Promise<void> {
+    await Promise.all(this.loading.values());
+  }
+
+  /** A resume gives another chance to a host that was given up. */
+  private hasExpired(saved: SavedRules): boolean {
+    const { expiresAt } = saved;
+    return (
+      expiresAt <= this.parts.clock.now() || ('kind' in saved && expiresAt - UNREACHABLE_LIFETIME_MS < this.startedAt)
+    );
+  }
+
+  private rulesOf(origin: string): Rules | undefined {
+    const known = this.parsed.get(origin);
+    if (known !== undefined) return known;
+    const saved = this.saved.get(origin);
+    return saved && this.remember(origin, saved);
+  }
+
+  private remember(origin: string, saved: SavedRules): Rules {
+    const robots = 'file' in saved && saved.file !== '' ? parseRobots(Buffer.from(saved.file, 'base64')) : undefined;
+    const rules = { saved, robots };
+    this.parsed.set(origin, rules);
+    return rules;
+  }
+
+  private async load(origin: string, pageUrl: string, old: SavedRules | undefined): Promise<void> {
+    const { scheduler, settings, clock, onNote, onError } = this.parts;
+    const lane = hostOf(pageUrl);
+    const release = scheduler.hold(lane);
+    try {
+      const verdict = await this.fetchWithRetries(new URL('/robots.txt', pageUrl).href);
+      const kept = 'kind' in verdict && old !== undefined && 'file' in old ? old : verdict;
+      const saved = { ...kept, expiresAt: clock.now() + ('file' in verdict ? LIFETIME_MS : UNREACHABLE_LIFETIME_MS) };
+      this.saved.set(origin, saved);
+      const delayMs = this.remember(origin, saved).robots?.crawlDelayMs(settings.userAgent) ?? 0;
+      // A host's http and https sides share a gate, and one that names no delay must not undo the other's.
+      if (delayMs > 0 || old !== undefined) scheduler.setCrawlDelay(lane, delayMs);
+      if (delayMs >= Math.max(NOTABLE_DELAY_MS, settings.delayMs + 1))
+        onNote(`${lane} asks for ${delayMs / 1000} s between requests, in its robots.txt.`);
+    } catch (error) {
+      if (!(error instanceof Postponed)) onError(error);
+    } finally {
+      this.loading.delete(origin);
+      release();
+    }
+  }
+
+  private async fetchWithRetries(url: string): Promise<Verdict> {
+    const { scheduler, settings } = this.parts;
+    for (let tries = 1; ; tries++) {
+      const isLast = tries > settings.retries;
+      let problem: string;
+      try {
+        const { status, body } = (await this.fetchThroughRedirects(url)) ?? { status: 404, body: Buffer.alloc(0) };
+        if (isSuccess(status)) return { file: Buffer.from(body).toString('base64') };
+        // Any 4xx allows everything, but one that says "later" is given its chances first.
+        if (status < 500 && (isLast || (status !== 429 && status !== 408))) return { file: '' };
+        problem = `HTTP ${status}`;
+      } catch (error) {
+        if (!(error instanceof DownloadError)) throw error;
+        const { code, message } = error.fault;
+        if (code === 'blocked') return { kind: 'blocked', reason: 'private address', message };
+        if (!error.retryable) return unreachable(url, message, code);
+        if (isLast) return unreachable(url, afterTries(message, tries), code);
+        problem = message;
+      }
+      if (isLast) return unreachable(url, afterTries(problem, tries), problem);
+      await scheduler.sleep(backoffMs(settings.retryDelayMs, tries));
+    }
+  }
+
+  /** Gives nothing if the redirects lead nowhere that may be asked, which counts as having no robots.txt. */
+  private async fetchThroughRedirects(first: string): Promise<Snapshot | undefined> {
+    for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
+      try {
+        const request = { url, method: 'GET', headers: {}, body: null };
+        const snapshot = await this.parts.wire.exchange(request, undefined, ROBOTS_MAX_BYTES + 1);
+        const location = locationOf(snapshot);
+        if (location === undefined) return snapshot;
+        url = location.href;
+      } catch (error) {
+        const isDeadEnd =
+          error instanceof DownloadError
+            ? redirects > 0 && error.fault.code === 'blocked'
+            : error instanceof FetchError;
+        if (isDeadEnd) return undefined;
+        throw error;
+      }
+    }
+    return undefined;
+  }
+}
+
+function unreachable(url: string, problem: string, cause: string): Verdict {
+  const message = `its host was given up, because ${splitUserInfo(url)[1]} could not be had: ${problem}`;
+  return { kind: 'download', reason: `robots.txt unreachable: ${cause}`, message };
+}

@@ -1,0 +1,151 @@
+import { createHmac, hash } from 'node:crypto';
+import { compileNames, type DedupeRules, withoutParams } from './dedupe-rules.js';
+import { maskSecrets, maskWithTag } from '../../util/masking.js';
+import { RecentMap } from '../../util/recent-map.js';
+import { isCredentialHeader, isHarmlessHeader } from '../../util/secret-names.js';
+import { canonicalUrl, originOf, splitUserInfo } from '../../util/urls.js';
+import type { Login, Visit } from './queued-request.js';
+
+/** 132 bits. */
+const DIGEST_LENGTH = 22;
+const RECENT_SECRETS = 64;
+const NONE: readonly string[] = [];
+
+export function digestOf(text: string): string {
+  return hash('sha256', text, 'base64url').slice(0, DIGEST_LENGTH);
+}
+
+/** How many times a visit's redirects have already passed through its URL. */
+export function returnsOf(
+  { url, redirectedFrom }: Pick<Visit, 'url' | 'redirectedFrom'>,
+  normalize: (url: string) => string = canonicalUrl,
+): number {
+  if (redirectedFrom === undefined) return 0;
+  const canonical = normalize(url);
+  return redirectedFrom.filter((earlier) => normalize(earlier) === canonical).length;
+}
+
+/** Scripts read the fragment, and a page that was taken for one selector may lack what another waits for. */
+function renderingOf({ url, render }: Pick<Visit, 'url' | 'render'>): string {
+  return render === undefined ? '' : ` rendered ${new URL(url).hash} ${render.waitFor ?? ''}`;
+}
+
+/** The visit's login, unless a redirect has led to another origin. */
+export function loginAt({ url, login }: Pick<Visit, 'url' | 'login'>): Login | undefined {
+  return login !== undefined && login.origin === originOf(url) ? login : undefined;
+}
+
+type Named = Pick<
+  Visit,
+  'method' | 'url' | 'body' | 'occasion' | 'redirectedFrom' | 'render' | 'hop' | 'login' | 'variant' | 'data'
+> &
+  Partial<Pick<Visit, 'headers'>>;
+
+/** What a run that is under way knows of its requests. */
+export interface RunContext {
+  /** Numbers the credentials with which one request is made, from 0. */
+  readonly slotOf?: (request: string, credential: string, data: string | undefined) => number;
+  /** For a reparse of an import, whose requests' headers are not known: whether it has an exchange. */
+  readonly isImported?: (exchange: string) => boolean;
+}
+
+/** Names a run's requests. With no rules it does so as format 1 did, in which every parameter counts, and no header. */
+export class Fingerprints {
+  private readonly ignoresParam: ((field: string) => boolean) | undefined;
+  readonly ignoresHeader: (name: string) => boolean;
+  /** Most requests of a run have the same few headers. */
+  private readonly recentSecrets: RecentMap<string> = new RecentMap(RECENT_SECRETS);
+
+  constructor(
+    private readonly secret: Uint8Array,
+    readonly rules?: DedupeRules,
+    private readonly context?: RunContext,
+  ) {
+    this.ignoresParam = rules && compileNames(rules.ignoreParams);
+    this.ignoresHeader = rules === undefined ? (): boolean => true : compileNames(rules.ignoreHeaders);
+  }
+
+  withRules(rules: DedupeRules | undefined, context?: RunContext): Fingerprints {
+    return new Fingerprints(this.secret, rules, { ...this.context, ...context });
+  }
+
+  /** One spelling for the URLs that this run takes for one. */
+  readonly normalize = (url: string): string =>
+    this.ignoresParam === undefined ? canonicalUrl(url) : withoutParams(canonicalUrl(url), this.ignoresParam);
+
+  /** Names an HTTP exchange. A redirect back to a URL that it came through is another exchange. */
+  ofExchange(visit: Named, variant: string | undefined = this.variantOf(visit)): string {
+    const exchange = this.ofSpelling(visit, variant);
+    const has = this.context?.isImported;
+    if (has === undefined || maskSecrets(visit.url) === visit.url || has(exchange)) return exchange;
+    // An archive that weir has written has the page under its masked URL.
+    const masked = [maskWithTag(visit.url), maskSecrets(visit.url)];
+    return masked.map((url) => this.ofSpelling({ ...visit, url }, variant)).find(has) ?? exchange;
+  }
+
+  private ofSpelling(visit: Named, variant: string | undefined): string {
+    const own = visit.hop?.own === undefined ? '' : ` ${visit.hop.own}`;
+    const returns = returnsOf(visit, this.normalize);
+    return digestOf(`${this.requestOf(visit)} ${returns}${renderingOf(visit)}${own}${variant ? `\n${variant}` : ''}`);
+  }
+
+  /**
+   * Tells apart the requests that differ only in who asks, or for what form of the page. A credential stands as its slot,
+   * so that a renewed one gives the same name. Whatever else makes one client another belongs here.
+   */
+  variantOf(visit: Named): string | undefined {
+    const { headers = {}, variant: given } = visit;
+    const names = this.countedNames(headers);
+    if (given !== undefined || names.length === 0) return given;
+    const lines = names.map((name) => {
+      const value = headers[name];
+      if (isCredentialHeader(name, value)) return name;
+      return `${name}: ${isHarmlessHeader(name) ? value : this.ofRepeatedSecret(value)}`;
+    });
+    const text = lines.join('\n');
+    const credential = this.credentialOf(visit);
+    const slot =
+      credential && this.context?.slotOf?.(digestOf(`${this.requestOf(visit)}\n${text}`), credential, visit.data);
+    const variant = digestOf(`${text}\n${slot ?? 0}`);
+    const has = this.context?.isImported;
+    return has?.(this.ofExchange(visit, '')) === true && !has(this.ofExchange(visit, variant)) ? undefined : variant;
+  }
+
+  /** Stands for the values of a request's credential headers, if it has any. */
+  credentialOf({ headers = {} }: Named): string | undefined {
+    const names = this.countedNames(headers).filter((name) => isCredentialHeader(name, headers[name]));
+    return names.length === 0 ? undefined : this.ofRepeatedSecret(JSON.stringify(names.map((name) => headers[name])));
+  }
+
+  /** The names of the headers that make a request another, in order. */
+  countedNames(headers: Visit['headers']): readonly string[] {
+    let names: string[] | undefined;
+    for (const name in headers) if (!this.ignoresHeader(name)) (names ??= []).push(name);
+    return names?.sort() ?? NONE;
+  }
+
+  /** The visit with a `login` in place of the user name and password in its URL. */
+  withLogin(visit: Visit): Visit {
+    const [userInfo, url] = splitUserInfo(visit.url);
+    if (userInfo === undefined) return visit;
+    return { ...visit, url, login: { origin: originOf(url), id: this.ofSecret(userInfo).slice(0, DIGEST_LENGTH) } };
+  }
+
+  /** Keyed, so that a fingerprint in a shared cache can't confirm a guessed password. */
+  ofSecret(value: string | Uint8Array): string {
+    return createHmac('sha256', this.secret).update(value).digest('base64url');
+  }
+
+  /** A short `ofSecret`, for a text that many requests share. */
+  ofRepeatedSecret(text: string): string {
+    let digest = this.recentSecrets.get(text);
+    if (digest === undefined) this.recentSecrets.set(text, (digest = this.ofSecret(text).slice(0, DIGEST_LENGTH)));
+    return digest;
+  }
+
+  private requestOf(visit: Named): string {
+    const { method, url, body, occasion = '' } = visit;
+    const content = body === null || body.length === 0 ? '' : this.ofSecret(body);
+    return `${method} ${this.normalize(url)} ${content} ${occasion}${loginAt(visit)?.id ?? ''}`;
+  }
+}

@@ -1,0 +1,52 @@
+/** Which runs are good, and which of them a run is held to. */
+import { isDeepStrictEqual } from 'node:util';
+import type { StoredRuns } from '../storage/history.js';
+import type { RunRecord } from '../storage/tables.js';
+import { emptySummary, hasSucceeded, missingCountOf, type Summary } from '../engine/stats.js';
+
+export type Verdict = NonNullable<RunRecord['verdict']>;
+
+export function summaryOf(store: StoredRuns, run: RunRecord): Summary {
+  const [saved] = Array.from(store.historyOf(run).notes<Summary>('summary'));
+  return saved?.[1] ?? emptySummary();
+}
+
+/** An unfinished run has none, and nor has an import. A run from before there were verdicts is judged by its summary. */
+export function readVerdict(store: StoredRuns, run: RunRecord): Verdict | undefined {
+  if (run.finishedAt === null || run.imported === true) return undefined;
+  if (run.verdict !== undefined) return run.verdict;
+  const summary = summaryOf(store, run);
+  if (!hasSucceeded(summary) || summary.items === 0 || summary.errors > summary.pages) return 'failed';
+  return missingCountOf(summary) > 0 ? 'partial' : 'good';
+}
+
+/** The same for runs of one spider with the same `-a` values. A reparse need not repeat its crawl's secret ones. */
+export function seriesKey(run: RunRecord, all: readonly RunRecord[]): string {
+  const crawl = run.replays === null ? undefined : all.find(({ id }) => id === run.replays);
+  const { argsDigest } = crawl !== undefined && isDeepStrictEqual(crawl.args, run.args) ? crawl : run;
+  return `${argsDigest} ${run.spider}`;
+}
+
+/** The last other good run of the same series. A reparse is not held to pages that are newer than its own. */
+export function findBaseline(store: StoredRuns, run: RunRecord): RunRecord | undefined {
+  const all = store.runs();
+  const series = seriesKey(run, all);
+  return all.find(
+    (other) =>
+      other.id !== run.id &&
+      (other.replays ?? other.id) <= (run.replays ?? Infinity) &&
+      seriesKey(other, all) === series &&
+      readVerdict(store, other) === 'good',
+  );
+}
+
+/** The last good run of each series: what the next crawls will be held to. */
+export function listBaselines(store: StoredRuns): RunRecord[] {
+  const all = store.runs();
+  const baselines = new Map<string, RunRecord>();
+  for (const run of all) {
+    const series = seriesKey(run, all);
+    if (!baselines.has(series) && readVerdict(store, run) === 'good') baselines.set(series, run);
+  }
+  return [...baselines.values()];
+}

@@ -1,0 +1,47 @@
+import { closeSync, mkdirSync, openSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { maskSecrets, maskStrings } from '../../util/masking.js';
+import { storeError } from '../storage/errors.js';
+import type { Store } from '../storage/store.js';
+import type { RunRecord } from '../storage/tables.js';
+import { INVALID_TOPIC, type InvalidNote } from './unique-items.js';
+
+const CHUNK_LENGTH = 256 * 1024;
+
+function fileNameOf(spider: string): string {
+  return `${spider.replaceAll(/[^\p{L}\p{N}_-]/gu, (char) => `%${Buffer.from(char).toString('hex')}`)}.jsonl`;
+}
+
+function writeNotes(path: string, notes: Iterable<readonly [string, InvalidNote]>): void {
+  const descriptor = openSync(path, 'w', 0o600);
+  try {
+    let chunk = '';
+    for (const [, { url, issues, item }] of notes) {
+      chunk += `{"url":${JSON.stringify(maskSecrets(url))},"issues":${JSON.stringify(maskStrings(issues))},"item":${item}}\n`;
+      if (chunk.length < CHUNK_LENGTH) continue;
+      writeFileSync(descriptor, chunk);
+      chunk = '';
+    }
+    writeFileSync(descriptor, chunk);
+  } finally {
+    closeSync(descriptor);
+  }
+}
+
+/** Writes a run's invalid items where people can read them, in place of the last run's. Gives the file, if any. */
+export function exportInvalid(store: Store, run: RunRecord, count: number): string | undefined {
+  const path = join(store.folder, 'invalid', fileNameOf(run.spider));
+  try {
+    if (count === 0) {
+      rmSync(path, { force: true });
+      return undefined;
+    }
+    const draft = join(store.workFolderOf(run), 'invalid');
+    writeNotes(draft, store.historyOf(run).notes(INVALID_TOPIC));
+    mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+    renameSync(draft, path);
+    return path;
+  } catch (error) {
+    throw storeError(store.folder, error);
+  }
+}

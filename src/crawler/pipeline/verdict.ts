@@ -1,0 +1,55 @@
+/** Decides, once a run's engine has stopped, whether its items may replace the last good ones. */
+import type { Spider } from '../spider/spider.js';
+import type { Store } from '../storage/store.js';
+import type { RunRecord } from '../storage/tables.js';
+import { findBaseline, summaryOf, type Verdict } from './baseline.js';
+import { type CheckedRun, findFailedChecks } from './checks.js';
+import type { StopReason } from '../engine/engine.js';
+import { hasBrokenCode, hasSucceeded, missingCountOf, type Summary } from '../engine/stats.js';
+
+export interface Judgement {
+  /** An interrupted run has none. */
+  readonly verdict: Verdict | undefined;
+  readonly failedChecks: readonly string[];
+}
+
+export interface JudgedRun {
+  readonly store: Store;
+  readonly run: RunRecord;
+  /** A reparse that runs one callback on each stored page, and so can't be compared with a crawl. */
+  readonly isEveryPage?: boolean;
+  /** Gives a sentence for each reason of its own that the run has to doubt its items. */
+  readonly faults?: () => string[];
+}
+
+export function isUsersLimit(stoppedBy: StopReason | undefined): boolean {
+  return stoppedBy === 'maxPages' || stoppedBy === 'maxItems' || stoppedBy === 'maxTimeMs';
+}
+
+function judgeFinished(
+  { store, run, isEveryPage = false, faults }: JudgedRun,
+  spider: Spider,
+  summary: Summary,
+): Judgement {
+  const read = (each: RunRecord, own: Summary = summaryOf(store, each)): CheckedRun => ({
+    run: each,
+    summary: own,
+    history: store.historyOf(each).snapshot(),
+  });
+  const crawl = store.runs().find(({ id }) => id === run.replays);
+  const isCrawlWhole = crawl === undefined || (crawl.finishedAt !== null && crawl.imported !== true);
+  const isPartial = isEveryPage || (!isCrawlWhole && missingCountOf(summary) > 0);
+  // The limit that paused a crawl holds for its reparses too. After a Ctrl-C, nobody has asked for a part.
+  const isPartAskedFor = isEveryPage || (isPartial && crawl?.isLimited === true && crawl.stoppedAt !== null);
+  const before = isPartAskedFor ? undefined : findBaseline(store, run);
+  const context = { spider, baseline: before && read(before), needsAllPages: isCrawlWhole || before !== undefined };
+  const failedChecks = [...(faults?.() ?? []), ...findFailedChecks(read(run, summary), context)];
+  const hasFailed = !hasSucceeded(summary) || failedChecks.length > 0;
+  return { verdict: hasFailed ? 'failed' : isPartial ? 'partial' : 'good', failedChecks };
+}
+
+export function judge(judged: JudgedRun, spider: Spider, summary: Summary, stoppedBy?: StopReason): Judgement {
+  if (stoppedBy === undefined) return judgeFinished(judged, spider, summary);
+  const hasFailed = hasBrokenCode(summary) || stoppedBy === 'maxErrors';
+  return { verdict: hasFailed ? 'failed' : isUsersLimit(stoppedBy) ? 'partial' : undefined, failedChecks: [] };
+}

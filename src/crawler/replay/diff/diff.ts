@@ -1,0 +1,159 @@
+/** What changed between two runs, as counts and samples. It is plain data, and is what `--json` prints. */
+import { summaryOf } from '../../pipeline/baseline.js';
+import { OTHERS, type Summary } from '../../engine/stats.js';
+import type { Store } from '../../storage/store.js';
+import { hasSameCode, type RunRecord } from '../../storage/tables.js';
+import { factsOf, type RunFacts } from '../runs.js';
+import { type Change, type FieldChange, findChanges, type PlacedChange, type Whereabouts } from './changes.js';
+import type { Item } from './entry.js';
+import { type KeyFacts, Matcher } from './matcher.js';
+import { type PageState, StoredRun } from './page-states.js';
+import { Scratch } from './scratch.js';
+
+/** Of each kind of change, for each field. */
+const SAMPLES = 5;
+/** Items whose field names are data have no end of them. */
+const MAX_FIELDS = 200;
+
+/** How many changes were on pages in each state. */
+export type PageCounts = Partial<Record<PageState, number>>;
+export type ItemSample = Whereabouts & { readonly item: Item; readonly reason?: string };
+export type FieldSample = Whereabouts & Omit<FieldChange, 'name'>;
+
+export interface FieldDiff {
+  readonly name: string;
+  /** How many of each run's items have a value in it. */
+  readonly filledBefore: number;
+  readonly filledAfter: number;
+  /** An item that both runs have counts in at most one of these three. */
+  changed: number;
+  nowEmpty: number;
+  newlyFilled: number;
+  readonly pages: PageCounts;
+  samples: readonly FieldSample[];
+}
+
+export interface RunDiff {
+  readonly before: RunFacts;
+  readonly after: RunFacts;
+  readonly hasChanges: boolean;
+  /** Whether the spider's file differed, or one that it imports. */
+  readonly codeChanged: boolean;
+  /** `null` if items were matched within their pages. */
+  readonly key: KeyFacts | null;
+  readonly added: number;
+  readonly gone: number;
+  readonly changed: number;
+  readonly unchanged: number;
+  /** The earlier run's items whose pages the later one could not fetch, or has yet to. They are no change. */
+  readonly unfetched: number;
+  readonly pages: Readonly<Record<Change['kind'], PageCounts>>;
+  readonly samples: Readonly<Record<'added' | 'gone' | 'unfetched', readonly ItemSample[]>>;
+  /** Every field, changed or not. */
+  readonly fields: readonly FieldDiff[];
+}
+
+export interface DiffOptions {
+  /** In place of the spider's. */
+  readonly key?: string;
+  readonly onChange?: (change: Change) => void;
+  readonly signal?: AbortSignal;
+}
+
+/** Keeps the first few of each kind, by their items' order, whatever order they come in. */
+class Samples<Sample> {
+  private readonly byKind: Map<string, { place: PlacedChange['place']; sample: Sample }[]> = new Map();
+
+  add(kind: string, place: PlacedChange['place'], sample: Sample): void {
+    const kept = this.byKind.get(kind) ?? [];
+    this.byKind.set(kind, kept);
+    const at = kept.findLastIndex((each) => (each.place[0] - place[0] || each.place[1] - place[1]) <= 0) + 1;
+    kept.splice(at, 0, { place, sample });
+    kept.splice(SAMPLES);
+  }
+
+  of(...kinds: string[]): Sample[] {
+    return kinds.flatMap((kind) => this.byKind.get(kind) ?? []).map(({ sample }) => sample);
+  }
+}
+
+class Tally {
+  private readonly counts: Record<Change['kind'], number> = { added: 0, gone: 0, changed: 0, unfetched: 0 };
+  private readonly pages: RunDiff['pages'] = { added: {}, gone: {}, changed: {}, unfetched: {} };
+  private readonly samples: Samples<ItemSample> = new Samples();
+  private readonly fields: Map<string, { diff: FieldDiff; samples: Samples<FieldSample> }> = new Map();
+
+  constructor(
+    private readonly before: Summary,
+    private readonly after: Summary,
+  ) {
+    for (const { name } of [...after.fields, ...before.fields]) this.fieldNamed(name);
+  }
+
+  add({ change, place }: PlacedChange): void {
+    const { kind, ...sample } = change;
+    const { key, url, page } = change;
+    this.counts[kind]++;
+    this.pages[kind][page] = (this.pages[kind][page] ?? 0) + 1;
+    if ('item' in sample) return this.samples.add(kind, place, sample);
+    for (const { name, ...values } of sample.fields) {
+      const { diff, samples } = this.fieldNamed(name);
+      diff[values.kind]++;
+      diff.pages[page] = (diff.pages[page] ?? 0) + 1;
+      samples.add(values.kind, place, { key, url, page, ...values });
+    }
+  }
+
+  result(): Omit<RunDiff, 'before' | 'after' | 'codeChanged' | 'key'> {
+    const { added, gone, changed } = this.counts;
+    return {
+      hasChanges: added + gone + changed > 0,
+      ...this.counts,
+      unchanged: this.after.items - added - changed,
+      pages: this.pages,
+      samples: {
+        added: this.samples.of('added'),
+        gone: this.samples.of('gone'),
+        unfetched: this.samples.of('unfetched'),
+      },
+      fields: Array.from(this.fields.values(), ({ diff, samples }) => ({
+        ...diff,
+        samples: samples.of('changed', 'nowEmpty', 'newlyFilled'),
+      })),
+    };
+  }
+
+  private fieldNamed(own: string): { diff: FieldDiff; samples: Samples<FieldSample> } {
+    const name = this.fields.has(own) || this.fields.size < MAX_FIELDS ? own : OTHERS;
+    let field = this.fields.get(name);
+    if (field !== undefined) return field;
+    const filledIn = ({ fields }: Summary): number => fields.find((each) => each.name === name)?.filled ?? 0;
+    const fill = { filledBefore: filledIn(this.before), filledAfter: filledIn(this.after) };
+    const diff = { name, ...fill, changed: 0, nowEmpty: 0, newlyFilled: 0, pages: {}, samples: [] };
+    this.fields.set(name, (field = { diff, samples: new Samples() }));
+    return field;
+  }
+}
+
+export async function diffRuns(
+  store: Store,
+  earlier: RunRecord,
+  later: RunRecord,
+  options: DiffOptions = {},
+): Promise<RunDiff> {
+  // All in one event turn, so that the counts and the items of a running crawl are of one moment.
+  const [before, after] = [new StoredRun(store, earlier), new StoredRun(store, later)];
+  const facts = { before: factsOf(store, earlier), after: factsOf(store, later) };
+  const tally = new Tally(summaryOf(store, earlier), summaryOf(store, later));
+  const scratch = new Scratch(store.folder);
+  try {
+    const matcher = new Matcher({ before: before.history, after: after.history }, options.key ?? later.key, scratch);
+    await findChanges({ before, after, matcher, itemsBefore: facts.before.items, signal: options.signal }, (placed) => {
+      tally.add(placed);
+      options.onChange?.(placed.change);
+    });
+    return { ...facts, codeChanged: !hasSameCode(earlier, later), key: matcher.keyFacts, ...tally.result() };
+  } finally {
+    await scratch.close();
+  }
+}

@@ -1,0 +1,82 @@
+/** Did the site change, or the code? */
+import { onlyLooked } from '../../model/redirect-chain.js';
+import type { RunHistory } from '../../storage/history.js';
+import type { SnapshotRecord } from '../../storage/page-cache.js';
+import type { Store } from '../../storage/store.js';
+import type { DoneVisit, RunRecord } from '../../storage/tables.js';
+import { pageSourcesOf } from '../runs.js';
+
+/**
+ * How an item's page compares between two runs. `parentDiffered`: it is the same, but the page that linked to it, and
+ * may have passed it data, is not. `absent`: only one run had it. `unknown`: it was not kept.
+ */
+export type PageState = 'same' | 'differed' | 'parentDiffered' | 'absent' | 'unknown';
+
+/** Where an item has moved, its two pages may differ in state. The first of these then counts. */
+const BY_WEIGHT: readonly PageState[] = ['differed', 'absent', 'unknown', 'parentDiffered', 'same'];
+
+/** One side of a diff. */
+export class StoredRun {
+  readonly history: RunHistory;
+  readonly sources: readonly number[];
+  readonly isFinished: boolean;
+
+  constructor(
+    private readonly store: Store,
+    run: RunRecord,
+  ) {
+    this.history = store.historyOf(run).snapshot();
+    this.isFinished = run.finishedAt !== null;
+    this.sources = pageSourcesOf(store, run);
+  }
+
+  async recordOf(visit: DoneVisit): Promise<SnapshotRecord | undefined> {
+    // A gate may have led each run to the page by another exchange.
+    const { exchange } = this.history.visitAt(this.history.counterpartOf(visit) ?? -1) ?? visit;
+    for (const source of this.sources) {
+      const record = await this.store.cache.record(source, exchange);
+      if (record !== undefined) return record;
+    }
+    return undefined;
+  }
+
+  hadPageOf({ exchange, callback }: DoneVisit): boolean {
+    const visit = this.history.visitOf(exchange, callback);
+    return typeof visit === 'object' && visit.hadNoResponse !== true;
+  }
+}
+
+export class PageStates {
+  constructor(
+    private readonly before: StoredRun,
+    private readonly after: StoredRun,
+  ) {}
+
+  /** Takes the item's visit in each run that has the item. */
+  async of(before: DoneVisit | undefined, after: DoneVisit | undefined): Promise<PageState> {
+    const states = [
+      before && before.exchange !== after?.exchange ? await this.withParent(before, this.before) : undefined,
+      after && (await this.withParent(after, this.after)),
+    ];
+    return BY_WEIGHT.find((state) => states.includes(state)) ?? 'unknown';
+  }
+
+  private async withParent(visit: DoneVisit, run: StoredRun): Promise<PageState> {
+    const own = await this.compare(visit);
+    if (own !== 'same' || this.before.sources[0] === this.after.sources[0]) return own;
+    // A redirect passes on the data of the page before it.
+    let parent = run.history.visitAt(visit.parent ?? -1);
+    while (parent !== undefined && (parent.redirects === true || onlyLooked(parent)))
+      parent = run.history.visitAt(parent.parent ?? -1);
+    return parent !== undefined && (await this.compare(parent)) === 'differed' ? 'parentDiffered' : 'same';
+  }
+
+  private async compare(visit: DoneVisit): Promise<PageState> {
+    const [before, after] = [await this.before.recordOf(visit), await this.after.recordOf(visit)];
+    if (before !== undefined && after !== undefined)
+      return before.bodyHash === after.bodyHash && before.status === after.status ? 'same' : 'differed';
+    const isLost =
+      (before === undefined && this.before.hadPageOf(visit)) || (after === undefined && this.after.hadPageOf(visit));
+    return isLost ? 'unknown' : 'absent';
+  }
+}

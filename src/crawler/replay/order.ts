@@ -1,0 +1,169 @@
+import type { Dispatcher } from '../engine/engine.js';
+import type { Start } from '../scheduler/scheduler.js';
+import { Postponed } from '../scheduler/slot-lease.js';
+import { Heap } from '../../util/heap.js';
+import { seatOf } from '../model/redirect-chain.js';
+import type { Claim, Ledger } from '../model/interfaces.js';
+import type { Outcome, Visit } from '../model/queued-request.js';
+import type { RunHistory } from '../storage/history.js';
+import type { Place } from '../storage/job-state.js';
+import { NO_TURN } from './task.js';
+
+const LANE = '';
+/** The rank of a visit that the crawl didn't make, or that is found after its place has passed. */
+const LATE = 2 ** 52;
+/** The rank of a start visit that a link beat in the crawl. It is made only if no link beats it this time. */
+const HELD = LATE + 2;
+
+/** Visits with this place go in the order in which they were offered. */
+export const IN_TURN: Place = { lane: LANE, rank: LATE };
+
+/**
+ * A visit ranks by the position at which the crawl committed it. So where several pages offer one URL with different
+ * data, the offer that won in the crawl wins again.
+ */
+export function placeIn(crawl: RunHistory, visit: Visit, exchange: string, parentRank: number | undefined): Place {
+  const position = crawl.positionOf(exchange, seatOf(visit));
+  if (position === undefined || position < (parentRank ?? 0)) return IN_TURN;
+  const wasBeaten = parentRank === undefined && crawl.visitAt(position)?.parent !== undefined;
+  return wasBeaten ? { lane: LANE, rank: HELD, yields: true } : { lane: LANE, rank: position };
+}
+
+/** Where the crawl committed a visit, if its rank tells. */
+export function crawledPositionOf({ rank }: Claim): number | undefined {
+  return rank < LATE ? rank : undefined;
+}
+
+/** The part of a visit that must wait until all before it are committed. */
+export type Finish = () => Outcome | Promise<Outcome>;
+
+interface Seat {
+  readonly claim: Claim;
+  reject?: (error: unknown) => void;
+  /** Set once the work that may be done ahead is done. */
+  go?: () => void;
+  heapIndex: number;
+}
+
+function goesFirst({ claim: a }: Seat, { claim: b }: Seat): boolean {
+  return a.rank === b.rank ? a.id < b.id : a.rank < b.rank;
+}
+
+/** Hands visits out ahead of time, and lets them commit in the order that they would have one at a time. */
+export class ReplayOrder implements Dispatcher {
+  onChange: () => void = () => {};
+  readonly pace: Dispatcher['pace'];
+  /** The visits that are claimed and not yet committed. */
+  private readonly seats: Map<Claim, Seat> = new Map();
+  private readonly waiting: Heap<Seat> = new Heap(goesFirst);
+  private current: Seat | undefined;
+  private lastRank: number = -1;
+  /** Commits whose visits the frontier doesn't show yet. */
+  private unwrittenOffers: number = 0;
+  private isSeeding: boolean = true;
+
+  /**
+   * About twice `lookahead` outcomes may wait in memory. Nothing commits until all the start visits are known, since
+   * the last may go first, but `headStart` visits are handed out.
+   */
+  constructor(
+    private readonly ledger: Pick<Ledger, 'peek' | 'claim'>,
+    private readonly lookahead: number,
+    private readonly headStart: number,
+  ) {
+    // The engine also counts the commits that are being written.
+    this.pace = { concurrency: lookahead * 4 };
+  }
+
+  get inFlight(): number {
+    return this.seats.size;
+  }
+
+  /** The crawl's position that the replay has reached, or `undefined` once it is past them all. */
+  get position(): number | undefined {
+    return this.lastRank < LATE ? this.lastRank + 1 : undefined;
+  }
+
+  next(mayClaim: boolean): Start | undefined {
+    const rank = mayClaim ? this.ledger.peek(LANE) : undefined;
+    const claim = rank !== undefined && this.hasRoomFor(rank) ? this.ledger.claim(LANE) : undefined;
+    if (claim === undefined) return undefined;
+    const seat: Seat = { claim, heapIndex: -1 };
+    this.seats.set(claim, seat);
+    this.waiting.add(seat);
+    return { claim, turn: NO_TURN };
+  }
+
+  /** Gives the claim's outcome when it is next to commit. */
+  inOrder(claim: Claim, ahead: Promise<Finish>): Promise<Outcome> {
+    return new Promise((resolve, reject) => {
+      const seat = this.seats.get(claim);
+      if (seat === undefined) throw new Postponed();
+      seat.reject = reject;
+      ahead.then((finish) => {
+        seat.go = () => void Promise.resolve(finish()).then(resolve, reject);
+        this.advance();
+      }, reject);
+    });
+  }
+
+  committing(claim: Claim, { visits }: Outcome, written: Promise<unknown>): void {
+    this.seats.delete(claim);
+    this.lastRank = claim.rank;
+    this.current = undefined;
+    if (visits.length > 0) {
+      this.unwrittenOffers++;
+      const onWritten = (): void => {
+        this.unwrittenOffers--;
+        this.advance();
+        this.onChange();
+      };
+      // The engine deals with a failed write.
+      written.then(onWritten, () => {});
+    }
+    this.advance();
+    if (this.inFlight < this.lookahead / 2) this.onChange();
+  }
+
+  seeded(): void {
+    this.isSeeding = false;
+    this.advance();
+  }
+
+  wake(): void {}
+
+  postpone(): void {}
+
+  /** Gives up what is under way, since nothing resumes a reparse, and a callback may never end. */
+  close(): void {
+    const postponed = new Postponed();
+    for (const seat of this.seats.values()) {
+      this.waiting.remove(seat);
+      seat.reject?.(postponed);
+    }
+    this.seats.clear();
+  }
+
+  private hasRoomFor(rank: number): boolean {
+    if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart;
+    // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
+    if (rank === HELD) return this.inFlight === 0 && this.unwrittenOffers === 0;
+    if (this.inFlight < this.lookahead) return true;
+    // Visits far ahead must not crowd out those that are due, or that they wait for.
+    return (rank < LATE && rank <= this.lastRank + this.lookahead) || rank < (this.waiting.first?.claim.rank ?? 0);
+  }
+
+  private advance(): void {
+    const seat = this.waiting.first;
+    if (this.isSeeding || this.current !== undefined || seat?.go === undefined || !this.isDue(seat.claim.rank)) return;
+    this.waiting.remove(seat);
+    this.current = seat;
+    seat.go();
+  }
+
+  /** An offer never ranks before the visit that makes it. So only a gap in the ranks means waiting for the ledger. */
+  private isDue(rank: number): boolean {
+    if (rank === this.lastRank + 1 || (rank === LATE && this.lastRank >= LATE)) return true;
+    return this.unwrittenOffers === 0 && rank <= (this.ledger.peek(LANE) ?? Infinity);
+  }
+}

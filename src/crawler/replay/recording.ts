@@ -1,0 +1,95 @@
+import type { Fingerprints } from '../model/fingerprint.js';
+import { readerOf, seatOf } from '../model/redirect-chain.js';
+import type { Claim } from '../model/interfaces.js';
+import type { RunHistory } from '../storage/history.js';
+import type { Store } from '../storage/store.js';
+import { type DoneVisit, hasSameCode, type RunRecord } from '../storage/tables.js';
+import { crawledPositionOf } from './order.js';
+import { pageSourcesOf } from './runs.js';
+import type { Absence } from './task.js';
+
+const NOT_REACHED: Absence = { kind: 'missing', message: 'the crawl has not reached it', reason: 'not yet crawled' };
+const NOT_STORED: Absence = { kind: 'missing', message: 'it is not in the cache', reason: 'not in the cache' };
+const OTHER_BODY: Absence = {
+  kind: 'missing',
+  message: "it is not in the cache, and its body may differ from the crawl's, as with another password",
+  reason: 'not in the cache with this body',
+};
+const OTHER_HEADERS: Absence = {
+  kind: 'missing',
+  message: "it is not in the cache, and its headers may differ from the crawl's",
+  reason: 'not in the cache with these headers',
+};
+const SEVERAL_ANSWERS: Absence = {
+  kind: 'missing',
+  message: 'the crawl got an answer to it for each of several callbacks, and none for this one',
+  reason: 'not in the cache for this callback',
+};
+
+/** What the crawl did in a visit's place. `ambiguous`: it got several answers, and none is known to be this visit's. */
+type Crawled = DoneVisit | 'waiting' | 'ambiguous' | undefined;
+
+/** What a crawl got for each request, with the pages that reparses have fetched for it since. */
+export class Recording {
+  readonly history: RunHistory;
+  private readonly own: RunHistory;
+  private readonly fingerprints: Fingerprints;
+  private readonly all: readonly number[];
+  private readonly fetchedSince: readonly number[];
+  private readonly hasSameCode: boolean;
+
+  constructor(
+    private readonly store: Store,
+    crawl: RunRecord,
+    run: RunRecord,
+    /** Each stored answer is a visit of its own, as with `--every-page`. */
+    private readonly listsAnswers: boolean,
+  ) {
+    this.own = store.historyOf(run);
+    this.fingerprints = store.fingerprintsOf(crawl);
+    this.history = store.historyOf(crawl);
+    this.all = pageSourcesOf(store, run);
+    this.fetchedSince = this.all.filter((id) => id !== crawl.id);
+    this.hasSameCode = hasSameCode(run, crawl);
+  }
+
+  /** The runs under which a visit's page may be, or the reader for which the crawl asked for that page again. */
+  locate(claim: Claim): readonly number[] | string {
+    const crawled = this.findCrawled(claim);
+    if (typeof crawled === 'string') return this.fetchedSince;
+    if (crawled?.askedAgain === true) return this.listsAnswers ? this.all : readerOf(crawled);
+    // The cache may have the page that the same code died on, or one that another callback got on a later try.
+    if (crawled?.failure?.kind === 'crash') return this.hasSameCode ? [] : this.all;
+    return crawled?.hadNoResponse === true ? this.fetchedSince : this.all;
+  }
+
+  /** Why none of those runs has the page. */
+  async absenceOf(claim: Claim): Promise<Absence> {
+    const { exchange, visit } = claim;
+    const crawled = this.findCrawled(claim);
+    if (crawled === 'ambiguous') return SEVERAL_ANSWERS;
+    if (crawled === 'waiting') return NOT_REACHED;
+    for (const run of this.all) {
+      const damage = await this.store.cache.damageOf(run, exchange);
+      if (damage !== undefined)
+        return { kind: 'missing', message: `it is damaged in the cache: ${damage}`, reason: 'damaged in the cache' };
+    }
+    const hasHeaders = this.fingerprints.countedNames(visit.headers).length > 0;
+    const absence = visit.body !== null ? OTHER_BODY : hasHeaders ? OTHER_HEADERS : NOT_STORED;
+    return crawled?.failure ?? this.history.failureOf(exchange) ?? absence;
+  }
+
+  private findCrawled(claim: Claim): Crawled {
+    const { history } = this;
+    const { exchange, visit, parent } = claim;
+    const position = crawledPositionOf(claim);
+    const crawled = position === undefined ? history.visitOf(exchange, seatOf(visit)) : history.visitAt(position);
+    if (crawled !== undefined || this.listsAnswers || visit.hop?.looksOnly === true) return crawled;
+    const others = history.visitsOf(exchange);
+    if (!others.some(({ askedAgain }) => askedAgain === true)) return undefined;
+    // The callback is new or renamed, so the page that asks tells which answer is its own.
+    const asker = this.own.visitAt(parent ?? -1)?.exchange;
+    const alike = others.filter((other) => history.visitAt(other.parent ?? -1)?.exchange === asker);
+    return alike.length === 1 ? alike[0] : 'ambiguous';
+  }
+}

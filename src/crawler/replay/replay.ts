@@ -1,0 +1,184 @@
+/** The engine, with a crawl's stored pages in place of the network. */
+import { availableParallelism } from 'node:os';
+import { Chains } from '../middleware/redirect/chains.js';
+import { conduct } from '../engine/run.js';
+import { Engine, type Progress, summaryIn } from '../engine/engine.js';
+import { declarationsOf, detailsOf, type Job, noteOtherRules, type Observer, type Result } from '../engine/job.js';
+import { knownTo, liveJudge, recordedJudge } from '../middleware/redirect/judges.js';
+import { NO_LIMITS } from '../engine/limits.js';
+import type { Remote } from '../engine/remote.js';
+import { CHANGED_STATE } from '../engine/state-keeper.js';
+import { type Ledger, SYSTEM_CLOCK } from '../model/interfaces.js';
+import type { Visit } from '../model/queued-request.js';
+import { InlineRunner } from '../executor/inline-executor.js';
+import { describeState, FieldWatch, stateStillIn, stateWarning } from '../executor/thread-fields.js';
+import { dismissSpare } from '../executor/thread-spare.js';
+import type { RunHistory } from '../storage/history.js';
+import type { Store } from '../storage/store.js';
+import { runsWithPagesOf } from '../storage/stored-pages.js';
+import type { RunRecord } from '../storage/tables.js';
+import { checkCallback, everyPageOf } from './every-page.js';
+import type { MissingFetcher } from './missing-fetcher.js';
+import { IN_TURN, placeIn, ReplayOrder } from './order.js';
+import { inline, onRemote, onThreads } from './executors.js';
+import { Recording } from './recording.js';
+import { replayVisitor } from './replay-scraper.js';
+
+/** A thread takes as long to start as hundreds of pages take to parse. */
+const LEAST_VISITS_PER_THREAD = 50;
+/** A smaller reparse is over before threads would pay. */
+const LEAST_VISITS_FOR_HINT = 1000;
+const LOOKAHEAD_PER_THREAD = 128;
+const LEAST_LOOKAHEAD = 256;
+const REMOTE_LOOKAHEAD = 512;
+
+export interface ReplayJob extends Job {
+  /** Threads for a `parallel` spider, by default one for each core. With 0 it runs on this one. */
+  readonly workers?: number;
+  readonly fetchMissing?: boolean;
+  /** A callback to run on each stored page, in place of the spider's start requests. */
+  readonly everyPage?: string;
+  /** Runs the callbacks in place of threads. */
+  readonly remote?: Remote;
+}
+
+function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, crawl: RunHistory): number {
+  if (workers === 0) return 0;
+  if (!spider.parallel) {
+    const hint = `"${spider.name}" runs on one thread. If its callbacks keep no state, set parallel = true to use every core.`;
+    if (workers !== undefined || crawl.length >= LEAST_VISITS_FOR_HINT) observer.note(hint);
+    return 0;
+  }
+  const changed = stateStillIn(
+    spider,
+    Array.from(crawl.notes(CHANGED_STATE), ([name]) => name),
+  );
+  if (changed.length === 0)
+    return workers ?? Math.min(availableParallelism(), Math.ceil(crawl.length / LEAST_VISITS_PER_THREAD));
+  observer.note(`In the crawl, ${describeState(spider, changed)} So the reparse runs on one thread.`);
+  return 0;
+}
+
+/** The observer, told how much of the run is done. */
+function measuring(observer: Observer, order: ReplayOrder, crawled: number, committed: () => number): Observer {
+  const withFraction = (progress: Progress): Progress => {
+    const done = committed();
+    const left = Math.max(crawled - (order.position ?? crawled), progress.queued);
+    return { ...progress, fraction: done / Math.max(done + left, 1) };
+  };
+  return {
+    begin: (run, isResumed, progress) => observer.begin(run, isResumed, () => withFraction(progress())),
+    note: (line) => observer.note(line),
+    failure: (failure, count) => observer.failure(failure, count),
+    notice: (url, notice, count) => observer.notice(url, notice, count),
+  };
+}
+
+/** Each chain of redirects goes the way that it went when its pages were fetched. */
+function chainsOf(store: Store, crawl: RunRecord, run: RunRecord, ledger: Ledger, fetcher?: MissingFetcher): Chains {
+  const { fingerprints } = ledger;
+  const histories = runsWithPagesOf(store, crawl).flatMap((each) =>
+    each.id === run.id ? [] : [store.historyOf(each)],
+  );
+  const live = liveJudge(
+    {
+      isKnown: knownTo(store.historyOf(fetcher === undefined ? crawl : run), fingerprints),
+      hasCookieSince: (url, time) => fetcher?.hasCookieSince(url, time) ?? false,
+    },
+    fingerprints,
+  );
+  return new Chains(ledger, fingerprints, recordedJudge(histories, fingerprints, live));
+}
+
+async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
+  const { loaded, settings, observer, everyPage, remote } = job;
+  const { scope } = declarationsOf(loaded, settings);
+  const recording = new Recording(store, crawl, run, everyPage !== undefined);
+  const ledger = store.ledgerOf(run, (...offer) =>
+    everyPage === undefined ? placeIn(recording.history, ...offer) : IN_TURN,
+  );
+  const summary = summaryIn(ledger);
+  let fault: unknown;
+  const onError = (error: unknown): void => engine.fail((fault ??= error));
+  let fetcher: MissingFetcher | undefined;
+  if (job.fetchMissing === true) {
+    const { MissingFetcher } = await import('./missing-fetcher.js');
+    fetcher = await MissingFetcher.open({ job, store, run, ledger, summary, onError });
+    for (const hostname of scope.hostnames) fetcher.name(hostname);
+  }
+  const threads = remote === undefined ? threadsFor(job, recording.history) : 0;
+  if (threads === 0) dismissSpare();
+  const changedFields = new Set<string>();
+
+  async function* starts(): AsyncIterable<Visit> {
+    let isEmpty = true;
+    const fields = performer.runsAhead ? new FieldWatch(loaded.spider) : undefined;
+    for await (const visit of new InlineRunner(loaded, settings).startVisits()) {
+      fetcher?.nameStart(visit.url);
+      isEmpty = false;
+      yield visit;
+    }
+    if (isEmpty && crawl.imported === true) yield* everyPageOf(store, crawl, 'parse');
+    for (const name of fields?.look() ?? []) changedFields.add(name);
+  }
+
+  const lookahead = Math.max(threads * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
+  // A download may lead to a private host that a later start request names.
+  const order = new ReplayOrder(ledger, lookahead, fetcher === undefined ? lookahead : 0);
+  const performer = remote
+    ? onRemote(job, store.cache, remote, onError)
+    : threads > 0
+      ? onThreads(job, threads, onError)
+      : inline(job, store.cache);
+  const visit = replayVisitor({ recording, cache: store.cache, order, performer, fetcher });
+  const parts = {
+    ledger,
+    scheduler: order,
+    summary,
+    visit,
+    chains: chainsOf(store, crawl, run, ledger, fetcher),
+    scope,
+    starts: everyPage === undefined ? starts() : everyPageOf(store, crawl, everyPage),
+  };
+  const engine: Engine = new Engine({ ...parts, seedsEagerly: true, limits: NO_LIMITS, clock: SYSTEM_CLOCK }, observer);
+  const close = async (): Promise<void> => {
+    const [, changed] = await Promise.all([fetcher?.close(), performer.close()]);
+    for (const name of changed) changedFields.add(name);
+    // A thread may fail as it closes, when the engine has already stopped.
+    if (fault !== undefined) throw fault;
+  };
+  const faults = (): string[] => (changedFields.size === 0 ? [] : [stateWarning(loaded.spider, changedFields)]);
+  let closed: Promise<void> | undefined;
+  const settle = (): Promise<void> => (closed ??= close());
+  try {
+    const own = store.historyOf(run);
+    const measured = { ...job, observer: measuring(observer, order, recording.history.length, () => own.length) };
+    return await conduct(measured, {
+      store,
+      run,
+      isResumed: false,
+      engine,
+      settle,
+      faults,
+      isEveryPage: everyPage !== undefined,
+    });
+  } finally {
+    await settle().catch(() => {});
+  }
+}
+
+/** Makes a new run, in which the job's spider goes over a crawl's pages from its start requests. */
+export async function replay(store: Store, crawl: RunRecord, job: ReplayJob): Promise<Result> {
+  // A mistake in the spider must be found before there is a run.
+  declarationsOf(job.loaded, job.settings);
+  if (job.everyPage !== undefined) checkCallback(job.loaded.spider, job.everyPage);
+  const fetchesMissing = job.fetchMissing === true || undefined;
+  noteOtherRules(job, crawl);
+  const { dedupe } = crawl;
+  const run = store.beginRun({ ...detailsOf(job, store), dedupe, kind: 'reparse', replays: crawl.id, fetchesMissing });
+  try {
+    return await conductReplay(store, crawl, run, job);
+  } finally {
+    store.removeWorkFolder(run);
+  }
+}

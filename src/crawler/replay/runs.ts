@@ -1,0 +1,94 @@
+/** Finds stored runs, and reads what they recorded of themselves. */
+import { readVerdict, summaryOf, type Verdict } from '../pipeline/baseline.js';
+import { missingCountOf } from '../engine/stats.js';
+import { UsageError } from '../../util/errors.js';
+import { maskArguments, maskSecrets } from '../../util/masking.js';
+import type { Store } from '../storage/store.js';
+import type { RunRecord } from '../storage/tables.js';
+
+export interface RunFacts {
+  readonly id: number;
+  readonly spider: string;
+  readonly kind: RunRecord['kind'];
+  /** For a reparse, the crawl whose pages it read. */
+  readonly replays: number | null;
+  readonly args: RunRecord['args'];
+  readonly startedAt: string;
+  readonly finished: boolean;
+  readonly good: boolean;
+  /** `null` for an unfinished run and for an import. */
+  readonly verdict: Verdict | null;
+  readonly pages: number;
+  readonly items: number;
+  readonly errors: number;
+  readonly missing: number;
+}
+
+export interface MissingRequest {
+  readonly url: string;
+  readonly callback: string;
+  /** The page that asked for it. A start request has none. */
+  readonly from: string | null;
+}
+
+export function runNumbered(store: Store, id: number): RunRecord {
+  const run = store.runs().find((each) => each.id === id);
+  if (run === undefined) throw new UsageError(`There is no run ${id} in ${store.folder}. weir runs lists them.`);
+  return run;
+}
+
+/** The crawl that a run is or replays, which must be the spider's own. */
+export function crawlBehind(store: Store, id: number, spider: string): RunRecord {
+  const run = runNumbered(store, id);
+  if (run.spider !== spider)
+    throw new UsageError(`Run ${id} is of the spider "${run.spider}", not "${spider}". weir runs lists them.`);
+  return run.replays === null ? run : runNumbered(store, run.replays);
+}
+
+/** The last reparse of a crawl to have finished since the crawl last stopped, or else the crawl itself. */
+export function latestRunOver(store: Store, crawl: RunRecord): RunRecord {
+  const isLater = ({ replays, startedAt, finishedAt }: RunRecord): boolean =>
+    replays === crawl.id && finishedAt !== null && startedAt >= (crawl.stoppedAt ?? 0);
+  return store.runs().find(isLater) ?? crawl;
+}
+
+/** The runs that hold the pages which a run could read: its crawl, then those that fetched for it, the newest first. */
+export function pageSourcesOf(store: Store, run: RunRecord): number[] {
+  if (run.replays === null) return [run.id];
+  const hasFetched = ({ id, replays, fetchesMissing }: RunRecord): boolean =>
+    replays === run.replays && fetchesMissing === true && id <= run.id;
+  return [run.replays, ...store.runs().flatMap((each) => (hasFetched(each) ? each.id : []))];
+}
+
+export function factsOf(store: Store, run: RunRecord): RunFacts {
+  const { id, spider, kind, replays } = run;
+  const summary = summaryOf(store, run);
+  const { pages, items, errors } = summary;
+  const args = maskArguments(run.args);
+  const times = { startedAt: new Date(run.startedAt).toISOString(), finished: run.finishedAt !== null };
+  const verdict = readVerdict(store, run) ?? null;
+  return {
+    id,
+    spider,
+    kind,
+    replays,
+    args,
+    ...times,
+    good: verdict === 'good',
+    verdict,
+    pages,
+    items,
+    errors,
+    missing: missingCountOf(summary),
+  };
+}
+
+export function* missingIn(store: Store, run: RunRecord): Iterable<MissingRequest> {
+  if (missingCountOf(summaryOf(store, run)) === 0) return;
+  const history = store.historyOf(run);
+  for (const { url, callback, parent, failure } of history.visits()) {
+    if (failure?.kind !== 'missing') continue;
+    const from = parent === undefined ? undefined : history.visitAt(parent)?.url;
+    yield { url: maskSecrets(url), callback, from: from === undefined ? null : maskSecrets(from) };
+  }
+}

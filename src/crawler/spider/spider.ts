@@ -1,0 +1,101 @@
+import { UsageError } from '../../util/errors.js';
+import type { Render } from '../../document/request/render.js';
+import type { AnyCallback, Failure, Request } from '../../document/request/request.js';
+import type { Sink } from '../feeds/sinks.js';
+import type { Page } from '../../document/page/page.js';
+import type { Checks } from './checks.js';
+import type { Schema, Transform } from './items.js';
+import type { Middleware } from './middleware.js';
+import type { RunEnd, RunStart } from './run.js';
+import type { Settings } from './settings.js';
+import { holdLinesOf, requestsFor } from './start-urls.js';
+
+/** Registered, so that a spider is known even if it extends another copy of weir. */
+const BRAND: unique symbol = Symbol.for('weir.spider');
+
+/** The base of all spiders. Callbacks are generator methods, sync or async, that yield items and requests. */
+export abstract class Spider {
+  /** @internal */
+  static readonly [BRAND]: boolean = true;
+
+  /** What `weir crawl` calls it. */
+  abstract name: string;
+  /** A list, or a stream that is read as the crawl needs more. */
+  startUrls: Iterable<string> | AsyncIterable<string> = [];
+  /** Links are followed only to these domains and those below them. With none, they are followed anywhere. */
+  allowedDomains: readonly string[] = [];
+  /** Statuses outside 2xx that callbacks want, such as 404. */
+  acceptStatuses: readonly number[] = [];
+  /** Whether a browser runs each page's scripts first. A request's own `render` wins. */
+  render?: Render;
+  /** Wrappers around each download, the outermost first. */
+  middleware: readonly Middleware[] = [];
+  settings: Partial<Settings> = {};
+  /** The values given with `-a`. */
+  args: Readonly<Record<string, string | undefined>> = {};
+  /** The field that identifies an item, for diffs and for the ids that sinks get. */
+  key?: string;
+  /** Set this if the callbacks keep no state on `this`, so that they may run on any thread or machine. */
+  parallel: boolean = false;
+
+  /** Functions that each item passes through, in order. */
+  transforms?: readonly Transform<never>[];
+  /** Any Standard Schema. Its output is the item, and an item that it refuses is kept aside. */
+  schema?: Schema;
+  /** Of the items that agree in this field, or in all these, only the first is kept. */
+  unique?: string | readonly string[];
+  /** Where items go once they are committed. */
+  sinks?: readonly Sink<unknown>[];
+  /** What a run must meet to be good. The built-in checks apply unless this turns them off, and `false` turns off all. */
+  checks?: Checks | boolean;
+
+  /** Called before anything else, on each start or resume, and on each copy of the spider. It may be async. */
+  open?(start: RunStart): unknown;
+
+  /** Called once `open` has returned and the run has ended, in whatever way. It may be async. */
+  close?(end: RunEnd): unknown;
+
+  /** The first requests. */
+  start(): Iterable<Request> | AsyncIterable<Request> {
+    return requestsFor(this.startUrls);
+  }
+
+  /** The default error callback: it is told of a request that gave no page, and may yield items and requests. */
+  onError?(failure: Failure, data?: unknown): Iterable<unknown> | AsyncIterable<unknown> | void | Promise<void>;
+
+  /** The default callback. */
+  parse(page: Page, _data?: unknown): Iterable<unknown> | AsyncIterable<unknown> {
+    throw new TypeError(
+      `${this.constructor.name} has no parse() method, and the request for ${page.url} names no other callback.`,
+    );
+  }
+}
+
+export type SpiderClass = new () => Spider;
+
+export function isSpiderClass(value: unknown): value is SpiderClass {
+  return typeof value === 'function' && BRAND in value && !Object.hasOwn(value, BRAND);
+}
+
+/** A base class can't give its default to a field that a subclass has made a getter. */
+export function constructSpider(Class: SpiderClass): Spider {
+  try {
+    const spider = new Class();
+    holdLinesOf(spider.startUrls);
+    return spider;
+  } catch (error) {
+    const field =
+      error instanceof TypeError ? /property (\w+) of .* only a getter/.exec(error.message)?.[1] : undefined;
+    if (field === undefined) throw error;
+    throw new UsageError(`${field} is a field, and can't be a getter. Write ${field} = ..., or set it in open().`);
+  }
+}
+
+export function methodNameOf(spider: Spider, callback: AnyCallback): string {
+  if (Reflect.get(spider, callback.name) === callback) return callback.name;
+  const field = Object.entries(spider).find(([, value]) => value === callback);
+  if (field !== undefined) return field[0];
+  throw new TypeError(
+    'A callback must be a method of the spider, such as this.product, so that a stored request can name it.',
+  );
+}

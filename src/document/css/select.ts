@@ -1,0 +1,91 @@
+import { QueryError } from '../../util/errors.js';
+import { memoize } from '../../util/memoize.js';
+import { NONE } from '../tree/layout.js';
+import { inDocumentOrder, type NodeRef } from '../tree/node-ref.js';
+import { perTree } from '../tree/per-tree.js';
+import { type NodeId, ROOT } from '../tree/records.js';
+import type { Tree } from '../tree/tree.js';
+import { Binder } from './bind.js';
+import type { Matcher } from './matcher.js';
+import { parseSelectors } from './parser.js';
+import { firstAlong } from './relations.js';
+import { bindSearch } from './search.js';
+import type { Branch } from './syntax.js';
+import type { Search } from './walks.js';
+
+const PARSED_QUERIES = 1000;
+const BOUND_QUERIES = 250;
+
+const parseForHtml = memoize(PARSED_QUERIES, (query) => parseSelectors(query, false));
+const parseForXml = memoize(PARSED_QUERIES, (query) => parseSelectors(query, true));
+
+function parse(tree: Tree, query: string): readonly Branch[] {
+  return tree.isXml ? parseForXml(query) : parseForHtml(query);
+}
+
+function bindSearches(tree: Tree, query: string): Search[] {
+  return parse(tree, query).map((branch) => bindSearch(tree, branch));
+}
+
+/** A loop over cards asks one query many times, and what it learnt about their ancestors and siblings carries over. */
+const searchesOf = perTree((tree) => memoize(BOUND_QUERIES, (query) => bindSearches(tree, query)));
+
+function search(tree: Tree, scopes: readonly NodeId[], query: string, wantsFirst: boolean): NodeRef[] {
+  const found: NodeRef[] = [];
+  const searches = scopes[0] === ROOT ? bindSearches(tree, query) : searchesOf(tree)(query);
+  for (const run of searches) run(scopes, found, wantsFirst);
+  return inDocumentOrder(found);
+}
+
+/**
+ * What the query finds under any of `scopes`, which are in document order. As in `querySelectorAll`, the ancestors that
+ * it names may lie outside them.
+ */
+export function selectCss(tree: Tree, scopes: readonly NodeId[], query: string): NodeRef[] {
+  return search(tree, scopes, query, false);
+}
+
+/** The first of what `selectCss` gives, or `NONE`. */
+export function selectFirstCss(tree: Tree, scopes: readonly NodeId[], query: string): NodeRef {
+  const found = search(tree, scopes, query, true);
+  return found.length === 0 ? NONE : found[0];
+}
+
+export function checkGivesElements(tree: Tree, query: string): void {
+  const branch = parse(tree, query).find(({ target }) => target.kind !== 'element');
+  if (branch === undefined) return;
+  throw new QueryError('CSS selector', 'elements are needed here, not "::text" or "::attr()"', query, branch.targetAt);
+}
+
+interface ElementTest {
+  readonly matches: Matcher;
+  readonly closest: (element: NodeId) => NodeId;
+}
+
+/** Gives the test for a scope. Only a query that uses `:scope` needs a new one each time. */
+function bindTest(tree: Tree, query: string): (scope: NodeId) => ElementTest {
+  checkGivesElements(tree, query);
+  const branches = parse(tree, query);
+  const led = branches.find(({ selector }) => selector[0].combinator !== null);
+  if (led !== undefined) throw new QueryError('CSS selector', "a combinator can't come first here", query, led.at);
+  const bind = (scope: NodeId): ElementTest => {
+    const matches = new Binder(tree, scope).list(branches.map(({ selector }) => selector));
+    return { matches, closest: firstAlong((element) => tree.parentElement(element), matches) };
+  };
+  if (branches.some(({ scopeCount }) => scopeCount > 0)) return bind;
+  const test = bind(NONE);
+  return () => test;
+}
+
+const testsOf = perTree((tree) => memoize(BOUND_QUERIES, (query) => bindTest(tree, query)));
+
+/** `element` may be `NONE`, which matches nothing. */
+export function matchesCss(tree: Tree, element: NodeId, query: string): boolean {
+  const { matches } = testsOf(tree)(query)(element);
+  return element !== NONE && matches(element);
+}
+
+/** The nearest of `element` and its ancestors that matches, or `NONE`. */
+export function closestCss(tree: Tree, element: NodeId, query: string): NodeId {
+  return testsOf(tree)(query)(element).closest(element);
+}

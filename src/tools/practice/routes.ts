@@ -1,0 +1,110 @@
+import { codecs } from '../../document/encoding/codecs.js';
+import { API_PATH, productResults } from './api.js';
+import { CATEGORIES, listingOf, productOf } from './catalog.js';
+import {
+  accountPage,
+  categoryPath,
+  homePage,
+  listingPage,
+  loginPage,
+  notFoundPage,
+  productPage,
+  scriptedPage,
+  sitemap,
+} from './pages.js';
+
+const LOGIN_TOKEN = 'practice-token';
+const SESSION_COOKIE = 'session=practice';
+
+export interface ShopRequest {
+  readonly method: string;
+  readonly url: URL;
+  readonly cookies: string;
+  readonly accept: string;
+  readonly body: string;
+}
+
+export interface ShopResponse {
+  readonly status: number;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: string | Uint8Array;
+}
+
+function respond(type: string, body: string, status: number = 200): ShopResponse {
+  return { status, headers: { 'content-type': `${type}; charset=utf-8` }, body };
+}
+
+function redirect(location: string, headers: Readonly<Record<string, string>> = {}): ShopResponse {
+  return { status: 303, headers: { ...headers, location }, body: '' };
+}
+
+function product(id: number, size: number): ShopResponse {
+  const details = productOf(id);
+  const html = productPage(details, size);
+  const { encoding, declaredIn } = details;
+  if (encoding === 'utf-8') return respond('text/html', html);
+  const encode =
+    encoding === 'shift_jis' ? codecs().createMultibyteEncoder(encoding) : codecs().createSinglebyteEncoder(encoding);
+  // Other products' names may hold characters that this encoding lacks.
+  const body = encode(
+    html.replaceAll(/[^\0-\x7f]/g, (char) => (details.name.includes(char) ? char : `&#${char.charCodeAt(0)};`)),
+  );
+  return {
+    status: 200,
+    headers: { 'content-type': declaredIn === 'header' ? `text/html; charset=${encoding}` : 'text/html' },
+    body,
+  };
+}
+
+function logIn(form: URLSearchParams): ShopResponse {
+  if (form.get('token') !== LOGIN_TOKEN)
+    return respond('text/html', loginPage(LOGIN_TOKEN, "The form's token is missing."), 403);
+  if (form.get('username') !== 'demo' || form.get('password') !== 'demo') {
+    return respond('text/html', loginPage(LOGIN_TOKEN, 'The name or the password is wrong.'));
+  }
+  return redirect('/account', { 'set-cookie': `${SESSION_COOKIE}; Path=/; HttpOnly` });
+}
+
+function api(page: number, size: number): ShopResponse {
+  const results = productResults(page, size);
+  return respond(
+    'application/json',
+    JSON.stringify(results ?? { error: 'There is no such page.' }),
+    results ? 200 : 404,
+  );
+}
+
+/** Answers a request to a shop of `size` products. */
+export function route({ method, url, cookies, accept, body }: ShopRequest, size: number): ShopResponse {
+  const id = Number(/^\/product\/([1-9]\d*)$/.exec(url.pathname)?.[1]);
+  if (id <= size) return product(id, size);
+  const category = CATEGORIES.findIndex((name) => categoryPath(name) === url.pathname);
+  const page = Number(url.searchParams.get('page') ?? 1);
+  if (
+    category !== -1 &&
+    Number.isInteger(page) &&
+    (page === 1 || (page > 1 && listingOf(category, page, size).length > 0))
+  ) {
+    return respond('text/html', listingPage(category, page, size));
+  }
+  switch (url.pathname) {
+    case '/':
+      return accept.startsWith('application/json') ? redirect(API_PATH) : respond('text/html', homePage(size));
+    case API_PATH:
+      return api(page, size);
+    case '/app':
+      return respond('text/html', scriptedPage(API_PATH));
+    case '/login':
+      return method === 'POST' ? logIn(new URLSearchParams(body)) : respond('text/html', loginPage(LOGIN_TOKEN));
+    case '/account':
+      return cookies.split(/; */).includes(SESSION_COOKIE)
+        ? respond('text/html', accountPage(size))
+        : redirect('/login');
+    case '/robots.txt':
+      return respond('text/plain', `User-agent: *\nDisallow: /cart\n\nSitemap: ${url.origin}/sitemap.xml\n`);
+    case '/sitemap.xml':
+      return respond('application/xml', sitemap(url.origin, size));
+    default:
+      return respond('text/html', notFoundPage(), 404);
+  }
+}

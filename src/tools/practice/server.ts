@@ -1,0 +1,49 @@
+import { once } from 'node:events';
+import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
+import { text } from 'node:stream/consumers';
+import { messageOf, WeirError } from '../../util/errors.js';
+import { route } from './routes.js';
+
+const LOOPBACK = '127.0.0.1';
+
+export interface PracticeSite {
+  /** The home page. */
+  readonly url: string;
+  close(): Promise<void>;
+}
+
+async function answer(request: IncomingMessage, response: ServerResponse, products: number): Promise<void> {
+  const { method = 'GET', headers } = request;
+  const url = new URL(request.url ?? '/', `http://${headers.host ?? LOOPBACK}`);
+  const reply = route(
+    {
+      method,
+      url,
+      cookies: headers.cookie ?? '',
+      accept: headers.accept ?? '',
+      body: method === 'POST' ? await text(request) : '',
+    },
+    products,
+  );
+  response
+    .writeHead(reply.status, { ...reply.headers, 'content-length': Buffer.byteLength(reply.body) })
+    .end(reply.body);
+}
+
+/** Serves the practice shop on loopback. Port 0 takes any free one. */
+export async function servePracticeSite({ port, products }: { port: number; products: number }): Promise<PracticeSite> {
+  const server = createServer((request, response) => {
+    answer(request, response, products).catch(() => response.writeHead(400).end());
+  });
+  await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
+    throw new WeirError(`Can't serve on port ${port}: ${messageOf(error)}. Choose another with --port.`);
+  });
+  const address = server.address();
+  return {
+    url: `http://${LOOPBACK}:${typeof address === 'object' ? address?.port : port}/`,
+    async close() {
+      server.close().closeAllConnections();
+      await once(server, 'close');
+    },
+  };
+}

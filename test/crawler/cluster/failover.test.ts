@@ -1,0 +1,57 @@
+import { once } from 'node:events';
+import { connect, createServer } from 'node:net';
+import { expect, it, onTestFinished } from 'vitest';
+import { site } from '../../support/crawling.js';
+import { scratchFolder } from '../../support/harness.js';
+import { describeWithRedis, freePort, startRedis } from '../../support/redis.js';
+import { coordinator, FILES, launch, listing, pagePaths, until } from './support.js';
+
+/** One address whose new connections go to `target`, as with DNS. The old ones stay where they are. */
+async function movableAddress(target) {
+  const address = { target, url: '' };
+  const server = createServer((client) => {
+    const upstream = connect(Number(new URL(address.target.url).port), '127.0.0.1');
+    client.on('error', () => upstream.destroy()).pipe(upstream);
+    upstream.on('error', () => client.destroy()).pipe(client);
+  });
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  address.url = `redis://127.0.0.1:${server.address().port}`;
+  return address;
+}
+
+const hire = (url) => launch(scratchFolder(FILES), ['worker', 'test', '--cluster', url]);
+const demote = async (redis) => redis.cli('replicaof', '127.0.0.1', await freePort());
+
+describeWithRedis('a cluster whose Redis becomes a replica', () => {
+  it('follows its address to the new master, in a run and between runs', async () => {
+    const [first, second, third] = await Promise.all([startRedis(), startRedis(), startRedis()]);
+    const address = await movableAddress(first);
+    const { origin, log } = await site({ '/': listing(pagePaths(12)), '*': '<h1>page</h1>' });
+    await hire(address.url).says('Waiting for a coordinator');
+    address.target = second;
+    await demote(first);
+    const cluster = coordinator(address.url, `${origin}/`);
+    const run = cluster.crawl({ robots: false, delayMs: 100 });
+    await until(() => log.length >= 3);
+    address.target = third;
+    await demote(second);
+    expect(await run.ended).toMatchObject({ status: 0, output: expect.stringContaining('READONLY') });
+    expect([cluster.items().length, log.length]).toEqual([13, 13]);
+  }, 120_000);
+
+  it('stops and says why if the address keeps leading to the replica, and resumes later', async () => {
+    const redis = await startRedis();
+    const { origin, log } = await site({ '/': listing(pagePaths(12)), '*': '<h1>page</h1>' });
+    hire(redis.url);
+    const cluster = coordinator(redis.url, `${origin}/`);
+    const run = cluster.crawl({ robots: false, delayMs: 100, timeoutMs: 3000 });
+    await until(() => log.length >= 3);
+    await demote(redis);
+    expect(await run.ended).toMatchObject({ status: 1, output: expect.stringContaining('still a read-only replica') });
+    expect(run.count('is lost. Waiting')).toBeLessThan(2);
+    redis.cli('replicaof', 'no', 'one');
+    expect(await cluster.crawl({ robots: false }).ended).toMatchObject({ status: 0 });
+    expect(cluster.items()).toHaveLength(13);
+  }, 120_000);
+});

@@ -1,0 +1,67 @@
+import { execFile, spawnSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { promisify } from 'node:util';
+import { expect, it } from 'vitest';
+import { importBytes, responseRecord, snapshotsIn } from '../../support/archives.js';
+import { range } from '../../support/crawling.js';
+import { scratchFolder, WEIR } from '../../support/harness.js';
+import { describeNeeding } from '../../support/needs.js';
+
+const UNSHARE = ['--user', '--map-root-user', '--mount'];
+const mayMount = spawnSync('unshare', [...UNSHARE, 'mount', '-t', 'tmpfs', 'tmpfs', '/mnt']).status === 0;
+
+/** Prunes a copy of the store on a disk that has `$1` bytes left, and copies it back. `$2` is the prune's PATH. */
+const SCRIPT = `left=$1 path=$2; shift 2
+mkdir disk && mount -t tmpfs -o size=40m tmpfs disk && cp -r --sparse=never before disk/store
+cat /dev/zero > disk/filler 2>/dev/null; truncate -s -$left disk/filler
+PATH=$path "$@" -s dataDir=disk/store >&2; echo $?
+df -B1 --output=avail disk | tail -1
+cp -r disk/store after`;
+
+const noise = (seed, length) => createHash('shake256', { outputLength: length }).update(`${seed}`).digest();
+const digests = async (dataDir, run) =>
+  (await snapshotsIn(dataDir, run)).map(({ body }) => createHash('sha1').update(body).digest('hex'));
+
+/** Two runs of small and large pages, which share ten. */
+async function pruneFirstRun([first, second], bytesLeft, path = process.env.PATH) {
+  const cwd = scratchFolder();
+  const page = (n) => responseRecord(`http://a.test/${n}`, noise(n, n % 2 ? 300 : 20_000));
+  const dataDir = join(cwd, 'before');
+  await importBytes(Buffer.concat(range(first, page)), { dataDir });
+  await importBytes(Buffer.concat(range(second, (n) => page(first - 10 + n))), { dataDir });
+  const command = [`${bytesLeft}`, path, process.execPath, WEIR, 'cache', 'prune', '--run', '1'];
+  const run = promisify(execFile)('unshare', [...UNSHARE, 'sh', '-c', SCRIPT, 'sh', ...command], { cwd });
+  const { stdout, stderr } = await run;
+  const [status, free] = stdout.trim().split(/\s+/).map(Number);
+  const after = join(cwd, 'after');
+  expect(await digests(after, 2)).toEqual(await digests(dataDir, 2));
+  expect(readdirSync(after).filter((name) => /compact|lock\./.test(name))).toEqual([]);
+  const pagesLeft = (await digests(after, 1)).length;
+  return { status, stderr, free, pagesLeft, after, size: statSync(join(after, 'pages.mdb')).size };
+}
+
+describeNeeding('a mount namespace', mayMount, 'a prune on a full disk', () => {
+  it.each([
+    ['most of the store', [800, 100], 0],
+    ['less than what stays', [400, 1000], 0],
+    ['less than what stays, with a little room', [400, 1000], 1_000_000],
+  ])('gives back the space of a run that is %s', async (_, runs, bytesLeft) => {
+    const { status, stderr, free, pagesLeft, after } = await pruneFirstRun(runs, bytesLeft);
+    expect([status, pagesLeft], stderr).toEqual([0, 0]);
+    expect(free - bytesLeft).toBeGreaterThan(runs[0] * 8000);
+    const { bodies } = await importBytes(responseRecord('http://a.test/', 'new'.repeat(9000)), { dataDir: after });
+    expect(bodies['/']).toHaveLength(27_000);
+  });
+
+  it('without fallocate, removes nothing unless what stays can be copied', async () => {
+    expect(await pruneFirstRun([400, 400], 1_000_000, '/nowhere')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/Nothing was removed\. Free \d\.\d MB/),
+      pagesLeft: 400,
+    });
+    const { status, pagesLeft, size } = await pruneFirstRun([400, 40], 1_000_000, '/nowhere');
+    expect([status, pagesLeft, size < 1_000_000]).toEqual([0, 0, true]);
+  });
+});
