@@ -1,4 +1,11 @@
-export { accept, type AcceptOptions, type Crawl, crawl, CrawlError, type CrawlOptions } from './crawler/program/crawl.js';
+export {
+  accept,
+  type AcceptOptions,
+  type Crawl,
+  crawl,
+  CrawlError,
+  type CrawlOptions,
+} from './crawler/program/crawl.js';
 export { parseRobots, type Robots } from './crawler/middleware/robots/robots.js';
 export type { SitemapEntry } from './crawler/spider/sitemaps/read.js';
 export { type SitemapRule, SitemapSpider } from './crawler/spider/sitemaps/sitemap-spider.js';

@@ -1,30 +1,28 @@
+/** Which folders of src/ may import which. docs/architecture.md gives the reasons. */
 import { readdirSync, readFileSync } from 'node:fs';
-import { dirname, join, relative, sep } from 'node:path';
+import { join, posix, sep } from 'node:path';
 import { expect, it } from 'vitest';
 import { CHECKOUT } from './support/harness.js';
 
-// prettier-ignore
-const LAYERS = [
-  'index.ts', 'cli', 'inspect', 'archive', 'project', 'practice', 'program', 'cluster', 'reparse', 'crawl', 'runner', 'spider', 'output', 'download', 'store',
-  'page', 'css', 'xpath', 'xml', 'html', 'tree', 'encoding', 'model',
-];
+/** A wing may import from all the wings before it. */
+const WINGS = ['util', 'document', 'crawler', 'tools', 'cli', 'index.ts'];
 
-it('imports only down the list of layers', () => {
-  const src = join(CHECKOUT, 'src');
-  // A page's methods call the extractors in document/extract/, which read the page.
-  const layerOf = (file) =>
-    relative(src, file).split(sep)[0].replace('index.js', 'index.ts').replace('document', 'page');
-  const rankOf = (file) => LAYERS.indexOf(layerOf(file));
-  const files = readdirSync(src, { recursive: true })
-    .filter((file) => file.endsWith('.ts'))
-    .map((file) => join(src, file));
-  const upward = files.flatMap((file) =>
-    Array.from(readFileSync(file, 'utf8').matchAll(/(?:from |import\()'(\.[^']+)'/g), ([, path]) =>
-      join(dirname(file), path),
-    )
-      .filter((imported) => rankOf(imported) < rankOf(file))
-      .map((imported) => `${relative(src, file)} imports ${relative(src, imported)}`),
+const SRC = join(CHECKOUT, 'src');
+const FILES = readdirSync(SRC, { recursive: true })
+  .filter((file) => file.endsWith('.ts'))
+  .map((file) => file.replaceAll(sep, '/'));
+const importsOf = (file) =>
+  Array.from(readFileSync(join(SRC, file), 'utf8').matchAll(/(?:from |import\()'(\.[^']+)'/g), ([, path]) =>
+    posix.join(posix.dirname(file), path).replace(/(?:\.js)?$/, '.ts'),
   );
-  expect(files.filter((file) => rankOf(file) === -1)).toEqual([]);
+
+it('imports from no later wing', () => {
+  const rankOf = (file) => WINGS.indexOf(file.split('/')[0]);
+  expect(FILES.filter((file) => rankOf(file) === -1)).toEqual([]);
+  const upward = FILES.flatMap((file) =>
+    importsOf(file)
+      .filter((imported) => rankOf(imported) > rankOf(file))
+      .map((imported) => `${file} imports ${imported}`),
+  );
   expect(upward).toEqual([]);
 });

@@ -4,8 +4,8 @@ import { dirname, join } from 'node:path';
 import { expect, it } from 'vitest';
 import yargs from 'yargs';
 import { COMMANDS } from '../src/cli/commands.js';
-import { VERSION } from '../src/util/version.js';
 import { resolveSettings } from '../src/crawler/spider/settings.js';
+import { VERSION } from '../src/util/version.js';
 import { CHECKOUT } from './support/harness.js';
 
 const LINK = /^(?:import|export) (?:type )?\{(.*)\} from '(\..*)\.js';$/gm;

@@ -3,8 +3,8 @@ import { spawnSync } from 'node:child_process';
 import { parseDocument } from 'htmlparser2';
 import { parse as parseWithNodeHtmlParser } from 'node-html-parser';
 import { parse as parseWithParse5 } from 'parse5';
-import { parse } from '../../dist/index.js';
 import { NodeKind, NONE } from '../../build/document/tree/layout.js';
+import { parse } from '../../dist/index.js';
 
 /** weir builds the tree on the first query, so this asks for the tree itself. */
 export function parseWithWeir(bytes) {

@@ -1,12 +1,12 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { openChromium } from '../tools/compare/chromium.js';
-import { Comparison } from '../tools/compare/comparison.js';
-import type { Engine } from '../tools/compare/engine.js';
-import { librariesAt, Unavailable } from '../tools/compare/libraries.js';
-import { PageLimitError, UsageError, WeirError } from '../util/errors.js';
 import { mayBeHtml } from '../document/page/format.js';
 import { parse } from '../document/page/page.js';
+import { openChromium } from '../tools/compare/chromium.js';
+import { EngineComparison } from '../tools/compare/comparison.js';
+import type { QueryEngine } from '../tools/compare/engine.js';
+import { librariesAt, Unavailable } from '../tools/compare/libraries.js';
+import { PageLimitError, UsageError, WeirError } from '../util/errors.js';
 import { printComparison } from './compare-report.js';
 import { crawledPages, type NamedPage } from './crawled-pages.js';
 import type { StoreArguments } from './open-store.js';
@@ -42,8 +42,8 @@ async function* pagesFor({ files, spider, set, callback, match }: CompareArgumen
 }
 
 /** One that the user named must be there. The others are used if they are. */
-async function openEngines({ engines: list, spider, set }: CompareArguments, opened: Engine[]): Promise<void> {
-  const chromium = async (): Promise<Engine> =>
+async function openEngines({ engines: list, spider, set }: CompareArguments, opened: QueryEngine[]): Promise<void> {
+  const chromium = async (): Promise<QueryEngine> =>
     openChromium((await PageSource.open({ spider, overrides: pairsOf('-s', set) })).settings.chromium, say);
   const openers = new Map(Object.entries({ ...librariesAt(process.cwd()), chromium }));
   const names = new Set(list?.toLowerCase().split(/[\s,]+/) ?? openers.keys());
@@ -68,10 +68,10 @@ export async function compare(argv: CompareArguments): Promise<void> {
     throw new UsageError('--callback and --match choose among the pages of a crawl, and these are files.');
   if (!(limit >= 1)) throw new UsageError('--limit takes a number of pages, 1 or more.');
   parse('').css(css);
-  const engines: Engine[] = [];
+  const engines: QueryEngine[] = [];
   try {
     await openEngines(argv, engines);
-    const comparison = new Comparison(css, engines);
+    const comparison = new EngineComparison(css, engines);
     let [compared, others] = [0, 0];
     for await (const { page, name } of pagesFor(argv)) {
       try {

@@ -1,13 +1,13 @@
 /** Gives `why` and `compare` the pages that a spider's callbacks get from its latest crawl. */
 import { isRedirect } from '../crawler/downloader/location.js';
+import { pageOf, refreshOf } from '../crawler/executor/inline-executor.js';
+import { contentTypeOf } from '../crawler/model/queued-request.js';
+import { listFingerprints, runsWithPagesOf } from '../crawler/storage/stored-pages.js';
 import { parseContentType } from '../document/encoding/content-type.js';
+import type { Page } from '../document/page/page.js';
+import { isSuccess } from '../document/request/statuses.js';
 import { WeirError } from '../util/errors.js';
 import { maskSecrets } from '../util/masking.js';
-import { isSuccess } from '../document/request/statuses.js';
-import { contentTypeOf } from '../crawler/model/queued-request.js';
-import type { Page } from '../document/page/page.js';
-import { pageOf, refreshOf } from '../crawler/executor/inline-executor.js';
-import { exchangesOf, runsWithPagesOf } from '../crawler/storage/stored-pages.js';
 import { openLatestCrawl } from './open-store.js';
 import { count, say } from './terminal.js';
 
@@ -36,15 +36,15 @@ export async function* crawledPages(
   let [found, lost] = [0, 0];
   try {
     for (const run of runsWithPagesOf(store, crawl)) {
-      for (const { exchange, url, callbacks, wasAccepted } of exchangesOf(store, run)) {
+      for (const { fingerprint, url, callbacks, wasAccepted } of listFingerprints(store, run)) {
         for (const name of callbacks) seenCallbacks.add(name);
         if (!wasAccepted || !url.includes(match) || (callback !== undefined && !callbacks.includes(callback))) continue;
-        const snapshot = await store.cache.get(run.id, exchange);
-        if (snapshot === undefined && run === crawl) lost++;
-        if (snapshot === undefined || isRedirect(snapshot)) continue;
-        if (callbacks.length === 0 && !isSuccess(snapshot.status)) continue;
-        if (!MAY_BE_MARKUP.test(parseContentType(contentTypeOf(snapshot)).essence)) continue;
-        const page = pageOf(snapshot, settings);
+        const response = await store.cache.get(run.id, fingerprint);
+        if (response === undefined && run === crawl) lost++;
+        if (response === undefined || isRedirect(response)) continue;
+        if (callbacks.length === 0 && !isSuccess(response.status)) continue;
+        if (!MAY_BE_MARKUP.test(parseContentType(contentTypeOf(response)).essence)) continue;
+        const page = pageOf(response, settings);
         if (settings.metaRefresh && refreshOf(page) !== undefined) continue;
         found++;
         yield { page, name: maskSecrets(url), callbacks };

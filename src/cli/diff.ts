@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import type { Change } from '../crawler/replay/diff/changes.js';
+import type { ItemChange } from '../crawler/replay/diff/changes.js';
 import { type DiffArguments, diffArguments } from './diff/options.js';
 import type { StoreArguments } from './open-store.js';
 import { ONE_VALUE, SET_OPTION, wholeNumberIn } from './options.js';
@@ -23,7 +23,8 @@ async function handler(argv: Arguments): Promise<void> {
       import('./open-store.js'),
     ]);
   if (argv.report !== undefined) output.checkReportFile(argv.report);
-  const show = (change: Change): void => (argv.json ? printJsonLine(change) : print(changeLines(change).join('\n')));
+  const show = (change: ItemChange): void =>
+    argv.json ? printJsonLine(change) : print(changeLines(change).join('\n'));
   await withStore(await contextOf(argv), async (store) => {
     const [before, after] = ids.map((id) => runNumbered(store, id));
     const diff = await diffRuns(store, before, after, { key: argv.key, onChange: argv.all ? show : undefined });

@@ -1,11 +1,11 @@
 import type { CommandModule } from 'yargs';
-import type { AuditedResponse, HostAudit } from '../document/encoding/audit.js';
-import type { EncodingSettings } from '../document/encoding/settings.js';
-import { maskSecrets } from '../util/masking.js';
-import { isSuccess } from '../document/request/statuses.js';
 import { contentTypeOf } from '../crawler/model/queued-request.js';
 import type { Store } from '../crawler/storage/store.js';
 import type { RunRecord } from '../crawler/storage/tables.js';
+import type { AuditedResponse, HostAudit } from '../document/encoding/audit.js';
+import type { EncodingSettings } from '../document/encoding/settings.js';
+import { isSuccess } from '../document/request/statuses.js';
+import { maskSecrets } from '../util/masking.js';
 import { pairsOf, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
 import { count, print, printJson, say, shellWord } from './terminal.js';
 
@@ -21,7 +21,7 @@ async function* responsesOf(
   onRendered: () => void,
 ): AsyncIterable<AuditedResponse> {
   for (const run of runs) {
-    for await (const { url, status, headers, body, rendering } of store.snapshotsOf(run)) {
+    for await (const { url, status, headers, body, rendering } of store.responsesOf(run)) {
       if (rendering !== undefined) onRendered();
       else if (isSuccess(status)) yield { url: maskSecrets(url), contentType: contentTypeOf({ headers }) ?? '', body };
     }

@@ -1,10 +1,10 @@
 import { isUtf8 } from 'node:buffer';
 import type { CommandModule } from 'yargs';
+import type { StoredResponse } from '../crawler/model/queued-request.js';
+import type { Page } from '../document/page/page.js';
+import { isSuccess } from '../document/request/statuses.js';
 import { UsageError } from '../util/errors.js';
 import { maskSecrets } from '../util/masking.js';
-import { isSuccess } from '../document/request/statuses.js';
-import type { Snapshot } from '../crawler/model/queued-request.js';
-import type { Page } from '../document/page/page.js';
 import { ONE_VALUE, pairsOf } from './options.js';
 import { renderOf, type SourceArguments, sourceArguments } from './source/arguments.js';
 import type { Obtained } from './source/page-source.js';
@@ -21,7 +21,7 @@ interface FetchArguments extends SourceArguments {
   readonly cached: boolean | undefined;
 }
 
-function writeHeads(responses: readonly Snapshot[]): void {
+function writeHeads(responses: readonly StoredResponse[]): void {
   const heads = responses.map(({ status, url, headers }) =>
     [`${status} ${url}`, ...headers.map(([name, value]) => `${name}: ${value}`), ''].join('\n'),
   );

@@ -7,7 +7,7 @@ import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { excerptsOfChange } from '../document/encoding/excerpt.js';
 import { encodingOfOption } from '../document/encoding/labels.js';
-import type { Format } from '../document/encoding/repair/lines.js';
+import type { LineFormat } from '../document/encoding/repair/lines.js';
 import { FileRepair } from '../document/encoding/repair/stream.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../util/errors.js';
 import { replaceFile } from './replace-file.js';
@@ -17,14 +17,14 @@ export interface FixTextArguments {
   readonly file: string | undefined;
   readonly output: string | undefined;
   readonly overwrite: string | undefined;
-  readonly format: Format | undefined;
+  readonly format: LineFormat | undefined;
   readonly encoding: string | undefined;
   readonly verbose: boolean;
 }
 
 const REPAIRS_SHOWN = 10;
 const GZIP = /\.gz$/i;
-const FORMATS_BY_EXTENSION: Readonly<Partial<Record<string, Format>>> = {
+const FORMATS_BY_EXTENSION: Readonly<Partial<Record<string, LineFormat>>> = {
   '.jsonl': 'jsonl',
   '.ndjson': 'jsonl',
   '.jl': 'jsonl',

@@ -1,6 +1,6 @@
 import type { CommandModule } from 'yargs';
-import { maskSecrets } from '../util/masking.js';
 import { templateCalled } from '../tools/scaffold/template-names.js';
+import { maskSecrets } from '../util/masking.js';
 import { TEMPLATE_OPTION } from './new.js';
 import { say, shellWord } from './terminal.js';
 

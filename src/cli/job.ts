@@ -1,9 +1,9 @@
 /** The arguments, wiring and summary that `crawl` and `reparse` share. */
 import type { Argv } from 'yargs';
 import type { Job, Result } from '../crawler/engine/job.js';
+import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { UsageError } from '../util/errors.js';
 import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../util/stop-signals.js';
-import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { ONE_VALUE, pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
 import type { Reporter } from './reporter.js';
 

@@ -1,8 +1,8 @@
 #!/usr/bin/env node
 import { inspect } from 'node:util';
-import { QueryError, UsageError, WeirError } from '../util/errors.js';
 import { dismissSpare, REPARSE_THREAD, startSpare } from '../crawler/executor/thread-spare.js';
 import { ProcessIdClash } from '../crawler/storage/errors.js';
+import { QueryError, UsageError, WeirError } from '../util/errors.js';
 import { overview } from './commands.js';
 import { hideLmdbErrorsFromConsole } from './console-filter.js';
 import { print, say } from './terminal.js';

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { CommandModule } from 'yargs';
-import { UsageError } from '../util/errors.js';
 import { templateCalled, TEMPLATES } from '../tools/scaffold/template-names.js';
+import { UsageError } from '../util/errors.js';
 import { ONE_VALUE } from './options.js';
 import { say, shellWord } from './terminal.js';
 

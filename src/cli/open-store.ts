@@ -1,10 +1,10 @@
 /** Finds the store, for the commands that read it and run no spider. */
-import { WeirError } from '../util/errors.js';
 import { Project } from '../crawler/executor/project.js';
 import { overriddenNames, type Settings, withOverridesOfCrawl } from '../crawler/spider/settings.js';
 import { storeExists } from '../crawler/storage/format.js';
 import { Store } from '../crawler/storage/store.js';
 import type { RunRecord } from '../crawler/storage/tables.js';
+import { WeirError } from '../util/errors.js';
 import { pairsOf } from './options.js';
 
 export interface StoreArguments {

@@ -1,13 +1,13 @@
 import { resolve } from 'node:path';
 import type { Job, Result } from '../crawler/engine/job.js';
-import { UsageError } from '../util/errors.js';
-import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import { diffRuns, type RunDiff } from '../crawler/replay/diff/diff.js';
-import { isOverSamePages } from './diff/wording.js';
 import { reparse, type ReparseJob } from '../crawler/replay/reparse.js';
 import { missingIn } from '../crawler/replay/runs.js';
+import { UsageError } from '../util/errors.js';
+import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import { diffLines } from './diff/lines.js';
 import { checkReportFile, printDiffJson, writeReport } from './diff/output.js';
+import { isOverSamePages } from './diff/wording.js';
 import { runJob } from './job.js';
 import { wholeNumberIn } from './options.js';
 import type { ReparseArguments } from './reparse.js';

@@ -3,15 +3,15 @@ import { inspect } from 'node:util';
 import type { Progress } from '../crawler/engine/engine.js';
 import type { Observer, Result } from '../crawler/engine/job.js';
 import { failureLine } from '../crawler/engine/stats.js';
-import { UsageError, WeirError } from '../util/errors.js';
-import { maskSecrets, maskStrings } from '../util/masking.js';
-import { inertJson, printable } from '../util/printable.js';
-import type { Failure } from '../document/request/request.js';
 import type { Notice } from '../crawler/model/queued-request.js';
 import type { Settings } from '../crawler/spider/settings.js';
 import type { RunRecord } from '../crawler/storage/tables.js';
+import type { Failure } from '../document/request/request.js';
+import { UsageError, WeirError } from '../util/errors.js';
+import { maskSecrets, maskStrings } from '../util/masking.js';
+import { inertJson, printable } from '../util/printable.js';
 import { progressBar } from './progress-bar.js';
-import { acceptCommandFor, type Command, summaryLines } from './summary-lines.js';
+import { acceptCommandFor, type CommandContext, summaryLines } from './summary-lines.js';
 import { count } from './terminal.js';
 
 const LIVE_EVERY_MS = 200;
@@ -88,7 +88,7 @@ class TextReporter extends Reporter {
   constructor(
     everyMs: number,
     private readonly isLive: boolean,
-    private readonly command: Command,
+    private readonly command: CommandContext,
   ) {
     super(isLive ? LIVE_EVERY_MS : everyMs);
   }
@@ -138,7 +138,7 @@ class TextReporter extends Reporter {
 class JsonReporter extends Reporter {
   constructor(
     everyMs: number,
-    private readonly command: Command,
+    private readonly command: CommandContext,
   ) {
     super(everyMs);
   }
@@ -191,7 +191,7 @@ class JsonReporter extends Reporter {
   }
 }
 
-export function reporterFor({ logFormat, logEveryMs }: Settings, command: Command): Reporter {
+export function reporterFor({ logFormat, logEveryMs }: Settings, command: CommandContext): Reporter {
   if (logFormat === 'json') return new JsonReporter(logEveryMs, command);
   return new TextReporter(logEveryMs, process.stderr.isTTY && process.env.TERM !== 'dumb', command);
 }

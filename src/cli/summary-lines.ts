@@ -1,10 +1,10 @@
 import type { Result } from '../crawler/engine/job.js';
-import type { Summary } from '../crawler/engine/stats.js';
-import type { FailureKind } from '../document/request/request.js';
+import type { Stats } from '../crawler/engine/stats.js';
 import { keptFileLine, shortPath } from '../crawler/feeds/replace.js';
+import type { FailureKind } from '../document/request/request.js';
 import { count, shellWord } from './terminal.js';
 
-export interface Command {
+export interface CommandContext {
   /** As it was typed: a name or a file. */
   readonly spider: string;
   readonly hasOutputs: boolean;
@@ -27,7 +27,7 @@ const FAILURE_LABELS: Readonly<Record<FailureKind, string>> = {
   missing: 'missing',
 };
 
-function failureLines({ failures }: Summary): string[] {
+function failureLines({ failures }: Stats): string[] {
   return Object.entries(FAILURE_LABELS).flatMap(([kind, label]) =>
     failures
       .filter((group) => group.kind === kind)
@@ -40,7 +40,7 @@ function failureLines({ failures }: Summary): string[] {
   );
 }
 
-function countLines(summary: Summary): string[] {
+function countLines(summary: Stats): string[] {
   const { retries, reused, duplicateRequests, offsite, tooDeep, traps, dropped, duplicates, keyless } = summary;
   const trapped = traps?.count ?? 0;
   const lines: [number, string][] = [
@@ -57,7 +57,7 @@ function countLines(summary: Summary): string[] {
   return lines.filter(([amount]) => amount > 0).map(([, line]) => `  ${line}`);
 }
 
-function mergeLines({ merged }: Summary): string[] {
+function mergeLines({ merged }: Stats): string[] {
   if (merged === undefined) return [];
   const { count: amount, from, to } = merged;
   return [`  ${count(amount, 'page')} redirected to one that the run already had, such as ${from} to ${to}`];
@@ -74,7 +74,7 @@ function invalidLines({ summary, invalidFile }: Result): string[] {
   ];
 }
 
-function noticeLines({ notices }: Summary, spider: string): string[] {
+function noticeLines({ notices }: Stats, spider: string): string[] {
   const lines = [...new Set(notices.map(({ label }) => label))].map((label) => {
     const groups = notices.filter((group) => group.label === label).toSorted((a, b) => b.count - a.count);
     const total = groups.reduce((sum, group) => sum + group.count, 0);
@@ -93,15 +93,15 @@ export function percentOf(part: number, whole: number): string {
   return `${Math.min(Math.max(Math.round((part * 1000) / whole) / 10, 0.1), 99.9)}%`;
 }
 
-function fieldLines({ fields, items }: Summary): string[] {
+function fieldLines({ fields, items }: Stats): string[] {
   if (fields.length === 0) return [];
   const width = Math.max(...fields.map(({ name }) => name.length));
-  const line = ({ name, filled }: Summary['fields'][number]): string =>
+  const line = ({ name, filled }: Stats['fields'][number]): string =>
     `  ${name.padEnd(width)}  ${percentOf(filled, items).padStart(5)}  ${filled.toLocaleString('en')} of ${items.toLocaleString('en')}`;
   return ['Fields filled:', ...fields.map(line)];
 }
 
-function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasOutputs }: Command): string[] {
+function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasOutputs }: CommandContext): string[] {
   if (stoppedBy === undefined) {
     if (summary.pages === 0)
       return [
@@ -122,13 +122,16 @@ function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasO
 }
 
 /** `null` unless the run came to its end and failed. One that got no page has nothing to accept. */
-export function acceptCommandFor({ run, summary }: Result, { spider, storeSettings = [] }: Command): string | null {
+export function acceptCommandFor(
+  { run, summary }: Result,
+  { spider, storeSettings = [] }: CommandContext,
+): string | null {
   if (run.unpublished === undefined || summary.pages + summary.items === 0) return null;
   const words = [spider, String(run.id), ...storeSettings.flatMap((setting) => ['-s', setting])];
   return `weir accept ${words.map(shellWord).join(' ')}`;
 }
 
-function unpublishedLines(result: Result, command: Command): string[] {
+function unpublishedLines(result: Result, command: CommandContext): string[] {
   const accept = acceptCommandFor(result, command);
   return [
     ...result.keptFiles.map(keptFileLine),
@@ -137,7 +140,7 @@ function unpublishedLines(result: Result, command: Command): string[] {
   ];
 }
 
-export function summaryLines(result: Result, seconds: number, command: Command): string[] {
+export function summaryLines(result: Result, seconds: number, command: CommandContext): string[] {
   const { summary, run, isResumed } = result;
   const totals = `${count(summary.pages, 'page')} and got ${count(summary.items, 'item')}`;
   const time = isResumed ? `in all, with ${seconds.toFixed(1)} s since the resume` : `in ${seconds.toFixed(1)} s`;

@@ -22,14 +22,14 @@ async function run(argv: WhyArguments): Promise<void> {
   const render = renderOf(argv);
   if (source === undefined && render !== undefined)
     throw new UsageError("--render and --wait-for are for one URL. A crawl's pages are read as it stored them.");
-  const [{ checkQuery, languageOf }, { Survey }, { printWhy }] = await Promise.all([
+  const [{ checkQuery, languageOf }, { QuerySurvey }, { printWhy }] = await Promise.all([
     import('../tools/why/explain.js'),
     import('../tools/why/survey.js'),
     import('./why-report.js'),
   ]);
   const language = argv.xpath ? 'xpath' : languageOf(query);
   checkQuery(language, query);
-  const survey = new Survey(language, query);
+  const survey = new QuerySurvey(language, query);
   const overrides = pairsOf('-s', argv.set);
   if (source !== undefined) {
     const { PageSource } = await import('./source/page-source.js');

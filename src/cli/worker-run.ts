@@ -1,9 +1,9 @@
 import { coordinatorsOnly, isForWorkers } from '../crawler/cluster/settings.js';
 import { work } from '../crawler/cluster/worker/work.js';
-import { UsageError } from '../util/errors.js';
-import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import { Project } from '../crawler/executor/project.js';
 import { overriddenNames } from '../crawler/spider/settings.js';
+import { UsageError } from '../util/errors.js';
+import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import { stopOnSignals } from './job.js';
 import { pairsOf } from './options.js';
 import { reporterFor } from './reporter.js';

@@ -119,7 +119,9 @@ it('spares the baseline in a prune by rule, and says when a prune takes it', asy
 
 it('holds the first crawl after an upgrade to the runs of format 1', async () => {
   const folder = scratchFolder({ 'spiders/shop.ts': SPIDER.replace(/yield page.form.*|yield new Request.*/g, '') });
-  cpSync(join(import.meta.dirname, '../store/release-0452c00/store'), join(folder, '.weir'), { recursive: true });
+  cpSync(join(import.meta.dirname, '../crawler/storage/release-0452c00/store'), join(folder, '.weir'), {
+    recursive: true,
+  });
   const { origin } = await serve((_, response) => response.end('Just a moment'));
   const { status, stderr } = await weir(folder, ['crawl', 'shop', '--fresh'], { http_proxy: origin, no_proxy: '' });
   expect([status, stderr]).toEqual([1, expect.stringContaining('got 0 items, and the baseline, run 2, got 7')]);

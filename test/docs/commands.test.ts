@@ -2,8 +2,8 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { COMMANDS, nameOf } from '../../src/cli/commands.js';
-import { VERSION } from '../../src/util/version.js';
 import { resolveSettings } from '../../src/crawler/spider/settings.js';
+import { VERSION } from '../../src/util/version.js';
 import { CHECKOUT, weir } from '../support/harness.js';
 
 const read = (name) => readFileSync(join(CHECKOUT, 'docs', name), 'utf8');

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Readable } from 'node:stream';
+import { Store } from '../../src/crawler/storage/store.js';
 import { Importer } from '../../src/tools/archive/import.js';
 import { warcRecord } from '../../src/tools/archive/warc/write.js';
-import { Store } from '../../src/crawler/storage/store.js';
 import { scratchFolder } from './harness.js';
 
 export function responseRecord(url, body, { status = 200, headers = '', fields = {} } = {}) {
@@ -10,14 +10,14 @@ export function responseRecord(url, body, { status = 200, headers = '', fields =
   return warcRecord({ 'WARC-Type': 'response', 'WARC-Target-URI': url, ...fields }, head, Buffer.from(body));
 }
 
-/** The snapshots of a run, the latest by default. */
-export async function snapshotsIn(dataDir, id?) {
+/** The responses of a run, the latest by default. */
+export async function responsesIn(dataDir, id?) {
   const store = new Store(dataDir);
   try {
-    const snapshots = [];
+    const responses = [];
     const run = store.runs().find((each) => each.id === (id ?? each.id));
-    if (run !== undefined) for await (const snapshot of store.snapshotsOf(run)) snapshots.push(snapshot);
-    return snapshots;
+    if (run !== undefined) for await (const response of store.responsesOf(run)) responses.push(response);
+    return responses;
   } finally {
     await store.close();
   }
@@ -29,7 +29,7 @@ export async function importBytes(bytes, { dataDir = join(scratchFolder(), '.wei
   const importer = new Importer(store, 'test', maxBytes, (page) => leftOut.push(page));
   const error = await importer.read(Readable.from([bytes])).catch((thrown) => thrown);
   await importer.finish().finally(() => store.close());
-  const snapshots = await snapshotsIn(dataDir);
-  const bodies = Object.fromEntries(snapshots.map(({ url, body }) => [new URL(url).pathname, String(body)]));
-  return { snapshots, bodies, leftOut, error, superseded: importer.superseded };
+  const responses = await responsesIn(dataDir);
+  const bodies = Object.fromEntries(responses.map(({ url, body }) => [new URL(url).pathname, String(body)]));
+  return { responses, bodies, leftOut, error, superseded: importer.superseded };
 }

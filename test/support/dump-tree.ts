@@ -31,7 +31,7 @@ function label(tree: Tree, node: number) {
 /** The tree in the format of html5lib's tests. It checks the links between nodes as it goes. */
 export function dumpTree(tree: Tree) {
   const lines: string[] = [];
-  const visit = (parent: number, indent: string) => {
+  const request = (parent: number, indent: string) => {
     let previous = NONE;
     for (let node = tree.firstChild(parent); node !== NONE; node = tree.nextSibling(node)) {
       if (tree.parent(node) !== parent || tree.previousSibling(node) !== previous)
@@ -42,11 +42,11 @@ export function dumpTree(tree: Tree) {
       for (const line of attributeLines(tree, node)) lines.push(`${indent}  ${line}`);
       if (tree.templateContent(node) !== NONE) {
         lines.push(`${indent}  content`);
-        visit(tree.templateContent(node), `${indent}    `);
+        request(tree.templateContent(node), `${indent}    `);
       }
-      visit(node, `${indent}  `);
+      request(node, `${indent}  `);
     }
   };
-  visit(0, '| ');
+  request(0, '| ');
   return lines.join('\n');
 }

@@ -2,7 +2,7 @@ import { existsSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { openChromium } from '../../src/tools/compare/chromium.js';
-import { Comparison } from '../../src/tools/compare/comparison.js';
+import { EngineComparison } from '../../src/tools/compare/comparison.js';
 import { librariesAt } from '../../src/tools/compare/libraries.js';
 import { site } from '../support/crawling.js';
 import { CHECKOUT, scratchFolder, weir } from '../support/harness.js';
@@ -16,7 +16,7 @@ const WELL_FORMED = `<!doctype html><html><head><title>t</title></head><body>
 const NO_TBODY = '<table><tr><td>1</td></tr></table>';
 
 async function compareOn(html, query, engines) {
-  const comparison = new Comparison(query, engines);
+  const comparison = new EngineComparison(query, engines);
   await comparison.add('page', Buffer.from(html));
   return (await comparison.finish()).engines;
 }

@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { parse } from '../../src/document/page/page.js';
 import { cssPaths } from '../../src/tools/why/css-steps.js';
 import { languageOf } from '../../src/tools/why/explain.js';
 import { queryUpTo, select } from '../../src/tools/why/steps.js';
-import { Survey } from '../../src/tools/why/survey.js';
+import { QuerySurvey } from '../../src/tools/why/survey.js';
 import { xpathPaths } from '../../src/tools/why/xpath-steps.js';
-import { parse } from '../../src/document/page/page.js';
 
 const SHOP = `<!doctype html><title>Shop</title>
 <main id="Main"><h1 class="title big"><span>Blue kettle</span></h1>
@@ -22,7 +22,7 @@ const SHOP = `<!doctype html><title>Shop</title>
 <iframe srcdoc="<p class=framed>f</p>"></iframe><textarea><p class="typed">t</p></textarea>`;
 
 function why(query, html = SHOP, options = {}) {
-  const survey = new Survey(languageOf(query), query);
+  const survey = new QuerySurvey(languageOf(query), query);
   survey.add(parse(html, options), 'page');
   const stop = survey.report.paths.flat().find(({ stopsOn }) => stopsOn.length > 0);
   const hints = stop?.hints ?? [];

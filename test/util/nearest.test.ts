@@ -1,8 +1,8 @@
 import { expect, it } from 'vitest';
-import { nearest } from '../../src/util/nearest.js';
-import { Request } from '../../src/document/request/request.js';
-import { parse } from '../../src/document/page/page.js';
 import { layersFromVariables, resolveSettings } from '../../src/crawler/spider/settings.js';
+import { parse } from '../../src/document/page/page.js';
+import { Request } from '../../src/document/request/request.js';
+import { nearest } from '../../src/util/nearest.js';
 import { scratchFolder, weir } from '../support/harness.js';
 
 const NAMES = ['body', 'data', 'form', 'callback', 'delayMs', 'retries', 'concurrency', 'maxDepth', 'ca', 'run'];

@@ -1,6 +1,6 @@
 // Logistic regression on single words: those of class names, and those of the text.
-import { countTokens, NAME_LETTERS, toToken } from '../../../build/document/extract/article/tokens.js';
 import { sigmoid } from '../../../build/document/extract/article/network.js';
+import { countTokens, NAME_LETTERS, toToken } from '../../../build/document/extract/article/tokens.js';
 import { nameReach, WORD_UNIT } from '../../../build/document/extract/article/vocabulary.js';
 import { seededRandom } from './descent.mjs';
 

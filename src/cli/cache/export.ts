@@ -1,8 +1,8 @@
 import { pipeline } from 'node:stream/promises';
+import type { RecordedRequest } from '../../crawler/storage/stored-pages.js';
 import { exportWarc } from '../../tools/archive/export.js';
 import { keptEveryPage } from '../../tools/archive/verify.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
-import type { Exchange } from '../../crawler/storage/stored-pages.js';
 import { replaceFile } from '../replace-file.js';
 import { count, say } from '../terminal.js';
 import type { RunArguments } from './arguments.js';
@@ -23,12 +23,13 @@ export async function exportPages(argv: ExportArguments): Promise<void> {
       if (await keptEveryPage(store, run)) complete.add(run.id);
     }
     let pages = 0;
-    const onPage = async ({ run, exchange, url }: Exchange, isWritten: boolean): Promise<void> => {
+    const onPage = async ({ run, fingerprint, url }: RecordedRequest, isWritten: boolean): Promise<void> => {
       if (isWritten) {
         pages++;
         return;
       }
-      const damage = (await store.cache.damageOf(run.id, exchange)) ?? (complete.has(run.id) && 'its record is gone');
+      const damage =
+        (await store.cache.damageOf(run.id, fingerprint)) ?? (complete.has(run.id) && 'its record is gone');
       if (damage === false) return;
       say(`Left out ${url} of run ${run.id}: ${damage}.`);
       process.exitCode = 1;

@@ -1,9 +1,9 @@
 import { createReadStream, statSync } from 'node:fs';
-import { Importer, type LeftOut } from '../../tools/archive/import.js';
-import { BrokenArchive, type Place } from '../../tools/archive/warc/read.js';
-import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
 import { Project } from '../../crawler/executor/project.js';
 import { Store } from '../../crawler/storage/store.js';
+import { Importer, type LeftOut } from '../../tools/archive/import.js';
+import { BrokenArchive, type RecordLocation } from '../../tools/archive/warc/read.js';
+import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
 import { contextOf, type StoreArguments } from '../open-store.js';
 import { count, say, shellWord } from '../terminal.js';
 
@@ -14,7 +14,7 @@ export interface ImportArguments extends StoreArguments {
   readonly files: string[];
 }
 
-function where({ record, offset }: Place): string {
+function where({ record, offset }: RecordLocation): string {
   return `record ${record}, at byte ${offset}`;
 }
 

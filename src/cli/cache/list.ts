@@ -1,11 +1,11 @@
 /** `weir cache stats`, `ls` and `verify`. */
 import { once } from 'node:events';
-import { verifyRun } from '../../tools/archive/verify.js';
-import { parseContentType } from '../../document/encoding/content-type.js';
-import { maskSecrets } from '../../util/masking.js';
 import { contentTypeOf } from '../../crawler/model/queued-request.js';
 import { STORE_FORMAT } from '../../crawler/storage/format.js';
 import { storedPagesOf } from '../../crawler/storage/stored-pages.js';
+import { parseContentType } from '../../document/encoding/content-type.js';
+import { verifyRun } from '../../tools/archive/verify.js';
+import { maskSecrets } from '../../util/masking.js';
 import { count, print, printJson, printJsonLine, say, utcTime } from '../terminal.js';
 import type { RunArguments } from './arguments.js';
 import { reachable, withRuns } from './runs.js';
@@ -87,10 +87,10 @@ export function verify(argv: ListArguments): Promise<void> {
     const damaged = [];
     let pages = 0;
     for (const run of reachable(store, runs)) {
-      for await (const { exchange, damage } of verifyRun(store, run)) {
+      for await (const { fingerprint, damage } of verifyRun(store, run)) {
         pages++;
         if (damage === undefined) continue;
-        const { url } = exchange;
+        const { url } = fingerprint;
         damaged.push({ run: run.id, url, damage });
         if (!argv.json) print(`Damaged in run ${run.id}: ${url}: ${damage}`);
       }

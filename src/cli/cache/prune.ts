@@ -1,6 +1,6 @@
+import { prune as pruneStore } from '../../crawler/storage/prune.js';
 import { planPrune, type PruneChoice, type PruneRules, timeBefore } from '../../tools/archive/prune-choice.js';
 import { UsageError } from '../../util/errors.js';
-import { prune as pruneStore } from '../../crawler/storage/prune.js';
 import { checkStoreExists, contextOf, withStore } from '../open-store.js';
 import { count, print } from '../terminal.js';
 import type { RunArguments } from './arguments.js';

@@ -1,9 +1,9 @@
 /** Finds the runs that a `weir cache` command is about. */
-import { UsageError, WeirError } from '../../util/errors.js';
 import { pagesElsewhere } from '../../crawler/storage/errors.js';
 import type { Store } from '../../crawler/storage/store.js';
 import { keepsPages, runsWithPagesOf } from '../../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
+import { UsageError, WeirError } from '../../util/errors.js';
 import { type Context, contextOf, withStore } from '../open-store.js';
 import { say } from '../terminal.js';
 import type { RunArguments } from './arguments.js';

@@ -1,13 +1,13 @@
 import { isUtf8 } from 'node:buffer';
+import { pageOf } from '../../crawler/executor/inline-executor.js';
+import type { StoredResponse } from '../../crawler/model/queued-request.js';
+import { withOverridesOfCrawl } from '../../crawler/spider/settings.js';
+import type { Store } from '../../crawler/storage/store.js';
+import { listFingerprints } from '../../crawler/storage/stored-pages.js';
+import type { RunRecord } from '../../crawler/storage/tables.js';
 import { UsageError, WeirError } from '../../util/errors.js';
 import { MASK, maskSecrets, stripUserInfo } from '../../util/masking.js';
 import { canonicalUrl } from '../../util/urls.js';
-import type { Snapshot } from '../../crawler/model/queued-request.js';
-import { pageOf } from '../../crawler/executor/inline-executor.js';
-import { withOverridesOfCrawl } from '../../crawler/spider/settings.js';
-import type { Store } from '../../crawler/storage/store.js';
-import { exchangesOf } from '../../crawler/storage/stored-pages.js';
-import type { RunRecord } from '../../crawler/storage/tables.js';
 import { print, printJson, say, writeData } from '../terminal.js';
 import type { RunArguments } from './arguments.js';
 import { reachable, withRuns } from './runs.js';
@@ -21,23 +21,23 @@ export interface ShowArguments extends RunArguments {
 }
 
 /** The plain GET first. The answers to forms, and URLs with a password or a mask, are found only by a walk. */
-function* exchangesAt(store: Store, run: RunRecord, url: string): Iterable<string> {
-  yield store.fingerprintsOf(run).ofExchange({ method: 'GET', url, body: null });
+function* fingerprintsAt(store: Store, run: RunRecord, url: string): Iterable<string> {
+  yield store.fingerprintsOf(run).ofRequest({ method: 'GET', url, body: null });
   const wanted = canonicalUrl(stripUserInfo(url));
   const spell = wanted.includes(MASK) ? maskSecrets : stripUserInfo;
   const found = [];
-  for (const each of exchangesOf(store, run)) if (canonicalUrl(spell(each.url)) === wanted) found.push(each);
+  for (const each of listFingerprints(store, run)) if (canonicalUrl(spell(each.url)) === wanted) found.push(each);
   if (new Set(found.map((each) => canonicalUrl(stripUserInfo(each.url)))).size > 1)
     throw new UsageError(`${url} stands for several pages of run ${run.id}. Put the real value in place of ${MASK}.`);
-  for (const { exchange } of found) yield exchange;
+  for (const { fingerprint } of found) yield fingerprint;
 }
 
-async function find(store: Store, runs: readonly RunRecord[], url: string): Promise<[RunRecord, Snapshot]> {
+async function find(store: Store, runs: readonly RunRecord[], url: string): Promise<[RunRecord, StoredResponse]> {
   for (const run of runs.toReversed()) {
-    for (const exchange of exchangesAt(store, run, url)) {
-      const snapshot = await store.cache.get(run.id, exchange);
-      if (snapshot !== undefined) return [run, snapshot];
-      const damage = await store.cache.damageOf(run.id, exchange);
+    for (const fingerprint of fingerprintsAt(store, run, url)) {
+      const response = await store.cache.get(run.id, fingerprint);
+      if (response !== undefined) return [run, response];
+      const damage = await store.cache.damageOf(run.id, fingerprint);
       if (damage !== undefined) throw new WeirError(`${url} is damaged in run ${run.id}: ${damage}.`);
     }
   }
@@ -54,13 +54,13 @@ export async function show(argv: ShowArguments): Promise<void> {
   const wanted = URL.parse(argv.url);
   if (wanted === null) throw new UsageError(`"${argv.url}" is not a URL. weir cache ls lists them.`);
   await withRuns(argv, 'all', async (store, runs, { settings, overridden }) => {
-    const [run, snapshot] = await find(store, reachable(store, runs), wanted.href);
-    const { url, status, headers, body, declaredCharset } = snapshot;
+    const [run, response] = await find(store, reachable(store, runs), wanted.href);
+    const { url, status, headers, body, declaredCharset } = response;
     if (argv.raw && !process.stdout.isTTY) return void process.stdout.write(body);
     if (argv.raw) return writeData(Buffer.from(body).toString());
-    const page = pageOf(snapshot, withOverridesOfCrawl(settings, overridden, run));
+    const page = pageOf(response, withOverridesOfCrawl(settings, overridden, run));
     if (argv.decoded) return writeData(page.source);
-    const fetchedAt = new Date(snapshot.fetchedAt).toISOString();
+    const fetchedAt = new Date(response.fetchedAt).toISOString();
     const { encoding } = page;
     if (argv.json) {
       const facts = { run: run.id, url, status, fetchedAt, headers, bytes: body.length, declaredCharset, encoding };

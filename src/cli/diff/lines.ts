@@ -1,4 +1,4 @@
-import type { Change, Whereabouts } from '../../crawler/replay/diff/changes.js';
+import type { ItemChange, Whereabouts } from '../../crawler/replay/diff/changes.js';
 import type { FieldDiff, PageCounts, RunDiff } from '../../crawler/replay/diff/diff.js';
 import { count, visible } from '../terminal.js';
 import * as words from './wording.js';
@@ -51,7 +51,7 @@ export function diffLines(diff: RunDiff, tellsPages: boolean): string[] {
   ];
 }
 
-export function changeLines(change: Change): string[] {
+export function changeLines(change: ItemChange): string[] {
   const key = change.key === null ? '' : `${words.excerpt(change.key, VALUE_LENGTH)}  `;
   const details =
     change.kind === 'changed'

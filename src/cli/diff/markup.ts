@@ -1,9 +1,9 @@
 /** HTML that is safe to put in a page. Only `markup` makes it. */
-export interface Markup {
+export interface SafeHtml {
   readonly source: string;
 }
 
-type Part = string | Markup | readonly Markup[];
+type Part = string | SafeHtml | readonly SafeHtml[];
 
 function sourceOf(part: Part): string {
   if (typeof part === 'string') return part.replaceAll(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
@@ -11,6 +11,6 @@ function sourceOf(part: Part): string {
 }
 
 /** A template in which every string that is put in stays text. */
-export function markup(literals: TemplateStringsArray, ...parts: readonly Part[]): Markup {
+export function markup(literals: TemplateStringsArray, ...parts: readonly Part[]): SafeHtml {
   return { source: String.raw({ raw: literals }, ...parts.map(sourceOf)) };
 }

@@ -1,10 +1,10 @@
 /** A diff as JSON and as an HTML file. */
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { UsageError } from '../../util/errors.js';
 import { cannotWrite } from '../../crawler/feeds/faults.js';
 import type { RunDiff } from '../../crawler/replay/diff/diff.js';
 import type { MissingRequest } from '../../crawler/replay/runs.js';
+import { UsageError } from '../../util/errors.js';
 import { visibleJson } from '../terminal.js';
 
 /** One line. The missing requests may be millions, so they come last and are streamed. */

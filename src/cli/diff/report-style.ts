@@ -1,6 +1,6 @@
-import { type Markup, markup } from './markup.js';
+import { type SafeHtml, markup } from './markup.js';
 
-export const REPORT_STYLE: Markup = markup`<style>
+export const REPORT_STYLE: SafeHtml = markup`<style>
 :root { color-scheme: light dark; --faint: #8884; --before: #8b949e; --after: #2f81f7 }
 body { font: 15px/1.5 system-ui, sans-serif; max-width: 70rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere }
 h1 { font-size: 1.6rem; margin: 0 }

@@ -1,10 +1,10 @@
 /** A diff as one HTML page, with no script and nothing to load. */
-import type { MissingRequest, RunFacts } from '../../crawler/replay/runs.js';
 import type { Whereabouts } from '../../crawler/replay/diff/changes.js';
 import type { FieldDiff, RunDiff } from '../../crawler/replay/diff/diff.js';
+import type { MissingRequest, RunFacts } from '../../crawler/replay/runs.js';
 import { percentOf } from '../summary-lines.js';
 import { count, utcTime, visible } from '../terminal.js';
-import { type Markup, markup } from './markup.js';
+import { type SafeHtml, markup } from './markup.js';
 import { REPORT_STYLE } from './report-style.js';
 import * as words from './wording.js';
 
@@ -12,28 +12,28 @@ const VALUE_LENGTH = 400;
 export const MISSING_SHOWN = 200;
 
 /** Stored URLs are http or https. Checked all the same, since a link is the one thing here that could run a script. */
-function link(url: string): Markup {
+function link(url: string): SafeHtml {
   return /^https?:\/\//.test(url) ? markup`<a href="${url}" rel="noreferrer">${url}</a>` : markup`${url}`;
 }
 
-function whereCell(where: Whereabouts): Markup {
+function whereCell(where: Whereabouts): SafeHtml {
   const { key, url } = where;
   const label = key === null ? '' : markup`<b>${words.excerpt(key, 80)}</b> `;
   return markup`<td>${label}${link(url)}<small>${words.pageLabelOf(where)}</small></td>`;
 }
 
-function table(headings: readonly string[], rows: readonly Markup[]): Markup {
+function table(headings: readonly string[], rows: readonly SafeHtml[]): SafeHtml {
   const head = headings.map((heading) => markup`<th>${heading}</th>`);
   return markup`<table><thead><tr>${head}</tr></thead><tbody>${rows.map((row) => markup`<tr>${row}</tr>`)}</tbody></table>`;
 }
 
-function bar(side: 'before' | 'after', filled: number, { items }: RunFacts): Markup {
+function bar(side: 'before' | 'after', filled: number, { items }: RunFacts): SafeHtml {
   const percent = percentOf(filled, items);
   const title = `${side}: ${filled.toLocaleString('en')} of ${count(items, 'item')}`;
   return markup`<div class="fill ${side}" title="${title}"><span class="bar"><i style="width: ${percent}"></i></span>${percent} ${side}</div>`;
 }
 
-function fillRates({ fields, before, after }: RunDiff): Markup {
+function fillRates({ fields, before, after }: RunDiff): SafeHtml {
   const rows = fields.map((field) => {
     const bars = [bar('before', field.filledBefore, before), bar('after', field.filledAfter, after)];
     const changes = words.hasChanged(field) ? markup`<b>${words.changesOf(field)}</b>` : 'no change';
@@ -42,7 +42,7 @@ function fillRates({ fields, before, after }: RunDiff): Markup {
   return markup`<h2>Fields</h2>${table(['Field', 'Items with a value', 'In items that both runs have'], rows)}`;
 }
 
-function fieldSection(field: FieldDiff): Markup {
+function fieldSection(field: FieldDiff): SafeHtml {
   const rows = field.samples.map((sample) => {
     const [before, after] = words.excerpts(sample.before, sample.after, VALUE_LENGTH);
     return markup`<td><del>${before}</del></td><td><ins>${after}</ins></td>${whereCell(sample)}`;
@@ -51,7 +51,7 @@ function fieldSection(field: FieldDiff): Markup {
   return markup`<h2><code>${visible(field.name)}</code></h2><p>${caption}</p>${table(['Before', 'After', 'Where'], rows)}`;
 }
 
-function itemSection(diff: RunDiff, kind: keyof typeof words.ITEM_LABELS): Markup {
+function itemSection(diff: RunDiff, kind: keyof typeof words.ITEM_LABELS): SafeHtml {
   if (diff[kind] === 0) return markup``;
   const rows = diff.samples[kind].map(
     (sample) => markup`<td><code>${words.excerpt(sample.item, VALUE_LENGTH)}</code></td>${whereCell(sample)}`,
@@ -59,7 +59,7 @@ function itemSection(diff: RunDiff, kind: keyof typeof words.ITEM_LABELS): Marku
   return markup`<h2>${count(diff[kind], 'item')} ${words.ITEM_LABELS[kind]}</h2><p>${words.pagesOf(diff.pages[kind])}</p>${table(['Item', 'Where'], rows)}`;
 }
 
-function missingSection({ id, missing }: RunFacts, first: readonly MissingRequest[]): Markup {
+function missingSection({ id, missing }: RunFacts, first: readonly MissingRequest[]): SafeHtml {
   if (missing === 0) return markup``;
   const rows = first.map(({ url, from }) => markup`<td>${link(url)}</td><td>${link(from ?? 'the start')}</td>`);
   const rest =

@@ -1,7 +1,7 @@
 /** The words for a diff, which the terminal and the HTML report share. */
-import type { RunFacts } from '../../crawler/replay/runs.js';
 import type { FieldDiff, PageCounts, RunDiff } from '../../crawler/replay/diff/diff.js';
 import type { PageState } from '../../crawler/replay/diff/page-states.js';
+import type { RunFacts } from '../../crawler/replay/runs.js';
 import { count, visible } from '../terminal.js';
 
 export const PAGE_LABELS: Readonly<Record<PageState, string>> = {

@@ -3,8 +3,8 @@ import { Console } from 'node:console';
 import { Writable } from 'node:stream';
 import { inspect } from 'node:util';
 import { isNativeError } from 'node:util/types';
-import { printable } from '../../util/printable.js';
 import { messageWithHint } from '../../crawler/spider/scrapy-names.js';
+import { printable } from '../../util/printable.js';
 import { say, showsColour, writeData } from '../terminal.js';
 
 /** The frames of a stack would all be weir's or the REPL's. */

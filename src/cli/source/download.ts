@@ -4,15 +4,15 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crawl } from '../../crawler/engine/crawl.js';
 import type { Observer } from '../../crawler/engine/job.js';
-import { charsetOf } from '../../document/encoding/content-type.js';
-import { WeirError } from '../../util/errors.js';
-import { type Failure, Request } from '../../document/request/request.js';
-import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../../util/stop-signals.js';
-import { contentTypeOf, type Snapshot } from '../../crawler/model/queued-request.js';
 import type { LoadedSpider } from '../../crawler/executor/project.js';
+import { contentTypeOf, type StoredResponse } from '../../crawler/model/queued-request.js';
 import type { HttpResponse, Middleware } from '../../crawler/spider/middleware.js';
 import type { Settings } from '../../crawler/spider/settings.js';
 import { Spider } from '../../crawler/spider/spider.js';
+import { charsetOf } from '../../document/encoding/content-type.js';
+import { type Failure, Request } from '../../document/request/request.js';
+import { WeirError } from '../../util/errors.js';
+import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../../util/stop-signals.js';
 import { say } from '../terminal.js';
 
 const NO_LIMITS = { maxPages: null, maxItems: null, maxTimeMs: null, maxErrors: null };
@@ -21,7 +21,7 @@ const OBSERVER: Observer = { begin() {}, failure() {}, notice() {}, note: say };
 /** Asks for one URL through another spider's middleware, and keeps each response on the way. */
 class Probe extends Spider {
   readonly name: string = 'probe';
-  readonly responses: Snapshot[] = [];
+  readonly responses: StoredResponse[] = [];
   failure: Failure | undefined;
 
   constructor(
@@ -30,7 +30,7 @@ class Probe extends Spider {
   ) {
     super();
     const record: Middleware = async (asked, next) => {
-      const { status, headers, body, rendering }: HttpResponse & Pick<Snapshot, 'rendering'> = await next(asked);
+      const { status, headers, body, rendering }: HttpResponse & Pick<StoredResponse, 'rendering'> = await next(asked);
       const declaredCharset = charsetOf(contentTypeOf({ headers }));
       if (this.responses.at(-1)?.status === status && this.responses.at(-1)?.url === asked.url) this.responses.pop();
       this.responses.push({ url: asked.url, status, headers, body, declaredCharset, fetchedAt: Date.now(), rendering });
@@ -69,7 +69,11 @@ async function inTemporaryFolder(use: (folder: string) => Promise<unknown>): Pro
 }
 
 /** The responses from the first to the one that the redirects end at, which may have any status. */
-export async function download(request: Request, given: Settings, { spider, file }: LoadedSpider): Promise<Snapshot[]> {
+export async function download(
+  request: Request,
+  given: Settings,
+  { spider, file }: LoadedSpider,
+): Promise<StoredResponse[]> {
   const probe = new Probe(request, spider.middleware);
   await inTemporaryFolder((dataDir) =>
     crawl({

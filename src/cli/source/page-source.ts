@@ -1,17 +1,17 @@
 /** Gives the commands that look at single pages the page for a URL, a file or standard input. */
 import { resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { decodeOptionsFor } from '../../document/encoding/settings.js';
-import { UsageError } from '../../util/errors.js';
-import type { Render } from '../../document/request/render.js';
-import { isHttpUrl, Request } from '../../document/request/request.js';
-import type { Snapshot } from '../../crawler/model/queued-request.js';
-import { type Page, parse } from '../../document/page/page.js';
 import { pageOf } from '../../crawler/executor/inline-executor.js';
 import { type LoadedSpider, Project } from '../../crawler/executor/project.js';
+import type { StoredResponse } from '../../crawler/model/queued-request.js';
 import { checkedRender } from '../../crawler/spider/render.js';
 import { overriddenNames, type Settings, withOverridesOfCrawl } from '../../crawler/spider/settings.js';
 import { Spider } from '../../crawler/spider/spider.js';
+import { decodeOptionsFor } from '../../document/encoding/settings.js';
+import { type Page, parse } from '../../document/page/page.js';
+import type { Render } from '../../document/request/render.js';
+import { isHttpUrl, Request } from '../../document/request/request.js';
+import { UsageError } from '../../util/errors.js';
 import { say, utcTime } from '../terminal.js';
 import { readSource, STANDARD_INPUT } from './files.js';
 
@@ -36,7 +36,7 @@ export interface Obtained {
   /** Where it came from, in words: `downloaded`, `from crawl 3 of shop, ...`. */
   readonly origin: string;
   /** For a URL, each response from the first to the page's own. */
-  readonly responses: readonly Snapshot[];
+  readonly responses: readonly StoredResponse[];
 }
 
 /** Somebody is waiting for one page, so these hold unless `-s` or a variable says otherwise. */
@@ -87,7 +87,7 @@ export class PageSource {
     const { settings, loaded } = this;
     const asked = request.render ?? this.render;
     const render = checkedRender(asked ?? loaded?.spider.render);
-    const obtained = (responses: Snapshot[], inForce: Settings, how: string): Obtained => {
+    const obtained = (responses: StoredResponse[], inForce: Settings, how: string): Obtained => {
       const last = responses[responses.length - 1];
       for (const { message } of last.rendering?.notices ?? []) say(`${last.url}: ${message}`);
       const origin = last.rendering === undefined ? how : `rendered, ${how}`;

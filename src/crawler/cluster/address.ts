@@ -1,6 +1,6 @@
-import { withoutBrackets } from '../downloader/connect/addresses.js';
 import { UsageError } from '../../util/errors.js';
 import { percentDecoded } from '../../util/percent-decode.js';
+import { withoutBrackets } from '../downloader/connect/addresses.js';
 
 const DEFAULT_PORT = 6379;
 

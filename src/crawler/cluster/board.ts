@@ -3,7 +3,7 @@
  * Everything else is under the coordinator's session, so nothing of an earlier one can be taken for its own.
  */
 import type { Redis } from 'ioredis';
-import type { Bulletin, Offer } from './protocol.js';
+import type { Bulletin, RunConfig } from './protocol.js';
 
 const BOARD_LIFE_MS = 4000;
 
@@ -59,7 +59,7 @@ export class Board {
   }
 
   /** Gives false if another session holds the board. */
-  async post({ session, bulletin }: Posting, offer: Offer): Promise<boolean> {
+  async post({ session, bulletin }: Posting, offer: RunConfig): Promise<boolean> {
     const post = (offered: string): Promise<unknown> =>
       this.redis.eval(POST, 1, this.key, session, JSON.stringify(bulletin), offered);
     return ((await post('')) || (await post(JSON.stringify(offer)))) === session;
@@ -74,9 +74,9 @@ export class Board {
     return session === null || bulletin === null ? undefined : { session, bulletin: JSON.parse(bulletin) as Bulletin };
   }
 
-  async offerOf(session: string): Promise<Offer | undefined> {
+  async offerOf(session: string): Promise<RunConfig | undefined> {
     const [holder, offer] = await this.redis.hmget(this.key, 'session', 'offer');
-    return holder === session && offer !== null ? (JSON.parse(offer) as Offer) : undefined;
+    return holder === session && offer !== null ? (JSON.parse(offer) as RunConfig) : undefined;
   }
 
   async push(session: string, frame: Buffer): Promise<void> {

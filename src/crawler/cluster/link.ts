@@ -3,11 +3,11 @@ import { isIP } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type * as BullMq from 'bullmq';
 import type * as IoRedis from 'ioredis';
-import { trustedAuthorities } from '../downloader/connect/tls.js';
-import { causeOf } from '../downloader/faults.js';
 import { UsageError, WeirError } from '../../util/errors.js';
 import { importOptional, requirePackages } from '../../util/optional-package.js';
 import { RecentMap } from '../../util/recent-map.js';
+import { trustedAuthorities } from '../downloader/connect/tls.js';
+import { causeOf } from '../downloader/faults.js';
 import type { RedisAddress } from './address.js';
 import { within } from './waiting.js';
 

@@ -1,14 +1,20 @@
 /** What a coordinator and its workers say to each other. All of it is JSON, and none of it is code. */
-import type { ExchangeOptions } from '../downloader/downloader.js';
-import type { Fault } from '../downloader/faults.js';
 import { asBuffer } from '../../document/encoding/bytes.js';
 import type { Failure, HttpRequest } from '../../document/request/request.js';
-import type { Refresh } from '../model/interfaces.js';
-import { FetchError, type Order, type Outcome, type Snapshot, type Visit } from '../model/queued-request.js';
+import type { ExchangeOptions } from '../downloader/downloader.js';
+import type { Fault } from '../downloader/faults.js';
+import type { Manifest } from '../executor/manifest.js';
+import type { MetaRefresh } from '../model/interfaces.js';
+import {
+  FetchError,
+  type DownloadRequest,
+  type CallbackOutput,
+  type StoredResponse,
+  type QueuedRequest,
+} from '../model/queued-request.js';
 import type { RunStart } from '../spider/run.js';
 import { packBody } from '../storage/body-codec.js';
-import { headOf, packedBodyOf, packedSnapshot, type SizedBody } from '../storage/packed-response.js';
-import type { Manifest } from '../executor/manifest.js';
+import { headOf, packedBodyOf, packedResponse, type SizedBody } from '../storage/packed-response.js';
 import type { SharedSettings } from './settings.js';
 
 /** How often each side gives a sign of life. */
@@ -23,24 +29,25 @@ export type Portable<Request extends HttpRequest> = Omit<Request, 'body'> & {
 
 /** The body is as the cache keeps it, so the coordinator neither compresses nor hashes. */
 export interface PortablePage extends Omit<SizedBody, 'bytes'> {
-  readonly head: Omit<Snapshot, 'body'>;
+  readonly head: Omit<StoredResponse, 'body'>;
   readonly base64: string;
 }
 
-export type PortableResult = Refresh | (Omit<Outcome, 'visits'> & { readonly visits: readonly Portable<Visit>[] });
+export type PortableResult =
+  MetaRefresh | (Omit<CallbackOutput, 'requests'> & { readonly requests: readonly Portable<QueuedRequest>[] });
 
 export interface Download {
-  readonly order: Portable<Order>;
+  readonly order: Portable<DownloadRequest>;
   readonly options: Omit<ExchangeOptions, 'onSent' | 'signal'>;
   /** Whose callback to run, if the response is plainly a good page. */
-  readonly visit?: Portable<Visit>;
+  readonly request?: Portable<QueuedRequest>;
 }
 
-export type Call = { readonly visit: Portable<Visit> } & (
+export type CallbackTask = { readonly request: Portable<QueuedRequest> } & (
   { readonly page: PortablePage } | { readonly failure: Failure }
 );
 
-export type Work = Download | Call;
+export type Work = Download | CallbackTask;
 
 export interface Assignment {
   readonly id: number;
@@ -52,13 +59,13 @@ export interface Assignment {
 }
 
 /** The data of one BullMQ job. */
-export interface Batch {
+export interface TaskBatch {
   readonly number: number;
   readonly assignments: readonly Assignment[];
 }
 
 /** How an assignment goes. After a page that `goesOn` comes its callback's result, or a crash. */
-export type Step =
+export type TaskProgress =
   | { readonly kind: 'taken' }
   | { readonly kind: 'sent' }
   | { readonly kind: 'page'; readonly page: PortablePage; readonly goesOn: boolean }
@@ -67,7 +74,7 @@ export type Step =
   | { readonly kind: 'crash'; readonly cause: string; readonly isToBlame: boolean };
 
 export type Report =
-  | (Step & { readonly id: number })
+  | (TaskProgress & { readonly id: number })
   /** It follows every step that came before `at`. */
   | { readonly kind: 'status'; readonly at: number; readonly slots: number }
   | { readonly kind: 'note'; readonly line: string }
@@ -76,7 +83,7 @@ export type Report =
   | { readonly kind: 'left'; readonly problem?: string };
 
 /** What a worker needs in order to serve a run. */
-export interface Offer {
+export interface RunConfig {
   readonly kind: RunStart['kind'];
   readonly manifest: Manifest;
   readonly args: Readonly<Record<string, string>>;
@@ -114,23 +121,23 @@ export function restored<Request extends HttpRequest>(request: Portable<Request>
   return (isBytes ? { ...request, body: Buffer.from(body.base64, 'base64') } : request) as unknown as Request;
 }
 
-export function portablePage(snapshot: Snapshot): PortablePage {
-  const { hash, bytes, length } = packedBodyOf(snapshot) ?? {
-    ...packBody(snapshot.body),
-    length: snapshot.body.length,
+export function portablePage(response: StoredResponse): PortablePage {
+  const { hash, bytes, length } = packedBodyOf(response) ?? {
+    ...packBody(response.body),
+    length: response.body.length,
   };
-  if (bytes.length <= MAX_PACKED_BYTES) return { head: headOf(snapshot), hash, length, base64: base64Of(bytes) };
+  if (bytes.length <= MAX_PACKED_BYTES) return { head: headOf(response), hash, length, base64: base64Of(bytes) };
   throw new FetchError('download', 'its body is over 256 MiB when compressed, the most for a cluster', 'too-large');
 }
 
-export function restoredPage({ head, hash, length, base64 }: PortablePage): Snapshot {
-  return packedSnapshot(head, { hash, length, bytes: Buffer.from(base64, 'base64') });
+export function restoredPage({ head, hash, length, base64 }: PortablePage): StoredResponse {
+  return packedResponse(head, { hash, length, bytes: Buffer.from(base64, 'base64') });
 }
 
-export function portableResult(result: Outcome | Refresh): PortableResult {
-  return 'refreshTo' in result ? result : { ...result, visits: result.visits.map(portable) };
+export function portableResult(result: CallbackOutput | MetaRefresh): PortableResult {
+  return 'refreshTo' in result ? result : { ...result, requests: result.requests.map(portable) };
 }
 
-export function restoredResult(result: PortableResult): Outcome | Refresh {
-  return 'refreshTo' in result ? result : { ...result, visits: result.visits.map(restored<Visit>) };
+export function restoredResult(result: PortableResult): CallbackOutput | MetaRefresh {
+  return 'refreshTo' in result ? result : { ...result, requests: result.requests.map(restored<QueuedRequest>) };
 }

@@ -1,6 +1,6 @@
 /** Which settings a worker takes from its coordinator, and which belong to its own machine. */
-import { certificatesIn } from '../downloader/connect/tls.js';
 import { UsageError } from '../../util/errors.js';
+import { certificatesIn } from '../downloader/connect/tls.js';
 import type { LoadedSpider } from '../executor/project.js';
 import type { Settings } from '../spider/settings.js';
 

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { isIP } from 'node:net';
 import { Cookie, cookieCompare, CookieJar, getPublicSuffix, type MemoryCookieStore } from 'tough-cookie';
 import { hostnameOf } from '../../util/urls.js';
-import { headerOf, type Order, type Snapshot } from '../model/queued-request.js';
+import { headerOf, type DownloadRequest, type StoredResponse } from '../model/queued-request.js';
 import type { ResponseHead } from './faults.js';
 
 /** Keep `value` under `key`, or delete the key when `value` is `null`. */
@@ -11,7 +11,7 @@ export interface CookieChange {
   readonly value: string | null;
 }
 
-export type CookieSource = ResponseHead & Pick<Snapshot, 'rendering'>;
+export type CookieSource = ResponseHead & Pick<StoredResponse, 'rendering'>;
 
 /** Chromium's limits. */
 const MOST_BYTES = 4096;
@@ -106,7 +106,7 @@ export class Cookies {
   }
 
   /** The request with its cookies. Those in its own Cookie header win over the jar's of the same name. */
-  attach<Sent extends Order>(request: Sent): Sent {
+  attach<Sent extends DownloadRequest>(request: Sent): Sent {
     if (this.kept.size === 0) return request;
     if (request.render !== undefined) return { ...request, jar: this.savedFor(request.url) };
     const cookies = this.find(request.url).sort(cookieCompare);

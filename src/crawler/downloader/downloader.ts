@@ -2,15 +2,15 @@ import { setMaxListeners } from 'node:events';
 import { isHttpUrl } from '../../document/request/request.js';
 import { isCredentialHeader } from '../../util/secret-names.js';
 import { splitUserInfo } from '../../util/urls.js';
-import type { Order, Snapshot } from '../model/queued-request.js';
+import type { DownloadRequest, StoredResponse } from '../model/queued-request.js';
 import type { Reserve } from './body/budget.js';
+import type { Renderer, RenderSettings } from './browser/renderer.js';
 import { Connector, type Surroundings } from './connect/connector.js';
 import { Pool } from './connect/pool.js';
 import { systemLookup } from './connect/resolver.js';
 import { Exchange } from './exchange.js';
 import { faultOf } from './faults.js';
 import { commonHeaders, outgoingOf } from './http/outgoing.js';
-import type { Renderer, RenderSettings } from './browser/renderer.js';
 
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -52,7 +52,7 @@ export class Downloader {
   }
 
   /** Gives a response of any status, or throws a `DownloadError`. The request is sent once at most. */
-  async fetch(request: Order, options: ExchangeOptions = {}): Promise<Snapshot> {
+  async fetch(request: DownloadRequest, options: ExchangeOptions = {}): Promise<StoredResponse> {
     const { named = false, onSent, signal, keepFirst, reserve } = options;
     if (this.isClosed || signal?.aborted) throw faultOf('aborted', 'the download was stopped');
     if (request.render !== undefined) return (await (this.renderer ??= this.openRenderer())).fetch(request, options);

@@ -1,6 +1,6 @@
 import { charsetOf } from '../../document/encoding/content-type.js';
 import { startTimeout } from '../../util/timeouts.js';
-import { contentTypeOf, type Snapshot } from '../model/queued-request.js';
+import { contentTypeOf, type StoredResponse } from '../model/queued-request.js';
 import { type BodyLimit, BodyReader } from './body/body-reader.js';
 import type { Reserve } from './body/budget.js';
 import type { Connector } from './connect/connector.js';
@@ -30,8 +30,8 @@ export interface Plan {
 
 /** One request and its response, from finding a connection to the decompressed body. */
 export class Exchange implements Receiver {
-  readonly result: Promise<Snapshot>;
-  private resolve!: (snapshot: Snapshot) => void;
+  readonly result: Promise<StoredResponse>;
+  private resolve!: (response: StoredResponse) => void;
   private reject!: (error: DownloadError) => void;
   private cancelTimeout: () => void;
   private readonly deadline: number;

@@ -1,6 +1,6 @@
 import { codeOf, messageOf } from '../../util/errors.js';
 import { maskSecrets } from '../../util/masking.js';
-import { FetchError, type Snapshot } from '../model/queued-request.js';
+import { FetchError, type StoredResponse } from '../model/queued-request.js';
 
 /** Each way that an exchange can fail, and whether another try may go better. */
 const IS_RETRYABLE = {
@@ -32,7 +32,7 @@ const IS_RETRYABLE = {
 
 export type FaultCode = keyof typeof IS_RETRYABLE;
 
-export type ResponseHead = Pick<Snapshot, 'status' | 'headers'>;
+export type ResponseHead = Pick<StoredResponse, 'status' | 'headers'>;
 
 /** Why an exchange gave no response, as plain data that can pass from one process to another. */
 export interface Fault {

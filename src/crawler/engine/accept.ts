@@ -2,15 +2,15 @@
 import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError, WeirError } from '../../util/errors.js';
+import type { LoadedSpider } from '../executor/project.js';
 import { type OutputPlan, openOutputs, planOutputs } from '../feeds/outputs.js';
 import { Sinks } from '../feeds/sinks.js';
-import type { LoadedSpider } from '../executor/project.js';
+import { listBaselines, readVerdict, seriesKey, readRunStats } from '../pipeline/baseline.js';
+import { itemIdsOf } from '../pipeline/item-ids.js';
 import type { Settings } from '../spider/settings.js';
 import { storeExists } from '../storage/format.js';
 import { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
-import { listBaselines, readVerdict, seriesKey, summaryOf } from '../pipeline/baseline.js';
-import { itemIdsOf } from '../pipeline/item-ids.js';
 import type { Job, Result } from './job.js';
 import { withSpiderOpen } from './lifecycle.js';
 
@@ -63,9 +63,14 @@ async function planFiles(store: Store, { unpublished }: RunRecord, settings: Set
 
 async function feedSinks(store: Store, run: RunRecord, job: AcceptJob, { spider }: LoadedSpider): Promise<string[]> {
   const log = store.historyOf(run);
-  const ledger = store.ledgerOf(run, () => ({ lane: '', rank: 0 }));
+  const jobState = store.openJobState(run, () => ({ slotKey: '', rank: 0 }));
   const context = { log, settings: job.settings, signal: job.signal, onNote: job.note, onError: () => {} };
-  const sinks = new Sinks({ ...context, progress: ledger.notes('sinks'), idOf: itemIdsOf(spider, log), waits: false });
+  const sinks = new Sinks({
+    ...context,
+    progress: jobState.notes('sinks'),
+    idOf: itemIdsOf(spider, log),
+    waits: false,
+  });
   try {
     await sinks.open(spider.sinks ?? []).catch(async (error: unknown) => {
       await sinks.close('leave').catch(() => {});
@@ -73,7 +78,7 @@ async function feedSinks(store: Store, run: RunRecord, job: AcceptJob, { spider 
     });
     if (!(await sinks.close('deliver'))) job.signal.throwIfAborted();
   } finally {
-    await ledger.written();
+    await jobState.written();
   }
   return (spider.sinks ?? []).map(({ name }) => name);
 }
@@ -86,7 +91,7 @@ async function acceptIn(store: Store, job: AcceptJob): Promise<Acceptance> {
     const facts = { isResumed: true, stoppedBy: undefined, hasFailed: false, invalidFile: undefined };
     return {
       run: ended,
-      summary: summaryOf(store, run),
+      summary: readRunStats(store, run),
       queued: 0,
       ...facts,
       failedChecks: [],

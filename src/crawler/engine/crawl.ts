@@ -1,29 +1,29 @@
-import { Downloader } from '../downloader/downloader.js';
-import { withBuiltInNames } from '../model/dedupe-rules.js';
-import { type Clock, SYSTEM_CLOCK } from '../model/interfaces.js';
+import { type Clock, SYSTEM_CLOCK } from '../../util/clock.js';
 import { hostOf } from '../../util/urls.js';
-import type { Visit } from '../model/queued-request.js';
-import { InlineRunner } from '../executor/inline-executor.js';
+import { Downloader } from '../downloader/downloader.js';
+import { InlineExecutor } from '../executor/inline-executor.js';
+import { Quarantine } from '../executor/quarantine.js';
 import { FieldWatch, stateWarning } from '../executor/thread-fields.js';
 import type { Watchdog } from '../executor/watchdog.js';
-import type { Place } from '../storage/job-state.js';
+import { EarlierCrawls } from '../middleware/cache/earlier-crawls.js';
+import { LiveFetcher } from '../middleware/live-fetcher.js';
+import { soloPlaceOf } from '../middleware/redirect/solo.js';
+import { steering } from '../middleware/redirect/steering.js';
+import type { Wire } from '../middleware/wire.js';
+import { withBuiltInNames } from '../model/dedupe-rules.js';
+import type { QueuedRequest } from '../model/queued-request.js';
+import { Scheduler } from '../scheduler/scheduler.js';
+import type { QueuePosition } from '../storage/job-state.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
-import { conduct } from './run.js';
-import { CrashGuard } from '../executor/quarantine.js';
-import { EarlierCrawls } from '../middleware/cache/earlier-crawls.js';
-import { Engine, summaryIn } from './engine.js';
+import { Engine, readStats } from './engine.js';
 import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from './job.js';
 import { withSpiderOpen } from './lifecycle.js';
-import { LiveFetcher } from '../middleware/live-fetcher.js';
 import { withWatchdog } from './main-watchdog.js';
 import { type Remote, withRemote } from './remote.js';
-import { Scheduler } from '../scheduler/scheduler.js';
-import { soloPlaceOf } from '../middleware/redirect/solo.js';
+import { runCrawler } from './run.js';
+import { type Fetcher, UNWATCHED, createScraper, type Watch } from './scraper.js';
 import { keepState } from './state-keeper.js';
-import { steering } from '../middleware/redirect/steering.js';
-import { type Fetcher, UNWATCHED, visitorOf, type Watch } from './scraper.js';
-import type { Wire } from '../middleware/wire.js';
 
 export interface CrawlJob extends Job {
   /** Begin a new run even if there is one to resume. */
@@ -37,10 +37,10 @@ export interface CrawlJob extends Job {
 }
 
 /** A redirect goes before the others of its priority, while its cookie or its signed URL is still good. */
-function placeOf(visit: Visit): Place {
-  const { url, priority = 0, redirectedFrom, restarts } = visit;
-  if (restarts !== undefined) return soloPlaceOf(visit);
-  return { lane: hostOf(url), rank: (redirectedFrom === undefined ? 0 : -0.5) - priority };
+function placeOf(request: QueuedRequest): QueuePosition {
+  const { url, priority = 0, redirectedFrom, restarts } = request;
+  if (restarts !== undefined) return soloPlaceOf(request);
+  return { slotKey: hostOf(url), rank: (redirectedFrom === undefined ? 0 : -0.5) - priority };
 }
 
 /** The same command resumes: that is the same spider and arguments. Settings and outputs may differ. */
@@ -72,15 +72,18 @@ function clearUpAfterSuperseded(crawls: readonly RunRecord[], store: Store): voi
   }
 }
 
-async function* naming(starts: AsyncIterable<Visit>, wire: Wire): AsyncIterable<Visit> {
-  for await (const visit of starts) {
-    wire.nameStart(visit.url);
-    yield visit;
+async function* naming(starts: AsyncIterable<QueuedRequest>, wire: Wire): AsyncIterable<QueuedRequest> {
+  for await (const request of starts) {
+    wire.nameStart(request.url);
+    yield request;
   }
 }
 
 /** Workers don't run `start()`, so their callbacks would not see the fields that it sets. */
-async function* watchingFields(starts: AsyncIterable<Visit>, { loaded, observer }: Job): AsyncIterable<Visit> {
+async function* watchingFields(
+  starts: AsyncIterable<QueuedRequest>,
+  { loaded, observer }: Job,
+): AsyncIterable<QueuedRequest> {
   const fields = new FieldWatch(loaded.spider);
   yield* starts;
   const changed = fields.look();
@@ -96,19 +99,19 @@ async function crawlInto(
   watchdog: Watchdog,
 ): Promise<Result> {
   const { loaded, settings, observer, clock = SYSTEM_CLOCK } = job;
-  const { scope, acceptStatuses } = declarationsOf(loaded, settings);
+  const { offsite, acceptStatuses } = declarationsOf(loaded, settings);
   const run = beginOrResume(job, store, resumed);
-  const ledger = store.ledgerOf(run, placeOf);
-  const summary = summaryIn(ledger);
+  const jobState = store.openJobState(run, placeOf);
+  const summary = readStats(jobState);
   // After a crash, the last request may have left just now.
   const lastSentAt = resumed && Math.min(resumed.stoppedAt ?? Infinity, clock.now());
-  const scheduler = new Scheduler(ledger, settings, clock, lastSentAt);
-  const shared = { ledger, scheduler, settings, summary, clock, onNote: (line: string) => observer.note(line) };
+  const scheduler = new Scheduler(jobState, settings, clock, lastSentAt);
+  const shared = { jobState, scheduler, settings, summary, clock, onNote: (line: string) => observer.note(line) };
 
-  const state = remote === undefined ? keepState(job, ledger, store.workFolderOf(run)) : undefined;
+  const state = remote === undefined ? keepState(job, jobState, store.workFolderOf(run)) : undefined;
   const terms = [run.codeDigest, run.importsDigest, settings.callbackTimeoutMs].join(' ');
-  const guard = new CrashGuard(store.workFolderOf(run), ledger, terms);
-  watchdog.onCulprit = ({ visit }) => guard.blame(visit);
+  const guard = new Quarantine(store.workFolderOf(run), jobState, terms);
+  watchdog.onCulprit = ({ request }) => guard.blame(request);
   const watch: Watch = (claim, step, beforeWaiting) => guard.watch(claim, step, beforeWaiting);
   const fetcher = new LiveFetcher({
     ...shared,
@@ -122,11 +125,11 @@ async function crawlInto(
     onError: (error) => engine.fail(error),
   });
   const { wire } = fetcher;
-  for (const hostname of scope.hostnames) wire.name(hostname);
-  const runner = new InlineRunner(loaded, settings, { written: () => ledger.written() });
-  const fetch: Fetcher = (claim, turn) => {
-    remote?.expect(claim.visit, turn);
-    return fetcher.fetch(claim, turn);
+  for (const hostname of offsite.hostnames) wire.name(hostname);
+  const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
+  const fetch: Fetcher = (claim, lease) => {
+    remote?.expect(claim.request, lease);
+    return fetcher.fetch(claim, lease);
   };
   // A callback on another machine can't kill this process, or change this copy of the spider.
   const watchCallback: Watch =
@@ -138,11 +141,19 @@ async function crawlInto(
             () => engine.wants(claim),
             () => watch(claim, step),
           );
-  const callbacks = { runner: remote ?? runner, watch: watchCallback };
-  const steered = steering(visitorOf({ ...callbacks, fetch, scope, acceptStatuses }), { ...shared, store, run, wire });
-  const starts = naming(state?.watchStarts(runner.startVisits()) ?? watchingFields(runner.startVisits(), job), wire);
+  const callbacks = { executor: remote ?? executor, watch: watchCallback };
+  const steered = steering(createScraper({ ...callbacks, fetch, offsite, acceptStatuses }), {
+    ...shared,
+    store,
+    run,
+    wire,
+  });
+  const starts = naming(
+    state?.watchStarts(executor.startRequests()) ?? watchingFields(executor.startRequests(), job),
+    wire,
+  );
   const engine: Engine = new Engine(
-    { ...shared, ...steered, mustCommit: state?.mustCommit, starts, seedsEagerly: false, scope, limits: settings },
+    { ...shared, ...steered, mustCommit: state?.mustCommit, starts, seedsEagerly: false, offsite, limits: settings },
     observer,
   );
   if (remote !== undefined) {
@@ -152,8 +163,8 @@ async function crawlInto(
   const settle = (): Promise<void> => fetcher.close().then(() => state?.finish());
   try {
     // The count of crashes must be safe before the code that caused one runs again.
-    await ledger.written();
-    return await conduct(job, { store, run, isResumed: resumed !== undefined, engine, settle });
+    await jobState.written();
+    return await runCrawler(job, { store, run, isResumed: resumed !== undefined, engine, settle });
   } finally {
     guard.close();
     clearUpAfterSuperseded(store.crawlsOf(run.spider), store);

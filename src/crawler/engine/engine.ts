@@ -1,25 +1,18 @@
 import PQueue from 'p-queue';
-import { BodyBudget } from '../downloader/body/budget.js';
 import type { Failure } from '../../document/request/request.js';
-import type { Claim, Clock, Ledger, Notes } from '../model/interfaces.js';
-import { isIdempotent, type Notice, type Outcome, type Visit } from '../model/queued-request.js';
+import type { Clock } from '../../util/clock.js';
+import { BodyBudget } from '../downloader/body/budget.js';
 import { type Chains, NOTHING } from '../middleware/redirect/chains.js';
-import { type LimitName, Limits, type LimitSettings } from './limits.js';
+import type { Claim, JobState, KeyValueState } from '../model/interfaces.js';
+import { isIdempotent, type Notice, type CallbackOutput, type QueuedRequest } from '../model/queued-request.js';
+import { UniqueItems } from '../pipeline/unique-items.js';
+import type { OffsiteFilter } from '../scheduler/offsite-filter.js';
 import type { Scheduler, Start } from '../scheduler/scheduler.js';
-import type { Scope } from '../scheduler/offsite-filter.js';
-import { Seeder } from '../scheduler/start-requests.js';
-import { Sieve } from '../pipeline/unique-items.js';
-import {
-  countDropped,
-  countFailure,
-  countMerge,
-  countNotice,
-  countOutcome,
-  emptySummary,
-  type Summary,
-} from './stats.js';
-import { Postponed, type Turn } from '../scheduler/slot-lease.js';
-import type { Visitor } from './scraper.js';
+import { Postponed, type SlotLease } from '../scheduler/slot-lease.js';
+import { StartRequests } from '../scheduler/start-requests.js';
+import { type LimitName, Limits, type LimitSettings } from './limits.js';
+import type { Scraper } from './scraper.js';
+import { countDropped, countFailure, countMerge, countNotice, countOutcome, emptyStats, type Stats } from './stats.js';
 
 /** The most visits that may be downloaded and not yet committed. It bounds memory, and what a crash repeats. */
 const MAX_BACKLOG = 128;
@@ -37,57 +30,57 @@ export interface EngineEvents {
 }
 
 export interface Progress {
-  readonly summary: Summary;
-  /** Visits that wait or are under way. */
+  readonly summary: Stats;
+  /** Requests that wait or are under way. */
   readonly queued: number;
   /** The share of the work that is done, from 0 to 1, where that can be known. */
   readonly fraction?: number;
 }
 
-/** Hands out the visits: by host in a crawl, and in the crawl's order in a reparse. */
+/** Hands out the requests: by host in a crawl, and in the crawl's order in a reparse. */
 export interface Dispatcher extends Pick<Scheduler, 'onChange' | 'inFlight' | 'next' | 'wake' | 'postpone' | 'close'> {
   readonly pace: { readonly concurrency: number };
-  /** Told when the ledger shows the last start visit. */
+  /** Told when the job state shows the last start request. */
   seeded?(): void;
   /** Told of each commit, once its place among the commits is fixed. */
-  committing?(claim: Claim, outcome: Outcome, written: Promise<unknown>): void;
+  committing?(claim: Claim, outcome: CallbackOutput, written: Promise<unknown>): void;
 }
 
 export interface EngineParts {
-  readonly ledger: Ledger;
+  readonly jobState: JobState;
   readonly scheduler: Dispatcher;
-  readonly summary: Summary;
-  readonly visit: Visitor;
+  readonly summary: Stats;
+  readonly request: Scraper;
   readonly chains: Chains;
-  /** Called once the ledger shows a commit. */
+  /** Called once the job state shows a commit. */
   readonly onCommitted?: (claim: Claim) => void;
   /** Whether an outcome is needed although the limit of items is reached. */
   readonly mustCommit?: (claim: Claim) => boolean;
-  readonly starts: AsyncIterable<Visit>;
-  /** Queue all the start visits, however many wait. */
+  readonly starts: AsyncIterable<QueuedRequest>;
+  /** Queue all the start requests, however many wait. */
   readonly seedsEagerly: boolean;
-  readonly scope: Scope;
+  readonly offsite: OffsiteFilter;
   readonly limits: LimitSettings;
   readonly clock: Clock;
 }
 
-const summaries = (ledger: Ledger): Notes<Summary> => ledger.notes('summary');
+const summaries = (jobState: JobState): KeyValueState<Stats> => jobState.notes('summary');
 
-export function summaryIn(ledger: Ledger): Summary {
+export function readStats(jobState: JobState): Stats {
   // An older run lacks the newer counts.
-  return { ...emptySummary(), ...summaries(ledger).get('') };
+  return { ...emptyStats(), ...summaries(jobState).get('') };
 }
 
-/** The loop of every run: claim a visit, take it to its outcome, commit that. */
+/** The loop of every run: claim a request, take it to its outcome, commit that. */
 export class Engine {
   /** Called after each commit that had items. */
   onItems: () => void = () => {};
   /** Holds only work that has started. What waits is on disk. */
   private readonly started: PQueue;
   private readonly limits: Limits;
-  private readonly seeder: Seeder;
-  private readonly sieve: Sieve;
-  private readonly saved: Notes<Summary>;
+  private readonly seeder: StartRequests;
+  private readonly uniqueItems: UniqueItems;
+  private readonly saved: KeyValueState<Stats>;
   /** Started visits that may yet count as a page. */
   private undecided: number = 0;
   private readonly bodies: BodyBudget = new BodyBudget();
@@ -100,36 +93,36 @@ export class Engine {
     private readonly parts: EngineParts,
     private readonly events: EngineEvents,
   ) {
-    const { ledger, scheduler, starts, clock } = parts;
+    const { jobState, scheduler, starts, clock } = parts;
     const { concurrency } = scheduler.pace;
-    // With a concurrency of one there is no backlog, so each visit sees all that the one before it queued.
+    // With a concurrency of one there is no backlog, so each request sees all that the one before it queued.
     const backlog = Math.min((concurrency - 1) * BACKLOG_PER_TURN, MAX_BACKLOG);
     this.started = new PQueue({ concurrency: concurrency + backlog });
     this.started.on('next', () => this.wake());
     this.limits = new Limits(parts.limits, parts.summary);
-    this.sieve = new Sieve(ledger, parts.summary);
-    this.saved = summaries(ledger);
-    ledger.onDropped = (duplicates, traps) => {
+    this.uniqueItems = new UniqueItems(jobState, parts.summary);
+    this.saved = summaries(jobState);
+    jobState.onDropped = (duplicates, traps) => {
       countDropped(parts.summary, duplicates, traps);
       this.saved.set('', parts.summary);
     };
     scheduler.onChange = () => this.wake();
-    this.seeder = new Seeder({
+    this.seeder = new StartRequests({
       starts,
       isEager: parts.seedsEagerly,
-      ledger,
+      jobState,
       clock,
-      hasSpareTurns: () => scheduler.inFlight < concurrency && this.hasRoom,
-      onQueued: (lanes) => this.queued(lanes),
+      hasFreeSlots: () => scheduler.inFlight < concurrency && this.hasRoom,
+      onQueued: (slotKeys) => this.queued(slotKeys),
     });
   }
 
-  get ledger(): Ledger {
-    return this.parts.ledger;
+  get jobState(): JobState {
+    return this.parts.jobState;
   }
 
   get progress(): Progress {
-    return { summary: this.parts.summary, queued: this.parts.ledger.pending };
+    return { summary: this.parts.summary, queued: this.parts.jobState.pending };
   }
 
   /** Starts nothing more. What has started is finished and committed. */
@@ -144,22 +137,22 @@ export class Engine {
     this.wake();
   }
 
-  /** Says how large a body a visit holds, until it ends. */
+  /** Says how large a body a request holds, until it ends. */
   hold(claim: Claim, bytes: number): void {
     this.bodies.hold(claim, bytes);
   }
 
   /** A page that comes after the last item wanted is left for a resume. */
-  wants({ visit }: Claim): boolean {
-    return !this.limits.hasAllItems || !isIdempotent(visit);
+  wants({ request }: Claim): boolean {
+    return !this.limits.hasAllItems || !isIdempotent(request);
   }
 
   /** Gives why it stopped, or nothing if all the work is done. */
   async run(): Promise<StopReason | undefined> {
-    const { ledger, scheduler, clock, limits } = this.parts;
+    const { jobState, scheduler, clock, limits } = this.parts;
     const cancelTimeLimit =
       limits.maxTimeMs === null ? undefined : clock.after(limits.maxTimeMs, () => this.stop('maxTimeMs'));
-    // Not awaited: a stream of start visits may be waiting for input that never comes.
+    // Not awaited: a stream of start requests may be waiting for input that never comes.
     this.seeder.run().then(
       () => {
         this.isSeeding = false;
@@ -175,12 +168,12 @@ export class Engine {
     await this.started.onIdle();
     if (this.fault !== undefined) throw this.fault.error;
     this.saved.set('', this.parts.summary);
-    await ledger.written();
+    await jobState.written();
     return this.isDone ? undefined : this.stoppedBy;
   }
 
   private get isDone(): boolean {
-    return !this.isSeeding && this.parts.ledger.pending === 0;
+    return !this.isSeeding && this.parts.jobState.pending === 0;
   }
 
   private get hasRoom(): boolean {
@@ -203,26 +196,26 @@ export class Engine {
     resume?.();
   }
 
-  private queued(lanes: Iterable<string>): void {
-    this.parts.scheduler.wake(lanes);
+  private queued(slotKeys: Iterable<string>): void {
+    this.parts.scheduler.wake(slotKeys);
     this.wake();
   }
 
-  private async process({ claim, turn }: Start): Promise<void> {
+  private async process({ claim, lease }: Start): Promise<void> {
     try {
-      await this.decide(claim, turn);
+      await this.decide(claim, lease);
     } catch (error) {
       if (error instanceof Postponed) this.parts.scheduler.postpone(claim, error.ms);
       else this.fail(error);
     }
   }
 
-  private async decide(claim: Claim, turn: Turn): Promise<void> {
-    let outcome: Outcome;
+  private async decide(claim: Claim, lease: SlotLease): Promise<void> {
+    let outcome: CallbackOutput;
     try {
       this.undecided++;
-      turn.reserve = (bytes) => this.bodies.reserve(claim, bytes);
-      outcome = await this.parts.visit(claim, turn);
+      lease.reserve = (bytes) => this.bodies.reserve(claim, bytes);
+      outcome = await this.parts.request(claim, lease);
     } finally {
       this.undecided--;
       this.hold(claim, 0);
@@ -231,15 +224,15 @@ export class Engine {
   }
 
   /** Nothing that waits for the write holds the outcome, whose links would then outlive a garbage collection. */
-  private commit(claim: Claim, given: Outcome): Promise<void> {
-    const { ledger, summary, chains } = this.parts;
-    const { url, redirectedFrom } = claim.visit;
+  private commit(claim: Claim, given: CallbackOutput): Promise<void> {
+    const { jobState, summary, chains } = this.parts;
+    const { url, redirectedFrom } = claim.request;
     const hasLanded = chains.hasLanded(claim);
     const unsifted = hasLanded ? { ...NOTHING, hadNoResponse: true } : chains.steer(claim, given);
     if (hasLanded && redirectedFrom !== undefined) countMerge(summary, redirectedFrom[0], url);
-    const outcome = { ...unsifted, items: this.sieve.sift(url, unsifted) };
-    const visits = outcome.visits.filter((visit) => this.admits(visit));
-    const committed = ledger.commit(claim, { ...outcome, visits });
+    const outcome = { ...unsifted, items: this.uniqueItems.filter(url, unsifted) };
+    const requests = outcome.requests.filter((request) => this.admits(request));
+    const committed = jobState.commit(claim, { ...outcome, requests });
     // Counted in the same event turn, and so saved in the same transaction.
     this.saved.set('', summary);
     countOutcome(summary, outcome);
@@ -250,33 +243,33 @@ export class Engine {
     if (limit !== undefined) this.stop(limit);
 
     this.parts.scheduler.committing?.(claim, outcome, committed);
-    return this.followUp(claim, committed, visits.at(0), outcome.items.length > 0);
+    return this.followUp(claim, committed, requests.at(0), outcome.items.length > 0);
   }
 
   private async followUp(
     claim: Claim,
     committed: Promise<Iterable<string>>,
-    firstVisit: Visit | undefined,
+    firstRequest: QueuedRequest | undefined,
     hadItems: boolean,
   ): Promise<void> {
     const { summary } = this.parts;
-    const lanes = [...(await committed)];
-    if (lanes.length === 0 && firstVisit?.redirectedFrom !== undefined) {
-      countMerge(summary, firstVisit.redirectedFrom[0], firstVisit.url);
+    const slotKeys = [...(await committed)];
+    if (slotKeys.length === 0 && firstRequest?.redirectedFrom !== undefined) {
+      countMerge(summary, firstRequest.redirectedFrom[0], firstRequest.url);
       this.saved.set('', summary);
     }
     this.parts.onCommitted?.(claim);
-    this.queued(lanes);
+    this.queued(slotKeys);
     this.seeder.poke();
     if (hadItems) this.onItems();
   }
 
-  private admits({ url, depth, hop }: Visit): boolean {
+  private admits({ url, depth, hop }: QueuedRequest): boolean {
     // A redirect has been checked, and a restart goes back to what may be a start request.
     if (hop !== undefined) return true;
-    const { scope, summary } = this.parts;
-    if (!scope.allows(url)) summary.offsite++;
-    else if (depth > (scope.maxDepth ?? Infinity)) summary.tooDeep++;
+    const { offsite, summary } = this.parts;
+    if (!offsite.allows(url)) summary.offsite++;
+    else if (depth > (offsite.maxDepth ?? Infinity)) summary.tooDeep++;
     else return true;
     return false;
   }

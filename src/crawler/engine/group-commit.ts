@@ -1,8 +1,8 @@
-import type { Claim } from '../model/interfaces.js';
 import { startTimeout } from '../../util/timeouts.js';
-import type { Visit } from '../model/queued-request.js';
-import type { SpiderState } from './spider-state.js';
+import type { Claim } from '../model/interfaces.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { Postponed } from '../scheduler/slot-lease.js';
+import type { SpiderState } from './spider-state.js';
 
 /** A callback may be waiting for one that has yet to start, so the others don't wait for it for ever. */
 const LONGEST_HOLD_MS = 10_000;
@@ -61,10 +61,10 @@ export class GroupCommit {
   }
 
   /** Tells the changes that `start()` makes from those of callbacks. */
-  async *watchStarts(starts: AsyncIterable<Visit>): AsyncIterable<Visit> {
-    for await (const visit of starts) {
+  async *watchStarts(starts: AsyncIterable<QueuedRequest>): AsyncIterable<QueuedRequest> {
+    for await (const request of starts) {
       this.state.look(this.isIdle ? 'start' : 'callback');
-      yield visit;
+      yield request;
       this.state.look(this.isIdle ? 'other' : 'callback');
     }
     this.state.look(this.isIdle ? 'start' : 'callback');
@@ -99,7 +99,7 @@ export class GroupCommit {
 
   private save(): void {
     const [unsettled] = this.overdue;
-    if (!this.isSpoilt) this.state.save(unsettled?.visit.url);
+    if (!this.isSpoilt) this.state.save(unsettled?.request.url);
     this.hold?.end();
     this.hold = undefined;
   }

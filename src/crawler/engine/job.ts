@@ -1,13 +1,14 @@
 /** What a crawl and a reparse have in common: the request for one, and its result. */
 import { readFileSync } from 'node:fs';
-import { DEDUPE_SETTINGS, withBuiltInNames } from '../model/dedupe-rules.js';
-import { UsageError } from '../../util/errors.js';
-import { digestOf } from '../model/fingerprint.js';
-import { addSecretValue, isSecretArgument } from '../../util/masking.js';
 import { readAcceptedStatuses } from '../../document/request/statuses.js';
+import { UsageError } from '../../util/errors.js';
+import { addSecretValue, isSecretArgument } from '../../util/masking.js';
+import type { LoadedSpider } from '../executor/project.js';
 import type { KeptFile, OutputPlan } from '../feeds/outputs.js';
 import type { Sink } from '../feeds/sinks.js';
-import type { LoadedSpider } from '../executor/project.js';
+import { DEDUPE_SETTINGS, withBuiltInNames } from '../model/dedupe-rules.js';
+import { digestOf } from '../model/fingerprint.js';
+import { OffsiteFilter } from '../scheduler/offsite-filter.js';
 import { hooksOf } from '../spider/hooks.js';
 import { checkItemDeclarations } from '../spider/items.js';
 import { checkedRender } from '../spider/render.js';
@@ -17,7 +18,6 @@ import type { RunDetails, Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 import type { EngineEvents, Progress, StopReason } from './engine.js';
 import type { Connect } from './remote.js';
-import { Scope } from '../scheduler/offsite-filter.js';
 
 /** These decide which pages a callback gets, so a reparse takes them from its crawl unless it is told otherwise. */
 const REPLAYED_SETTINGS = ['maxDepth', 'metaRefresh', 'encoding', 'fallbackEncoding', 'trustBytes'] as const;
@@ -69,7 +69,7 @@ export interface Result extends Progress {
 export function declarationsOf(
   { spider }: LoadedSpider,
   { maxDepth }: Settings,
-): { scope: Scope; acceptStatuses: number[] } {
+): { offsite: OffsiteFilter; acceptStatuses: number[] } {
   refuseScrapyNames(spider);
   hooksOf(spider)?.check();
   checkItemDeclarations(spider);
@@ -78,7 +78,7 @@ export function declarationsOf(
   if (!Array.isArray(middleware) || !middleware.every((each) => typeof each === 'function'))
     throw new UsageError('middleware must be a list of functions, each (request, next) => response.');
   return {
-    scope: new Scope(spider.allowedDomains, maxDepth),
+    offsite: new OffsiteFilter(spider.allowedDomains, maxDepth),
     acceptStatuses: readAcceptedStatuses(spider.acceptStatuses),
   };
 }

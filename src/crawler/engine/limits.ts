@@ -1,5 +1,5 @@
 import type { CrawlSettings } from '../spider/crawl-settings.js';
-import type { Summary } from './stats.js';
+import type { Stats } from './stats.js';
 
 export type LimitName = 'maxPages' | 'maxItems' | 'maxTimeMs' | 'maxErrors';
 export type LimitSettings = Readonly<Pick<CrawlSettings, LimitName>>;
@@ -14,7 +14,7 @@ export class Limits {
 
   constructor(
     { maxPages, maxItems, maxErrors }: LimitSettings,
-    private readonly summary: Summary,
+    private readonly summary: Stats,
   ) {
     this.lastPage = summary.pages + (maxPages ?? Infinity);
     this.lastItem = summary.items + (maxItems ?? Infinity);

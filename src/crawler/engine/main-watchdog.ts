@@ -5,9 +5,9 @@ import { printable } from '../../util/printable.js';
 import { INTERRUPTED_STATUS } from '../../util/stop-signals.js';
 import { exitNow } from '../executor/heartbeat.js';
 import { RAISE_ADVICE, type Spin, Watchdog } from '../executor/watchdog.js';
+import { Postponed } from '../scheduler/slot-lease.js';
 import type { RunStart } from '../spider/run.js';
 import type { Job } from './job.js';
-import { Postponed } from '../scheduler/slot-lease.js';
 
 export function spinMessage({ description, call, isSignalled }: Spin, kind: RunStart['kind']): string {
   if (isSignalled) return `${description}, so the ${kind} stops at once.`;

@@ -1,16 +1,16 @@
-import { FetchError, type Snapshot, type Visit } from '../model/queued-request.js';
 import { Call, CallbackTimeoutError, watched } from '../executor/watchdog.js';
-import type { Spider } from '../spider/spider.js';
 import type { Send } from '../middleware/spider-middleware.js';
+import { FetchError, type StoredResponse, type QueuedRequest } from '../model/queued-request.js';
+import type { Spider } from '../spider/spider.js';
 
 /** Holds middleware to `callbackTimeoutMs`. Its waits for a turn and for a response don't count. */
 export async function withMiddlewareTimeout(
   spider: Spider,
-  visit: Visit,
+  queued: QueuedRequest,
   send: Send,
-  runMiddleware: (send: Send) => Promise<Snapshot>,
-): Promise<Snapshot> {
-  const call = new Call('middleware', visit);
+  runMiddleware: (send: Send) => Promise<StoredResponse>,
+): Promise<StoredResponse> {
+  const call = new Call('middleware', queued);
   const sendInTime: Send = (request) =>
     call.isAbandoned ? Promise.reject(new Error('The request has been given up.')) : call.waitFor(send(request));
   try {

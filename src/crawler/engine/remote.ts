@@ -1,20 +1,20 @@
 /** The seam at which a run hands its downloads and callbacks to other machines. `cluster/` fills it. */
 import type { ExchangeOptions } from '../downloader/downloader.js';
-import type { Runner } from '../model/interfaces.js';
-import type { Order, Snapshot, Visit } from '../model/queued-request.js';
+import type { Executor } from '../model/interfaces.js';
+import type { DownloadRequest, StoredResponse, QueuedRequest } from '../model/queued-request.js';
+import type { Outlet } from '../scheduler/scheduler.js';
+import type { SlotLease } from '../scheduler/slot-lease.js';
 import type { RunStart } from '../spider/run.js';
 import type { Job } from './job.js';
-import type { Outlet } from '../scheduler/scheduler.js';
-import type { Turn } from '../scheduler/slot-lease.js';
 
 /** Its methods throw `Postponed` for work that must be done again, or left for a resume. */
-export interface Remote extends Runner {
+export interface Remote extends Executor {
   readonly outlet: Outlet;
   /** For a fault that must stop the run. */
   onError: (error: unknown) => void;
-  fetch(order: Order, options: ExchangeOptions, turn: Turn): Promise<Snapshot>;
+  fetch(order: DownloadRequest, options: ExchangeOptions, lease: SlotLease): Promise<StoredResponse>;
   /** Says whose page a turn is for, so that the machine that downloads it can go on to its callback. */
-  expect(visit: Visit, turn: Turn): void;
+  expect(request: QueuedRequest, lease: SlotLease): void;
   close(): Promise<void>;
 }
 

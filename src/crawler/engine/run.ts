@@ -5,15 +5,15 @@ import { UsageError } from '../../util/errors.js';
 import { type Ending, keptFileLine, openOutputs, type Outputs } from '../feeds/outputs.js';
 import { OUTPUT_RULES } from '../feeds/settings.js';
 import { Sinks } from '../feeds/sinks.js';
+import { exportInvalid } from '../pipeline/invalid-file.js';
+import { itemIdsOf } from '../pipeline/item-ids.js';
+import { isUsersLimit, judge, type JudgedRun, type Judgement } from '../pipeline/verdict.js';
 import { hasChecks } from '../spider/checks.js';
 import type { RunRecord } from '../storage/tables.js';
 import type { Engine, StopReason } from './engine.js';
-import { exportInvalid } from '../pipeline/invalid-file.js';
-import { itemIdsOf } from '../pipeline/item-ids.js';
 import type { Job, Result } from './job.js';
-import { isUsersLimit, judge, type JudgedRun, type Judgement } from '../pipeline/verdict.js';
 
-export interface Session extends JudgedRun {
+export interface ActiveRun extends JudgedRun {
   readonly isResumed: boolean;
   readonly engine: Engine;
   /** Waits for whatever the run's parts still do once the engine has stopped. */
@@ -32,7 +32,7 @@ function endingOf(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
 }
 
 /** All that `weir accept` needs to publish a failed run as this command would have. */
-function listUnpublished({ outputs, settings }: Job, { store }: Session, sinks: Sinks): RunRecord['unpublished'] {
+function listUnpublished({ outputs, settings }: Job, { store }: ActiveRun, sinks: Sinks): RunRecord['unpublished'] {
   const own = Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(OUTPUT_RULES, name)));
   const files = outputs
     .filter(({ kind, mode }) => kind === 'file' && mode === 'replace')
@@ -45,7 +45,7 @@ function listUnpublished({ outputs, settings }: Job, { store }: Session, sinks: 
 }
 
 /** Runs the engine until it stops, judges the run, and lets the sinks catch up if they may. */
-async function drive(job: Job, session: Session, outputs: Outputs, sinks: Sinks): Promise<Stop> {
+async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sinks): Promise<Stop> {
   const { signal, observer } = job;
   const { store, run, engine } = session;
   const interrupt = (): void => engine.stop('interrupted');
@@ -66,7 +66,7 @@ async function drive(job: Job, session: Session, outputs: Outputs, sinks: Sinks)
     });
     const stop = judgeAs(stoppedBy);
     const hasDeliveredAll = await sinks.close(['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold');
-    await engine.ledger.written();
+    await engine.jobState.written();
     await store.synced();
     return hasDeliveredAll ? stop : judgeAs('interrupted');
   } finally {
@@ -75,7 +75,7 @@ async function drive(job: Job, session: Session, outputs: Outputs, sinks: Sinks)
 }
 
 /** Runs the engine with the outputs and sinks open. A run is marked finished only once they are complete. */
-export async function conduct(job: Job, session: Session): Promise<Result> {
+export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> {
   const { store, run, engine } = session;
   const { summary } = engine.progress;
   const log = store.historyOf(run);
@@ -89,7 +89,7 @@ export async function conduct(job: Job, session: Session): Promise<Result> {
     ...shared,
     settings: job.settings,
     signal: job.signal,
-    progress: engine.ledger.notes<number>('sinks'),
+    progress: engine.jobState.notes<number>('sinks'),
     idOf: itemIdsOf(spider, log),
     waits: hasChecks(spider.checks),
   });
@@ -106,7 +106,7 @@ export async function conduct(job: Job, session: Session): Promise<Result> {
     await sinks.close('leave').catch(() => {});
     const kept = await outputs?.close(run.kind === 'crawl' ? 'failed' : 'abandoned').catch(() => []);
     for (const file of kept ?? []) if (file.itemsAt !== null) shared.onNote(keptFileLine(file));
-    await engine.ledger.written().catch(() => {});
+    await engine.jobState.written().catch(() => {});
     if (outputs === undefined || error instanceof UsageError) store.discardIfEmpty(run);
     throw error;
   }

@@ -1,35 +1,35 @@
-import { askedAgain, NotShared } from '../model/redirect-chain.js';
-import type { Claim, Runner } from '../model/interfaces.js';
 import { isSuccess } from '../../document/request/statuses.js';
-import { FetchError, type Outcome, type Snapshot } from '../model/queued-request.js';
 import { locationOf, redirected } from '../middleware/redirect/redirects.js';
-import type { Scope } from '../scheduler/offsite-filter.js';
-import type { Turn } from '../scheduler/slot-lease.js';
+import type { Claim, Executor } from '../model/interfaces.js';
+import { FetchError, type CallbackOutput, type StoredResponse } from '../model/queued-request.js';
+import { askedAgain, NotShared } from '../model/redirect-chain.js';
+import type { OffsiteFilter } from '../scheduler/offsite-filter.js';
+import type { SlotLease } from '../scheduler/slot-lease.js';
 
-/** Gives the response to a visit's request, or throws a `FetchError` or `Postponed`. Any other error stops the run. */
-export type Fetcher = (claim: Claim, turn: Turn) => Promise<Snapshot>;
+/** Gives the response to a request's request, or throws a `FetchError` or `Postponed`. Any other error stops the run. */
+export type Fetcher = (claim: Claim, lease: SlotLease) => Promise<StoredResponse>;
 
 /** Takes a claim to its outcome, or throws `Postponed`. */
-export type Visitor = (claim: Claim, turn: Turn) => Promise<Outcome>;
+export type Scraper = (claim: Claim, lease: SlotLease) => Promise<CallbackOutput>;
 
 /** Runs a step in which the spider's own code may bring the process down. It may have to wait for others first. */
 export type Watch = <Result>(claim: Claim, step: () => Promise<Result>, beforeWaiting?: () => void) => Promise<Result>;
 
 export const UNWATCHED: Watch = (_, step) => step();
 
-export interface VisitorParts {
+export interface ScraperParts {
   readonly fetch: Fetcher;
-  readonly runner: Runner;
-  readonly scope: Scope;
+  readonly executor: Executor;
+  readonly offsite: OffsiteFilter;
   /** The spider's, for requests that have none of their own. */
   readonly acceptStatuses: readonly number[];
   readonly watch: Watch;
 }
 
 /** What a response leads to: a redirect, a callback or an error callback. A crawl and a reparse decide it alike. */
-export function visitorOf({ fetch, runner, scope, acceptStatuses, watch }: VisitorParts): Visitor {
-  function follow(claim: Claim, url: string, answer: Snapshot, askedAt: number): Outcome {
-    if (scope.allows(url)) return { items: [], visits: [redirected(claim, url, answer, askedAt)] };
+export function createScraper({ fetch, executor, offsite, acceptStatuses, watch }: ScraperParts): Scraper {
+  function follow(claim: Claim, url: string, answer: StoredResponse, askedAt: number): CallbackOutput {
+    if (offsite.allows(url)) return { items: [], requests: [redirected(claim, url, answer, askedAt)] };
     throw new FetchError(
       'blocked',
       `it redirects to ${url}, outside allowedDomains`,
@@ -37,37 +37,39 @@ export function visitorOf({ fetch, runner, scope, acceptStatuses, watch }: Visit
     );
   }
 
-  async function respond(claim: Claim, snapshot: Snapshot, askedAt: number): Promise<Outcome> {
-    const { visit } = claim;
-    const { status } = snapshot;
-    if (!isSuccess(status) && !(visit.acceptStatuses ?? acceptStatuses).includes(status)) {
-      const location = locationOf(snapshot);
+  async function respond(claim: Claim, response: StoredResponse, askedAt: number): Promise<CallbackOutput> {
+    const { request } = claim;
+    const { status } = response;
+    if (!isSuccess(status) && !(request.acceptStatuses ?? acceptStatuses).includes(status)) {
+      const location = locationOf(response);
       if (location === undefined) throw FetchError.ofStatus(status);
-      return follow(claim, location.href, snapshot, askedAt);
+      return follow(claim, location.href, response, askedAt);
     }
-    const result = await watch(claim, () => runner.run(visit, snapshot));
-    return 'refreshTo' in result ? follow(claim, result.refreshTo, snapshot, askedAt) : result;
+    const result = await watch(claim, () => executor.run(request, response));
+    return 'refreshTo' in result ? follow(claim, result.refreshTo, response, askedAt) : result;
   }
 
-  async function recover(claim: Claim, error: unknown): Promise<Outcome> {
-    if (error instanceof NotShared) return askedAgain(claim.visit);
+  async function recover(claim: Claim, error: unknown): Promise<CallbackOutput> {
+    if (error instanceof NotShared) return askedAgain(claim.request);
     if (!(error instanceof FetchError)) throw error;
-    const failure = error.failureAt(claim.visit.url);
+    const failure = error.failureAt(claim.request.url);
     // It may be the error callback that kills the process.
-    if (failure.kind === 'crash') return { items: [], visits: [], failure };
-    return watch(claim, () => runner.recover(claim.visit, failure)).catch((crash: unknown) => recover(claim, crash));
+    if (failure.kind === 'crash') return { items: [], requests: [], failure };
+    return watch(claim, () => executor.recover(claim.request, failure)).catch((crash: unknown) =>
+      recover(claim, crash),
+    );
   }
 
-  return async (claim, turn) => {
-    let snapshot: Snapshot | undefined;
+  return async (claim, lease) => {
+    let response: StoredResponse | undefined;
     const askedAt = Date.now();
     try {
-      snapshot = await fetch(claim, turn);
-      turn.end();
-      return await respond(claim, snapshot, askedAt);
+      response = await fetch(claim, lease);
+      lease.end();
+      return await respond(claim, response, askedAt);
     } catch (error) {
-      turn.end();
-      return { ...(await recover(claim, error)), hadNoResponse: snapshot === undefined };
+      lease.end();
+      return { ...(await recover(claim, error)), hadNoResponse: response === undefined };
     }
   };
 }

@@ -1,18 +1,18 @@
-/** Saves what the spider's code puts in its fields, as a journal in the ledger, and gives it back at a resume. */
+/** Saves what the spider's code puts in its fields, as a journal in the job state, and gives it back at a resume. */
 import { join } from 'node:path';
 import { deserialize, serialize } from 'node:v8';
 import { messageOf, UsageError } from '../../util/errors.js';
-import type { Ledger, Notes } from '../model/interfaces.js';
 import { fieldsOf } from '../executor/state/fields.js';
 import {
   applyChange,
-  type Change,
+  type StateChange,
   findLost,
   restored,
   type Saved,
   type SavedContainer,
 } from '../executor/state/saved.js';
-import { type Fields, StateTracker } from '../executor/state/tracker.js';
+import { type SpiderFields, StateTracker } from '../executor/state/tracker.js';
+import type { JobState, KeyValueState } from '../model/interfaces.js';
 import type { Spider } from '../spider/spider.js';
 import { RunCipher } from '../storage/run-cipher.js';
 
@@ -25,7 +25,7 @@ const SLACK_BYTES = 64 * 1024;
 export type Writer = 'start' | 'callback' | 'other';
 
 interface Entry {
-  readonly changes: readonly Change[];
+  readonly changes: readonly StateChange[];
   /** Each field that has changed, and by whom. Only in an entry at which that is news. */
   readonly writers?: Map<string, Set<Writer>>;
   /** The URL of a callback that was still running, whose changes may be here although its page is not committed. */
@@ -33,15 +33,15 @@ interface Entry {
 }
 
 export class SpiderState {
-  private readonly fields: Required<Fields>;
+  private readonly fields: Required<SpiderFields>;
   /** What the constructor and `open()` left. */
   private readonly opened: Record<string, unknown>;
   private readonly tracker: StateTracker;
-  private readonly journal: Notes<string>;
+  private readonly journal: KeyValueState<string>;
   private readonly cipher: RunCipher;
   private readonly reported: Set<string> = new Set();
   private writers: Map<string, Set<Writer>> = new Map();
-  private changes: Change[] = [];
+  private changes: StateChange[] = [];
   private unsettled: string | undefined;
   private isRewriteDue: boolean = false;
   private firstKey: number = 0;
@@ -51,14 +51,14 @@ export class SpiderState {
   /** The spider is open, and none of its callbacks has run. */
   constructor(
     spider: Spider,
-    private readonly ledger: Ledger,
+    private readonly jobState: JobState,
     workFolder: string,
     private readonly onNote: (line: string) => void,
   ) {
     this.fields = fieldsOf(spider);
     this.opened = this.fields.read();
     this.tracker = new StateTracker(spider, this.fields);
-    this.journal = ledger.notes('state');
+    this.journal = jobState.notes('state');
     this.cipher = new RunCipher(join(workFolder, 'state.key'));
   }
 
@@ -69,9 +69,9 @@ export class SpiderState {
   /** Throws if the fields can't be put back as they were at the last commit. */
   restore(): void {
     const saved: SavedContainer = { kind: 'record', entries: new Map() };
-    const hasAllStarts = this.ledger.notes('starts').get('done') === true;
+    const hasAllStarts = this.jobState.notes('starts').get('done') === true;
     const refuse = (reason: string): void => {
-      if (this.ledger.pending > 0 || !hasAllStarts)
+      if (this.jobState.pending > 0 || !hasAllStarts)
         throw new UsageError(`This crawl can't be resumed: ${reason} --fresh starts a new crawl.`);
     };
     try {

@@ -1,7 +1,7 @@
 /** What a crawl on one machine does about the state that its callbacks keep. */
-import type { Claim, Ledger } from '../model/interfaces.js';
-import type { Visit } from '../model/queued-request.js';
 import { FieldWatch } from '../executor/thread-fields.js';
+import type { Claim, JobState } from '../model/interfaces.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { Spider } from '../spider/spider.js';
 import { GroupCommit } from './group-commit.js';
 import type { Job } from './job.js';
@@ -13,15 +13,15 @@ export const CHANGED_STATE = 'changed';
 export interface StateKeeper {
   readonly run: GroupCommit['run'];
   readonly mustCommit: (claim: Claim) => boolean;
-  watchStarts(starts: AsyncIterable<Visit>): AsyncIterable<Visit>;
+  watchStarts(starts: AsyncIterable<QueuedRequest>): AsyncIterable<QueuedRequest>;
   /** Call once the engine has stopped. */
   finish(): void;
 }
 
 /** Restores the open spider's fields, or throws if that can't be done. */
-export function keepState({ loaded: { spider }, observer }: Job, ledger: Ledger, workFolder: string): StateKeeper {
+export function keepState({ loaded: { spider }, observer }: Job, jobState: JobState, workFolder: string): StateKeeper {
   const shared = spider.parallel ? new FieldWatch(spider) : undefined;
-  const state = new SpiderState(spider, ledger, workFolder, (line) => observer.note(line));
+  const state = new SpiderState(spider, jobState, workFolder, (line) => observer.note(line));
   state.restore();
   const group = new GroupCommit(state, spider.middleware.length > 0);
   return {
@@ -30,7 +30,7 @@ export function keepState({ loaded: { spider }, observer }: Job, ledger: Ledger,
     watchStarts: (starts) => (spider.start === Spider.prototype.start ? starts : group.watchStarts(starts)),
     finish() {
       group.finish();
-      for (const name of shared?.look() ?? []) ledger.notes(CHANGED_STATE).set(name, true);
+      for (const name of shared?.look() ?? []) jobState.notes(CHANGED_STATE).set(name, true);
       state.close();
     },
   };

@@ -1,8 +1,8 @@
-import { isFilled } from '../model/item-fields.js';
-import { maskSecrets } from '../../util/masking.js';
 import type { Failure, FailureKind } from '../../document/request/request.js';
+import { maskSecrets } from '../../util/masking.js';
 import { hostOf } from '../../util/urls.js';
-import type { InvalidItem, Notice, Outcome } from '../model/queued-request.js';
+import { isFilled } from '../model/item-fields.js';
+import type { InvalidItem, Notice, CallbackOutput } from '../model/queued-request.js';
 
 /** Bounds on what is kept, since the summary is saved with each batch of commits. */
 const MAX_EXAMPLES = 3;
@@ -30,7 +30,7 @@ export interface NoticeGroup extends Omit<Notice, 'message'> {
 }
 
 /** What a run has done so far, over all its resumes, as plain data. */
-export interface Summary {
+export interface Stats {
   /** Pages that reached a callback. */
   pages: number;
   items: number;
@@ -63,7 +63,7 @@ export interface Summary {
   readonly fields: { readonly name: string; filled: number }[];
 }
 
-export function emptySummary(): Summary {
+export function emptyStats(): Stats {
   const counts = { pages: 0, items: 0, errors: 0, requests: 0, retries: 0, reused: 0, offsite: 0, tooDeep: 0 };
   return {
     ...counts,
@@ -80,15 +80,15 @@ export function emptySummary(): Summary {
 }
 
 /** No callback threw or killed the process, and a start page could be had. */
-export function hasSucceeded(summary: Summary): boolean {
+export function hasSucceeded(summary: Stats): boolean {
   return summary.pages > 0 && !hasBrokenCode(summary);
 }
 
-export function missingCountOf({ failures }: Summary): number {
+export function missingCountOf({ failures }: Stats): number {
   return failures.reduce((sum, { kind, count }) => sum + (kind === 'missing' ? count : 0), 0);
 }
 
-export function hasBrokenCode({ failures }: Summary): boolean {
+export function hasBrokenCode({ failures }: Stats): boolean {
   return failures.some(breaksRun);
 }
 
@@ -101,7 +101,7 @@ export function failureLine({ kind, url, message }: Failure): string {
   return kind === 'callback' ? message : `Gave up on ${url}: ${message}`;
 }
 
-function countFields({ fields }: Summary, item: string): void {
+function countFields({ fields }: Stats, item: string): void {
   Object.entries(JSON.parse(item) as object).forEach(([name, value], index) => {
     // Items mostly have their fields in one order.
     let field = fields.at(index)?.name === name ? fields[index] : fields.find((each) => each.name === name);
@@ -110,13 +110,13 @@ function countFields({ fields }: Summary, item: string): void {
   });
 }
 
-export function countOutcome(summary: Summary, { isPage, items }: Outcome): void {
+export function countOutcome(summary: Stats, { isPage, items }: CallbackOutput): void {
   if (isPage === true) summary.pages++;
   summary.items += items.length;
   for (const item of items) countFields(summary, item);
 }
 
-export function countInvalid(summary: Summary, { issues }: InvalidItem): void {
+export function countInvalid(summary: Stats, { issues }: InvalidItem): void {
   summary.invalid++;
   const counted = new Set<string>();
   for (const issue of issues) {
@@ -134,17 +134,17 @@ function exampleOf(url: string): string {
   return maskSecrets(url).slice(0, MAX_EXAMPLE_LENGTH);
 }
 
-export function countDropped(summary: Summary, duplicates: number, traps: readonly string[]): void {
+export function countDropped(summary: Stats, duplicates: number, traps: readonly string[]): void {
   summary.duplicateRequests += duplicates;
   if (traps.length > 0) (summary.traps ??= { count: 0, example: exampleOf(traps[0]) }).count += traps.length;
 }
 
-export function countMerge(summary: Summary, from: string, to: string): void {
+export function countMerge(summary: Stats, from: string, to: string): void {
   (summary.merged ??= { count: 0, from: exampleOf(from), to: exampleOf(to) }).count++;
 }
 
 /** Gives how many failures of this cause there now are. */
-export function countFailure(summary: Summary, { kind, reason: own, url }: Failure): number {
+export function countFailure(summary: Stats, { kind, reason: own, url }: Failure): number {
   const { failures } = summary;
   const find = (reason: string): FailureGroup | undefined =>
     failures.find((each) => each.kind === kind && each.reason === reason);
@@ -157,7 +157,7 @@ export function countFailure(summary: Summary, { kind, reason: own, url }: Failu
 }
 
 /** Gives how many notices of this kind the host now has. */
-export function countNotice({ notices }: Summary, url: string, { label, command }: Notice): number {
+export function countNotice({ notices }: Stats, url: string, { label, command }: Notice): number {
   const find = (host: string): NoticeGroup | undefined =>
     notices.find((each) => each.label === label && each.host === host);
   const host = notices.length < MAX_NOTICE_HOSTS || find(hostOf(url)) !== undefined ? hostOf(url) : OTHERS;

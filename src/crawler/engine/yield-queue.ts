@@ -2,7 +2,7 @@
  * Lets waiters go one in each turn of the event loop. Pages leave the cache's transaction together, and were their
  * callbacks run back to back, finished downloads would wait unread with their hosts idle.
  */
-export class Trickle {
+export class YieldQueue {
   private readonly waiters: (() => void)[] = [];
 
   wait(): Promise<void> {

@@ -1,6 +1,6 @@
 import { relative } from 'node:path';
-import { maskSecrets } from '../../util/masking.js';
 import type { Failure } from '../../document/request/request.js';
+import { maskSecrets } from '../../util/masking.js';
 import { messageWithHint } from '../spider/scrapy-names.js';
 import type { LoadedSpider } from './project.js';
 

@@ -2,8 +2,8 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, posix, sep } from 'node:path';
-import { digestOf } from '../model/fingerprint.js';
 import { VERSION } from '../../util/version.js';
+import { digestOf } from '../model/fingerprint.js';
 import { resolveUserModule } from './user-modules.js';
 
 /** A digest for each of the spider's files, and a version for each package that they import. */

@@ -1,13 +1,13 @@
 /** Takes what a callback yields through the spider's transforms and schema, to plain data. */
-import { identityOf } from '../model/item-fields.js';
-import { digestOf } from '../model/fingerprint.js';
-import { isRequest } from '../../document/request/request.js';
-import type { InvalidItem, Outcome, Visit } from '../model/queued-request.js';
 import { describe, isRecord, listOf } from '../../document/page/arguments.js';
+import { isRequest } from '../../document/request/request.js';
+import { digestOf } from '../model/fingerprint.js';
+import { identityOf } from '../model/item-fields.js';
+import type { InvalidItem, CallbackOutput, QueuedRequest } from '../model/queued-request.js';
 import type { SchemaIssue } from '../spider/items.js';
 import type { Spider } from '../spider/spider.js';
 import type { OutputMeter } from './output-limit.js';
-import { serializeItem, visitOf } from './serialize.js';
+import { serializeItem, toQueuedRequest } from './serialize.js';
 
 function issueOf({ message, path = [] }: SchemaIssue): InvalidItem['issues'][number] {
   return { field: Array.from(path, (step) => String(typeof step === 'object' ? step.key : step)).join('.'), message };
@@ -32,10 +32,10 @@ async function* asyncYieldsOf(results: AsyncIterable<unknown>, method: string): 
   checkReturned(yield* results, method);
 }
 
-/** The output of one visit. */
-export class Harvest {
+/** The output of one request. */
+export class OutputCollector {
   private readonly items: string[] = [];
-  private readonly visits: Visit[] = [];
+  private readonly requests: QueuedRequest[] = [];
   private readonly invalid: InvalidItem[] = [];
   private dropped: number = 0;
 
@@ -46,14 +46,14 @@ export class Harvest {
     private readonly meter?: OutputMeter,
   ) {}
 
-  get outcome(): Outcome {
-    const { items, visits, invalid, dropped } = this;
+  get outcome(): CallbackOutput {
+    const { items, requests, invalid, dropped } = this;
     const fields = listOf(this.spider.unique);
     const keyOf = (item: string): string | null => {
       const identity = identityOf(JSON.parse(item), fields);
       return identity && digestOf(identity);
     };
-    return { items, visits, invalid, dropped, uniqueKeys: fields.length === 0 ? undefined : items.map(keyOf) };
+    return { items, requests, invalid, dropped, uniqueKeys: fields.length === 0 ? undefined : items.map(keyOf) };
   }
 
   /** `results` is what the callback called `method` returned. */
@@ -77,9 +77,9 @@ export class Harvest {
   private take(result: unknown): Promise<void> | undefined {
     const { spider } = this;
     if (isRequest(result)) {
-      const visit = visitOf(spider, result, this.depth);
-      this.meter?.addRequest(visit);
-      this.visits.push(visit);
+      const request = toQueuedRequest(spider, result, this.depth);
+      this.meter?.addRequest(request);
+      this.requests.push(request);
     } else if (spider.transforms === undefined && spider.schema === undefined) this.items.push(this.measured(result));
     else return this.refine(result).then(() => this.meter?.room());
     return this.meter?.room();

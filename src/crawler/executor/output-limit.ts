@@ -1,7 +1,7 @@
 /** Bounds the memory that callbacks' items and requests take until they are committed. */
 import { setImmediate } from 'node:timers/promises';
 import { PageLimitError } from '../../util/errors.js';
-import type { Visit } from '../model/queued-request.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import type { Call } from './watchdog.js';
 
 /** What each takes beside its text, on its way through the commit. */
@@ -12,7 +12,7 @@ const SHARE_TOGETHER = 1 / 4;
 /** Smaller outputs can't add up to much, since few pages wait for their commit. */
 const SHARE_TO_WRITE_FIRST = 1 / 100;
 
-function sizeOf({ url, data = '', body, headers }: Visit): number {
+function sizeOf({ url, data = '', body, headers }: QueuedRequest): number {
   let size = BYTES_PER_REQUEST + url.length + data.length + (body?.length ?? 0);
   for (const name in headers) size += name.length + headers[name].length;
   return size;
@@ -67,9 +67,9 @@ export class OutputMeter {
     this.add(BYTES_PER_ITEM + json.length);
   }
 
-  addRequest(visit: Visit): void {
+  addRequest(request: QueuedRequest): void {
     this.requests++;
-    this.add(sizeOf(visit));
+    this.add(sizeOf(request));
   }
 
   /** Gives a promise if the callback must wait before it yields more. */

@@ -1,7 +1,7 @@
 import { appendFileSync, closeSync, existsSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Claim, Ledger, Notes } from '../model/interfaces.js';
-import { FetchError, type Visit } from '../model/queued-request.js';
+import type { Claim, JobState, KeyValueState } from '../model/interfaces.js';
+import { FetchError, type QueuedRequest } from '../model/queued-request.js';
 import { storeError } from '../storage/errors.js';
 
 export const CRASHES_BEFORE_ISOLATION = 2;
@@ -14,11 +14,11 @@ interface Crashes {
 }
 
 /**
- * Finds the page that kills the process. A file names the visits whose spider code is running. A visit that is there
+ * Finds the page that kills the process. A file names the requests whose spider code is running. A request that is there
  * at repeated crashes runs alone, and only crashes while it is alone count against it. One whose code spins is known
  * at once.
  */
-export class CrashGuard {
+export class Quarantine {
   private readonly crashes: Map<number, Crashes>;
   /** The lines of the file `timed-out`. */
   private readonly timedOut: ReadonlySet<string>;
@@ -35,13 +35,13 @@ export class CrashGuard {
   /** `terms` changes with the spider's code and with its time limit. */
   constructor(
     private readonly folder: string,
-    private readonly ledger: Ledger,
+    private readonly jobState: JobState,
     private readonly terms: string,
   ) {
     const timeouts = join(folder, 'timed-out');
     this.timedOut = new Set(existsSync(timeouts) ? readFileSync(timeouts, 'utf8').split('\n') : []);
     const file = join(folder, 'running');
-    const notes: Notes<Crashes> = ledger.notes('crashes');
+    const notes: KeyValueState<Crashes> = jobState.notes('crashes');
     this.crashes = new Map(Array.from(notes.entries(), ([id, crashes]) => [Number(id), crashes]));
     const marks = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
     this.descriptor = this.attempt(() => openSync(file, 'w', 0o600));
@@ -71,9 +71,9 @@ export class CrashGuard {
     return this.marked(claim, 1, step);
   }
 
-  /** The process is about to end because of this visit, and the others are not to blame. */
-  blame(visit: Visit): void {
-    const claim = this.claims.find((each) => each?.visit === visit);
+  /** The process is about to end because of this request, and the others are not to blame. */
+  blame(request: QueuedRequest): void {
+    const claim = this.claims.find((each) => each?.request === request);
     if (claim === undefined) return;
     try {
       appendFileSync(join(this.folder, 'timed-out'), `${claim.id} ${this.terms}\n`, { mode: 0o600 });
@@ -96,7 +96,7 @@ export class CrashGuard {
       if (this.running > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
       // The neighbours' work is saved first, or each crash would undo it.
       await new Promise(setImmediate);
-      await this.ledger.written();
+      await this.jobState.written();
       return await this.marked(claim, -1, step);
     } finally {
       if (this.isolation === mine) this.isolation = undefined;
@@ -104,7 +104,7 @@ export class CrashGuard {
     }
   }
 
-  /** A mark is the visit's id plus one, and is negative if it runs alone. */
+  /** A mark is the request's id plus one, and is negative if it runs alone. */
   private async marked<Result>(claim: Claim, sign: 1 | -1, step: () => Promise<Result>): Promise<Result> {
     const slot = this.freeSlots.pop() ?? this.slots++;
     this.write(slot, sign * (claim.id + 1));

@@ -1,11 +1,11 @@
+import { Page } from '../../document/page/page.js';
+import type { HttpRequest } from '../../document/request/request.js';
 import { WeirError } from '../../util/errors.js';
 import { parseData } from '../../util/json.js';
-import type { HttpRequest } from '../../document/request/request.js';
-import type { Visit } from '../model/queued-request.js';
-import { Page } from '../../document/page/page.js';
-import { Harvest } from './output-collector.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { hooksOf } from '../spider/hooks.js';
 import type { Spider } from '../spider/spider.js';
+import { OutputCollector } from './output-collector.js';
 
 /** A request as a crawl would queue it. */
 export interface YieldedRequest extends HttpRequest {
@@ -24,7 +24,7 @@ type CallbackName<Owner> = string &
   { [Name in keyof Owner]: Owner[Name] extends (page: Page, data: never) => Results ? Name : never }[keyof Owner];
 type DataFor<Method> = Method extends (page: Page, ...data: infer Data) => unknown ? Data : never;
 
-function yielded({ url, method, headers, body, callback, data }: Visit): YieldedRequest {
+function yielded({ url, method, headers, body, callback, data }: QueuedRequest): YieldedRequest {
   return { url, method, headers, body, callback, data: data === undefined ? undefined : parseData(data) };
 }
 
@@ -45,14 +45,14 @@ export async function runCallback<Owner extends Spider, Name extends CallbackNam
   if (!(page instanceof Page))
     throw new TypeError('runCallback() takes a page. Make one with parse(bytesOrText, { url }).');
 
-  const harvest = new Harvest(spider, 1);
-  await harvest.gather(Reflect.apply(callback, spider, [page, data]), name);
-  const visit = { url: page.url, method: 'GET', headers: {}, body: null, callback: name, depth: 0 };
-  await harvest.gather(hooksOf(spider)?.requestsAfter?.(page, visit) ?? [], name);
-  const { items, visits, invalid = [] } = harvest.outcome;
+  const collector = new OutputCollector(spider, 1);
+  await collector.gather(Reflect.apply(callback, spider, [page, data]), name);
+  const request = { url: page.url, method: 'GET', headers: {}, body: null, callback: name, depth: 0 };
+  await collector.gather(hooksOf(spider)?.requestsAfter?.(page, request) ?? [], name);
+  const { items, requests, invalid = [] } = collector.outcome;
   if (invalid.length > 0) {
     const reasons = invalid[0].issues.map(({ field, message }) => `\n  ${field || 'the item'}: ${message}`);
     throw new WeirError(`The spider's schema refuses ${invalid[0].item}${reasons.join('')}`);
   }
-  return { items: items.map((item) => JSON.parse(item) as Record<string, unknown>), requests: visits.map(yielded) };
+  return { items: items.map((item) => JSON.parse(item) as Record<string, unknown>), requests: requests.map(yielded) };
 }

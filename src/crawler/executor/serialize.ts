@@ -1,11 +1,11 @@
 /** Turns what a callback yields into plain data, at once, because spiders reuse objects. */
-import { stringifyData } from '../../util/json.js';
-import { findPasswordFields } from '../../util/masking.js';
-import type { Request } from '../../document/request/request.js';
-import type { Visit } from '../model/queued-request.js';
 import { describe, isRecord } from '../../document/page/arguments.js';
 import { Form } from '../../document/page/forms/form.js';
 import { Queryable } from '../../document/page/selection.js';
+import type { Request } from '../../document/request/request.js';
+import { stringifyData } from '../../util/json.js';
+import { findPasswordFields } from '../../util/masking.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { checkedRender } from '../spider/render.js';
 import { methodNameOf, type Spider } from '../spider/spider.js';
 
@@ -64,7 +64,7 @@ function dataValue(this: Readonly<Record<string, unknown>>, key: string, value: 
   );
 }
 
-export function visitOf(spider: Spider, request: Request, depth: number): Visit {
+export function toQueuedRequest(spider: Spider, request: Request, depth: number): QueuedRequest {
   const { callback, onError, data, body } = request;
   return {
     url: request.url,
@@ -84,14 +84,14 @@ export function visitOf(spider: Spider, request: Request, depth: number): Visit 
   };
 }
 
-function areSameHeaders(a: Visit['headers'], b: Visit['headers']): boolean {
+function areSameHeaders(a: QueuedRequest['headers'], b: QueuedRequest['headers']): boolean {
   for (const name in a) if (a[name] !== b[name]) return false;
   for (const name in b) if (!(name in a)) return false;
   return true;
 }
 
-/** For two visits from `visitOf`, each of whose fields it names: a loop over them takes ten times as long. */
-export function differOnlyInUrl(a: Visit, b: Visit): boolean {
+/** For two visits from `toQueuedRequest`, each of whose fields it names: a loop over them takes ten times as long. */
+export function differOnlyInUrl(a: QueuedRequest, b: QueuedRequest): boolean {
   return (
     a.callback === b.callback &&
     a.data === b.data &&

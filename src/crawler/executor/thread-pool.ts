@@ -33,7 +33,7 @@ export type ToThread<Task> = { readonly tasks: readonly Task[] } | { readonly cl
 export type FromThread<Result, Farewell> =
   { readonly results: readonly Result[] } | { readonly farewell: Farewell } | ThreadNote;
 
-interface Order<Task, Result> {
+interface DownloadRequest<Task, Result> {
   readonly task: Task;
   readonly resolve: (result: Result) => void;
 }
@@ -42,7 +42,7 @@ interface Thread<Task, Result> {
   readonly worker: Worker;
   readonly marks: Int32Array;
   /** Sent and not yet answered, in order. */
-  readonly orders: Order<Task, Result>[];
+  readonly orders: DownloadRequest<Task, Result>[];
   answered: number;
   readonly exited: Promise<unknown>;
 }
@@ -59,7 +59,7 @@ export interface PoolOptions<Task> {
 
 export class ThreadPool<Task, Result, Farewell> {
   private readonly threads: Thread<Task, Result>[];
-  private readonly queue: Order<Task, Result>[] = [];
+  private readonly queue: DownloadRequest<Task, Result>[] = [];
   private readonly farewells: Farewell[] = [];
   private isDispatchDue: boolean = false;
   private isClosed: boolean = false;

@@ -2,11 +2,11 @@
 import { sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promiseHooks } from 'node:v8';
+import type { Failure } from '../../document/request/request.js';
 import { WeirError } from '../../util/errors.js';
 import { maskSecrets } from '../../util/masking.js';
 import { ownFile } from '../../util/own-files.js';
-import type { Failure } from '../../document/request/request.js';
-import type { Visit } from '../model/queued-request.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import type { Spider } from '../spider/spider.js';
 import { type Beat, currentStack, onHeartbeat } from './heartbeat.js';
 import type { LoadedSpider } from './project.js';
@@ -29,7 +29,7 @@ export class Call {
 
   constructor(
     readonly method: string,
-    readonly visit: Visit,
+    readonly request: QueuedRequest,
   ) {}
 
   /** A wait that weir causes doesn't count toward the limit. */
@@ -208,8 +208,8 @@ export class Watchdog {
     return false;
   }
 
-  private nameOf({ method, visit }: Call): string {
-    return `${this.options.loaded.spider.constructor.name}.${method} on ${maskSecrets(visit.url)}`;
+  private nameOf({ method, request }: Call): string {
+    return `${this.options.loaded.spider.constructor.name}.${method} on ${maskSecrets(request.url)}`;
   }
 
   private describe(timing: Timing | Running, where: string): string {
@@ -221,9 +221,9 @@ export class Watchdog {
   }
 
   private timeOut(marker: number, running: Running, message: string): void {
-    const { method, visit } = running.call;
+    const { method, request } = running.call;
     const reason = `${this.options.loaded.spider.constructor.name}.${method} (callbackTimeoutMs)`;
-    const failure = { kind: 'callback', url: visit.url, reason, message } as const;
+    const failure = { kind: 'callback', url: request.url, reason, message } as const;
     this.abandon(marker, running, new CallbackTimeoutError(message, failure));
   }
 

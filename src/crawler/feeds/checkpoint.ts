@@ -17,10 +17,10 @@ import {
 import { basename, dirname, join, relative } from 'node:path';
 import { parseOrNot } from '../../util/json.js';
 import { storeError } from '../storage/errors.js';
+import type { Framing } from './exporters/framed.js';
 import { syncFolder } from './files.js';
-import type { Frame } from './exporters/framed.js';
 
-export interface Delivery {
+export interface ExportProgress {
   /** How many of the run's items the file has been given. They are always the first ones. */
   readonly items: number;
   /** How many items the file held in all after that. */
@@ -29,30 +29,30 @@ export interface Delivery {
   readonly digest?: string;
 }
 
-export interface Receipt {
-  readonly done: Delivery;
+export interface ExportCheckpoint {
+  readonly done: ExportProgress;
   /** Saved before a write, so a kill leaves the file somewhere between `done` and this. */
-  readonly underWay?: Delivery;
+  readonly underWay?: ExportProgress;
   /** Saved before a rename, so a kill leaves the file either as `done` says or as this does. */
-  readonly renaming?: Delivery;
+  readonly renaming?: ExportProgress;
   /** The run was paused at a limit, so the file is a result, and no longer only the run's work in progress. */
   readonly isPublished?: boolean;
   /** Of a file that grows in place: the run's items from `firstItem` on stand in this frame. */
-  readonly growth?: { readonly frame: Frame; readonly firstItem: number };
+  readonly growth?: { readonly frame: Framing; readonly firstItem: number };
 }
 
-const NOTHING_DELIVERED: Delivery = { items: 0, records: 0 };
+const NOTHING_DELIVERED: ExportProgress = { items: 0, records: 0 };
 
 function shortDigest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
 /** A kill can leave a receipt empty, before anything was written to its file. */
-function readReceipt(path: string): Receipt | undefined {
-  return parseOrNot(readFileSync(path, 'utf8')) as Receipt | undefined;
+function readCheckpoint(path: string): ExportCheckpoint | undefined {
+  return parseOrNot(readFileSync(path, 'utf8')) as ExportCheckpoint | undefined;
 }
 
-export class ReceiptFile {
+export class CheckpointFile {
   /** Where a file that is written whole stays until it is complete. Each attempt of a run uses the same name. */
   readonly draftPath: string;
   private readonly path: string;
@@ -66,22 +66,22 @@ export class ReceiptFile {
     this.draftPath = join(dirname(outputPath), `.weir-${mark}.partial`);
   }
 
-  read(): Receipt | undefined {
-    return existsSync(this.path) ? readReceipt(this.path) : undefined;
+  read(): ExportCheckpoint | undefined {
+    return existsSync(this.path) ? readCheckpoint(this.path) : undefined;
   }
 
-  ofAllFiles(): Receipt[] {
+  ofAllFiles(): ExportCheckpoint[] {
     const folder = dirname(this.path);
-    return readdirSync(folder).flatMap((name) => readReceipt(join(folder, name)) ?? []);
+    return readdirSync(folder).flatMap((name) => readCheckpoint(join(folder, name)) ?? []);
   }
 
   markPublished(): void {
-    const receipt = this.read();
-    if (receipt !== undefined) this.save({ ...receipt, isPublished: true });
+    const checkpoint = this.read();
+    if (checkpoint !== undefined) this.save({ ...checkpoint, isPublished: true });
   }
 
   /** Renames the draft to `outputPath`. A kill at any point leaves enough for `settleRename`. */
-  publishDraft(outputPath: string, delivery: Delivery): void {
+  publishDraft(outputPath: string, delivery: ExportProgress): void {
     this.save({ ...(this.read() ?? { done: NOTHING_DELIVERED }), renaming: delivery });
     renameSync(this.draftPath, outputPath);
     syncFolder(dirname(outputPath));
@@ -96,10 +96,10 @@ export class ReceiptFile {
   }
 
   /** One small write over the old bytes, which a kill can't split, and which needs no new space on a full disk. */
-  save(receipt: Receipt): void {
+  save(checkpoint: ExportCheckpoint): void {
     const descriptor = openSync(this.path, constants.O_WRONLY | constants.O_CREAT, 0o600);
     try {
-      writeFileSync(descriptor, JSON.stringify(receipt).padEnd(Math.max(fstatSync(descriptor).size, 1024)));
+      writeFileSync(descriptor, JSON.stringify(checkpoint).padEnd(Math.max(fstatSync(descriptor).size, 1024)));
     } catch (error) {
       // The disk that is full may not be the output's.
       throw storeError(dirname(this.path), error);

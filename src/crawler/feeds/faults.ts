@@ -1,6 +1,6 @@
 import { getSystemErrorMap } from 'node:util';
 import { messageOf, WeirError } from '../../util/errors.js';
-import { Unfit } from './exporters/exporter.js';
+import { AppendError } from './exporters/exporter.js';
 
 /** A system error's own message names the call and the draft's path, which mean nothing to the user. */
 export function reasonOf(error: unknown): string {
@@ -11,7 +11,7 @@ export function reasonOf(error: unknown): string {
 /** Words any fault of an output as a sentence about the file that the user named. */
 export function cannotWrite(label: string, error: unknown): WeirError {
   if (error instanceof WeirError) return error;
-  if (error instanceof Unfit)
+  if (error instanceof AppendError)
     return new WeirError(
       `Can't append to ${label}: ${error.message} You can name another file, or replace it with -O.`,
     );

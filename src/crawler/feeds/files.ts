@@ -3,8 +3,8 @@ import { closeSync, createReadStream, existsSync, fsyncSync, openSync, readSync,
 import { pipeline, Readable } from 'node:stream';
 import { createGunzip, createGzip } from 'node:zlib';
 import { codeOf } from '../../util/errors.js';
-import { type Content, NO_CONTENT, Unfit } from './exporters/exporter.js';
-import type { Target } from './plan.js';
+import { type FileContent, NO_CONTENT, AppendError } from './exporters/exporter.js';
+import type { FeedTarget } from './plan.js';
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -21,21 +21,21 @@ export function readAt(descriptor: number, offset: number, length: number): Buff
 /** A fault at any stage reaches whoever reads the last one. */
 function ignoreFault(): void {}
 
-export function contentOf({ path, isGzipped }: Target): Content {
+export function contentOf({ path, isGzipped }: FeedTarget): FileContent {
   if (sizeOf(path) === 0) return NO_CONTENT;
   return async function* () {
     const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
     try {
       yield* isGzipped ? pipeline(file, createGunzip({ chunkSize: CHUNK_BYTES }), ignoreFault) : file;
     } catch (error) {
-      throw codeOf(error)?.startsWith('Z_') === true ? new Unfit("it isn't a whole gzip file.") : error;
+      throw codeOf(error)?.startsWith('Z_') === true ? new AppendError("it isn't a whole gzip file.") : error;
     }
   };
 }
 
 /** The bytes that go to the target, compressed if its name says so. */
 export async function* bytesFor(
-  { isGzipped }: Target,
+  { isGzipped }: FeedTarget,
   chunks: AsyncIterable<string | Uint8Array>,
 ): AsyncGenerator<Uint8Array> {
   const output: AsyncIterable<string | Uint8Array> = isGzipped

@@ -10,18 +10,18 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
+import type { ExportProgress, ExportCheckpoint, CheckpointFile } from './checkpoint.js';
+import { endOf, type Framing, type FramedExporter, type Inspection } from './exporters/framed.js';
+import type { Warnings } from './exporters/warnings.js';
 import type { Feed } from './feed.js';
 import { readAt, syncFolder } from './files.js';
-import { endOf, type Frame, type FramedFormat, type Inspection } from './exporters/framed.js';
-import type { Remarks } from './exporters/warnings.js';
-import type { Delivery, Receipt, ReceiptFile } from './checkpoint.js';
 
 /** A file that takes items as they are committed, and is valid again after each write. */
 export class GrowingFile {
   private readonly isNew: boolean;
   private readonly descriptor: number;
-  private growth: { readonly frame: Frame; readonly firstItem: number };
-  private done: Delivery;
+  private growth: { readonly frame: Framing; readonly firstItem: number };
+  private done: ExportProgress;
   /** Where the next item goes, and the bytes that close the file there. */
   private offset: number;
   private closing: Buffer;
@@ -30,8 +30,8 @@ export class GrowingFile {
 
   constructor(
     private readonly path: string,
-    private readonly format: FramedFormat,
-    private readonly receipts: ReceiptFile,
+    private readonly format: FramedExporter,
+    private readonly receipts: CheckpointFile,
     { frame, records }: Inspection,
     delivered: number,
   ) {
@@ -44,14 +44,14 @@ export class GrowingFile {
     this.closing = readAt(this.descriptor, frame.offset, Math.max(closingBytes, 0));
   }
 
-  async follow(feed: Feed, remarks: Remarks): Promise<void> {
+  async follow(feed: Feed, warnings: Warnings): Promise<void> {
     const { offset, closing, done } = this;
     try {
       if (offset === 0) this.put('', 0);
       else this.record();
       for await (const batch of feed.batches(done.items)) {
         this.noticeOthers();
-        this.put(this.format.texts(batch, this.growth.frame, this.isStart, remarks).join(''), batch.length);
+        this.put(this.format.texts(batch, this.growth.frame, this.isStart, warnings).join(''), batch.length);
       }
       this.noticeOthers();
       const isUndone = feed.ending === 'abandoned' || (feed.ending === 'failed' && this.done.items === 0);
@@ -71,7 +71,7 @@ export class GrowingFile {
     return this.done.items === this.growth.firstItem;
   }
 
-  private record(underWay?: Receipt['underWay']): void {
+  private record(underWay?: ExportCheckpoint['underWay']): void {
     this.receipts.save({ done: this.done, underWay, growth: this.growth });
   }
 

@@ -2,16 +2,16 @@
 import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { WeirError } from '../../util/errors.js';
+import { CheckpointFile } from './checkpoint.js';
+import { FramedExporter } from './exporters/framed.js';
+import { Warnings } from './exporters/warnings.js';
 import { cannotWrite, reasonOf } from './faults.js';
 import { type Ending, Feed } from './feed.js';
 import { contentOf, sizeOf } from './files.js';
-import { FramedFormat } from './exporters/framed.js';
-import { Remarks } from './exporters/warnings.js';
 import { GrowingFile } from './growing-file.js';
 import { Cursor, type ItemLog } from './item-log.js';
 import { followInPipe } from './pipe.js';
-import type { OutputPlan, Target } from './plan.js';
-import { ReceiptFile } from './checkpoint.js';
+import type { OutputPlan, FeedTarget } from './plan.js';
 import { type KeptFile, replaceFile } from './replace.js';
 import { resume } from './resume.js';
 import { WholeFile } from './whole-file.js';
@@ -41,7 +41,7 @@ export interface Outputs {
 }
 
 /** Writes one output until the feed ends. Gives false if its reader left. */
-type Follower = (feed: Feed, remarks: Remarks) => Promise<boolean | KeptFile | void>;
+type Follower = (feed: Feed, warnings: Warnings) => Promise<boolean | KeptFile | void>;
 
 /** Shows now, and not after the crawl, whether the folder takes a new file. */
 function tryFolder(draftPath: string): void {
@@ -53,40 +53,40 @@ function tryFolder(draftPath: string): void {
   rmSync(draftPath);
 }
 
-async function prepareFile(target: Target, context: OutputContext): Promise<Follower> {
+async function prepareFile(target: FeedTarget, context: OutputContext): Promise<Follower> {
   const { log, folder, onNote } = context;
   const { path, format } = target;
   mkdirSync(dirname(path), { recursive: true });
   // A rename could replace a read-only file, but its owner made it so for a reason.
   if (existsSync(path)) accessSync(path, constants.W_OK);
-  const receipts = new ReceiptFile(folder, path);
+  const receipts = new CheckpointFile(folder, path);
   receipts.settleRename();
   const resumption = await resume(target, receipts, log, onNote);
   const keepsContent = resumption.mode === 'append' || sizeOf(path) === 0;
-  const grows = keepsContent && format instanceof FramedFormat && !target.isGzipped;
+  const grows = keepsContent && format instanceof FramedExporter && !target.isGzipped;
   if (!grows || !existsSync(path)) tryFolder(receipts.draftPath);
   let follow: Follower;
   if (grows) {
     const inspection = await format.inspect(contentOf(target));
-    follow = (feed, remarks) =>
-      new GrowingFile(path, format, receipts, inspection, resumption.delivered).follow(feed, remarks);
-  } else if (target.mode === 'replace') follow = (feed, remarks) => replaceFile(target, context, feed, remarks);
+    follow = (feed, warnings) =>
+      new GrowingFile(path, format, receipts, inspection, resumption.delivered).follow(feed, warnings);
+  } else if (target.mode === 'replace') follow = (feed, warnings) => replaceFile(target, context, feed, warnings);
   else {
     if (keepsContent) await format.open(contentOf(target));
-    follow = (feed, remarks) => new WholeFile(target, receipts, resumption).follow(feed, remarks);
+    follow = (feed, warnings) => new WholeFile(target, receipts, resumption).follow(feed, warnings);
   }
-  return async (feed, remarks) => {
-    const kept = await follow(feed, remarks);
+  return async (feed, warnings) => {
+    const kept = await follow(feed, warnings);
     if (feed.ending === 'limited') receipts.markPublished();
     return kept;
   };
 }
 
-function preparePipe(target: Target, { log, onNote }: OutputContext): Follower {
+function preparePipe(target: FeedTarget, { log, onNote }: OutputContext): Follower {
   if (target.kind === 'pipe') accessSync(target.path, constants.W_OK);
   if (new Cursor(log, 0).next().length > 0)
     onNote(`The items from before the run stopped are written to ${target.label} too.`);
-  return (feed, remarks) => followInPipe(target, feed, remarks, onNote);
+  return (feed, warnings) => followInPipe(target, feed, warnings, onNote);
 }
 
 /** Checks every output before it starts any, so that a refusal leaves the others as they were. */
@@ -104,14 +104,14 @@ export async function openOutputs(plan: OutputPlan, context: OutputContext): Pro
   const kept: KeptFile[] = [];
   let wanted = plan.length;
   const running = plan.map(async ({ label }, index) => {
-    const remarks = new Remarks();
+    const warnings = new Warnings();
     try {
-      const outcome = await followers[index](feed, remarks);
+      const outcome = await followers[index](feed, warnings);
       if (typeof outcome === 'object') kept[index] = outcome;
       const isWanted = outcome !== false;
       if (!isWanted && --wanted === 0 && feed.ending === undefined) context.onUnwanted();
       if (isWanted && feed.ending !== 'abandoned')
-        for (const line of remarks.lines()) context.onNote(`In ${label}, ${line}.`);
+        for (const line of warnings.lines()) context.onNote(`In ${label}, ${line}.`);
     } catch (error) {
       const fault = cannotWrite(label, error);
       faults.push(fault);

@@ -5,11 +5,11 @@ import { isatty } from 'node:tty';
 import { promisify } from 'node:util';
 import { codeOf } from '../../util/errors.js';
 import { printable } from '../../util/printable.js';
+import { NO_CONTENT } from './exporters/exporter.js';
+import type { Warnings } from './exporters/warnings.js';
 import type { Feed } from './feed.js';
 import { bytesFor } from './files.js';
-import { NO_CONTENT } from './exporters/exporter.js';
-import type { Remarks } from './exporters/warnings.js';
-import type { Target } from './plan.js';
+import type { FeedTarget } from './plan.js';
 
 const writeSome = promisify(write);
 
@@ -36,7 +36,11 @@ async function* forTerminal(chunks: AsyncIterable<string | Uint8Array>): AsyncGe
 }
 
 /** Polls for a FIFO's reader, because nothing could interrupt an `open` that blocks. */
-async function openPipe({ path, label }: Target, feed: Feed, onNote: (line: string) => void): Promise<number | null> {
+async function openPipe(
+  { path, label }: FeedTarget,
+  feed: Feed,
+  onNote: (line: string) => void,
+): Promise<number | null> {
   for (let tries = 0; [undefined, 'succeeded', 'limited'].includes(feed.ending) || tries === 0; tries++) {
     try {
       return openSync(path, constants.O_WRONLY | constants.O_APPEND | constants.O_NONBLOCK);
@@ -51,16 +55,16 @@ async function openPipe({ path, label }: Target, feed: Feed, onNote: (line: stri
 
 /** Gives false if the reader left before the end, which is no error. */
 export async function followInPipe(
-  target: Target,
+  target: FeedTarget,
   feed: Feed,
-  remarks: Remarks,
+  warnings: Warnings,
   onNote: (line: string) => void,
 ): Promise<boolean> {
   // Asking Node for the descriptor makes a pipe non-blocking, so a stalled reader can't keep the process alive.
   const descriptor = target.kind === 'stdout' ? process.stdout.fd : await openPipe(target, feed, onNote);
   if (descriptor === null) return false;
   try {
-    const chunks = (await target.format.open(NO_CONTENT)).write(() => feed.batches(0), remarks);
+    const chunks = (await target.format.open(NO_CONTENT)).write(() => feed.batches(0), warnings);
     for await (const bytes of bytesFor(target, isatty(descriptor) ? forTerminal(chunks) : chunks))
       await writeAll(descriptor, bytes, feed);
     return true;

@@ -3,11 +3,11 @@ import { fstatSync, lstatSync, readlinkSync, realpathSync, type Stats, statSync 
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { isatty } from 'node:tty';
 import { UsageError } from '../../util/errors.js';
+import type { Exporter } from './exporters/exporter.js';
 import { cannotWrite } from './faults.js';
-import type { Format } from './exporters/exporter.js';
 import type { OutputSettings } from './settings.js';
 
-export interface Target {
+export interface FeedTarget {
   /** As the user wrote it, for messages. */
   readonly label: string;
   /** Absolute, with symbolic links followed. */
@@ -15,17 +15,17 @@ export interface Target {
   /** A pipe is anything that can be written only once, from start to end: a FIFO or a device too. */
   readonly kind: 'file' | 'pipe' | 'stdout';
   readonly mode: 'append' | 'replace';
-  readonly format: Format;
+  readonly format: Exporter;
   /** As it would be written after a colon. */
   readonly formatName: string;
   readonly isGzipped: boolean;
 }
 
-export type OutputPlan = readonly Target[];
+export type OutputPlan = readonly FeedTarget[];
 
-const loadJsonLines = async (): Promise<Format> => new (await import('./exporters/json-lines.js')).JsonLines();
+const loadJsonLines = async (): Promise<Exporter> => new (await import('./exporters/json-lines.js')).JsonLines();
 
-const FORMATS = new Map<string, (settings: OutputSettings) => Promise<Format>>([
+const FORMATS = new Map<string, (settings: OutputSettings) => Promise<Exporter>>([
   ['jsonl', loadJsonLines],
   ['ndjson', loadJsonLines],
   ['jl', loadJsonLines],
@@ -57,7 +57,7 @@ function identityOf({ dev, ino }: Stats): string {
 }
 
 /** Two names of one place have the same identity. */
-function locate(name: string): Pick<Target, 'kind' | 'path'> & { identity: string } {
+function locate(name: string): Pick<FeedTarget, 'kind' | 'path'> & { identity: string } {
   const stdout = { kind: 'stdout', path: '-', identity: '-' } as const;
   if (STDOUT_NAME.test(name)) return stdout;
   const stats = statSync(name, { throwIfNoEntry: false });
@@ -74,9 +74,9 @@ function locate(name: string): Pick<Target, 'kind' | 'path'> & { identity: strin
 
 async function planOne(
   written: string,
-  mode: Target['mode'],
+  mode: FeedTarget['mode'],
   settings: OutputSettings,
-): Promise<Target & { identity: string }> {
+): Promise<FeedTarget & { identity: string }> {
   const suffix = FORMAT_SUFFIX.exec(written);
   const name = written.slice(0, suffix?.index);
   if (name === '') throw new UsageError('An output needs the name of a file, or - for standard output.');
@@ -111,10 +111,10 @@ async function planOne(
 }
 
 export async function planOutputs(
-  named: Readonly<Record<Target['mode'], readonly string[]>>,
+  named: Readonly<Record<FeedTarget['mode'], readonly string[]>>,
   settings: OutputSettings,
 ): Promise<OutputPlan> {
-  const targets = new Map<string, Target>();
+  const targets = new Map<string, FeedTarget>();
   for (const mode of ['append', 'replace'] as const) {
     for (const written of named[mode]) {
       const { identity, ...target } = await planOne(written, mode, settings);

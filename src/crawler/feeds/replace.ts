@@ -1,13 +1,13 @@
 /** `-O`: only a good run, or one paused at the user's limit, takes the place of what a file holds. */
 import { existsSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
+import { CheckpointFile } from './checkpoint.js';
+import type { Warnings } from './exporters/warnings.js';
 import type { Feed } from './feed.js';
 import { digestOf, sizeOf } from './files.js';
-import type { Remarks } from './exporters/warnings.js';
 import { Cursor } from './item-log.js';
 import type { OutputContext } from './outputs.js';
-import type { Target } from './plan.js';
-import { ReceiptFile } from './checkpoint.js';
+import type { FeedTarget } from './plan.js';
 import { isWorkInProgress, type Resumption } from './resume.js';
 import { WholeFile } from './whole-file.js';
 
@@ -38,23 +38,23 @@ export function keptFileLine({ file, itemsAt }: KeptFile): string {
 
 /** Writes a file when the run stops: in its place if it may, and otherwise beside it. */
 export async function replaceFile(
-  target: Target,
+  target: FeedTarget,
   { log, run, folder }: OutputContext,
   feed: Feed,
-  remarks: Remarks,
+  warnings: Warnings,
 ): Promise<KeptFile | undefined> {
   const ending = await feed.ended();
   if (ending === 'abandoned') return undefined;
   const beside = { ...target, path: besidePath(target.path, run) };
-  const [receipts, besideReceipts] = [target, beside].map(({ path }) => new ReceiptFile(folder, path));
+  const [receipts, besideReceipts] = [target, beside].map(({ path }) => new CheckpointFile(folder, path));
   besideReceipts.settleRename();
   const hasItems = new Cursor(log, 0).next().length > 0;
   const isResult = ending === 'succeeded' || (ending === 'limited' && hasItems);
   if (!isResult && sizeOf(target.path) > 0 && !(await isWorkInProgress(target, receipts, log))) {
-    if (hasItems) await new WholeFile(beside, besideReceipts, WHOLE, target.path).follow(feed, remarks);
+    if (hasItems) await new WholeFile(beside, besideReceipts, WHOLE, target.path).follow(feed, warnings);
     return { file: target.label, itemsAt: hasItems ? shortPath(beside.path) : null };
   }
-  await new WholeFile(target, receipts, WHOLE).follow(feed, remarks);
+  await new WholeFile(target, receipts, WHOLE).follow(feed, warnings);
   // What the run put beside the file is now in it, unless someone has edited that since.
   const own = existsSync(beside.path) ? [besideReceipts, receipts].map((each) => each.read()?.done.digest) : [];
   if (own.length > 0 && own.includes(await digestOf(beside.path))) rmSync(beside.path);

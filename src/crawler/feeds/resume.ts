@@ -1,16 +1,16 @@
 /** Works out which of a run's items an appended file holds, whatever stopped the attempt before. */
 import { appendFileSync, closeSync, openSync, truncateSync } from 'node:fs';
 import { WeirError } from '../../util/errors.js';
+import type { ExportProgress, ExportCheckpoint, CheckpointFile } from './checkpoint.js';
+import { endOf, FramedExporter } from './exporters/framed.js';
+import { Warnings } from './exporters/warnings.js';
 import { contentOf, digestOf, readAt, sizeOf } from './files.js';
-import { endOf, FramedFormat } from './exporters/framed.js';
-import { Remarks } from './exporters/warnings.js';
 import { Cursor, type ItemLog } from './item-log.js';
-import type { Target } from './plan.js';
-import type { Delivery, Receipt, ReceiptFile } from './checkpoint.js';
+import type { FeedTarget } from './plan.js';
 
 /** How a file goes on: after its own content and the run's first `delivered` items, or anew with all of them. */
 export interface Resumption {
-  readonly mode: Target['mode'];
+  readonly mode: FeedTarget['mode'];
   readonly delivered: number;
 }
 
@@ -28,7 +28,12 @@ function startsWith(bytes: Buffer, start: Buffer): boolean {
 }
 
 /** Renders the run's items again, and compares them with the file. */
-function match(path: string, format: FramedFormat, growth: NonNullable<Receipt['growth']>, log: ItemLog): Match {
+function match(
+  path: string,
+  format: FramedExporter,
+  growth: NonNullable<ExportCheckpoint['growth']>,
+  log: ItemLog,
+): Match {
   const { frame, firstItem } = growth;
   const size = sizeOf(path);
   let { offset } = frame;
@@ -39,7 +44,7 @@ function match(path: string, format: FramedFormat, growth: NonNullable<Receipt['
     const cursor = new Cursor(log, firstItem);
     let unmatched: Buffer | undefined;
     for (let batch = cursor.next(); batch.length > 0 && unmatched === undefined; batch = cursor.next()) {
-      const texts = format.texts(batch, frame, items === firstItem, new Remarks());
+      const texts = format.texts(batch, frame, items === firstItem, new Warnings());
       const whole = Buffer.from(texts.join(''));
       if (readAt(descriptor, offset, whole.length).equals(whole)) {
         offset += whole.length;
@@ -67,27 +72,28 @@ function match(path: string, format: FramedFormat, growth: NonNullable<Receipt['
 }
 
 /** A file that the run wrote under another name, and that was then moved or copied, takes over that receipt. */
-async function adoptReceipt({ path, format }: Target, receipts: ReceiptFile, log: ItemLog): Promise<void> {
-  for (const receipt of receipts.ofAllFiles()) {
-    const { done, growth } = receipt;
+async function adoptCheckpoint({ path, format }: FeedTarget, receipts: CheckpointFile, log: ItemLog): Promise<void> {
+  for (const checkpoint of receipts.ofAllFiles()) {
+    const { done, growth } = checkpoint;
     if (done.items === 0) continue;
-    const found = growth !== undefined && format instanceof FramedFormat ? match(path, format, growth, log) : undefined;
+    const found =
+      growth !== undefined && format instanceof FramedExporter ? match(path, format, growth, log) : undefined;
     const isSame =
       found === undefined ? done.digest === (await digestOf(path)) : !found.hasOthers && found.items >= done.items;
-    if (isSame) return receipts.save(receipt);
+    if (isSame) return receipts.save(checkpoint);
   }
 }
 
 /** Whether the run made the file where there was none, and has not published it since. It may then write it again. */
 export async function isWorkInProgress(
-  { path, format }: Target,
-  receipts: ReceiptFile,
+  { path, format }: FeedTarget,
+  receipts: CheckpointFile,
   log: ItemLog,
 ): Promise<boolean> {
-  const receipt = receipts.read();
-  if (receipt === undefined || receipt.isPublished === true) return false;
-  const { done, growth } = receipt;
-  if (growth === undefined || !(format instanceof FramedFormat))
+  const checkpoint = receipts.read();
+  if (checkpoint === undefined || checkpoint.isPublished === true) return false;
+  const { done, growth } = checkpoint;
+  if (growth === undefined || !(format instanceof FramedExporter))
     return done.records === done.items && done.digest === (await digestOf(path));
   return growth.frame.offset === 0 && !match(path, format, growth, log).hasOthers;
 }
@@ -99,26 +105,26 @@ function unknowable(label: string, reason: string): WeirError {
   );
 }
 
-function checkLogHolds(log: ItemLog, { items }: Delivery, label: string): void {
+function checkLogHolds(log: ItemLog, { items }: ExportProgress, label: string): void {
   const cursor = new Cursor(log, items);
   cursor.next();
   if (!cursor.hasSkipped) throw unknowable(label, 'it was given items that the store has since lost');
 }
 
 export async function resume(
-  target: Target,
-  receipts: ReceiptFile,
+  target: FeedTarget,
+  receipts: CheckpointFile,
   log: ItemLog,
   onNote: (line: string) => void,
 ): Promise<Resumption> {
   const { label, path, format, mode } = target;
   if (mode === 'replace' || sizeOf(path) === 0) return { mode, delivered: 0 };
-  if (receipts.read() === undefined) await adoptReceipt(target, receipts, log);
-  const receipt = receipts.read();
-  if (receipt === undefined) return { mode, delivered: 0 };
-  const { done, growth, underWay } = receipt;
+  if (receipts.read() === undefined) await adoptCheckpoint(target, receipts, log);
+  const checkpoint = receipts.read();
+  if (checkpoint === undefined) return { mode, delivered: 0 };
+  const { done, growth, underWay } = checkpoint;
   checkLogHolds(log, done, label);
-  if (growth !== undefined && format instanceof FramedFormat) {
+  if (growth !== undefined && format instanceof FramedExporter) {
     const { items, hasOthers, mending } = match(path, format, growth, log);
     if (mending !== undefined) {
       truncateSync(path, mending.offset);

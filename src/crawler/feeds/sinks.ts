@@ -1,7 +1,7 @@
 /** Gives a run's committed items to the user's sinks, each at its own pace and at least once. */
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { messageOf, WeirError } from '../../util/errors.js';
-import type { Notes } from '../model/interfaces.js';
+import type { KeyValueState } from '../model/interfaces.js';
 import { Feed } from './feed.js';
 import type { ItemLog } from './item-log.js';
 
@@ -25,7 +25,7 @@ export interface Sink<Item = Record<string, unknown>> {
 export interface SinkContext {
   readonly log: ItemLog;
   /** By sink, the position of the last commit that it has taken in full. */
-  readonly progress: Notes<number>;
+  readonly progress: KeyValueState<number>;
   readonly idOf: (item: object, position: number, index: number) => string;
   readonly settings: { readonly retries: number; readonly retryDelayMs: number };
   /** Whether the sinks that are not live wait until the run has been judged. */

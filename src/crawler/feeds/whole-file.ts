@@ -2,13 +2,13 @@
 import { createHash } from 'node:crypto';
 import { type Stats, statSync } from 'node:fs';
 import { type FileHandle, open } from 'node:fs/promises';
+import type { ExportProgress, CheckpointFile } from './checkpoint.js';
+import { NO_CONTENT } from './exporters/exporter.js';
+import type { Warnings } from './exporters/warnings.js';
 import type { Feed } from './feed.js';
 import { bytesFor, contentOf, sizeOf } from './files.js';
-import { NO_CONTENT } from './exporters/exporter.js';
-import type { Remarks } from './exporters/warnings.js';
 import { Cursor } from './item-log.js';
-import type { Target } from './plan.js';
-import type { Delivery, ReceiptFile } from './checkpoint.js';
+import type { FeedTarget } from './plan.js';
 import type { Resumption } from './resume.js';
 
 /** Another run may append to the same file at the same moment. The loser starts again from the winner's file. */
@@ -27,14 +27,14 @@ async function inherit(draft: FileHandle, { uid, gid, mode }: Stats): Promise<vo
 
 export class WholeFile {
   constructor(
-    private readonly target: Target,
-    private readonly receipts: ReceiptFile,
+    private readonly target: FeedTarget,
+    private readonly receipts: CheckpointFile,
     private readonly resumption: Resumption,
     /** The file whose owner and permissions the new one takes. */
     private readonly model: string = target.path,
   ) {}
 
-  async follow(feed: Feed, remarks: Remarks): Promise<void> {
+  async follow(feed: Feed, warnings: Warnings): Promise<void> {
     const ending = await feed.ended();
     if (ending === 'abandoned') return;
     if (new Cursor(feed.log, this.resumption.delivered).next().length === 0) {
@@ -42,15 +42,15 @@ export class WholeFile {
       const lacksFile = ending !== 'failed' && sizeOf(this.target.path) === 0;
       if (!isEmptyResult && !lacksFile) return;
     }
-    for (let tried = 0; tried < TRIES; tried++) if (await this.publish(feed, remarks)) return;
+    for (let tried = 0; tried < TRIES; tried++) if (await this.publish(feed, warnings)) return;
     throw new Error('another program keeps changing it');
   }
 
-  private async publish(feed: Feed, remarks: Remarks): Promise<boolean> {
+  private async publish(feed: Feed, warnings: Warnings): Promise<boolean> {
     const { receipts, target } = this;
     const old = statSync(this.model, { throwIfNoEntry: false });
     try {
-      const delivery = await this.draft(feed, remarks, old);
+      const delivery = await this.draft(feed, warnings, old);
       const current = statSync(target.path, { throwIfNoEntry: false });
       if (this.resumption.mode === 'append' && versionOf(current) !== versionOf(old)) return false;
       receipts.publishDraft(target.path, delivery);
@@ -60,7 +60,7 @@ export class WholeFile {
     }
   }
 
-  private async draft(feed: Feed, remarks: Remarks, old: Stats | undefined): Promise<Delivery> {
+  private async draft(feed: Feed, warnings: Warnings, old: Stats | undefined): Promise<ExportProgress> {
     const { target } = this;
     const { mode } = this.resumption;
     const document = await target.format.open(mode === 'append' ? contentOf(target) : NO_CONTENT);
@@ -79,7 +79,7 @@ export class WholeFile {
     const draft = await open(this.receipts.draftPath, 'wx', old === undefined ? 0o666 : 0o600);
     try {
       if (old !== undefined) await inherit(draft, old);
-      for await (const bytes of bytesFor(target, document.write(batches, remarks, all))) {
+      for await (const bytes of bytesFor(target, document.write(batches, warnings, all))) {
         hash.update(bytes);
         await draft.writeFile(bytes);
       }

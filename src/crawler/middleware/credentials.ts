@@ -1,20 +1,20 @@
+import { RecentMap } from '../../util/recent-map.js';
+import { isCredentialHeader } from '../../util/secret-names.js';
+import { hostnameOf, hostOf, originOf } from '../../util/urls.js';
 import { endpointOf } from '../downloader/connect/addresses.js';
 import { HostList } from '../downloader/connect/host-list.js';
 import { digestOf } from '../model/fingerprint.js';
-import { RecentMap } from '../../util/recent-map.js';
-import type { Ledger, Notes } from '../model/interfaces.js';
-import { isCredentialHeader } from '../../util/secret-names.js';
-import { hostnameOf, hostOf, originOf } from '../../util/urls.js';
-import type { Order, Visit } from '../model/queued-request.js';
-import type { Settings } from '../spider/settings.js';
+import type { JobState, KeyValueState } from '../model/interfaces.js';
+import type { DownloadRequest, QueuedRequest } from '../model/queued-request.js';
 import { Postponed } from '../scheduler/slot-lease.js';
+import type { Settings } from '../spider/settings.js';
 
 const RECENT_ORIGINS = 1024;
 
-type Headers = Visit['headers'];
+type Headers = QueuedRequest['headers'];
 
 export interface CredentialParts {
-  readonly ledger: Ledger;
+  readonly jobState: JobState;
   readonly settings: Settings;
   /** The hostnames of `allowedDomains`. */
   readonly domains: readonly string[];
@@ -24,9 +24,9 @@ export interface CredentialParts {
 /** Keeps the credentials of the `headers` setting and of middleware to the origins that they are meant for. */
 export class CredentialScope {
   /** The origins that get credentials. One such as `https://*.example.com` holds for links, and not for redirects. */
-  private readonly origins: Notes<boolean>;
+  private readonly origins: KeyValueState<boolean>;
   /** The names of the headers that middleware has given to those origins. */
-  private readonly givenNames: Notes<boolean>;
+  private readonly givenNames: KeyValueState<boolean>;
   /** A digest of each such header's value since the process began, or `null` if the value has varied. */
   private readonly givenValues: Map<string, string | null> = new Map();
   private readonly foreignValues: RecentMap<string> = new RecentMap(RECENT_ORIGINS);
@@ -34,19 +34,19 @@ export class CredentialScope {
   private readonly configured: readonly (readonly [name: string, value: string])[];
   private readonly reported: Set<string> = new Set();
   /** A crawl of format 1 noted the names of its start hosts, and not their origins. */
-  private readonly namedHosts: Notes<boolean> | undefined;
+  private readonly namedHosts: KeyValueState<boolean> | undefined;
   /** The origins at those hosts that a request has asked for itself, and not by a redirect. */
   private readonly namedOrigins: Set<string> = new Set();
   private lastStart: string = '';
 
   constructor(private readonly parts: CredentialParts) {
-    const { ledger, settings } = parts;
-    this.origins = ledger.notes('origins');
-    this.givenNames = ledger.notes('credentials');
+    const { jobState, settings } = parts;
+    this.origins = jobState.notes('origins');
+    this.givenNames = jobState.notes('credentials');
     this.listed = new HostList(settings.credentialHosts);
     this.configured = Object.entries(settings.headers).filter(([name, value]) => isCredentialHeader(name, value));
     const [anyOrigin] = this.origins.entries();
-    this.namedHosts = anyOrigin === undefined && ledger.pending > 0 ? ledger.notes('named') : undefined;
+    this.namedHosts = anyOrigin === undefined && jobState.pending > 0 ? jobState.notes('named') : undefined;
   }
 
   /** Credentials are meant for a start request's origin, and for the rest of its entry in `allowedDomains`. */
@@ -57,8 +57,8 @@ export class CredentialScope {
     for (const each of [origin, ...this.wildcardsFor(url)]) this.add(each);
   }
 
-  /** Call before a visit's first request, which may be for robots.txt. */
-  admit({ url, redirectedFrom }: Visit): void {
+  /** Call before a request's first request, which may be for robots.txt. */
+  admit({ url, redirectedFrom }: QueuedRequest): void {
     const first = redirectedFrom?.[0] ?? url;
     if (this.namedHosts?.get(hostnameOf(first)) === true) this.namedOrigins.add(originOf(first));
     if (this.parts.domains.length === 0 || redirectedFrom !== undefined) return;
@@ -68,7 +68,7 @@ export class CredentialScope {
   }
 
   /** Adds the credentials of the `headers` setting, if they are meant for the request's origin. */
-  attach(request: Order): Order {
+  attach(request: DownloadRequest): DownloadRequest {
     if (this.configured.length === 0) return request;
     const { url, headers } = request;
     if (this.includes(url)) return { ...request, headers: { ...Object.fromEntries(this.configured), ...headers } };

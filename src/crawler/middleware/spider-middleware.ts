@@ -1,22 +1,22 @@
 import { charsetOf } from '../../document/encoding/content-type.js';
 import { toUtf8 } from '../../document/encoding/decode.js';
+import { type HttpRequest, Request } from '../../document/request/request.js';
 import { UsageError } from '../../util/errors.js';
 import { didYouMean } from '../../util/nearest.js';
-import { type HttpRequest, Request } from '../../document/request/request.js';
 import { hostOf } from '../../util/urls.js';
-import { contentTypeOf, FetchError, type Rendering, type Snapshot } from '../model/queued-request.js';
 import { explain, thrownBy } from '../executor/explain.js';
 import type { LoadedSpider } from '../executor/project.js';
+import { contentTypeOf, FetchError, type Rendering, type StoredResponse } from '../model/queued-request.js';
+import { Postponed } from '../scheduler/slot-lease.js';
 import type { HttpResponse } from '../spider/middleware.js';
 import { StoreError } from '../storage/errors.js';
 import type { CredentialScope } from './credentials.js';
-import { Postponed } from '../scheduler/slot-lease.js';
 
 const BOM = '\ufeff';
 const REQUEST_KEYS = ['url', 'method', 'headers', 'body'] satisfies (keyof HttpRequest)[];
 const RESPONSE_KEYS = ['status', 'headers', 'body'] satisfies (keyof HttpResponse)[];
 
-export type Send = (request: HttpRequest) => Promise<Snapshot>;
+export type Send = (request: HttpRequest) => Promise<StoredResponse>;
 
 /** The header or a `<meta>` may still name the encoding that the text came in. A byte order mark outranks both. */
 function bytesOf(text: string, contentType: string | undefined): Buffer {
@@ -40,7 +40,7 @@ function refuseOtherKeys(value: object, keys: readonly string[], what: string): 
 }
 
 /** Spiders need not be typed, so what their middleware gives is checked, and the obvious forms are taken. */
-function checkResponse(response: Partial<Snapshot> | undefined, url: string): HttpResponse {
+function checkResponse(response: Partial<StoredResponse> | undefined, url: string): HttpResponse {
   const { url: ownUrl, status, headers: given = [], body: content = '' } = response ?? {};
   if (
     status === undefined ||
@@ -81,7 +81,7 @@ export async function throughMiddleware(
   request: HttpRequest,
   send: Send,
   credentials: CredentialScope,
-): Promise<Snapshot> {
+): Promise<StoredResponse> {
   const { middleware } = loaded.spider;
   const { url } = request;
   const isForeign = !credentials.includes(url);
@@ -97,9 +97,9 @@ export async function throughMiddleware(
     Object.defineProperty({ status, headers, body }, 'rendering', { value: rendering });
   const from = async (index: number, given: HttpRequest): Promise<HttpResponse> => {
     if (index === middleware.length) {
-      const snapshot = await send(given).catch(rethrow);
-      ({ rendering } = snapshot);
-      return handOver(snapshot);
+      const response = await send(given).catch(rethrow);
+      ({ rendering } = response);
+      return handOver(response);
     }
     const before = { ...given, headers: { ...given.headers } };
     const watched = isForeign ? watchUrl(given) : undefined;

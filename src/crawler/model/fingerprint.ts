@@ -1,10 +1,10 @@
 import { createHmac, hash } from 'node:crypto';
-import { compileNames, type DedupeRules, withoutParams } from './dedupe-rules.js';
 import { maskSecrets, maskWithTag } from '../../util/masking.js';
 import { RecentMap } from '../../util/recent-map.js';
 import { isCredentialHeader, isHarmlessHeader } from '../../util/secret-names.js';
 import { canonicalUrl, originOf, splitUserInfo } from '../../util/urls.js';
-import type { Login, Visit } from './queued-request.js';
+import { compileNames, type DedupeRules, withoutParams } from './dedupe-rules.js';
+import type { Login, QueuedRequest } from './queued-request.js';
 
 /** 132 bits. */
 const DIGEST_LENGTH = 22;
@@ -15,9 +15,9 @@ export function digestOf(text: string): string {
   return hash('sha256', text, 'base64url').slice(0, DIGEST_LENGTH);
 }
 
-/** How many times a visit's redirects have already passed through its URL. */
+/** How many times a request's redirects have already passed through its URL. */
 export function returnsOf(
-  { url, redirectedFrom }: Pick<Visit, 'url' | 'redirectedFrom'>,
+  { url, redirectedFrom }: Pick<QueuedRequest, 'url' | 'redirectedFrom'>,
   normalize: (url: string) => string = canonicalUrl,
 ): number {
   if (redirectedFrom === undefined) return 0;
@@ -26,27 +26,27 @@ export function returnsOf(
 }
 
 /** Scripts read the fragment, and a page that was taken for one selector may lack what another waits for. */
-function renderingOf({ url, render }: Pick<Visit, 'url' | 'render'>): string {
+function renderingOf({ url, render }: Pick<QueuedRequest, 'url' | 'render'>): string {
   return render === undefined ? '' : ` rendered ${new URL(url).hash} ${render.waitFor ?? ''}`;
 }
 
-/** The visit's login, unless a redirect has led to another origin. */
-export function loginAt({ url, login }: Pick<Visit, 'url' | 'login'>): Login | undefined {
+/** The request's login, unless a redirect has led to another origin. */
+export function loginAt({ url, login }: Pick<QueuedRequest, 'url' | 'login'>): Login | undefined {
   return login !== undefined && login.origin === originOf(url) ? login : undefined;
 }
 
 type Named = Pick<
-  Visit,
-  'method' | 'url' | 'body' | 'occasion' | 'redirectedFrom' | 'render' | 'hop' | 'login' | 'variant' | 'data'
+  QueuedRequest,
+  'method' | 'url' | 'body' | 'salt' | 'redirectedFrom' | 'render' | 'hop' | 'login' | 'variant' | 'data'
 > &
-  Partial<Pick<Visit, 'headers'>>;
+  Partial<Pick<QueuedRequest, 'headers'>>;
 
 /** What a run that is under way knows of its requests. */
 export interface RunContext {
   /** Numbers the credentials with which one request is made, from 0. */
   readonly slotOf?: (request: string, credential: string, data: string | undefined) => number;
   /** For a reparse of an import, whose requests' headers are not known: whether it has an exchange. */
-  readonly isImported?: (exchange: string) => boolean;
+  readonly isImported?: (fingerprint: string) => boolean;
 }
 
 /** Names a run's requests. With no rules it does so as format 1 did, in which every parameter counts, and no header. */
@@ -74,27 +74,29 @@ export class Fingerprints {
     this.ignoresParam === undefined ? canonicalUrl(url) : withoutParams(canonicalUrl(url), this.ignoresParam);
 
   /** Names an HTTP exchange. A redirect back to a URL that it came through is another exchange. */
-  ofExchange(visit: Named, variant: string | undefined = this.variantOf(visit)): string {
-    const exchange = this.ofSpelling(visit, variant);
+  ofRequest(request: Named, variant: string | undefined = this.variantOf(request)): string {
+    const fingerprint = this.ofSpelling(request, variant);
     const has = this.context?.isImported;
-    if (has === undefined || maskSecrets(visit.url) === visit.url || has(exchange)) return exchange;
+    if (has === undefined || maskSecrets(request.url) === request.url || has(fingerprint)) return fingerprint;
     // An archive that weir has written has the page under its masked URL.
-    const masked = [maskWithTag(visit.url), maskSecrets(visit.url)];
-    return masked.map((url) => this.ofSpelling({ ...visit, url }, variant)).find(has) ?? exchange;
+    const masked = [maskWithTag(request.url), maskSecrets(request.url)];
+    return masked.map((url) => this.ofSpelling({ ...request, url }, variant)).find(has) ?? fingerprint;
   }
 
-  private ofSpelling(visit: Named, variant: string | undefined): string {
-    const own = visit.hop?.own === undefined ? '' : ` ${visit.hop.own}`;
-    const returns = returnsOf(visit, this.normalize);
-    return digestOf(`${this.requestOf(visit)} ${returns}${renderingOf(visit)}${own}${variant ? `\n${variant}` : ''}`);
+  private ofSpelling(request: Named, variant: string | undefined): string {
+    const own = request.hop?.own === undefined ? '' : ` ${request.hop.own}`;
+    const returns = returnsOf(request, this.normalize);
+    return digestOf(
+      `${this.requestOf(request)} ${returns}${renderingOf(request)}${own}${variant ? `\n${variant}` : ''}`,
+    );
   }
 
   /**
    * Tells apart the requests that differ only in who asks, or for what form of the page. A credential stands as its slot,
    * so that a renewed one gives the same name. Whatever else makes one client another belongs here.
    */
-  variantOf(visit: Named): string | undefined {
-    const { headers = {}, variant: given } = visit;
+  variantOf(request: Named): string | undefined {
+    const { headers = {}, variant: given } = request;
     const names = this.countedNames(headers);
     if (given !== undefined || names.length === 0) return given;
     const lines = names.map((name) => {
@@ -103,12 +105,12 @@ export class Fingerprints {
       return `${name}: ${isHarmlessHeader(name) ? value : this.ofRepeatedSecret(value)}`;
     });
     const text = lines.join('\n');
-    const credential = this.credentialOf(visit);
+    const credential = this.credentialOf(request);
     const slot =
-      credential && this.context?.slotOf?.(digestOf(`${this.requestOf(visit)}\n${text}`), credential, visit.data);
+      credential && this.context?.slotOf?.(digestOf(`${this.requestOf(request)}\n${text}`), credential, request.data);
     const variant = digestOf(`${text}\n${slot ?? 0}`);
     const has = this.context?.isImported;
-    return has?.(this.ofExchange(visit, '')) === true && !has(this.ofExchange(visit, variant)) ? undefined : variant;
+    return has?.(this.ofRequest(request, '')) === true && !has(this.ofRequest(request, variant)) ? undefined : variant;
   }
 
   /** Stands for the values of a request's credential headers, if it has any. */
@@ -118,17 +120,17 @@ export class Fingerprints {
   }
 
   /** The names of the headers that make a request another, in order. */
-  countedNames(headers: Visit['headers']): readonly string[] {
+  countedNames(headers: QueuedRequest['headers']): readonly string[] {
     let names: string[] | undefined;
     for (const name in headers) if (!this.ignoresHeader(name)) (names ??= []).push(name);
     return names?.sort() ?? NONE;
   }
 
-  /** The visit with a `login` in place of the user name and password in its URL. */
-  withLogin(visit: Visit): Visit {
-    const [userInfo, url] = splitUserInfo(visit.url);
-    if (userInfo === undefined) return visit;
-    return { ...visit, url, login: { origin: originOf(url), id: this.ofSecret(userInfo).slice(0, DIGEST_LENGTH) } };
+  /** The request with a `login` in place of the user name and password in its URL. */
+  withLogin(request: QueuedRequest): QueuedRequest {
+    const [userInfo, url] = splitUserInfo(request.url);
+    if (userInfo === undefined) return request;
+    return { ...request, url, login: { origin: originOf(url), id: this.ofSecret(userInfo).slice(0, DIGEST_LENGTH) } };
   }
 
   /** Keyed, so that a fingerprint in a shared cache can't confirm a guessed password. */
@@ -143,9 +145,9 @@ export class Fingerprints {
     return digest;
   }
 
-  private requestOf(visit: Named): string {
-    const { method, url, body, occasion = '' } = visit;
+  private requestOf(request: Named): string {
+    const { method, url, body, salt = '' } = request;
     const content = body === null || body.length === 0 ? '' : this.ofSecret(body);
-    return `${method} ${this.normalize(url)} ${content} ${occasion}${loginAt(visit)?.id ?? ''}`;
+    return `${method} ${this.normalize(url)} ${content} ${salt}${loginAt(request)?.id ?? ''}`;
   }
 }

@@ -1,12 +1,12 @@
-import type { Chain, Hop } from './redirect-chain.js';
 import type { ReferrerPolicy } from '../../document/request/referrer.js';
 import type { RenderOptions } from '../../document/request/render.js';
 import type { Failure, FailureKind, HttpRequest } from '../../document/request/request.js';
+import type { Chain, Hop } from './redirect-chain.js';
 
 const IDEMPOTENT_METHODS: ReadonlySet<string> = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'PUT', 'DELETE']);
 
 /** What a downloader is asked for. It is plain data, so the downloader may be on another machine. */
-export interface Order extends HttpRequest {
+export interface DownloadRequest extends HttpRequest {
   /** Present if the page's scripts are to be run. */
   readonly render?: RenderOptions;
   /** For a page that is rendered: the saved cookies that it and its sub-requests may need. */
@@ -24,7 +24,7 @@ export interface Login {
 }
 
 /** A request as plain data that can be stored, with the callback that gets its page. */
-export interface Visit extends HttpRequest {
+export interface QueuedRequest extends HttpRequest {
   /** The name of a method of the spider. */
   readonly callback: string;
   readonly onError?: string;
@@ -41,10 +41,10 @@ export interface Visit extends HttpRequest {
   readonly priority?: number;
   readonly acceptStatuses?: readonly number[];
   readonly idempotent?: boolean;
-  /** Asks the ledger for an `occasion` of its own. */
+  /** Asks the job state for a `salt` of its own. */
   readonly refetch?: boolean;
   /** Tells this exchange from others of the same request: one made again on purpose, or one that a POST led to. */
-  readonly occasion?: string;
+  readonly salt?: string;
   /** The URLs that redirected to this one, first to last. */
   readonly redirectedFrom?: readonly string[];
   readonly login?: Login;
@@ -55,7 +55,7 @@ export interface Visit extends HttpRequest {
   readonly renewals?: readonly string[];
   /** How often its chain has gone back to its first URL. */
   readonly restarts?: number;
-  /** Present on each visit that a redirect led to, and on a restart. */
+  /** Present on each request that a redirect led to, and on a restart. */
   readonly hop?: Hop;
   readonly render?: RenderOptions;
 }
@@ -70,15 +70,15 @@ export interface Rendering {
   readonly cookies: readonly (readonly [url: string, setCookie: string])[];
   readonly notices: readonly Notice[];
   /** A sub-request to the page's own site that may go better on another try, with the response if there was one. */
-  readonly setback?: Pick<Snapshot, 'url'> & {
-    readonly head: Pick<Snapshot, 'status' | 'headers'> | null;
+  readonly setback?: Pick<StoredResponse, 'url'> & {
+    readonly head: Pick<StoredResponse, 'status' | 'headers'> | null;
     /** Another try would repeat a POST that a script has sent. */
     readonly isFinal?: boolean;
   };
 }
 
 /** One response, as it came but for its Content-Encoding. */
-export interface Snapshot {
+export interface StoredResponse {
   readonly url: string;
   readonly status: number;
   /** In order, with names in lower case. */
@@ -110,25 +110,25 @@ export interface InvalidItem {
   readonly issues: readonly { readonly field: string; readonly message: string }[];
 }
 
-/** All that a visit led to. It is recorded whole or not at all. */
-export interface Outcome {
+/** All that a request led to. It is recorded whole or not at all. */
+export interface CallbackOutput {
   /** Each as JSON. */
   readonly items: readonly string[];
-  readonly visits: readonly Visit[];
+  readonly requests: readonly QueuedRequest[];
   /** If the spider wants no duplicates: for each item a digest of its key, or `null` if it has none. */
   readonly uniqueKeys?: readonly (string | null)[];
   readonly invalid?: readonly InvalidItem[];
   /** How many items the spider's transforms dropped. */
   readonly dropped?: number;
-  /** A page reached the visit's callback. */
+  /** A page reached the request's callback. */
   readonly isPage?: boolean;
   /** The exchange of a plain request for that page, if it took another to get it. */
   readonly page?: string;
-  /** The page's own policy for the `Referer` of the visits. */
+  /** The page's own policy for the `Referer` of the requests. */
   readonly referrerPolicy?: ReferrerPolicy;
-  /** The visits go on with a chain of redirects. */
+  /** The requests go on with a chain of redirects. */
   readonly redirects?: boolean;
-  /** The run's answer to the request was meant for another, so the one visit asks again. */
+  /** The run's answer to the request was meant for another, so the one request asks again. */
   readonly askedAgain?: boolean;
   /** Why no page did. The items and visits are then the error callback's. */
   readonly failure?: Failure;
@@ -139,7 +139,7 @@ export interface Outcome {
   readonly notices?: readonly Notice[];
 }
 
-/** Thrown when a visit has no page. The run goes on. */
+/** Thrown when a request has no page. The run goes on. */
 export class FetchError extends Error {
   constructor(
     readonly kind: FailureKind,
@@ -160,16 +160,16 @@ export class FetchError extends Error {
   }
 }
 
-export function isIdempotent({ idempotent, method }: Pick<Visit, 'idempotent' | 'method'>): boolean {
+export function isIdempotent({ idempotent, method }: Pick<QueuedRequest, 'idempotent' | 'method'>): boolean {
   return idempotent ?? IDEMPOTENT_METHODS.has(method);
 }
 
-export function headerOf({ headers }: Pick<Snapshot, 'headers'>, name: string): string | undefined {
+export function headerOf({ headers }: Pick<StoredResponse, 'headers'>, name: string): string | undefined {
   return headers.findLast((header) => header[0] === name)?.[1];
 }
 
 /** Repeated headers are joined, as Fetch joins them: an earlier one may hold the charset. */
-export function contentTypeOf({ headers }: Pick<Snapshot, 'headers'>): string | undefined {
+export function contentTypeOf({ headers }: Pick<StoredResponse, 'headers'>): string | undefined {
   let joined: string | undefined;
   for (const [name, value] of headers)
     if (name === 'content-type') joined = joined === undefined ? value : `${joined}, ${value}`;

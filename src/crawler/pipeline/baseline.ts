@@ -1,21 +1,21 @@
 /** Which runs are good, and which of them a run is held to. */
 import { isDeepStrictEqual } from 'node:util';
+import { emptyStats, hasSucceeded, missingCountOf, type Stats } from '../engine/stats.js';
 import type { StoredRuns } from '../storage/history.js';
 import type { RunRecord } from '../storage/tables.js';
-import { emptySummary, hasSucceeded, missingCountOf, type Summary } from '../engine/stats.js';
 
 export type Verdict = NonNullable<RunRecord['verdict']>;
 
-export function summaryOf(store: StoredRuns, run: RunRecord): Summary {
-  const [saved] = Array.from(store.historyOf(run).notes<Summary>('summary'));
-  return saved?.[1] ?? emptySummary();
+export function readRunStats(store: StoredRuns, run: RunRecord): Stats {
+  const [saved] = Array.from(store.historyOf(run).notes<Stats>('summary'));
+  return saved?.[1] ?? emptyStats();
 }
 
 /** An unfinished run has none, and nor has an import. A run from before there were verdicts is judged by its summary. */
 export function readVerdict(store: StoredRuns, run: RunRecord): Verdict | undefined {
   if (run.finishedAt === null || run.imported === true) return undefined;
   if (run.verdict !== undefined) return run.verdict;
-  const summary = summaryOf(store, run);
+  const summary = readRunStats(store, run);
   if (!hasSucceeded(summary) || summary.items === 0 || summary.errors > summary.pages) return 'failed';
   return missingCountOf(summary) > 0 ? 'partial' : 'good';
 }

@@ -49,13 +49,13 @@ export function causeOfLostField(checked: CheckedRun, baseline: CheckedRun): str
 /** The page at which the way to the baseline's items now ends: one that gave some, or led to some, and no longer does. */
 function findDeadEnd({ history }: CheckedRun, { history: before }: CheckedRun): string | undefined {
   for (const { position } of before.itemsAfter(-1)) {
-    for (let visit = before.visitAt(position), isOwn = true; visit !== undefined; isOwn = false) {
-      const counterpart = history.counterpartOf(visit);
+    for (let request = before.requestAt(position), isOwn = true; request !== undefined; isOwn = false) {
+      const counterpart = history.counterpartOf(request);
       if (counterpart !== undefined) {
         if (isOwn && history.itemsAt(counterpart) !== undefined) break;
-        return visit.url;
+        return request.url;
       }
-      visit = before.visitAt(visit.parent ?? -1);
+      request = before.requestAt(request.parent ?? -1);
     }
   }
   return undefined;

@@ -1,12 +1,12 @@
 /** What a run that has come to its end must meet: the checks that its spider declares, and the built-in ones. */
 import { maskSecrets } from '../../util/masking.js';
+import { missingCountOf } from '../engine/stats.js';
 import { type Checks, type Thresholds, thresholdsOf } from '../spider/checks.js';
 import type { Spider } from '../spider/spider.js';
 import type { RunRecord } from '../storage/tables.js';
 import { causeOfFewItems, causeOfLostField, causeOfProblem, commonest, counted, figure } from './causes.js';
 import { countFilled, estimateFill, type RunItems } from './field-fill.js';
 import { type FetchProblem, isGone, redirectTo, RequestResults } from './request-results.js';
-import { missingCountOf } from '../engine/stats.js';
 import { UnfetchedPages } from './unfetched-pages.js';
 
 /** A field is expected if this share of the baseline's items had it. */
@@ -52,7 +52,7 @@ function declaredChecks({ minItems = 0, minFill = {}, maxInvalid }: Checks, chec
   return failed;
 }
 
-/** A run in which each visit gave a page has nothing to tell, and is not read. */
+/** A run in which each request gave a page has nothing to tell, and is not read. */
 function readResults({ summary, history }: CheckedRun): RequestResults | undefined {
   return history.length === summary.pages ? undefined : new RequestResults(history);
 }
@@ -91,8 +91,8 @@ function lostPages(checked: CheckedRun, baseline: CheckedRun, results?: RequestR
   const lost = new Map<FetchProblem, number>();
   if (results?.hasProblems !== true) return lost;
   const unfetched = new UnfetchedPages(baseline.history, checked.history, true, results);
-  for (const { position, failure, redirects, seat, hadNoResponse } of baseline.history.visits()) {
-    const wasPage = (failure ?? redirects ?? seat) === undefined && hadNoResponse !== true;
+  for (const { position, failure, redirects, dedupeKey, hadNoResponse } of baseline.history.requests()) {
+    const wasPage = (failure ?? redirects ?? dedupeKey) === undefined && hadNoResponse !== true;
     const problem = wasPage ? unfetched.problemAt(position) : undefined;
     if (problem !== undefined) lost.set(problem, (lost.get(problem) ?? 0) + 1);
   }

@@ -1,15 +1,15 @@
 /** How many of a run's items have a value in a field. */
-import { fieldOf, isFilled } from '../model/item-fields.js';
 import { isRecord } from '../../document/page/arguments.js';
+import type { Stats } from '../engine/stats.js';
+import { fieldOf, isFilled } from '../model/item-fields.js';
 import type { RunHistory } from '../storage/history.js';
-import type { Summary } from '../engine/stats.js';
 
 const SAMPLED_COMMITS = 200;
 const SAMPLED_PER_COMMIT = 5;
 const MAX_SAMPLED_FIELDS = 2000;
 
 export interface RunItems {
-  readonly summary: Summary;
+  readonly summary: Stats;
   readonly history: RunHistory;
 }
 

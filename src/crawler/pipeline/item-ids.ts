@@ -1,7 +1,7 @@
-import { identityOf } from '../model/item-fields.js';
-import { digestOf } from '../model/fingerprint.js';
-import type { SinkContext } from '../feeds/sinks.js';
 import { listOf } from '../../document/page/arguments.js';
+import type { SinkContext } from '../feeds/sinks.js';
+import { digestOf } from '../model/fingerprint.js';
+import { identityOf } from '../model/item-fields.js';
 import type { Spider } from '../spider/spider.js';
 import type { RunHistory } from '../storage/history.js';
 
@@ -11,8 +11,8 @@ export function itemIdsOf({ name, key, unique }: Spider, history: RunHistory): S
   let last = { position: -1, place: '' };
   const placeOf = (position: number): string => {
     if (position !== last.position) {
-      const { exchange, page = exchange, callback, seat = callback } = history.visitAt(position) ?? {};
-      last = { position, place: `${page} ${seat}` };
+      const { fingerprint, page = fingerprint, callback, dedupeKey = callback } = history.requestAt(position) ?? {};
+      last = { position, place: `${page} ${dedupeKey}` };
     }
     return last.place;
   };

@@ -1,7 +1,7 @@
-/** How a run's requests ended, each after all its redirects. It reads the run once, and keeps two bytes for each visit. */
+/** How a run's requests ended, each after all its redirects. It reads the run once, and keeps two bytes for each request. */
 import type { Failure } from '../../document/request/request.js';
-import type { CommittedVisit, RunHistory } from '../storage/history.js';
-import type { DoneVisit } from '../storage/tables.js';
+import type { CommittedRequest, RunHistory } from '../storage/history.js';
+import type { DoneRequest } from '../storage/tables.js';
 
 /** Why a page could not be had, with an example. A `redirect` leads to `url` in place of the page. */
 export type FetchProblem = Pick<Failure, 'url' | 'reason' | 'status'> & { readonly kind: Failure['kind'] | 'redirect' };
@@ -61,7 +61,7 @@ export class RequestResults {
   constructor(private readonly history: RunHistory) {
     this.flags = new Uint8Array(history.length);
     this.problemNumbers = new Uint8Array(history.length);
-    for (const visit of history.visits()) this.add(visit);
+    for (const request of history.requests()) this.add(request);
     const candidates = new Map<string, number>();
     for (const { position, from, to, target, isShared } of this.chainEnds()) {
       if (isWall(to) && !isWall(from)) this.mark(position, redirectTo(target));
@@ -76,7 +76,7 @@ export class RequestResults {
     for (const { position, target } of this.chainEnds()) if (target === url) this.mark(position, redirectTo(url));
   }
 
-  /** Why the visit at a position led to no page of its own. A page that the site says is gone is no problem. */
+  /** Why the request at a position led to no page of its own. A page that the site says is gone is no problem. */
   problemAt(position: number): FetchProblem | undefined {
     return this.problemNumbers[position] === 0 ? undefined : this.problems[this.problemNumbers[position] - 1];
   }
@@ -85,11 +85,11 @@ export class RequestResults {
     return position !== undefined && (this.flags[position] & REDIRECTS) !== 0;
   }
 
-  private add({ position, parent, isHop, redirects, seat, failure, hadNoResponse }: CommittedVisit): void {
+  private add({ position, parent, isHop, redirects, dedupeKey, failure, hadNoResponse }: CommittedRequest): void {
     if (redirects === true) this.flags[position] = REDIRECTS;
     if (!this.isRedirect(parent)) this.requests += Number(isHop !== true);
     else if (redirects === true || failure !== undefined) this.flags[parent] |= CONTINUES;
-    else if (seat === undefined && hadNoResponse !== true) this.flags[parent] |= LANDS;
+    else if (dedupeKey === undefined && hadNoResponse !== true) this.flags[parent] |= LANDS;
     if (failure === undefined) return;
     const problem = isGone(failure) ? this.known(failure) : this.mark(position, failure);
     const isLeftOut = ['robots', 'blocked', 'missing'].includes(failure.kind) && !this.isSentToWall(failure);
@@ -97,7 +97,7 @@ export class RequestResults {
       this.failures.set(problem, (this.failures.get(problem) ?? 0) + 1);
   }
 
-  /** A login on another site is not followed, and so has no visit. */
+  /** A login on another site is not followed, and so has no request. */
   private isSentToWall({ message }: Failure): boolean {
     const target = /^it redirects to (\S+), outside/.exec(message)?.[1];
     return target !== undefined && URL.canParse(target) && isWall(new URL(target));
@@ -116,7 +116,11 @@ export class RequestResults {
     const number = this.problems.indexOf(problem) + 1;
     this.hasProblems = true;
     this.problemNumbers[position] = number;
-    for (let at = this.history.visitAt(position)?.parent; this.isRedirect(at); at = this.history.visitAt(at)?.parent)
+    for (
+      let at = this.history.requestAt(position)?.parent;
+      this.isRedirect(at);
+      at = this.history.requestAt(at)?.parent
+    )
       this.problemNumbers[at] = number;
     return problem;
   }
@@ -125,10 +129,10 @@ export class RequestResults {
   private *chainEnds(): Iterable<{ position: number; from: URL; to: URL; target: string; isShared: boolean }> {
     for (let position = 0; position < this.flags.length; position++) {
       const flags = this.flags[position];
-      const last = (flags & (REDIRECTS | CONTINUES)) === REDIRECTS ? this.history.visitAt(position) : undefined;
+      const last = (flags & (REDIRECTS | CONTINUES)) === REDIRECTS ? this.history.requestAt(position) : undefined;
       if (last?.redirectsTo === undefined) continue;
-      let first: DoneVisit | undefined = last;
-      while (this.isRedirect(first?.parent)) first = this.history.visitAt(first.parent);
+      let first: DoneRequest | undefined = last;
+      while (this.isRedirect(first?.parent)) first = this.history.requestAt(first.parent);
       const [from, to] = [new URL((first ?? last).url), new URL(last.redirectsTo)];
       const shared = sharedTarget(from, to, (flags & LANDS) !== 0);
       const target = shared ?? sharedTarget(from, to, false);

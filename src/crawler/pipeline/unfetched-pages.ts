@@ -1,5 +1,5 @@
 import type { RunHistory } from '../storage/history.js';
-import type { DoneVisit } from '../storage/tables.js';
+import type { DoneRequest } from '../storage/tables.js';
 import { type FetchProblem, RequestResults } from './request-results.js';
 
 const [UNKNOWN, FETCHED] = [0, 1];
@@ -10,7 +10,7 @@ const NOT_REACHED: FetchProblem = { kind: 'missing', url: '', reason: 'not yet c
 /**
  * Tells which of one run's pages another run could not fetch: the request failed, or was sent to a login, or still
  * waits, or the same befell a page that leads to it. A 404, a 410 and a page that nothing links to any more are not
- * among them: those are gone. It keeps a byte for each visit, and reads the runs only when it is first asked.
+ * among them: those are gone. It keeps a byte for each request, and reads the runs only when it is first asked.
  */
 export class UnfetchedPages {
   private readonly answers: (FetchProblem | undefined)[] = [undefined, undefined];
@@ -19,7 +19,7 @@ export class UnfetchedPages {
   private newFailures: Map<string, FetchProblem[]> | undefined;
   private scanned: RequestResults | undefined;
 
-  /** Neither history may grow: take a `snapshot()` of a run that may be going on. */
+  /** Neither history may grow: take a `response()` of a run that may be going on. */
   constructor(
     private readonly known: RunHistory,
     private readonly other: RunHistory,
@@ -30,7 +30,7 @@ export class UnfetchedPages {
     this.scanned = results;
   }
 
-  /** Takes a visit's position in the known run. Gives nothing if the other run fetched its page, or found it gone. */
+  /** Takes a request's position in the known run. Gives nothing if the other run fetched its page, or found it gone. */
   problemAt(position: number): FetchProblem | undefined {
     const passed: number[] = [];
     let number = UNKNOWN;
@@ -38,12 +38,13 @@ export class UnfetchedPages {
       if (at === undefined) number = this.numberOf(this.isOtherFinished ? undefined : NOT_REACHED);
       else if ((number = this.answerNumbers[at]) === UNKNOWN) {
         passed.push(at);
-        const visit: DoneVisit | undefined = this.known.visitAt(at);
-        const counterpart = visit && this.other.counterpartOf(visit);
-        const problem = counterpart === undefined ? visit && this.takeNewFailure(visit) : this.problemOf(counterpart);
+        const request: DoneRequest | undefined = this.known.requestAt(at);
+        const counterpart = request && this.other.counterpartOf(request);
+        const problem =
+          counterpart === undefined ? request && this.takeNewFailure(request) : this.problemOf(counterpart);
         if (counterpart !== undefined || problem !== undefined) number = this.numberOf(problem);
         // A run that goes on may yet find any page.
-        at = this.isOtherFinished ? visit?.parent : undefined;
+        at = this.isOtherFinished ? request?.parent : undefined;
       }
     }
     for (const at of passed) this.answerNumbers[at] = number;
@@ -59,9 +60,9 @@ export class UnfetchedPages {
     const { length } = this.other;
     for (let position = 0, kept = 0; position < length && kept < MAX_NEW_FAILURES; position++) {
       const problem = this.results.problemAt(position);
-      const visit = problem && this.other.visitAt(position);
-      if (problem === undefined || visit === undefined || this.known.counterpartOf(visit) !== undefined) continue;
-      const { pathname } = new URL(visit.url);
+      const request = problem && this.other.requestAt(position);
+      if (problem === undefined || request === undefined || this.known.counterpartOf(request) !== undefined) continue;
+      const { pathname } = new URL(request.url);
       if (byPath.get(pathname)?.push(problem) === undefined) byPath.set(pathname, [problem]);
       kept++;
     }
@@ -69,14 +70,14 @@ export class UnfetchedPages {
   }
 
   /** A token in the query or the body makes a new request of the same page. Each that failed stands for one page. */
-  private takeNewFailure({ url }: DoneVisit): FetchProblem | undefined {
+  private takeNewFailure({ url }: DoneRequest): FetchProblem | undefined {
     this.newFailures ??= this.findNewFailures();
     return this.newFailures.size === 0 ? undefined : this.newFailures.get(new URL(url).pathname)?.pop();
   }
 
   private problemOf(counterpart: number): FetchProblem | undefined {
     const problem = this.results.problemAt(counterpart);
-    const mayGoOn = !this.isOtherFinished && this.other.visitAt(counterpart)?.redirects === true;
+    const mayGoOn = !this.isOtherFinished && this.other.requestAt(counterpart)?.redirects === true;
     return problem ?? (mayGoOn ? NOT_REACHED : undefined);
   }
 

@@ -1,6 +1,6 @@
-import type { Ledger, Notes } from '../model/interfaces.js';
-import type { InvalidItem, Outcome } from '../model/queued-request.js';
-import { countInvalid, type Summary } from '../engine/stats.js';
+import { countInvalid, type Stats } from '../engine/stats.js';
+import type { JobState, KeyValueState } from '../model/interfaces.js';
+import type { InvalidItem, CallbackOutput } from '../model/queued-request.js';
 
 export const INVALID_TOPIC = 'invalid';
 
@@ -12,20 +12,20 @@ export interface InvalidNote extends InvalidItem {
 const KEY_DIGITS = 15;
 
 /** Takes duplicates out of each commit, and keeps invalid items aside. Both are noted on disk, with that commit. */
-export class Sieve {
-  private readonly seen: Notes<1>;
-  private readonly invalid: Notes<InvalidNote>;
+export class UniqueItems {
+  private readonly seen: KeyValueState<1>;
+  private readonly invalid: KeyValueState<InvalidNote>;
 
   constructor(
-    ledger: Ledger,
-    private readonly summary: Summary,
+    jobState: JobState,
+    private readonly summary: Stats,
   ) {
-    this.seen = ledger.notes('unique');
-    this.invalid = ledger.notes(INVALID_TOPIC);
+    this.seen = jobState.notes('unique');
+    this.invalid = jobState.notes(INVALID_TOPIC);
   }
 
   /** Gives the items to commit. Commit them in this event turn, so that one transaction holds them and the notes. */
-  sift(url: string, { items, uniqueKeys, invalid = [], dropped = 0 }: Outcome): readonly string[] {
+  filter(url: string, { items, uniqueKeys, invalid = [], dropped = 0 }: CallbackOutput): readonly string[] {
     const { summary } = this;
     for (const each of invalid) {
       this.invalid.set(String(summary.invalid).padStart(KEY_DIGITS, '0'), { url, ...each });

@@ -1,11 +1,11 @@
 /** Decides, once a run's engine has stopped, whether its items may replace the last good ones. */
+import type { StopReason } from '../engine/engine.js';
+import { hasBrokenCode, hasSucceeded, missingCountOf, type Stats } from '../engine/stats.js';
 import type { Spider } from '../spider/spider.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
-import { findBaseline, summaryOf, type Verdict } from './baseline.js';
+import { findBaseline, readRunStats, type Verdict } from './baseline.js';
 import { type CheckedRun, findFailedChecks } from './checks.js';
-import type { StopReason } from '../engine/engine.js';
-import { hasBrokenCode, hasSucceeded, missingCountOf, type Summary } from '../engine/stats.js';
 
 export interface Judgement {
   /** An interrupted run has none. */
@@ -29,12 +29,12 @@ export function isUsersLimit(stoppedBy: StopReason | undefined): boolean {
 function judgeFinished(
   { store, run, isEveryPage = false, faults }: JudgedRun,
   spider: Spider,
-  summary: Summary,
+  summary: Stats,
 ): Judgement {
-  const read = (each: RunRecord, own: Summary = summaryOf(store, each)): CheckedRun => ({
+  const read = (each: RunRecord, own: Stats = readRunStats(store, each)): CheckedRun => ({
     run: each,
     summary: own,
-    history: store.historyOf(each).snapshot(),
+    history: store.historyOf(each).response(),
   });
   const crawl = store.runs().find(({ id }) => id === run.replays);
   const isCrawlWhole = crawl === undefined || (crawl.finishedAt !== null && crawl.imported !== true);
@@ -48,7 +48,7 @@ function judgeFinished(
   return { verdict: hasFailed ? 'failed' : isPartial ? 'partial' : 'good', failedChecks };
 }
 
-export function judge(judged: JudgedRun, spider: Spider, summary: Summary, stoppedBy?: StopReason): Judgement {
+export function judge(judged: JudgedRun, spider: Spider, summary: Stats, stoppedBy?: StopReason): Judgement {
   if (stoppedBy === undefined) return judgeFinished(judged, spider, summary);
   const hasFailed = hasBrokenCode(summary) || stoppedBy === 'maxErrors';
   return { verdict: hasFailed ? 'failed' : isUsersLimit(stoppedBy) ? 'partial' : undefined, failedChecks: [] };

@@ -1,7 +1,15 @@
 /** Crawls from a program. The crawler is loaded only once a crawl starts, so a program that only parses has none. */
+import {
+  FLAG,
+  isRecord,
+  type Kind,
+  type OneOrMany,
+  oneOrMany,
+  optionChecker,
+  TEXT,
+} from '../../document/page/arguments.js';
 import { WeirError } from '../../util/errors.js';
 import type { Sink } from '../feeds/sinks.js';
-import { FLAG, isRecord, type Kind, type OneOrMany, oneOrMany, optionChecker, TEXT } from '../../document/page/arguments.js';
 import type { RunSummary } from '../spider/run.js';
 import type { Settings } from '../spider/settings.js';
 import type { Spider } from '../spider/spider.js';

@@ -1,17 +1,17 @@
 /** The wiring of a crawl that a program runs, as `cli/job.ts` is that of the command. */
+import { describe, listOf } from '../../document/page/arguments.js';
+import { UsageError } from '../../util/errors.js';
+import { maskSecrets } from '../../util/masking.js';
+import { printable } from '../../util/printable.js';
 import { accept } from '../engine/accept.js';
 import { crawl } from '../engine/crawl.js';
 import type { Observer, Result } from '../engine/job.js';
 import { runSummaryOf } from '../engine/lifecycle.js';
 import { breaksRun, failureLine } from '../engine/stats.js';
-import { UsageError } from '../../util/errors.js';
-import { maskSecrets } from '../../util/masking.js';
-import { printable } from '../../util/printable.js';
-import { keptFileLine, planOutputs } from '../feeds/outputs.js';
-import type { Sink } from '../feeds/sinks.js';
-import { describe, listOf } from '../../document/page/arguments.js';
 import { digestImports } from '../executor/manifest.js';
 import { type LoadedSpider, Project } from '../executor/project.js';
+import { keptFileLine, planOutputs } from '../feeds/outputs.js';
+import type { Sink } from '../feeds/sinks.js';
 import type { RunSummary } from '../spider/run.js';
 import { overriddenNames } from '../spider/settings.js';
 import { isSpiderClass, type Spider } from '../spider/spider.js';

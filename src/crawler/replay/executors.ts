@@ -1,17 +1,17 @@
 import { setImmediate } from 'node:timers/promises';
+import { WeirError } from '../../util/errors.js';
 import type { Job } from '../engine/job.js';
 import type { Remote } from '../engine/remote.js';
-import { WeirError } from '../../util/errors.js';
-import type { Cache } from '../model/interfaces.js';
 import { ThreadPool } from '../executor/thread-pool.js';
 import { REPARSE_THREAD } from '../executor/thread-spare.js';
+import type { Cache } from '../model/interfaces.js';
 import type { Settings } from '../spider/settings.js';
 import { StoreError } from '../storage/errors.js';
 import type { PageCache } from '../storage/page-cache.js';
-import { type FoldedOutcome, unfolded } from './output-codec.js';
-import { type Performer, performWith, type Task } from './task.js';
+import { type EncodedOutput, decodeOutput } from './output-codec.js';
+import { type ReplayExecutor, performWith, type Task } from './task.js';
 
-/** How long callbacks may keep signals, timers and the ledger's writes waiting. */
+/** How long callbacks may keep signals, timers and the job state's writes waiting. */
 const SLICE_MS = 20;
 
 export interface WorkerSetup {
@@ -23,13 +23,13 @@ export interface WorkerSetup {
   readonly hasPageStore: boolean;
 }
 
-function describeTask({ spider }: Job['loaded'], { claim: { visit }, source }: Task): string {
-  const method = 'failure' in source ? (visit.onError ?? 'onError') : visit.callback;
-  return `${spider.constructor.name}.${method} on ${visit.url}`;
+function describeTask({ spider }: Job['loaded'], { claim: { request }, source }: Task): string {
+  const method = 'failure' in source ? (request.onError ?? 'onError') : request.callback;
+  return `${spider.constructor.name}.${method} on ${request.url}`;
 }
 
 /** Runs callbacks one at a time and in order, on the spider that gave the start requests. */
-export function inline({ loaded, settings }: Job, cache: Cache): Performer {
+export function inline({ loaded, settings }: Job, cache: Cache): ReplayExecutor {
   const perform = performWith(loaded, settings, cache);
   let sliceEnd = 0;
   return {
@@ -51,11 +51,11 @@ export function onRemote(
   cache: PageCache,
   remote: Remote,
   onError: (error: unknown) => void,
-): Performer {
+): ReplayExecutor {
   remote.onError = onError;
   return {
     runsAhead: true,
-    perform: performWith(loaded, settings, { get: (run, exchange) => cache.getPacked(run, exchange) }, remote),
+    perform: performWith(loaded, settings, { get: (run, fingerprint) => cache.getPacked(run, fingerprint) }, remote),
     close: () => Promise.resolve([]),
   };
 }
@@ -64,9 +64,9 @@ export function onThreads(
   { loaded, args, settings, observer }: Job,
   size: number,
   onError: (error: Error) => void,
-): Performer {
+): ReplayExecutor {
   const { pageStore, ...plain } = settings;
-  const pool = new ThreadPool<Task, FoldedOutcome | null, string[]>({
+  const pool = new ThreadPool<Task, EncodedOutput | null, string[]>({
     entry: REPARSE_THREAD,
     size,
     setup: {
@@ -87,7 +87,7 @@ export function onThreads(
   });
   return {
     runsAhead: true,
-    perform: (task) => pool.run(task).then((result) => result && (() => unfolded(result))),
+    perform: (task) => pool.run(task).then((result) => result && (() => decodeOutput(result))),
     close: async () => (await pool.close()).flat(),
   };
 }

@@ -1,17 +1,18 @@
-import type { Job } from '../engine/job.js';
-import { LiveFetcher } from '../middleware/live-fetcher.js';
-import { Scheduler, type Start } from '../scheduler/scheduler.js';
-import type { Summary } from '../engine/stats.js';
-import { Postponed } from '../scheduler/slot-lease.js';
-import { UNWATCHED } from '../engine/scraper.js';
-import { Downloader } from '../downloader/downloader.js';
-import { type Claim, type Ledger, SYSTEM_CLOCK } from '../model/interfaces.js';
+import { SYSTEM_CLOCK } from '../../util/clock.js';
 import { hostOf } from '../../util/urls.js';
+import { Downloader } from '../downloader/downloader.js';
+import type { Job } from '../engine/job.js';
+import { UNWATCHED } from '../engine/scraper.js';
+import type { Stats } from '../engine/stats.js';
+import { LiveFetcher } from '../middleware/live-fetcher.js';
+import type { Claim, JobState } from '../model/interfaces.js';
 import { FetchError } from '../model/queued-request.js';
+import { Scheduler, type Start } from '../scheduler/scheduler.js';
+import { Postponed } from '../scheduler/slot-lease.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 import { pageSourcesOf } from './runs.js';
-import type { Source } from './task.js';
+import type { ResponseSource } from './task.js';
 
 /** The session, the hosts that the user named and their credentials, what hosts have asked for, and the unsafe requests that were sent. */
 const INHERITED_NOTES = ['cookies', 'named', 'origins', 'credentials', 'hosts', 'sent'];
@@ -20,8 +21,8 @@ export interface MissingFetcherParts {
   readonly job: Job;
   readonly store: Store;
   readonly run: RunRecord;
-  readonly ledger: Ledger;
-  readonly summary: Summary;
+  readonly jobState: JobState;
+  readonly summary: Stats;
   readonly onError: (error: unknown) => void;
 }
 
@@ -30,7 +31,7 @@ export class MissingFetcher {
   private readonly downloader: Downloader;
   private readonly scheduler: Scheduler;
   private readonly fetcher: LiveFetcher;
-  private readonly asked: Map<number, (source: Source) => void> = new Map();
+  private readonly asked: Map<number, (source: ResponseSource) => void> = new Map();
   private readonly underWay: Set<Promise<void>> = new Set();
   private isClosed: boolean = false;
 
@@ -38,13 +39,13 @@ export class MissingFetcher {
     private readonly parts: MissingFetcherParts,
     lastSentAt: number,
   ) {
-    const { job, store, run, ledger, summary, onError } = parts;
+    const { job, store, run, jobState, summary, onError } = parts;
     // The pages are fetched in order to be kept.
     const settings = { ...job.settings, cache: 'revalidate' } as const;
     const clock = SYSTEM_CLOCK;
-    const noFrontier = { lanes: () => [], peek: () => undefined, claim: () => undefined };
+    const noFrontier = { slotKeys: () => [], peek: () => undefined, claim: () => undefined };
     const scheduler = new Scheduler(
-      { ...noFrontier, notes: (topic) => ledger.notes(topic) },
+      { ...noFrontier, notes: (topic) => jobState.notes(topic) },
       settings,
       clock,
       lastSentAt,
@@ -53,7 +54,7 @@ export class MissingFetcher {
     this.scheduler = scheduler;
     this.downloader = new Downloader(settings);
     this.fetcher = new LiveFetcher({
-      ledger,
+      jobState,
       scheduler,
       settings,
       summary,
@@ -70,13 +71,13 @@ export class MissingFetcher {
 
   /** Takes over from the runs that have downloaded for this crawl. */
   static async open(parts: MissingFetcherParts): Promise<MissingFetcher> {
-    const { store, run, ledger } = parts;
+    const { store, run, jobState } = parts;
     const sources = pageSourcesOf(store, run);
     const earlier = store.runs().filter(({ id }) => id !== run.id && sources.includes(id));
     for (const each of earlier.toReversed())
       for (const topic of INHERITED_NOTES)
-        for (const [key, value] of store.historyOf(each).notes(topic)) ledger.notes(topic).set(key, value);
-    await ledger.written();
+        for (const [key, value] of store.historyOf(each).notes(topic)) jobState.notes(topic).set(key, value);
+    await jobState.written();
     return new MissingFetcher(parts, Math.max(...earlier.map(({ stoppedAt }) => stoppedAt ?? SYSTEM_CLOCK.now())));
   }
 
@@ -93,12 +94,12 @@ export class MissingFetcher {
     return this.fetcher.wire.hasCookieSince(url, time);
   }
 
-  fetch(claim: Claim): Promise<Source> {
-    const { url, depth, redirectedFrom } = claim.visit;
+  fetch(claim: Claim): Promise<ResponseSource> {
+    const { url, depth, redirectedFrom } = claim.request;
     if (depth === 0 && redirectedFrom === undefined) this.nameStart(url);
     return new Promise((resolve) => {
       this.asked.set(claim.id, resolve);
-      this.scheduler.postpone({ ...claim, lane: hostOf(url) }, 0);
+      this.scheduler.postpone({ ...claim, slotKey: hostOf(url) }, 0);
     });
   }
 
@@ -118,16 +119,16 @@ export class MissingFetcher {
     }
   }
 
-  private async attempt({ claim, turn }: Start): Promise<void> {
-    let source: Source;
+  private async attempt({ claim, lease }: Start): Promise<void> {
+    let source: ResponseSource;
     try {
-      source = { snapshot: await this.fetcher.fetch(claim, turn) };
+      source = { response: await this.fetcher.fetch(claim, lease) };
     } catch (error) {
       if (error instanceof Postponed) return this.scheduler.postpone(claim, error.ms);
       if (!(error instanceof FetchError)) return this.parts.onError(error);
       source = { failure: { kind: error.kind, reason: error.reason, message: error.message, status: error.status } };
     } finally {
-      turn.end();
+      lease.end();
     }
     this.asked.get(claim.id)?.(source);
     this.asked.delete(claim.id);

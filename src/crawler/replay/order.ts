@@ -1,43 +1,48 @@
+import { Heap } from '../../util/heap.js';
 import type { Dispatcher } from '../engine/engine.js';
+import type { Claim, JobState } from '../model/interfaces.js';
+import type { CallbackOutput, QueuedRequest } from '../model/queued-request.js';
+import { buildDedupeKey } from '../model/redirect-chain.js';
 import type { Start } from '../scheduler/scheduler.js';
 import { Postponed } from '../scheduler/slot-lease.js';
-import { Heap } from '../../util/heap.js';
-import { seatOf } from '../model/redirect-chain.js';
-import type { Claim, Ledger } from '../model/interfaces.js';
-import type { Outcome, Visit } from '../model/queued-request.js';
 import type { RunHistory } from '../storage/history.js';
-import type { Place } from '../storage/job-state.js';
-import { NO_TURN } from './task.js';
+import type { QueuePosition } from '../storage/job-state.js';
+import { NO_LEASE } from './task.js';
 
-const LANE = '';
-/** The rank of a visit that the crawl didn't make, or that is found after its place has passed. */
+const SLOT_KEY = '';
+/** The rank of a request that the crawl didn't make, or that is found after its place has passed. */
 const LATE = 2 ** 52;
-/** The rank of a start visit that a link beat in the crawl. It is made only if no link beats it this time. */
+/** The rank of a start request that a link beat in the crawl. It is made only if no link beats it this time. */
 const HELD = LATE + 2;
 
-/** Visits with this place go in the order in which they were offered. */
-export const IN_TURN: Place = { lane: LANE, rank: LATE };
+/** Requests with this place go in the order in which they were offered. */
+export const IN_TURN: QueuePosition = { slotKey: SLOT_KEY, rank: LATE };
 
 /**
- * A visit ranks by the position at which the crawl committed it. So where several pages offer one URL with different
+ * A request ranks by the position at which the crawl committed it. So where several pages offer one URL with different
  * data, the offer that won in the crawl wins again.
  */
-export function placeIn(crawl: RunHistory, visit: Visit, exchange: string, parentRank: number | undefined): Place {
-  const position = crawl.positionOf(exchange, seatOf(visit));
+export function placeIn(
+  crawl: RunHistory,
+  request: QueuedRequest,
+  fingerprint: string,
+  parentRank: number | undefined,
+): QueuePosition {
+  const position = crawl.positionOf(fingerprint, buildDedupeKey(request));
   if (position === undefined || position < (parentRank ?? 0)) return IN_TURN;
-  const wasBeaten = parentRank === undefined && crawl.visitAt(position)?.parent !== undefined;
-  return wasBeaten ? { lane: LANE, rank: HELD, yields: true } : { lane: LANE, rank: position };
+  const wasBeaten = parentRank === undefined && crawl.requestAt(position)?.parent !== undefined;
+  return wasBeaten ? { slotKey: SLOT_KEY, rank: HELD, yields: true } : { slotKey: SLOT_KEY, rank: position };
 }
 
-/** Where the crawl committed a visit, if its rank tells. */
+/** Where the crawl committed a request, if its rank tells. */
 export function crawledPositionOf({ rank }: Claim): number | undefined {
   return rank < LATE ? rank : undefined;
 }
 
-/** The part of a visit that must wait until all before it are committed. */
-export type Finish = () => Outcome | Promise<Outcome>;
+/** The part of a request that must wait until all before it are committed. */
+export type Finish = () => CallbackOutput | Promise<CallbackOutput>;
 
-interface Seat {
+interface DedupeKey {
   readonly claim: Claim;
   reject?: (error: unknown) => void;
   /** Set once the work that may be done ahead is done. */
@@ -45,7 +50,7 @@ interface Seat {
   heapIndex: number;
 }
 
-function goesFirst({ claim: a }: Seat, { claim: b }: Seat): boolean {
+function goesFirst({ claim: a }: DedupeKey, { claim: b }: DedupeKey): boolean {
   return a.rank === b.rank ? a.id < b.id : a.rank < b.rank;
 }
 
@@ -53,21 +58,21 @@ function goesFirst({ claim: a }: Seat, { claim: b }: Seat): boolean {
 export class ReplayOrder implements Dispatcher {
   onChange: () => void = () => {};
   readonly pace: Dispatcher['pace'];
-  /** The visits that are claimed and not yet committed. */
-  private readonly seats: Map<Claim, Seat> = new Map();
-  private readonly waiting: Heap<Seat> = new Heap(goesFirst);
-  private current: Seat | undefined;
+  /** The requests that are claimed and not yet committed. */
+  private readonly seats: Map<Claim, DedupeKey> = new Map();
+  private readonly waiting: Heap<DedupeKey> = new Heap(goesFirst);
+  private current: DedupeKey | undefined;
   private lastRank: number = -1;
-  /** Commits whose visits the frontier doesn't show yet. */
+  /** Commits whose requests the frontier doesn't show yet. */
   private unwrittenOffers: number = 0;
   private isSeeding: boolean = true;
 
   /**
-   * About twice `lookahead` outcomes may wait in memory. Nothing commits until all the start visits are known, since
+   * About twice `lookahead` outcomes may wait in memory. Nothing commits until all the start requests are known, since
    * the last may go first, but `headStart` visits are handed out.
    */
   constructor(
-    private readonly ledger: Pick<Ledger, 'peek' | 'claim'>,
+    private readonly jobState: Pick<JobState, 'peek' | 'claim'>,
     private readonly lookahead: number,
     private readonly headStart: number,
   ) {
@@ -85,33 +90,33 @@ export class ReplayOrder implements Dispatcher {
   }
 
   next(mayClaim: boolean): Start | undefined {
-    const rank = mayClaim ? this.ledger.peek(LANE) : undefined;
-    const claim = rank !== undefined && this.hasRoomFor(rank) ? this.ledger.claim(LANE) : undefined;
+    const rank = mayClaim ? this.jobState.peek(SLOT_KEY) : undefined;
+    const claim = rank !== undefined && this.hasRoomFor(rank) ? this.jobState.claim(SLOT_KEY) : undefined;
     if (claim === undefined) return undefined;
-    const seat: Seat = { claim, heapIndex: -1 };
-    this.seats.set(claim, seat);
-    this.waiting.add(seat);
-    return { claim, turn: NO_TURN };
+    const dedupeKey: DedupeKey = { claim, heapIndex: -1 };
+    this.seats.set(claim, dedupeKey);
+    this.waiting.add(dedupeKey);
+    return { claim, lease: NO_LEASE };
   }
 
   /** Gives the claim's outcome when it is next to commit. */
-  inOrder(claim: Claim, ahead: Promise<Finish>): Promise<Outcome> {
+  inOrder(claim: Claim, ahead: Promise<Finish>): Promise<CallbackOutput> {
     return new Promise((resolve, reject) => {
-      const seat = this.seats.get(claim);
-      if (seat === undefined) throw new Postponed();
-      seat.reject = reject;
+      const dedupeKey = this.seats.get(claim);
+      if (dedupeKey === undefined) throw new Postponed();
+      dedupeKey.reject = reject;
       ahead.then((finish) => {
-        seat.go = () => void Promise.resolve(finish()).then(resolve, reject);
+        dedupeKey.go = () => void Promise.resolve(finish()).then(resolve, reject);
         this.advance();
       }, reject);
     });
   }
 
-  committing(claim: Claim, { visits }: Outcome, written: Promise<unknown>): void {
+  committing(claim: Claim, { requests }: CallbackOutput, written: Promise<unknown>): void {
     this.seats.delete(claim);
     this.lastRank = claim.rank;
     this.current = undefined;
-    if (visits.length > 0) {
+    if (requests.length > 0) {
       this.unwrittenOffers++;
       const onWritten = (): void => {
         this.unwrittenOffers--;
@@ -137,9 +142,9 @@ export class ReplayOrder implements Dispatcher {
   /** Gives up what is under way, since nothing resumes a reparse, and a callback may never end. */
   close(): void {
     const postponed = new Postponed();
-    for (const seat of this.seats.values()) {
-      this.waiting.remove(seat);
-      seat.reject?.(postponed);
+    for (const dedupeKey of this.seats.values()) {
+      this.waiting.remove(dedupeKey);
+      dedupeKey.reject?.(postponed);
     }
     this.seats.clear();
   }
@@ -149,21 +154,27 @@ export class ReplayOrder implements Dispatcher {
     // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
     if (rank === HELD) return this.inFlight === 0 && this.unwrittenOffers === 0;
     if (this.inFlight < this.lookahead) return true;
-    // Visits far ahead must not crowd out those that are due, or that they wait for.
+    // Requests far ahead must not crowd out those that are due, or that they wait for.
     return (rank < LATE && rank <= this.lastRank + this.lookahead) || rank < (this.waiting.first?.claim.rank ?? 0);
   }
 
   private advance(): void {
-    const seat = this.waiting.first;
-    if (this.isSeeding || this.current !== undefined || seat?.go === undefined || !this.isDue(seat.claim.rank)) return;
-    this.waiting.remove(seat);
-    this.current = seat;
-    seat.go();
+    const dedupeKey = this.waiting.first;
+    if (
+      this.isSeeding ||
+      this.current !== undefined ||
+      dedupeKey?.go === undefined ||
+      !this.isDue(dedupeKey.claim.rank)
+    )
+      return;
+    this.waiting.remove(dedupeKey);
+    this.current = dedupeKey;
+    dedupeKey.go();
   }
 
-  /** An offer never ranks before the visit that makes it. So only a gap in the ranks means waiting for the ledger. */
+  /** An offer never ranks before the request that makes it. So only a gap in the ranks means waiting for the job state. */
   private isDue(rank: number): boolean {
     if (rank === this.lastRank + 1 || (rank === LATE && this.lastRank >= LATE)) return true;
-    return this.unwrittenOffers === 0 && rank <= (this.ledger.peek(LANE) ?? Infinity);
+    return this.unwrittenOffers === 0 && rank <= (this.jobState.peek(SLOT_KEY) ?? Infinity);
   }
 }

@@ -1,9 +1,9 @@
 import type { Fingerprints } from '../model/fingerprint.js';
-import { readerOf, seatOf } from '../model/redirect-chain.js';
 import type { Claim } from '../model/interfaces.js';
+import { readerOf, buildDedupeKey } from '../model/redirect-chain.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Store } from '../storage/store.js';
-import { type DoneVisit, hasSameCode, type RunRecord } from '../storage/tables.js';
+import { type DoneRequest, hasSameCode, type RunRecord } from '../storage/tables.js';
 import { crawledPositionOf } from './order.js';
 import { pageSourcesOf } from './runs.js';
 import type { Absence } from './task.js';
@@ -26,8 +26,8 @@ const SEVERAL_ANSWERS: Absence = {
   reason: 'not in the cache for this callback',
 };
 
-/** What the crawl did in a visit's place. `ambiguous`: it got several answers, and none is known to be this visit's. */
-type Crawled = DoneVisit | 'waiting' | 'ambiguous' | undefined;
+/** What the crawl did in a request's place. `ambiguous`: it got several answers, and none is known to be this request's. */
+type Crawled = DoneRequest | 'waiting' | 'ambiguous' | undefined;
 
 /** What a crawl got for each request, with the pages that reparses have fetched for it since. */
 export class Recording {
@@ -42,7 +42,7 @@ export class Recording {
     private readonly store: Store,
     crawl: RunRecord,
     run: RunRecord,
-    /** Each stored answer is a visit of its own, as with `--every-page`. */
+    /** Each stored answer is a request of its own, as with `--every-page`. */
     private readonly listsAnswers: boolean,
   ) {
     this.own = store.historyOf(run);
@@ -53,7 +53,7 @@ export class Recording {
     this.hasSameCode = hasSameCode(run, crawl);
   }
 
-  /** The runs under which a visit's page may be, or the reader for which the crawl asked for that page again. */
+  /** The runs under which a request's page may be, or the reader for which the crawl asked for that page again. */
   locate(claim: Claim): readonly number[] | string {
     const crawled = this.findCrawled(claim);
     if (typeof crawled === 'string') return this.fetchedSince;
@@ -65,31 +65,34 @@ export class Recording {
 
   /** Why none of those runs has the page. */
   async absenceOf(claim: Claim): Promise<Absence> {
-    const { exchange, visit } = claim;
+    const { fingerprint, request } = claim;
     const crawled = this.findCrawled(claim);
     if (crawled === 'ambiguous') return SEVERAL_ANSWERS;
     if (crawled === 'waiting') return NOT_REACHED;
     for (const run of this.all) {
-      const damage = await this.store.cache.damageOf(run, exchange);
+      const damage = await this.store.cache.damageOf(run, fingerprint);
       if (damage !== undefined)
         return { kind: 'missing', message: `it is damaged in the cache: ${damage}`, reason: 'damaged in the cache' };
     }
-    const hasHeaders = this.fingerprints.countedNames(visit.headers).length > 0;
-    const absence = visit.body !== null ? OTHER_BODY : hasHeaders ? OTHER_HEADERS : NOT_STORED;
-    return crawled?.failure ?? this.history.failureOf(exchange) ?? absence;
+    const hasHeaders = this.fingerprints.countedNames(request.headers).length > 0;
+    const absence = request.body !== null ? OTHER_BODY : hasHeaders ? OTHER_HEADERS : NOT_STORED;
+    return crawled?.failure ?? this.history.failureOf(fingerprint) ?? absence;
   }
 
   private findCrawled(claim: Claim): Crawled {
     const { history } = this;
-    const { exchange, visit, parent } = claim;
+    const { fingerprint, request, parent } = claim;
     const position = crawledPositionOf(claim);
-    const crawled = position === undefined ? history.visitOf(exchange, seatOf(visit)) : history.visitAt(position);
-    if (crawled !== undefined || this.listsAnswers || visit.hop?.looksOnly === true) return crawled;
-    const others = history.visitsOf(exchange);
+    const crawled =
+      position === undefined
+        ? history.toQueuedRequest(fingerprint, buildDedupeKey(request))
+        : history.requestAt(position);
+    if (crawled !== undefined || this.listsAnswers || request.hop?.looksOnly === true) return crawled;
+    const others = history.requestsOf(fingerprint);
     if (!others.some(({ askedAgain }) => askedAgain === true)) return undefined;
     // The callback is new or renamed, so the page that asks tells which answer is its own.
-    const asker = this.own.visitAt(parent ?? -1)?.exchange;
-    const alike = others.filter((other) => history.visitAt(other.parent ?? -1)?.exchange === asker);
+    const asker = this.own.requestAt(parent ?? -1)?.fingerprint;
+    const alike = others.filter((other) => history.requestAt(other.parent ?? -1)?.fingerprint === asker);
     return alike.length === 1 ? alike[0] : 'ambiguous';
   }
 }

@@ -1,8 +1,8 @@
-import { summaryOf } from '../pipeline/baseline.js';
 import type { Result } from '../engine/job.js';
 import { withSpiderOpen } from '../engine/lifecycle.js';
 import { withWatchdog } from '../engine/main-watchdog.js';
 import { withRemote } from '../engine/remote.js';
+import { readRunStats } from '../pipeline/baseline.js';
 import { withOverridesOfCrawl } from '../spider/settings.js';
 import { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
@@ -49,7 +49,7 @@ export async function reparse(job: ReparseJob): Promise<Result> {
         ),
       ),
     );
-    const isPartOfImport = crawl.imported === true && result.summary.pages < summaryOf(store, crawl).pages;
+    const isPartOfImport = crawl.imported === true && result.summary.pages < readRunStats(store, crawl).pages;
     if (isPartOfImport && job.everyPage === undefined && result.stoppedBy === undefined)
       job.observer.note(
         'The start requests did not lead to every imported page. --every-page runs a callback on each.',

@@ -1,41 +1,41 @@
-import type { Visitor } from '../engine/scraper.js';
-import { askedAgain } from '../model/redirect-chain.js';
+import type { Scraper } from '../engine/scraper.js';
 import type { Claim } from '../model/interfaces.js';
 import { isIdempotent } from '../model/queued-request.js';
+import { askedAgain } from '../model/redirect-chain.js';
 import type { PageCache } from '../storage/page-cache.js';
 import { asStored } from './every-page.js';
 import type { MissingFetcher } from './missing-fetcher.js';
 import type { Finish, ReplayOrder } from './order.js';
 import type { Recording } from './recording.js';
-import type { Performer, Source } from './task.js';
+import type { ReplayExecutor, ResponseSource } from './task.js';
 
 export interface ReplayParts {
   readonly recording: Recording;
   readonly cache: PageCache;
   readonly order: ReplayOrder;
-  readonly performer: Performer;
+  readonly performer: ReplayExecutor;
   /** Present with `--fetch-missing`. */
   readonly fetcher: MissingFetcher | undefined;
 }
 
-/** Finds each visit's response and runs its callback, as far ahead of its commit as the spider allows. */
-export function replayVisitor({ recording, cache, order, performer, fetcher }: ReplayParts): Visitor {
-  async function substituteFor(claim: Claim): Promise<Source> {
+/** Finds each request's response and runs its callback, as far ahead of its commit as the spider allows. */
+export function replayScraper({ recording, cache, order, performer, fetcher }: ReplayParts): Scraper {
+  async function substituteFor(claim: Claim): Promise<ResponseSource> {
     const failure = await recording.absenceOf(claim);
     // An unsafe request that failed may still have had its effect.
-    const mayAsk = failure.kind === 'missing' || (failure.kind !== 'crash' && isIdempotent(claim.visit));
+    const mayAsk = failure.kind === 'missing' || (failure.kind !== 'crash' && isIdempotent(claim.request));
     return fetcher !== undefined && mayAsk ? fetcher.fetch(claim) : { failure };
   }
 
-  async function perform(claim: Claim, source: Source): Promise<Finish> {
+  async function perform(claim: Claim, source: ResponseSource): Promise<Finish> {
     const result = await performer.perform({ claim, source });
     if (result === null) return perform(claim, await substituteFor(claim));
     return typeof result === 'function' ? result : () => result;
   }
 
   /** Lets downloads overlap, although the callbacks run one at a time. */
-  async function fetchedIfAbsent(claim: Claim, runs: readonly number[]): Promise<Source> {
-    for (const run of runs) if ((await cache.record(run, claim.exchange)) !== undefined) return { runs };
+  async function fetchedIfAbsent(claim: Claim, runs: readonly number[]): Promise<ResponseSource> {
+    for (const run of runs) if ((await cache.record(run, claim.fingerprint)) !== undefined) return { runs };
     return substituteFor(claim);
   }
 
@@ -48,7 +48,7 @@ export function replayVisitor({ recording, cache, order, performer, fetcher }: R
     const claim = asStored(given);
     const runs = recording.locate(claim);
     if (typeof runs === 'string') {
-      const finish: Finish = () => askedAgain(claim.visit, runs);
+      const finish: Finish = () => askedAgain(claim.request, runs);
       return order.inOrder(given, Promise.resolve(finish));
     }
     return order.inOrder(given, performer.runsAhead ? perform(claim, { runs }) : leaveForItsTurn(claim, runs));

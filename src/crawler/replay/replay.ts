@@ -1,33 +1,34 @@
 /** The engine, with a crawl's stored pages in place of the network. */
 import { availableParallelism } from 'node:os';
-import { Chains } from '../middleware/redirect/chains.js';
-import { conduct } from '../engine/run.js';
-import { Engine, type Progress, summaryIn } from '../engine/engine.js';
+import { SYSTEM_CLOCK } from '../../util/clock.js';
+import { Engine, type Progress, readStats } from '../engine/engine.js';
 import { declarationsOf, detailsOf, type Job, noteOtherRules, type Observer, type Result } from '../engine/job.js';
-import { knownTo, liveJudge, recordedJudge } from '../middleware/redirect/judges.js';
 import { NO_LIMITS } from '../engine/limits.js';
 import type { Remote } from '../engine/remote.js';
+import { runCrawler } from '../engine/run.js';
 import { CHANGED_STATE } from '../engine/state-keeper.js';
-import { type Ledger, SYSTEM_CLOCK } from '../model/interfaces.js';
-import type { Visit } from '../model/queued-request.js';
-import { InlineRunner } from '../executor/inline-executor.js';
+import { InlineExecutor } from '../executor/inline-executor.js';
 import { describeState, FieldWatch, stateStillIn, stateWarning } from '../executor/thread-fields.js';
 import { dismissSpare } from '../executor/thread-spare.js';
+import { Chains } from '../middleware/redirect/chains.js';
+import { knownTo, liveJudge, recordedJudge } from '../middleware/redirect/judges.js';
+import type { JobState } from '../model/interfaces.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Store } from '../storage/store.js';
 import { runsWithPagesOf } from '../storage/stored-pages.js';
 import type { RunRecord } from '../storage/tables.js';
 import { checkCallback, everyPageOf } from './every-page.js';
+import { inline, onRemote, onThreads } from './executors.js';
 import type { MissingFetcher } from './missing-fetcher.js';
 import { IN_TURN, placeIn, ReplayOrder } from './order.js';
-import { inline, onRemote, onThreads } from './executors.js';
 import { Recording } from './recording.js';
-import { replayVisitor } from './replay-scraper.js';
+import { replayScraper } from './replay-scraper.js';
 
 /** A thread takes as long to start as hundreds of pages take to parse. */
-const LEAST_VISITS_PER_THREAD = 50;
+const LEAST_REQUESTS_PER_THREAD = 50;
 /** A smaller reparse is over before threads would pay. */
-const LEAST_VISITS_FOR_HINT = 1000;
+const LEAST_REQUESTS_FOR_HINT = 1000;
 const LOOKAHEAD_PER_THREAD = 128;
 const LEAST_LOOKAHEAD = 256;
 const REMOTE_LOOKAHEAD = 512;
@@ -46,7 +47,7 @@ function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, crawl:
   if (workers === 0) return 0;
   if (!spider.parallel) {
     const hint = `"${spider.name}" runs on one thread. If its callbacks keep no state, set parallel = true to use every core.`;
-    if (workers !== undefined || crawl.length >= LEAST_VISITS_FOR_HINT) observer.note(hint);
+    if (workers !== undefined || crawl.length >= LEAST_REQUESTS_FOR_HINT) observer.note(hint);
     return 0;
   }
   const changed = stateStillIn(
@@ -54,7 +55,7 @@ function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, crawl:
     Array.from(crawl.notes(CHANGED_STATE), ([name]) => name),
   );
   if (changed.length === 0)
-    return workers ?? Math.min(availableParallelism(), Math.ceil(crawl.length / LEAST_VISITS_PER_THREAD));
+    return workers ?? Math.min(availableParallelism(), Math.ceil(crawl.length / LEAST_REQUESTS_PER_THREAD));
   observer.note(`In the crawl, ${describeState(spider, changed)} So the reparse runs on one thread.`);
   return 0;
 }
@@ -75,8 +76,14 @@ function measuring(observer: Observer, order: ReplayOrder, crawled: number, comm
 }
 
 /** Each chain of redirects goes the way that it went when its pages were fetched. */
-function chainsOf(store: Store, crawl: RunRecord, run: RunRecord, ledger: Ledger, fetcher?: MissingFetcher): Chains {
-  const { fingerprints } = ledger;
+function chainsOf(
+  store: Store,
+  crawl: RunRecord,
+  run: RunRecord,
+  jobState: JobState,
+  fetcher?: MissingFetcher,
+): Chains {
+  const { fingerprints } = jobState;
   const histories = runsWithPagesOf(store, crawl).flatMap((each) =>
     each.id === run.id ? [] : [store.historyOf(each)],
   );
@@ -87,36 +94,36 @@ function chainsOf(store: Store, crawl: RunRecord, run: RunRecord, ledger: Ledger
     },
     fingerprints,
   );
-  return new Chains(ledger, fingerprints, recordedJudge(histories, fingerprints, live));
+  return new Chains(jobState, fingerprints, recordedJudge(histories, fingerprints, live));
 }
 
-async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
+async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
   const { loaded, settings, observer, everyPage, remote } = job;
-  const { scope } = declarationsOf(loaded, settings);
+  const { offsite } = declarationsOf(loaded, settings);
   const recording = new Recording(store, crawl, run, everyPage !== undefined);
-  const ledger = store.ledgerOf(run, (...offer) =>
+  const jobState = store.openJobState(run, (...offer) =>
     everyPage === undefined ? placeIn(recording.history, ...offer) : IN_TURN,
   );
-  const summary = summaryIn(ledger);
+  const summary = readStats(jobState);
   let fault: unknown;
   const onError = (error: unknown): void => engine.fail((fault ??= error));
   let fetcher: MissingFetcher | undefined;
   if (job.fetchMissing === true) {
     const { MissingFetcher } = await import('./missing-fetcher.js');
-    fetcher = await MissingFetcher.open({ job, store, run, ledger, summary, onError });
-    for (const hostname of scope.hostnames) fetcher.name(hostname);
+    fetcher = await MissingFetcher.open({ job, store, run, jobState, summary, onError });
+    for (const hostname of offsite.hostnames) fetcher.name(hostname);
   }
   const threads = remote === undefined ? threadsFor(job, recording.history) : 0;
   if (threads === 0) dismissSpare();
   const changedFields = new Set<string>();
 
-  async function* starts(): AsyncIterable<Visit> {
+  async function* starts(): AsyncIterable<QueuedRequest> {
     let isEmpty = true;
     const fields = performer.runsAhead ? new FieldWatch(loaded.spider) : undefined;
-    for await (const visit of new InlineRunner(loaded, settings).startVisits()) {
-      fetcher?.nameStart(visit.url);
+    for await (const request of new InlineExecutor(loaded, settings).startRequests()) {
+      fetcher?.nameStart(request.url);
       isEmpty = false;
-      yield visit;
+      yield request;
     }
     if (isEmpty && crawl.imported === true) yield* everyPageOf(store, crawl, 'parse');
     for (const name of fields?.look() ?? []) changedFields.add(name);
@@ -124,20 +131,20 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
 
   const lookahead = Math.max(threads * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
   // A download may lead to a private host that a later start request names.
-  const order = new ReplayOrder(ledger, lookahead, fetcher === undefined ? lookahead : 0);
+  const order = new ReplayOrder(jobState, lookahead, fetcher === undefined ? lookahead : 0);
   const performer = remote
     ? onRemote(job, store.cache, remote, onError)
     : threads > 0
       ? onThreads(job, threads, onError)
       : inline(job, store.cache);
-  const visit = replayVisitor({ recording, cache: store.cache, order, performer, fetcher });
+  const request = replayScraper({ recording, cache: store.cache, order, performer, fetcher });
   const parts = {
-    ledger,
+    jobState,
     scheduler: order,
     summary,
-    visit,
-    chains: chainsOf(store, crawl, run, ledger, fetcher),
-    scope,
+    request,
+    chains: chainsOf(store, crawl, run, jobState, fetcher),
+    offsite,
     starts: everyPage === undefined ? starts() : everyPageOf(store, crawl, everyPage),
   };
   const engine: Engine = new Engine({ ...parts, seedsEagerly: true, limits: NO_LIMITS, clock: SYSTEM_CLOCK }, observer);
@@ -153,7 +160,7 @@ async function conductReplay(store: Store, crawl: RunRecord, run: RunRecord, job
   try {
     const own = store.historyOf(run);
     const measured = { ...job, observer: measuring(observer, order, recording.history.length, () => own.length) };
-    return await conduct(measured, {
+    return await runCrawler(measured, {
       store,
       run,
       isResumed: false,
@@ -177,7 +184,7 @@ export async function replay(store: Store, crawl: RunRecord, job: ReplayJob): Pr
   const { dedupe } = crawl;
   const run = store.beginRun({ ...detailsOf(job, store), dedupe, kind: 'reparse', replays: crawl.id, fetchesMissing });
   try {
-    return await conductReplay(store, crawl, run, job);
+    return await runReplay(store, crawl, run, job);
   } finally {
     store.removeWorkFolder(run);
   }

@@ -1,8 +1,8 @@
 /** Finds stored runs, and reads what they recorded of themselves. */
-import { readVerdict, summaryOf, type Verdict } from '../pipeline/baseline.js';
-import { missingCountOf } from '../engine/stats.js';
 import { UsageError } from '../../util/errors.js';
 import { maskArguments, maskSecrets } from '../../util/masking.js';
+import { missingCountOf } from '../engine/stats.js';
+import { readVerdict, readRunStats, type Verdict } from '../pipeline/baseline.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 
@@ -62,7 +62,7 @@ export function pageSourcesOf(store: Store, run: RunRecord): number[] {
 
 export function factsOf(store: Store, run: RunRecord): RunFacts {
   const { id, spider, kind, replays } = run;
-  const summary = summaryOf(store, run);
+  const summary = readRunStats(store, run);
   const { pages, items, errors } = summary;
   const args = maskArguments(run.args);
   const times = { startedAt: new Date(run.startedAt).toISOString(), finished: run.finishedAt !== null };
@@ -84,11 +84,11 @@ export function factsOf(store: Store, run: RunRecord): RunFacts {
 }
 
 export function* missingIn(store: Store, run: RunRecord): Iterable<MissingRequest> {
-  if (missingCountOf(summaryOf(store, run)) === 0) return;
+  if (missingCountOf(readRunStats(store, run)) === 0) return;
   const history = store.historyOf(run);
-  for (const { url, callback, parent, failure } of history.visits()) {
+  for (const { url, callback, parent, failure } of history.requests()) {
     if (failure?.kind !== 'missing') continue;
-    const from = parent === undefined ? undefined : history.visitAt(parent)?.url;
+    const from = parent === undefined ? undefined : history.requestAt(parent)?.url;
     yield { url: maskSecrets(url), callback, from: from === undefined ? null : maskSecrets(from) };
   }
 }

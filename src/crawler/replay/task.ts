@@ -1,36 +1,37 @@
-/** The replay of one visit. A task and its outcome are plain data, so any thread or machine can carry it out. */
-import { HostGate } from '../scheduler/download-slot.js';
-import { declarationsOf } from '../engine/job.js';
-import { Turn } from '../scheduler/slot-lease.js';
-import { UNWATCHED, visitorOf } from '../engine/scraper.js';
+/** The replay of one request. A task and its outcome are plain data, so any thread or machine can carry it out. */
 import type { Failure } from '../../document/request/request.js';
-import { type Cache, type Claim, type Runner, SYSTEM_CLOCK } from '../model/interfaces.js';
-import { FetchError, type Outcome, type Snapshot } from '../model/queued-request.js';
-import { InlineRunner } from '../executor/inline-executor.js';
+import { SYSTEM_CLOCK } from '../../util/clock.js';
+import { declarationsOf } from '../engine/job.js';
+import { UNWATCHED, createScraper } from '../engine/scraper.js';
+import { InlineExecutor } from '../executor/inline-executor.js';
 import type { LoadedSpider } from '../executor/project.js';
+import type { Cache, Claim, Executor } from '../model/interfaces.js';
+import { FetchError, type CallbackOutput, type StoredResponse } from '../model/queued-request.js';
+import { DownloadSlot } from '../scheduler/download-slot.js';
+import { SlotLease } from '../scheduler/slot-lease.js';
 import type { Settings } from '../spider/settings.js';
 import { firstStored } from '../storage/page-cache.js';
 
 export type Absence = Omit<Failure, 'url'>;
 
-/** Where a visit's response is: in the cache under one of some runs, at hand, or nowhere. */
-export type Source =
-  { readonly runs: readonly number[] } | { readonly snapshot: Snapshot } | { readonly failure: Absence };
+/** Where a request's response is: in the cache under one of some runs, at hand, or nowhere. */
+export type ResponseSource =
+  { readonly runs: readonly number[] } | { readonly response: StoredResponse } | { readonly failure: Absence };
 
 export interface Task {
   readonly claim: Claim;
-  readonly source: Source;
+  readonly source: ResponseSource;
 }
 
 /** Gives `null`, with no callback run, if none of the source's runs has the page. */
-export type Perform = (task: Task) => Promise<Outcome | null>;
+export type Perform = (task: Task) => Promise<CallbackOutput | null>;
 
 /** Where a reparse runs its callbacks. */
-export interface Performer {
+export interface ReplayExecutor {
   /** Whether a task may run before those ahead of it are committed. */
   readonly runsAhead: boolean;
   /** Gives what a `Perform` does, or a function that makes the outcome when it is wanted. */
-  readonly perform: (task: Task) => Promise<Outcome | (() => Outcome) | null>;
+  readonly perform: (task: Task) => Promise<CallbackOutput | (() => CallbackOutput) | null>;
   /** Gives the names of the spider's fields that its callbacks changed, if it is marked `parallel`. */
   close(): Promise<string[]>;
 }
@@ -38,23 +39,23 @@ export interface Performer {
 const UNPACED = { delayMs: 0, perHost: Infinity, concurrency: Infinity, timeoutMs: Infinity };
 
 /** A stored page needs no leave from its host. */
-export const NO_TURN: Turn = new Turn('', new HostGate(UNPACED, 0), SYSTEM_CLOCK, () => {});
+export const NO_LEASE: SlotLease = new SlotLease('', new DownloadSlot(UNPACED, 0), SYSTEM_CLOCK, () => {});
 
 export function performWith(
   loaded: LoadedSpider,
   settings: Settings,
   cache: Pick<Cache, 'get'>,
-  runner: Runner = new InlineRunner(loaded, settings, { stopsAtTimeout: true }),
+  executor: Executor = new InlineExecutor(loaded, settings, { stopsAtTimeout: true }),
 ): Perform {
-  const parts = { ...declarationsOf(loaded, settings), runner, watch: UNWATCHED };
+  const parts = { ...declarationsOf(loaded, settings), executor, watch: UNWATCHED };
   return async ({ claim, source }) => {
     if ('failure' in source) {
       const { kind, message, reason, status } = source.failure;
-      const fetch = (): Promise<Snapshot> => Promise.reject(new FetchError(kind, message, reason, status));
-      return visitorOf({ fetch, ...parts })(claim, NO_TURN);
+      const fetch = (): Promise<StoredResponse> => Promise.reject(new FetchError(kind, message, reason, status));
+      return createScraper({ fetch, ...parts })(claim, NO_LEASE);
     }
-    const snapshot = 'runs' in source ? await firstStored(cache, source.runs, claim.exchange) : source.snapshot;
-    if (snapshot === undefined) return null;
-    return visitorOf({ fetch: () => Promise.resolve(snapshot), ...parts })(claim, NO_TURN);
+    const response = 'runs' in source ? await firstStored(cache, source.runs, claim.fingerprint) : source.response;
+    if (response === undefined) return null;
+    return createScraper({ fetch: () => Promise.resolve(response), ...parts })(claim, NO_LEASE);
   };
 }

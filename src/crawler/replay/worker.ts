@@ -5,11 +5,11 @@ import { Project, spidersIn } from '../executor/project.js';
 import { FieldWatch } from '../executor/thread-fields.js';
 import { serveTasks, type TaskServer } from '../executor/thread-server.js';
 import { openPages } from '../storage/pages.js';
-import { folded, type FoldedOutcome } from './output-codec.js';
 import type { WorkerSetup } from './executors.js';
+import { encodeOutput, type EncodedOutput } from './output-codec.js';
 import { performWith, type Task } from './task.js';
 
-type Server = TaskServer<Task, FoldedOutcome | null, string[]>;
+type Server = TaskServer<Task, EncodedOutput | null, string[]>;
 
 await serveTasks(async (setup: WorkerSetup, tell): Promise<Server> => {
   const { file, name, args, hasPageStore } = setup;
@@ -28,7 +28,7 @@ await serveTasks(async (setup: WorkerSetup, tell): Promise<Server> => {
     async perform(task) {
       const outcome = await perform(task);
       fields.count();
-      return outcome && folded(outcome);
+      return outcome && encodeOutput(outcome);
     },
     async close() {
       const changed = fields.look();

@@ -6,7 +6,7 @@ export interface Pace {
 }
 
 /** What a host has asked for. It lasts across a resume. */
-export interface HostWishes {
+export interface ServerLimits {
   readonly crawlDelayMs: number;
   readonly pausedUntil: number;
 }
@@ -20,7 +20,7 @@ const SLOW_FACTOR = 3;
 const LATEST_ANSWER_WEIGHT = 0.1;
 
 /** When one host may be asked again, and how many requests it may have at once. */
-export class HostGate {
+export class DownloadSlot {
   inFlight: number = 0;
   /** Requests that were let through and are not yet on the wire. */
   unsent: number = 0;

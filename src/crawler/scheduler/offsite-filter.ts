@@ -22,7 +22,7 @@ function portOf(url: string): string {
 }
 
 /** Where links may lead. */
-export class Scope {
+export class OffsiteFilter {
   private readonly domains: readonly Domain[];
 
   constructor(

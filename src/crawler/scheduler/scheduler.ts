@@ -1,25 +1,25 @@
+import { type Clock, Waits } from '../../util/clock.js';
 import { Heap } from '../../util/heap.js';
-import type { Claim, Clock, Ledger, Notes } from '../model/interfaces.js';
-import { Waits } from '../../util/waits.js';
-import { HostGate, type HostWishes, type Pace } from './download-slot.js';
-import { Postponed, Turn } from './slot-lease.js';
+import type { Claim, JobState, KeyValueState } from '../model/interfaces.js';
+import { DownloadSlot, type ServerLimits, type Pace } from './download-slot.js';
+import { Postponed, SlotLease } from './slot-lease.js';
 
 interface Waiter {
-  readonly resolve: (turn: Turn) => void;
+  readonly resolve: (lease: SlotLease) => void;
   readonly reject: (error: Postponed) => void;
 }
 
-interface Lane {
+interface SlotQueue {
   readonly name: string;
-  readonly gate: HostGate;
-  /** Claims that were postponed and may now go on. They go before the ledger's. */
+  readonly gate: DownloadSlot;
+  /** Claims that were postponed and may now go on. They go before the job state's. */
   readonly returned: Claim[];
   /** Requests from outside the frontier, such as one for robots.txt. They go first. */
   readonly waiters: Waiter[];
   /** While above zero, only waiters get turns. */
   holds: number;
   heapIndex: number;
-  /** The keys of the heaps, as they were when the lane was filed. */
+  /** The keys of the heaps, as they were when the slot was filed. */
   opensAt: number;
   rank: number;
   load: number;
@@ -28,7 +28,7 @@ interface Lane {
 
 export interface Start {
   readonly claim: Claim;
-  readonly turn: Turn;
+  readonly lease: SlotLease;
 }
 
 /** Where requests go when they leave from other machines. No turn is given that would have to wait there. */
@@ -40,8 +40,8 @@ export interface Outlet {
   drain(): void;
 }
 
-/** Between equal ranks the lane with less in flight goes first, so that slow hosts can't gather all the turns. */
-function goesFirst(a: Lane, b: Lane): boolean {
+/** Between equal ranks the slot with less in flight goes first, so that slow hosts can't gather all the turns. */
+function goesFirst(a: SlotQueue, b: SlotQueue): boolean {
   if (a.rank !== b.rank) return a.rank < b.rank;
   return a.load === b.load ? a.lastServed < b.lastServed : a.load < b.load;
 }
@@ -52,10 +52,10 @@ export class Scheduler {
   onChange: () => void = () => {};
   inFlight: number = 0;
   isClosed: boolean = false;
-  private readonly lanes: Map<string, Lane> = new Map();
-  private readonly ready: Heap<Lane> = new Heap(goesFirst);
-  private readonly sleeping: Heap<Lane> = new Heap((a, b) => a.opensAt < b.opensAt);
-  private readonly wishes: Notes<HostWishes>;
+  private readonly slotKeys: Map<string, SlotQueue> = new Map();
+  private readonly ready: Heap<SlotQueue> = new Heap(goesFirst);
+  private readonly sleeping: Heap<SlotQueue> = new Heap((a, b) => a.opensAt < b.opensAt);
+  private readonly serverLimits: KeyValueState<ServerLimits>;
   private readonly waits: Waits;
   private alarm: { readonly at: number; readonly cancel: () => void } | undefined;
   private outlet: Outlet | undefined;
@@ -63,14 +63,14 @@ export class Scheduler {
 
   /** On a resume, `lastSentAt` is the latest moment at which any host may have been asked. */
   constructor(
-    private readonly ledger: Pick<Ledger, 'lanes' | 'peek' | 'claim' | 'notes'>,
+    private readonly jobState: Pick<JobState, 'slotKeys' | 'peek' | 'claim' | 'notes'>,
     readonly pace: Pace,
     private readonly clock: Clock,
     private readonly lastSentAt: number = -Infinity,
   ) {
     this.waits = new Waits(clock);
-    this.wishes = ledger.notes('hosts');
-    this.wake(ledger.lanes());
+    this.serverLimits = jobState.notes('hosts');
+    this.wake(jobState.slotKeys());
   }
 
   sendThrough(outlet: Outlet): void {
@@ -82,33 +82,37 @@ export class Scheduler {
     for (const name of names) this.file(this.laneOf(name));
   }
 
-  /** Serves the waiters that may go, and gives a visit that may start now if `mayClaim`. */
+  /** Serves the waiters that may go, and gives a request that may start now if `mayClaim`. */
   next(mayClaim: boolean): Start | undefined {
     const now = this.clock.now();
     const room = Math.min(this.pace.concurrency, this.outlet?.room ?? Infinity);
-    for (let lane = this.sleeping.first; lane !== undefined && lane.opensAt <= now; lane = this.sleeping.first)
-      this.file(lane, now);
-    for (let lane = this.ready.first; lane !== undefined; lane = this.ready.first) {
-      if (this.inFlight >= room || (!mayClaim && lane.waiters.length === 0)) break;
-      const waiter = lane.waiters.shift();
-      const claim = waiter === undefined ? (lane.returned.shift() ?? this.ledger.claim(lane.name)) : undefined;
-      if (claim !== undefined) return { claim, turn: this.grant(lane) };
-      if (waiter === undefined) this.file(lane, now);
-      else waiter.resolve(this.grant(lane));
+    for (
+      let slotKey = this.sleeping.first;
+      slotKey !== undefined && slotKey.opensAt <= now;
+      slotKey = this.sleeping.first
+    )
+      this.file(slotKey, now);
+    for (let slotKey = this.ready.first; slotKey !== undefined; slotKey = this.ready.first) {
+      if (this.inFlight >= room || (!mayClaim && slotKey.waiters.length === 0)) break;
+      const waiter = slotKey.waiters.shift();
+      const claim = waiter === undefined ? (slotKey.returned.shift() ?? this.jobState.claim(slotKey.name)) : undefined;
+      if (claim !== undefined) return { claim, lease: this.grant(slotKey) };
+      if (waiter === undefined) this.file(slotKey, now);
+      else waiter.resolve(this.grant(slotKey));
     }
     this.setAlarm(now);
     return undefined;
   }
 
-  /** Waits for a turn at a host, ahead of its visits. */
-  turnAt(name: string): Promise<Turn> {
+  /** Waits for a turn at a host, ahead of its requests. */
+  acquire(name: string): Promise<SlotLease> {
     if (this.isClosed) return Promise.reject(new Postponed());
-    return new Promise((resolve, reject) => this.change(name, (lane) => lane.waiters.push({ resolve, reject })));
+    return new Promise((resolve, reject) => this.change(name, (slotKey) => slotKey.waiters.push({ resolve, reject })));
   }
 
   postpone(claim: Claim, ms: number): void {
     if (this.isClosed) return;
-    const giveBack = (): void => this.change(claim.lane, (lane) => lane.returned.push(claim));
+    const giveBack = (): void => this.change(claim.slotKey, (slotKey) => slotKey.returned.push(claim));
     if (ms === 0) giveBack();
     else this.waits.after(ms, giveBack);
   }
@@ -119,63 +123,64 @@ export class Scheduler {
   }
 
   inFlightAt(name: string): number {
-    return this.lanes.get(name)?.gate.inFlight ?? 0;
+    return this.slotKeys.get(name)?.gate.inFlight ?? 0;
   }
 
   /** Keeps a host's visits back until the function that this gives is called. */
   hold(name: string): () => void {
-    this.change(name, (lane) => lane.holds++);
-    return () => this.change(name, (lane) => lane.holds--);
+    this.change(name, (slotKey) => slotKey.holds++);
+    return () => this.change(name, (slotKey) => slotKey.holds--);
   }
 
   pause(name: string, ms: number): void {
-    this.grantWish(name, (gate) => (gate.pausedUntil = Math.max(gate.pausedUntil, this.clock.now() + ms)));
+    this.applyServerLimit(name, (gate) => (gate.pausedUntil = Math.max(gate.pausedUntil, this.clock.now() + ms)));
   }
 
   setCrawlDelay(name: string, ms: number): void {
-    if (this.laneOf(name).gate.crawlDelayMs !== ms) this.grantWish(name, (gate) => (gate.crawlDelayMs = ms));
+    if (this.laneOf(name).gate.crawlDelayMs !== ms) this.applyServerLimit(name, (gate) => (gate.crawlDelayMs = ms));
   }
 
-  /** Ends all waits. What was waiting stays in the ledger. */
+  /** Ends all waits. What was waiting stays in the job state. */
   close(): void {
     this.isClosed = true;
     this.alarm?.cancel();
     this.outlet?.drain();
     this.waits.endAll();
-    for (const lane of this.lanes.values()) for (const { reject } of lane.waiters.splice(0)) reject(new Postponed());
+    for (const slotKey of this.slotKeys.values())
+      for (const { reject } of slotKey.waiters.splice(0)) reject(new Postponed());
   }
 
-  private grantWish(name: string, apply: (gate: HostGate) => void): void {
+  private applyServerLimit(name: string, apply: (gate: DownloadSlot) => void): void {
     this.change(name, ({ gate }) => {
       apply(gate);
-      this.wishes.set(name, { crawlDelayMs: gate.crawlDelayMs, pausedUntil: gate.pausedUntil });
+      this.serverLimits.set(name, { crawlDelayMs: gate.crawlDelayMs, pausedUntil: gate.pausedUntil });
     });
   }
 
-  private grant(lane: Lane): Turn {
+  private grant(slotKey: SlotQueue): SlotLease {
     this.inFlight++;
-    lane.lastServed = ++this.served;
-    const turn = new Turn(lane.name, lane.gate, this.clock, (isOver) => {
+    slotKey.lastServed = ++this.served;
+    const lease = new SlotLease(slotKey.name, slotKey.gate, this.clock, (isOver) => {
       if (isOver) this.inFlight--;
-      this.file(lane);
+      this.file(slotKey);
       this.onChange();
     });
-    this.file(lane);
-    return turn;
+    this.file(slotKey);
+    return lease;
   }
 
-  private change(name: string, apply: (lane: Lane) => void): void {
-    const lane = this.laneOf(name);
-    apply(lane);
-    this.file(lane);
+  private change(name: string, apply: (slotKey: SlotQueue) => void): void {
+    const slotKey = this.laneOf(name);
+    apply(slotKey);
+    this.file(slotKey);
     this.onChange();
   }
 
-  private laneOf(name: string): Lane {
-    let lane = this.lanes.get(name);
-    if (lane !== undefined) return lane;
-    const gate = Object.assign(new HostGate(this.pace, this.lastSentAt), this.wishes.get(name));
-    lane = {
+  private laneOf(name: string): SlotQueue {
+    let slotKey = this.slotKeys.get(name);
+    if (slotKey !== undefined) return slotKey;
+    const gate = Object.assign(new DownloadSlot(this.pace, this.lastSentAt), this.serverLimits.get(name));
+    slotKey = {
       name,
       gate,
       returned: [],
@@ -187,29 +192,29 @@ export class Scheduler {
       load: 0,
       lastServed: 0,
     };
-    this.lanes.set(name, lane);
-    return lane;
+    this.slotKeys.set(name, slotKey);
+    return slotKey;
   }
 
-  /** Puts a lane in the heap that fits it now, or in neither if only the end of a turn or new work can help it. */
-  private file(lane: Lane, now: number = this.clock.now()): void {
-    const { gate } = lane;
-    this.ready.remove(lane);
-    this.sleeping.remove(lane);
+  /** Puts a slot in the heap that fits it now, or in neither if only the end of a turn or new work can help it. */
+  private file(slotKey: SlotQueue, now: number = this.clock.now()): void {
+    const { gate } = slotKey;
+    this.ready.remove(slotKey);
+    this.sleeping.remove(slotKey);
     if (!gate.hasRoom) return;
-    lane.opensAt = gate.opensAt;
-    if (lane.opensAt > now) return this.sleeping.add(lane);
-    const rank = this.rankOf(lane);
+    slotKey.opensAt = gate.opensAt;
+    if (slotKey.opensAt > now) return this.sleeping.add(slotKey);
+    const rank = this.rankOf(slotKey);
     if (rank !== undefined) {
-      lane.rank = rank;
-      lane.load = gate.inFlight;
-      this.ready.add(lane);
-    } else if (gate.inFlight === 0 && lane.holds === 0 && gate.isAtRest) this.lanes.delete(lane.name);
+      slotKey.rank = rank;
+      slotKey.load = gate.inFlight;
+      this.ready.add(slotKey);
+    } else if (gate.inFlight === 0 && slotKey.holds === 0 && gate.isAtRest) this.slotKeys.delete(slotKey.name);
   }
 
-  private rankOf({ name, waiters, holds, returned }: Lane): number | undefined {
+  private rankOf({ name, waiters, holds, returned }: SlotQueue): number | undefined {
     if (waiters.length > 0) return -Infinity;
-    return holds > 0 ? undefined : (returned.at(0)?.rank ?? this.ledger.peek(name));
+    return holds > 0 ? undefined : (returned.at(0)?.rank ?? this.jobState.peek(name));
   }
 
   private setAlarm(now: number): void {

@@ -1,8 +1,8 @@
+import type { Clock } from '../../util/clock.js';
 import type { Reserve } from '../downloader/body/budget.js';
-import type { Clock } from '../model/interfaces.js';
-import type { HostGate } from './download-slot.js';
+import type { DownloadSlot } from './download-slot.js';
 
-/** Thrown for a visit that can't go on now. It returns to its lane, and nothing is recorded. */
+/** Thrown for a request that can't go on now. It returns to its slot, and nothing is recorded. */
 export class Postponed extends Error {
   /** `mayBeSent` is for a request whose worker was lost. */
   constructor(
@@ -14,16 +14,16 @@ export class Postponed extends Error {
 }
 
 /** Leave to make one request to a host. A turn that ends with nothing sent costs the host no delay. */
-export class Turn {
-  /** On the turn that a visit starts with: the way to memory for its body. */
+export class SlotLease {
+  /** On the turn that a request starts with: the way to memory for its body. */
   reserve: Reserve | undefined;
   private readonly startedAt: number;
   private isSent: boolean = false;
   private isOver: boolean = false;
 
   constructor(
-    readonly lane: string,
-    private readonly gate: HostGate,
+    readonly slotKey: string,
+    private readonly gate: DownloadSlot,
     private readonly clock: Clock,
     private readonly onChange: (isOver: boolean) => void,
   ) {

@@ -1,5 +1,5 @@
-import { DEDUPE_SETTINGS } from '../model/dedupe-rules.js';
 import { flag, oneOf, readList, type Rule, type Rules, text, wholeNumber } from '../../util/setting-rules.js';
+import { DEDUPE_SETTINGS } from '../model/dedupe-rules.js';
 
 export interface CrawlSettings {
   /** The least gap between the starts of two requests to a host. A longer Crawl-delay wins. */

@@ -1,8 +1,3 @@
-import { UsageError } from '../../util/errors.js';
-import type { Render } from '../../document/request/render.js';
-import { Request } from '../../document/request/request.js';
-import { hostnameOf } from '../../util/urls.js';
-import type { Visit } from '../model/queued-request.js';
 import { FLAG, listOf, type OptionKinds } from '../../document/page/arguments.js';
 import type { Callback } from '../../document/page/callback.js';
 import { childElements } from '../../document/page/elements.js';
@@ -10,9 +5,14 @@ import { checkLinkCount } from '../../document/page/follow.js';
 import { mayBeMarkup } from '../../document/page/format.js';
 import { LINK_OPTION_KINDS, type LinkOptions } from '../../document/page/links.js';
 import { type Page, parse } from '../../document/page/page.js';
+import type { Render } from '../../document/request/render.js';
+import { Request } from '../../document/request/request.js';
 import { Name } from '../../document/tree/known-names.js';
 import { NONE } from '../../document/tree/layout.js';
 import { ROOT } from '../../document/tree/records.js';
+import { UsageError } from '../../util/errors.js';
+import { hostnameOf } from '../../util/urls.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { KIND_HOOKS, type KindHooks } from './hooks.js';
 import { RENDER } from './render.js';
 import { checkRules, matchesAny, METHOD, WHOLE_NUMBER } from './rules.js';
@@ -114,7 +114,7 @@ export abstract class CrawlSpider extends Spider {
   get [KIND_HOOKS](): KindHooks {
     return {
       check: () => this.#check(),
-      requestsAfter: (page, visit) => (this.#appliesRulesTo(visit) ? this.followRules(page) : []),
+      requestsAfter: (page, request) => (this.#appliesRulesTo(request) ? this.followRules(page) : []),
     };
   }
 
@@ -125,7 +125,7 @@ export abstract class CrawlSpider extends Spider {
     return links.filter((url) => (site === undefined || isOnSite(url, site)) && !isUnwantedFile(rule, url));
   }
 
-  #appliesRulesTo({ url, callback, depth, redirectedFrom }: Visit): boolean {
+  #appliesRulesTo({ url, callback, depth, redirectedFrom }: QueuedRequest): boolean {
     const hasLeftSite = depth > 0 && !isOnSite(url, siteOf(redirectedFrom?.[0] ?? url));
     if (hasLeftSite && this.allowedDomains.length === 0) return false;
     if (callback === 'weirLinks' || (callback === 'parse' && depth === 0)) return true;

@@ -1,7 +1,7 @@
 /** How weir's own kinds of spider reach the runner, in ways that a subclass can't override by accident. */
-import type { Request } from '../../document/request/request.js';
-import type { Notice, Visit } from '../model/queued-request.js';
 import type { Page } from '../../document/page/page.js';
+import type { Request } from '../../document/request/request.js';
+import type { Notice, QueuedRequest } from '../model/queued-request.js';
 
 export const KIND_HOOKS: unique symbol = Symbol.for('weir.kindHooks');
 
@@ -9,9 +9,9 @@ export interface KindHooks {
   /** Throws if what the spider declares is wrong. */
   check(): void;
   /** The method that gets the page, if that is not the one that the request named. */
-  callbackFor?(page: Page, visit: Visit): string | undefined;
+  callbackFor?(page: Page, request: QueuedRequest): string | undefined;
   /** Requests to add to those that the page's callback yielded. */
-  requestsAfter?(page: Page, visit: Visit): Iterable<Request>;
+  requestsAfter?(page: Page, request: QueuedRequest): Iterable<Request>;
   /** A callback whose responses only point to where the crawl starts, and so don't count as pages. */
   readonly signpost?: string;
 }

@@ -1,6 +1,6 @@
 /** What a spider may declare about its items, and the check that it has done so properly. */
-import { UsageError } from '../../util/errors.js';
 import { describe, FLAG, type Kind, oneOrMany, TEXT } from '../../document/page/arguments.js';
+import { UsageError } from '../../util/errors.js';
 import { validateChecks } from './checks.js';
 import type { Spider } from './spider.js';
 

@@ -1,6 +1,6 @@
-import { isRender, readRender, RENDER_FORMS, type RenderOptions } from '../../document/request/render.js';
 import type { Kind } from '../../document/page/arguments.js';
 import { parse } from '../../document/page/page.js';
+import { isRender, readRender, RENDER_FORMS, type RenderOptions } from '../../document/request/render.js';
 
 export const RENDER: Kind = { expected: RENDER_FORMS, accepts: isRender };
 

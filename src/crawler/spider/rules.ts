@@ -1,8 +1,15 @@
 /** What the rules of link spiders and of sitemap spiders share. */
-import { messageOf, UsageError } from '../../util/errors.js';
-import type { AnyCallback } from '../../document/request/request.js';
-import { describe, type Kind, listOf, type OneOrMany, optionChecker, type OptionKinds } from '../../document/page/arguments.js';
+import {
+  describe,
+  type Kind,
+  listOf,
+  type OneOrMany,
+  optionChecker,
+  type OptionKinds,
+} from '../../document/page/arguments.js';
 import { isMatch } from '../../document/page/strings.js';
+import type { AnyCallback } from '../../document/request/request.js';
+import { messageOf, UsageError } from '../../util/errors.js';
 import { checkedRender } from './render.js';
 import { methodNameOf, type Spider } from './spider.js';
 

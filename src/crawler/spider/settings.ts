@@ -1,9 +1,9 @@
 import { inspect } from 'node:util';
-import { DOWNLOAD_RULES, type DownloadSettings } from '../downloader/settings.js';
 import { ENCODING_RULES, type EncodingSettings } from '../../document/encoding/settings.js';
 import { UsageError } from '../../util/errors.js';
 import { nearest } from '../../util/nearest.js';
 import type { Rules } from '../../util/setting-rules.js';
+import { DOWNLOAD_RULES, type DownloadSettings } from '../downloader/settings.js';
 import { OUTPUT_RULES, type OutputSettings } from '../feeds/settings.js';
 import { STORE_RULES, type StoreSettings } from '../storage/settings.js';
 import { CRAWL_RULES, type CrawlSettings } from './crawl-settings.js';

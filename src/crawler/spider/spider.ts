@@ -1,8 +1,8 @@
-import { UsageError } from '../../util/errors.js';
+import type { Page } from '../../document/page/page.js';
 import type { Render } from '../../document/request/render.js';
 import type { AnyCallback, Failure, Request } from '../../document/request/request.js';
+import { UsageError } from '../../util/errors.js';
 import type { Sink } from '../feeds/sinks.js';
-import type { Page } from '../../document/page/page.js';
 import type { Checks } from './checks.js';
 import type { Schema, Transform } from './items.js';
 import type { Middleware } from './middleware.js';

@@ -12,7 +12,7 @@ interface Change {
 }
 
 /** A row without which nothing may be written. */
-export interface Permit {
+export interface FencingToken {
   readonly table: Database<unknown>;
   readonly key: Key;
   readonly refusal: () => Error;
@@ -30,7 +30,7 @@ function bytesAtMost(key: Key): number {
  * if it had to call this one back, a `process.exit()` or an uncaught error just then would hang the process.
  */
 export class Batch {
-  permit: Permit | undefined;
+  permit: FencingToken | undefined;
   private changes: Change[] = [];
 
   constructor(private readonly root: RootDatabase) {}

@@ -17,7 +17,7 @@ interface Task {
  * Hashes and compresses bodies on a thread, in batches. To hand over each body alone costs this thread nearly as much
  * as to do the work.
  */
-export class Packer {
+export class BodyCompressor {
   private bytesSeen: number = 0;
   private thread: Worker | undefined;
   private isBusy: boolean = false;

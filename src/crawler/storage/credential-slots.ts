@@ -1,6 +1,6 @@
-import { digestOf } from '../model/fingerprint.js';
 import { RecentMap } from '../../util/recent-map.js';
-import type { Notes } from '../model/interfaces.js';
+import { digestOf } from '../model/fingerprint.js';
+import type { KeyValueState } from '../model/interfaces.js';
 import type { RunHistory } from './history.js';
 
 export const SLOTS = 'slots';
@@ -22,7 +22,7 @@ export type SlotNote = Holder | Credential | number;
 
 /** Reads one run's slots. Most requests have only slot 0, and so only one note. */
 class Slots {
-  constructor(private readonly notes: Pick<Notes<SlotNote>, 'get'>) {}
+  constructor(private readonly notes: Pick<KeyValueState<SlotNote>, 'get'>) {}
 
   credential(id: string): Credential | undefined {
     return this.notes.get(id) as Credential | undefined;
@@ -54,7 +54,7 @@ export class CredentialSlots {
   isRereading: boolean = false;
 
   constructor(
-    private readonly notes: Notes<SlotNote>,
+    private readonly notes: KeyValueState<SlotNote>,
     private readonly counters: { readonly arrivals: number },
     replayed?: RunHistory,
   ) {

@@ -1,14 +1,14 @@
-import { digestOf, type Fingerprints, loginAt } from '../model/fingerprint.js';
-import { askedAlone, readerOf, seatOf } from '../model/redirect-chain.js';
 import { RecentMap } from '../../util/recent-map.js';
-import type { Ledger } from '../model/interfaces.js';
 import { splitUserInfo } from '../../util/urls.js';
-import type { Login, Visit } from '../model/queued-request.js';
+import { digestOf, type Fingerprints, loginAt } from '../model/fingerprint.js';
+import type { JobState } from '../model/interfaces.js';
+import type { Login, QueuedRequest } from '../model/queued-request.js';
+import { askedAlone, readerOf, buildDedupeKey } from '../model/redirect-chain.js';
 import { CredentialSlots, SLOTS } from './credential-slots.js';
 import type { RunHistory } from './history.js';
+import type { StoredKeyValues } from './key-value-state.js';
 import type { Logins } from './logins.js';
-import type { Notebook } from './key-value-state.js';
-import type { SeenVisits } from './seen-requests.js';
+import type { SeenRequests } from './seen-requests.js';
 import { withDataKey } from './start-requests.js';
 import { type Counters, type FrontierKey, QUEUED, type SeenState } from './tables.js';
 import { addsNewPart, hasNewItems, UrlTraps } from './url-traps.js';
@@ -16,8 +16,8 @@ import { addsNewPart, hasNewItems, UrlTraps } from './url-traps.js';
 /** Most links of a page are on its neighbours too, and these spare them a hash and a look-up. */
 const RECENT_URLS = 16_384;
 
-/** Who offers a visit. The start requests have no position. */
-export interface Source {
+/** Who offers a request. The start requests have no position. */
+export interface RequestOrigin {
   readonly name: string;
   readonly position?: number;
   readonly rank?: number;
@@ -25,8 +25,8 @@ export interface Source {
   refetches: number;
 }
 
-export interface PageSource extends Source {
-  readonly visit: Visit;
+export interface ParentPage extends RequestOrigin {
+  readonly request: QueuedRequest;
   readonly items: readonly string[];
   /** Those of the page that linked to it, as JSON Lines. */
   readonly parentItems: () => string;
@@ -35,178 +35,188 @@ export interface PageSource extends Source {
 export interface DupeFilterParts {
   readonly fingerprints: Fingerprints;
   readonly replayed: RunHistory | undefined;
-  readonly seen: SeenVisits;
-  readonly notebook: Notebook;
+  readonly seen: SeenRequests;
+  readonly keyValues: StoredKeyValues;
   readonly counters: Counters;
   readonly logins: Logins;
-  /** Queues a visit, and gives its lane. */
-  readonly add: (visit: Visit, exchange: string, source: Source) => string;
+  /** Queues a request, and gives its slot. */
+  readonly add: (request: QueuedRequest, fingerprint: string, source: RequestOrigin) => string;
   readonly withdraw: (key: FrontierKey) => boolean;
-  readonly onDropped: Ledger['onDropped'];
+  readonly onDropped: JobState['onDropped'];
 }
 
-function isPlain({ method, body, occasion, hop, render, login, refetch }: Visit): boolean {
+function isPlain({ method, body, salt, hop, render, login, refetch }: QueuedRequest): boolean {
   return (
     refetch !== true &&
     render === undefined &&
     method === 'GET' &&
     body === null &&
-    occasion === undefined &&
+    salt === undefined &&
     hop === undefined &&
     login === undefined
   );
 }
 
-/** Decides which offers are new to a run, and queues those. Each `offer` is called in a write, and gives their lanes. */
+/** Decides which offers are new to a run, and queues those. Each `offer` is called in a write, and gives their slots. */
 export class DupeFilter {
   readonly fingerprints: Fingerprints;
   private readonly slots: CredentialSlots;
   private readonly traps: UrlTraps | undefined;
   /** The callback and headers of each plain request that was seen lately, by URL. */
   private readonly recent: RecentMap<string> = new RecentMap(RECENT_URLS);
-  private readonly starts: Source = { name: '', refetches: 0 };
+  private readonly starts: RequestOrigin = { name: '', refetches: 0 };
   private startsRead: number = 0;
 
   constructor(private readonly parts: DupeFilterParts) {
-    const { fingerprints, notebook, counters, replayed } = parts;
-    const slots = new CredentialSlots(notebook.topic(SLOTS), counters, replayed);
+    const { fingerprints, keyValues, counters, replayed } = parts;
+    const slots = new CredentialSlots(keyValues.topic(SLOTS), counters, replayed);
     this.slots = slots;
     this.fingerprints = fingerprints.withRules(fingerprints.rules, { slotOf: (...asked) => slots.slotOf(...asked) });
     const maxGrowth = fingerprints.rules?.maxUrlGrowth ?? null;
-    this.traps = maxGrowth === null ? undefined : new UrlTraps(maxGrowth, notebook.topic('loops'));
+    this.traps = maxGrowth === null ? undefined : new UrlTraps(maxGrowth, keyValues.topic('loops'));
   }
 
   /** Drops the duplicates that need no look-up. */
-  withoutRecent(links: readonly Visit[]): Visit[] {
+  withoutRecent(links: readonly QueuedRequest[]): QueuedRequest[] {
     const kept = links.filter((link) => !this.isRecent(link));
     if (kept.length < links.length) this.parts.onDropped(links.length - kept.length, []);
     return kept;
   }
 
   /** A resume reads the stream again. What it had offered is dropped, although its data or its token may be new. */
-  offerStarts(visits: readonly Visit[]): Set<string> {
+  offerStarts(requests: readonly QueuedRequest[]): Set<string> {
     const { slots, fingerprints } = this;
-    const { counters, seen, notebook, add, onDropped } = this.parts;
-    const firstData = notebook.topic<string>('startData');
-    const lanes = new Set<string>();
+    const { counters, seen, keyValues, add, onDropped } = this.parts;
+    const firstData = keyValues.topic<string>('startData');
+    const slotKeys = new Set<string>();
     let duplicates = 0;
-    for (const given of visits) {
+    for (const given of requests) {
       const isReread = this.startsRead++ < (counters.starts ?? 0);
-      let visit = this.named(given, this.starts);
+      let request = this.named(given, this.starts);
       slots.isRereading = isReread;
-      const exchange = fingerprints.ofExchange(visit);
+      const fingerprint = fingerprints.ofRequest(request);
       slots.isRereading = false;
-      let state = seen.get(exchange, visit.callback);
-      if (isReread && (state !== undefined || (fingerprints.credentialOf(visit) && seen.hasExchange(exchange))))
+      let state = seen.get(fingerprint, request.callback);
+      if (isReread && (state !== undefined || (fingerprints.credentialOf(request) && seen.hasFingerprint(fingerprint))))
         continue;
-      if (fingerprints.rules !== undefined) visit = withDataKey(visit, exchange, seen.holderOf(state), firstData);
-      if (visit.dataKey !== undefined) state = seen.get(exchange, readerOf(visit));
-      if (state === undefined) lanes.add(add(visit, exchange, this.starts));
+      if (fingerprints.rules !== undefined)
+        request = withDataKey(request, fingerprint, seen.holderOf(state), firstData);
+      if (request.dataKey !== undefined) state = seen.get(fingerprint, readerOf(request));
+      if (state === undefined) slotKeys.add(add(request, fingerprint, this.starts));
       else duplicates++;
     }
     counters.starts = Math.max(counters.starts ?? 0, this.startsRead);
     if (duplicates > 0) onDropped(duplicates, []);
-    return lanes;
+    return slotKeys;
   }
 
-  offerLinks(visits: readonly Visit[], source: PageSource): Set<string> {
+  offerLinks(requests: readonly QueuedRequest[], source: ParentPage): Set<string> {
     const { traps } = this;
     const { seen, add, withdraw, onDropped } = this.parts;
-    const parent = source.visit;
-    const lanes = new Set<string>();
-    const suspects: [Visit, exchange: string][] = [];
+    const parent = source.request;
+    const slotKeys = new Set<string>();
+    const suspects: [QueuedRequest, fingerprint: string][] = [];
     let duplicates = 0;
     let leadsOn = false;
-    for (const given of visits) {
-      const visit = this.named(given, source);
-      if (this.isRecent(visit)) {
+    for (const given of requests) {
+      const request = this.named(given, source);
+      if (this.isRecent(request)) {
         duplicates++;
         continue;
       }
-      if (this.slots.isResumed) this.noteRenewal(visit, parent);
-      const exchange = this.fingerprints.ofExchange(visit);
-      const state = seen.get(exchange, readerOf(visit));
+      if (this.slots.isResumed) this.noteRenewal(request, parent);
+      const fingerprint = this.fingerprints.ofRequest(request);
+      const state = seen.get(fingerprint, readerOf(request));
       const isNew = state === undefined || (typeof state !== 'number' && withdraw(state));
-      let lane: string | undefined;
-      if (visit.hop?.own !== undefined) lane = isNew ? add(visit, exchange, source) : undefined;
-      else if (visit.hop !== undefined)
-        lane = isNew ? this.addHop(visit, exchange, source) : this.addRepeatedHop(visit, exchange, state, source);
+      let slotKey: string | undefined;
+      if (request.hop?.own !== undefined) slotKey = isNew ? add(request, fingerprint, source) : undefined;
+      else if (request.hop !== undefined)
+        slotKey = isNew
+          ? this.addHop(request, fingerprint, source)
+          : this.addRepeatedHop(request, fingerprint, state, source);
       else {
         if (state !== undefined) duplicates++;
-        const link = isNew ? (traps?.measure(visit, parent) ?? visit) : undefined;
+        const link = isNew ? (traps?.measure(request, parent) ?? request) : undefined;
         if (link !== undefined && state === undefined && traps?.isTrap(link, parent) === true) {
-          suspects.push([link, exchange]);
+          suspects.push([link, fingerprint]);
           continue;
         }
-        lane = link && add(link, exchange, source);
-        leadsOn ||= isNew && visit.url.length < parent.url.length;
-        if (isPlain(visit)) this.recent.set(visit.url, this.recentKeyOf(visit));
+        slotKey = link && add(link, fingerprint, source);
+        leadsOn ||= isNew && request.url.length < parent.url.length;
+        if (isPlain(request)) this.recent.set(request.url, this.recentKeyOf(request));
       }
-      if (lane !== undefined) lanes.add(lane);
+      if (slotKey !== undefined) slotKeys.add(slotKey);
     }
     // A page that still finds something new is a list whose "next" link is sloppy, and no trap.
     const isList = suspects.length > 0 && (leadsOn || hasNewItems(source.items, source.parentItems(), parent.url));
     const trapped: string[] = [];
-    for (const [link, exchange] of suspects) {
+    for (const [link, fingerprint] of suspects) {
       if (!isList || !addsNewPart(link.url, parent.url)) trapped.push(link.url);
-      else if (seen.get(exchange, link.callback) === undefined) lanes.add(add(link, exchange, source));
+      else if (seen.get(fingerprint, link.callback) === undefined) slotKeys.add(add(link, fingerprint, source));
       else duplicates++;
     }
     if (duplicates + trapped.length > 0) onDropped(duplicates, trapped);
-    return lanes;
+    return slotKeys;
   }
 
   /** With its occasion and its login. */
-  private named(given: Visit, source: Source): Visit {
-    let visit = given;
+  private named(given: QueuedRequest, source: RequestOrigin): QueuedRequest {
+    let request = given;
     // Named after its source, so that a resume and a reparse give it the same name.
-    if (visit.refetch === true)
-      visit = { ...visit, refetch: undefined, occasion: digestOf(`${source.name} ${source.refetches++}`) };
-    return source.login !== undefined || visit.url.includes('@') ? this.withLogin(visit, source) : visit;
+    if (request.refetch === true)
+      request = { ...request, refetch: undefined, salt: digestOf(`${source.name} ${source.refetches++}`) };
+    return source.login !== undefined || request.url.includes('@') ? this.withLogin(request, source) : request;
   }
 
   /** After a resume, the links of a request that waited with an old token have the new one. */
-  private noteRenewal(link: Visit, parent: Visit): void {
+  private noteRenewal(link: QueuedRequest, parent: QueuedRequest): void {
     if (link.hop !== undefined || link.url === parent.url) return;
     const old = this.fingerprints.credentialOf(parent);
     const next = old && this.fingerprints.credentialOf(link);
     if (old && next) this.slots.renew(old, next);
   }
 
-  private isRecent(visit: Visit): boolean {
-    if (!isPlain(visit)) return false;
-    const known = this.recent.get(visit.url);
-    return known !== undefined && known === this.recentKeyOf(visit);
+  private isRecent(request: QueuedRequest): boolean {
+    if (!isPlain(request)) return false;
+    const known = this.recent.get(request.url);
+    return known !== undefined && known === this.recentKeyOf(request);
   }
 
-  private recentKeyOf({ callback, headers }: Visit): string {
+  private recentKeyOf({ callback, headers }: QueuedRequest): string {
     let key = callback;
     for (const name in headers) if (!this.fingerprints.ignoresHeader(name)) key += `\n${name}: ${headers[name]}`;
     return key;
   }
 
   /** As in a browser, a login also holds for the links that its pages have to their own origin. */
-  private withLogin(given: Visit, { login }: Source): Visit {
-    const visit = this.fingerprints.withLogin(given);
+  private withLogin(given: QueuedRequest, { login }: RequestOrigin): QueuedRequest {
+    const request = this.fingerprints.withLogin(given);
     const [userInfo] = splitUserInfo(given.url);
-    if (userInfo !== undefined && visit.login !== undefined) this.parts.logins.put(visit.login.id, userInfo);
-    return visit.login === undefined && loginAt({ url: visit.url, login }) !== undefined ? { ...visit, login } : visit;
+    if (userInfo !== undefined && request.login !== undefined) this.parts.logins.put(request.login.id, userInfo);
+    return request.login === undefined && loginAt({ url: request.url, login }) !== undefined
+      ? { ...request, login }
+      : request;
   }
 
-  private addHop(visit: Visit, exchange: string, source: Source): string {
-    const isLate = this.parts.seen.hasExchange(exchange);
-    return this.parts.add(isLate ? { ...visit, hop: { isLate } } : visit, exchange, source);
+  private addHop(request: QueuedRequest, fingerprint: string, source: RequestOrigin): string {
+    const isLate = this.parts.seen.hasFingerprint(fingerprint);
+    return this.parts.add(isLate ? { ...request, hop: { isLate } } : request, fingerprint, source);
   }
 
   /** A hop is a duplicate only if it ends at a page that another visit gives to the same callback. */
-  private addRepeatedHop(visit: Visit, exchange: string, state: SeenState, source: Source): string | undefined {
-    const first = typeof state === 'number' && state > QUEUED ? this.parts.seen.visitAt(state) : undefined;
+  private addRepeatedHop(
+    request: QueuedRequest,
+    fingerprint: string,
+    state: SeenState,
+    source: RequestOrigin,
+  ): string | undefined {
+    const first = typeof state === 'number' && state > QUEUED ? this.parts.seen.requestAt(state) : undefined;
     if (first !== undefined && first.redirects !== true && first.failure === undefined) return undefined;
-    const sawPage = visit.hop?.sawPage === true;
+    const sawPage = request.hop?.sawPage === true;
     if (sawPage && first === undefined) return undefined;
-    const next = sawPage ? askedAlone(visit) : { ...visit, hop: { isLate: true, looksOnly: true } };
-    const nextExchange = sawPage ? this.fingerprints.ofExchange(next) : exchange;
-    if (this.parts.seen.get(nextExchange, seatOf(next)) !== undefined) return undefined;
-    return this.parts.add(next, nextExchange, source);
+    const next = sawPage ? askedAlone(request) : { ...request, hop: { isLate: true, looksOnly: true } };
+    const nextFingerprint = sawPage ? this.fingerprints.ofRequest(next) : fingerprint;
+    if (this.parts.seen.get(nextFingerprint, buildDedupeKey(next)) !== undefined) return undefined;
+    return this.parts.add(next, nextFingerprint, source);
   }
 }

@@ -32,6 +32,8 @@ async function causeOf(error: unknown): Promise<unknown> {
   return Promise.resolve(error.commitError).catch((cause: unknown) => cause);
 }
 
+type Mapping = (record: object) => object;
+
 /**
  * One lmdb file. Writes gather while a transaction is being committed, and share the next one. lmdb's own thread
  * commits and syncs, so the event loop never waits for the disk.
@@ -64,6 +66,21 @@ export class Environment {
 
   table<Value, TableKey extends Key>(name: string, encoding: 'json' | 'string' | 'binary'): Database<Value, TableKey> {
     return this.root.openDB<Value, TableKey>({ name, encoding });
+  }
+
+  /** A table of JSON in which some fields have other names than in the code. */
+  mappedTable<Value, TableKey extends Key>(
+    name: string,
+    toStored: Mapping,
+    fromStored: Mapping,
+  ): Database<Value, TableKey> {
+    const encoder = {
+      encode: (value: object): string => JSON.stringify(toStored(value)),
+      // lmdb lends a larger buffer, whose `length` it has overridden.
+      decode: (bytes: Buffer): object => fromStored(JSON.parse(bytes.toString('utf8', 0, bytes.length)) as object),
+    };
+    const options = { name, encoder };
+    return this.root.openDB<Value, TableKey>(options);
   }
 
   /** Whether a live process with this id has the file open, in any container. */

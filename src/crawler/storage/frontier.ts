@@ -1,10 +1,10 @@
 import type { Batch } from './batch.js';
 import type { HeaderCipher } from './header-cipher.js';
-import { AFTER_ALL, type FrontierKey, type QueuedVisit, type Tables } from './tables.js';
+import { AFTER_ALL, type FrontierKey, type FrontierRecord, type Tables } from './tables.js';
 
-/** Opening a cursor costs as much as reading dozens of keys. The lanes share this many, up to a limit for each. */
+/** Opening a cursor costs as much as reading dozens of keys. The slots share this many, up to a limit for each. */
 const KEYS_READ_AHEAD = 4096;
-const MOST_PER_LANE = 64;
+const MOST_PER_SLOT = 64;
 
 export function precedes(a: FrontierKey, b: FrontierKey): boolean {
   return a[2] === b[2] ? a[3] < b[3] : a[2] < b[2];
@@ -12,17 +12,17 @@ export function precedes(a: FrontierKey, b: FrontierKey): boolean {
 
 export interface Claimed {
   readonly key: FrontierKey;
-  readonly queued: QueuedVisit;
+  readonly queued: FrontierRecord;
 }
 
-/** One run's waiting visits, in lanes. */
-export interface WaitingVisits {
-  lanes(): Iterable<string>;
-  /** The rank of the visit that `claim` would give. */
-  peek(lane: string): number | undefined;
-  claim(lane: string): Claimed | undefined;
+/** One run's waiting requests, in slots. */
+export interface WaitingRequests {
+  slotKeys(): Iterable<string>;
+  /** The rank of the request that `claim` would give. */
+  peek(slotKey: string): number | undefined;
+  claim(slotKey: string): Claimed | undefined;
   /** Call in a write, with an id above all earlier ones. */
-  add(key: FrontierKey, queued: QueuedVisit): void;
+  add(key: FrontierKey, queued: FrontierRecord): void;
   /** Call in a write. */
   remove(key: FrontierKey): void;
   /** Call when the transaction is committed. Until then, what it added can't be claimed. */
@@ -30,8 +30,8 @@ export interface WaitingVisits {
   isClaimed(key: FrontierKey): boolean;
 }
 
-/** Visits stay on disk until committed, and memory holds the next few keys of each lane. */
-export class Frontier implements WaitingVisits {
+/** Requests stay on disk until committed, and memory holds the next few keys of each slot. */
+export class Frontier implements WaitingRequests {
   /** Keys that are not claimed, in order and with none between them left out. No list is empty. */
   private readonly heads: Map<string, FrontierKey[]> = new Map();
   private readonly claimed: Set<number> = new Set();
@@ -52,34 +52,34 @@ export class Frontier implements WaitingVisits {
     }
   }
 
-  lanes(): Iterable<string> {
+  slotKeys(): Iterable<string> {
     return this.heads.keys();
   }
 
-  peek(lane: string): number | undefined {
-    return this.firstKeyOf(lane)?.[2];
+  peek(slotKey: string): number | undefined {
+    return this.firstKeyOf(slotKey)?.[2];
   }
 
-  firstKeyOf(lane: string): FrontierKey | undefined {
+  firstKeyOf(slotKey: string): FrontierKey | undefined {
     for (;;) {
-      const key = this.heads.get(lane)?.[0];
+      const key = this.heads.get(slotKey)?.[0];
       // One that was withdrawn is in the table until its transaction is committed.
       if (key === undefined || !this.claimed.has(key[3])) return key;
       this.drop(key);
     }
   }
 
-  claim(lane: string): Claimed | undefined {
-    const key = this.firstKeyOf(lane);
+  claim(slotKey: string): Claimed | undefined {
+    const key = this.firstKeyOf(slotKey);
     if (key === undefined) return undefined;
     this.claimed.add(key[3]);
     this.drop(key);
     const queued = this.table.get(key);
-    if (queued === undefined) throw new Error(`The frontier has lost a visit of ${lane}.`);
+    if (queued === undefined) throw new Error(`The frontier has lost a visit of ${slotKey}.`);
     return { key, queued: this.cipher.decrypt(queued) };
   }
 
-  add(key: FrontierKey, queued: QueuedVisit): void {
+  add(key: FrontierKey, queued: FrontierRecord): void {
     this.batch.putJson(this.table, key, this.cipher.encrypt(queued));
     this.added.push(key);
   }
@@ -108,16 +108,16 @@ export class Frontier implements WaitingVisits {
     return this.claimed.has(key[3]);
   }
 
-  private drop([run, lane, rank, id]: FrontierKey): void {
-    const head = this.heads.get(lane) ?? [];
+  private drop([run, slotKey, rank, id]: FrontierKey): void {
+    const head = this.heads.get(slotKey) ?? [];
     const at = head.findIndex((key) => key[3] === id);
     if (at === -1) return;
     head.splice(at, 1);
     if (head.length > 0) return;
-    const wanted = Math.min(Math.ceil(KEYS_READ_AHEAD / this.heads.size), MOST_PER_LANE);
-    for (const key of this.table.getKeys({ start: [run, lane, rank, id + 1], end: [run, lane, Infinity] })) {
+    const wanted = Math.min(Math.ceil(KEYS_READ_AHEAD / this.heads.size), MOST_PER_SLOT);
+    for (const key of this.table.getKeys({ start: [run, slotKey, rank, id + 1], end: [run, slotKey, Infinity] })) {
       if (!this.claimed.has(key[3]) && head.push(key) === wanted) break;
     }
-    if (head.length === 0) this.heads.delete(lane);
+    if (head.length === 0) this.heads.delete(slotKey);
   }
 }

@@ -1,10 +1,10 @@
 import { WeirError } from '../../util/errors.js';
 import { isHarmlessHeader } from '../../util/secret-names.js';
-import type { Visit } from '../model/queued-request.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { RunCipher } from './run-cipher.js';
-import type { QueuedVisit } from './tables.js';
+import type { FrontierRecord } from './tables.js';
 
-function mayHoldCredential(headers: Visit['headers'] | undefined): boolean {
+function mayHoldCredential(headers: QueuedRequest['headers'] | undefined): boolean {
   for (const name in headers) if (!isHarmlessHeader(name)) return true;
   return false;
 }
@@ -17,19 +17,19 @@ export class HeaderCipher {
     this.cipher = new RunCipher(keyFile);
   }
 
-  encrypt(queued: QueuedVisit): QueuedVisit {
-    if (!mayHoldCredential(queued.visit.headers) && !mayHoldCredential(queued.visit.chain?.headers)) return queued;
+  encrypt(queued: FrontierRecord): FrontierRecord {
+    if (!mayHoldCredential(queued.request.headers) && !mayHoldCredential(queued.request.chain?.headers)) return queued;
     // A chain and a hop hold headers too, and data is how a token reaches the next callback.
-    const { headers, chain, hop, data, ...plain } = queued.visit;
+    const { headers, chain, hop, data, ...plain } = queued.request;
     const encrypted = this.cipher.encrypt(JSON.stringify({ headers, chain, hop, data }));
-    return { ...queued, visit: { ...plain, headers: {} }, encrypted };
+    return { ...queued, request: { ...plain, headers: {} }, encrypted };
   }
 
-  decrypt(queued: QueuedVisit): QueuedVisit {
+  decrypt(queued: FrontierRecord): FrontierRecord {
     if (queued.encrypted === undefined) return queued;
     try {
       const json = this.cipher.decrypt(queued.encrypted).toString();
-      return { ...queued, visit: { ...queued.visit, ...(JSON.parse(json) as Partial<Visit>) } };
+      return { ...queued, request: { ...queued.request, ...(JSON.parse(json) as Partial<QueuedRequest>) } };
     } catch (cause) {
       const problem = `The headers of the waiting requests can't be read, because ${this.keyFile} is gone or has changed.`;
       throw new WeirError(`${problem} Restore that file, or start a new crawl with --fresh.`, { cause });

@@ -1,10 +1,10 @@
-import { callbackAt, onlyLooked, readerOf } from '../model/redirect-chain.js';
 import type { Failure } from '../../document/request/request.js';
+import { callbackAt, onlyLooked, readerOf } from '../model/redirect-chain.js';
 import { savedNotes } from './key-value-state.js';
 import {
   AFTER_ALL,
   countersOf,
-  type DoneVisit,
+  type DoneRequest,
   LANDED,
   landingKey,
   QUEUED,
@@ -12,7 +12,7 @@ import {
   type Tables,
 } from './tables.js';
 
-export type CommittedVisit = DoneVisit & { readonly position: number };
+export type CommittedRequest = DoneRequest & { readonly position: number };
 
 /** As much of a store as it takes to judge its runs. */
 export interface StoredRuns {
@@ -31,13 +31,13 @@ export class RunHistory {
   ) {}
 
   /** The run as it is now, whatever it commits later. */
-  snapshot(): RunHistory {
+  response(): RunHistory {
     return new RunHistory(this.tables, this.run, this.length);
   }
 
   /** In the order of commits. No read stays open between two visits, so the caller may take its time. */
-  visits(): Iterable<CommittedVisit> {
-    return this.tables.visits
+  requests(): Iterable<CommittedRequest> {
+    return this.tables.requests
       .getRange({ start: [this.run], end: [this.run, this.end], snapshot: false })
       .map(({ key, value }) => ({ position: key[1], ...value }));
   }
@@ -54,8 +54,8 @@ export class RunHistory {
     return Math.min(countersOf(this.tables, this.run).commits, this.end);
   }
 
-  visitAt(position: number): DoneVisit | undefined {
-    return position < this.end ? this.tables.visits.get([this.run, position]) : undefined;
+  requestAt(position: number): DoneRequest | undefined {
+    return position < this.end ? this.tables.requests.get([this.run, position]) : undefined;
   }
 
   /** A commit's items as JSON Lines. */
@@ -71,62 +71,66 @@ export class RunHistory {
     return savedNotes(this.tables.notes, this.run, topic);
   }
 
-  /** Where the visit of an exchange in a seat was committed, if it was. */
-  positionOf(exchange: string, seat: string): number | undefined {
-    const position = this.tables.seen.get([this.run, exchange, seat]);
+  /** Where the request of an exchange in a seat was committed, if it was. */
+  positionOf(fingerprint: string, dedupeKey: string): number | undefined {
+    const position = this.tables.seen.get([this.run, fingerprint, dedupeKey]);
     return typeof position === 'number' && position > QUEUED && position < this.end ? position : undefined;
   }
 
-  /** Where this run did what a visit of any run did, whichever redirects each took to the page. */
-  counterpartOf(visit: DoneVisit): number | undefined {
-    const { exchange, page = exchange, seat = '' } = visit;
-    if (onlyLooked(visit)) return this.positionOf(exchange, seat);
-    const reader = readerOf(visit);
+  /** Where this run did what a request of any run did, whichever redirects each took to the page. */
+  counterpartOf(request: DoneRequest): number | undefined {
+    const { fingerprint, page = fingerprint, dedupeKey = '' } = request;
+    if (onlyLooked(request)) return this.positionOf(fingerprint, dedupeKey);
+    const reader = readerOf(request);
     const landed = this.note<number>(LANDED, landingKey(page, reader));
     return landed !== undefined && landed !== QUEUED && landed < this.end ? landed : this.positionOf(page, reader);
   }
 
-  /** The visit of an exchange in a seat: `waiting` if the run had it queued and has not made it. */
-  visitOf(exchange: string, seat: string): CommittedVisit | 'waiting' | undefined {
-    const position = this.tables.seen.get([this.run, exchange, seat]);
+  /** The request of an exchange in a seat: `waiting` if the run had it queued and has not made it. */
+  toQueuedRequest(fingerprint: string, dedupeKey: string): CommittedRequest | 'waiting' | undefined {
+    const position = this.tables.seen.get([this.run, fingerprint, dedupeKey]);
     if (position === undefined) return undefined;
     if (typeof position !== 'number' || position <= QUEUED || position >= this.end) return 'waiting';
-    const visit = this.tables.visits.get([this.run, position]);
-    return visit && { position, ...visit };
+    const request = this.tables.requests.get([this.run, position]);
+    return request && { position, ...request };
   }
 
   /** For each callback that asked for an exchange, its first seat. */
-  private seatsOf(exchange: string): string[] {
+  private seatsOf(fingerprint: string): string[] {
     const seats: string[] = [];
-    const end = [this.run, exchange, AFTER_ALL];
-    for (let start = [this.run, exchange]; ;) {
+    const end = [this.run, fingerprint, AFTER_ALL];
+    for (let start = [this.run, fingerprint]; ;) {
       const [key] = this.tables.seen.getKeys({ start, end, limit: 1 });
       if (key === undefined) return seats;
       seats.push(key[2]);
       // Past the callback's other seats, of which a gate has one for each page behind it.
-      start = [this.run, exchange, `${callbackAt(key[2])}\v`];
+      start = [this.run, fingerprint, `${callbackAt(key[2])}\v`];
     }
   }
 
   /** The callbacks that asked for an exchange. */
-  callbacksOf(exchange: string): string[] {
-    return this.seatsOf(exchange).map(callbackAt);
+  callbacksOf(fingerprint: string): string[] {
+    return this.seatsOf(fingerprint).map(callbackAt);
   }
 
   /** The committed visits of an exchange, one for each callback. `known` is one that need not be read again. */
-  visitsOf(exchange: string, known?: CommittedVisit): CommittedVisit[] {
-    return this.seatsOf(exchange)
-      .map((seat) => (known && seat === (known.seat ?? known.callback) ? known : this.visitOf(exchange, seat)))
-      .filter((visit) => typeof visit === 'object');
+  requestsOf(fingerprint: string, known?: CommittedRequest): CommittedRequest[] {
+    return this.seatsOf(fingerprint)
+      .map((dedupeKey) =>
+        known && dedupeKey === (known.dedupeKey ?? known.callback)
+          ? known
+          : this.toQueuedRequest(fingerprint, dedupeKey),
+      )
+      .filter((request) => typeof request === 'object');
   }
 
   /** Whether the run had an answer to an exchange that it did not come to by a redirect. */
-  beganChainAt(exchange: string): boolean {
-    return this.visitsOf(exchange).some(({ hadNoResponse, isHop }) => hadNoResponse !== true && isHop !== true);
+  beganChainAt(fingerprint: string): boolean {
+    return this.requestsOf(fingerprint).some(({ hadNoResponse, isHop }) => hadNoResponse !== true && isHop !== true);
   }
 
   /** Why an exchange gave no page, whichever callback asked for it. */
-  failureOf(exchange: string): Failure | undefined {
-    return this.visitsOf(exchange).find(({ failure }) => failure !== undefined)?.failure;
+  failureOf(fingerprint: string): Failure | undefined {
+    return this.requestsOf(fingerprint).find(({ failure }) => failure !== undefined)?.failure;
   }
 }

@@ -1,22 +1,22 @@
 import { join } from 'node:path';
-import { type Fingerprints, loginAt } from '../model/fingerprint.js';
-import { onlyLooked, readerOf, seatOf } from '../model/redirect-chain.js';
-import { addSecrets } from '../../util/masking.js';
 import type { Referrer } from '../../document/request/referrer.js';
-import type { Claim, Ledger, Notes } from '../model/interfaces.js';
+import { addSecrets } from '../../util/masking.js';
 import { splitUserInfo } from '../../util/urls.js';
-import type { Outcome, Visit } from '../model/queued-request.js';
+import { type Fingerprints, loginAt } from '../model/fingerprint.js';
+import type { Claim, JobState, KeyValueState } from '../model/interfaces.js';
+import type { CallbackOutput, QueuedRequest } from '../model/queued-request.js';
+import { onlyLooked, readerOf, buildDedupeKey } from '../model/redirect-chain.js';
 import type { Batch } from './batch.js';
-import { DupeFilter, type Source } from './dupe-filter.js';
+import { DupeFilter, type RequestOrigin } from './dupe-filter.js';
 import type { Environment } from './environment.js';
-import { Frontier, type WaitingVisits } from './frontier.js';
+import { Frontier, type WaitingRequests } from './frontier.js';
 import { HeaderCipher } from './header-cipher.js';
 import type { RunHistory } from './history.js';
+import { StoredKeyValues } from './key-value-state.js';
 import { Logins } from './logins.js';
-import { Notebook } from './key-value-state.js';
-import { PassingFrontier } from './memory-frontier.js';
+import { MemoryFrontier } from './memory-frontier.js';
 import { RequestBodies } from './request-bodies.js';
-import { SeenVisits } from './seen-requests.js';
+import { SeenRequests } from './seen-requests.js';
 import {
   type Counters,
   countersOf,
@@ -29,18 +29,18 @@ import {
   type Tables,
 } from './tables.js';
 
-/** Where a visit waits. Within a lane the lowest rank goes first, then the earliest to arrive. */
-export interface Place {
-  readonly lane: string;
+/** Where a request waits. Within a slot the lowest rank goes first, then the earliest to arrive. */
+export interface QueuePosition {
+  readonly slotKey: string;
   readonly rank: number;
-  /** If the visit is offered again while it waits, the later offer wins. */
+  /** If the request is offered again while it waits, the later offer wins. */
   readonly yields?: boolean;
 }
 
-/** `parentRank` is that of the visit that offers this one. A start visit has none. */
-export type Placement = (visit: Visit, exchange: string, parentRank: number | undefined) => Place;
+/** `parentRank` is that of the request that offers this one. A start request has none. */
+export type Placement = (request: QueuedRequest, fingerprint: string, parentRank: number | undefined) => QueuePosition;
 
-export interface LedgerParts {
+export interface JobStateParts {
   readonly environment: Environment;
   readonly tables: Tables;
   readonly fingerprints: Fingerprints;
@@ -50,27 +50,27 @@ export interface LedgerParts {
   /** The run's own folder. */
   readonly folder: string;
   readonly place: Placement;
-  /** If not, it must have one lane. */
+  /** If not, it must have one slot. */
   readonly mayResume: boolean;
 }
 
-export class RunLedger implements Ledger {
-  onDropped: Ledger['onDropped'] = () => {};
+export class StoredJobState implements JobState {
+  onDropped: JobState['onDropped'] = () => {};
   readonly fingerprints: Fingerprints;
   private readonly tables: Tables;
   private readonly batch: Batch;
   private readonly run: number;
   private readonly counters: Counters;
-  private readonly frontier: WaitingVisits;
+  private readonly frontier: WaitingRequests;
   private readonly bodies: RequestBodies;
   private readonly logins: Logins;
-  private readonly notebook: Notebook;
-  private readonly landed: Notes<number>;
-  private readonly seen: SeenVisits;
+  private readonly keyValues: StoredKeyValues;
+  private readonly landed: KeyValueState<number>;
+  private readonly seen: SeenRequests;
   private readonly filter: DupeFilter;
   private writesWaiting: number = 0;
 
-  constructor(private readonly parts: LedgerParts) {
+  constructor(private readonly parts: JobStateParts) {
     const { tables, run } = parts;
     const { batch } = parts.environment;
     this.tables = tables;
@@ -78,23 +78,23 @@ export class RunLedger implements Ledger {
     this.run = run;
     this.counters = countersOf(tables, run);
     const onDisk = new Frontier(tables.frontier, batch, run, new HeaderCipher(join(parts.folder, 'key')));
-    this.frontier = parts.mayResume ? onDisk : new PassingFrontier(onDisk);
-    this.notebook = new Notebook(tables.notes, batch, run, () => {
+    this.frontier = parts.mayResume ? onDisk : new MemoryFrontier(onDisk);
+    this.keyValues = new StoredKeyValues(tables.notes, batch, run, () => {
       // A failure is not lost: each later write meets it too.
       if (this.writesWaiting === 0) this.written().catch(() => {});
     });
-    this.landed = this.notebook.topic(LANDED);
-    this.seen = new SeenVisits(tables, batch, run);
+    this.landed = this.keyValues.topic(LANDED);
+    this.seen = new SeenRequests(tables, batch, run);
     this.logins = new Logins(join(parts.folder, 'logins'));
     this.bodies = new RequestBodies(join(parts.folder, 'bodies'));
     this.bodies.sweep((key) => tables.frontier.doesExist(key));
     this.filter = new DupeFilter({
       ...parts,
       seen: this.seen,
-      notebook: this.notebook,
+      keyValues: this.keyValues,
       counters: this.counters,
       logins: this.logins,
-      add: (visit, exchange, source) => this.add(visit, exchange, source).lane,
+      add: (request, fingerprint, source) => this.add(request, fingerprint, source).slotKey,
       withdraw: (key) => this.withdraw(key),
       onDropped: (duplicates, traps) => this.onDropped(duplicates, traps),
     });
@@ -105,62 +105,62 @@ export class RunLedger implements Ledger {
     return this.counters.pending;
   }
 
-  lanes(): Iterable<string> {
-    return this.frontier.lanes();
+  slotKeys(): Iterable<string> {
+    return this.frontier.slotKeys();
   }
 
-  offer(visits: readonly Visit[]): Promise<Iterable<string>> {
-    this.keepSecrets(visits);
-    return this.write(() => this.filter.offerStarts(visits));
+  offer(requests: readonly QueuedRequest[]): Promise<Iterable<string>> {
+    this.keepSecrets(requests);
+    return this.write(() => this.filter.offerStarts(requests));
   }
 
-  peek(lane: string): number | undefined {
-    return this.frontier.peek(lane);
+  peek(slotKey: string): number | undefined {
+    return this.frontier.peek(slotKey);
   }
 
-  claim(lane: string): Claim | undefined {
-    const next = this.frontier.claim(lane);
+  claim(slotKey: string): Claim | undefined {
+    const next = this.frontier.claim(slotKey);
     if (next === undefined) return undefined;
     const { key, queued } = next;
     const bytes = queued.body === undefined ? null : this.bodies.get(key);
-    const visit = { body: queued.body === 'text' ? String(bytes) : bytes, ...queued.visit };
-    const login = loginAt(visit);
-    const address = login && visit.url.replace('//', () => `//${this.logins.get(login.id)}@`);
-    const { exchange, parent } = queued;
-    return { id: key[3], visit, exchange, address, parent, lane, rank: key[2], failedTries: 0 };
+    const request = { body: queued.body === 'text' ? String(bytes) : bytes, ...queued.request };
+    const login = loginAt(request);
+    const address = login && request.url.replace('//', () => `//${this.logins.get(login.id)}@`);
+    const { fingerprint, parent } = queued;
+    return { id: key[3], request, fingerprint, address, parent, slotKey, rank: key[2], failedTries: 0 };
   }
 
-  commit(claim: Claim, outcome: Outcome): Promise<Iterable<string>> {
+  commit(claim: Claim, outcome: CallbackOutput): Promise<Iterable<string>> {
     const { items, page, redirects, askedAgain, failure, hadNoResponse, thrown, referrerPolicy } = outcome;
     const { tables, run, counters } = this;
-    const { exchange, visit } = claim;
-    const { url, callback, dataKey, login, render } = visit;
-    const key: FrontierKey = [run, claim.lane, claim.rank, claim.id];
-    const seat = seatOf(visit);
-    const redirectsTo = redirects === true ? splitUserInfo(outcome.visits[0].url)[1] : undefined;
+    const { fingerprint, request } = claim;
+    const { url, callback, dataKey, login, render } = request;
+    const key: FrontierKey = [run, claim.slotKey, claim.rank, claim.id];
+    const dedupeKey = buildDedupeKey(request);
+    const redirectsTo = redirects === true ? splitUserInfo(outcome.requests[0].url)[1] : undefined;
     // Now, so that the many known links don't wait in memory for the transaction.
-    const visits = login === undefined ? this.filter.withoutRecent(outcome.visits) : outcome.visits;
-    this.keepSecrets(visits);
-    if (page !== undefined) this.landed.set(landingKey(page, readerOf(visit)), QUEUED);
+    const requests = login === undefined ? this.filter.withoutRecent(outcome.requests) : outcome.requests;
+    this.keepSecrets(requests);
+    if (page !== undefined) this.landed.set(landingKey(page, readerOf(request)), QUEUED);
     const written = this.write(() => {
       const position = counters.commits++;
       counters.pending--;
       this.frontier.remove(key);
-      this.seen.set(exchange, seat, position);
-      if (page !== undefined) this.landed.set(landingKey(page, readerOf(visit)), position);
+      this.seen.set(fingerprint, dedupeKey, position);
+      if (page !== undefined) this.landed.set(landingKey(page, readerOf(request)), position);
       this.seen.record(position, {
         url,
-        exchange,
+        fingerprint,
         callback,
         dataKey,
-        variant: this.fingerprints.variantOf(visit),
+        variant: this.fingerprints.variantOf(request),
         askedAgain,
-        seat: seat === callback ? undefined : seat,
+        dedupeKey: dedupeKey === callback ? undefined : dedupeKey,
         login,
         render,
         referrerPolicy,
         page,
-        isHop: visit.chain && true,
+        isHop: request.chain && true,
         redirects,
         redirectsTo,
         parent: claim.parent,
@@ -169,18 +169,18 @@ export class RunLedger implements Ledger {
         thrown,
       });
       if (items.length > 0) this.batch.putBytes(tables.items, [run, position], Buffer.from(items.join('\n')));
-      return this.filter.offerLinks(visits, {
-        name: `${page ?? exchange} ${seat}`,
+      return this.filter.offerLinks(requests, {
+        name: `${page ?? fingerprint} ${dedupeKey}`,
         position,
         rank: claim.rank,
         login,
         refetches: 0,
-        visit,
+        request,
         items,
         parentItems: () => tables.items.get([run, claim.parent ?? -1]) ?? '',
       });
     });
-    return visit.body === null ? written : written.then((lanes) => (this.bodies.delete(key), lanes));
+    return request.body === null ? written : written.then((slotKeys) => (this.bodies.delete(key), slotKeys));
   }
 
   hasLanded(page: string, callback: string): boolean {
@@ -189,7 +189,7 @@ export class RunLedger implements Ledger {
 
   findReferrer({ parent }: Claim): Referrer | undefined {
     for (let position = parent; position !== undefined;) {
-      const done = this.seen.visitAt(position);
+      const done = this.seen.requestAt(position);
       // An error callback has no page.
       if (done === undefined || done.failure !== undefined) return undefined;
       if (done.redirects !== true && !onlyLooked(done)) return done;
@@ -198,8 +198,8 @@ export class RunLedger implements Ledger {
     return undefined;
   }
 
-  notes<Value>(topic: string): Notes<Value> {
-    return this.notebook.topic(topic);
+  notes<Value>(topic: string): KeyValueState<Value> {
+    return this.keyValues.topic(topic);
   }
 
   written(): Promise<void> {
@@ -220,39 +220,39 @@ export class RunLedger implements Ledger {
       return value;
     });
     this.frontier.settle();
-    this.notebook.settle();
+    this.keyValues.settle();
     this.seen.settle();
     return result;
   }
 
   private endBatch(): void {
     this.batch.putJson(this.tables.meta, ['counters', this.run], this.counters);
-    this.notebook.save();
+    this.keyValues.save();
   }
 
-  private add(whole: Visit, exchange: string, source: Source): Place {
-    const { body, ...visit } = whole;
-    const place = this.parts.place(whole, exchange, source.rank);
-    const key: FrontierKey = [this.run, place.lane, place.rank, this.counters.arrivals++];
+  private add(whole: QueuedRequest, fingerprint: string, source: RequestOrigin): QueuePosition {
+    const { body, ...request } = whole;
+    const place = this.parts.place(whole, fingerprint, source.rank);
+    const key: FrontierKey = [this.run, place.slotKey, place.rank, this.counters.arrivals++];
     this.counters.pending++;
     if (body !== null) this.bodies.put(key, body);
     const bodyKind = body === null ? undefined : typeof body === 'string' ? 'text' : 'bytes';
-    this.frontier.add(key, { visit, exchange, body: bodyKind, parent: source.position });
+    this.frontier.add(key, { request, fingerprint, body: bodyKind, parent: source.position });
     const queued = source.position === undefined ? QUEUED_START : QUEUED;
-    this.seen.set(exchange, seatOf(visit), place.yields === true ? key : queued);
+    this.seen.set(fingerprint, buildDedupeKey(request), place.yields === true ? key : queued);
     return place;
   }
 
   /** The form may have been submitted on another thread or machine, and later commands show its URL too. */
-  private keepSecrets(visits: readonly Visit[]): void {
-    for (const { secretDigests } of visits) {
+  private keepSecrets(requests: readonly QueuedRequest[]): void {
+    for (const { secretDigests } of requests) {
       if (secretDigests === undefined) continue;
       addSecrets(secretDigests);
-      for (const digest of secretDigests) this.notebook.topic(SECRETS).set(digest, true);
+      for (const digest of secretDigests) this.keyValues.topic(SECRETS).set(digest, true);
     }
   }
 
-  /** Takes a visit that yields out of the frontier, if a page offers it in time. */
+  /** Takes a request that yields out of the frontier, if a page offers it in time. */
   private withdraw(key: FrontierKey): boolean {
     if (this.frontier.isClaimed(key)) return false;
     this.counters.pending--;

@@ -1,4 +1,4 @@
-import type { Notes } from '../model/interfaces.js';
+import type { KeyValueState } from '../model/interfaces.js';
 import type { Batch } from './batch.js';
 import { AFTER_ALL, type Tables } from './tables.js';
 
@@ -18,8 +18,8 @@ export function savedNotes<Value>(
     .map(({ key, value }) => [key[2], value as Value] as const);
 }
 
-/** One run's notes. A note can be read back at once, and is saved with the ledger's next batch. */
-export class Notebook {
+/** One run's notes. A note can be read back at once, and is saved with the job state's next batch. */
+export class StoredKeyValues {
   private readonly topics: Map<string, Changes> = new Map();
 
   constructor(
@@ -29,7 +29,7 @@ export class Notebook {
     private readonly onChange: () => void,
   ) {}
 
-  topic<Value>(topic: string): Notes<Value> {
+  topic<Value>(topic: string): KeyValueState<Value> {
     const { table, run } = this;
     const changes = this.topics.get(topic) ?? { waiting: new Map<string, unknown>(), beingSaved: undefined };
     this.topics.set(topic, changes);

@@ -1,25 +1,25 @@
 import { Heap } from '../../util/heap.js';
-import { type Claimed, type Frontier, precedes, type WaitingVisits } from './frontier.js';
-import type { FrontierKey, QueuedVisit } from './tables.js';
+import { type Claimed, type Frontier, precedes, type WaitingRequests } from './frontier.js';
+import type { FrontierKey, FrontierRecord } from './tables.js';
 
-/** Visits that would take more memory than this go to the disk. */
+/** Requests that would take more memory than this go to the disk. */
 const MOST_BYTES = 8 * 2 ** 20;
-/** What a visit takes beside its URL and its data. */
-const BYTES_PER_VISIT = 400;
+/** What a request takes beside its URL and its data. */
+const BYTES_PER_REQUEST = 400;
 
 interface Held extends Claimed {
   heapIndex: number;
   isClaimed: boolean;
 }
 
-function bytesOf({ visit: { url, data = '', headers } }: QueuedVisit): number {
-  let bytes = BYTES_PER_VISIT + url.length + data.length;
+function bytesOf({ request: { url, data = '', headers } }: FrontierRecord): number {
+  let bytes = BYTES_PER_REQUEST + url.length + data.length;
   for (const name in headers) bytes += headers[name].length;
   return bytes;
 }
 
-/** The frontier of a run that has one lane and is never resumed. So it writes only the visits that memory can't hold. */
-export class PassingFrontier implements WaitingVisits {
+/** The frontier of a run that has one slot and is never resumed. So it writes only the requests that memory can't hold. */
+export class MemoryFrontier implements WaitingRequests {
   private readonly byId: Map<number, Held> = new Map();
   private readonly unclaimed: Heap<Held> = new Heap((a, b) => precedes(a.key, b.key));
   private readonly added: Held[] = [];
@@ -27,24 +27,24 @@ export class PassingFrontier implements WaitingVisits {
 
   constructor(private readonly overflow: Frontier) {}
 
-  lanes(): Iterable<string> {
+  slotKeys(): Iterable<string> {
     const { first } = this.unclaimed;
-    return first === undefined ? this.overflow.lanes() : [first.key[1]];
+    return first === undefined ? this.overflow.slotKeys() : [first.key[1]];
   }
 
-  peek(lane: string): number | undefined {
-    return this.dueIn(lane)?.key[2] ?? this.overflow.peek(lane);
+  peek(slotKey: string): number | undefined {
+    return this.dueIn(slotKey)?.key[2] ?? this.overflow.peek(slotKey);
   }
 
-  claim(lane: string): Claimed | undefined {
-    const held = this.dueIn(lane);
-    if (held === undefined) return this.overflow.claim(lane);
+  claim(slotKey: string): Claimed | undefined {
+    const held = this.dueIn(slotKey);
+    if (held === undefined) return this.overflow.claim(slotKey);
     this.unclaimed.remove(held);
     held.isClaimed = true;
     return held;
   }
 
-  add(key: FrontierKey, queued: QueuedVisit): void {
+  add(key: FrontierKey, queued: FrontierRecord): void {
     const bytes = this.bytes + bytesOf(queued);
     if (bytes > MOST_BYTES) return this.overflow.add(key, queued);
     this.bytes = bytes;
@@ -71,10 +71,10 @@ export class PassingFrontier implements WaitingVisits {
     return this.byId.get(key[3])?.isClaimed ?? this.overflow.isClaimed(key);
   }
 
-  /** The first visit in memory, unless one on the disk goes before it. */
-  private dueIn(lane: string): Held | undefined {
+  /** The first request in memory, unless one on the disk goes before it. */
+  private dueIn(slotKey: string): Held | undefined {
     const { first } = this.unclaimed;
-    const rival = this.overflow.firstKeyOf(lane);
+    const rival = this.overflow.firstKeyOf(slotKey);
     return first !== undefined && (rival === undefined || precedes(first.key, rival)) ? first : undefined;
   }
 }

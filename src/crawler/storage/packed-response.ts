@@ -1,5 +1,5 @@
-/** Snapshots that pass between the cache and other machines, and are unpacked only if something here reads them. */
-import type { Snapshot } from '../model/queued-request.js';
+/** Responses that pass between the cache and other machines, and are unpacked only if something here reads them. */
+import type { StoredResponse } from '../model/queued-request.js';
 import { type PackedBody, unpackBody } from './body-codec.js';
 
 export interface SizedBody extends PackedBody {
@@ -8,27 +8,28 @@ export interface SizedBody extends PackedBody {
 }
 
 /** By identity, so that a copy with another body can't carry the packed form of the first. */
-const bodies: WeakMap<Snapshot, SizedBody> = new WeakMap();
+const bodies: WeakMap<StoredResponse, SizedBody> = new WeakMap();
 
-export function packedSnapshot(head: Omit<Snapshot, 'body'>, packed: SizedBody): Snapshot {
+export function packedResponse(head: Omit<StoredResponse, 'body'>, packed: SizedBody): StoredResponse {
   let body: Uint8Array | undefined;
-  const snapshot = {
+  const response = {
     ...head,
     get body(): Uint8Array {
       return (body ??= unpackBody(packed.bytes));
     },
   };
-  bodies.set(snapshot, packed);
-  return snapshot;
+  bodies.set(response, packed);
+  return response;
 }
 
-export function packedBodyOf(snapshot: Snapshot): SizedBody | undefined {
-  return bodies.get(snapshot);
+export function packedBodyOf(response: StoredResponse): SizedBody | undefined {
+  return bodies.get(response);
 }
 
 /** All but the body, which is not read. */
-export function headOf(snapshot: Snapshot): Omit<Snapshot, 'body'> {
-  const head: Partial<Record<keyof Snapshot, unknown>> = {};
-  for (const name of Object.keys(snapshot) as (keyof Snapshot)[]) if (name !== 'body') head[name] = snapshot[name];
-  return head as Omit<Snapshot, 'body'>;
+export function headOf(response: StoredResponse): Omit<StoredResponse, 'body'> {
+  const head: Partial<Record<keyof StoredResponse, unknown>> = {};
+  for (const name of Object.keys(response) as (keyof StoredResponse)[])
+    if (name !== 'body') head[name] = response[name];
+  return head as Omit<StoredResponse, 'body'>;
 }

@@ -1,11 +1,11 @@
 import { crc32 } from 'node:zlib';
-import type { Cache, RequestRecord, StoredSnapshot } from '../model/interfaces.js';
-import type { Snapshot } from '../model/queued-request.js';
+import type { Cache, RequestRecord, CachedResponse } from '../model/interfaces.js';
+import type { StoredResponse } from '../model/queued-request.js';
 import { hashOfBody, unpackBody } from './body-codec.js';
-import { headOf, packedBodyOf, packedSnapshot } from './packed-response.js';
-import { Packer } from './body-compressor.js';
+import { BodyCompressor } from './body-compressor.js';
+import { headOf, packedBodyOf, packedResponse } from './packed-response.js';
 
-export type SnapshotRecord = Omit<StoredSnapshot, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
+export type ResponseRecord = Omit<CachedResponse, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
 
 /** The part of keyv that the cache uses. A read or a write that fails must throw. */
 export interface ByteStore {
@@ -16,8 +16,8 @@ export interface ByteStore {
 
 const CHECKSUM_BYTES = 4;
 
-function pageKey(run: number, exchange: string): string {
-  return `page:${run}:${exchange}`;
+function pageKey(run: number, fingerprint: string): string {
+  return `page:${run}:${fingerprint}`;
 }
 
 export function bodyKey(hash: string): string {
@@ -38,45 +38,45 @@ function unsealed(key: string, value: Buffer | undefined): Buffer | undefined {
   return crc32(content, crc32(key)) === value.readUInt32BE(content.length) ? content : undefined;
 }
 
-export function recordIn(key: string, value: Buffer | undefined): SnapshotRecord | undefined {
+export function recordIn(key: string, value: Buffer | undefined): ResponseRecord | undefined {
   const content = unsealed(key, value);
-  return content && (JSON.parse(content.toString()) as SnapshotRecord);
+  return content && (JSON.parse(content.toString()) as ResponseRecord);
 }
 
-/** An exchange's snapshot under the first of some runs that has it. */
+/** An exchange's response under the first of some runs that has it. */
 export async function firstStored(
   cache: Pick<Cache, 'get'>,
   runs: readonly number[],
-  exchange: string,
-): Promise<Snapshot | undefined> {
+  fingerprint: string,
+): Promise<StoredResponse | undefined> {
   for (const run of runs) {
-    const snapshot = await cache.get(run, exchange);
-    if (snapshot !== undefined) return snapshot;
+    const response = await cache.get(run, fingerprint);
+    if (response !== undefined) return response;
   }
   return undefined;
 }
 
 /**
- * Snapshots by run and exchange, in any keyv store. Equal bodies are stored once, under their SHA-256. What fails its
+ * Responses by run and exchange, in any keyv store. Equal bodies are stored once, under their SHA-256. What fails its
  * checksum is missing.
  */
 export class PageCache implements Cache {
-  private readonly packer: Packer = new Packer();
+  private readonly compressor: BodyCompressor = new BodyCompressor();
 
   constructor(private readonly bytes: ByteStore) {}
 
-  /** A snapshot without its body. */
-  async record(run: number, exchange: string): Promise<SnapshotRecord | undefined> {
-    const key = pageKey(run, exchange);
+  /** A response without its body. */
+  async record(run: number, fingerprint: string): Promise<ResponseRecord | undefined> {
+    const key = pageKey(run, fingerprint);
     return recordIn(key, await this.bytes.get(key));
   }
 
   async get(
     run: number,
-    exchange: string,
+    fingerprint: string,
     reserve?: (bytes: number) => Promise<void>,
-  ): Promise<StoredSnapshot | undefined> {
-    const record = await this.record(run, exchange);
+  ): Promise<CachedResponse | undefined> {
+    const record = await this.record(run, fingerprint);
     if (record === undefined) return undefined;
     const { url, status, headers, declaredCharset, fetchedAt, rendering, request } = record;
     if (reserve !== undefined) await reserve(record.bodyLength);
@@ -87,31 +87,31 @@ export class PageCache implements Cache {
   }
 
   /** As `get`, for a page that another machine will read. */
-  async getPacked(run: number, exchange: string): Promise<Snapshot | undefined> {
-    const record = await this.record(run, exchange);
+  async getPacked(run: number, fingerprint: string): Promise<StoredResponse | undefined> {
+    const record = await this.record(run, fingerprint);
     if (record === undefined) return undefined;
     const { bodyHash: hash, bodyLength: length, request: _, ...head } = record;
     const bytes = await this.packedBody(hash);
-    return bytes && packedSnapshot(head, { hash, bytes, length });
+    return bytes && packedResponse(head, { hash, bytes, length });
   }
 
-  async put(run: number, exchange: string, snapshot: Snapshot, request?: RequestRecord): Promise<void> {
-    const packed = packedBodyOf(snapshot);
-    const { hash, bytes } = packed ?? (await this.packer.pack(snapshot.body));
-    const { length } = packed ?? snapshot.body;
-    const record: SnapshotRecord = Object.assign({ bodyHash: hash, bodyLength: length }, headOf(snapshot), { request });
+  async put(run: number, fingerprint: string, response: StoredResponse, request?: RequestRecord): Promise<void> {
+    const packed = packedBodyOf(response);
+    const { hash, bytes } = packed ?? (await this.compressor.pack(response.body));
+    const { length } = packed ?? response.body;
+    const record: ResponseRecord = Object.assign({ bodyHash: hash, bodyLength: length }, headOf(response), { request });
     // A damaged copy is written over, which mends it for every run that shares it.
     const isNew = (await this.packedBody(hash)) === undefined;
     // A record whose body never came counts as missing, so the two need no transaction.
     await Promise.all([
       isNew ? this.write(bodyKey(hash), bytes) : Promise.resolve(),
-      this.write(pageKey(run, exchange), Buffer.from(JSON.stringify(record))),
+      this.write(pageKey(run, fingerprint), Buffer.from(JSON.stringify(record))),
     ]);
   }
 
   /** What is wrong with a page that was stored. Gives nothing for one that is sound, or that has no record at all. */
-  async damageOf(run: number, exchange: string): Promise<string | undefined> {
-    const key = pageKey(run, exchange);
+  async damageOf(run: number, fingerprint: string): Promise<string | undefined> {
+    const key = pageKey(run, fingerprint);
     const value = await this.bytes.get(key);
     if (value === undefined) return undefined;
     const record = recordIn(key, value);
@@ -124,14 +124,14 @@ export class PageCache implements Cache {
   }
 
   /** The body goes first, because only the record tells which it is. */
-  async remove(run: number, exchange: string, bodiesInUse: ReadonlySet<string>): Promise<void> {
-    const record = await this.record(run, exchange);
+  async remove(run: number, fingerprint: string, bodiesInUse: ReadonlySet<string>): Promise<void> {
+    const record = await this.record(run, fingerprint);
     if (record !== undefined && !bodiesInUse.has(record.bodyHash)) await this.bytes.delete(bodyKey(record.bodyHash));
-    await this.bytes.delete(pageKey(run, exchange));
+    await this.bytes.delete(pageKey(run, fingerprint));
   }
 
   close(): void {
-    this.packer.close();
+    this.compressor.close();
   }
 
   private async packedBody(hash: string): Promise<Buffer | undefined> {

@@ -25,7 +25,7 @@ function placeOfThisProcess(): string {
  * An empty file whose name says that a process has the store open. A prune replaces the databases, so it must be alone.
  * Each makes its own file and only then looks at the others, so of two that come at once, at least one sees the other.
  */
-export class Presence {
+export class ProcessRegistry {
   private readonly file: string;
   private readonly heartbeat: NodeJS.Timeout;
 

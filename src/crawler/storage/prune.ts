@@ -12,7 +12,7 @@ import { RunHistory, type StoredRuns } from './history.js';
 import { cacheTableOf } from './lmdb-keyv.js';
 import { bodyKey, recordIn } from './page-cache.js';
 import { openPages } from './pages.js';
-import { Presence } from './process-registry.js';
+import { ProcessRegistry } from './process-registry.js';
 import type { PageStore } from './settings.js';
 import { keepsPages } from './stored-pages.js';
 import { openTables, type RunRecord, runsIn, type Tables } from './tables.js';
@@ -27,7 +27,7 @@ const PAGE_BYTES = 4096;
 const REQUESTS_AT_ONCE = 32;
 
 /** Given every run, the newest first, picks those that are to go. */
-export type Choice = (runs: readonly RunRecord[], store: StoredRuns) => readonly RunRecord[];
+export type PruneSelector = (runs: readonly RunRecord[], store: StoredRuns) => readonly RunRecord[];
 
 async function removeKeys<TableKey extends Key>(
   environment: Environment,
@@ -104,18 +104,18 @@ async function checkRoom(folder: string, kept: readonly RunRecord[]): Promise<vo
   );
 }
 
-/** Not every keyv store can list its keys, so the ledger names them. */
-async function forEachExchange(
+/** Not every keyv store can list its keys, so the job state names them. */
+async function forEachFingerprint(
   { seen }: Tables,
   runs: readonly RunRecord[],
-  act: (run: number, exchange: string) => Promise<void>,
+  act: (run: number, fingerprint: string) => Promise<void>,
 ): Promise<void> {
   const queue = new PQueue({ concurrency: REQUESTS_AT_ONCE });
   const errors: unknown[] = [];
   for (const { id } of runs.filter(isOutside)) {
-    for (const [, exchange] of seen.getKeys({ start: [id], end: [id + 1], snapshot: false })) {
+    for (const [, fingerprint] of seen.getKeys({ start: [id], end: [id + 1], snapshot: false })) {
       if (errors.length > 0) break;
-      queue.add(() => act(id, exchange)).catch((error: unknown) => errors.push(error));
+      queue.add(() => act(id, fingerprint)).catch((error: unknown) => errors.push(error));
       await queue.onSizeLessThan(REQUESTS_AT_ONCE);
     }
   }
@@ -128,18 +128,18 @@ function isOutside(run: RunRecord): boolean {
 }
 
 class Pruner {
-  private readonly ledger: Environment;
+  private readonly jobState: Environment;
   private readonly tables: Tables;
 
   constructor(
     private readonly folder: string,
     private readonly pageStore: PageStore | null,
   ) {
-    this.ledger = new Environment(join(folder, LEDGER_FILE));
-    this.tables = this.ledger.writeNow(() => openTables(this.ledger));
+    this.jobState = new Environment(join(folder, LEDGER_FILE));
+    this.tables = this.jobState.writeNow(() => openTables(this.jobState));
   }
 
-  async prune(choose: Choice): Promise<readonly RunRecord[]> {
+  async prune(choose: PruneSelector): Promise<readonly RunRecord[]> {
     try {
       const all = runsIn(this.tables);
       const chosen = choose(all, { runs: () => all, historyOf: ({ id }) => new RunHistory(this.tables, id) });
@@ -150,7 +150,7 @@ class Pruner {
         all.filter((run) => !chosen.includes(run)),
       );
       this.doom(chosen);
-      await this.ledger.synced();
+      await this.jobState.synced();
       await sweepPagesFile(this.folder, runsIn(this.tables));
       // Now, because on a full disk what follows needs the space.
       await compact(join(this.folder, PAGES_FILE));
@@ -158,10 +158,10 @@ class Pruner {
       const doomed = this.doomed().filter((run) => this.pageStore !== null || !isOutside(run));
       if (doomed.some(isOutside)) await this.removeOutsidePages(doomed);
       for (const run of doomed) await this.removeRows(run);
-      await this.ledger.synced();
+      await this.jobState.synced();
       return chosen;
     } finally {
-      await this.ledger.close();
+      await this.jobState.close();
     }
   }
 
@@ -172,7 +172,7 @@ class Pruner {
 
   private doom(chosen: readonly RunRecord[]): void {
     const { meta, runs } = this.tables;
-    this.ledger.writeNow(() => {
+    this.jobState.writeNow(() => {
       for (const run of chosen) {
         runs.removeSync(run.id);
         meta.putSync(['doomed', run.id], run);
@@ -185,11 +185,13 @@ class Pruner {
     const pages = openPages(this.folder, 'write', this.pageStore);
     try {
       const bodiesInUse = new Set<string>();
-      await forEachExchange(this.tables, runsIn(this.tables), async (run, exchange) => {
-        const record = await pages.cache.record(run, exchange);
+      await forEachFingerprint(this.tables, runsIn(this.tables), async (run, fingerprint) => {
+        const record = await pages.cache.record(run, fingerprint);
         if (record !== undefined) bodiesInUse.add(record.bodyHash);
       });
-      await forEachExchange(this.tables, doomed, (run, exchange) => pages.cache.remove(run, exchange, bodiesInUse));
+      await forEachFingerprint(this.tables, doomed, (run, fingerprint) =>
+        pages.cache.remove(run, fingerprint, bodiesInUse),
+      );
     } finally {
       await pages.close();
     }
@@ -198,10 +200,10 @@ class Pruner {
   private async removeRows({ id }: RunRecord): Promise<void> {
     const { meta, runs: _, ...keyedByRun } = this.tables;
     for (const table of Object.values<Database<unknown>>(keyedByRun))
-      await removeKeys(this.ledger, table, { start: [id], end: [id + 1] });
+      await removeKeys(this.jobState, table, { start: [id], end: [id + 1] });
     for (const name of [`${id}`, `${id}.ended`])
       rmSync(join(this.folder, 'work', name), { recursive: true, force: true });
-    this.ledger.writeNow(() => {
+    this.jobState.writeNow(() => {
       meta.removeSync(['counters', id]);
       meta.removeSync(['doomed', id]);
     });
@@ -212,10 +214,10 @@ class Pruner {
 export async function prune(
   folder: string,
   pageStore: PageStore | null,
-  choose: Choice,
+  choose: PruneSelector,
 ): Promise<readonly RunRecord[]> {
   prepareFolder(folder);
-  const presence = new Presence(folder, 'prune');
+  const processes = new ProcessRegistry(folder, 'prune');
   try {
     return await withSpaceOfLocks([join(folder, PAGES_FILE), join(folder, LEDGER_FILE)], async () => {
       const removed = await new Pruner(folder, pageStore).prune(choose);
@@ -225,6 +227,6 @@ export async function prune(
   } catch (error) {
     throw storeError(folder, error);
   } finally {
-    presence.leave();
+    processes.leave();
   }
 }

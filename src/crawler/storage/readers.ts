@@ -11,7 +11,7 @@ interface Native {
 const READ_ONLY = 0x20000;
 
 /**
- * Lists this process as a reader for as long as the result is kept, with no snapshot held. Gives nothing if a process
+ * Lists this process as a reader for as long as the result is kept, with no response held. Gives nothing if a process
  * with the same id is listed, as one in another container can be. An ordinary read would spin for 10 s, and then crash.
  */
 export function registerReader(root: lmdb.RootDatabase): object | undefined {

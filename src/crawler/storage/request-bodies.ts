@@ -6,11 +6,11 @@ import type { FrontierKey } from './tables.js';
 export class RequestBodies {
   constructor(private readonly folder: string) {}
 
-  /** The first line is the visit's key, by which `sweep` finds out whether it still waits. */
+  /** The first line is the request's key, by which `sweep` finds out whether it still waits. */
   put(key: FrontierKey, body: string | Uint8Array): void {
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const content = Buffer.concat([Buffer.from(`${JSON.stringify(key)}\n`), Buffer.from(body)]);
-    // Flushed, so that after a power cut the ledger never names a body that the disk lacks.
+    // Flushed, so that after a power cut the job state never names a body that the disk lacks.
     writeFileSync(this.fileOf(key), content, { mode: 0o600, flush: true });
   }
 

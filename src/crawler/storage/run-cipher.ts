@@ -7,7 +7,7 @@ const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
 /**
- * For secrets that must be committed with the ledger, whose freed pages keep old bytes. The key is a file that goes
+ * For secrets that must be committed with the job state, whose freed pages keep old bytes. The key is a file that goes
  * when the run ends, and with it every secret.
  */
 export class RunCipher {
@@ -33,7 +33,7 @@ export class RunCipher {
 
   private createKey(): Buffer {
     const key = randomBytes(KEY_BYTES);
-    // Flushed, so that after a power cut the ledger never needs a key that the disk lacks.
+    // Flushed, so that after a power cut the job state never needs a key that the disk lacks.
     writeFileSync(`${this.keyFile}.new`, key, { mode: 0o600, flush: true });
     renameSync(`${this.keyFile}.new`, this.keyFile);
     return key;

@@ -2,26 +2,26 @@ import { randomBytes } from 'node:crypto';
 import { existsSync, mkdirSync, renameSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { WeirError } from '../../util/errors.js';
-import { Fingerprints } from '../model/fingerprint.js';
 import { addSecrets } from '../../util/masking.js';
-import type { Ledger } from '../model/interfaces.js';
-import type { Snapshot } from '../model/queued-request.js';
+import { Fingerprints } from '../model/fingerprint.js';
+import type { JobState } from '../model/interfaces.js';
+import type { StoredResponse } from '../model/queued-request.js';
 import { Environment } from './environment.js';
 import { pagesElsewhere, storeError } from './errors.js';
 import { LEDGER_FILE, prepareFolder, storeExists, upgradeFormat } from './format.js';
 import { RunHistory } from './history.js';
-import { type Placement, RunLedger } from './job-state.js';
-import { CrawlLock, removeLapsedLocks } from './lock.js';
+import { type Placement, StoredJobState } from './job-state.js';
 import { savedNotes } from './key-value-state.js';
+import { CrawlLock, removeLapsedLocks } from './lock.js';
 import type { PageCache } from './page-cache.js';
 import { openPages, type Pages } from './pages.js';
-import { Presence } from './process-registry.js';
+import { ProcessRegistry } from './process-registry.js';
 import type { PageStore } from './settings.js';
-import { exchangesOf } from './stored-pages.js';
+import { listFingerprints } from './stored-pages.js';
 import {
   type Counters,
   countersOf,
-  type DoneVisit,
+  type DoneRequest,
   openTables,
   type RunRecord,
   runsIn,
@@ -31,14 +31,14 @@ import {
 
 export type RunDetails = Omit<RunRecord, 'id' | 'startedAt' | 'stoppedAt' | 'finishedAt'>;
 
-/** What weir keeps under `dataDir`: the ledger and the page cache of every run. */
+/** What weir keeps under `dataDir`: the job state and the page cache of every run. */
 export class Store {
   readonly cache: PageCache;
   readonly fingerprints: Fingerprints;
-  private readonly ledger: Environment;
+  private readonly jobState: Environment;
   private readonly pages: Pages;
   private readonly tables: Tables;
-  private readonly presence: Presence | undefined;
+  private readonly processes: ProcessRegistry | undefined;
   private lock: CrawlLock | undefined;
 
   /** Makes the store if there is none. */
@@ -48,17 +48,17 @@ export class Store {
   ) {
     try {
       prepareFolder(folder);
-      this.presence = new Presence(folder, 'use');
-      this.ledger = new Environment(join(folder, LEDGER_FILE));
+      this.processes = new ProcessRegistry(folder, 'use');
+      this.jobState = new Environment(join(folder, LEDGER_FILE));
       // In one transaction, because each waits for the disk.
-      this.tables = this.ledger.writeNow(() => openTables(this.ledger));
-      removeLapsedLocks(this.ledger, this.tables.meta);
+      this.tables = this.jobState.writeNow(() => openTables(this.jobState));
+      removeLapsedLocks(this.jobState, this.tables.meta);
       this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
       this.pages = openPages(folder, 'write', pageStore);
       this.cache = this.pages.cache;
       this.loadSecrets();
     } catch (error) {
-      this.presence?.leave();
+      this.processes?.leave();
       throw storeError(folder, error);
     }
   }
@@ -93,7 +93,7 @@ export class Store {
 
   /** Refuses if another crawl of the spider is running. The lock lasts until the store is closed. */
   lockCrawlsOf(spider: string): void {
-    this.lock = new CrawlLock(this.ledger, this.tables.meta, spider);
+    this.lock = new CrawlLock(this.jobState, this.tables.meta, spider);
   }
 
   /** The newest first. */
@@ -109,13 +109,13 @@ export class Store {
   /** Names requests as a run did. Each has its first credential. */
   fingerprintsOf(run: RunRecord): Fingerprints {
     const history = this.historyOf(run);
-    const isImported = (exchange: string): boolean => history.callbacksOf(exchange).length > 0;
+    const isImported = (fingerprint: string): boolean => history.callbacksOf(fingerprint).length > 0;
     return this.fingerprints.withRules(run.dedupe, run.imported === true ? { isImported } : {});
   }
 
   beginRun(details: RunDetails): RunRecord {
     this.upgrade();
-    return this.ledger.writeNow(() => {
+    return this.jobState.writeNow(() => {
       const [latest = 0] = this.tables.runs.getKeys({ reverse: true, limit: 1 });
       // A prune may have taken the latest, and its number must not come to mean another run.
       const id = Math.max(latest, (this.tables.meta.get('lastPruned') as number | undefined) ?? 0) + 1;
@@ -129,7 +129,7 @@ export class Store {
   updateRun(run: RunRecord, changes: Partial<Omit<RunRecord, 'id'>>): RunRecord {
     const updated = { ...run, ...changes };
     this.upgrade();
-    this.ledger.writeNow(() => this.tables.runs.putSync(run.id, updated));
+    this.jobState.writeNow(() => this.tables.runs.putSync(run.id, updated));
     return updated;
   }
 
@@ -151,11 +151,11 @@ export class Store {
     rmSync(`${folder}.ended`, { recursive: true, force: true });
   }
 
-  /** Forgets a run that never queued a visit, so that it doesn't pass for its spider's latest. */
+  /** Forgets a run that never queued a request, so that it doesn't pass for its spider's latest. */
   discardIfEmpty(run: RunRecord): void {
     const { meta, runs, notes } = this.tables;
     if (countersOf(this.tables, run.id).arrivals > 0) return;
-    this.ledger.writeNow(() => {
+    this.jobState.writeNow(() => {
       runs.removeSync(run.id);
       meta.removeSync(['counters', run.id]);
       for (const key of Array.from(notes.getKeys({ start: [run.id], end: [run.id + 1] }))) notes.removeSync(key);
@@ -163,8 +163,8 @@ export class Store {
     this.removeWorkFolder(run);
   }
 
-  ledgerOf(run: RunRecord, place: Placement): Ledger {
-    const { ledger: environment, tables } = this;
+  openJobState(run: RunRecord, place: Placement): JobState {
+    const { jobState: environment, tables } = this;
     const folder = this.workFolderOf(run);
     this.checkPagesOf(run);
     try {
@@ -175,19 +175,19 @@ export class Store {
     const mayResume = run.kind === 'crawl';
     const crawl = run.replays === null ? undefined : tables.runs.get(run.replays);
     const [fingerprints, replayed] = [this.fingerprintsOf(crawl ?? run), crawl && this.historyOf(crawl)];
-    return new RunLedger({ environment, tables, fingerprints, replayed, run: run.id, folder, place, mayResume });
+    return new StoredJobState({ environment, tables, fingerprints, replayed, run: run.id, folder, place, mayResume });
   }
 
   /** Adds visits that were made elsewhere. Gives how many of them the run did not have yet. */
-  addVisits(run: RunRecord, made: readonly DoneVisit[]): number {
-    const { meta, seen, visits } = this.tables;
-    return this.ledger.writeNow(() => {
+  addRequests(run: RunRecord, made: readonly DoneRequest[]): number {
+    const { meta, seen, requests } = this.tables;
+    return this.jobState.writeNow(() => {
       const before = countersOf(this.tables, run.id).commits;
       let commits = before;
-      for (const visit of made) {
-        if (seen.doesExist([run.id, visit.exchange, visit.callback])) continue;
-        seen.putSync([run.id, visit.exchange, visit.callback], commits);
-        visits.putSync([run.id, commits++], visit);
+      for (const request of made) {
+        if (seen.doesExist([run.id, request.fingerprint, request.callback])) continue;
+        seen.putSync([run.id, request.fingerprint, request.callback], commits);
+        requests.putSync([run.id, commits++], request);
       }
       meta.putSync(['counters', run.id], { arrivals: commits, commits, pending: 0 } satisfies Counters);
       return commits - before;
@@ -199,21 +199,21 @@ export class Store {
   }
 
   /** Each response that a crawl kept, once, in the order of commits. Redirects and 404s are among them. */
-  async *snapshotsOf(crawl: RunRecord): AsyncIterable<Snapshot> {
-    for (const { exchange } of exchangesOf(this, crawl)) {
-      const snapshot = await this.cache.get(crawl.id, exchange);
-      if (snapshot !== undefined) yield snapshot;
+  async *responsesOf(crawl: RunRecord): AsyncIterable<StoredResponse> {
+    for (const { fingerprint } of listFingerprints(this, crawl)) {
+      const response = await this.cache.get(crawl.id, fingerprint);
+      if (response !== undefined) yield response;
     }
   }
 
   /** Resolves once all that is committed is on the disk. */
   async synced(): Promise<void> {
-    await Promise.all([this.pages.synced(), this.ledger.synced()]);
+    await Promise.all([this.pages.synced(), this.jobState.synced()]);
   }
 
   async close(): Promise<void> {
     this.lock?.release();
-    await Promise.all([this.pages.close(), this.ledger.close()]).finally(() => this.presence?.leave());
+    await Promise.all([this.pages.close(), this.jobState.close()]).finally(() => this.processes?.leave());
   }
 
   /** Whatever opens the store may show its URLs. */
@@ -240,6 +240,6 @@ export class Store {
       meta.putSync('secret', secret);
       return secret;
     };
-    return read() ?? this.ledger.writeNow(create);
+    return read() ?? this.jobState.writeNow(create);
   }
 }

@@ -1,25 +1,25 @@
 import { onlyLooked } from '../model/redirect-chain.js';
-import type { SnapshotRecord } from './page-cache.js';
+import type { ResponseRecord } from './page-cache.js';
 import type { Store } from './store.js';
-import type { DoneVisit, RunRecord } from './tables.js';
+import type { DoneRequest, RunRecord } from './tables.js';
 
 export interface StoredPage {
   readonly run: RunRecord;
-  readonly exchange: string;
+  readonly fingerprint: string;
   /** Those that asked for it. An imported page has none. */
   readonly callbacks: readonly string[];
-  /** Whether a visit took it for a page or a redirect, and not for a failure. */
+  /** Whether a request took it for a page or a redirect, and not for a failure. */
   readonly wasAccepted: boolean;
   /** The exchange of a plain request for it, if a gate made it take another. */
   readonly page: string | undefined;
   /** What its request's headers add to its name. */
   readonly variant: string | undefined;
-  readonly record: SnapshotRecord;
+  readonly record: ResponseRecord;
 }
 
-export interface Exchange extends Omit<StoredPage, 'record'> {
+export interface RecordedRequest extends Omit<StoredPage, 'record'> {
   readonly url: string;
-  readonly login?: DoneVisit['login'];
+  readonly login?: DoneRequest['login'];
   readonly hadResponse: boolean;
 }
 
@@ -39,31 +39,31 @@ export function runsWithPagesOf(store: Store, crawl: RunRecord): RunRecord[] {
 }
 
 /** Each exchange that a run has committed, once, in the order of commits. */
-export function* exchangesOf(store: Store, run: RunRecord): Iterable<Exchange> {
+export function* listFingerprints(store: Store, run: RunRecord): Iterable<RecordedRequest> {
   const history = store.historyOf(run);
-  for (const visit of history.visits()) {
-    const { url, exchange, position, login, variant } = visit;
-    if (onlyLooked(visit)) continue;
-    const visits = history.visitsOf(exchange, visit);
-    if (!visits.includes(visit) || visits.some((other) => other.position < position)) continue;
+  for (const request of history.requests()) {
+    const { url, fingerprint, position, login, variant } = request;
+    if (onlyLooked(request)) continue;
+    const requests = history.requestsOf(fingerprint, request);
+    if (!requests.includes(request) || requests.some((other) => other.position < position)) continue;
     yield {
       run,
       url,
       login,
       variant,
-      exchange,
-      callbacks: visits.map(({ callback }) => callback).filter((callback) => callback !== ''),
-      page: visits.find(({ page }) => page !== undefined)?.page,
-      wasAccepted: visits.some(({ failure }) => failure === undefined),
-      hadResponse: visits.some(({ hadNoResponse }) => hadNoResponse !== true),
+      fingerprint,
+      callbacks: requests.map(({ callback }) => callback).filter((callback) => callback !== ''),
+      page: requests.find(({ page }) => page !== undefined)?.page,
+      wasAccepted: requests.some(({ failure }) => failure === undefined),
+      hadResponse: requests.some(({ hadNoResponse }) => hadNoResponse !== true),
     };
   }
 }
 
 /** The responses that a run keeps, without their bodies. Redirects and 404s are among them. */
 export async function* storedPagesOf(store: Store, run: RunRecord): AsyncIterable<StoredPage> {
-  for (const exchange of exchangesOf(store, run)) {
-    const record = await store.cache.record(run.id, exchange.exchange);
-    if (record !== undefined) yield { ...exchange, record };
+  for (const fingerprint of listFingerprints(store, run)) {
+    const record = await store.cache.record(run.id, fingerprint.fingerprint);
+    if (record !== undefined) yield { ...fingerprint, record };
   }
 }

@@ -1,8 +1,8 @@
 /** The tables of `ledger.mdb`. docs/store.md describes them. */
 import type { Database } from 'lmdb';
-import type { DedupeRules } from '../model/dedupe-rules.js';
 import type { Failure } from '../../document/request/request.js';
-import type { Outcome, Visit } from '../model/queued-request.js';
+import type { DedupeRules } from '../model/dedupe-rules.js';
+import type { CallbackOutput, QueuedRequest } from '../model/queued-request.js';
 import type { Environment } from './environment.js';
 
 export interface RunRecord {
@@ -13,7 +13,7 @@ export interface RunRecord {
   readonly replays: number | null;
   /** A reparse that downloads what its crawl lacks, and keeps those pages under its own id. */
   readonly fetchesMissing?: boolean;
-  /** A crawl whose pages came from WARC files. Its visits have no callback. */
+  /** A crawl whose pages came from WARC files. Its requests have no callback. */
   readonly imported?: boolean;
   /** Its pages are in the keyv store of the `pageStore` setting. */
   readonly hasPagesOutside?: boolean;
@@ -67,39 +67,39 @@ export function hasSameCode(a: Code, b: Code): boolean {
   return a.codeDigest === b.codeDigest && hasSameImports;
 }
 
-export type FrontierKey = [run: number, lane: string, rank: number, id: number];
+export type FrontierKey = [run: number, slotKey: string, rank: number, id: number];
 
-export interface QueuedVisit {
+export interface FrontierRecord {
   /** Without its body. */
-  readonly visit: Omit<Visit, 'body'>;
-  readonly exchange: string;
+  readonly request: Omit<QueuedRequest, 'body'>;
+  readonly fingerprint: string;
   readonly body?: 'text' | 'bytes';
-  /** The parts of the visit that may hold a credential. */
+  /** The parts of the request that may hold a credential. */
   readonly encrypted?: string;
-  /** The position of the commit that offered it. A start visit has none. */
+  /** The position of the commit that offered it. A start request has none. */
   readonly parent?: number;
 }
 
-/** A visit's position once it is committed, and until then `QUEUED`, or its key if a later offer may replace it. */
+/** A request's position once it is committed, and until then `QUEUED`, or its key if a later offer may replace it. */
 export type SeenState = number | FrontierKey;
 export const QUEUED = -1;
 /** In place of `QUEUED`, for a start request. */
 export const QUEUED_START = -2;
 
-export interface DoneVisit {
+export interface DoneRequest {
   readonly url: string;
-  readonly exchange: string;
+  readonly fingerprint: string;
   readonly callback: string;
-  readonly login?: Visit['login'];
-  readonly render?: Visit['render'];
-  readonly referrerPolicy?: Outcome['referrerPolicy'];
+  readonly login?: QueuedRequest['login'];
+  readonly render?: QueuedRequest['render'];
+  readonly referrerPolicy?: CallbackOutput['referrerPolicy'];
   readonly dataKey?: string;
   /** What its headers add to its exchange. */
   readonly variant?: string;
   /** It led to the same request, made for its callback alone. */
   readonly askedAgain?: boolean;
   /** If it is not the callback. */
-  readonly seat?: string;
+  readonly dedupeKey?: string;
   /** The exchange of a plain request for its page, if it took another to get it. */
   readonly page?: string;
   /** A redirect led to it, and it led to one. */
@@ -113,7 +113,7 @@ export interface DoneVisit {
   readonly thrown?: Failure;
 }
 
-/** The topic of the notes that give the position of each visit with a `page`. */
+/** The topic of the notes that give the position of each request with a `page`. */
 export const LANDED = 'landed';
 
 /** The topic of the notes whose keys are the digests of the passwords that forms have put into URLs. */
@@ -124,7 +124,7 @@ export function landingKey(page: string, callback: string): string {
 }
 
 export interface Counters {
-  /** The next visit's id. */
+  /** The next request's id. */
   arrivals: number;
   /** The next commit's position. */
   commits: number;
@@ -136,9 +136,9 @@ export interface Counters {
 export interface Tables {
   readonly meta: Database<unknown, string | [topic: string, key: string | number]>;
   readonly runs: Database<RunRecord, number>;
-  readonly frontier: Database<QueuedVisit, FrontierKey>;
-  readonly seen: Database<SeenState, [run: number, exchange: string, seat: string]>;
-  readonly visits: Database<DoneVisit, [run: number, position: number]>;
+  readonly frontier: Database<FrontierRecord, FrontierKey>;
+  readonly seen: Database<SeenState, [run: number, fingerprint: string, dedupeKey: string]>;
+  readonly requests: Database<DoneRequest, [run: number, position: number]>;
   /** JSON Lines. */
   readonly items: Database<string, [run: number, position: number]>;
   readonly notes: Database<unknown, [run: number, topic: string, key: string]>;
@@ -147,13 +147,37 @@ export interface Tables {
 /** Sorts after every string in a key. */
 export const AFTER_ALL: Uint8Array = Buffer.of(0xff);
 
+/** The fields that are stored under other names. */
+const STORED_NAMES = [
+  ['request', 'visit'],
+  ['fingerprint', 'exchange'],
+  ['dedupeKey', 'seat'],
+  ['salt', 'occasion'],
+] as const;
+/** The fields whose values may have such fields. */
+const NESTED: ReadonlySet<string> = new Set(['request', 'visit', 'hop', 'fallback']);
+
+function renamer(names: ReadonlyMap<string, string>): (record: object) => object {
+  return function rename(record): object {
+    const renamed: Record<string, unknown> = {};
+    for (const name in record) {
+      const value = (record as Record<string, unknown>)[name];
+      if (value !== undefined) renamed[names.get(name) ?? name] = NESTED.has(name) ? rename(value as object) : value;
+    }
+    return renamed;
+  };
+}
+
+const toStored = renamer(new Map(STORED_NAMES));
+const fromStored = renamer(new Map(STORED_NAMES.map(([name, stored]) => [stored, name])));
+
 export function openTables(environment: Environment): Tables {
   return {
     meta: environment.table('meta', 'json'),
     runs: environment.table('runs', 'json'),
-    frontier: environment.table('frontier', 'json'),
+    frontier: environment.mappedTable('frontier', toStored, fromStored),
     seen: environment.table('seen', 'json'),
-    visits: environment.table('visits', 'json'),
+    requests: environment.mappedTable('visits', toStored, fromStored),
     items: environment.table('items', 'string'),
     notes: environment.table('notes', 'json'),
   };

@@ -1,8 +1,8 @@
 /** Links that lead on for ever, because each adds to its own URL what that has already. */
-import { digestOf } from '../model/fingerprint.js';
-import type { Notes } from '../model/interfaces.js';
 import { originOf } from '../../util/urls.js';
-import type { Visit } from '../model/queued-request.js';
+import { digestOf } from '../model/fingerprint.js';
+import type { KeyValueState } from '../model/interfaces.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 
 /** Shallower links are not looked at, which spares most crawls all cost. */
 const LEAST_DEPTH = 3;
@@ -76,11 +76,11 @@ export class UrlTraps {
   constructor(
     private readonly maxGrowth: number,
     /** How many links have been followed into each loop. */
-    private readonly loops: Notes<number>,
+    private readonly loops: KeyValueState<number>,
   ) {}
 
   /** The link with its `growth`. That rises with each link on its way that repeats something more than any before it. */
-  measure(link: Visit, parent: Visit): Visit {
+  measure(link: QueuedRequest, parent: QueuedRequest): QueuedRequest {
     const { growth } = parent;
     const repeats =
       link.depth >= LEAST_DEPTH && link.url.length > parent.url.length ? repeatsIn(targetOf(link.url)) : 0;
@@ -89,7 +89,7 @@ export class UrlTraps {
   }
 
   /** Takes a measured link that the run doesn't have. */
-  isTrap({ url, growth }: Visit, parent: Visit): boolean {
+  isTrap({ url, growth }: QueuedRequest, parent: QueuedRequest): boolean {
     if (growth === undefined || url.length <= parent.url.length) return false;
     if (growth !== parent.growth && growth.steps + LEAST_DEPTH - 1 > this.maxGrowth) return true;
     const loop = loopOf(url, parent.url);

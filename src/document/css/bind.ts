@@ -5,7 +5,7 @@ import { textsOf } from '../tree/texts.js';
 import type { Tree } from '../tree/tree.js';
 import { directionOf } from './direction.js';
 import { allOf, ALWAYS, anyOf, type Matcher, NEVER } from './matcher.js';
-import { bindAttribute, bindIdOrClass, bindType, type Filter, wholeMatcher } from './names.js';
+import { bindAttribute, bindIdOrClass, bindType, type ElementFilter, wholeMatcher } from './names.js';
 import { bindNth } from './nth.js';
 import { after, before } from './relations.js';
 import { STATES } from './states.js';
@@ -25,19 +25,19 @@ function isInLanguageRange(language: string, range: string): boolean {
   });
 }
 
-export class Binder {
+export class SelectorBinder {
   constructor(
     private readonly tree: Tree,
     /** The element that `:scope` stands for, or `NONE`. */
     private readonly scope: NodeId,
   ) {}
 
-  compound({ type, parts }: Compound, further: Matcher = ALWAYS): Filter {
+  compound({ type, parts }: Compound, further: Matcher = ALWAYS): ElementFilter {
     const { pattern, matches } = bindType(this.tree, type);
     return { pattern, matches: allOf([matches, ...parts.map((part) => this.simple(part)), further]) };
   }
 
-  chain([first, ...rest]: ComplexSelector): Filter {
+  chain([first, ...rest]: ComplexSelector): ElementFilter {
     return rest.reduce(
       (left, compound) =>
         this.compound(compound, after(this.tree, wholeMatcher(this.tree, left), compound.combinator ?? ' ')),

@@ -11,13 +11,13 @@ import { ALWAYS, type Matcher } from './matcher.js';
 import type { AttributeSelector, QualifiedName, ValueTests } from './syntax.js';
 
 /** A matcher in two parts, so that a scan can pass over most nodes without a call. */
-export interface Filter {
+export interface ElementFilter {
   readonly pattern: NodePattern;
   /** Asked only of elements that fit the pattern. */
   readonly matches: Matcher;
 }
 
-export function wholeMatcher(tree: Tree, { pattern, matches }: Filter): Matcher {
+export function wholeMatcher(tree: Tree, { pattern, matches }: ElementFilter): Matcher {
   if (pattern === ANY_ELEMENT) return matches;
   if (matches === ALWAYS) return (element) => tree.fits(element, pattern);
   return (element) => tree.fits(element, pattern) && matches(element);
@@ -27,7 +27,7 @@ function spell(prefix: string | null, name: string): string {
   return prefix === null || prefix === '' ? name : `${prefix}:${name}`;
 }
 
-function bindXmlType(tree: Tree, { prefix, name }: QualifiedName): Filter {
+function bindXmlType(tree: Tree, { prefix, name }: QualifiedName): ElementFilter {
   const pattern = name === null || prefix === '*' ? ANY_ELEMENT : namePattern(tree.names.find(spell(prefix, name)));
   if (prefix === '') return { pattern, matches: (element) => elementNamespace(tree, element) === '' };
   if (prefix === '*' && name !== null) {
@@ -37,7 +37,7 @@ function bindXmlType(tree: Tree, { prefix, name }: QualifiedName): Filter {
   return { pattern, matches: (element) => prefixOf(tree.tagName(element)) === prefix };
 }
 
-export function bindType(tree: Tree, type: QualifiedName): Filter {
+export function bindType(tree: Tree, type: QualifiedName): ElementFilter {
   if (tree.isXml) return bindXmlType(tree, type);
   const { prefix, name } = type;
   // Every element of an HTML page is in a namespace.

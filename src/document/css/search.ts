@@ -3,7 +3,7 @@ import { NodeKind, NONE } from '../tree/layout.js';
 import { inDocumentOrder, outermost } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import { Binder } from './bind.js';
+import { SelectorBinder } from './bind.js';
 import { bindHarvest, ELEMENTS, type Harvest } from './harvest.js';
 import { wholeMatcher } from './names.js';
 import type { Branch, ComplexSelector, Compound } from './syntax.js';
@@ -39,7 +39,7 @@ function bindOwn(tree: Tree, { take, takesSubtree }: Harvest): Search {
 }
 
 /** Goes from the scopes to the right, a set of nodes at a time, so that a list of nested scopes costs one pass. */
-function bindSteps(tree: Tree, binder: Binder, compounds: ComplexSelector, harvest: Harvest): Search {
+function bindSteps(tree: Tree, binder: SelectorBinder, compounds: ComplexSelector, harvest: Harvest): Search {
   const steps = compounds.map((compound, index) => {
     // Subtrees may nest, so they are taken once the last set is known.
     const takes = index === compounds.length - 1 && !harvest.takesSubtree ? harvest : ELEMENTS;
@@ -60,7 +60,7 @@ function bindSteps(tree: Tree, binder: Binder, compounds: ComplexSelector, harve
 }
 
 /** A selector that starts with `:scope`. As in `querySelectorAll`, it finds no element but those inside the scope. */
-function bindScoped(tree: Tree, binder: Binder, [first, ...rest]: ComplexSelector, harvest: Harvest): Search {
+function bindScoped(tree: Tree, binder: SelectorBinder, [first, ...rest]: ComplexSelector, harvest: Harvest): Search {
   if (rest.length > 0 && isSideways(rest[0])) return () => {};
   const own = { ...first, parts: first.parts.filter(({ kind }) => kind !== 'scope') };
   const matches = wholeMatcher(tree, binder.compound(own));
@@ -74,7 +74,7 @@ function bindScoped(tree: Tree, binder: Binder, [first, ...rest]: ComplexSelecto
 }
 
 function bindBranch(tree: Tree, branch: Branch, scope: NodeId): Search {
-  const binder = new Binder(tree, scope);
+  const binder = new SelectorBinder(tree, scope);
   const last = branch.selector[branch.selector.length - 1];
   // As in Scrapy, ::text and ::attr() after a space, or alone, take from a whole subtree, its root included.
   const takesSubtree = branch.target.kind !== 'element' && isUniversal(last) && (last.combinator ?? ' ') === ' ';

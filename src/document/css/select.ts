@@ -5,7 +5,7 @@ import { inDocumentOrder, type NodeRef } from '../tree/node-ref.js';
 import { perTree } from '../tree/per-tree.js';
 import { type NodeId, ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import { Binder } from './bind.js';
+import { SelectorBinder } from './bind.js';
 import type { Matcher } from './matcher.js';
 import { parseSelectors } from './parser.js';
 import { firstAlong } from './relations.js';
@@ -69,7 +69,7 @@ function bindTest(tree: Tree, query: string): (scope: NodeId) => ElementTest {
   const led = branches.find(({ selector }) => selector[0].combinator !== null);
   if (led !== undefined) throw new QueryError('CSS selector', "a combinator can't come first here", query, led.at);
   const bind = (scope: NodeId): ElementTest => {
-    const matches = new Binder(tree, scope).list(branches.map(({ selector }) => selector));
+    const matches = new SelectorBinder(tree, scope).list(branches.map(({ selector }) => selector));
     return { matches, closest: firstAlong((element) => tree.parentElement(element), matches) };
   };
   if (branches.some(({ scopeCount }) => scopeCount > 0)) return bind;

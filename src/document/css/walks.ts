@@ -5,14 +5,14 @@ import type { NodeId } from '../tree/records.js';
 import { Scanner } from '../tree/scanner.js';
 import type { Tree } from '../tree/tree.js';
 import type { Harvest } from './harvest.js';
-import { type Filter, wholeMatcher } from './names.js';
+import { type ElementFilter, wholeMatcher } from './names.js';
 import { firstAlong } from './relations.js';
 import type { Combinator } from './syntax.js';
 
 /** `from` is in document order. Results are appended in any order. If `wantsFirst`, all but the earliest may be left out. */
 export type Search = (from: readonly NodeId[], found: NodeRef[], wantsFirst: boolean) => void;
 
-function descendants(tree: Tree, { pattern, matches }: Filter, { take, takesSubtree }: Harvest): Search {
+function descendants(tree: Tree, { pattern, matches }: ElementFilter, { take, takesSubtree }: Harvest): Search {
   const scanner = new Scanner(tree, pattern, matches);
   return (from, found, wantsFirst) => {
     const start = found.length;
@@ -32,7 +32,7 @@ function descendants(tree: Tree, { pattern, matches }: Filter, { take, takesSubt
   };
 }
 
-function children(tree: Tree, filter: Filter, { take }: Harvest): Search {
+function children(tree: Tree, filter: ElementFilter, { take }: Harvest): Search {
   const matches = wholeMatcher(tree, filter);
   return (from, found, wantsFirst) => {
     for (const parent of from) {
@@ -45,7 +45,7 @@ function children(tree: Tree, filter: Filter, { take }: Harvest): Search {
   };
 }
 
-function nextSiblings(tree: Tree, filter: Filter, { take }: Harvest): Search {
+function nextSiblings(tree: Tree, filter: ElementFilter, { take }: Harvest): Search {
   const matches = wholeMatcher(tree, filter);
   return (from, found) => {
     for (const node of from) {
@@ -55,7 +55,7 @@ function nextSiblings(tree: Tree, filter: Filter, { take }: Harvest): Search {
   };
 }
 
-function laterSiblings(tree: Tree, filter: Filter, { take }: Harvest): Search {
+function laterSiblings(tree: Tree, filter: ElementFilter, { take }: Harvest): Search {
   const next = (node: NodeId): NodeId => tree.nextElementSibling(node);
   const find = firstAlong(next, wholeMatcher(tree, filter));
   return (from, found, wantsFirst) => {
@@ -72,7 +72,7 @@ function laterSiblings(tree: Tree, filter: Filter, { take }: Harvest): Search {
   };
 }
 
-export const WALKS: Readonly<Record<Combinator, (tree: Tree, filter: Filter, harvest: Harvest) => Search>> = {
+export const WALKS: Readonly<Record<Combinator, (tree: Tree, filter: ElementFilter, harvest: Harvest) => Search>> = {
   ' ': descendants,
   '>': children,
   '+': nextSiblings,

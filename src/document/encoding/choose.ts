@@ -7,7 +7,7 @@ import { correctLabel } from './mislabelled.js';
 import type { DecodeOptions, EncodingSource } from './report.js';
 import { hasJapaneseEscapes, looksLikeUtf32, utf16Of } from './signs.js';
 
-export interface Choice {
+export interface EncodingChoice {
   readonly name: string;
   readonly source: EncodingSource;
   readonly doubtful: boolean;
@@ -15,7 +15,7 @@ export interface Choice {
   readonly wrongLabel?: string;
 }
 
-function sure(name: string | null, source: EncodingSource): Choice | null {
+function sure(name: string | null, source: EncodingSource): EncodingChoice | null {
   return name === null ? null : { name, source, doubtful: false };
 }
 
@@ -25,7 +25,7 @@ export function checkDecodeOptions({ encoding, fallbackEncoding }: DecodeOptions
   encodingOfOption('fallbackEncoding', fallbackEncoding);
 }
 
-function declaredChoice(document: Document): Choice | null {
+function declaredChoice(document: Document): EncodingChoice | null {
   return (
     sure(document.bom, 'bom') ??
     sure(document.header, 'header') ??
@@ -36,23 +36,26 @@ function declaredChoice(document: Document): Choice | null {
   );
 }
 
-function evidentChoice({ bytes, isValidUtf8 }: Document): Choice | null {
+function evidentChoice({ bytes, isValidUtf8 }: Document): EncodingChoice | null {
   if (isValidUtf8 && hasJapaneseEscapes(bytes)) return sure('iso-2022-jp', 'escapes');
   return sure(utf16Of(bytes), 'guess') ?? (isValidUtf8 ? sure('utf-8', 'utf-8') : null);
 }
 
-function guessedChoice({ bytes }: Document): Choice {
+function guessedChoice({ bytes }: Document): EncodingChoice {
   const guess = guessEncoding(bytes);
   return guess === null ? { name: 'windows-1252', source: 'default', doubtful: true } : { ...guess, source: 'guess' };
 }
 
 /** The encoding that the bytes seem to be in, if someone named another and the bytes contradict it. */
-export function contradictionOf(document: Document, { name, source }: Choice): Omit<Choice, 'source'> | null {
+export function contradictionOf(
+  document: Document,
+  { name, source }: EncodingChoice,
+): Omit<EncodingChoice, 'source'> | null {
   const isFromBytes = ['escapes', 'utf-8', 'guess', 'default', 'bytes', 'string'].includes(source);
   return isFromBytes ? null : findContradiction(document, name, source === 'override');
 }
 
-export function chooseEncoding(document: Document, options: DecodeOptions): Choice {
+export function chooseEncoding(document: Document, options: DecodeOptions): EncodingChoice {
   const override = encodingOfOption('encoding', options.encoding);
   const fallback = encodingOfOption('fallbackEncoding', options.fallbackEncoding);
   if (override !== null) {

@@ -1,6 +1,6 @@
 import { isAscii } from 'node:buffer';
 import { asBuffer, countReplacements, decodeAs } from './bytes.js';
-import { type Choice, chooseEncoding, contradictionOf } from './choose.js';
+import { type EncodingChoice, chooseEncoding, contradictionOf } from './choose.js';
 import { Document } from './document.js';
 import { extendsAscii } from './labels.js';
 import { countMojibake } from './repair/fix-text.js';
@@ -9,20 +9,20 @@ import { sampleOf } from './sample.js';
 
 export { checkDecodeOptions } from './choose.js';
 
-const FROM_STRING: Choice = { name: 'utf-8', source: 'string', doubtful: false };
+const FROM_STRING: EncodingChoice = { name: 'utf-8', source: 'string', doubtful: false };
 
 /** A page's text. The checks on it wait until someone asks, so that a program that only parses pays for none. */
 export class Decoded {
   /** The WHATWG name, in lower case. */
   readonly name: string;
-  readonly #choice: Choice;
+  readonly #choice: EncodingChoice;
   readonly #document: Document | null;
   #encoding: EncodingReport | undefined;
 
   constructor(
     /** Valid UTF-8 without a BOM: the bytes as they came, when they are that already. */
     readonly utf8: Buffer,
-    choice: Choice,
+    choice: EncodingChoice,
     document: Document | null,
   ) {
     this.name = choice.name;

@@ -10,7 +10,7 @@ import { countMojibake } from './repair/fix-text.js';
 import { sampleOf } from './sample.js';
 import { fitOf, isMostlyUtf8 } from './signs.js';
 
-export interface Reading {
+export interface TrialDecoding {
   readonly name: string;
   /** The sample, decoded. */
   readonly text: string;
@@ -113,12 +113,12 @@ export function faultsOf(text: string): number {
 }
 
 /** The likeliest readings of a sample, best first, each with a different text. They include the `declared` one. */
-export function readingsOf(sample: Uint8Array, declared?: string): Reading[] {
+export function readingsOf(sample: Uint8Array, declared?: string): TrialDecoding[] {
   const found = [...detect(sample), ...detectDespiteBadBytes(sample)].sort((a, b) => b.score - a.score);
   // A longer sample makes the detector surer, while real text gathers a few faults of its own.
   const trust = Math.sqrt(sample.reduce((count, byte) => count + (byte >> 7), 0));
   const least = (found.at(0)?.score ?? 0) * LEAST_SHARE;
-  const readings = new Map<string, Reading>();
+  const readings = new Map<string, TrialDecoding>();
   const examined = found.filter((each) => each.score >= least);
   if (declared !== undefined && examined.length > 0) {
     // The detector has no opinion of an encoding that it isn't asked about, so the text alone must speak against that.

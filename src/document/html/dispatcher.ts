@@ -38,7 +38,7 @@ const MODES: Readonly<Record<Mode, (builder: TreeBuilder, token: Token) => Then>
 };
 
 /** A tree builder that takes tokens, and hands each to the rules that apply. */
-export class Dispatcher extends TreeBuilder implements TokenSink {
+export class TokenDispatcher extends TreeBuilder implements TokenSink {
   allowsCdata(): boolean {
     return namespaceOfType(this.adjustedType()) !== Namespace.Html;
   }

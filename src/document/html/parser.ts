@@ -5,7 +5,7 @@ import { type ElementType, elementType, nameOfType, namespaceOfType } from '../t
 import { Namespace, NodeKind } from '../tree/layout.js';
 import { Source } from '../tree/source.js';
 import type { Tree } from '../tree/tree.js';
-import { Dispatcher } from './dispatcher.js';
+import { TokenDispatcher } from './dispatcher.js';
 import { Kernel } from './kernel/kernel.js';
 import { ContentState, contentStateIn } from './token.js';
 import { Tokenizer } from './tokenizer/tokenizer.js';
@@ -60,7 +60,7 @@ let specimen: object | undefined;
 
 function parseSpecimen(): object {
   const draft = new Draft(Source.fromString('<b id=a><template>'), NodeKind.Document);
-  const builder = new Dispatcher(draft, false);
+  const builder = new TokenDispatcher(draft, false);
   const tokenizer = new Tokenizer(draft, builder, undefined);
   tokenizer.run();
   return [tokenizer, builder.finish()];
@@ -71,7 +71,7 @@ export function parseHtml(source: Source, { scripting = false, context, scanPath
   specimen ??= parseSpecimen();
   const ownKernel = scanPath === 'plain' ? undefined : sharedKernel();
   const draft = new Draft(source, context === undefined ? NodeKind.Document : NodeKind.Fragment, ownKernel?.scratch);
-  const builder = new Dispatcher(draft, scripting);
+  const builder = new TokenDispatcher(draft, scripting);
   if (context !== undefined) {
     const type = elementType(draft.names.intern(asciiLowerCase(context.name)), context.namespace);
     builder.beginFragment(type, firstStateIn(type, scripting));

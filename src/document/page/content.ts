@@ -1,8 +1,8 @@
+import { asciiLowerCase } from '../../util/ascii.js';
 import { keepOnly } from '../css/only.js';
 import { alreadyDecoded, type Decoded, toUtf8 } from '../encoding/decode.js';
 import { encodingOfLabel } from '../encoding/labels.js';
 import { type FragmentContext, parseHtml } from '../html/parser.js';
-import { asciiLowerCase } from '../../util/ascii.js';
 import { Name } from '../tree/known-names.js';
 import { Namespace } from '../tree/layout.js';
 import { namePattern } from '../tree/node-pattern.js';

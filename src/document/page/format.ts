@@ -1,6 +1,6 @@
 /** Tells XML from HTML. */
-import { parseContentType } from '../encoding/content-type.js';
 import { isWhitespace, spellsAt } from '../../util/ascii.js';
+import { parseContentType } from '../encoding/content-type.js';
 import { Name } from '../tree/known-names.js';
 import { knownName } from '../tree/name-table.js';
 

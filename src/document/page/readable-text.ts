@@ -1,5 +1,5 @@
-import { BLOCKS, HEADINGS, TABLE_PARTS } from '../html/element-sets.js';
 import { detached } from '../../util/memoize.js';
+import { BLOCKS, HEADINGS, TABLE_PARTS } from '../html/element-sets.js';
 import { TypeSet } from '../tree/element-type.js';
 import { Name } from '../tree/known-names.js';
 import { Namespace, NodeKind } from '../tree/layout.js';

@@ -1,11 +1,11 @@
 import { inspect, type InspectOptions } from 'node:util';
+import { WeirError } from '../../util/errors.js';
 import { closestCss, matchesCss, selectCss, selectFirstCss } from '../css/select.js';
 import type { DateOptions } from '../extract/dates/parse-date.js';
 import { extractors } from '../extract/lazy.js';
 import type { MarkdownOptions } from '../extract/markdown/read-markdown.js';
 import type { Price, PriceOptions } from '../extract/prices/parse-price.js';
 import { innerHtml, outerHtml } from '../html/serializer.js';
-import { WeirError } from '../../util/errors.js';
 import { Name } from '../tree/known-names.js';
 import { NodeKind, NONE } from '../tree/layout.js';
 import { isAttributeRef, nodeOfRef, type NodeRef, stringValue } from '../tree/node-ref.js';

@@ -1,6 +1,6 @@
 /** Lays out a table's cells as in HTML's "forming a table". */
-import { CELLS, ROW_GROUPS } from '../html/element-sets.js';
 import { PageLimitError } from '../../util/errors.js';
+import { CELLS, ROW_GROUPS } from '../html/element-sets.js';
 import { Name } from '../tree/known-names.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';

@@ -1,6 +1,6 @@
 import { detached } from '../../util/memoize.js';
-import { isHttpUrl } from '../request/request.js';
 import { isPlainPath } from '../../util/urls.js';
+import { isHttpUrl } from '../request/request.js';
 import { percentEncode } from './percent-encode.js';
 
 /** URL: the "special-query percent-encode set". */

@@ -2,9 +2,9 @@ import { inspect } from 'node:util';
 import { WeirError } from '../../util/errors.js';
 import { stringifyJson } from '../../util/json.js';
 import { didYouMean } from '../../util/nearest.js';
+import { isPlainPath } from '../../util/urls.js';
 import { readRender, type Render } from './render.js';
 import { readAcceptedStatuses } from './statuses.js';
-import { isPlainPath } from '../../util/urls.js';
 
 /** Registered, so that a request made by another copy of weir is still told from an item. */
 const BRAND: unique symbol = Symbol.for('weir.request');

@@ -1,5 +1,13 @@
 /** What can be known of an expression, and made cheaper in it, before there is a page. */
-import { type Axis, type Expression, type Form, type Origin, type Step, type Traits, Uses } from './syntax.js';
+import {
+  type Axis,
+  type Expression,
+  type ExpressionForm,
+  type Origin,
+  type Step,
+  type Traits,
+  Uses,
+} from './syntax.js';
 
 /** A path of up to this many steps is tested for a match by nested searches, which stop early. */
 export const MAX_NESTED_STEPS = 8;
@@ -17,7 +25,7 @@ function deepest(expressions: readonly Expression[]): number {
   return expressions.reduce((depth, expression) => Math.max(depth, expression.depth), 0);
 }
 
-export function traitsOf(form: Form): Traits {
+export function traitsOf(form: ExpressionForm): Traits {
   switch (form.kind) {
     case 'literal':
       return combine(typeof form.value === 'number' ? 'number' : 'string', []);
@@ -93,7 +101,7 @@ export function outermostOrigin(written: readonly Step[]): Origin {
 }
 
 /** `(.//a)[1]` is `descendant::a[1]`, which stops at the first. */
-export function simplifyFilter(source: Expression, predicates: readonly Expression[]): Form {
+export function simplifyFilter(source: Expression, predicates: readonly Expression[]): ExpressionForm {
   if (source.kind === 'path' && typeof source.origin === 'string' && source.steps.length === 1) {
     const [step] = source.steps;
     const countsForward = isReverse(step.axis);

@@ -6,11 +6,11 @@ import { attributeRef, isAttributeRef, nodeOfRef, type NodeRef, stringValue } fr
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { declaredPrefix } from '../xml/names.js';
-import { type Filter, passes } from './node-tests.js';
+import { type NodeFilter, passes } from './node-tests.js';
 import type { Axis } from './syntax.js';
 
 /** Appends what passes, nearest first, until `found` is `limit` long. Gives how many nodes it looked at. */
-export type Walk = (tree: Tree, from: NodeRef, filter: Filter, found: NodeRef[], limit: number) => number;
+export type Walk = (tree: Tree, from: NodeRef, filter: NodeFilter, found: NodeRef[], limit: number) => number;
 
 export function parentOf(tree: Tree, ref: NodeRef): NodeId {
   return isAttributeRef(ref) ? nodeOfRef(ref) : tree.parent(nodeOfRef(ref));
@@ -21,14 +21,14 @@ export function firstFollowing(tree: Tree, ref: NodeRef): NodeId {
   return isAttributeRef(ref) ? nodeOfRef(ref) + 1 : tree.end(nodeOfRef(ref));
 }
 
-function scan(tree: Tree, start: NodeId, end: NodeId, filter: Filter, found: NodeRef[], limit: number): number {
+function scan(tree: Tree, start: NodeId, end: NodeId, filter: NodeFilter, found: NodeRef[], limit: number): number {
   const { pattern, accepts } = filter;
   let node = tree.nextFit(start, end, pattern);
   for (; node < end; node = tree.nextFit(node + 1, end, pattern)) if (accepts(node) && found.push(node) >= limit) break;
   return node - start;
 }
 
-function siblings(tree: Tree, start: NodeId, end: NodeId, filter: Filter, found: NodeRef[], limit: number): number {
+function siblings(tree: Tree, start: NodeId, end: NodeId, filter: NodeFilter, found: NodeRef[], limit: number): number {
   const { pattern, accepts } = filter;
   let visited = 0;
   for (let node = start; node < end; node = tree.end(node), visited++) {

@@ -7,7 +7,7 @@ import { allFitting } from '../tree/scanner.js';
 import { countBelow, firstWhere } from '../tree/sorted.js';
 import type { Tree } from '../tree/tree.js';
 import { firstFollowing, WALKS } from './axes.js';
-import type { Filter } from './node-tests.js';
+import type { NodeFilter } from './node-tests.js';
 import type { Axis } from './syntax.js';
 
 /** The nodes on an axis, nearest first. */
@@ -71,7 +71,7 @@ function lineageIndex(tree: Tree, axis: Axis, nodes: readonly NodeId[]): AxisInd
 }
 
 /** An element's attributes are tested once, however many nodes lead to it. */
-function attributeIndex(tree: Tree, filter: Filter): AxisIndex {
+function attributeIndex(tree: Tree, filter: NodeFilter): AxisIndex {
   const byElement = new Map<NodeRef, NodeRef[]>();
   return (from) => {
     let found = byElement.get(from);
@@ -83,7 +83,7 @@ function attributeIndex(tree: Tree, filter: Filter): AxisIndex {
   };
 }
 
-export function buildAxisIndex(tree: Tree, axis: Axis, filter: Filter): AxisIndex {
+export function buildAxisIndex(tree: Tree, axis: Axis, filter: NodeFilter): AxisIndex {
   if (axis === 'attribute') return attributeIndex(tree, filter);
   const nodes = allFitting(tree, filter.pattern, filter.accepts);
   if (axis.startsWith('descendant')) return (from) => between(nodes, nodeOfRef(from) + 1, firstFollowing(tree, from));

@@ -6,7 +6,7 @@ import type { Tree } from '../tree/tree.js';
 import { isReverse } from './analysis.js';
 import { firstFollowing, parentOf, type Walk, WALKS } from './axes.js';
 import { type AxisIndex, buildAxisIndex, type Span, spanOf } from './axis-index.js';
-import { type Filter, passes } from './node-tests.js';
+import { type NodeFilter, passes } from './node-tests.js';
 import type { Axis } from './syntax.js';
 import type { NodeSet } from './values.js';
 
@@ -41,7 +41,7 @@ export class AxisReader {
   constructor(
     private readonly tree: Tree,
     private readonly axis: Axis,
-    private readonly filter: Filter,
+    private readonly filter: NodeFilter,
   ) {
     this.isReverse = isReverse(axis);
     this.includesSelf = axis.endsWith('-or-self');

@@ -27,7 +27,7 @@ const OPERATIONS: Readonly<Record<Arithmetic, (left: number, right: number) => n
   mod: (left, right) => left % right,
 };
 
-export class Binder {
+export class ExpressionBinder {
   constructor(
     readonly tree: Tree,
     private readonly query: string,

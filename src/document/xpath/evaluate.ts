@@ -3,7 +3,7 @@ import type { NodeRef } from '../tree/node-ref.js';
 import { perTree } from '../tree/per-tree.js';
 import { ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import { Binder } from './bind.js';
+import { ExpressionBinder } from './bind.js';
 import { bindForContexts } from './node-sets.js';
 import { type ParsedXPath, parseXPath } from './parser.js';
 import { queryError } from './tokens.js';
@@ -34,7 +34,7 @@ function valuesOf(query: string, parsed: ParsedXPath, variables: Variables): Map
 
 function bind(tree: Tree, query: string, parsed: ParsedXPath, variables: Variables): Run {
   const { expression } = parsed;
-  const binder = new Binder(tree, query, valuesOf(query, parsed, variables));
+  const binder = new ExpressionBinder(tree, query, valuesOf(query, parsed, variables));
   if (expression.type === 'nodes') return bindForContexts(binder, expression);
   const text = binder.string(expression);
   return (contexts) => contexts.map((context) => detached(text(context, 1, 1)));

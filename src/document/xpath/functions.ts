@@ -9,14 +9,14 @@ import { inDocumentOrder, isElementRef, nodeOfRef, type NodeRef } from '../tree/
 import { normalizeSpace } from '../tree/texts.js';
 import type { Tree } from '../tree/tree.js';
 import { Comparison, ValueTest } from '../tree/value-test.js';
-import type { Binder } from './bind.js';
+import type { ExpressionBinder } from './bind.js';
 import { localNameOfNode, nameOfNode, namespaceOfNode } from './node-names.js';
 import { compilePattern, substring, substringAfter, substringBefore, translator } from './strings.js';
 import { type Expression, Uses } from './syntax.js';
 import { TEXT_COMPARISONS, textCheck, type TextComparison, textReader } from './text-checks.js';
 import { type Evaluator, mapped, type NodeSet, toNumber, toText } from './values.js';
 
-type Bind<Result> = (binder: Binder, args: readonly Expression[]) => Evaluator<Result>;
+type Bind<Result> = (binder: ExpressionBinder, args: readonly Expression[]) => Evaluator<Result>;
 
 export type XPathFunction = {
   readonly least: number;
@@ -40,7 +40,7 @@ function onTwoStrings<Result>(apply: (first: string, second: string) => Result):
 
 /** Something that is costly to make from arguments, which are nearly always constant. */
 function prepared<Made>(
-  binder: Binder,
+  binder: ExpressionBinder,
   args: readonly Expression[],
   make: (...texts: string[]) => Made,
 ): Evaluator<Made> {

@@ -6,7 +6,7 @@ import { attributeRef, inDocumentOrder, isElementRef, nodeOfRef, type NodeRef } 
 import type { Tree } from '../tree/tree.js';
 import { leadsToOne, MAX_NESTED_STEPS } from './analysis.js';
 import { spanOf } from './axis-index.js';
-import type { Binder } from './bind.js';
+import type { ExpressionBinder } from './bind.js';
 import { bindNodeTest } from './node-tests.js';
 import { Predicates } from './predicates.js';
 import { bindStep } from './step.js';
@@ -18,7 +18,7 @@ function bindStart(tree: Tree, origin: Origin & string): (node: NodeRef) => Node
   return origin === 'interior' ? (node) => tree.interior(node) : (node) => node;
 }
 
-function bindSelect(binder: Binder, step: Step): (nodes: NodeSet) => NodeSet {
+function bindSelect(binder: ExpressionBinder, step: Step): (nodes: NodeSet) => NodeSet {
   const { tree } = binder;
   const key = keyOf(binder, step);
   if (key === null) {
@@ -32,12 +32,12 @@ function bindSelect(binder: Binder, step: Step): (nodes: NodeSet) => NodeSet {
   };
 }
 
-function bindSteps(binder: Binder, steps: readonly Step[]): (nodes: NodeSet) => NodeSet {
+function bindSteps(binder: ExpressionBinder, steps: readonly Step[]): (nodes: NodeSet) => NodeSet {
   const selects = steps.map((step) => bindSelect(binder, step));
   return (start) => selects.reduce((nodes, select) => select(nodes), start);
 }
 
-function bindPath(binder: Binder, { origin, steps }: Of<'path'>): Evaluator<NodeSet> {
+function bindPath(binder: ExpressionBinder, { origin, steps }: Of<'path'>): Evaluator<NodeSet> {
   const follow = bindSteps(binder, steps);
   if (typeof origin === 'string') {
     const start = bindStart(binder.tree, origin);
@@ -47,7 +47,7 @@ function bindPath(binder: Binder, { origin, steps }: Of<'path'>): Evaluator<Node
   return (node, position, size) => follow(source(node, position, size));
 }
 
-export function bindNodeSet(binder: Binder, expression: Of<'path' | 'filter'>): Evaluator<NodeSet> {
+export function bindNodeSet(binder: ExpressionBinder, expression: Of<'path' | 'filter'>): Evaluator<NodeSet> {
   if (expression.kind === 'path') return bindPath(binder, expression);
   const source = binder.nodes(expression.source);
   const predicates = new Predicates(binder, expression.predicates);
@@ -62,7 +62,7 @@ export function unite(sets: readonly NodeSet[]): NodeSet {
 }
 
 /** The union of an expression's values for many contexts. A path takes them all at once, so nested ones cost one pass. */
-export function bindForContexts(binder: Binder, expression: Expression): (contexts: NodeSet) => NodeSet {
+export function bindForContexts(binder: ExpressionBinder, expression: Expression): (contexts: NodeSet) => NodeSet {
   if (expression.kind === 'union') {
     const parts = expression.operands.map((operand) => bindForContexts(binder, operand));
     return (contexts) => unite(parts.map((part) => part(contexts)));
@@ -89,13 +89,13 @@ function isNarrow(expression: Expression): expression is Of<'path'> & { readonly
 }
 
 /** The name, if a step is no more than `@name`. */
-function keyOf(binder: Binder, step: Step): AttributeKey | null {
+function keyOf(binder: ExpressionBinder, step: Step): AttributeKey | null {
   if (step.axis !== 'attribute' || step.predicates.length > 0) return null;
   const { key, accepts } = bindNodeTest(binder, step);
   return accepts === ALWAYS ? key : null;
 }
 
-function bindFirstOfStep(binder: Binder, step: Step): (from: NodeRef) => NodeRef {
+function bindFirstOfStep(binder: ExpressionBinder, step: Step): (from: NodeRef) => NodeRef {
   const { tree } = binder;
   const key = keyOf(binder, step);
   if (key === null) {
@@ -109,7 +109,11 @@ function bindFirstOfStep(binder: Binder, step: Step): (from: NodeRef) => NodeRef
 }
 
 /** Takes the first node of each step in turn. */
-function bindFirsts(binder: Binder, origin: Origin & string, steps: readonly Step[]): (node: NodeRef) => NodeRef {
+function bindFirsts(
+  binder: ExpressionBinder,
+  origin: Origin & string,
+  steps: readonly Step[],
+): (node: NodeRef) => NodeRef {
   const moves = steps.map((step) => bindFirstOfStep(binder, step));
   if (origin !== 'context') moves.unshift(bindStart(binder.tree, origin));
   if (moves.length === 1) return moves[0];
@@ -117,12 +121,12 @@ function bindFirsts(binder: Binder, origin: Origin & string, steps: readonly Ste
 }
 
 /** The first node in document order, or `NONE`. */
-export function bindFirst(binder: Binder, expression: Expression): Evaluator<NodeRef> {
+export function bindFirst(binder: ExpressionBinder, expression: Expression): Evaluator<NodeRef> {
   if (isNarrow(expression)) return bindFirsts(binder, expression.origin, expression.steps);
   return mapped(binder.nodes(expression), (nodes) => nodes[0] ?? NONE);
 }
 
-export function bindCount(binder: Binder, expression: Expression): Evaluator<number> {
+export function bindCount(binder: ExpressionBinder, expression: Expression): Evaluator<number> {
   if (!isNarrow(expression) || expression.steps.length === 0)
     return mapped(binder.nodes(expression), ({ length }) => length);
   const { origin, steps } = expression;
@@ -131,7 +135,7 @@ export function bindCount(binder: Binder, expression: Expression): Evaluator<num
 }
 
 /** Whether `steps` lead from a node to one that passes. `a/b` is asked as `a[b]`, so each step stops at its first. */
-function bindReaches(binder: Binder, steps: readonly Step[], check: NodeCheck): NodeCheck {
+function bindReaches(binder: ExpressionBinder, steps: readonly Step[], check: NodeCheck): NodeCheck {
   const { tree } = binder;
   return steps.reduceRight((further: NodeCheck, step): NodeCheck => {
     const key = keyOf(binder, step);
@@ -142,7 +146,7 @@ function bindReaches(binder: Binder, steps: readonly Step[], check: NodeCheck): 
 }
 
 /** Whether any of the nodes passes `check`. */
-export function bindSome(binder: Binder, expression: Expression, check: NodeCheck): Evaluator<boolean> {
+export function bindSome(binder: ExpressionBinder, expression: Expression, check: NodeCheck): Evaluator<boolean> {
   if (expression.kind === 'union') {
     const parts = expression.operands.map((operand) => binder.some(operand, check));
     return (node, position, size) => parts.some((part) => part(node, position, size));

@@ -13,13 +13,13 @@ import {
 import { attributeOfRef, isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
 import type { Tree } from '../tree/tree.js';
 import { declaredPrefix, prefixOf } from '../xml/names.js';
-import type { Binder } from './bind.js';
+import type { ExpressionBinder } from './bind.js';
 import { nameOfNode } from './node-names.js';
 import type { NodeTest, Step } from './syntax.js';
 import { ALWAYS, type NodeCheck } from './values.js';
 
 /** A node test and some predicates, in two parts, so that a scan can pass over most nodes without a call. */
-export interface Filter {
+export interface NodeFilter {
   /** An attribute fits `ANY_NODE` alone. */
   readonly pattern: NodePattern;
   /** Asked only of what fits the pattern. */
@@ -28,11 +28,11 @@ export interface Filter {
   readonly key: AttributeKey | null;
 }
 
-export function passes(tree: Tree, { pattern, accepts }: Filter, ref: NodeRef): boolean {
+export function passes(tree: Tree, { pattern, accepts }: NodeFilter, ref: NodeRef): boolean {
   return (isAttributeRef(ref) ? pattern === ANY_NODE : tree.fits(nodeOfRef(ref), pattern)) && accepts(ref);
 }
 
-function filterOf(pattern: NodePattern, accepts: NodeCheck = ALWAYS): Filter {
+function filterOf(pattern: NodePattern, accepts: NodeCheck = ALWAYS): NodeFilter {
   return { pattern, accepts, key: null };
 }
 
@@ -41,7 +41,7 @@ function wildcardPrefix(name: string): string | null {
   return name.endsWith(':*') ? name.slice(0, -2) : null;
 }
 
-function bindAttributeTest(tree: Tree, test: NodeTest): Filter {
+function bindAttributeTest(tree: Tree, test: NodeTest): NodeFilter {
   const spelling = (ref: NodeRef): string => tree.attributeName(nodeOfRef(ref), attributeOfRef(tree, ref));
   // To XPath, what declares a namespace is no attribute.
   const isAttribute: NodeCheck = (ref) =>
@@ -55,14 +55,14 @@ function bindAttributeTest(tree: Tree, test: NodeTest): Filter {
   return { pattern: ANY_NODE, accepts, key: new AttributeKey(tree, test.name) };
 }
 
-function bindElementName(tree: Tree, name: string): Filter {
+function bindElementName(tree: Tree, name: string): NodeFilter {
   const prefix = wildcardPrefix(name);
   if (prefix !== null) return filterOf(ANY_ELEMENT, (element) => prefixOf(tree.tagName(element)) === prefix);
   return filterOf(namePattern(tree.names.find(tree.isXml ? name : asciiLowerCase(name))));
 }
 
 /** XML's prefixes are taken as the document writes them. HTML has only those of a few attributes. */
-function checkPrefix(binder: Binder, { axis, test }: Step): void {
+function checkPrefix(binder: ExpressionBinder, { axis, test }: Step): void {
   if (test.kind !== 'name' || binder.tree.isXml) return;
   const prefix = prefixOf(test.name);
   if (prefix === '' || (axis === 'attribute' && ['xlink', 'xml', 'xmlns'].includes(prefix))) return;
@@ -70,7 +70,7 @@ function checkPrefix(binder: Binder, { axis, test }: Step): void {
   binder.fail(`HTML has no namespace prefix "${prefix}" (${advice})`, test.at);
 }
 
-export function bindNodeTest(binder: Binder, step: Step): Filter {
+export function bindNodeTest(binder: ExpressionBinder, step: Step): NodeFilter {
   const { tree } = binder;
   const { axis, test } = step;
   checkPrefix(binder, step);

@@ -1,7 +1,7 @@
 import { nearest } from '../../util/nearest.js';
 import { ANY_DESCENDANT, outermostOrigin, PARENT, SELF, simplifyFilter, simplifySteps, traitsOf } from './analysis.js';
 import { FUNCTIONS, type XPathFunction } from './functions.js';
-import { AXES, type Axis, type Expression, type Form, type NodeTest, type Step } from './syntax.js';
+import { AXES, type Axis, type Expression, type ExpressionForm, type NodeTest, type Step } from './syntax.js';
 import { isName, Tokens } from './tokens.js';
 
 /** Parsing recurses once for each bracket, and evaluating once for each operator and step as well. */
@@ -52,7 +52,7 @@ class Parser {
     return { expression, variables: this.variables };
   }
 
-  private make(form: Form, at: number): Expression {
+  private make(form: ExpressionForm, at: number): Expression {
     const traits = traitsOf(form);
     if (traits.depth > MAX_DEPTH) this.tokens.fail(`it nests or chains more than ${MAX_DEPTH} operations`);
     return { ...form, ...traits, at };

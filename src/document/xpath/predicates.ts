@@ -1,7 +1,7 @@
 import type { NodeRef } from '../tree/node-ref.js';
 import type { Span } from './axis-index.js';
 import { NO_LIMIT } from './axis-reader.js';
-import type { Binder } from './bind.js';
+import type { ExpressionBinder } from './bind.js';
 import { MIRRORED } from './relations.js';
 import { type Expression, type Relation, Uses } from './syntax.js';
 import type { Evaluator, NodeSet } from './values.js';
@@ -17,7 +17,7 @@ function isPosition(expression: Expression): boolean {
 }
 
 /** The bounds that a predicate such as `1`, `last()` or `position() < 4` amounts to, or `null` if it is more. */
-function boundsOf(binder: Binder, predicate: Expression): Bound[] | null {
+function boundsOf(binder: ExpressionBinder, predicate: Expression): Bound[] | null {
   const isLimit = (limit: Expression): boolean =>
     binder.typeOf(limit) === 'number' && (limit.uses & (Uses.Node | Uses.Position)) === 0;
   const compared = (test: Expression): Bound | null => {
@@ -38,7 +38,7 @@ export class Predicates {
   private readonly needsSize: boolean;
   private readonly tests: readonly Evaluator<boolean>[];
 
-  constructor(binder: Binder, predicates: readonly Expression[]) {
+  constructor(binder: ExpressionBinder, predicates: readonly Expression[]) {
     const bounds = boundsOf(binder, predicates[0]);
     this.bounds = (bounds ?? []).map(({ operator, limit }) => ({ operator, limit: binder.number(limit) }));
     this.needsSize = (predicates[0].uses & Uses.Size) !== 0;

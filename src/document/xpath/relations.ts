@@ -1,6 +1,6 @@
 /** XPath's comparisons. Between node-sets they hold if any pair does, and they are answered without trying pairs. */
 import { Comparison } from '../tree/value-test.js';
-import type { Binder } from './bind.js';
+import type { ExpressionBinder } from './bind.js';
 import { type Expression, type Of, type Relation, Uses } from './syntax.js';
 import { textCheck, textReader } from './text-checks.js';
 import { type Evaluator, type NodeSet, type Scalar, toNumber } from './values.js';
@@ -39,7 +39,12 @@ function relatesToAny(operator: Relation, others: readonly Scalar[]): (value: Sc
 }
 
 /** `left` gives nodes. `right` gives nodes, a string or a number. */
-function bindNodeRelation(binder: Binder, operator: Relation, left: Expression, right: Expression): Evaluator<boolean> {
+function bindNodeRelation(
+  binder: ExpressionBinder,
+  operator: Relation,
+  left: Expression,
+  right: Expression,
+): Evaluator<boolean> {
   const { tree } = binder;
   const asNumbers = (operator !== '=' && operator !== '!=') || binder.typeOf(right) === 'number';
   const text = textReader(tree);
@@ -80,7 +85,7 @@ function bindNodeRelation(binder: Binder, operator: Relation, left: Expression, 
   };
 }
 
-export function bindRelation(binder: Binder, { operator, left, right }: Of<'relation'>): Evaluator<boolean> {
+export function bindRelation(binder: ExpressionBinder, { operator, left, right }: Of<'relation'>): Evaluator<boolean> {
   const types = [binder.typeOf(left), binder.typeOf(right)];
   if (types.includes('nodes') && !types.includes('boolean')) {
     const swaps = types[0] !== 'nodes' || (types[1] === 'nodes' && right.uses === Uses.Nothing);

@@ -3,7 +3,7 @@ import { inDocumentOrder, type NodeRef } from '../tree/node-ref.js';
 import { isPositional } from './analysis.js';
 import { reversed } from './axis-index.js';
 import { AxisReader, NO_LIMIT } from './axis-reader.js';
-import type { Binder } from './bind.js';
+import type { ExpressionBinder } from './bind.js';
 import { bindNodeTest } from './node-tests.js';
 import { Predicates } from './predicates.js';
 import type { Step } from './syntax.js';
@@ -92,7 +92,7 @@ class PositionalStep implements BoundStep {
 }
 
 /** `further` is one more check on each result. */
-export function bindStep(binder: Binder, step: Step, further: NodeCheck = ALWAYS): BoundStep {
+export function bindStep(binder: ExpressionBinder, step: Step, further: NodeCheck = ALWAYS): BoundStep {
   const { pattern, accepts, key } = bindNodeTest(binder, step);
   const positional = step.predicates.findIndex(isPositional);
   // A predicate before the first positional one asks the same of a node from wherever it is reached.

@@ -38,7 +38,7 @@ export const enum Uses {
 /** Where a path starts. `interior` is the context node, or its content if it is a template. */
 export type Origin = Expression | 'root' | 'context' | 'interior';
 
-export type Form =
+export type ExpressionForm =
   | { readonly kind: 'literal'; readonly value: string | number }
   | { readonly kind: 'variable'; readonly name: string }
   | {
@@ -68,6 +68,6 @@ export interface Traits {
 }
 
 /** `at` is an offset in the query, for errors. */
-export type Expression = Form & Traits & { readonly at: number };
+export type Expression = ExpressionForm & Traits & { readonly at: number };
 
 export type Of<Kind> = Extract<Expression, { kind: Kind }>;

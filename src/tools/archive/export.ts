@@ -1,12 +1,12 @@
 import { gzipSync } from 'node:zlib';
 import { isRedirect } from '../../crawler/downloader/location.js';
+import type { StoredResponse } from '../../crawler/model/queued-request.js';
+import type { Store } from '../../crawler/storage/store.js';
+import { type RecordedRequest, listFingerprints } from '../../crawler/storage/stored-pages.js';
+import type { RunRecord } from '../../crawler/storage/tables.js';
 import { hasPassword, maskSecrets, maskStrings } from '../../util/masking.js';
 import { isSecretName } from '../../util/secret-names.js';
 import { VERSION } from '../../util/version.js';
-import type { Snapshot } from '../../crawler/model/queued-request.js';
-import type { Store } from '../../crawler/storage/store.js';
-import { type Exchange, exchangesOf } from '../../crawler/storage/stored-pages.js';
-import type { RunRecord } from '../../crawler/storage/tables.js';
 import { headBytesOf } from './http-message.js';
 import { MaskedUrls } from './masked-urls.js';
 import { renderingField } from './rendering.js';
@@ -21,48 +21,48 @@ export interface ExportOptions {
   readonly isGzipped: boolean;
   readonly keepsCookies: boolean;
   /** Told of each exchange that had a response, and whether the cache still has it. */
-  readonly onPage: (exchange: Exchange, isWritten: boolean) => Promise<void>;
+  readonly onPage: (fingerprint: RecordedRequest, isWritten: boolean) => Promise<void>;
 }
 
 /** The response less its credentials. A redirect's body, which no one reads, often repeats its Location. */
-function shareable(snapshot: Snapshot, urls: MaskedUrls, keepsCookies: boolean): Snapshot {
-  const { url, rendering } = snapshot;
+function shareable(response: StoredResponse, urls: MaskedUrls, keepsCookies: boolean): StoredResponse {
+  const { url, rendering } = response;
   const isSecret = (name: string): boolean =>
     COOKIE_HEADER.test(name) ? !keepsCookies : isSecretName(name) && !PUBLIC_HEADER.test(name);
   const mask = (name: string, value: string): string =>
     name === 'location' ? urls.maskLocation(value, url) : COOKIE_HEADER.test(name) ? value : maskSecrets(value);
-  const headers = snapshot.headers
+  const headers = response.headers
     .filter(([name]) => !isSecret(name))
     .map(([name, value]) => [name, mask(name, value)] as const);
-  const body = isRedirect(snapshot)
-    ? Buffer.from(maskSecrets(Buffer.from(snapshot.body).toString('latin1')), 'latin1')
-    : snapshot.body;
-  return { ...snapshot, url: urls.mask(url).split('#')[0], headers, body, rendering: maskStrings(rendering) };
+  const body = isRedirect(response)
+    ? Buffer.from(maskSecrets(Buffer.from(response.body).toString('latin1')), 'latin1')
+    : response.body;
+  return { ...response, url: urls.mask(url).split('#')[0], headers, body, rendering: maskStrings(rendering) };
 }
 
 /**
  * Gives the mark of the answer to a POST or a repeated request, by which an import doesn't take it for the page at its
  * URL. A page that was asked for with headers is that page, unless the run has it with others too.
  */
-function markerOf(store: Store, run: RunRecord): (exchange: Exchange) => string | undefined {
+function markerOf(store: Store, run: RunRecord): (fingerprint: RecordedRequest) => string | undefined {
   const [fingerprints, history] = [store.fingerprintsOf(run), store.historyOf(run)];
-  const plainOf = ({ url, login }: Exchange, variant?: string): string =>
-    fingerprints.ofExchange({ method: 'GET', url, body: null, login, variant });
+  const plainOf = ({ url, login }: RecordedRequest, variant?: string): string =>
+    fingerprints.ofRequest({ method: 'GET', url, body: null, login, variant });
   const variants = new Map<string, number>();
-  for (const each of exchangesOf(store, run)) {
-    if (each.variant === undefined || each.exchange !== plainOf(each, each.variant)) continue;
+  for (const each of listFingerprints(store, run)) {
+    if (each.variant === undefined || each.fingerprint !== plainOf(each, each.variant)) continue;
     const plain = plainOf(each);
     variants.set(plain, (variants.get(plain) ?? history.callbacksOf(plain).length) + 1);
   }
   return (each) => {
     const isAlone = each.variant === undefined || variants.get(plainOf(each)) === 1;
-    return isAlone && each.exchange === plainOf(each, each.variant) ? undefined : each.exchange;
+    return isAlone && each.fingerprint === plainOf(each, each.variant) ? undefined : each.fingerprint;
   };
 }
 
 /** A plain fingerprint would confirm a guess at the password in its URL. */
-function keyed({ fingerprints }: Store, exchange: string): string {
-  return fingerprints.ofSecret(exchange).slice(0, exchange.length);
+function keyed({ fingerprints }: Store, fingerprint: string): string {
+  return fingerprints.ofSecret(fingerprint).slice(0, fingerprint.length);
 }
 
 function infoRecord(id: string): Buffer {
@@ -83,29 +83,29 @@ export async function* exportWarc(
 ): AsyncGenerator<Buffer> {
   const packed = (record: Buffer): Buffer => (options.isGzipped ? gzipSync(record) : record);
   const urls = new MaskedUrls();
-  for (const run of runs) for (const { url } of store.historyOf(run).visits()) urls.add(url);
+  for (const run of runs) for (const { url } of store.historyOf(run).requests()) urls.add(url);
   const infoId = newRecordId();
   yield packed(infoRecord(infoId));
   for (const run of runs) {
     const markOf = markerOf(store, run);
-    for (const exchange of exchangesOf(store, run)) {
-      const stored = await store.cache.get(run.id, exchange.exchange);
-      if (stored !== undefined || exchange.hadResponse) await options.onPage(exchange, stored !== undefined);
+    for (const fingerprint of listFingerprints(store, run)) {
+      const stored = await store.cache.get(run.id, fingerprint.fingerprint);
+      if (stored !== undefined || fingerprint.hadResponse) await options.onPage(fingerprint, stored !== undefined);
       if (stored === undefined) continue;
-      const snapshot = shareable(stored, urls, options.keepsCookies);
-      const mark = urls.isAmbiguous(stored.url) ? exchange.exchange : markOf(exchange);
+      const response = shareable(stored, urls, options.keepsCookies);
+      const mark = urls.isAmbiguous(stored.url) ? fingerprint.fingerprint : markOf(fingerprint);
       const fields = {
         'WARC-Type': 'response',
         'WARC-Record-ID': newRecordId(),
         'WARC-Warcinfo-ID': infoId,
-        'WARC-Date': new Date(snapshot.fetchedAt).toISOString(),
-        'WARC-Target-URI': snapshot.url,
-        'WARC-Payload-Digest': labelledDigest(snapshot.body),
+        'WARC-Date': new Date(response.fetchedAt).toISOString(),
+        'WARC-Target-URI': response.url,
+        'WARC-Payload-Digest': labelledDigest(response.body),
         'Weir-Exchange': mark !== undefined && hasPassword(stored.url) ? keyed(store, mark) : mark,
-        'Weir-Rendering': snapshot.rendering && renderingField(snapshot.rendering),
+        'Weir-Rendering': response.rendering && renderingField(response.rendering),
         'Content-Type': 'application/http;msgtype=response',
       };
-      yield packed(warcRecord(fields, headBytesOf(snapshot), snapshot.body));
+      yield packed(warcRecord(fields, headBytesOf(response), response.body));
     }
   }
 }

@@ -4,7 +4,7 @@ import { codingsOf, decode, joined } from '../../crawler/downloader/body/codings
 import { DownloadError, type ResponseHead } from '../../crawler/downloader/faults.js';
 import { hasBody, listOf } from '../../crawler/downloader/http/fields.js';
 import { HeadReader } from '../../crawler/downloader/http/head-reader.js';
-import { headerOf, type Snapshot } from '../../crawler/model/queued-request.js';
+import { headerOf, type StoredResponse } from '../../crawler/model/queued-request.js';
 
 /** The store has bodies decoded, so the headers that tell how they were sent go under this, and come back on import. */
 const AS_SENT = 'x-weir-sent-';
@@ -13,12 +13,12 @@ const LONGEST_CHUNK_LINE = 1024;
 const INLINE_BYTES = 1024 * 1024;
 const CUT_SHORT = 'its body stops before its end';
 
-export type Response = Pick<Snapshot, 'status' | 'headers' | 'body'>;
+export type ArchivedResponse = Pick<StoredResponse, 'status' | 'headers' | 'body'>;
 
 /** A record that holds no whole response. The message says why. */
 export class Unusable extends Error {}
 
-export function headBytesOf({ status, headers, body }: Response): Buffer {
+export function headBytesOf({ status, headers, body }: ArchivedResponse): Buffer {
   const lines = headers.map(([name, value]) => {
     const isOutdated =
       /^(?:content|transfer)-encoding$/.test(name) || (name === 'content-length' && value !== `${body.length}`);
@@ -55,7 +55,12 @@ async function bodyOf(head: ResponseHead, sent: Buffer, most: number): Promise<B
 }
 
 /** The response as a crawl would have kept it. `known` is the body, for a record that only refers to it. */
-export async function readResponse(block: Buffer, method: string, most: number, known?: Uint8Array): Promise<Response> {
+export async function readResponse(
+  block: Buffer,
+  method: string,
+  most: number,
+  known?: Uint8Array,
+): Promise<ArchivedResponse> {
   try {
     const reader = new HeadReader();
     const head = reader.take(block);

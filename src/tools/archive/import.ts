@@ -1,27 +1,27 @@
-import { emptySummary, type Summary } from '../../crawler/engine/stats.js';
 import { compressedLimit } from '../../crawler/downloader/body/codings.js';
 import { MAX_HEAD_BYTES } from '../../crawler/downloader/http/fields.js';
-import { charsetOf } from '../../document/encoding/content-type.js';
-import { maskSecrets } from '../../util/masking.js';
+import { emptyStats, type Stats } from '../../crawler/engine/stats.js';
 import { DEDUPE_SETTINGS, type DedupeRules, withBuiltInNames } from '../../crawler/model/dedupe-rules.js';
 import type { Fingerprints } from '../../crawler/model/fingerprint.js';
-import { isHttpUrl } from '../../document/request/request.js';
-import { isSuccess, isTransient } from '../../document/request/statuses.js';
-import { contentTypeOf, type Snapshot } from '../../crawler/model/queued-request.js';
+import { contentTypeOf, type StoredResponse } from '../../crawler/model/queued-request.js';
 import type { Store } from '../../crawler/storage/store.js';
 import { storedPagesOf } from '../../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
+import { charsetOf } from '../../document/encoding/content-type.js';
+import { isHttpUrl } from '../../document/request/request.js';
+import { isSuccess, isTransient } from '../../document/request/statuses.js';
+import { maskSecrets } from '../../util/masking.js';
 import { type Capture, capturesIn, typeOf } from './captures.js';
-import { readRequest, readResponse, type Response, Unusable } from './http-message.js';
+import { readRequest, readResponse, type ArchivedResponse, Unusable } from './http-message.js';
 import { renderingIn } from './rendering.js';
 import { type Original, RevisitIndex } from './revisits.js';
-import { type Place, readWarc, uriIn, type WarcRecord } from './warc/read.js';
+import { type RecordLocation, readWarc, uriIn, type WarcRecord } from './warc/read.js';
 
 const BATCH_PAGES = 500;
 const BATCH_BYTES = 16 * 1024 * 1024;
 const FINGERPRINT = /^[\w-]{22}$/;
 
-export interface LeftOut extends Place {
+export interface LeftOut extends RecordLocation {
   readonly url: string;
   readonly reason: string;
   /** The archive is at fault, and not the response that it holds. */
@@ -38,11 +38,11 @@ export class Importer {
   pages: number = 0;
   /** Captures that gave way to a later one. */
   superseded: number = 0;
-  private readonly batch: Map<string, Snapshot> = new Map();
+  private readonly batch: Map<string, StoredResponse> = new Map();
   private batchBytes: number = 0;
   private begun: RunRecord | undefined;
   private readonly revisits: RevisitIndex = new RevisitIndex((url) =>
-    this.fingerprints.ofExchange({ method: 'GET', url, body: null }),
+    this.fingerprints.ofRequest({ method: 'GET', url, body: null }),
   );
 
   private readonly fingerprints: Fingerprints;
@@ -82,11 +82,11 @@ export class Importer {
     await this.flush();
     const { store, begun: run } = this;
     if (run === undefined) return undefined;
-    const summary = emptySummary();
+    const summary = emptyStats();
     for await (const { record } of storedPagesOf(store, run)) if (isSuccess(record.status)) summary.pages++;
-    const ledger = store.ledgerOf(run, () => ({ lane: '', rank: 0 }));
-    ledger.notes<Summary>('summary').set('', summary);
-    await ledger.written();
+    const jobState = store.openJobState(run, () => ({ slotKey: '', rank: 0 }));
+    jobState.notes<Stats>('summary').set('', summary);
+    await jobState.written();
     await store.synced();
     store.removeWorkFolder(run);
     const now = Date.now();
@@ -98,26 +98,30 @@ export class Importer {
     if (typeof request?.block === 'string') throw new Unusable("its request can't be read");
     const { method, body } = request === undefined ? { method: 'GET', body: null } : readRequest(request.block);
     const mark = fields.get('weir-exchange') ?? '';
-    const exchange = FINGERPRINT.test(mark) ? mark : this.fingerprints.ofExchange({ method, url, body });
-    const original = typeOf(record) === 'revisit' ? this.revisits.find(record, exchange) : undefined;
+    const fingerprint = FINGERPRINT.test(mark) ? mark : this.fingerprints.ofRequest({ method, url, body });
+    const original = typeOf(record) === 'revisit' ? this.revisits.find(record, fingerprint) : undefined;
     const response = await this.responseIn(record, method, original);
     checkStatus(response.status);
     const date = Date.parse(fields.get('warc-date') ?? '');
     const fetchedAt = Number.isNaN(date) ? Date.now() : date;
     const earlier =
-      this.batch.get(exchange) ?? (this.begun && (await this.store.cache.record(this.begun.id, exchange)));
+      this.batch.get(fingerprint) ?? (this.begun && (await this.store.cache.record(this.begun.id, fingerprint)));
     if (earlier !== undefined) this.superseded++;
     if (earlier !== undefined && earlier.fetchedAt > fetchedAt) return;
 
-    this.revisits.add(record, exchange, original);
+    this.revisits.add(record, fingerprint, original);
     const declaredCharset = charsetOf(contentTypeOf(response));
     const rendering = renderingIn(fields.get('weir-rendering'));
-    this.batch.set(exchange, { url, ...response, declaredCharset, fetchedAt, rendering });
+    this.batch.set(fingerprint, { url, ...response, declaredCharset, fetchedAt, rendering });
     this.batchBytes += response.body.length;
     if (this.batch.size >= BATCH_PAGES || this.batchBytes >= BATCH_BYTES) await this.flush();
   }
 
-  private async responseIn(record: WarcRecord, method: string, original: Original | undefined): Promise<Response> {
+  private async responseIn(
+    record: WarcRecord,
+    method: string,
+    original: Original | undefined,
+  ): Promise<ArchivedResponse> {
     const { fields, block } = record;
     const type = typeOf(record);
     if (block === 'damaged') throw new Unusable('it fails its WARC-Block-Digest');
@@ -132,7 +136,7 @@ export class Importer {
   }
 
   /** A revisit's own headers hold, unless it has none or they only say "not modified". */
-  private async readRevisit(block: Buffer, method: string, original: Original | undefined): Promise<Response> {
+  private async readRevisit(block: Buffer, method: string, original: Original | undefined): Promise<ArchivedResponse> {
     const key = original?.fingerprint ?? '';
     const page = this.batch.get(key) ?? (this.begun && (await this.store.cache.get(this.begun.id, key)));
     if (page === undefined) throw new Unusable('it revisits a page that is not in the files before it');
@@ -154,8 +158,8 @@ export class Importer {
     const blank = { replays: null, args: {}, secretArgs: [], argsDigest: '', overrides: {}, codeDigest: '' };
     const dedupe = this.fingerprints.rules;
     const run = (this.begun ??= store.beginRun({ ...blank, spider, dedupe, kind: 'crawl', imported: true }));
-    await Promise.all(pages.map(([exchange, snapshot]) => store.cache.put(run.id, exchange, snapshot)));
-    const visits = pages.map(([exchange, { url }]) => ({ url, exchange, callback: '' }));
-    this.pages += store.addVisits(run, visits);
+    await Promise.all(pages.map(([fingerprint, response]) => store.cache.put(run.id, fingerprint, response)));
+    const requests = pages.map(([fingerprint, { url }]) => ({ url, fingerprint, callback: '' }));
+    this.pages += store.addRequests(run, requests);
   }
 }

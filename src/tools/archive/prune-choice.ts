@@ -1,8 +1,8 @@
 /** Decides which runs a prune takes, so that no run that stays loses a page. */
 import { listBaselines, seriesKey } from '../../crawler/pipeline/baseline.js';
-import { UsageError } from '../../util/errors.js';
 import type { StoredRuns } from '../../crawler/storage/history.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
+import { UsageError } from '../../util/errors.js';
 
 const UNITS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400, w: 604_800 };
 

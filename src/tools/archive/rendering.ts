@@ -1,8 +1,8 @@
 /** The WARC field that marks a rendered page, so that it parses alike after an import. It holds no cookies. */
-import { encodingOfLabel } from '../../document/encoding/labels.js';
 import { ownField } from '../../crawler/model/item-fields.js';
-import { parseOrNot } from '../../util/json.js';
 import type { Notice, Rendering } from '../../crawler/model/queued-request.js';
+import { encodingOfLabel } from '../../document/encoding/labels.js';
+import { parseOrNot } from '../../util/json.js';
 
 export function renderingField({ encoding, movedTo, notices }: Rendering): string {
   return JSON.stringify({ encoding, movedTo, notices });

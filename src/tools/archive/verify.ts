@@ -1,16 +1,16 @@
 import type { Store } from '../../crawler/storage/store.js';
-import { type Exchange, exchangesOf } from '../../crawler/storage/stored-pages.js';
+import { type RecordedRequest, listFingerprints } from '../../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
 
-export interface Verdict {
-  readonly exchange: Exchange;
+export interface VerifyResult {
+  readonly fingerprint: RecordedRequest;
   /** Absent if the page is sound. */
   readonly damage: string | undefined;
 }
 
 async function hasAnyPage(store: Store, run: RunRecord): Promise<boolean> {
-  for (const { exchange } of exchangesOf(store, run))
-    if ((await store.cache.record(run.id, exchange)) !== undefined) return true;
+  for (const { fingerprint } of listFingerprints(store, run))
+    if ((await store.cache.record(run.id, fingerprint)) !== undefined) return true;
   return false;
 }
 
@@ -21,12 +21,12 @@ export async function keptEveryPage(store: Store, run: RunRecord): Promise<boole
 }
 
 /** Reads each page of a run in full. */
-export async function* verifyRun(store: Store, run: RunRecord): AsyncIterable<Verdict> {
+export async function* verifyRun(store: Store, run: RunRecord): AsyncIterable<VerifyResult> {
   const expectsAll = await keptEveryPage(store, run);
-  for (const exchange of exchangesOf(store, run)) {
-    const damage = await store.cache.damageOf(run.id, exchange.exchange);
-    if (damage !== undefined || (await store.cache.record(run.id, exchange.exchange)) !== undefined)
-      yield { exchange, damage };
-    else if (expectsAll && exchange.hadResponse) yield { exchange, damage: 'its record is gone' };
+  for (const fingerprint of listFingerprints(store, run)) {
+    const damage = await store.cache.damageOf(run.id, fingerprint.fingerprint);
+    if (damage !== undefined || (await store.cache.record(run.id, fingerprint.fingerprint)) !== undefined)
+      yield { fingerprint, damage };
+    else if (expectsAll && fingerprint.hadResponse) yield { fingerprint, damage: 'its record is gone' };
   }
 }

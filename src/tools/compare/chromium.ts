@@ -1,7 +1,7 @@
 import { findChromium } from '../../crawler/downloader/browser/chromium.js';
 import { messageOf } from '../../util/errors.js';
 import { DevTools } from './devtools.js';
-import { type Engine, type Found, LEAST_TIMED_MS } from './engine.js';
+import { type QueryEngine, type Found, LEAST_TIMED_MS } from './engine.js';
 import { Unavailable } from './libraries.js';
 
 /** A DOMParser's document has no browsing context, so it loads nothing and runs no script. */
@@ -38,7 +38,7 @@ interface Evaluation<Value> {
   readonly exceptionDetails?: { readonly exception?: { readonly description?: string } };
 }
 
-async function engineOn(browser: DevTools): Promise<Engine> {
+async function engineOn(browser: DevTools): Promise<QueryEngine> {
   const { product } = await browser.send<{ product: string }>('Browser.getVersion');
   const { targetId } = await browser.send<{ targetId: string }>('Target.createTarget', { url: 'about:blank' });
   const { sessionId } = await browser.send<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true });
@@ -63,7 +63,7 @@ async function engineOn(browser: DevTools): Promise<Engine> {
 }
 
 /** `setting` is the value of the `chromium` setting. */
-export async function openChromium(setting: string | null, onNote: (line: string) => void): Promise<Engine> {
+export async function openChromium(setting: string | null, onNote: (line: string) => void): Promise<QueryEngine> {
   const found = findChromium(setting);
   if ('problem' in found) throw new Unavailable(found.problem);
   const executable = found.path;

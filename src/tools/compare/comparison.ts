@@ -1,5 +1,5 @@
 import { messageOf } from '../../util/errors.js';
-import type { Engine } from './engine.js';
+import type { QueryEngine } from './engine.js';
 import { WEIR } from './libraries.js';
 import { type Question, questionOf } from './question.js';
 
@@ -56,14 +56,14 @@ function differenceBetween(page: string, ours: readonly string[], theirs: readon
 }
 
 /** Runs one query in weir and in other engines, over one page after another. */
-export class Comparison {
+export class EngineComparison {
   private readonly report: ComparisonReport;
   private readonly question: Question;
-  private readonly engines: readonly Engine[];
+  private readonly engines: readonly QueryEngine[];
   /** Each page, and by engine whether it threw. */
   private batch: { readonly utf8: Buffer; readonly failed: readonly boolean[] }[] = [];
 
-  constructor(query: string, others: readonly Engine[]) {
+  constructor(query: string, others: readonly QueryEngine[]) {
     this.question = questionOf(query);
     this.engines = [WEIR, ...others];
     const engines = this.engines.map(({ name, version }) => {
@@ -75,7 +75,7 @@ export class Comparison {
   /** Finding the results also warms each engine up for its timing. */
   async add(page: string, utf8: Buffer): Promise<void> {
     const { report, question } = this;
-    const resultsIn = async (engine: Engine): Promise<string[]> =>
+    const resultsIn = async (engine: QueryEngine): Promise<string[]> =>
       question.resultsOf(await engine.find(utf8, question.selector));
     const ours = await resultsIn(WEIR);
     const failed = this.engines.map(() => false);

@@ -9,7 +9,7 @@ export interface Found {
 }
 
 /** Pages are given as UTF-8, so that no engine gains or loses by how it detects an encoding. */
-export interface Engine {
+export interface QueryEngine {
   readonly name: string;
   readonly version: string;
   find(page: Buffer, selector: string): Promise<Found[]>;
@@ -27,7 +27,7 @@ export function inProcess<Element>(
   version: string,
   select: (page: Buffer, selector: string) => readonly Element[],
   describe: (element: Element) => Found,
-): Engine {
+): QueryEngine {
   return {
     name,
     version,

@@ -2,10 +2,10 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { createJiti } from 'jiti';
+import { parse } from '../../document/page/page.js';
 import { messageOf } from '../../util/errors.js';
 import { VERSION } from '../../util/version.js';
-import { parse } from '../../document/page/page.js';
-import { type Engine, type Found, inProcess } from './engine.js';
+import { type QueryEngine, type Found, inProcess } from './engine.js';
 
 /** The nodes of domhandler, which cheerio and htmlparser2 share. */
 interface DomNode {
@@ -40,7 +40,7 @@ export class Unavailable extends Error {}
 
 const TEXT_NODE = 3;
 
-export const WEIR: Engine = inProcess(
+export const WEIR: QueryEngine = inProcess(
   'weir',
   VERSION,
   (page, selector) => [...parse(page, { contentType: 'text/html; charset=utf-8' }).css(selector)],
@@ -108,7 +108,7 @@ function loaderFor(root: string): Load {
 }
 
 /** By name, what opens each library as it is installed at or above `root`. */
-export function librariesAt(root: string): Record<string, () => Promise<Engine>> {
+export function librariesAt(root: string): Record<string, () => Promise<QueryEngine>> {
   const load = loaderFor(root);
   return {
     async cheerio() {

@@ -1,6 +1,6 @@
 /** Turns a query into a selector that every engine knows, and each engine's matches into strings that can be compared. */
 import { cssPaths } from '../why/css-steps.js';
-import { queryUpTo, type Step } from '../why/steps.js';
+import { queryUpTo, type QueryStep } from '../why/steps.js';
 import type { Found } from './engine.js';
 
 export interface Question {
@@ -24,11 +24,11 @@ function describe({ tag, attributes, text }: Found): string {
   return `<${tag.toLowerCase()}${written.sort().join('')}>${collapsed(text)}`;
 }
 
-function isTarget({ test }: Step): boolean {
+function isTarget({ test }: QueryStep): boolean {
   return test.kind === 'text-of' || test.kind === 'attribute-value-of';
 }
 
-function selectorOf(last: Step): string {
+function selectorOf(last: QueryStep): string {
   const { before, lead } = last;
   if (!isTarget(last)) return queryUpTo(last);
   if (before === '' || lead.trim() !== '') return `${before}${lead}*`;

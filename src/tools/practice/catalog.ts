@@ -18,7 +18,7 @@ const IMPORTS = [
   { name: '南部鉄器の急須', encoding: 'shift_jis', declaredIn: 'header' },
 ] as const;
 
-export interface Product {
+export interface CatalogProduct {
   readonly id: number;
   readonly sku: string;
   readonly name: string;
@@ -43,7 +43,7 @@ export function sentence(seed: number, length: number): string {
 }
 
 /** Products are numbered from 1. */
-export function productOf(id: number): Product {
+export function productOf(id: number): CatalogProduct {
   const imported = id % 25 === 0 ? IMPORTS[(id / 25) % IMPORTS.length] : undefined;
   return {
     id,
@@ -59,7 +59,7 @@ export function productOf(id: number): Product {
 }
 
 /** The products on one page, counted from 1, of a category's listing in a shop of `size` products. */
-export function listingOf(category: number, page: number, size: number): Product[] {
+export function listingOf(category: number, page: number, size: number): CatalogProduct[] {
   const ids = Array.from(
     { length: PRODUCTS_PER_LISTING },
     (_, index) => ((page - 1) * PRODUCTS_PER_LISTING + index) * CATEGORIES.length + category + 1,

@@ -1,5 +1,5 @@
 /** The practice shop's markup. All of its text comes from the catalog, which holds nothing that needs escaping. */
-import { CATEGORIES, listingOf, pick, type Product, productOf, sentence } from './catalog.js';
+import { CATEGORIES, listingOf, pick, type CatalogProduct, productOf, sentence } from './catalog.js';
 
 const RELATED_PRODUCTS = 30;
 const REVIEWS = 44;
@@ -34,7 +34,7 @@ ${main}
 `;
 }
 
-function card({ id, sku, name, price }: Product): string {
+function card({ id, sku, name, price }: CatalogProduct): string {
   return `<div class="card" data-sku="${sku}">
   <h3 class="title"><a class="product" href="/product/${id}">${name}</a></h3>
   <p class="summary">${sentence(id, 12)}</p>
@@ -42,7 +42,7 @@ function card({ id, sku, name, price }: Product): string {
 </div>`;
 }
 
-export function cardGrid(products: readonly Product[]): string {
+export function cardGrid(products: readonly CatalogProduct[]): string {
   return `<div class="cards">\n${products.map(card).join('\n')}\n</div>`;
 }
 
@@ -69,7 +69,7 @@ function review(seed: number): string {
 </article>`;
 }
 
-function details({ sku, price, inStock, hasBrokenMarkup }: Product): string {
+function details({ sku, price, inStock, hasBrokenMarkup }: CatalogProduct): string {
   const stock = inStock ? 'In stock' : 'Sold out';
   if (hasBrokenMarkup) {
     return `<P CLASS=code><b>Code: <i><span class=sku>${sku}</span></b></i></span>
@@ -83,14 +83,14 @@ function details({ sku, price, inStock, hasBrokenMarkup }: Product): string {
 </table>`;
 }
 
-function jsonLd({ sku, name, price, inStock }: Product): string {
+function jsonLd({ sku, name, price, inStock }: CatalogProduct): string {
   const availability = `https://schema.org/${inStock ? 'InStock' : 'OutOfStock'}`;
   const offers = { '@type': 'Offer', price: price.slice(1), priceCurrency: 'USD', availability };
   return `<script type="application/ld+json">${JSON.stringify({ '@context': 'https://schema.org', '@type': 'Product', sku, name, offers })}</script>`;
 }
 
 /** About 40 KB, with 36 links. */
-export function productPage(product: Product, size: number): string {
+export function productPage(product: CatalogProduct, size: number): string {
   const { id, name } = product;
   const related = Array.from({ length: RELATED_PRODUCTS }, (_, index) =>
     productOf(1 + pick(id * RELATED_PRODUCTS + index, size)),

@@ -1,9 +1,9 @@
 /** Makes a spider for another site from a template's spider for the practice shop. */
 import { readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { UsageError } from '../../util/errors.js';
-import { isHttpUrl } from '../../document/request/request.js';
 import type { Project } from '../../crawler/executor/project.js';
+import { isHttpUrl } from '../../document/request/request.js';
+import { UsageError } from '../../util/errors.js';
 import { PACKAGE_ROOT } from './own-package.js';
 import type { Template } from './template-names.js';
 import { writeNewFiles } from './write-files.js';

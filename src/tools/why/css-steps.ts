@@ -1,5 +1,5 @@
 import { Reader } from '../../document/css/reader.js';
-import { type Cut, type Path, pathOf, type Test } from './steps.js';
+import { type Cut, type QueryPath, pathOf, type Test } from './steps.js';
 
 const OTHER: Test = { kind: 'other' };
 
@@ -52,9 +52,9 @@ function readSimple(reader: Reader, isXml: boolean): Test {
 }
 
 /** The query must be valid. Each simple selector is a step. */
-export function cssPaths(query: string, isXml: boolean): Path[] {
+export function cssPaths(query: string, isXml: boolean): QueryPath[] {
   const reader = new Reader(query);
-  const paths: Path[] = [];
+  const paths: QueryPath[] = [];
   do {
     const cuts: Cut[] = [];
     reader.skipSpace();

@@ -1,11 +1,11 @@
-import { QueryError } from '../../util/errors.js';
 import { type Page, parse } from '../../document/page/page.js';
+import { QueryError } from '../../util/errors.js';
 import { cssPaths } from './css-steps.js';
 import { frameHints, hiddenHints, pageHints } from './hidden-hints.js';
 import { nameHints } from './name-hints.js';
 import { placeHints } from './place-hints.js';
-import { type Language, type Path, queryUpTo, select } from './steps.js';
-import { type Hint, Stop } from './stop.js';
+import { type Language, type QueryPath, queryUpTo, select } from './steps.js';
+import { type QueryHint, FailingStep } from './stop.js';
 import { xpathPaths } from './xpath-steps.js';
 
 /** No CSS selector starts like this, or has a slash or an "@" outside its strings and brackets. */
@@ -36,10 +36,10 @@ export function languageOf(query: string): Language {
 }
 
 export interface Trace {
-  readonly path: Path;
+  readonly path: QueryPath;
   /** How many results each step has, up to the first that has none. */
   readonly counts: readonly number[];
-  readonly stop: Stop | undefined;
+  readonly stop: FailingStep | undefined;
 }
 
 /** Follows each path of a valid query through a page. */
@@ -49,14 +49,14 @@ export function trace(page: Page, language: Language, query: string): Trace[] {
     const counts: number[] = [];
     for (const step of path) {
       counts.push(select(page, language, queryUpTo(step)).length);
-      if (counts.at(-1) === 0) return { path, counts, stop: new Stop(page, language, path, counts.length - 1) };
+      if (counts.at(-1) === 0) return { path, counts, stop: new FailingStep(page, language, path, counts.length - 1) };
     }
     return { path, counts, stop: undefined };
   });
 }
 
 /** The likely causes. Those with a fix that was seen to work come first. */
-export function hintsFor(stop: Stop): Hint[] {
+export function hintsFor(stop: FailingStep): QueryHint[] {
   const found = [...placeHints(stop), ...nameHints(stop), ...hiddenHints(stop)];
   const fixes = found.filter(({ fix }) => fix !== undefined);
   const others = found.filter(({ fix }) => fix === undefined);

@@ -1,10 +1,10 @@
 /** What the query wants is in the source, but not among the page's elements. Or the page is not what was expected. */
 import { parseContentType } from '../../document/encoding/content-type.js';
-import { isSuccess } from '../../document/request/statuses.js';
 import { type Page, parse } from '../../document/page/page.js';
+import { isSuccess } from '../../document/request/statuses.js';
 import { quoted } from './spelling.js';
 import { queryUpTo } from './steps.js';
-import type { Hint, Stop } from './stop.js';
+import type { QueryHint, FailingStep } from './stop.js';
 
 /** A page with scripts and less text than this is a shell that they fill. */
 const LEAST_TEXT = 60;
@@ -51,7 +51,7 @@ const HIDING_PLACES: readonly HidingPlace[] = [
   },
 ];
 
-function scriptHints({ page, step: { test } }: Stop): Hint[] {
+function scriptHints({ page, step: { test } }: FailingStep): QueryHint[] {
   const wanted = 'value' in test ? test.value : test.kind === 'class' || test.kind === 'id' ? test.name : undefined;
   if (wanted === undefined || wanted.length < 3) return [];
   const word = new RegExp(String.raw`["'\`.# ]${wanted.replaceAll(/[^\w\s]/g, '\\$&')}["'\` ](?!\s*[=:])`);
@@ -59,7 +59,7 @@ function scriptHints({ page, step: { test } }: Stop): Hint[] {
   return [{ message: `A script mentions ${quoted(wanted)}, so it may add this in a browser. Try --render.` }];
 }
 
-export function hiddenHints(stop: Stop): Hint[] {
+export function hiddenHints(stop: FailingStep): QueryHint[] {
   const { kind } = stop.step.test;
   if (kind === 'text-of' || kind === 'attribute-value-of' || kind === 'position') return [];
   const queries = [queryUpTo(stop.step), stop.alone];
@@ -73,8 +73,8 @@ export function hiddenHints(stop: Stop): Hint[] {
   return stop.find(stop.alone).length > 0 ? [] : scriptHints(stop);
 }
 
-export function pageHints(page: Page): Hint[] {
-  const hints: Hint[] = [];
+export function pageHints(page: Page): QueryHint[] {
+  const hints: QueryHint[] = [];
   const add = (message: string): number => hints.push({ message });
   if (!isSuccess(page.status)) add(`The server answered ${page.status}, so this may not be the page that you expect.`);
   const isJson = /[/+]json$/.test(parseContentType(page.headers['content-type']).essence);
@@ -89,7 +89,7 @@ export function pageHints(page: Page): Hint[] {
 }
 
 /** The last guess, when nothing on the page is like what the query wants. */
-export function frameHints(page: Page): Hint[] {
+export function frameHints(page: Page): QueryHint[] {
   if (page.css('iframe[src], frame[src]').length === 0) return [];
   return [{ message: "The page has frames, each a page of its own. Follow 'iframe::attr(src)' if it is in one." }];
 }

@@ -1,8 +1,8 @@
 /** A name or a value in the query that is nearly what the page has. */
-import { words } from '../../util/ascii.js';
 import type { Selection } from '../../document/page/selection.js';
+import { words } from '../../util/ascii.js';
 import { cssName, literal, nearMisses, quoted, withoutHash } from './spelling.js';
-import type { Hint, Stop } from './stop.js';
+import type { QueryHint, FailingStep } from './stop.js';
 
 const MOST_LISTED = 8;
 const LONGEST_TEXT = 300;
@@ -22,7 +22,7 @@ function likeness(what: string, wanted: string, found: string): string {
 }
 
 /** For a value that nothing is like: what is there instead. */
-function listing(lead: string, values: readonly string[]): Hint[] {
+function listing(lead: string, values: readonly string[]): QueryHint[] {
   const distinct = [...new Set(values)].filter((value) => value !== '');
   if (distinct.length === 0) return [];
   const rest = distinct.length > MOST_LISTED ? ` and ${distinct.length - MOST_LISTED} more` : '';
@@ -31,18 +31,18 @@ function listing(lead: string, values: readonly string[]): Hint[] {
   ];
 }
 
-function classTest({ isCss }: Stop, name: string): string {
+function classTest({ isCss }: FailingStep, name: string): string {
   return isCss ? `.${cssName(name)}` : `[has-class(${literal(name)})]`;
 }
 
 /** Near misses where the step looked, or failing that anywhere on the page. */
 function nearNames(
-  stop: Stop,
+  stop: FailingStep,
   what: string,
   wanted: string,
   namesOf: (elements: readonly Selection[]) => string[],
   write: (name: string) => string,
-): Hint[] {
+): QueryHint[] {
   const here = nearMisses(wanted, namesOf(stop.candidates)).flatMap((name) =>
     stop.mendedBy({ text: write(name) }, likeness(what, wanted, name)),
   );
@@ -54,7 +54,7 @@ function nearNames(
   }));
 }
 
-function classHints(stop: Stop, name: string): Hint[] {
+function classHints(stop: FailingStep, name: string): QueryHint[] {
   const stem = withoutHash(name);
   const byStem = stop.isCss ? `[class*=${literal(stem)}]` : `[contains(@class, ${literal(stem)})]`;
   const isRebuilt = stem !== name && classesOf(stop.candidates).some((other) => withoutHash(other) === stem);
@@ -70,7 +70,7 @@ function classHints(stop: Stop, name: string): Hint[] {
   ];
 }
 
-function idHints(stop: Stop, name: string): Hint[] {
+function idHints(stop: FailingStep, name: string): QueryHint[] {
   const write = (id: string): string => (stop.isCss ? `#${cssName(id)}` : `[@id=${literal(id)}]`);
   return [
     ...stop.mendedBy({ text: classTest(stop, name) }, `${quoted(name)} is a class here, and not an id.`),
@@ -78,7 +78,7 @@ function idHints(stop: Stop, name: string): Hint[] {
   ];
 }
 
-function tagHints(stop: Stop, name: string): Hint[] {
+function tagHints(stop: FailingStep, name: string): QueryHint[] {
   const asClass = `${stop.isCss ? '' : '*'}${classTest(stop, name)}`;
   const tagsOf = (elements: readonly Selection[]): string[] => elements.flatMap(({ tag }) => tag ?? []);
   return [
@@ -90,7 +90,7 @@ function tagHints(stop: Stop, name: string): Hint[] {
   ];
 }
 
-function attributeNameHints(stop: Stop, name: string): Hint[] {
+function attributeNameHints(stop: FailingStep, name: string): QueryHint[] {
   const names = [...new Set(stop.candidates.flatMap(({ attrs }) => Object.keys(attrs)))];
   const at = stop.step.text.lastIndexOf(name, stop.step.text.search(/=|,|$/));
   const near = nearMisses(name, names).flatMap((other) =>
@@ -105,7 +105,7 @@ function attributeNameHints(stop: Stop, name: string): Hint[] {
   ];
 }
 
-function attributeValueHints(stop: Stop, name: string, value: string): Hint[] {
+function attributeValueHints(stop: FailingStep, name: string, value: string): QueryHint[] {
   const { isCss, candidates } = stop;
   const key = name.toLowerCase();
   if (key === 'id') return idHints(stop, value);
@@ -123,7 +123,7 @@ function attributeValueHints(stop: Stop, name: string, value: string): Hint[] {
   return hints.length > 0 ? hints : listing(`has the ${key}`, values);
 }
 
-function textHints(stop: Stop, value: string): Hint[] {
+function textHints(stop: FailingStep, value: string): QueryHint[] {
   const isEquality = /^\[[^"']*=/.test(stop.step.text);
   const write = (text: string): string => {
     if (stop.isCss) return `:contains(${literal(text)})`;
@@ -144,7 +144,7 @@ function textHints(stop: Stop, value: string): Hint[] {
   return hints.length > 0 || stop.moves ? hints : listing('reads', texts);
 }
 
-export function nameHints(stop: Stop): Hint[] {
+export function nameHints(stop: FailingStep): QueryHint[] {
   const { test } = stop.step;
   switch (test.kind) {
     case 'class':

@@ -1,8 +1,8 @@
 /** What the step names is on the page, but not where the query looks. */
-import { words } from '../../util/ascii.js';
 import type { Selection } from '../../document/page/selection.js';
+import { words } from '../../util/ascii.js';
 import { cssName } from './spelling.js';
-import type { Hint, Stop } from './stop.js';
+import type { QueryHint, FailingStep } from './stop.js';
 
 const SHOWN_ANCESTORS = 4;
 const NEEDS_A_USER = /^:(?:hover|focus|active|visited|target|modal|popover-open|user-)/i;
@@ -19,11 +19,11 @@ function addressOf(element: Selection): string {
 }
 
 /** The same lead, by way of a child called `name`. */
-function through(name: string, { isCss, step }: Stop): string {
+function through(name: string, { isCss, step }: FailingStep): string {
   return isCss ? ` > ${name}${step.lead}` : `/${name}${step.lead}`;
 }
 
-function tableHints(stop: Stop): Hint[] {
+function tableHints(stop: FailingStep): QueryHint[] {
   const { page, step } = stop;
   if (!stop.moves || page.tree.isXml) return [];
   const isInserted = page.css('tbody').length > (page.source.match(/<tbody[\s/>]/gi)?.length ?? 0);
@@ -37,7 +37,7 @@ function tableHints(stop: Stop): Hint[] {
   return wasDropped ? [{ message: `The source has <${name}> tags, but the parser drops them outside a <table>.` }] : [];
 }
 
-function repairHints(stop: Stop): Hint[] {
+function repairHints(stop: FailingStep): QueryHint[] {
   const { test, before, lead } = stop.step;
   if (stop.page.tree.isXml || stop.previous === undefined || !stop.moves || /[+~]|::/.test(lead)) return [];
   if (test.kind !== 'tag' || !ENDS_A_PARAGRAPH.test(test.name)) return [];
@@ -47,7 +47,7 @@ function repairHints(stop: Stop): Hint[] {
   return stop.mendedBy({ lead: stop.isCss ? ' + ' : '/following-sibling::' }, message);
 }
 
-function leadHints(stop: Stop): Hint[] {
+function leadHints(stop: FailingStep): QueryHint[] {
   const { isCss, step, previous } = stop;
   const lead = step.lead.trim();
   if (!isCss && previous === undefined && (lead === '' || lead === '/'))
@@ -59,14 +59,14 @@ function leadHints(stop: Stop): Hint[] {
 }
 
 /** `.card .sale` or `.card sale`, for `class="card sale"`. */
-function sameElementHints(stop: Stop): Hint[] {
+function sameElementHints(stop: FailingStep): QueryHint[] {
   const { test, lead } = stop.step;
   if (!stop.isCss || lead === '' || lead.trim() !== '' || (test.kind !== 'class' && test.kind !== 'tag')) return [];
   const message = 'That class is on the same element, and a space looks inside it.';
   return stop.mendedBy({ lead: '', text: `.${cssName(test.name)}` }, message);
 }
 
-function positionHints(stop: Stop, position: number): Hint[] {
+function positionHints(stop: FailingStep, position: number): QueryHint[] {
   const { text } = stop.step;
   if (position === 0) return stop.mendedBy({ text: text.replace('0', '1') }, 'Positions count from 1.');
   const hints = stop.isCss
@@ -75,7 +75,7 @@ function positionHints(stop: Stop, position: number): Hint[] {
   return hints.length > 0 ? hints : [{ message: 'Nothing that was found so far is at that position.' }];
 }
 
-function textHints(stop: Stop): Hint[] {
+function textHints(stop: FailingStep): QueryHint[] {
   const message = 'The text is inside child elements, and this takes only what is directly in the element.';
   const hints = stop.mendedBy({ lead: stop.isCss ? ' ' : '//' }, message);
   if (hints.length > 0) return hints;
@@ -86,12 +86,12 @@ function textHints(stop: Stop): Hint[] {
   return hints.length > 0 ? hints : [{ message: 'The element is empty. In a browser, a script may fill it.' }];
 }
 
-function attributeHints(stop: Stop): Hint[] {
+function attributeHints(stop: FailingStep): QueryHint[] {
   return stop.mendedBy({ lead: stop.isCss ? ' ' : '//@' }, 'The attribute is on an element inside this one.');
 }
 
 /** `div.price`, where the price is a `span`. */
-function otherTagHints(stop: Stop): Hint[] {
+function otherTagHints(stop: FailingStep): QueryHint[] {
   const { previous, step } = stop;
   if (previous?.test.kind !== 'tag' || stop.moves || !['class', 'id', 'attribute'].includes(step.test.kind)) return [];
   const start = previous.before + previous.lead;
@@ -100,7 +100,7 @@ function otherTagHints(stop: Stop): Hint[] {
   return stop.mendedBy({ before: start + tag }, `That is a <${tag}> here, and not a <${previous.text}>.`);
 }
 
-function elsewhereHints(stop: Stop): Hint[] {
+function elsewhereHints(stop: FailingStep): QueryHint[] {
   const { alone, step } = stop;
   if (['attribute-value-of', 'text-of', 'position'].includes(step.test.kind)) return [];
   const other = stop.find(alone).at(0);
@@ -108,7 +108,7 @@ function elsewhereHints(stop: Stop): Hint[] {
   return [{ message: `${alone} is on the page, but elsewhere: at ${addressOf(other)}.` }];
 }
 
-export function placeHints(stop: Stop): Hint[] {
+export function placeHints(stop: FailingStep): QueryHint[] {
   const { test, text } = stop.step;
   if (stop.isCss && NEEDS_A_USER.test(text))
     return [{ message: `${text} needs a user or a script, so it never matches.` }];

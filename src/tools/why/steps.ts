@@ -10,7 +10,7 @@ export type Test =
   | { readonly kind: 'position'; readonly position: number }
   | { readonly kind: 'text-of' | 'other' };
 
-export interface Step {
+export interface QueryStep {
   /** The query up to this step. */
   readonly before: string;
   /** How the step leaves the one before it: a combinator, a slash with any axis, or nothing if it only narrows. */
@@ -22,9 +22,9 @@ export interface Step {
 }
 
 /** One selector of a list, or one path of an expression. */
-export type Path = readonly Step[];
+export type QueryPath = readonly QueryStep[];
 
-export function queryUpTo({ before, lead, text }: Step): string {
+export function queryUpTo({ before, lead, text }: QueryStep): string {
   return before + lead + text;
 }
 
@@ -33,7 +33,7 @@ export function select(scope: Queryable, language: Language, query: string): Sel
 }
 
 /** The steps that lie at these offsets of a path's text. */
-export function pathOf(query: string, cuts: readonly Cut[]): Path {
+export function pathOf(query: string, cuts: readonly Cut[]): QueryPath {
   const [start, end] = [cuts[0].leadAt, cuts[cuts.length - 1].end];
   return cuts.map((cut) => ({
     before: query.slice(start, cut.leadAt),

@@ -1,28 +1,28 @@
-import { QueryError } from '../../util/errors.js';
 import type { Page } from '../../document/page/page.js';
 import type { Queryable, Selection } from '../../document/page/selection.js';
-import { type Language, type Path, queryUpTo, select, type Step } from './steps.js';
+import { QueryError } from '../../util/errors.js';
+import { type Language, type QueryPath, queryUpTo, select, type QueryStep } from './steps.js';
 
 /** Its words hold no count or position, so that equal hints of many pages can be counted as one. */
-export interface Hint {
+export interface QueryHint {
   readonly message: string;
   /** The path with this one fault mended. It is given only if it finds something on the page. */
   readonly fix?: string;
 }
 
 /** What takes the place of a step. */
-export type Change = Partial<Pick<Step, 'before' | 'lead' | 'text'>>;
+export type StepChange = Partial<Pick<QueryStep, 'before' | 'lead' | 'text'>>;
 
 /** The first step of a path that finds nothing on a page. */
-export class Stop {
-  readonly step: Step;
-  readonly previous: Step | undefined;
+export class FailingStep {
+  readonly step: QueryStep;
+  readonly previous: QueryStep | undefined;
   readonly isCss: boolean;
 
   constructor(
     readonly page: Page,
     readonly language: Language,
-    readonly path: Path,
+    readonly path: QueryPath,
     readonly index: number,
   ) {
     this.step = path[index];
@@ -61,7 +61,7 @@ export class Stop {
   }
 
   /** The hint, if the change gets matching past this step. */
-  mendedBy(change: Change, message: string): Hint[] {
+  mendedBy(change: StepChange, message: string): QueryHint[] {
     const mended = queryUpTo({ ...this.step, ...change });
     if (this.find(mended).length === 0) return [];
     const fix = mended + this.step.after;

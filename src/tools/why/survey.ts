@@ -1,7 +1,7 @@
 import type { Page } from '../../document/page/page.js';
 import { hintsFor, trace, type Trace } from './explain.js';
 import { type Language, queryUpTo, select } from './steps.js';
-import type { Hint } from './stop.js';
+import type { QueryHint } from './stop.js';
 
 /** Causes take far longer to find than matches, and repeat from page to page. */
 export const PAGES_EXAMINED = 200;
@@ -18,7 +18,7 @@ export interface StepReport {
   /** How many of those each callback got. */
   readonly callbacks: Record<string, number>;
   /** Of the first `PAGES_EXAMINED` of those, the commonest first. */
-  readonly hints: (Hint & { pages: number })[];
+  readonly hints: (QueryHint & { pages: number })[];
 }
 
 export interface WhyReport {
@@ -36,7 +36,7 @@ export interface WhyReport {
 }
 
 /** Gathers what a query does on one page after another. */
-export class Survey {
+export class QuerySurvey {
   readonly report: WhyReport;
 
   constructor(language: Language, query: string) {

@@ -1,5 +1,5 @@
 import { isName, Tokens } from '../../document/xpath/tokens.js';
-import { type Cut, type Path, pathOf, type Test } from './steps.js';
+import { type Cut, type QueryPath, pathOf, type Test } from './steps.js';
 
 const NODE_TYPE = /^(?:node|text|comment|processing-instruction)$/;
 const LITERAL = String.raw`\s*(?:"([^"]*)"|'([^']*)')\s*`;
@@ -35,9 +35,9 @@ class PathFinder {
   }
 
   /** Operands and operators take turns, up to a closing parenthesis or the end. */
-  expression(): Path[] {
+  expression(): QueryPath[] {
     const { tokens } = this;
-    const paths: Path[] = [];
+    const paths: QueryPath[] = [];
     while (tokens.next !== '' && tokens.next !== ')') {
       while (tokens.next === '-') this.advance();
       paths.push(...this.operand());
@@ -51,7 +51,7 @@ class PathFinder {
     return this.tokens.advance();
   }
 
-  private operand(): Path[] {
+  private operand(): QueryPath[] {
     const { tokens } = this;
     const { at, next } = tokens;
     if (/^(?:["'$]|\.?\d)/.test(next)) return (this.advance(), []);
@@ -104,6 +104,6 @@ class PathFinder {
 }
 
 /** The query must be valid. Each location step and each predicate is a step. */
-export function xpathPaths(query: string): Path[] {
+export function xpathPaths(query: string): QueryPath[] {
   return new PathFinder(query).expression();
 }

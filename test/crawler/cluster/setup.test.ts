@@ -2,11 +2,11 @@ import { cpSync, mkdirSync, readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { parseAddress } from '../../../src/crawler/cluster/address.js';
-import { httpProxy } from '../downloader/support/proxies.js';
-import { certificate, describeWithOpenssl, rawServer, respond } from '../downloader/support/servers.js';
 import { site } from '../../support/crawling.js';
 import { CHECKOUT, scratchFolder, spiderSource } from '../../support/harness.js';
 import { describeWithRedis, freePort, startRedis } from '../../support/redis.js';
+import { httpProxy } from '../downloader/support/proxies.js';
+import { certificate, describeWithOpenssl, rawServer, respond } from '../downloader/support/servers.js';
 import { coordinator, FILES, launch, listing, until } from './support.js';
 
 const failure = (status, words) => ({ status, output: expect.stringContaining(words) });

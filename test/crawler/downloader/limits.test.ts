@@ -87,8 +87,8 @@ describe('large bodies', () => {
     const folder = useFolder(scratchFolder());
     const { origin } = await serveBody();
     const { fetch } = client();
-    const snapshots = await Promise.all([fetch(origin), fetch(origin)]);
-    expect(snapshots.map((snapshot) => body.equals(snapshot.body))).toEqual([true, true]);
+    const responses = await Promise.all([fetch(origin), fetch(origin)]);
+    expect(responses.map((response) => body.equals(response.body))).toEqual([true, true]);
     expect(readdirSync(folder)).toEqual([]);
   });
 

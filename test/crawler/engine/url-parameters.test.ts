@@ -37,11 +37,11 @@ describe('session and tracking parameters', () => {
   });
 
   it('give one item for each page, and are still sent', async () => {
-    let visitors = 0;
+    let scrapers = 0;
     const page = (response, _, { headers }) => {
       response.setHeader('set-cookie', 'JSESSIONID=1');
       const session = headers.cookie ? '' : `;jsessionid=${ID}`;
-      return links(...['/a', '/b'].flatMap((path) => [path + session, `${path}?utm_source=${visitors++}`]));
+      return links(...['/a', '/b'].flatMap((path) => [path + session, `${path}?utm_source=${scrapers++}`]));
     };
     const host = await site({ '*': page });
     const { crawl, reparse } = project({ startUrls: [host.origin] }, { concurrency: 1 });

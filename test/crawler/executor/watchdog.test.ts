@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { launch } from '../cluster/support.js';
 import { links, project, range, site, sleep } from '../../support/crawling.js';
 import { readItems, scratchFolder, spiderSource, weir, writeFiles } from '../../support/harness.js';
+import { launch } from '../cluster/support.js';
 
 const CRAWL = ['crawl', 'a.ts', '-o', 'out.jsonl'];
 const limit = (ms) => ['-s', `callbackTimeoutMs=${ms}`];

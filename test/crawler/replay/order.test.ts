@@ -23,11 +23,11 @@ it('commits as it would one at a time, however work and writes are delayed, and 
       const order = new ReplayOrder({ peek: () => frontier[0], claim }, room, room);
       let most = 0;
 
-      async function visit(claimed) {
-        const outcome = { items: [], visits: offersOf(claimed.rank) };
+      async function request(claimed) {
+        const outcome = { items: [], requests: offersOf(claimed.rank) };
         await order.inOrder(claimed, chance.schedule(Promise.resolve(() => outcome)));
         committed.push(claimed.rank);
-        const fresh = outcome.visits.filter((rank) => !seen.has(rank) && seen.add(rank));
+        const fresh = outcome.requests.filter((rank) => !seen.has(rank) && seen.add(rank));
         const written = chance
           .schedule(Promise.resolve())
           .then(() => frontier.push(...fresh) && frontier.sort((a, b) => a - b));
@@ -36,7 +36,7 @@ it('commits as it would one at a time, however work and writes are delayed, and 
       }
 
       order.onChange = () => {
-        for (let start = order.next(true); start !== undefined; start = order.next(true)) void visit(start.claim);
+        for (let start = order.next(true); start !== undefined; start = order.next(true)) void request(start.claim);
         most = Math.max(most, order.inFlight);
       };
       order.onChange();

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { Request } from '../../../src/document/request/request.js';
-import { SYSTEM_CLOCK } from '../../../src/crawler/model/interfaces.js';
+import { SYSTEM_CLOCK } from '../../../src/util/clock.js';
 import { crawlFrom, links, project, range, redirect, site, sleep, status } from '../../support/crawling.js';
 
 /**

@@ -1,12 +1,12 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Heap } from '../../../src/util/heap.js';
 import { backoffMs, retryAfterMs } from '../../../src/crawler/middleware/retry.js';
 import { Scheduler } from '../../../src/crawler/scheduler/scheduler.js';
+import { Heap } from '../../../src/util/heap.js';
 import { range } from '../../support/crawling.js';
 
-/** Runs lanes of ranks through a scheduler in simulated time. `serve` says how each request goes. */
-function simulate(lanes, pace, serve) {
+/** Runs slots of ranks through a scheduler in simulated time. `serve` says how each request goes. */
+function simulate(slotKeys, pace, serve) {
   const timers = new Set();
   let now = 0;
   const clock = {
@@ -17,27 +17,27 @@ function simulate(lanes, pace, serve) {
       return () => timers.delete(timer);
     },
   };
-  const ledger = {
-    lanes: () => Object.keys(lanes),
-    peek: (lane) => lanes[lane][0],
-    claim: (lane) => ({ lane, rank: lanes[lane].shift() }),
+  const jobState = {
+    slotKeys: () => Object.keys(slotKeys),
+    peek: (slotKey) => slotKeys[slotKey][0],
+    claim: (slotKey) => ({ slotKey, rank: slotKeys[slotKey].shift() }),
     notes: () => new Map(),
   };
   const scheduler = new Scheduler(
-    ledger,
+    jobState,
     { delayMs: 0, perHost: 2, concurrency: 64, timeoutMs: 30_000, ...pace },
     clock,
   );
   const log = [];
   for (;;) {
     for (let start = scheduler.next(true); start !== undefined; start = scheduler.next(true)) {
-      const { claim, turn } = start;
-      const { connectMs = 0, answerMs = 10, result = 'answered' } = serve(claim.lane, log.length);
+      const { claim, lease } = start;
+      const { connectMs = 0, answerMs = 10, result = 'answered' } = serve(claim.slotKey, log.length);
       const entry = { ...claim, start: now, sent: now + connectMs, end: now + connectMs + answerMs };
       log.push(entry);
       clock.after(connectMs, () => {
-        turn.sent();
-        clock.after(answerMs, () => turn.end(result));
+        lease.sent();
+        clock.after(answerMs, () => lease.end(result));
       });
     }
     if (timers.size === 0) return log;
@@ -67,10 +67,10 @@ it('keeps every gap and limit, and starts all the work, whatever the hosts do', 
       fc.array(fc.nat(12), { maxLength: 6 }),
       fc.array(answer, { minLength: 1 }),
       (limits, sizes, answers) => {
-        const lanes = Object.fromEntries(sizes.map((size, lane) => [lane, range(size, () => 0)]));
-        const log = simulate(lanes, limits, (_, index) => answers[index % answers.length]);
-        for (const [lane, size] of sizes.entries()) {
-          const own = log.filter((entry) => entry.lane === String(lane));
+        const slotKeys = Object.fromEntries(sizes.map((size, slotKey) => [slotKey, range(size, () => 0)]));
+        const log = simulate(slotKeys, limits, (_, index) => answers[index % answers.length]);
+        for (const [slotKey, size] of sizes.entries()) {
+          const own = log.filter((entry) => entry.slotKey === String(slotKey));
           expect(own).toHaveLength(size);
           for (const [index, { start, sent }] of own.entries()) {
             expect(Math.abs(sent - (own[index - 1]?.sent ?? -Infinity))).toBeGreaterThanOrEqual(limits.delayMs);
@@ -90,9 +90,11 @@ it('gives the next turn to the best rank of any host', () => {
 });
 
 it('leaves a quick host its share of the turns beside a slow one', () => {
-  const lanes = { slow: range(20, () => 0), quick: range(100, () => 0) };
-  const log = simulate(lanes, { perHost: 4, concurrency: 4 }, (lane) => ({ answerMs: lane === 'slow' ? 9000 : 10 }));
-  expect(log.findLast(({ lane }) => lane === 'quick').end).toBe(500);
+  const slotKeys = { slow: range(20, () => 0), quick: range(100, () => 0) };
+  const log = simulate(slotKeys, { perHost: 4, concurrency: 4 }, (slotKey) => ({
+    answerMs: slotKey === 'slow' ? 9000 : 10,
+  }));
+  expect(log.findLast(({ slotKey }) => slotKey === 'quick').end).toBe(500);
 });
 
 it('backs off from a failing host, and comes back when it recovers', () => {

@@ -58,9 +58,9 @@ describe('a store of format 1', () => {
       ]);
       const lines = Array.from(store.historyOf(crawl).itemsAfter(-1)).flatMap(({ items }) => items);
       expect(bySku(parseLines(lines.join('\n')))).toEqual(ITEMS);
-      const ledger = store.ledgerOf(paused, () => ({ lane: '', rank: 0 }));
-      const [lane] = ledger.lanes();
-      const waiting = Array.from({ length: ledger.pending }, () => ledger.claim(lane).visit);
+      const jobState = store.openJobState(paused, () => ({ slotKey: '', rank: 0 }));
+      const [slotKey] = jobState.slotKeys();
+      const waiting = Array.from({ length: jobState.pending }, () => jobState.claim(slotKey).request);
       expect(waiting).toHaveLength(3);
       expect(waiting.at(-1)).toMatchObject({ method: 'POST', body: 'q=mug', callback: 'product' });
     } finally {

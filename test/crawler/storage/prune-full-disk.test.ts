@@ -4,7 +4,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
-import { importBytes, responseRecord, snapshotsIn } from '../../support/archives.js';
+import { importBytes, responseRecord, responsesIn } from '../../support/archives.js';
 import { range } from '../../support/crawling.js';
 import { scratchFolder, WEIR } from '../../support/harness.js';
 import { describeNeeding } from '../../support/needs.js';
@@ -22,7 +22,7 @@ cp -r disk/store after`;
 
 const noise = (seed, length) => createHash('shake256', { outputLength: length }).update(`${seed}`).digest();
 const digests = async (dataDir, run) =>
-  (await snapshotsIn(dataDir, run)).map(({ body }) => createHash('sha1').update(body).digest('hex'));
+  (await responsesIn(dataDir, run)).map(({ body }) => createHash('sha1').update(body).digest('hex'));
 
 /** Two runs of small and large pages, which share ten. */
 async function pruneFirstRun([first, second], bytesLeft, path = process.env.PATH) {

@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { expect, it, onTestFinished } from 'vitest';
-import { Request } from '../../../src/document/request/request.js';
 import { unpackBody } from '../../../src/crawler/storage/body-codec.js';
-import { Packer } from '../../../src/crawler/storage/body-compressor.js';
+import { BodyCompressor } from '../../../src/crawler/storage/body-compressor.js';
 import { Store } from '../../../src/crawler/storage/store.js';
+import { Request } from '../../../src/document/request/request.js';
 import { links, project, range, redirect, site } from '../../support/crawling.js';
 
 async function reading(dataDir, read) {
@@ -29,7 +29,7 @@ it('resumes only the same arguments, and --fresh leaves the old run its pages an
   await reading(dataDir, async (store) => {
     const first = store.crawlsOf('test').at(-1);
     expect([...store.historyOf(first).itemsAfter(-1)]).toEqual([{ position: 0, items: ['{"path":"/"}'] }]);
-    for await (const { body } of store.snapshotsOf(first)) expect(String(body)).toBe(`1${links('/a')}`);
+    for await (const { body } of store.responsesOf(first)) expect(String(body)).toBe(`1${links('/a')}`);
   });
   expect.assertions(3);
 });
@@ -45,9 +45,9 @@ it("gives each of a crawl's responses once, and each visit's parent", async () =
   const { run } = await crawl({ concurrency: 1 });
   await reading(dataDir, async (store) => {
     const statuses = [];
-    for await (const { status } of store.snapshotsOf(run)) statuses.push(status);
+    for await (const { status } of store.responsesOf(run)) statuses.push(status);
     expect(statuses).toEqual([200, 302, 404]);
-    expect(Array.from(store.historyOf(run).visits(), ({ parent }) => parent)).toEqual([undefined, undefined, 0, 2]);
+    expect(Array.from(store.historyOf(run).requests(), ({ parent }) => parent)).toEqual([undefined, undefined, 0, 2]);
   });
 });
 
@@ -64,18 +64,18 @@ it('gives back every body of a crawl that is large enough for the packing thread
   const { run } = await crawl({ perHost: 8 });
   await reading(dataDir, async (store) => {
     const intact = [];
-    for await (const { url, body } of store.snapshotsOf(run)) intact.push(bodies[url.split('/').at(-1)].equals(body));
+    for await (const { url, body } of store.responsesOf(run)) intact.push(bodies[url.split('/').at(-1)].equals(body));
     expect(intact).toEqual(range(12, () => true));
   });
 });
 
 it('packs alike on this thread and on its own', async () => {
-  const packer = new Packer();
-  onTestFinished(() => packer.close());
+  const compressor = new BodyCompressor();
+  onTestFinished(() => compressor.close());
   const bodies = [randomBytes(5_000_000), Buffer.from('<p>'.repeat(1000)), Buffer.alloc(0)];
-  const here = await Promise.all(bodies.map((body) => packer.pack(body)));
-  await expect.poll(() => packer.isThreadReady, { timeout: 30_000 }).toBe(true);
-  const there = await Promise.all(bodies.map((body) => packer.pack(body)));
+  const here = await Promise.all(bodies.map((body) => compressor.pack(body)));
+  await expect.poll(() => compressor.isThreadReady, { timeout: 30_000 }).toBe(true);
+  const there = await Promise.all(bodies.map((body) => compressor.pack(body)));
   expect(there.map(({ hash }) => hash)).toEqual(here.map(({ hash }) => hash));
   expect(there.map(({ bytes }, index) => bodies[index].equals(unpackBody(bytes)))).toEqual([true, true, true]);
 });

@@ -4,18 +4,18 @@ import { once } from 'node:events';
 import { existsSync, readdirSync, readFileSync, statSync, utimesSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { chooseRuns, timeBefore } from '../../../src/tools/archive/prune-choice.js';
-import { Presence } from '../../../src/crawler/storage/process-registry.js';
+import { ProcessRegistry } from '../../../src/crawler/storage/process-registry.js';
 import { prune } from '../../../src/crawler/storage/prune.js';
 import { Store } from '../../../src/crawler/storage/store.js';
-import { importBytes, responseRecord, snapshotsIn } from '../../support/archives.js';
+import { chooseRuns, timeBefore } from '../../../src/tools/archive/prune-choice.js';
+import { importBytes, responseRecord, responsesIn } from '../../support/archives.js';
 import { links, project, range, site } from '../../support/crawling.js';
 import { scratchFolder, WEIR, weir } from '../../support/harness.js';
 
 /** It doesn't compress, so it is stored as it is. */
 const noise = (seed, length) => createHash('shake256', { outputLength: length }).update(seed).digest();
 const sizeOf = (dataDir) => statSync(join(dataDir, 'pages.mdb')).size;
-const bodiesOf = async (dataDir, id) => (await snapshotsIn(dataDir, id)).map(({ body }) => body.toString('hex'));
+const bodiesOf = async (dataDir, id) => (await responsesIn(dataDir, id)).map(({ body }) => body.toString('hex'));
 
 /** Run 1 is large, and run 2 shares a few of its bodies. */
 async function twoRuns() {
@@ -107,7 +107,7 @@ describe('prune', () => {
     const refused = await weir(folder, ['cache', 'prune', '--run', '1']).finally(() => reader.close());
     expect(refused).toMatchObject({ status: 1, stderr: expect.stringContaining(`in use by process ${process.pid}`) });
     expect(await bodiesOf(dataDir, 1)).toHaveLength(200);
-    const pruning = new Presence(dataDir, 'prune');
+    const pruning = new ProcessRegistry(dataDir, 'prune');
     expect(() => new Store(dataDir)).toThrow(/is being pruned/);
     pruning.leave();
 

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { PageLimitError, QueryError } from '../../../src/util/errors.js';
 import { parse } from '../../../src/document/page/page.js';
+import { PageLimitError, QueryError } from '../../../src/util/errors.js';
 
 const CARD = `<!doctype html><main id=m><div id=c title=t>own<p id=p>one<b id=b>two</b>three</p>tail</div><i id=i>after</i><i id=j></i></main>`;
 const card = () => parse(CARD).css('#c').at(0);

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { decodeOptionsFor } from '../../../src/document/encoding/settings.js';
 import { resolveSettings } from '../../../src/crawler/spider/settings.js';
+import { decodeOptionsFor } from '../../../src/document/encoding/settings.js';
 
 const settingsOf = (values) => resolveSettings([{ origin: '-s', values }]);
 const BY_HOST = {

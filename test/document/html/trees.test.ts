@@ -1,9 +1,9 @@
 import { describe, expect, it } from 'vitest';
 import { parseHtml } from '../../../src/document/html/parser.js';
 import { innerHtml } from '../../../src/document/html/serializer.js';
-import { parse } from '../../../src/index.js';
 import { Name } from '../../../src/document/tree/known-names.js';
 import { Source } from '../../../src/document/tree/source.js';
+import { parse } from '../../../src/index.js';
 
 describe.each(['simd', 'plain'] as const)('on the %s path', (scanPath) => {
   const treeOf = (html) => parseHtml(Source.fromString(html), { scanPath });

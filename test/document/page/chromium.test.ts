@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { metaRefreshOf } from '../../../src/document/page/refresh.js';
 import { parse } from '../../../src/document/page/page.js';
+import { metaRefreshOf } from '../../../src/document/page/refresh.js';
 import { describeWithChromium, describeWithShared } from '../../support/needs.js';
 import { realPages } from '../../support/real-pages.js';
 import { asAscii, useBrowserLab } from './browser-lab.js';

@@ -1,8 +1,8 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseJson } from '../../../src/util/json.js';
 import { parseLooseJson } from '../../../src/document/page/embedded/loose-json.js';
 import { parse } from '../../../src/document/page/page.js';
+import { parseJson } from '../../../src/util/json.js';
 import cases from './cases/embedded.json' with { type: 'json' };
 
 const url = 'https://example.com/p/1';

@@ -1,8 +1,8 @@
 // Recursion would overflow the stack at this size, and a quadratic step would not finish. bench/query times them.
 import { inspect } from 'node:util';
 import { describe, expect, it } from 'vitest';
-import { PageLimitError } from '../../../src/util/errors.js';
 import { parse } from '../../../src/document/page/page.js';
+import { PageLimitError } from '../../../src/util/errors.js';
 
 const N = 200_000;
 const url = 'https://example.com/';

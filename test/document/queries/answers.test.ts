@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { QueryError } from '../../../src/util/errors.js';
 import { parse } from '../../../src/document/page/page.js';
+import { QueryError } from '../../../src/util/errors.js';
 import { describeWithShared } from '../../support/needs.js';
 import { answerOf, realPages } from '../../support/real-pages.js';
 

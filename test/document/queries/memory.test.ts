@@ -1,10 +1,10 @@
+import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
-import { setImmediate } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { keepOnly } from '../../../src/document/css/only.js';
-import { memoize } from '../../../src/util/memoize.js';
 import { parse } from '../../../src/document/page/page.js';
+import { memoize } from '../../../src/util/memoize.js';
 
 setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { QueryError } from '../../../src/util/errors.js';
 import { parse } from '../../../src/document/page/page.js';
+import { QueryError } from '../../../src/util/errors.js';
 
 const page = parse(`<!doctype html><html lang=en><ul><li class="a b" id=x>1<li class=b>2.5<li class=B>Été</ul>
 <svg viewBox=v xml:lang=de-AT xmlns:xlink=u><clipPath id=c /><use xlink:href=#c /></svg><math><mi>m</mi></math>

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
-import { snapshotsIn } from '../../support/archives.js';
+import { responsesIn } from '../../support/archives.js';
 import { links, redirect, site } from '../../support/crawling.js';
 import { parseLines, scratchFolder, spiderSource, WEIR, weir } from '../../support/harness.js';
 import { describeNeeding } from '../../support/needs.js';
@@ -74,7 +74,7 @@ it('lists, shows, exports and imports a crawl, byte for byte and without its cre
   const other = projectFor(`${origin}/`);
   await cache('export', join(other, 'in.warc'), '--keep-cookies');
   expect(await weir(other, ['cache', 'import', 'in.warc'])).toMatchObject({ status: 0 });
-  const [before, after] = await Promise.all([folder, other].map((each) => snapshotsIn(join(each, '.weir'))));
+  const [before, after] = await Promise.all([folder, other].map((each) => responsesIn(join(each, '.weir'))));
   expect(after).toEqual(before);
   expect(await titlesOf(other)).toEqual(TITLES);
 });

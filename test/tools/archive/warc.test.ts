@@ -175,15 +175,15 @@ describe('importing', () => {
     ['a 304', 'HTTP/1.1 304 Not Modified\r\n\r\n', { 'WARC-Refers-To': '<urn:a>' }],
     ['unended headers', 'HTTP/1.1 200 OK\r\ncontent-type: text/html\r\n', { 'WARC-Payload-Digest': 'sha1:X' }],
   ])('takes the earlier page for a revisit with %s', async (_, block, names) => {
-    const { snapshots, leftOut } = await importBytes(
+    const { responses, leftOut } = await importBytes(
       Buffer.concat([
         page('/a', 'body', { fields: { 'WARC-Payload-Digest': 'sha1:X', 'WARC-Record-ID': '<urn:a>' } }),
         warcRecord({ 'WARC-Type': 'revisit', 'WARC-Target-URI': 'http://a.test/b', ...names }, Buffer.from(block)),
       ]),
     );
-    const { url, status, headers, body } = snapshots.at(-1);
+    const { url, status, headers, body } = responses.at(-1);
     expect(leftOut).toEqual([]);
-    expect([url, status, headers, String(body)]).toEqual(['http://a.test/b', 200, snapshots[0].headers, 'body']);
+    expect([url, status, headers, String(body)]).toEqual(['http://a.test/b', 200, responses[0].headers, 'body']);
   });
 
   it("gives an empty revisit of a redirect its own target, and names one whose original it doesn't have", async () => {
@@ -191,10 +191,10 @@ describe('importing', () => {
     const moved = (path) => page(path, '', { status: 301, headers: `location: ${path}/\r\n`, fields });
     const revisit = (path, names) =>
       warcRecord({ 'WARC-Type': 'revisit', 'WARC-Target-URI': `http://a.test${path}`, ...names }, Buffer.alloc(0));
-    const { snapshots, leftOut } = await importBytes(
+    const { responses, leftOut } = await importBytes(
       Buffer.concat([moved('/a'), moved('/b'), revisit('/a', fields), revisit('/b', { 'WARC-Refers-To': '<gone>' })]),
     );
-    expect(snapshots.map(({ headers }) => headers.at(-1)[1])).toEqual(['/a/', '/b/']);
+    expect(responses.map(({ headers }) => headers.at(-1)[1])).toEqual(['/a/', '/b/']);
     expect(leftOut).toMatchObject([{ url: 'http://a.test/b', reason: expect.stringContaining('not in the files') }]);
   });
 
@@ -209,7 +209,7 @@ describe('importing', () => {
       answer('two', '<2>'),
       post('q=2', '<2>'),
     ];
-    expect((await importBytes(Buffer.concat(file))).snapshots.map(({ body }) => String(body))).toEqual([
+    expect((await importBytes(Buffer.concat(file))).responses.map(({ body }) => String(body))).toEqual([
       'form',
       'one',
       'two',

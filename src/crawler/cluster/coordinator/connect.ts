@@ -1,12 +1,12 @@
 import { declarationsOf } from '../../engine/job.js';
 import type { Connect } from '../../engine/remote.js';
+import { manifestOf } from '../../executor/manifest.js';
 import type { LoadedSpider } from '../../executor/project.js';
 import { parseAddress } from '../address.js';
 import { Link } from '../link.js';
-import { manifestOf } from '../../executor/manifest.js';
 import { checkFitForCluster, sharedSettings } from '../settings.js';
 import { ClusterRemote } from './remote.js';
-import { Session } from './session.js';
+import { CoordinatorSession } from './session.js';
 
 /** Makes a run the coordinator of the workers at a Redis URL. Call it as soon as the spider is loaded. */
 export async function connectorFor(url: string, loaded: LoadedSpider): Promise<Connect> {
@@ -21,7 +21,7 @@ export async function connectorFor(url: string, loaded: LoadedSpider): Promise<C
     const offer = { kind, manifest, args, settings: sharedSettings(settings) };
     const link = await Link.open(address, settings.ca, onNote);
     try {
-      const session = new Session(link, loaded.spider.name, offer, onNote);
+      const session = new CoordinatorSession(link, loaded.spider.name, offer, onNote);
       await session.open();
       return new ClusterRemote(job, link, session);
     } catch (error) {

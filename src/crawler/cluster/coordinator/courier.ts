@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Queue } from 'bullmq';
 import type { Board } from '../board.js';
 import type { Link } from '../link.js';
-import type { Assignment, Batch } from '../protocol.js';
+import type { Assignment, TaskBatch } from '../protocol.js';
 
 const BATCH_BYTES = 1024 * 1024;
 /** A job may hold cookies and a password, so nothing keeps it once it is taken. */
@@ -16,7 +16,7 @@ function weightOf({ work }: Assignment): number {
 
 /** Carries assignments to one worker, by its own BullMQ queue. Those that gather during one job go in the next. */
 export class Courier {
-  private readonly queue: Queue<Batch>;
+  private readonly queue: Queue<TaskBatch>;
   private readonly gathered: Assignment[] = [];
   private batches: number = 0;
   private pumping: Promise<void> | undefined;
@@ -26,7 +26,7 @@ export class Courier {
     private readonly names: ReturnType<Board['queueOf']>,
   ) {
     const options = { prefix: names.prefix, defaultJobOptions: JOB_OPTIONS, streams: { events: { maxLen: 1 } } };
-    this.queue = new link.bullmq.Queue<Batch>(names.name, { ...link.queueOptions, ...options });
+    this.queue = new link.bullmq.Queue<TaskBatch>(names.name, { ...link.queueOptions, ...options });
     this.queue.on('error', (error) => link.complain(error));
   }
 

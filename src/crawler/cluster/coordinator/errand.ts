@@ -1,11 +1,11 @@
-import type { Step, Work } from '../protocol.js';
+import type { TaskProgress, Work } from '../protocol.js';
 
 /** A download that began any later would act on old news of its host, such as a pause that it has asked for since. */
 const DOWNLOAD_START_MS = 1000;
 const CALL_START_MS = 4000;
 
 export type News =
-  | Exclude<Step, { kind: 'taken' }>
+  | Exclude<TaskProgress, { kind: 'taken' }>
   /** Its worker fell silent, and may have done any part of it. */
   | { readonly kind: 'lost'; readonly cause: string }
   /** Its worker did no more of it than it reported. */
@@ -18,7 +18,7 @@ export class Errand {
   /** How long its worker has to begin it. */
   allowanceMs: number;
   /** True until the response has come. */
-  holdsTurn: boolean;
+  holdsLease: boolean;
   private readonly unread: News[] = [];
   private reader: ((news: News) => void) | undefined;
 
@@ -28,12 +28,12 @@ export class Errand {
     readonly isAlone: boolean,
     readonly isStillDue: () => boolean = () => true,
   ) {
-    this.holdsTurn = 'order' in work;
-    this.allowanceMs = this.holdsTurn ? DOWNLOAD_START_MS : CALL_START_MS;
+    this.holdsLease = 'order' in work;
+    this.allowanceMs = this.holdsLease ? DOWNLOAD_START_MS : CALL_START_MS;
   }
 
   tell(news: News): void {
-    if (news.kind === 'page') this.holdsTurn = false;
+    if (news.kind === 'page') this.holdsLease = false;
     const { reader } = this;
     this.reader = undefined;
     if (reader === undefined) this.unread.push(news);

@@ -1,6 +1,5 @@
+import { SYSTEM_CLOCK, Waits } from '../../../util/clock.js';
 import type { Frame } from '../frames.js';
-import { SYSTEM_CLOCK } from '../../model/interfaces.js';
-import { Waits } from '../../../util/waits.js';
 import { type Bulletin, clock, type Receipt, type Report } from '../protocol.js';
 import { Assigner } from './assigner.js';
 import type { Errand } from './errand.js';
@@ -94,7 +93,7 @@ export class Fleet {
   private assign(): void {
     if (this.state !== 'running') {
       const canCall = this.state === 'draining' && [...this.members.values()].some(({ slots }) => slots > 0);
-      this.assigner.withdraw(({ holdsTurn }) => holdsTurn || !canCall);
+      this.assigner.withdraw(({ holdsLease }) => holdsLease || !canCall);
     }
     this.assigner.assign();
   }
@@ -155,7 +154,7 @@ export class Fleet {
 
   /** A silent worker may only be cut off or frozen, so its download keeps the host's turn until it must have ended. */
   private lose({ errand, lapsesAt }: Lease, cause: string): void {
-    const waitMs = errand.holdsTurn && this.state === 'running' ? lapsesAt + this.parts.timeoutMs - clock() : 0;
+    const waitMs = errand.holdsLease && this.state === 'running' ? lapsesAt + this.parts.timeoutMs - clock() : 0;
     this.lingering.after(Math.max(waitMs, 0), () => errand.tell({ kind: 'lost', cause }));
   }
 }

@@ -1,5 +1,5 @@
 import { FrameReader } from '../frames.js';
-import { clock, type Step } from '../protocol.js';
+import { clock, type TaskProgress } from '../protocol.js';
 import type { Courier } from './courier.js';
 import type { Errand } from './errand.js';
 
@@ -54,7 +54,7 @@ export class Member {
     this.courier.carry({ id: lease.id, startBy: lease.startBy, epoch, work: errand.work });
   }
 
-  hear(id: number, step: Step): void {
+  hear(id: number, step: TaskProgress): void {
     const lease = this.leases.get(id);
     if (lease === undefined) return;
     lease.isTaken = true;

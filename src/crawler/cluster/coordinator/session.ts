@@ -6,7 +6,7 @@ import { WeirError } from '../../../util/errors.js';
 import { Board, isAlive, type Posting } from '../board.js';
 import { frameIn } from '../frames.js';
 import type { Link } from '../link.js';
-import { clock, type Offer, TICK_MS } from '../protocol.js';
+import { clock, type RunConfig, TICK_MS } from '../protocol.js';
 import { Courier } from './courier.js';
 import { Fleet } from './fleet.js';
 
@@ -20,7 +20,7 @@ const FAREWELL_MS = 5000;
 const FIRST_LONELY_NOTE_MS = 1500;
 const LONELY_NOTE_MS = 60_000;
 
-export class Session {
+export class CoordinatorSession {
   onError: (error: unknown) => void = () => {};
   readonly fleet: Fleet;
   private readonly id: string = randomBytes(6).toString('hex');
@@ -36,7 +36,7 @@ export class Session {
   constructor(
     private readonly link: Link,
     private readonly spider: string,
-    private readonly offer: Offer,
+    private readonly offer: RunConfig,
     private readonly onNote: (line: string) => void,
   ) {
     this.board = new Board(link.redis, spider);

@@ -1,12 +1,12 @@
 import { UsageError, WeirError } from '../../../util/errors.js';
 import { differencesOf, type Manifest } from '../../executor/manifest.js';
-import type { Call, Report } from '../protocol.js';
-import { type CallEnd, type Opening, type SpiderSource, SpiderThread } from './spider-thread.js';
+import type { CallbackTask, Report } from '../protocol.js';
+import { type CallEnd, type Opening, type SpiderLocation, SpiderThread } from './spider-thread.js';
 
 const FRUITLESS_THREADS = 3;
 
 export interface CallbacksParts {
-  readonly source: SpiderSource;
+  readonly source: SpiderLocation;
   /** The coordinator's. */
   readonly manifest: Manifest;
   readonly opening: Opening;
@@ -32,7 +32,7 @@ export class Callbacks {
     await this.openThread();
   }
 
-  async call(call: Call): Promise<CallEnd | undefined> {
+  async call(call: CallbackTask): Promise<CallEnd | undefined> {
     while (!this.isClosed) {
       await this.ready;
       const { thread } = this;

@@ -1,19 +1,19 @@
+import { isSuccess } from '../../../document/request/statuses.js';
 import { BodyBudget } from '../../downloader/body/budget.js';
 import { Downloader } from '../../downloader/downloader.js';
 import { DownloadError, faultOf } from '../../downloader/faults.js';
-import { isSuccess } from '../../../document/request/statuses.js';
-import { FetchError, type Order, type Snapshot } from '../../model/queued-request.js';
+import { FetchError, type DownloadRequest, type StoredResponse } from '../../model/queued-request.js';
 import type { Settings } from '../../spider/settings.js';
 import type { FrameWriter } from '../frames.js';
 import {
   type Assignment,
-  type Call,
+  type CallbackTask,
   clock,
   type Download,
   portablePage,
   type PortablePage,
   restored,
-  type Step,
+  type TaskProgress,
 } from '../protocol.js';
 import type { Callbacks } from './callbacks.js';
 
@@ -36,7 +36,7 @@ export class Labour {
   /** Throws only what must stop the worker. */
   async perform({ id, startBy, epoch, work }: Assignment): Promise<void> {
     if (clock() > startBy) return;
-    const report = (step: Step): void => {
+    const report = (step: TaskProgress): void => {
       if (!this.isClosed) this.frames.write({ ...step, id });
     };
     report({ kind: 'taken' });
@@ -62,12 +62,12 @@ export class Labour {
     work: Download,
     sendBy: number,
     epoch: number,
-    report: (step: Step) => void,
-  ): Promise<Call | undefined> {
+    report: (step: TaskProgress) => void,
+  ): Promise<CallbackTask | undefined> {
     let page: PortablePage;
     try {
-      const snapshot = await this.fetch(work, sendBy, () => report({ kind: 'sent' }));
-      page = portablePage({ ...snapshot, fetchedAt: Math.floor(epoch + clock()) });
+      const response = await this.fetch(work, sendBy, () => report({ kind: 'sent' }));
+      page = portablePage({ ...response, fetchedAt: Math.floor(epoch + clock()) });
     } catch (error) {
       if (!(error instanceof FetchError)) throw error;
       const tooLarge = { code: 'too-large', message: error.message, sent: true, head: null } as const;
@@ -77,7 +77,7 @@ export class Labour {
     this.downloads++;
     // Any other response may yet be retried, followed or refused, and that is the coordinator's to decide.
     const isGood = isSuccess(page.head.status) && page.head.rendering?.setback === undefined;
-    const call = isGood && work.visit !== undefined ? { visit: work.visit, page } : undefined;
+    const call = isGood && work.request !== undefined ? { request: work.request, page } : undefined;
     report({ kind: 'page', page, goesOn: call !== undefined });
     // The page must be safe before a callback can kill this process: it may be the answer to a POST.
     if (call !== undefined) await this.frames.flush();
@@ -85,12 +85,12 @@ export class Labour {
   }
 
   /** A worker that was frozen while it connected must not send once its host's turn may have gone to another. */
-  private async fetch(work: Download, sendBy: number, onSent: () => void): Promise<Snapshot> {
+  private async fetch(work: Download, sendBy: number, onSent: () => void): Promise<StoredResponse> {
     const { order, options } = work;
     const late = new AbortController();
     const onSending = (): void => (clock() > sendBy ? late.abort() : onSent());
     try {
-      return await this.downloader.fetch(restored<Order>(order), {
+      return await this.downloader.fetch(restored<DownloadRequest>(order), {
         ...options,
         onSent: onSending,
         signal: late.signal,

@@ -7,11 +7,11 @@ import type { Settings } from '../../spider/settings.js';
 import type { Board } from '../board.js';
 import { FrameWriter } from '../frames.js';
 import { type Link, RECONNECT_MS } from '../link.js';
-import { type Batch, clock, type Offer, type Report, TICK_MS } from '../protocol.js';
+import { type TaskBatch, clock, type RunConfig, type Report, TICK_MS } from '../protocol.js';
 import { Latch, within } from '../waiting.js';
 import { Callbacks } from './callbacks.js';
 import { Labour } from './labour.js';
-import type { SpiderSource, SpiderThread } from './spider-thread.js';
+import type { SpiderLocation, SpiderThread } from './spider-thread.js';
 
 /** A coordinator that is merely busy lets its board expire too. */
 const ABSENT_TICKS = 60_000 / TICK_MS;
@@ -26,15 +26,15 @@ export interface ShiftParts {
   readonly link: Link;
   readonly board: Board;
   readonly session: string;
-  readonly offer: Offer;
+  readonly offer: RunConfig;
   readonly settings: Settings;
-  readonly source: SpiderSource;
+  readonly source: SpiderLocation;
   readonly thread: SpiderThread;
   readonly onNote: (line: string) => void;
 }
 
 /** A worker's service to one coordinator, under a name that is never used again. */
-export class Shift {
+export class WorkerSession {
   private readonly id: string = `${hostname().replaceAll(/[^\w.-]/g, '_')}-${process.pid}-${randomBytes(4).toString('hex')}`;
   private readonly frames: FrameWriter;
   private readonly callbacks: Callbacks;
@@ -83,7 +83,7 @@ export class Shift {
     const stopped = this.stopping.opened.then(() => Promise.all(this.active)).then(() => 'stopped' as const);
     const over = Promise.race([this.unwanted.opened, stopped]);
     const opened = this.callbacks.open().then(() => true);
-    let queue: Worker<Batch> | undefined;
+    let queue: Worker<TaskBatch> | undefined;
     if ((await Promise.race([over, opened]).catch((error: unknown) => this.fail(error))) === true) {
       queue = this.openQueue();
       this.slots = settings.concurrency;
@@ -109,16 +109,16 @@ export class Shift {
     this.stop();
   }
 
-  private openQueue(): Worker<Batch> {
+  private openQueue(): Worker<TaskBatch> {
     const { link, board, session } = this.parts;
     const { name, prefix } = board.queueOf(session, this.id);
     const options = { ...link.queueOptions, ...QUEUE_OPTIONS, prefix };
-    const queue = new link.bullmq.Worker<Batch>(name, async ({ data }) => this.take(data), options);
+    const queue = new link.bullmq.Worker<TaskBatch>(name, async ({ data }) => this.take(data), options);
     return queue.on('error', (error) => link.complain(error));
   }
 
   /** The job ends here, and so leaves Redis. It may come twice, if its answer was lost as it was added. */
-  private take({ number, assignments }: Batch): void {
+  private take({ number, assignments }: TaskBatch): void {
     if (number <= this.lastBatch || this.slots === 0) return;
     this.lastBatch = number;
     for (const assignment of assignments) {

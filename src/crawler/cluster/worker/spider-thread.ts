@@ -1,26 +1,26 @@
 import { Worker } from 'node:worker_threads';
+import { SYSTEM_CLOCK } from '../../../util/clock.js';
 import { messageOf, WeirError } from '../../../util/errors.js';
 import { ownFile } from '../../../util/own-files.js';
-import { SYSTEM_CLOCK } from '../../model/interfaces.js';
 import { endThread, interruptWhenBlocked } from '../../executor/interrupter.js';
+import type { Manifest } from '../../executor/manifest.js';
 import { createPulse, type Pulse } from '../../executor/pulse.js';
 import type { Settings } from '../../spider/settings.js';
-import type { Manifest } from '../../executor/manifest.js';
-import type { Call, Offer, PortableResult, Step } from '../protocol.js';
+import type { CallbackTask, RunConfig, PortableResult, TaskProgress } from '../protocol.js';
 import { Latch } from '../waiting.js';
 
-export interface SpiderSource {
+export interface SpiderLocation {
   readonly file: string;
   readonly name: string;
 }
 
-export type SpiderThreadData = SpiderSource & { readonly pulse: Pulse };
+export type SpiderThreadData = SpiderLocation & { readonly pulse: Pulse };
 
-export type Opening = Pick<Offer, 'args' | 'kind'> & { readonly settings: Settings };
+export type Opening = Pick<RunConfig, 'args' | 'kind'> & { readonly settings: Settings };
 
 export type ToSpider =
   | { readonly kind: 'open'; readonly opening: Opening }
-  | { readonly kind: 'call'; readonly id: number; readonly call: Call }
+  | { readonly kind: 'call'; readonly id: number; readonly call: CallbackTask }
   | { readonly kind: 'close' };
 
 export type FromSpider =
@@ -33,7 +33,7 @@ export type FromSpider =
   | { readonly kind: 'spin'; readonly cause: string; readonly id?: number }
   | { readonly kind: 'fields'; readonly changed: readonly string[] };
 
-export type CallEnd = Extract<Step, { kind: 'result' | 'crash' }>;
+export type CallEnd = Extract<TaskProgress, { kind: 'result' | 'crash' }>;
 
 interface Pending {
   readonly resolve: (end: CallEnd | undefined) => void;
@@ -60,7 +60,7 @@ export class SpiderThread {
   private timeoutMs: number = Infinity;
   private lastId: number = 0;
 
-  constructor(source: SpiderSource) {
+  constructor(source: SpiderLocation) {
     const workerData: SpiderThreadData = { ...source, pulse: createPulse() };
     this.worker = new Worker(ownFile('dist/threads/cluster.js'), { workerData });
     interruptWhenBlocked(workerData.pulse, this.worker);
@@ -86,7 +86,7 @@ export class SpiderThread {
   }
 
   /** Gives nothing if the thread died before the callback began. */
-  call(call: Call): Promise<CallEnd | undefined> {
+  call(call: CallbackTask): Promise<CallEnd | undefined> {
     if (this.isDead) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       this.pending.set(++this.lastId, { resolve });

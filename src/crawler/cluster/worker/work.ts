@@ -7,9 +7,9 @@ import type { Settings } from '../../spider/settings.js';
 import { parseAddress } from '../address.js';
 import { Board, isAlive, type Posting } from '../board.js';
 import { Link } from '../link.js';
-import { type Offer, TICK_MS } from '../protocol.js';
+import { type RunConfig, TICK_MS } from '../protocol.js';
 import { checkFitForCluster, workerSettings } from '../settings.js';
-import { Shift, type ShiftEnd } from './shift.js';
+import { WorkerSession, type ShiftEnd } from './shift.js';
 import { SpiderThread } from './spider-thread.js';
 
 const ENDINGS: Readonly<Record<ShiftEnd, string>> = {
@@ -36,7 +36,7 @@ async function nextCoordinator(
   link: Link,
   board: Board,
   signal: AbortSignal,
-): Promise<{ session: string; offer: Offer } | undefined> {
+): Promise<{ session: string; offer: RunConfig } | undefined> {
   const complain = (error: unknown): undefined => link.complain(error);
   for (let before: Posting | undefined; !signal.aborted; await sleep(TICK_MS / 2)) {
     const now = await board.read().catch(complain);
@@ -53,7 +53,7 @@ async function serve(job: WorkerJob, link: Link): Promise<void> {
   const { loaded, signal, onNote } = job;
   const source = { file: loaded.file, name: loaded.spider.name };
   const board = new Board(link.redis, source.name);
-  let shift: Shift | undefined;
+  let shift: WorkerSession | undefined;
   const stopped = once(signal, 'abort').then(() => shift?.stop());
   while (!signal.aborted) {
     const thread = new SpiderThread(source);
@@ -63,7 +63,7 @@ async function serve(job: WorkerJob, link: Link): Promise<void> {
     const found = await Promise.race([nextCoordinator(link, board, signal), stopped]);
     if (found === undefined || signal.aborted) return thread.close();
     const settings = workerSettings(found.offer.settings, job.settings, job.overridden);
-    shift = new Shift({ ...found, link, board, settings, source, thread, onNote });
+    shift = new WorkerSession({ ...found, link, board, settings, source, thread, onNote });
     const end = await shift.run();
     onNote(`${ENDINGS[end]} Downloads here: ${shift.tally.downloads}. Callbacks: ${shift.tally.calls}.`);
   }

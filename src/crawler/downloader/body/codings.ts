@@ -3,12 +3,12 @@ import { isUtf8 } from 'node:buffer';
 import { faultOf, type ResponseHead } from '../faults.js';
 import { listOf } from '../http/fields.js';
 import { type Expanded, type Limit, stopped, ZSTD } from './expand.js';
-import { brotli, deflate, type Format, gzip, isGzip, isZlib, isZstd, zstdWith } from './formats.js';
+import { brotli, deflate, type BodyDecoder, gzip, isGzip, isZlib, isZstd, zstdWith } from './formats.js';
 
 const MOST_CODINGS = 5;
 const MOST_HELD_UNMEASURED = 4 * 1024 * 1024;
 
-function unsupported(coding: string, isInIt: (bytes: Buffer) => boolean): Format {
+function unsupported(coding: string, isInIt: (bytes: Buffer) => boolean): BodyDecoder {
   return async (bytes) => {
     if (!isInIt(bytes)) return stopped('corrupt');
     throw faultOf(
@@ -18,10 +18,10 @@ function unsupported(coding: string, isInIt: (bytes: Buffer) => boolean): Format
   };
 }
 
-const gzipOrZlib: Format = async (bytes, limit) => (isZlib(bytes) ? deflate(bytes, limit) : stopped('corrupt'));
+const gzipOrZlib: BodyDecoder = async (bytes, limit) => (isZlib(bytes) ? deflate(bytes, limit) : stopped('corrupt'));
 
 /** By coding, for a body that doesn't start as gzip does. One that does is gzip under any of these names. */
-const FORMATS: ReadonlyMap<string, Format> = new Map([
+const FORMATS: ReadonlyMap<string, BodyDecoder> = new Map([
   ['gzip', gzipOrZlib],
   ['x-gzip', gzipOrZlib],
   ['deflate', deflate],
@@ -64,7 +64,7 @@ export function compressedLimit(limit: number): number {
 }
 
 /** What a bomb expands to is never held: the collector would free it too late, and a few would take a gigabyte. */
-async function expandLayer(format: Format, bytes: Buffer, limit: Limit): Promise<Expanded> {
+async function expandLayer(format: BodyDecoder, bytes: Buffer, limit: Limit): Promise<Expanded> {
   if (limit.mode === 'keep' && limit.bytes > MOST_HELD_UNMEASURED) {
     const measured = await format(bytes, { ...limit, mode: 'measure' });
     if (measured.end === 'too-large') return stopped('too-large');

@@ -1,7 +1,7 @@
 /** Runs one of Node's decompressors under a limit, and tells how its stream ended. */
 import type { Transform } from 'node:stream';
-import { codeOf } from '../../../util/errors.js';
 import zlib from 'node:zlib';
+import { codeOf } from '../../../util/errors.js';
 
 export interface Expanded {
   readonly end: 'whole' | 'cut-short' | 'corrupt' | 'too-large';

@@ -2,7 +2,7 @@
 import { crc32 } from 'node:zlib';
 import { BROTLI, type Decompressor, expand, type Expanded, type Limit, RAW_DEFLATE, stopped, ZLIB } from './expand.js';
 
-export type Format = (bytes: Buffer, limit: Limit) => Promise<Expanded>;
+export type BodyDecoder = (bytes: Buffer, limit: Limit) => Promise<Expanded>;
 
 /** Each member costs a decompressor, and may be empty. */
 const MOST_MEMBERS = 100_000;
@@ -10,7 +10,7 @@ const MOST_MEMBERS_INLINE = 16;
 
 /** A gzip or zstd body may be several streams, one after another. */
 async function allMembers(
-  member: Format,
+  member: BodyDecoder,
   isMember: (bytes: Buffer) => boolean,
   bytes: Buffer,
   limit: Limit,
@@ -45,7 +45,7 @@ function gzipHeaderSize(bytes: Buffer): number {
 }
 
 /** Node's own gunzip takes what follows the stream for a broken second member. */
-const gzipMember: Format = async (bytes, limit) => {
+const gzipMember: BodyDecoder = async (bytes, limit) => {
   const expanded = await expand(RAW_DEFLATE, bytes.subarray(gzipHeaderSize(bytes)), limit);
   const { pieces, rest } = expanded;
   const canCheck = rest.length >= 8 && limit.mode !== 'measure';
@@ -54,20 +54,20 @@ const gzipMember: Format = async (bytes, limit) => {
   return { ...expanded, rest: rest.subarray(8) };
 };
 
-export const gzip: Format = (bytes, limit) => allMembers(gzipMember, isGzip, bytes, limit);
+export const gzip: BodyDecoder = (bytes, limit) => allMembers(gzipMember, isGzip, bytes, limit);
 
 export function isZlib(bytes: Buffer): boolean {
   return (bytes[0] & 0x8f) === 8 && ((bytes[0] << 8) | bytes[1]) % 31 === 0;
 }
 
 /** "deflate" means a zlib stream, but some servers leave out its wrapper, or its checksum. */
-export const deflate: Format = async (bytes, limit) => {
+export const deflate: BodyDecoder = async (bytes, limit) => {
   if (!isZlib(bytes)) return expand(RAW_DEFLATE, bytes, limit);
   const expanded = await expand(ZLIB, bytes, limit);
   return expanded.end === 'cut-short' ? expand(RAW_DEFLATE, bytes.subarray(2), limit) : expanded;
 };
 
-export const brotli: Format = (bytes, limit) => expand(BROTLI, bytes, limit);
+export const brotli: BodyDecoder = (bytes, limit) => expand(BROTLI, bytes, limit);
 
 function isSkippableFrame(bytes: Buffer): boolean {
   return bytes.length >= 4 && bytes.readUInt32LE(0) >>> 4 === 0x184d2a5;
@@ -94,8 +94,8 @@ function zstdFrameSize(bytes: Buffer): number {
   return Infinity;
 }
 
-export function zstdWith(decompressor: Decompressor): Format {
-  const frame: Format = async (bytes, limit) => {
+export function zstdWith(decompressor: Decompressor): BodyDecoder {
+  const frame: BodyDecoder = async (bytes, limit) => {
     const size = zstdFrameSize(bytes);
     const expanded = await expand(decompressor, bytes.subarray(0, size), limit);
     if (expanded.end !== 'whole') return expanded;

@@ -4,13 +4,13 @@ import { asBuffer } from '../../../document/encoding/bytes.js';
 import { type HttpRequest, withLowerCaseNames } from '../../../document/request/request.js';
 import { isSuccess } from '../../../document/request/statuses.js';
 import { canonicalUrl, originOf, splitUserInfo } from '../../../util/urls.js';
-import type { Snapshot } from '../../model/queued-request.js';
-import { type Remarks, shortened } from './notices.js';
+import type { StoredResponse } from '../../model/queued-request.js';
+import { type RenderNotices, shortened } from './notices.js';
 import type { RenderSettings } from './renderer.js';
 import type { SubRequests } from './sub-requests.js';
 import { asBytes } from './tab-cookies.js';
 
-export type Response = Pick<Snapshot, 'status' | 'headers' | 'body'>;
+export type TabResponse = Pick<StoredResponse, 'status' | 'headers' | 'body'>;
 
 /** The part of DevTools' `Fetch.requestPaused` that is used here. */
 interface Paused {
@@ -33,9 +33,9 @@ export interface InterceptionParts {
   readonly settings: RenderSettings;
   readonly page: HttpRequest;
   /** What the browser gets for the page itself. */
-  readonly document: Response;
+  readonly document: TabResponse;
   readonly subRequests: SubRequests;
-  readonly remarks: Remarks;
+  readonly notices: RenderNotices;
 }
 
 /** A page may be built from these, so their failures are told of. */
@@ -46,9 +46,9 @@ const NEEDLESS_TYPES: ReadonlySet<string> = new Set(['Prefetch', 'Ping', 'CSPVio
 const TRANSPORT_HEADER = /^(?:content-(?:encoding|length)|transfer-encoding|alt-svc)$/;
 
 /** To a navigation, this means "stay where you are". */
-const NO_CONTENT: Response = { status: 204, headers: [], body: new Uint8Array() };
+const NO_CONTENT: TabResponse = { status: 204, headers: [], body: new Uint8Array() };
 /** Pages often swap an image that fails for a placeholder, which would lose its URL. */
-const BLANK_IMAGE: Response = {
+const BLANK_IMAGE: TabResponse = {
   status: 200,
   headers: [
     ['content-type', 'image/svg+xml'],
@@ -96,7 +96,7 @@ export class Interception {
   }
 
   async start(onError: (error: unknown) => void): Promise<void> {
-    const { session, mainFrame, remarks } = this.parts;
+    const { session, mainFrame, notices } = this.parts;
     session.on('Fetch.requestPaused', (paused) => void this.answer(paused).catch(onError));
     session.on('Page.frameRequestedNavigation', ({ frameId, url, reason, disposition }) => {
       const isOwn = frameId === mainFrame && disposition === 'currentTab' && this.destination === undefined;
@@ -112,20 +112,20 @@ export class Interception {
       const url = this.unjudged.get(requestId);
       const cause = corsErrorStatus === undefined ? (blockedReason ?? errorText) : 'CORS';
       if (this.unjudged.delete(requestId) && canceled !== true && errorText !== 'net::ERR_BLOCKED_BY_CLIENT')
-        remarks.add('request', `${shortened(url ?? '')}: the browser refused it (${cause})`);
+        notices.add('request', `${shortened(url ?? '')}: the browser refused it (${cause})`);
     });
     session.on('Network.webSocketCreated', ({ url }) =>
-      remarks.add('request', `${shortened(url)}: WebSockets are off`),
+      notices.add('request', `${shortened(url)}: WebSockets are off`),
     );
     await Promise.all([session.send('Network.enable'), session.send('Fetch.enable')]);
   }
 
   private async answer(paused: Paused): Promise<void> {
-    const { settings, mainFrame, subRequests, remarks } = this.parts;
+    const { settings, mainFrame, subRequests, notices } = this.parts;
     const { url, method } = paused.request;
     const headers = this.headersOf(paused);
     const kind = kindOf(paused, headers);
-    const respond = (response?: Response): Promise<void> => this.respond(paused, response);
+    const respond = (response?: TabResponse): Promise<void> => this.respond(paused, response);
     if (kind === 'Document' && paused.frameId === mainFrame) return respond(this.navigation(paused));
     if (settings.renderBlock.some((blocked) => blocked === kind.toLowerCase()) || NEEDLESS_TYPES.has(kind))
       return respond(kind === 'Image' ? BLANK_IMAGE : undefined);
@@ -136,7 +136,7 @@ export class Interception {
       const request = { url, method, headers, body, isVital: VITAL_TYPES.has(kind), withdrawn: withdrawal.signal };
       return subRequests.serve(request, respond);
     }
-    remarks.add('request', `${shortened(url)}: ${body === undefined ? 'streamed uploads' : 'event streams'} are off`);
+    notices.add('request', `${shortened(url)}: ${body === undefined ? 'streamed uploads' : 'event streams'} are off`);
     // This stops an event stream from asking again.
     return respond(body === undefined ? undefined : NO_CONTENT);
   }
@@ -149,14 +149,14 @@ export class Interception {
     return { ...others, ...(sent ? { cookie: sent } : {}) } as Record<string, string>;
   }
 
-  private navigation({ request: { url, method } }: Paused): Response {
-    const { document, remarks } = this.parts;
+  private navigation({ request: { url, method } }: Paused): TabResponse {
+    const { document, notices } = this.parts;
     if (!this.hasServedPage) {
       this.hasServedPage = true;
       // The browser would show a page of its own for some statuses.
       return { ...document, status: 200 };
     }
-    if (method !== 'GET') remarks.add('form', `a script's ${method} to ${shortened(url)} was not sent`);
+    if (method !== 'GET') notices.add('form', `a script's ${method} to ${shortened(url)} was not sent`);
     else this.refused.add(resourceOf(url));
     return NO_CONTENT;
   }
@@ -169,7 +169,7 @@ export class Interception {
     return isSuccess(document.status) && !isUnwantedRefresh;
   }
 
-  private async respond({ requestId, networkId = '' }: Paused, response: Response | undefined): Promise<void> {
+  private async respond({ requestId, networkId = '' }: Paused, response: TabResponse | undefined): Promise<void> {
     const { session } = this.parts;
     this.withdrawals.delete(networkId);
     if (response === undefined || response.status >= 400) this.unjudged.delete(networkId);

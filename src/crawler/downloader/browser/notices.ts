@@ -18,7 +18,7 @@ const LABELS = {
 const LONGEST_MESSAGE = 400;
 
 /** Why a rendered page may not be whole. It keeps the first of each kind, and counts the rest. */
-export class Remarks {
+export class RenderNotices {
   private readonly kinds: Map<keyof typeof LABELS, { readonly message: string; count: number }> = new Map();
 
   add(kind: keyof typeof LABELS, message: string): void {

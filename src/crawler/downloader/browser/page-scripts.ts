@@ -1,7 +1,7 @@
 /** The code that runs in a tab. */
 import { type PendingWork, TRACK_WORK } from './pending-work.js';
 
-export interface Pulse {
+export interface PageActivity {
   readonly isParsed: boolean;
   /** A navigation that led nowhere, or `stop()`, ended the parsing early. */
   readonly isCutShort: boolean;
@@ -38,7 +38,7 @@ export const PULSE: string = '__weirPulse()';
 /** A script's cookies reach the browser's jar a moment late, unless they are read back. */
 export const FLUSH_COOKIES: string = 'try { document.cookie; } catch {} true';
 
-export interface Capture {
+export interface CapturedDocument {
   /** Empty if it is too long. */
   readonly html: string;
   readonly length: number;

@@ -3,11 +3,11 @@ import { parseContentType } from '../../../document/encoding/content-type.js';
 import { type Decoded, toUtf8 } from '../../../document/encoding/decode.js';
 import { decodeOptionsFor, type EncodingSettings } from '../../../document/encoding/settings.js';
 import { encodingWarningOf } from '../../../document/encoding/warning.js';
+import { isXml, mayBeHtml } from '../../../document/page/format.js';
+import { isSuccess, isTransient } from '../../../document/request/statuses.js';
 import { messageOf } from '../../../util/errors.js';
 import { parseOrNot } from '../../../util/json.js';
-import { isSuccess, isTransient } from '../../../document/request/statuses.js';
-import { contentTypeOf, type Order, type Snapshot } from '../../model/queued-request.js';
-import { isXml, mayBeHtml } from '../../../document/page/format.js';
+import { contentTypeOf, type DownloadRequest, type StoredResponse } from '../../model/queued-request.js';
 import { Cookies } from '../cookies.js';
 import type { Downloader, ExchangeOptions } from '../downloader.js';
 import { DownloadError, faultOf } from '../faults.js';
@@ -16,7 +16,7 @@ import { isRedirect } from '../location.js';
 import { readRenewals, withRenewals } from '../own-cookies.js';
 import type { DownloadSettings } from '../settings.js';
 import { Browser } from './browser.js';
-import type { Response } from './interception.js';
+import type { TabResponse } from './interception.js';
 import { shortened } from './notices.js';
 import { type Rendered, Tab, type TabParts } from './tab.js';
 
@@ -29,7 +29,7 @@ const SNIFFED_BYTES = 1024;
 const SEE_OTHER = 303;
 
 /** Gives the text of a response that is a page. JSON and feeds often come as text/html, and files with no type. */
-function htmlOf(response: Snapshot, settings: RenderSettings): Decoded | undefined {
+function htmlOf(response: StoredResponse, settings: RenderSettings): Decoded | undefined {
   const contentType = contentTypeOf(response);
   if (isRedirect(response) || isTransient(response.status) || !mayBeHtml(contentType)) return undefined;
   const decoded = toUtf8(response.body, { contentType, ...decodeOptionsFor(settings, response.url) });
@@ -39,21 +39,21 @@ function htmlOf(response: Snapshot, settings: RenderSettings): Decoded | undefin
   return isFile || isJson || isXml(decoded.utf8, contentType) ? undefined : decoded;
 }
 
-function withBody(response: Snapshot, body: Uint8Array, charset: string): Response {
+function withBody(response: StoredResponse, body: Uint8Array, charset: string): TabResponse {
   const type = parseContentType(contentTypeOf(response)).essence || 'text/html';
   const kept = response.headers.filter(([name]) => !ABOUT_THE_BYTES.test(name));
   return { status: response.status, headers: [...kept, ['content-type', `${type}; charset=${charset}`]], body };
 }
 
-function snapshotOf(
-  response: Snapshot,
+function readResponse(
+  response: StoredResponse,
   decoded: Decoded,
-  { html, url, cookies, remarks, setback }: Rendered,
-): Snapshot {
+  { html, url, cookies, notices, setback }: Rendered,
+): StoredResponse {
   const warning = encodingWarningOf(decoded);
   // The other kinds of damage are still there to be seen in the rendered page.
-  if (warning?.kind === 'conflict' || warning?.kind === 'doubt') remarks.add('encoding', warning.message);
-  const rendering = { encoding: decoded.urlEncoding, cookies, notices: remarks.notices, setback };
+  if (warning?.kind === 'conflict' || warning?.kind === 'doubt') notices.add('encoding', warning.message);
+  const rendering = { encoding: decoded.urlEncoding, cookies, notices: notices.notices, setback };
   const page = { ...response, ...withBody(response, html ?? new Uint8Array(), 'utf-8'), declaredCharset: 'utf-8' };
   // A redirect with no fragment would inherit the page's, and a script's doesn't.
   const location = url.includes('#') || !response.url.includes('#') ? url : `${url}#`;
@@ -78,7 +78,7 @@ export class Renderer {
   }
 
   /** Throws a `UsageError`, with nothing sent, if there is no browser to be had. */
-  async fetch({ render, jar, ...request }: Order, options: ExchangeOptions): Promise<Snapshot> {
+  async fetch({ render, jar, ...request }: DownloadRequest, options: ExchangeOptions): Promise<StoredResponse> {
     const { settings } = this;
     await this.browser();
     const cookies = new Cookies(jar);
@@ -107,7 +107,7 @@ export class Renderer {
     try {
       const rendered = await this.tabs.add(() => this.render(parts));
       const setback = rendered.setback && { ...rendered.setback, isFinal: parts.unsafeRequests.size > 0 };
-      return snapshotOf(response, decoded, { ...rendered, setback });
+      return readResponse(response, decoded, { ...rendered, setback });
     } catch (error) {
       const { fault, retryable } = error instanceof DownloadError ? error : faultOf('browser', messageOf(error));
       const head = { status: response.status, headers: response.headers };

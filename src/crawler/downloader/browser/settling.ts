@@ -1,5 +1,5 @@
 /** Decides when a page's scripts have run. Time is counted in looks at the page, which a busy machine slows too. */
-import type { Pulse } from './page-scripts.js';
+import type { PageActivity } from './page-scripts.js';
 import { LONGEST_TIMER_MS } from './pending-work.js';
 
 export const LOOK_MS: number = 100;
@@ -12,7 +12,7 @@ const PATIENCE_MS = 5000;
 /** Once the awaited selector or timer has come, the rest of what comes with it gets this long. */
 const GRACE_MS = 2000;
 
-export interface Look extends Pulse {
+export interface Look extends PageActivity {
   /** Grows whenever a sub-request starts or ends. */
   readonly requests: number;
   readonly isWaiting: boolean;

@@ -4,13 +4,19 @@ import type { HttpRequest } from '../../../document/request/request.js';
 import { isTransient } from '../../../document/request/statuses.js';
 import { startTimeout } from '../../../util/timeouts.js';
 import { hostnameOf, hostOf, originOf } from '../../../util/urls.js';
-import { headerOf, isIdempotent, type Order, type Rendering, type Snapshot } from '../../model/queued-request.js';
+import {
+  headerOf,
+  isIdempotent,
+  type DownloadRequest,
+  type Rendering,
+  type StoredResponse,
+} from '../../model/queued-request.js';
 import { siteOf } from '../cookies.js';
 import { basicAuthorization } from '../credentials.js';
 import type { Downloader } from '../downloader.js';
 import { DownloadError, faultOf } from '../faults.js';
 import type { DownloadSettings } from '../settings.js';
-import { type Remarks, shortened } from './notices.js';
+import { type RenderNotices, shortened } from './notices.js';
 import type { RenderSettings } from './renderer.js';
 
 /** Open requests of one page. The first is a browser's own limit. */
@@ -24,12 +30,12 @@ export interface SubRequestParts {
   /** It adds no headers of the spider's. */
   readonly downloader: Pick<Downloader, 'fetch'>;
   readonly settings: RenderSettings;
-  readonly page: Order;
+  readonly page: DownloadRequest;
   /** Gathers the POSTs and the like that may have reached a server. With one, the page is never loaded again. */
   readonly unsafeRequests: Set<HttpRequest>;
   /** The user named the page's host. */
   readonly named: boolean;
-  readonly remarks: Remarks;
+  readonly notices: RenderNotices;
   readonly signal: AbortSignal;
 }
 
@@ -40,7 +46,7 @@ export interface SubRequest extends HttpRequest {
   readonly withdrawn: AbortSignal;
 }
 
-type Result = Snapshot | DownloadError;
+type Result = StoredResponse | DownloadError;
 
 function isRead({ method }: HttpRequest): boolean {
   return method === 'GET' || method === 'HEAD';
@@ -78,7 +84,7 @@ export class SubRequests {
   }
 
   /** Gives `answer` the response, or nothing if there is none. */
-  async serve(request: SubRequest, answer: (response?: Snapshot) => Promise<void>): Promise<void> {
+  async serve(request: SubRequest, answer: (response?: StoredResponse) => Promise<void>): Promise<void> {
     const { page, unsafeRequests } = this.parts;
     const isSafe = page.idempotent === true || isIdempotent(request);
     const willRetryPage = page.willRetry === true && page.render?.waitFor === undefined && unsafeRequests.size === 0;
@@ -129,7 +135,7 @@ export class SubRequests {
     return (result instanceof DownloadError ? result.retryable : isTransient(result.status)) && this.isOnSite(url);
   }
 
-  private async fetch(request: SubRequest): Promise<Snapshot> {
+  private async fetch(request: SubRequest): Promise<StoredResponse> {
     if (++this.started > MOST_PER_PAGE) throw faultOf('too-large', `the page made over ${MOST_PER_PAGE} requests`);
     const { downloader, page, settings } = this.parts;
     const { url, method, body, withdrawn } = request;
@@ -141,8 +147,8 @@ export class SubRequests {
     const patience = new AbortController();
     const cancel = this.isOnSite(url) ? undefined : startTimeout(patienceMs, () => patience.abort());
     const signal = AbortSignal.any([this.parts.signal, withdrawn, patience.signal]);
-    const send = (): Promise<Snapshot> => downloader.fetch({ url, method, headers, body }, { named, signal });
-    const sendOrMend = (): Promise<Snapshot> =>
+    const send = (): Promise<StoredResponse> => downloader.fetch({ url, method, headers, body }, { named, signal });
+    const sendOrMend = (): Promise<StoredResponse> =>
       send().catch((error: unknown) => {
         if (patience.signal.aborted) throw faultOf('timeout', `no answer in ${patienceMs} ms (half of timeoutMs)`);
         // A server may close an idle connection just as it is used, or refuse a stream.
@@ -159,7 +165,7 @@ export class SubRequests {
     const { url } = request;
     const isFault = result instanceof DownloadError;
     if (this.parts.signal.aborted || (!isFault && result.status < 400)) return;
-    this.parts.remarks.add('request', `${shortened(url)}: ${isFault ? result.message : `HTTP ${result.status}`}`);
+    this.parts.notices.add('request', `${shortened(url)}: ${isFault ? result.message : `HTTP ${result.status}`}`);
     if (!this.isSetback(request, result) || this.setback?.head?.status === 429) return;
     const headers = isFault ? [] : result.headers.filter(([name]) => name === 'retry-after' || name === 'date');
     this.setback = { url: `${originOf(url)}/`, head: isFault ? null : { status: result.status, headers } };

@@ -1,19 +1,26 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, CDPSession } from 'playwright-core';
+import { type Page, parse } from '../../../document/page/page.js';
+import type { HttpRequest } from '../../../document/request/request.js';
 import { messageOf } from '../../../util/errors.js';
 import { maskSecrets } from '../../../util/masking.js';
-import type { HttpRequest } from '../../../document/request/request.js';
 import { startTimeout } from '../../../util/timeouts.js';
 import { splitUserInfo } from '../../../util/urls.js';
-import type { Order, Rendering } from '../../model/queued-request.js';
-import { type Page, parse } from '../../../document/page/page.js';
+import type { DownloadRequest, Rendering } from '../../model/queued-request.js';
 import type { Downloader } from '../downloader.js';
 import { DownloadError, faultOf } from '../faults.js';
 import type { Browser } from './browser.js';
-import { Interception, type Response } from './interception.js';
+import { Interception, type TabResponse } from './interception.js';
+import { RenderNotices, shortened } from './notices.js';
 import { firstMisplaced } from './outline.js';
-import { type Capture, captureScript, FLUSH_COOKIES, PULSE, type Pulse, WATCH } from './page-scripts.js';
-import { Remarks, shortened } from './notices.js';
+import {
+  type CapturedDocument,
+  captureScript,
+  FLUSH_COOKIES,
+  PULSE,
+  type PageActivity,
+  WATCH,
+} from './page-scripts.js';
 import type { RenderSettings } from './renderer.js';
 import { LOOK_MS, Settling } from './settling.js';
 import { SubRequests } from './sub-requests.js';
@@ -23,9 +30,9 @@ export interface TabParts {
   readonly settings: RenderSettings;
   readonly downloader: Pick<Downloader, 'fetch'>;
   /** Its `jar` has the cookies that the page itself set. */
-  readonly order: Order;
+  readonly order: DownloadRequest;
   readonly named: boolean;
-  readonly document: Response;
+  readonly document: TabResponse;
   /** See `SubRequestParts`. */
   readonly unsafeRequests: Set<HttpRequest>;
   readonly signal: AbortSignal;
@@ -35,7 +42,7 @@ export interface TabParts {
 export interface Rendered extends Pick<Rendering, 'cookies' | 'setback'> {
   readonly html: Buffer | undefined;
   readonly url: string;
-  readonly remarks: Remarks;
+  readonly notices: RenderNotices;
 }
 
 interface Frame {
@@ -44,13 +51,13 @@ interface Frame {
   readonly unreachableUrl?: string;
 }
 
-interface Taken extends Capture {
+interface Taken extends CapturedDocument {
   readonly page: Page;
 }
 
 /** One page in a browser, from its first byte to its rendered HTML. */
 export class Tab {
-  private readonly remarks: Remarks = new Remarks();
+  private readonly notices: RenderNotices = new RenderNotices();
   private readonly end: AbortController = new AbortController();
   private readonly subRequests: SubRequests;
   private readonly waitFor: string | undefined;
@@ -63,8 +70,8 @@ export class Tab {
     private readonly browser: Browser,
     private readonly parts: TabParts,
   ) {
-    const { remarks, end } = this;
-    this.subRequests = new SubRequests({ ...parts, page: parts.order, remarks, signal: end.signal });
+    const { notices, end } = this;
+    this.subRequests = new SubRequests({ ...parts, page: parts.order, notices, signal: end.signal });
     this.waitFor = parts.order.render?.waitFor;
     this.failed = new Promise((_, reject) => (this.fail = reject));
     this.failed.catch(() => {});
@@ -96,7 +103,7 @@ export class Tab {
   }
 
   private async load(context: BrowserContext): Promise<Rendered> {
-    const { browser, remarks, subRequests } = this;
+    const { browser, notices, subRequests } = this;
     const { settings, order, document } = this.parts;
     const url = new URL(splitUserInfo(order.url)[1]);
     const cookieChanges = await browser.promptly(lendCookies(context, order.jar ?? [], url, order.headers.cookie));
@@ -109,7 +116,7 @@ export class Tab {
       page: order,
       document,
       subRequests,
-      remarks,
+      notices,
     });
     await browser.promptly(interception.start(this.fail));
 
@@ -130,15 +137,15 @@ export class Tab {
     const cookies = await cookieChanges();
     const { destination } = interception;
     if (destination !== undefined || taken === undefined)
-      return { html: undefined, url: destination ?? url.href, cookies, remarks, setback: subRequests.heldBackFor };
+      return { html: undefined, url: destination ?? url.href, cookies, notices, setback: subRequests.heldBackFor };
 
-    if (settling.isCutShort) remarks.add('cut', 'a script stopped it from loading, so its end may be missing');
+    if (settling.isCutShort) notices.add('cut', 'a script stopped it from loading, so its end may be missing');
     const misplaced = firstMisplaced(taken.outline, taken.page);
-    if (misplaced !== undefined) remarks.add('tree', `scripts put ${misplaced}, which its HTML has elsewhere`);
-    if (taken.hasShadowText) remarks.add('shadow', 'some of its text is inside <template shadowrootmode>');
+    if (misplaced !== undefined) notices.add('tree', `scripts put ${misplaced}, which its HTML has elsewhere`);
+    if (taken.hasShadowText) notices.add('shadow', 'some of its text is inside <template shadowrootmode>');
     // A page that has what was waited for is whole, by the user's own measure.
     const setback = this.waitFor === undefined ? subRequests.setback : undefined;
-    return { html: Buffer.from(taken.page.body), url: taken.url, cookies, remarks, setback };
+    return { html: Buffer.from(taken.page.body), url: taken.url, cookies, notices, setback };
   }
 
   private async open(context: BrowserContext): Promise<void> {
@@ -146,7 +153,7 @@ export class Tab {
     context.on('page', (popup) => void popup.close().catch(() => {}));
     page.on('crash', () => this.fail(faultOf('browser', "the browser's tab crashed")));
     page.on('close', () => this.fail(faultOf('browser', "the browser's tab was closed")));
-    page.on('pageerror', ({ name, message }) => this.remarks.add('script', `a script threw ${name}: ${message}`));
+    page.on('pageerror', ({ name, message }) => this.notices.add('script', `a script threw ${name}: ${message}`));
     const session = (this.session = await context.newCDPSession(page));
     this.mainFrame = (await session.send('Page.getFrameTree')).frameTree.frame.id;
     session.on('Page.frameNavigated', ({ frame }) => this.checkPlace(frame));
@@ -161,20 +168,20 @@ export class Tab {
 
   /** Gives nothing if the page leaves for another. */
   private async settle(settling: Settling, interception: Interception): Promise<Taken | undefined> {
-    const { subRequests, remarks, waitFor } = this;
+    const { subRequests, notices, waitFor } = this;
     let taken: Taken | undefined;
     let takenAtChange = -1;
     let foundAt: number | undefined;
     for (; ; await sleep(LOOK_MS, undefined, this.end)) {
-      const pulse = await this.evaluate<Pulse>(PULSE, false);
+      const pulse = await this.evaluate<PageActivity>(PULSE, false);
       if (interception.destination !== undefined) return undefined;
       const { awaited, events } = subRequests;
       settling.add({ ...pulse, requests: events, isWaiting: awaited !== undefined });
       if (waitFor === undefined) {
         if (!settling.isDone && !settling.isRestless) continue;
-        if (!settling.isDone) remarks.add('busy', 'its scripts were still at work. waitFor can say when it is ready');
+        if (!settling.isDone) notices.add('busy', 'its scripts were still at work. waitFor can say when it is ready');
         else if (settling.pendingWork !== undefined)
-          remarks.add('pending', `it still had ${settling.pendingWork}. waitFor can say when it is ready`);
+          notices.add('pending', `it still had ${settling.pendingWork}. waitFor can say when it is ready`);
         return this.take();
       }
       const isDue = settling.isQuiet || performance.now() - (foundAt ?? Infinity) >= settling.graceMs;
@@ -184,14 +191,14 @@ export class Tab {
       [taken, takenAtChange] = [await this.take(), pulse.changes];
       foundAt = taken.page.css(waitFor).length > 0 ? (foundAt ?? performance.now()) : undefined;
       if (foundAt === undefined || !isDue) continue;
-      if (awaited !== undefined) remarks.add('busy', `it was still waiting for ${awaited}`);
+      if (awaited !== undefined) notices.add('busy', `it was still waiting for ${awaited}`);
       return taken;
     }
   }
 
   private async take(): Promise<Taken> {
     const { maxBytes } = this.parts.settings;
-    const capture = await this.evaluate<Capture>(captureScript(maxBytes), true);
+    const capture = await this.evaluate<CapturedDocument>(captureScript(maxBytes), true);
     const html = Buffer.from(capture.html);
     if (Math.max(capture.length, html.length) > maxBytes)
       throw faultOf('too-large', `its rendered HTML passes maxBytes (${maxBytes})`);
@@ -224,7 +231,7 @@ export class Tab {
       return faultOf('endless-script', `one of its scripts was still running after ${limit}`);
     const clues = [
       ...(awaited ? [`it was waiting for ${awaited}`] : []),
-      ...this.remarks.notices.map((each) => each.message),
+      ...this.notices.notices.map((each) => each.message),
     ];
     const problem = waitFor === undefined ? 'it had not settled' : `nothing matched ${JSON.stringify(waitFor)}`;
     const isFinal = waitFor !== undefined && awaited === undefined && setback === undefined;

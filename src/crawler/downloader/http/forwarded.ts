@@ -1,6 +1,6 @@
+import type { Socket } from 'node:net';
 import type { ProxyServer } from '../connect/proxies.js';
 import { credentialsRefused, proxyHeaders } from '../connect/tunnels.js';
-import type { Socket } from 'node:net';
 import type { Outgoing, Receiver } from './connection.js';
 import { Http1Connection } from './http1.js';
 

@@ -19,8 +19,8 @@ function lengthOf(method: string, head: Http1Head): BodyLength {
 }
 
 function staysOpen(head: Http1Head): boolean {
-  const wishes = listOf(head, 'connection');
-  return !wishes.includes('close') && (!head.isOld || wishes.includes('keep-alive'));
+  const serverLimits = listOf(head, 'connection');
+  return !serverLimits.includes('close') && (!head.isOld || serverLimits.includes('keep-alive'));
 }
 
 function idleHint(head: Http1Head): string {

@@ -1,12 +1,12 @@
 /** The places where a spider can keep state. Only the inspector sees `#private` fields and a module's variables. */
 import type { Runtime, Session } from 'node:inspector';
 import type { Spider } from '../../spider/spider.js';
-import type { Fields } from './tracker.js';
+import type { SpiderFields } from './tracker.js';
 
 /** Declarations that weir itself reads, or that hold streams and connections. */
 const NOT_STATE: ReadonlySet<string> = new Set(['startUrls', 'sitemapUrls', 'sinks', 'settings', 'schema', 'args']);
 const PRIVATE_FIELD = /#[\p{ID_Start}_$][\p{ID_Continue}$]*\s*[=;]/u;
-const EXCHANGE = "globalThis[Symbol.for('weir.exchange')]";
+const FINGERPRINT = "globalThis[Symbol.for('weir.exchange')]";
 
 type Properties = Runtime.GetPropertiesReturnType & { privateProperties?: Runtime.PropertyDescriptor[] };
 
@@ -20,7 +20,7 @@ function post<Result>(method: string, params: object): Result {
   return answer as Result;
 }
 
-/** Lends `shared` to the inspector's expressions, as `EXCHANGE`. */
+/** Lends `shared` to the inspector's expressions, as `FINGERPRINT`. */
 function sharing<Result>(shared: object, action: () => Result): Result {
   Reflect.set(globalThis, Symbol.for('weir.exchange'), shared);
   try {
@@ -35,7 +35,7 @@ function propertiesOf(objectId: string | undefined): Properties {
 }
 
 function inspected(value: unknown): Properties {
-  const evaluate = (): Runtime.EvaluateReturnType => post('Runtime.evaluate', { expression: `${EXCHANGE}.value` });
+  const evaluate = (): Runtime.EvaluateReturnType => post('Runtime.evaluate', { expression: `${FINGERPRINT}.value` });
   return propertiesOf(sharing({ value }, evaluate).result.objectId);
 }
 
@@ -55,12 +55,14 @@ function privateNamesOf(spider: Spider): string[] {
 }
 
 /** The spider's own fields, the `#private` ones too. */
-export function fieldsOf(spider: Spider): Required<Fields> {
+export function fieldsOf(spider: Spider): Required<SpiderFields> {
   const privateNames = privateNamesOf(spider);
   // The console's mode is the one that may name a private field outside its class.
   const run = (expression: string, values: Record<string, unknown>): unknown =>
     sharing({ spider, values }, () => post('Runtime.evaluate', { expression: `${expression};0`, replMode: true }));
-  const reading = privateNames.map((name) => `${EXCHANGE}.values['${name}']=${EXCHANGE}.spider.${name}`).join(';');
+  const reading = privateNames
+    .map((name) => `${FINGERPRINT}.values['${name}']=${FINGERPRINT}.spider.${name}`)
+    .join(';');
   return {
     read() {
       const values: Record<string, unknown> = {};
@@ -70,7 +72,7 @@ export function fieldsOf(spider: Spider): Required<Fields> {
     },
     write: (name, value) =>
       privateNames.includes(name)
-        ? run(`${EXCHANGE}.spider.${name}=${EXCHANGE}.values.value`, { value })
+        ? run(`${FINGERPRINT}.spider.${name}=${FINGERPRINT}.values.value`, { value })
         : Reflect.set(spider, name, value),
   };
 }
@@ -88,7 +90,7 @@ export function readVariables(spider: Spider): Record<string, unknown> {
         unserializableValue: value?.unserializableValue,
         value: value?.value as unknown,
       };
-      const functionDeclaration = `function (name, value) { ${EXCHANGE}[name] = value; }`;
+      const functionDeclaration = `function (name, value) { ${FINGERPRINT}[name] = value; }`;
       const call = { objectId: scope.objectId, functionDeclaration, arguments: [{ value: name }, given] };
       sharing(values, () => post('Runtime.callFunctionOn', call));
     }

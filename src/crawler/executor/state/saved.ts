@@ -20,13 +20,13 @@ export type Saved =
   | { readonly kind: 'lost'; readonly what: string; fillsGap?: boolean };
 
 /** With no value, the entry is deleted. */
-export type Change = readonly [path: readonly unknown[], saved?: Saved];
+export type StateChange = readonly [path: readonly unknown[], saved?: Saved];
 
 function isContainer(saved: Saved): saved is SavedContainer {
   return typeof saved === 'object' && saved !== null && 'entries' in saved;
 }
 
-export function applyChange(fields: SavedContainer, change: Change): void {
+export function applyChange(fields: SavedContainer, change: StateChange): void {
   const [path, saved] = change;
   const parent = path.slice(0, -1).reduce<Saved>((at, key) => (isContainer(at) ? at.entries.get(key) : at), fields);
   if (!isContainer(parent)) return;

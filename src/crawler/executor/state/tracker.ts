@@ -1,6 +1,6 @@
 /** Finds what has changed in a spider's fields since the last look, by comparing them with a copy of their structure. */
 import { ACCESS, type ContainerKind, containerKindOf, isAtom, isPlain, isPrimitive, MAX_DEPTH } from './containers.js';
-import type { Change, Saved } from './saved.js';
+import type { StateChange, Saved } from './saved.js';
 import { Touches, unwrapped } from './touches.js';
 
 /** A container that costs more entries than this to compare has its keys' uses noted. */
@@ -8,7 +8,7 @@ const LARGE = 128;
 /** All is compared now and then, for changes made through a reference from elsewhere. That averages this many entries a look. */
 const ENTRIES_PER_LOOK = 8;
 
-export interface Fields {
+export interface SpiderFields {
   read(): Record<string, unknown>;
   /** Without it nothing is altered, and each look compares everything. */
   readonly write?: (name: string, value: unknown) => unknown;
@@ -66,7 +66,7 @@ export class StateTracker {
   private readonly path: unknown[] = [];
   private readonly ancestors: unknown[] = [];
   /** Absent while a new value is being copied. */
-  private changes: Change[] | undefined;
+  private changes: StateChange[] | undefined;
   private isOpening: boolean = true;
   private isThorough: boolean = true;
   private entriesRead: number = 0;
@@ -74,7 +74,7 @@ export class StateTracker {
 
   constructor(
     private readonly owner: object,
-    private readonly fields: Fields,
+    private readonly fields: SpiderFields,
   ) {
     this.root.value = fields.read();
     this.compare(this.root);
@@ -82,8 +82,8 @@ export class StateTracker {
   }
 
   /** Takes time by what was used since the last look, and not by the size of the state. */
-  look(isThorough: boolean = false): Change[] {
-    const changes: Change[] = (this.changes = []);
+  look(isThorough: boolean = false): StateChange[] {
+    const changes: StateChange[] = (this.changes = []);
     this.isThorough = isThorough || --this.looksUntilThorough < 0;
     this.entriesRead = 0;
     this.root.value = this.fields.read();
@@ -93,7 +93,7 @@ export class StateTracker {
   }
 
   /** The whole of a field, as of the last look. */
-  whole(name: string): Change {
+  whole(name: string): StateChange {
     return this.root.entries.has(name) ? [[name], savedOf(this.root.entries.get(name))] : [[name]];
   }
 

@@ -1,5 +1,5 @@
 import type { Value } from './fields.js';
-import type { Remarks } from './warnings.js';
+import type { Warnings } from './warnings.js';
 
 /**
  * What a spreadsheet may run: a sign or its full-width form, after any white space, or a leading tab or CR. Text
@@ -18,7 +18,7 @@ export class CellWriter {
   constructor(
     private readonly delimiter: string,
     private readonly escapesFormulas: boolean,
-    private readonly remarks: Remarks,
+    private readonly warnings: Warnings,
   ) {}
 
   /** Null is an empty cell, and empty text is `""`. */
@@ -26,13 +26,13 @@ export class CellWriter {
     if (value === null) return '';
     if (typeof value === 'object') return this.quoted(JSON.stringify(value));
     if (hasDecimalComma && typeof value === 'number' && !Number.isInteger(value)) {
-      this.remarks.onField('decimalComma', field);
+      this.warnings.onField('decimalComma', field);
       return this.quotedForFile(String(value).replace('.', ','));
     }
     if (typeof value !== 'string') return String(value);
-    const text = this.remarks.wellFormed(value, field);
+    const text = this.warnings.wellFormed(value, field);
     const inert = this.escapesFormulas ? escapeFormula(text) : text;
-    if (inert !== text) this.remarks.onField('formula', field);
+    if (inert !== text) this.warnings.onField('formula', field);
     return this.quoted(inert);
   }
 

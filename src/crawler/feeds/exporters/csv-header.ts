@@ -1,8 +1,8 @@
 /** Finds a saved CSV file's delimiter and header, which may lie below a title or be missing. */
 import { DELIMITERS } from '../settings.js';
 import { matchColumns } from './csv-columns.js';
-import { filledWidth, isEmptyCell, type Row, splitRows, unquoted } from './csv-rows.js';
-import { Unfit } from './exporter.js';
+import { filledWidth, isEmptyCell, type CsvRow, splitRows, unquoted } from './csv-rows.js';
+import { AppendError } from './exporter.js';
 
 export interface HeaderPlace {
   readonly delimiter: string;
@@ -11,7 +11,7 @@ export interface HeaderPlace {
 }
 
 interface Candidate extends HeaderPlace {
-  readonly row: Row;
+  readonly row: CsvRow;
 }
 
 /** Excel's way to name the delimiter, on a line before the header. */
@@ -21,7 +21,7 @@ const MAX_TITLE_ROWS = 20;
 const VALUE = /^\s*(?:[-+\p{Sc}]*\d[\d\s.,:/TZ+%\p{Sc}-]*|https?:\/\/.*|true|false)$/iu;
 const IDENTIFIER = /^[a-z_][\w.]*$/;
 
-export function isBlankRow(row: Row): boolean {
+export function isBlankRow(row: CsvRow): boolean {
   return row.text.trim() === '' && row.cells.length === 1;
 }
 
@@ -48,7 +48,7 @@ function delimiterOf(sample: string, preferred: string): string {
   return best.fit > 0 ? best.delimiter : preferred;
 }
 
-function filledCells({ cells }: Row): string[] {
+function filledCells({ cells }: CsvRow): string[] {
   return cells.filter((cell) => !isEmptyCell(cell)).map(unquoted);
 }
 
@@ -66,7 +66,7 @@ function rowsBelowTitle(sample: string, likeliest: string): Candidate[] {
 }
 
 /** Whether the first row differs in kind from those below it, as names do from values. */
-function looksLikeHeader([header, ...body]: readonly Row[]): boolean {
+function looksLikeHeader([header, ...body]: readonly CsvRow[]): boolean {
   const names = filledCells(header);
   if (names.some((name) => VALUE.test(name))) return false;
   const areIdentifiers = names.every((name) => IDENTIFIER.test(name));
@@ -94,7 +94,7 @@ export function guessHeader(sample: string, preferred: string): HeaderPlace & { 
 export function findHeader(sample: string, guess: HeaderPlace, fields: readonly string[]): HeaderPlace {
   const rows = filledRows(sample, guess.delimiter).map(({ row }) => row);
   if (rows.length === 0) return guess;
-  const countNamed = ({ cells }: Row): number => matchColumns(cells.map(unquoted), fields, true).size;
+  const countNamed = ({ cells }: CsvRow): number => matchColumns(cells.map(unquoted), fields, true).size;
   let [header, most] = [guess, countNamed(rows[0])];
   const isFirstClear = looksLikeHeader(rows);
   for (const candidate of rowsBelowTitle(sample, guess.delimiter)) {
@@ -112,7 +112,7 @@ export function findHeader(sample: string, guess: HeaderPlace, fields: readonly 
   }
   if (most > 0 || isFirstClear) return header;
   const some = fields.slice(0, 3).map((field) => JSON.stringify(field.slice(0, 60)));
-  throw new Unfit(
+  throw new AppendError(
     `its first row, ${JSON.stringify(rows[0].text.slice(0, 60))}, names none of the items' fields, such as ` +
       `${some.join(', ')}, so it may be a title or data. Give the file a header that names them.`,
   );

@@ -1,7 +1,7 @@
 /** Splits CSV into rows, and keeps the text of each, so that an old row is written back exactly as it was. */
-import { Unfit } from './exporter.js';
+import { AppendError } from './exporter.js';
 
-export interface Row {
+export interface CsvRow {
   /** Without the line break that ends it. */
   readonly text: string;
   /** Each as written, with its quotes. */
@@ -20,7 +20,7 @@ function endOfQuoted(text: string, opening: number): number {
   return quote === -1 ? -1 : quote + 1;
 }
 
-function rowAt(text: string, start: number, delimiter: string, isAll: boolean): Row | undefined {
+function rowAt(text: string, start: number, delimiter: string, isAll: boolean): CsvRow | undefined {
   const cells: string[] = [];
   for (let cell = start; ;) {
     let end = text[cell] === '"' ? endOfQuoted(text, cell) : cell;
@@ -38,8 +38,8 @@ function rowAt(text: string, start: number, delimiter: string, isAll: boolean): 
 }
 
 /** The whole rows at the start of `text`, and what is left. Unless `isAll`, more text may follow. */
-export function splitRows(text: string, delimiter: string, isAll: boolean): { rows: Row[]; rest: string } {
-  const rows: Row[] = [];
+export function splitRows(text: string, delimiter: string, isAll: boolean): { rows: CsvRow[]; rest: string } {
+  const rows: CsvRow[] = [];
   let start = 0;
   while (start < text.length) {
     const row = rowAt(text, start, delimiter, isAll);
@@ -50,7 +50,7 @@ export function splitRows(text: string, delimiter: string, isAll: boolean): { ro
   return { rows, rest: text.slice(start) };
 }
 
-export async function* rowsOf(texts: AsyncIterable<string>, delimiter: string): AsyncGenerator<Row[]> {
+export async function* rowsOf(texts: AsyncIterable<string>, delimiter: string): AsyncGenerator<CsvRow[]> {
   let unsplit = '';
   let leftOver = 0;
   for await (const text of texts) {
@@ -64,7 +64,7 @@ export async function* rowsOf(texts: AsyncIterable<string>, delimiter: string): 
     if (leftOver > LONGEST_ROW) break;
   }
   const { rows, rest } = splitRows(unsplit, delimiter, true);
-  if (rest !== '' || leftOver > LONGEST_ROW) throw new Unfit('it has a quote that is never closed.');
+  if (rest !== '' || leftOver > LONGEST_ROW) throw new AppendError('it has a quote that is never closed.');
   yield rows;
 }
 
@@ -77,6 +77,6 @@ export function isEmptyCell(cell: string): boolean {
 }
 
 /** The number of cells up to the last that holds something. */
-export function filledWidth({ cells }: Row): number {
+export function filledWidth({ cells }: CsvRow): number {
   return cells.findLastIndex((cell) => !isEmptyCell(cell)) + 1;
 }

@@ -1,8 +1,8 @@
 /** Reads a CSV file as a person or a spreadsheet left it, so that new rows can follow its ways. */
 import type { OutputSettings } from '../settings.js';
 import { findHeader, guessHeader, isBlankRow } from './csv-header.js';
-import { filledWidth, isEmptyCell, type Row, rowsOf, unquoted } from './csv-rows.js';
-import { type Content, Unfit } from './exporter.js';
+import { filledWidth, isEmptyCell, type CsvRow, rowsOf, unquoted } from './csv-rows.js';
+import { type FileContent, AppendError } from './exporter.js';
 import { BOM, decoded, sniffEncoding, Undecodable } from './text.js';
 
 export interface Table {
@@ -19,7 +19,7 @@ export interface Table {
   readonly endAt: number;
   /** Until the fields are known, any rows of a title count too. */
   readonly records: number;
-  rows(): AsyncIterable<readonly Row[]>;
+  rows(): AsyncIterable<readonly CsvRow[]>;
 }
 
 const SAMPLE_LENGTH = 256 * 1024;
@@ -53,7 +53,7 @@ class ColumnSurvey {
     return new Set([...this.withCommas].filter((index) => !this.withPoints.has(index)));
   }
 
-  take({ cells }: Row): void {
+  take({ cells }: CsvRow): void {
     for (const [index, cell] of cells.entries()) {
       if (isEmptyCell(cell)) continue;
       this.filled.add(index);
@@ -64,18 +64,18 @@ class ColumnSurvey {
 }
 
 /** One column without a name may hold data, as pandas' index does. A lone name with blanks after it is a title. */
-function checkHeader({ cells }: Row, filled: ReadonlySet<number>): void {
+function checkHeader({ cells }: CsvRow, filled: ReadonlySet<number>): void {
   const names = cells.map(unquoted).filter((name) => name !== '');
   const unnamed = [...filled].filter((index) => isEmptyCell(cells[index]));
   if (unnamed.length > 1 || (names.length === 1 && unnamed[0] > 0 && cells[unnamed[0]] === ''))
-    throw new Unfit("its first row doesn't name every column. Remove any title above the header.");
+    throw new AppendError("its first row doesn't name every column. Remove any title above the header.");
   const seen = new Set<string>();
   const repeated = names.find((name) => seen.size === seen.add(name).size);
-  if (repeated !== undefined) throw new Unfit(`its header names the column ${JSON.stringify(repeated)} twice.`);
+  if (repeated !== undefined) throw new AppendError(`its header names the column ${JSON.stringify(repeated)} twice.`);
 }
 
 async function readIn(
-  old: Content,
+  old: FileContent,
   encoding: string,
   hasBom: boolean,
   settings: OutputSettings,
@@ -83,13 +83,13 @@ async function readIn(
 ): Promise<Table> {
   const texts = (): AsyncIterable<string> => withoutBom(decoded(old, encoding));
   const sample = await sampleOf(texts());
-  if (/^\s*(?:\[\s*)?\{\s*"|^\s*<\?xml /.test(sample)) throw new Unfit('it holds JSON or XML, not CSV.');
+  if (/^\s*(?:\[\s*)?\{\s*"|^\s*<\?xml /.test(sample)) throw new AppendError('it holds JSON or XML, not CSV.');
   const guess = guessHeader(sample, settings.csvDelimiter);
   const { delimiter, index: headerAt } = fields.length === 0 ? guess : findHeader(sample, guess, fields);
   const isSettled = fields.length > 0 || !guess.mayBeTitle;
-  const rows = (): AsyncIterable<Row[]> => rowsOf(texts(), delimiter);
+  const rows = (): AsyncIterable<CsvRow[]> => rowsOf(texts(), delimiter);
   const survey = new ColumnSurvey();
-  let header: Row | undefined;
+  let header: CsvRow | undefined;
   let [count, endAt, records] = [0, 0, 0];
   for await (const batch of rows()) {
     for (const row of batch) {
@@ -98,7 +98,7 @@ async function readIn(
       if (header === undefined) {
         header = row;
       } else if (isSettled && filledWidth(row) > header.cells.length) {
-        throw new Unfit(`its row ${count} has more cells than its header. Remove any title above the header.`);
+        throw new AppendError(`its row ${count} has more cells than its header. Remove any title above the header.`);
       } else {
         records++;
         survey.take(row);
@@ -125,7 +125,7 @@ async function readIn(
 
 /** `fields` are those of the items to append, once they are known. They show which row is the header. */
 export async function readTable(
-  old: Content,
+  old: FileContent,
   settings: OutputSettings,
   fields: readonly string[] = [],
 ): Promise<Table> {
@@ -136,7 +136,7 @@ export async function readTable(
     if (!(error instanceof Undecodable) || encoding !== 'utf-8' || hasBom) throw error;
     if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, false, settings, fields);
     // A wrong guess would garble the old rows or the new ones, and a few names are too little to guess from.
-    throw new Unfit(
+    throw new AppendError(
       'it is in a legacy encoding, not UTF-8. Save it as "CSV UTF-8", or name its encoding, as in ' +
         '-s csvLegacyEncoding=windows-1252, and weir will convert it.',
     );

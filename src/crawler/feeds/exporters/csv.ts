@@ -2,10 +2,10 @@ import type { OutputSettings } from '../settings.js';
 import { CellWriter } from './csv-cells.js';
 import { matchColumns } from './csv-columns.js';
 import { readTable, type Table } from './csv-table.js';
+import type { Batches, FileContent, AppendTarget, Exporter } from './exporter.js';
 import { checkColumnCount, fieldsOf, SOLE_FIELD } from './fields.js';
-import type { Batches, Content, Document, Format } from './exporter.js';
-import type { Remarks } from './warnings.js';
 import { BOM } from './text.js';
+import type { Warnings } from './warnings.js';
 
 async function fieldNamesOf(batches: Batches): Promise<string[]> {
   const names = new Set<string>();
@@ -43,38 +43,38 @@ function encoded(text: string, encoding: string): string | Buffer {
 }
 
 /** Reads the items twice: once for the header, which needs every field, and once for the rows. */
-export class Csv implements Format {
+export class Csv implements Exporter {
   constructor(private readonly settings: OutputSettings) {}
 
-  async open(old: Content): Promise<Document> {
+  async open(old: FileContent): Promise<AppendTarget> {
     const { records } = await readTable(old, this.settings);
-    return { records, write: (batches, remarks, all) => this.write(old, batches, remarks, all) };
+    return { records, write: (batches, warnings, all) => this.write(old, batches, warnings, all) };
   }
 
   private async *write(
-    old: Content,
+    old: FileContent,
     batches: Batches,
-    remarks: Remarks,
+    warnings: Warnings,
     all?: Batches,
   ): AsyncGenerator<string | Buffer> {
     const fields = await fieldNamesOf(batches);
     // The items since a pause may share no field with the header that the earlier ones were given.
     const table = await readTable(old, this.settings, all === undefined ? fields : await fieldNamesOf(all));
     const isLegacy = !table.encoding.startsWith('utf-');
-    if (isLegacy) remarks.onFile(`it was converted from ${table.encoding} to UTF-8, with a byte order mark`);
+    if (isLegacy) warnings.onFile(`it was converted from ${table.encoding} to UTF-8, with a byte order mark`);
     if (table.hasBom || isLegacy || this.settings.csvBom) yield encoded(BOM, table.encoding);
-    for await (const text of this.texts(table, fields, batches, remarks)) yield encoded(text, table.encoding);
+    for await (const text of this.texts(table, fields, batches, warnings)) yield encoded(text, table.encoding);
   }
 
-  private async *texts(table: Table, fields: string[], batches: Batches, remarks: Remarks): AsyncGenerator<string> {
+  private async *texts(table: Table, fields: string[], batches: Batches, warnings: Warnings): AsyncGenerator<string> {
     const { columns, lineBreak } = table;
-    const writer = new CellWriter(table.delimiter, this.settings.csvEscapeFormulas, remarks);
+    const writer = new CellWriter(table.delimiter, this.settings.csvEscapeFormulas, warnings);
     const places = matchColumns(columns, fields, this.settings.csvEscapeFormulas);
     const added = fields.filter((field) => !places.has(field));
     for (const [index, field] of added.entries()) places.set(field, columns.length + index);
     const headings = added.map((field) => writer.cell(field, field));
     if (columns.length > 0) {
-      for (const field of added) remarks.onField('newColumn', field);
+      for (const field of added) warnings.onField('newColumn', field);
       yield* oldRows(table, headings);
     } else if (headings.length > 0) {
       yield writer.row(headings) + lineBreak;

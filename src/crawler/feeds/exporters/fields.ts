@@ -1,6 +1,6 @@
-export type Value = string | number | boolean | null | readonly Value[] | Fields;
+export type Value = string | number | boolean | null | readonly Value[] | ItemFields;
 
-export interface Fields {
+export interface ItemFields {
   readonly [name: string]: Value;
 }
 
@@ -26,7 +26,7 @@ export function isList(value: Value): value is readonly Value[] {
 }
 
 /** An item that isn't an object, by way of its `toJSON`, is one field. */
-export function fieldsOf(item: string): Fields {
+export function fieldsOf(item: string): ItemFields {
   const value = JSON.parse(item) as Value;
   return typeof value === 'object' && value !== null && !isList(value) ? value : { [SOLE_FIELD]: value };
 }

@@ -1,9 +1,9 @@
 /** The formats that can take one item at a time: each item's text stands between an opening and a closing. */
-import type { Batches, Content, Document, Format } from './exporter.js';
-import type { Remarks } from './warnings.js';
+import type { Batches, FileContent, AppendTarget, Exporter } from './exporter.js';
+import type { Warnings } from './warnings.js';
 
 /** Where and how items join a file. It is plain data, because a resume reads it back from a receipt. */
-export interface Frame {
+export interface Framing {
   /** The bytes of old content that stay. What follows them is only the old closing. */
   readonly offset: number;
   readonly opening: string;
@@ -15,34 +15,34 @@ export interface Frame {
 
 export interface Inspection {
   readonly records: number;
-  readonly frame: Frame;
+  readonly frame: Framing;
 }
 
-export abstract class FramedFormat implements Format {
-  /** Throws `Unfit` as `open` does. */
-  abstract inspect(old: Content): Promise<Inspection>;
+export abstract class FramedExporter implements Exporter {
+  /** Throws `AppendError` as `open` does. */
+  abstract inspect(old: FileContent): Promise<Inspection>;
 
   /** Must depend on the item alone: a resume tells its own bytes from others' by rendering them again. */
-  protected abstract render(item: string, remarks: Remarks): string;
+  protected abstract render(item: string, warnings: Warnings): string;
 
   /** The text of each item. The first one of all brings the frame's opening with it. */
-  texts(items: readonly string[], frame: Frame, isStart: boolean, remarks: Remarks): string[] {
+  texts(items: readonly string[], frame: Framing, isStart: boolean, warnings: Warnings): string[] {
     return items.map((item, index) => {
       const before = isStart && index === 0 ? frame.opening + frame.beforeFirst : frame.beforeOthers;
-      return before + this.render(item, remarks) + frame.afterEach;
+      return before + this.render(item, warnings) + frame.afterEach;
     });
   }
 
-  async open(old: Content): Promise<Document> {
+  async open(old: FileContent): Promise<AppendTarget> {
     const { records, frame } = await this.inspect(old);
-    return { records, write: (batches, remarks) => this.write(old, frame, batches, remarks) };
+    return { records, write: (batches, warnings) => this.write(old, frame, batches, warnings) };
   }
 
   private async *write(
-    old: Content,
-    frame: Frame,
+    old: FileContent,
+    frame: Framing,
     batches: Batches,
-    remarks: Remarks,
+    warnings: Warnings,
   ): AsyncGenerator<string | Buffer> {
     let left = frame.offset;
     for await (const chunk of old()) {
@@ -52,7 +52,7 @@ export abstract class FramedFormat implements Format {
     }
     let isStart = true;
     for await (const batch of batches()) {
-      yield this.texts(batch, frame, isStart, remarks).join('');
+      yield this.texts(batch, frame, isStart, warnings).join('');
       isStart = false;
     }
     yield endOf(frame, isStart);
@@ -60,6 +60,6 @@ export abstract class FramedFormat implements Format {
 }
 
 /** What makes a file valid after its last item. */
-export function endOf(frame: Frame, isStart: boolean): string {
+export function endOf(frame: Framing, isStart: boolean): string {
   return isStart ? frame.opening + frame.closing : frame.closing;
 }

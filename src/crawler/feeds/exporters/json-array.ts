@@ -1,7 +1,7 @@
 import { parseOrNot } from '../../../util/json.js';
 import { inertJson } from '../../../util/printable.js';
-import { type Content, Unfit } from './exporter.js';
-import { FramedFormat, type Inspection } from './framed.js';
+import { type FileContent, AppendError } from './exporter.js';
+import { FramedExporter, type Inspection } from './framed.js';
 import { isBlank, utf8Only } from './text.js';
 
 /** Checks a JSON array of any size. It finds the commas between members, and parses a stretch of them at a time. */
@@ -18,14 +18,14 @@ class ArrayScanner {
   take(text: string): void {
     if (this.place === 'before') this.takeOpening(text);
     else if (this.place === 'inside') this.takeMembers(text);
-    else if (!isBlank(text)) throw new Unfit('it has more text after its array.');
+    else if (!isBlank(text)) throw new AppendError('it has more text after its array.');
   }
 
   private takeOpening(text: string): void {
     const start = text.indexOf('[') + 1;
     const lead = start === 0 ? text : text.slice(0, start);
     if (!isBlank(lead.replace('[', '')))
-      throw new Unfit("it isn't a JSON array. If it has an item on each line, end its name with .jsonl.");
+      throw new AppendError("it isn't a JSON array. If it has an item on each line, end its name with .jsonl.");
     this.offset += Buffer.byteLength(lead);
     if (start === 0) return;
     this.place = 'inside';
@@ -64,22 +64,22 @@ class ArrayScanner {
   private parse(stretch: string): void {
     const standIn = this.records === 0 ? '' : '0';
     const members = parseOrNot(`[${standIn}${stretch}]`);
-    if (!Array.isArray(members)) throw new Unfit("it isn't valid JSON.");
+    if (!Array.isArray(members)) throw new AppendError("it isn't valid JSON.");
     this.records += members.length - standIn.length;
     this.offset += Buffer.byteLength(stretch);
   }
 }
 
-export class JsonArray extends FramedFormat {
+export class JsonArray extends FramedExporter {
   protected render(item: string): string {
     return inertJson(item);
   }
 
-  async inspect(old: Content): Promise<Inspection> {
+  async inspect(old: FileContent): Promise<Inspection> {
     const scanner = new ArrayScanner();
     for await (const text of utf8Only(old)) scanner.take(text);
     const { records, place } = scanner;
-    if (place === 'inside') throw new Unfit('its array is cut short: it has no closing bracket.');
+    if (place === 'inside') throw new AppendError('its array is cut short: it has no closing bracket.');
     const start = place === 'before' ? { offset: 0, opening: '[' } : { offset: scanner.offset, opening: '' };
     const beforeFirst = records === 0 ? '\n' : ',\n';
     return { records, frame: { ...start, beforeFirst, beforeOthers: ',\n', afterEach: '', closing: '\n]\n' } };

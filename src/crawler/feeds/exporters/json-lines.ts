@@ -1,20 +1,20 @@
 import { parseOrNot } from '../../../util/json.js';
 import { inertJson } from '../../../util/printable.js';
-import { type Content, Unfit } from './exporter.js';
-import { FramedFormat, type Inspection } from './framed.js';
+import { type FileContent, AppendError } from './exporter.js';
+import { FramedExporter, type Inspection } from './framed.js';
 import { isBlank, utf8Only } from './text.js';
 
 function isJson(line: string): boolean {
   return parseOrNot(line.trim()) !== undefined;
 }
 
-export class JsonLines extends FramedFormat {
+export class JsonLines extends FramedExporter {
   protected render(item: string): string {
     return inertJson(item);
   }
 
   /** Parses the first and last lines only: they show another format, and a file that was cut short. */
-  async inspect(old: Content): Promise<Inspection> {
+  async inspect(old: FileContent): Promise<Inspection> {
     let records = 0;
     let offset = 0;
     let last = '';
@@ -22,7 +22,7 @@ export class JsonLines extends FramedFormat {
     const count = (line: string): void => {
       if (isBlank(line)) return;
       if (records++ === 0 && !isJson(line))
-        throw new Unfit("its first line isn't a JSON value, so it isn't JSON Lines.");
+        throw new AppendError("its first line isn't a JSON value, so it isn't JSON Lines.");
       last = line;
     };
     for await (const text of utf8Only(old)) {
@@ -33,7 +33,8 @@ export class JsonLines extends FramedFormat {
       for (const line of lines) count(line);
     }
     count(unended);
-    if (records > 0 && !isJson(last)) throw new Unfit("its last line is cut short, or isn't JSON. Remove that line.");
+    if (records > 0 && !isJson(last))
+      throw new AppendError("its last line is cut short, or isn't JSON. Remove that line.");
     const afterEach = last.endsWith('\r') ? '\r\n' : '\n';
     const opening = isBlank(unended) ? '' : '\n';
     return { records, frame: { offset, opening, beforeFirst: '', beforeOthers: '', afterEach, closing: '' } };

@@ -1,6 +1,6 @@
 /** Cuts items into row groups. The writer keeps a record of each column of each group until the file ends. */
-import { fieldsOf, tooManyColumns, type Value } from './fields.js';
 import type { Batches } from './exporter.js';
+import { fieldsOf, tooManyColumns, type Value } from './fields.js';
 import type { Size } from './parquet-columns.js';
 
 const MEGABYTE = 1024 * 1024;

@@ -1,14 +1,14 @@
 import type { SchemaElement } from 'hyparquet-writer';
 import { importOptional } from '../../../util/optional-package.js';
-import { type Batches, type Content, type Document, type Format, Unfit } from './exporter.js';
-import { isJson, type Kind, stored, surveyItems } from './parquet-columns.js';
+import { type Batches, type FileContent, type AppendTarget, type Exporter, AppendError } from './exporter.js';
+import { isJson, type ColumnKind, stored, surveyItems } from './parquet-columns.js';
 import { readGroups } from './parquet-groups.js';
-import type { Remarks } from './warnings.js';
+import type { Warnings } from './warnings.js';
 
 type Library = typeof import('hyparquet-writer');
 
 const TEXT = { type: 'BYTE_ARRAY', converted_type: 'UTF8' } as const;
-const TYPES: Readonly<Record<Kind, Partial<SchemaElement>>> = {
+const TYPES: Readonly<Record<ColumnKind, Partial<SchemaElement>>> = {
   boolean: { type: 'BOOLEAN' },
   int32: { type: 'INT32' },
   int64: { type: 'INT64' },
@@ -20,7 +20,7 @@ const TYPES: Readonly<Record<Kind, Partial<SchemaElement>>> = {
 };
 
 /** Reads the items twice: once for each column's type, and once for the rows. */
-export class Parquet implements Format {
+export class Parquet implements Exporter {
   readonly isSealed = true;
 
   private constructor(private readonly library: Library) {}
@@ -29,18 +29,19 @@ export class Parquet implements Format {
     return new Parquet(await importOptional<Library>('Writing Parquet', 'hyparquet-writer'));
   }
 
-  async open(old: Content): Promise<Document> {
+  async open(old: FileContent): Promise<AppendTarget> {
     for await (const chunk of old()) {
-      if (chunk.length > 0) throw new Unfit("a Parquet file can't be added to, as its columns and types are fixed.");
+      if (chunk.length > 0)
+        throw new AppendError("a Parquet file can't be added to, as its columns and types are fixed.");
     }
-    return { records: 0, write: (batches, remarks) => this.write(batches, remarks) };
+    return { records: 0, write: (batches, warnings) => this.write(batches, warnings) };
   }
 
-  private async *write(batches: Batches, remarks: Remarks): AsyncGenerator<Uint8Array> {
+  private async *write(batches: Batches, warnings: Warnings): AsyncGenerator<Uint8Array> {
     const { kinds, size } = await surveyItems(batches);
     const columns = Array.from(kinds, ([field, kind]) => {
-      if (kind === 'mixed') remarks.onField('mixed', field);
-      const name = remarks.wellFormed(field, field);
+      if (kind === 'mixed') warnings.onField('mixed', field);
+      const name = warnings.wellFormed(field, field);
       const element: SchemaElement = { name, repetition_type: 'OPTIONAL', ...TYPES[kind] };
       return { field, kind, element };
     });
@@ -57,7 +58,7 @@ export class Parquet implements Format {
         name: element.name,
         // Built as the writer comes to it, so that one column's empty cells are in memory at a time.
         get data(): unknown[] {
-          return group.column(field, (value) => stored(value, kind, field, remarks));
+          return group.column(field, (value) => stored(value, kind, field, warnings));
         },
       }));
       await parquet.write({ columnData, rowGroupSize: group.rows });

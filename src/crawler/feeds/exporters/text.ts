@@ -1,5 +1,5 @@
 import { codecs } from '../../../document/encoding/codecs.js';
-import { type Content, Unfit } from './exporter.js';
+import { type FileContent, AppendError } from './exporter.js';
 
 export const BOM = '\ufeff';
 
@@ -12,17 +12,17 @@ const SIGNATURES: readonly (readonly [start: string, kind: string])[] = [
   ['\0\0\xfe\xff', 'in UTF-32'],
 ];
 
-export class Undecodable extends Unfit {}
+export class Undecodable extends AppendError {}
 
 /** The encoding that the first bytes show, and whether they are a byte order mark. Refuses what isn't text. */
-export async function sniffEncoding(content: Content): Promise<{ encoding: string; hasBom: boolean }> {
+export async function sniffEncoding(content: FileContent): Promise<{ encoding: string; hasBom: boolean }> {
   let start = '';
   for await (const chunk of content()) {
     start += chunk.toString('latin1', 0, 256);
     if (start.length >= 256) break;
   }
   const signature = SIGNATURES.find(([bytes]) => start.startsWith(bytes));
-  if (signature !== undefined) throw new Unfit(`it is ${signature[1]}.`);
+  if (signature !== undefined) throw new AppendError(`it is ${signature[1]}.`);
   if (start.startsWith('\xff\xfe')) return { encoding: 'utf-16le', hasBom: true };
   if (start.startsWith('\xfe\xff')) return { encoding: 'utf-16be', hasBom: true };
   if (/^(?:[^\0]\0){2}/.test(start)) return { encoding: 'utf-16le', hasBom: false };
@@ -31,7 +31,7 @@ export async function sniffEncoding(content: Content): Promise<{ encoding: strin
 }
 
 /** Keeps a byte order mark, so that lengths add up to the content's. */
-export async function* decoded(content: Content, encoding: string): AsyncGenerator<string> {
+export async function* decoded(content: FileContent, encoding: string): AsyncGenerator<string> {
   const decoder = new (codecs().TextDecoder)(encoding, { fatal: true, ignoreBOM: true });
   const decode = (chunk?: Buffer): string => {
     try {
@@ -44,9 +44,9 @@ export async function* decoded(content: Content, encoding: string): AsyncGenerat
   yield decode();
 }
 
-export async function* utf8Only(content: Content): AsyncGenerator<string> {
+export async function* utf8Only(content: FileContent): AsyncGenerator<string> {
   const { encoding } = await sniffEncoding(content);
-  if (encoding !== 'utf-8') throw new Unfit('it is in UTF-16. Save it as UTF-8.');
+  if (encoding !== 'utf-8') throw new AppendError('it is in UTF-16. Save it as UTF-8.');
   yield* decoded(content, encoding);
 }
 

@@ -10,7 +10,7 @@ const WORDINGS = {
 } as const;
 
 /** Whatever a format had to do to the items, so that nothing is changed quietly. */
-export class Remarks {
+export class Warnings {
   private readonly fields: Map<keyof typeof WORDINGS, Set<string>> = new Map();
   private readonly others: string[] = [];
 

@@ -1,6 +1,6 @@
 import { unicodeEscaped } from '../../../util/printable.js';
 import { fieldsOf, isList, type Value } from './fields.js';
-import type { Remarks } from './warnings.js';
+import type { Warnings } from './warnings.js';
 
 /** Letters that every edition of XML 1.0 allows in a name: Latin, Greek, Cyrillic, kana, Han and Hangul. */
 const LETTER = 'A-Za-z_À-ÖØ-öø-ıĴ-ľŁ-ňŊ-žΑ-ΡΣ-ώА-яЁёぁ-ゔァ-ヺ一-龥가-힣';
@@ -26,35 +26,35 @@ function allowed(text: string): string {
 }
 
 /** Where `allowed` had to change the text, an attribute that holds all of it as a JSON string. */
-function exactly(name: string, text: string, field: string, remarks: Remarks): string {
-  remarks.onField('notXml', field);
+function exactly(name: string, text: string, field: string, warnings: Warnings): string {
+  warnings.onField('notXml', field);
   return attribute(name, JSON.stringify(text).replace(FORBIDDEN, unicodeEscaped));
 }
 
-function element(tag: string, attributes: string, value: Value, field: string, remarks: Remarks): string {
+function element(tag: string, attributes: string, value: Value, field: string, warnings: Warnings): string {
   if (value === null) return `<${tag}${attributes} nil="true"/>`;
   let content = '';
   if (typeof value === 'string') {
     const text = allowed(value);
-    if (text !== value) attributes += exactly('json', value, field, remarks);
+    if (text !== value) attributes += exactly('json', value, field, warnings);
     content = text.replace(SPECIAL_IN_TEXT, reference);
   } else if (typeof value !== 'object') {
     content = String(value);
   } else if (isList(value)) {
-    for (const member of value) content += element('value', '', member, field, remarks);
+    for (const member of value) content += element('value', '', member, field, warnings);
   } else {
-    for (const name of Object.keys(value)) content += fieldElement(name, value[name], remarks);
+    for (const name of Object.keys(value)) content += fieldElement(name, value[name], warnings);
   }
   return `<${tag}${attributes}>${content}</${tag}>`;
 }
 
-function fieldElement(name: string, value: Value, remarks: Remarks): string {
-  if (NAME.test(name)) return element(name, '', value, name, remarks);
+function fieldElement(name: string, value: Value, warnings: Warnings): string {
+  if (NAME.test(name)) return element(name, '', value, name, warnings);
   const text = allowed(name);
-  const attributes = attribute('name', text) + (text === name ? '' : exactly('name-json', name, name, remarks));
-  return element('field', attributes, value, name, remarks);
+  const attributes = attribute('name', text) + (text === name ? '' : exactly('name-json', name, name, warnings));
+  return element('field', attributes, value, name, warnings);
 }
 
-export function xmlOf(item: string, remarks: Remarks): string {
-  return element('item', '', fieldsOf(item), '', remarks);
+export function xmlOf(item: string, warnings: Warnings): string {
+  return element('item', '', fieldsOf(item), '', warnings);
 }

@@ -1,8 +1,8 @@
 import sax from 'sax';
-import { type Content, Unfit } from './exporter.js';
-import { FramedFormat, type Inspection } from './framed.js';
-import type { Remarks } from './warnings.js';
+import { type FileContent, AppendError } from './exporter.js';
+import { FramedExporter, type Inspection } from './framed.js';
 import { isBlank, utf8Only } from './text.js';
+import type { Warnings } from './warnings.js';
 import { xmlOf } from './xml-item.js';
 
 const OPENING = '<?xml version="1.0" encoding="utf-8"?>\n<items>\n';
@@ -24,12 +24,12 @@ class RootScanner {
   constructor() {
     const { parser } = this;
     parser.onerror = ({ message }) => {
-      throw new Unfit(`it isn't well-formed XML, at line ${parser.line + 1}: ${message.split('\n')[0]}.`);
+      throw new AppendError(`it isn't well-formed XML, at line ${parser.line + 1}: ${message.split('\n')[0]}.`);
     };
     parser.onprocessinginstruction = ({ name, body }) => {
       const encoding = /encoding\s*=\s*["']([^"']*)/.exec(body)?.[1];
       if (name === 'xml' && encoding !== undefined && !/^utf-?8$/i.test(encoding))
-        throw new Unfit(`it declares the encoding ${encoding}. Save it as UTF-8.`);
+        throw new AppendError(`it declares the encoding ${encoding}. Save it as UTF-8.`);
     };
     parser.onopentag = ({ name, isSelfClosing }) => {
       if (this.depth === 0) this.openRoot(name, isSelfClosing);
@@ -55,7 +55,7 @@ class RootScanner {
     const { records, tail, bytesBefore: offset } = this;
     if (offset === 0 && isBlank(tail))
       return { records, frame: { ...SEPARATORS, offset, opening: OPENING, closing: '</items>\n' } };
-    if (this.rootEnd === undefined) throw new Unfit('it is cut short: it has no closing </items>.');
+    if (this.rootEnd === undefined) throw new AppendError('it is cut short: it has no closing </items>.');
     this.parser.close();
     const ends = this.isSelfClosing
       ? { opening: '>\n', closing: `</items>${tail.slice('/>'.length)}` }
@@ -64,18 +64,18 @@ class RootScanner {
   }
 
   private openRoot(name: string, isSelfClosing: boolean): void {
-    if (this.rootEnd !== undefined) throw new Unfit('it has more than one root element.');
-    if (name !== 'items') throw new Unfit(`its root element is <${name}>, not <items>.`);
+    if (this.rootEnd !== undefined) throw new AppendError('it has more than one root element.');
+    if (name !== 'items') throw new AppendError(`its root element is <${name}>, not <items>.`);
     this.isSelfClosing = isSelfClosing;
   }
 }
 
-export class Xml extends FramedFormat {
-  protected render(item: string, remarks: Remarks): string {
-    return xmlOf(item, remarks);
+export class Xml extends FramedExporter {
+  protected render(item: string, warnings: Warnings): string {
+    return xmlOf(item, warnings);
   }
 
-  async inspect(old: Content): Promise<Inspection> {
+  async inspect(old: FileContent): Promise<Inspection> {
     const scanner = new RootScanner();
     for await (const text of utf8Only(old)) scanner.take(text);
     return scanner.finish();

@@ -1,7 +1,7 @@
 import type { Reserve } from '../../downloader/body/budget.js';
 import type { Fingerprints } from '../../model/fingerprint.js';
-import { seatOf } from '../../model/redirect-chain.js';
-import type { Cache, Claim, StoredSnapshot } from '../../model/interfaces.js';
+import type { Cache, Claim, CachedResponse } from '../../model/interfaces.js';
+import { buildDedupeKey } from '../../model/redirect-chain.js';
 import type { Settings } from '../../spider/settings.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { Store } from '../../storage/store.js';
@@ -11,7 +11,7 @@ import type { RunRecord } from '../../storage/tables.js';
 const CRAWLS_TO_REVALIDATE = 16;
 
 export interface EarlierPage {
-  readonly stored: StoredSnapshot;
+  readonly stored: CachedResponse;
   /** Its crawl had the same `-a` values, or is an import. */
   readonly hasSameArgs: boolean;
 }
@@ -52,24 +52,24 @@ export class EarlierCrawls {
   }
 
   async find(
-    { exchange, visit }: Claim,
+    { fingerprint, request }: Claim,
     fits: (page: EarlierPage) => boolean,
     reserve?: Reserve,
   ): Promise<EarlierPage | undefined> {
     for (const { id, fingerprints, hasSameArgs } of this.crawls) {
-      const stored = await this.cache.get(id, fingerprints?.ofExchange(visit) ?? exchange, reserve);
+      const stored = await this.cache.get(id, fingerprints?.ofRequest(request) ?? fingerprint, reserve);
       if (stored === undefined) continue;
       // Its rules may have ignored a parameter that counts now.
-      if (fingerprints !== undefined && this.own.normalize(stored.url) !== this.own.normalize(visit.url)) continue;
+      if (fingerprints !== undefined && this.own.normalize(stored.url) !== this.own.normalize(request.url)) continue;
       if (fits({ stored, hasSameArgs })) return { stored, hasSameArgs };
     }
     return undefined;
   }
 
-  /** Whether the latest crawl that made this visit asked again for it alone, if any made it. */
-  wasAskedAgain({ exchange, visit }: Claim): boolean | undefined {
+  /** Whether the latest crawl that made this request asked again for it alone, if any made it. */
+  wasAskedAgain({ fingerprint, request }: Claim): boolean | undefined {
     for (const { history, fingerprints } of this.crawls) {
-      const made = history.visitOf(fingerprints?.ofExchange(visit) ?? exchange, seatOf(visit));
+      const made = history.toQueuedRequest(fingerprints?.ofRequest(request) ?? fingerprint, buildDedupeKey(request));
       if (typeof made === 'object') return made.askedAgain === true;
     }
     return undefined;

@@ -1,18 +1,23 @@
 /** Whether a stored response may answer a request other than the one that it was given to. RFC 9111, 3 and 4.1. */
+import type { HttpRequest } from '../../../document/request/request.js';
+import { canonicalUrl, splitUserInfo } from '../../../util/urls.js';
 import { withBuiltInNames } from '../../model/dedupe-rules.js';
 import type { Fingerprints } from '../../model/fingerprint.js';
+import type { KeyValueState, RequestRecord, CachedResponse } from '../../model/interfaces.js';
+import {
+  isIdempotent,
+  type DownloadRequest,
+  type StoredResponse,
+  type QueuedRequest,
+} from '../../model/queued-request.js';
 import { readerOf } from '../../model/redirect-chain.js';
-import type { HttpRequest } from '../../../document/request/request.js';
-import type { Notes, RequestRecord, StoredSnapshot } from '../../model/interfaces.js';
-import { canonicalUrl, splitUserInfo } from '../../../util/urls.js';
-import { isIdempotent, type Order, type Snapshot, type Visit } from '../../model/queued-request.js';
 import type { Settings } from '../../spider/settings.js';
 import { isFixedRedirect } from '../redirect/redirects.js';
 
-type Head = Pick<Snapshot, 'headers'>;
+type Head = Pick<StoredResponse, 'headers'>;
 
 export interface Answer {
-  readonly response: Snapshot;
+  readonly response: StoredResponse;
   readonly request: RequestRecord | undefined;
 }
 
@@ -43,24 +48,24 @@ function isPersonal(response: Head): boolean {
 }
 
 /** Whether a request may change what the site answers to others, as a login does. */
-export function isWrite(visit: Visit): boolean {
-  return !isIdempotent(visit) || visit.method === 'PUT' || visit.method === 'DELETE';
+export function isWrite(request: QueuedRequest): boolean {
+  return !isIdempotent(request) || request.method === 'PUT' || request.method === 'DELETE';
 }
 
 /** Takes a request to which the run's cookies are attached. */
-export function cookiesIn({ headers, jar }: Order): string {
+export function cookiesIn({ headers, jar }: DownloadRequest): string {
   return (headers.cookie ?? '') + (jar?.join() ?? '');
 }
 
 export class CachePolicy {
   private readonly fingerprints: Fingerprints;
-  private readonly commonHeaders: Visit['headers'];
+  private readonly commonHeaders: QueuedRequest['headers'];
   private writeCount: number;
 
   constructor(
     fingerprints: Fingerprints,
     settings: Settings,
-    private readonly savedWrites: Notes<number>,
+    private readonly savedWrites: KeyValueState<number>,
     private readonly hasMiddleware: boolean,
   ) {
     this.fingerprints = fingerprints.withRules(fingerprints.rules ?? withBuiltInNames(settings));
@@ -77,11 +82,11 @@ export class CachePolicy {
     this.savedWrites.set('', ++this.writeCount);
   }
 
-  recordOf(visit: Visit, response: Head, sent: Sent): RequestRecord {
-    const headers = this.digestHeaders(visit, visit, response);
-    const changed = this.hasMiddleware ? this.digestHeaders(sent.request, visit, response) : headers;
+  recordOf(request: QueuedRequest, response: Head, sent: Sent): RequestRecord {
+    const headers = this.digestHeaders(request, request, response);
+    const changed = this.hasMiddleware ? this.digestHeaders(sent.request, request, response) : headers;
     return {
-      reader: readerOf(visit),
+      reader: readerOf(request),
       writes: sent.writes || undefined,
       cookies: this.digest(sent.cookies),
       headers,
@@ -89,56 +94,56 @@ export class CachePolicy {
     };
   }
 
-  /** For a response that the same run got. `cookies` gives those that the visit would be sent with now. */
-  mayShare({ response, request }: Answer, visit: Visit, cookies: () => string): boolean {
-    if (request === undefined || request.reader === readerOf(visit) || isWrite(visit)) return true;
-    if (visit.hop?.own !== undefined || visit.hop?.looksOnly === true) return true;
+  /** For a response that the same run got. `cookies` gives those that the request would be sent with now. */
+  mayShare({ response, request }: Answer, queued: QueuedRequest, cookies: () => string): boolean {
+    if (request === undefined || request.reader === readerOf(queued) || isWrite(queued)) return true;
+    if (queued.hop?.own !== undefined || queued.hop?.looksOnly === true) return true;
     // The two may differ in a session's parameter.
-    if (canonicalUrl(response.url) !== canonicalUrl(visit.url)) return false;
+    if (canonicalUrl(response.url) !== canonicalUrl(queued.url)) return false;
     if (isFixedRedirect(response)) return true;
     if (isForOneUse(response) || listIn(response, 'cache-control').includes('no-cache')) return false;
     // What middleware would add is not known until it runs, and nor is the Referer.
     if (variesBy(response).some((name) => this.hasMiddleware || name === 'referer')) return false;
     return (
       (request.writes ?? 0) === this.writeCount &&
-      request.headers === this.digestHeaders(visit, visit, response) &&
+      request.headers === this.digestHeaders(queued, queued, response) &&
       request.cookies === this.digest(cookies())
     );
   }
 
   /** For an earlier crawl's response: whether its request had the headers that count. Older formats don't tell. */
-  hasSameHeaders(stored: StoredSnapshot, visit: Visit, hasSameArgs: boolean): boolean {
-    if (stored.request !== undefined) return stored.request.headers === this.digestHeaders(visit, visit, stored);
-    return hasSameArgs || (variesBy(stored).length === 0 && this.fingerprints.variantOf(visit) === undefined);
+  hasSameHeaders(stored: CachedResponse, request: QueuedRequest, hasSameArgs: boolean): boolean {
+    if (stored.request !== undefined) return stored.request.headers === this.digestHeaders(request, request, stored);
+    return hasSameArgs || (variesBy(stored).length === 0 && this.fingerprints.variantOf(request) === undefined);
   }
 
   /** Whether `cache: 'prefer'` may give it. The same command has the same user, although a session's cookie is new. */
-  mayPrefer(stored: StoredSnapshot, hasSameArgs: boolean, cookies: () => string): boolean {
+  mayPrefer(stored: CachedResponse, hasSameArgs: boolean, cookies: () => string): boolean {
     return hasSameArgs || !isPersonal(stored) || stored.request?.cookies === this.digest(cookies());
   }
 
   /** Whether a 304 to this request would speak of the same variant of the page. */
-  mayRevalidate(stored: StoredSnapshot, visit: Visit, hasSameArgs: boolean, sent: Sent): boolean {
+  mayRevalidate(stored: CachedResponse, queued: QueuedRequest, hasSameArgs: boolean, sent: Sent): boolean {
     const { request } = stored;
     if (isForOneUse(stored) || variesBy(stored).includes('referer')) return false;
     const needsSameCookies = isPersonal(stored) || !hasSameArgs;
     if (request === undefined)
       return (
         variesBy(stored).length === 0 &&
-        splitUserInfo(sent.request.url)[1] === visit.url &&
+        splitUserInfo(sent.request.url)[1] === queued.url &&
         !(needsSameCookies && sent.cookies)
       );
     if (needsSameCookies && request.cookies !== this.digest(sent.cookies)) return false;
-    return (request.changed ?? request.headers) === this.digestHeaders(sent.request, visit, stored);
+    return (request.changed ?? request.headers) === this.digestHeaders(sent.request, queued, stored);
   }
 
   /** Of the headers that make a request another, and those that the response says it depends on. */
-  private digestHeaders(request: HttpRequest, visit: Visit, response: Head): string | undefined {
+  private digestHeaders(request: HttpRequest, queued: QueuedRequest, response: Head): string | undefined {
     const headers = { ...this.commonHeaders, ...request.headers };
     const names = [...this.fingerprints.countedNames(headers), ...variesBy(response)];
     const lines = names.map((name) => `${name}: ${Object.hasOwn(headers, name) ? headers[name] : ''}\n`);
     const [, url] = splitUserInfo(request.url);
-    return this.digest(lines.join('') + (url === visit.url ? '' : this.fingerprints.normalize(url)));
+    return this.digest(lines.join('') + (url === queued.url ? '' : this.fingerprints.normalize(url)));
   }
 
   private digest(text: string): string | undefined {

@@ -1,10 +1,10 @@
 /** Asks a server whether a page that an earlier crawl stored has changed. */
 import { hostOf } from '../../../util/urls.js';
-import { headerOf, type Order, type Snapshot, type Visit } from '../../model/queued-request.js';
-import { type CachePolicy, cookiesIn, type Sent } from './policy.js';
-import type { EarlierPage } from './earlier-crawls.js';
-import type { Turn } from '../../scheduler/slot-lease.js';
+import { headerOf, type DownloadRequest, type StoredResponse, type QueuedRequest } from '../../model/queued-request.js';
+import type { SlotLease } from '../../scheduler/slot-lease.js';
 import type { Wire } from '../wire.js';
+import type { EarlierPage } from './earlier-crawls.js';
+import { type CachePolicy, cookiesIn, type Sent } from './policy.js';
 
 /** RFC 9111, 3.2: what describes the stored body stays as it was stored. */
 const BODY_HEADER = /^(?:content-(?:length|encoding|type|range)|transfer-encoding)$/;
@@ -12,7 +12,7 @@ const BODY_HEADER = /^(?:content-(?:length|encoding|type|range)|transfer-encodin
 type Conditions = { readonly 'if-none-match': string } | { readonly 'if-modified-since': string };
 
 /** The header that asks, if the page can be asked for and the spider doesn't do so itself. A tag is surer than a date. */
-function conditionsFor({ method, headers, render }: Order, stored: Snapshot): Conditions | undefined {
+function conditionsFor({ method, headers, render }: DownloadRequest, stored: StoredResponse): Conditions | undefined {
   // Unchanged HTML may load changed data.
   if (method !== 'GET' || render !== undefined || stored.status !== 200) return undefined;
   if (Object.keys(headers).some((name) => name.startsWith('if-') || name === 'range')) return undefined;
@@ -25,7 +25,7 @@ function conditionsFor({ method, headers, render }: Order, stored: Snapshot): Co
  * Whether a 304 speaks of the stored page. To a date it says only "no newer than that", which is also true of the real
  * page that has come back after a maintenance page. So it must name the same date.
  */
-function confirms(response: Snapshot, conditions: Conditions): boolean {
+function confirms(response: StoredResponse, conditions: Conditions): boolean {
   if ('if-modified-since' in conditions)
     return Date.parse(headerOf(response, 'last-modified') ?? '') === Date.parse(conditions['if-modified-since']);
   const [asked, given] = [conditions['if-none-match'], headerOf(response, 'etag')];
@@ -33,50 +33,58 @@ function confirms(response: Snapshot, conditions: Conditions): boolean {
 }
 
 /** A stored page that a 304 has confirmed. */
-export function confirmed(stored: Snapshot, { url, headers, fetchedAt }: Snapshot): Snapshot {
+export function confirmed(stored: StoredResponse, { url, headers, fetchedAt }: StoredResponse): StoredResponse {
   const fresh = headers.filter(([name]) => !BODY_HEADER.test(name));
   const kept = stored.headers.filter(([name]) => !fresh.some((header) => header[0] === name));
   return { ...stored, url, headers: [...kept, ...fresh], fetchedAt };
 }
 
-/** One try for a visit's page. The conditions go on last, since only then is it known what the request asks for. */
+/** One try for a request's page. The conditions go on last, since only then is it known what the request asks for. */
 export class Attempt {
   /** The last request to leave. Middleware may answer with none. */
   sent: Sent;
   isConfirmed: boolean = false;
 
   constructor(
-    private readonly visit: Visit,
+    private readonly request: QueuedRequest,
     private readonly earlier: EarlierPage | undefined,
     private readonly wire: Wire,
     private readonly policy: CachePolicy,
     /** Hosts whose 304 names no date. To ask them by date would cost a second request for each page. */
     private readonly vagueHosts: Set<string>,
   ) {
-    this.sent = { request: visit, cookies: '', writes: policy.writes };
+    this.sent = { request: request, cookies: '', writes: policy.writes };
   }
 
-  exchange(request: Order, turn: Turn): Promise<Snapshot> {
-    return this.earlier === undefined ? this.send(request, turn) : this.revalidate(request, turn, this.earlier);
+  exchange(request: DownloadRequest, lease: SlotLease): Promise<StoredResponse> {
+    return this.earlier === undefined ? this.send(request, lease) : this.revalidate(request, lease, this.earlier);
   }
 
-  private async revalidate(request: Order, turn: Turn, { stored, hasSameArgs }: EarlierPage): Promise<Snapshot> {
+  private async revalidate(
+    request: DownloadRequest,
+    lease: SlotLease,
+    { stored, hasSameArgs }: EarlierPage,
+  ): Promise<StoredResponse> {
     const host = hostOf(request.url);
     let conditions = conditionsFor(request, stored);
-    const response = await this.send(request, turn, () => {
+    const response = await this.send(request, lease, () => {
       const isUseless = conditions !== undefined && 'if-modified-since' in conditions && this.vagueHosts.has(host);
-      if (isUseless || !this.policy.mayRevalidate(stored, this.visit, hasSameArgs, this.sent)) conditions = undefined;
+      if (isUseless || !this.policy.mayRevalidate(stored, this.request, hasSameArgs, this.sent)) conditions = undefined;
       return conditions;
     });
     if (response.status !== 304 || conditions === undefined) return response;
     this.isConfirmed = confirms(response, conditions);
     if (this.isConfirmed) return response;
     if (headerOf(response, 'last-modified') === undefined) this.vagueHosts.add(host);
-    return this.send(request, turn);
+    return this.send(request, lease);
   }
 
-  private send(request: Order, turn: Turn, conditions?: () => Conditions | undefined): Promise<Snapshot> {
-    return this.wire.exchange(request, turn, undefined, (outgoing) => {
+  private send(
+    request: DownloadRequest,
+    lease: SlotLease,
+    conditions?: () => Conditions | undefined,
+  ): Promise<StoredResponse> {
+    return this.wire.exchange(request, lease, undefined, (outgoing) => {
       this.sent = { request, cookies: cookiesIn(outgoing), writes: this.policy.writes };
       const added = conditions?.();
       return added === undefined ? outgoing : { ...outgoing, headers: { ...outgoing.headers, ...added } };

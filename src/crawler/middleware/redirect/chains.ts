@@ -1,32 +1,37 @@
 import { type Fingerprints, returnsOf } from '../../model/fingerprint.js';
+import type { Claim, JobState } from '../../model/interfaces.js';
+import type { CallbackOutput, QueuedRequest } from '../../model/queued-request.js';
 import { askedAlone, readerOf, stepOf } from '../../model/redirect-chain.js';
-import type { Claim, Ledger } from '../../model/interfaces.js';
-import type { Outcome, Visit } from '../../model/queued-request.js';
 
 const MAX_RESTARTS = 10;
 
 /** What a chain may do in place of following a redirect. */
 export interface Detours {
   /** Ask the same URL again, for this chain alone. */
-  readonly again?: Visit;
+  readonly again?: QueuedRequest;
   /** Go back to the chain's first URL. */
-  readonly restart?: Visit;
+  readonly restart?: QueuedRequest;
   /** The same, and follow this redirect after all if that URL now leads elsewhere or nowhere. */
-  readonly tentativeRestart?: Visit;
+  readonly tentativeRestart?: QueuedRequest;
 }
 
-/** Gives the visit to make after a redirect: `next`, or one of the detours. */
-export type Judge = (claim: Pick<Claim, 'visit' | 'failedTries'>, next: Visit, detours: Detours) => Visit;
+/** Gives the request to make after a redirect: `next`, or one of the detours. */
+export type Judge = (
+  claim: Pick<Claim, 'request' | 'failedTries'>,
+  next: QueuedRequest,
+  detours: Detours,
+) => QueuedRequest;
 
-export const NOTHING: Outcome = { items: [], visits: [] };
+export const NOTHING: CallbackOutput = { items: [], requests: [] };
 
-export function detoursFrom(visit: Visit, next: Visit): Detours {
+export function detoursFrom(request: QueuedRequest, next: QueuedRequest): Detours {
   const { chain, redirectedFrom = [], restarts = 0 } = next;
-  const again = visit.chain !== undefined && visit.hop?.own === undefined ? askedAlone(visit, next.url) : undefined;
+  const again =
+    request.chain !== undefined && request.hop?.own === undefined ? askedAlone(request, next.url) : undefined;
   if (chain?.headers === undefined || restarts >= MAX_RESTARTS) return { again };
   const [url, via = next.url] = redirectedFrom;
   const first = { ...next, url, headers: chain.headers, redirectedFrom: undefined, chain: undefined };
-  const fallback = { visit: { ...next, chain: { ...chain, headers: undefined } }, via };
+  const fallback = { request: { ...next, chain: { ...chain, headers: undefined } }, via };
   return {
     again,
     restart: { ...first, restarts: restarts + 1, hop: { own: `${stepOf(next)} restart` } },
@@ -40,40 +45,42 @@ export function detoursFrom(visit: Visit, next: Visit): Detours {
  */
 export class Chains {
   constructor(
-    private readonly ledger: Pick<Ledger, 'hasLanded'>,
+    private readonly jobState: Pick<JobState, 'hasLanded'>,
     private readonly fingerprints: Fingerprints,
     private readonly judge: Judge,
   ) {}
 
-  /** Whether another chain has already brought this visit's page to its callback. */
-  hasLanded({ visit }: Claim): boolean {
-    const { hop, chain, restarts } = visit;
+  /** Whether another chain has already brought this request's page to its callback. */
+  hasLanded({ request }: Claim): boolean {
+    const { hop, chain, restarts } = request;
     // A gate may have sent it to another chain's page, which only that page's first answer shows.
     const mustLook = hop?.looksOnly === true && restarts === undefined && (chain?.unfixed ?? 0) > 1;
     if (hop === undefined || (mustLook && this.fingerprints.rules !== undefined)) return false;
-    return this.ledger.hasLanded(this.pageOf(visit), readerOf(visit));
+    return this.jobState.hasLanded(this.pageOf(request), readerOf(request));
   }
 
   /** Gives the outcome to commit. */
-  steer(claim: Claim, outcome: Outcome): Outcome {
+  steer(claim: Claim, outcome: CallbackOutput): CallbackOutput {
     if (outcome.askedAgain === true) return outcome;
-    const { visit } = claim;
-    const next = outcome.visits.at(0);
-    const { hop } = visit;
+    const { request } = claim;
+    const next = outcome.requests.at(0);
+    const { hop } = request;
     if (next?.hop !== undefined) {
-      const visits = [this.judge(claim, next, detoursFrom(visit, next))];
-      if (hop?.fallback !== undefined && hop.fallback.via !== next.url) visits.push(hop.fallback.visit);
-      return { ...outcome, visits, redirects: true };
+      const requests = [this.judge(claim, next, detoursFrom(request, next))];
+      if (hop?.fallback !== undefined && hop.fallback.via !== next.url) requests.push(hop.fallback.request);
+      return { ...outcome, requests, redirects: true };
     }
     if (hop === undefined) return outcome;
     if (outcome.failure !== undefined)
-      return hop.fallback === undefined ? outcome : { ...outcome, visits: [...outcome.visits, hop.fallback.visit] };
-    if (hop.looksOnly === true) return { ...outcome, visits: [{ ...visit, hop: { sawPage: true } }] };
-    const isDetour = hop.own !== undefined || returnsOf(visit, this.fingerprints.normalize) > 0;
-    return isDetour ? { ...outcome, page: this.pageOf(visit) } : outcome;
+      return hop.fallback === undefined
+        ? outcome
+        : { ...outcome, requests: [...outcome.requests, hop.fallback.request] };
+    if (hop.looksOnly === true) return { ...outcome, requests: [{ ...request, hop: { sawPage: true } }] };
+    const isDetour = hop.own !== undefined || returnsOf(request, this.fingerprints.normalize) > 0;
+    return isDetour ? { ...outcome, page: this.pageOf(request) } : outcome;
   }
 
-  private pageOf(visit: Visit): string {
-    return this.fingerprints.ofExchange({ ...visit, redirectedFrom: undefined, hop: undefined });
+  private pageOf(request: QueuedRequest): string {
+    return this.fingerprints.ofRequest({ ...request, redirectedFrom: undefined, hop: undefined });
   }
 }

@@ -1,9 +1,9 @@
 /** Whether to trust a redirect: by what a crawl sees now, or by what an earlier run decided. */
-import { type Fingerprints, returnsOf } from '../../model/fingerprint.js';
-import { readerOf } from '../../model/redirect-chain.js';
 import { RecentMap } from '../../../util/recent-map.js';
 import { hostnameOf } from '../../../util/urls.js';
-import { isIdempotent, type Visit } from '../../model/queued-request.js';
+import { type Fingerprints, returnsOf } from '../../model/fingerprint.js';
+import { isIdempotent, type QueuedRequest } from '../../model/queued-request.js';
+import { readerOf } from '../../model/redirect-chain.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { Judge } from './chains.js';
 
@@ -12,8 +12,8 @@ const MAX_GATES = 3;
 const DOUBTED_URLS = 1024;
 
 export interface Evidence {
-  /** Whether the run has asked for this visit's URL, for any callback. */
-  readonly isKnown: (visit: Visit) => boolean;
+  /** Whether the run has asked for this request's URL, for any callback. */
+  readonly isKnown: (request: QueuedRequest) => boolean;
   /** Whether a cookie for the URL was first set at or after a moment. */
   readonly hasCookieSince: (url: string, time: number) => boolean;
   /** Whether a chain that comes to a URL can see the answer that the URL first gave. */
@@ -21,7 +21,7 @@ export interface Evidence {
 }
 
 export function knownTo(history: RunHistory, fingerprints: Fingerprints): Evidence['isKnown'] {
-  return (visit) => history.callbacksOf(fingerprints.ofExchange(visit)).length > 0;
+  return (request) => history.callbacksOf(fingerprints.ofRequest(request)).length > 0;
 }
 
 /** Doubts an answer that was given to another chain, and a gate that lets the crawl in and forgets the page. */
@@ -31,19 +31,19 @@ export function liveJudge(evidence: Evidence, { normalize, rules }: Fingerprints
   /** URLs whose answers have differed, or may have. */
   const doubted = new RecentMap<true>(DOUBTED_URLS);
   const openedAt = Date.now();
-  return ({ visit, failedTries }, next, { again, restart, tentativeRestart }) => {
+  return ({ request, failedTries }, next, { again, restart, tentativeRestart }) => {
     const { chain, redirectedFrom = [], restarts = 0 } = next;
-    if (chain === undefined || !isIdempotent(visit)) return next;
+    if (chain === undefined || !isIdempotent(request)) return next;
     // A restart runs alone at its host, so only a try whose answer was lost can have changed what it is told.
     const mayHaveLostAnswer = failedTries > 0 || chain.askedAt < openedAt;
     const mayBeMixedUp = restarts === 0 || mayHaveLostAnswer;
     const hasReturned = returnsOf(next, normalize) > 0;
-    const { sharedTarget = next.url } = visit.hop ?? {};
-    if (failedTries > 0 || normalize(sharedTarget) !== normalize(next.url)) doubted.set(visit.url, true);
-    const isDoubted = !seesGates || hasReturned || mayHaveLostAnswer || doubted.get(visit.url) === true;
+    const { sharedTarget = next.url } = request.hop ?? {};
+    if (failedTries > 0 || normalize(sharedTarget) !== normalize(next.url)) doubted.set(request.url, true);
+    const isDoubted = !seesGates || hasReturned || mayHaveLostAnswer || doubted.get(request.url) === true;
     // With no cookie, a gate shows itself by answers that differ or lead back. Else these are plain redirects in a row.
     const mayRemember = chain.unfixed > 1 && (isDoubted || redirectedFrom.some((url) => hasCookieSince(url, 0)));
-    if (visit.hop?.isLate === true && chain.last !== 'fixed') {
+    if (request.hop?.isLate === true && chain.last !== 'fixed') {
       const hasState = mayRemember || chain.last === 'setsCookie';
       return (mayBeMixedUp && hasState ? restart : undefined) ?? again ?? next;
     }
@@ -60,17 +60,19 @@ export function liveJudge(evidence: Evidence, { normalize, rules }: Fingerprints
 /** Takes the way of the first of some runs that began the same chain. Any other chain is left to `otherwise`. */
 export function recordedJudge(histories: readonly RunHistory[], fingerprints: Fingerprints, otherwise: Judge): Judge {
   return (claim, next, detours) => {
-    const { visit } = claim;
+    const { request } = claim;
     const id = next.chain?.id ?? '';
     const history = histories.find((each) => each.beganChainAt(id));
     if (history === undefined) return otherwise(claim, next, detours);
     // Two callbacks for one URL may have gone different ways. One that is new goes the way of any.
-    const reader = readerOf(visit);
-    const hadReader = history.visitOf(id, reader) !== undefined;
-    const wasTaken = (detour: Visit | undefined): boolean => {
+    const reader = readerOf(request);
+    const hadReader = history.toQueuedRequest(id, reader) !== undefined;
+    const wasTaken = (detour: QueuedRequest | undefined): boolean => {
       if (detour === undefined) return false;
-      const exchange = fingerprints.ofExchange(detour);
-      return hadReader ? history.visitOf(exchange, reader) !== undefined : history.callbacksOf(exchange).length > 0;
+      const fingerprint = fingerprints.ofRequest(detour);
+      return hadReader
+        ? history.toQueuedRequest(fingerprint, reader) !== undefined
+        : history.callbacksOf(fingerprint).length > 0;
     };
     return [detours.again, detours.restart, detours.tentativeRestart].find(wasTaken) ?? next;
   };

@@ -1,14 +1,20 @@
+import { buildReferer } from '../../../document/request/referrer.js';
+import { isHttpUrl } from '../../../document/request/request.js';
+import { isSuccess } from '../../../document/request/statuses.js';
+import { isHarmlessHeader } from '../../../util/secret-names.js';
+import { originOf } from '../../../util/urls.js';
 import { isRedirect, resolveLocation } from '../../downloader/location.js';
 import { readRenewals } from '../../downloader/own-cookies.js';
 import { returnsOf } from '../../model/fingerprint.js';
-import type { Chain, RedirectKind } from '../../model/redirect-chain.js';
-import { buildReferer } from '../../../document/request/referrer.js';
-import { isHttpUrl } from '../../../document/request/request.js';
 import type { Claim } from '../../model/interfaces.js';
-import { isHarmlessHeader } from '../../../util/secret-names.js';
-import { isSuccess } from '../../../document/request/statuses.js';
-import { originOf } from '../../../util/urls.js';
-import { FetchError, headerOf, isIdempotent, type Snapshot, type Visit } from '../../model/queued-request.js';
+import {
+  FetchError,
+  headerOf,
+  isIdempotent,
+  type StoredResponse,
+  type QueuedRequest,
+} from '../../model/queued-request.js';
+import type { Chain, RedirectKind } from '../../model/redirect-chain.js';
 
 const MAX_REDIRECTS = 20;
 /** A site may send a client back to a URL once for each cookie that it sets. More than this is a loop. */
@@ -18,13 +24,13 @@ const PERSONAL = /\b(?:cookie|referer|no-store|no-cache|private)\b|\*/i;
 /** A meta refresh changes a method as this status does. */
 const REFRESH_STATUS = 303;
 
-type Asked = Pick<Claim, 'visit' | 'exchange'>;
+type Asked = Pick<Claim, 'request' | 'fingerprint'>;
 
 /** Where a response redirects to, if it does. */
-export function locationOf(snapshot: Snapshot): URL | undefined {
-  const location = isRedirect(snapshot) ? headerOf(snapshot, 'location') : undefined;
+export function locationOf(response: StoredResponse): URL | undefined {
+  const location = isRedirect(response) ? headerOf(response, 'location') : undefined;
   if (location === undefined) return undefined;
-  const target = resolveLocation(location, snapshot.url);
+  const target = resolveLocation(location, response.url);
   if (target === null) throw new FetchError('download', 'it redirects to something that is not a URL', 'bad redirect');
   if (isHttpUrl(target)) return target;
   throw new FetchError(
@@ -34,11 +40,11 @@ export function locationOf(snapshot: Snapshot): URL | undefined {
   );
 }
 
-function isRead({ method }: Visit): boolean {
+function isRead({ method }: QueuedRequest): boolean {
   return method === 'GET' || method === 'HEAD';
 }
 
-function kindOf({ status, headers, rendering }: Snapshot): RedirectKind {
+function kindOf({ status, headers, rendering }: StoredResponse): RedirectKind {
   if (headers.some(([name]) => name === 'set-cookie') || rendering?.cookies.length) return 'setsCookie';
   const isPersonal = headers.some(
     ([name, value]) => (name === 'vary' || name === 'cache-control') && PERSONAL.test(value),
@@ -47,24 +53,24 @@ function kindOf({ status, headers, rendering }: Snapshot): RedirectKind {
 }
 
 /** Whether it is a redirect that holds for whoever asks. */
-export function isFixedRedirect(response: Snapshot): boolean {
+export function isFixedRedirect(response: StoredResponse): boolean {
   return kindOf(response) === 'fixed';
 }
 
-function chainAfter({ visit, exchange }: Asked, answer: Snapshot, askedAt: number): Chain {
+function chainAfter({ request, fingerprint }: Asked, answer: StoredResponse, askedAt: number): Chain {
   // A restart carries a second visit, whose body would be stored with it.
-  const mayRestart = isRead(visit) && isIdempotent(visit) && visit.body === null;
-  const chain = visit.chain ?? {
-    id: exchange,
+  const mayRestart = isRead(request) && isIdempotent(request) && request.body === null;
+  const chain = request.chain ?? {
+    id: fingerprint,
     askedAt: Math.min(askedAt, answer.fetchedAt),
-    headers: mayRestart ? visit.headers : undefined,
+    headers: mayRestart ? request.headers : undefined,
     unfixed: 0,
   };
   const last = kindOf(answer);
   return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last };
 }
 
-function renewalsAfter({ url, headers, renewals }: Visit, answer: Snapshot): Visit['renewals'] {
+function renewalsAfter({ url, headers, renewals }: QueuedRequest, answer: StoredResponse): QueuedRequest['renewals'] {
   const renewed = 'cookie' in headers ? readRenewals(headers.cookie, url, answer) : [];
   return renewed.length === 0 ? renewals : [...(renewals ?? []), ...renewed];
 }
@@ -73,18 +79,27 @@ function renewalsAfter({ url, headers, renewals }: Visit, answer: Snapshot): Vis
  * A meta refresh or a script makes its page the referrer, and a gate may send the request back there. After any other
  * redirect, a Referer that the request has of its own is cut down as a browser would.
  */
-function refererAfter({ url: from, headers }: Visit, to: string, isRefresh: boolean): [name: string, value: string][] {
+function refererAfter(
+  { url: from, headers }: QueuedRequest,
+  to: string,
+  isRefresh: boolean,
+): [name: string, value: string][] {
   const url = isRefresh ? from : originOf(from) === originOf(to) ? undefined : URL.parse(headers.referer ?? '')?.href;
   const referer = url?.startsWith('http') === true ? buildReferer({ url }, [to]) : undefined;
   return referer === undefined ? [] : [['referer', referer]];
 }
 
-/** The visit that a redirect or a meta refresh leads to. It passes its host's gate like any other. */
-export function redirected(asked: Asked, url: string, answer: Snapshot, askedAt: number = answer.fetchedAt): Visit {
-  const { visit, exchange } = asked;
+/** The request that a redirect or a meta refresh leads to. It passes its host's gate like any other. */
+export function redirected(
+  asked: Asked,
+  url: string,
+  answer: StoredResponse,
+  askedAt: number = answer.fetchedAt,
+): QueuedRequest {
+  const { request, fingerprint } = asked;
   const isRefresh = isSuccess(answer.status) || answer.rendering !== undefined;
   const status = isRefresh ? REFRESH_STATUS : answer.status;
-  const redirectedFrom = [...(visit.redirectedFrom ?? []), visit.url];
+  const redirectedFrom = [...(request.redirectedFrom ?? []), request.url];
   if (redirectedFrom.length > MAX_REDIRECTS)
     throw new FetchError(
       'download',
@@ -94,20 +109,20 @@ export function redirected(asked: Asked, url: string, answer: Snapshot, askedAt:
   if (returnsOf({ url, redirectedFrom }) > MAX_RETURNS)
     throw new FetchError('download', `a redirect loop from ${redirectedFrom[0]}`, 'redirect loop');
 
-  const becomesGet = status === 303 ? !isRead(visit) : status < 303 && visit.method === 'POST';
-  const changesOrigin = originOf(url) !== originOf(visit.url);
-  const headers = Object.entries(visit.headers).filter(
+  const becomesGet = status === 303 ? !isRead(request) : status < 303 && request.method === 'POST';
+  const changesOrigin = originOf(url) !== originOf(request.url);
+  const headers = Object.entries(request.headers).filter(
     ([name]) => !(becomesGet && BODY_HEADER.test(name)) && (!changesOrigin || isHarmlessHeader(name)),
   );
   return {
-    ...visit,
+    ...request,
     // What a login redirects to is not the page that the run may have seen at that URL before.
-    ...(becomesGet ? { method: 'GET', body: null, idempotent: undefined, occasion: exchange } : {}),
+    ...(becomesGet ? { method: 'GET', body: null, idempotent: undefined, salt: fingerprint } : {}),
     url,
-    headers: Object.fromEntries([...headers, ...refererAfter(visit, url, isRefresh)]),
+    headers: Object.fromEntries([...headers, ...refererAfter(request, url, isRefresh)]),
     redirectedFrom,
     chain: chainAfter(asked, answer, askedAt),
-    renewals: renewalsAfter(visit, answer),
+    renewals: renewalsAfter(request, answer),
     hop: {},
   };
 }

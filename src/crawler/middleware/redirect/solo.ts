@@ -1,10 +1,10 @@
-import type { Claim, Ledger } from '../../model/interfaces.js';
 import { hostOf } from '../../../util/urls.js';
-import type { Outcome, Visit } from '../../model/queued-request.js';
-import type { Place } from '../../storage/job-state.js';
+import type { Scraper } from '../../engine/scraper.js';
+import type { Claim, JobState } from '../../model/interfaces.js';
+import type { CallbackOutput, QueuedRequest } from '../../model/queued-request.js';
 import type { Scheduler } from '../../scheduler/scheduler.js';
-import { Postponed, type Turn } from '../../scheduler/slot-lease.js';
-import type { Visitor } from '../../engine/scraper.js';
+import { Postponed, type SlotLease } from '../../scheduler/slot-lease.js';
+import type { QueuePosition } from '../../storage/job-state.js';
 
 /** No host's name has a space. */
 const SUFFIX = ' alone';
@@ -12,9 +12,12 @@ const SUFFIX = ' alone';
 const FIRST = -(2 ** 60);
 const POLL_MS = 5;
 
-/** Restarted chains wait in a lane of their own beside their host's, where one that has begun goes first. */
-export function soloPlaceOf({ url, redirectedFrom }: Visit): Place {
-  return { lane: hostOf(redirectedFrom?.[0] ?? url) + SUFFIX, rank: redirectedFrom === undefined ? FIRST : 2 * FIRST };
+/** Restarted chains wait in a slot of their own beside their host's, where one that has begun goes first. */
+export function soloPlaceOf({ url, redirectedFrom }: QueuedRequest): QueuePosition {
+  return {
+    slotKey: hostOf(redirectedFrom?.[0] ?? url) + SUFFIX,
+    rank: redirectedFrom === undefined ? FIRST : 2 * FIRST,
+  };
 }
 
 /**
@@ -22,46 +25,48 @@ export function soloPlaceOf({ url, redirectedFrom }: Visit): Place {
  * that remembers the last page that was asked for then sends each chain back to its own.
  */
 export class Solo {
-  /** By lane: what lets the host's other visits go on, and what lets the lane's next visit start. */
+  /** By slot: what lets the host's other requests go on, and what lets the slot's next request start. */
   private readonly hostHolds: Map<string, () => void> = new Map();
   private readonly laneHolds: Map<string, () => void> = new Map();
 
   constructor(
     private readonly scheduler: Scheduler,
-    private readonly ledger: Pick<Ledger, 'lanes' | 'peek'>,
+    private readonly jobState: Pick<JobState, 'slotKeys' | 'peek'>,
   ) {
-    for (const lane of ledger.lanes()) if (lane.endsWith(SUFFIX)) this.holdHostOf(lane);
+    for (const slotKey of jobState.slotKeys()) if (slotKey.endsWith(SUFFIX)) this.holdHostOf(slotKey);
   }
 
-  async visit(claim: Claim, turn: Turn, visitor: Visitor): Promise<Outcome> {
+  async request(claim: Claim, lease: SlotLease, scraper: Scraper): Promise<CallbackOutput> {
     const { scheduler } = this;
-    this.laneHolds.set(claim.lane, scheduler.hold(claim.lane));
-    const host = this.holdHostOf(claim.lane);
-    turn.end();
+    this.laneHolds.set(claim.slotKey, scheduler.hold(claim.slotKey));
+    const host = this.holdHostOf(claim.slotKey);
+    lease.end();
     while (scheduler.inFlightAt(host) > 0) await this.wait(0);
     for (;;) {
       try {
-        return await visitor(claim, turn);
+        return await scraper(claim, lease);
       } catch (error) {
-        // Its lane is held, so it waits here.
+        // Its slot is held, so it waits here.
         if (!(error instanceof Postponed)) throw error;
         await this.wait(error.ms);
       }
     }
   }
 
-  /** Call once the ledger shows what the visit led to. */
-  committed({ lane, visit }: Claim): void {
-    if (visit.restarts === undefined) return;
-    for (const holds of this.ledger.peek(lane) === undefined ? [this.laneHolds, this.hostHolds] : [this.laneHolds]) {
-      holds.get(lane)?.();
-      holds.delete(lane);
+  /** Call once the job state shows what the request led to. */
+  committed({ slotKey, request }: Claim): void {
+    if (request.restarts === undefined) return;
+    for (const holds of this.jobState.peek(slotKey) === undefined
+      ? [this.laneHolds, this.hostHolds]
+      : [this.laneHolds]) {
+      holds.get(slotKey)?.();
+      holds.delete(slotKey);
     }
   }
 
-  private holdHostOf(lane: string): string {
-    const host = lane.slice(0, -SUFFIX.length);
-    if (!this.hostHolds.has(lane)) this.hostHolds.set(lane, this.scheduler.hold(host));
+  private holdHostOf(slotKey: string): string {
+    const host = slotKey.slice(0, -SUFFIX.length);
+    if (!this.hostHolds.has(slotKey)) this.hostHolds.set(slotKey, this.scheduler.hold(host));
     return host;
   }
 

@@ -1,27 +1,27 @@
 /** Wires the following of redirects into a crawl. */
-import type { Ledger } from '../../model/interfaces.js';
+import type { EngineParts } from '../../engine/engine.js';
+import type { Scraper } from '../../engine/scraper.js';
+import type { JobState } from '../../model/interfaces.js';
+import type { Scheduler } from '../../scheduler/scheduler.js';
 import type { Settings } from '../../spider/settings.js';
 import type { Store } from '../../storage/store.js';
 import type { RunRecord } from '../../storage/tables.js';
-import { Chains, type Judge, NOTHING } from './chains.js';
-import type { EngineParts } from '../../engine/engine.js';
-import { knownTo, liveJudge, recordedJudge } from './judges.js';
-import type { Scheduler } from '../../scheduler/scheduler.js';
-import { Solo } from './solo.js';
-import type { Visitor } from '../../engine/scraper.js';
 import type { Wire } from '../wire.js';
+import { Chains, type Judge, NOTHING } from './chains.js';
+import { knownTo, liveJudge, recordedJudge } from './judges.js';
+import { Solo } from './solo.js';
 
 export interface SteeringParts {
   readonly store: Store;
   readonly run: RunRecord;
-  readonly ledger: Ledger;
+  readonly jobState: JobState;
   readonly scheduler: Scheduler;
   readonly wire: Wire;
   readonly settings: Settings;
 }
 
-function judgeOf({ store, run, ledger, wire, settings }: SteeringParts): Judge {
-  const { fingerprints } = ledger;
+function judgeOf({ store, run, jobState, wire, settings }: SteeringParts): Judge {
+  const { fingerprints } = jobState;
   const isKnown = knownTo(store.historyOf(run), fingerprints);
   const hasCookieSince = (url: string, time: number): boolean => wire.hasCookieSince(url, time);
   const live = liveJudge({ isKnown, hasCookieSince, keepsAnswers: settings.cache !== 'off' }, fingerprints);
@@ -34,20 +34,20 @@ function judgeOf({ store, run, ledger, wire, settings }: SteeringParts): Judge {
 
 /** Restarted chains run alone, and there is no request for a page that another chain has brought in. */
 export function steering(
-  visitor: Visitor,
+  scraper: Scraper,
   parts: SteeringParts,
-): Pick<EngineParts, 'visit' | 'chains' | 'onCommitted'> {
-  const chains = new Chains(parts.ledger, parts.ledger.fingerprints, judgeOf(parts));
-  const solo = new Solo(parts.scheduler, parts.ledger);
-  const unlessLanded: Visitor = (claim, turn) => {
-    if (!chains.hasLanded(claim)) return visitor(claim, turn);
-    turn.end();
+): Pick<EngineParts, 'request' | 'chains' | 'onCommitted'> {
+  const chains = new Chains(parts.jobState, parts.jobState.fingerprints, judgeOf(parts));
+  const solo = new Solo(parts.scheduler, parts.jobState);
+  const unlessLanded: Scraper = (claim, lease) => {
+    if (!chains.hasLanded(claim)) return scraper(claim, lease);
+    lease.end();
     return Promise.resolve(NOTHING);
   };
   return {
     chains,
-    visit: (claim, turn) =>
-      claim.visit.restarts === undefined ? unlessLanded(claim, turn) : solo.visit(claim, turn, unlessLanded),
+    request: (claim, lease) =>
+      claim.request.restarts === undefined ? unlessLanded(claim, lease) : solo.request(claim, lease, unlessLanded),
     onCommitted: (claim) => solo.committed(claim),
   };
 }

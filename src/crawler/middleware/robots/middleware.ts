@@ -1,16 +1,17 @@
-import { DownloadError } from '../../downloader/faults.js';
-import { RecentMap } from '../../../util/recent-map.js';
-import type { Clock, Ledger, Notes } from '../../model/interfaces.js';
 import { isSuccess } from '../../../document/request/statuses.js';
+import type { Clock } from '../../../util/clock.js';
+import { RecentMap } from '../../../util/recent-map.js';
 import { hostOf, originOf, splitUserInfo } from '../../../util/urls.js';
-import { FetchError, type Snapshot } from '../../model/queued-request.js';
+import { DownloadError } from '../../downloader/faults.js';
+import type { JobState, KeyValueState } from '../../model/interfaces.js';
+import { FetchError, type StoredResponse } from '../../model/queued-request.js';
+import type { Scheduler } from '../../scheduler/scheduler.js';
+import { Postponed } from '../../scheduler/slot-lease.js';
 import type { Settings } from '../../spider/settings.js';
 import { locationOf } from '../redirect/redirects.js';
 import { afterTries, backoffMs } from '../retry.js';
-import { parseRobots, ROBOTS_MAX_BYTES } from './robots.js';
-import type { Scheduler } from '../../scheduler/scheduler.js';
-import { Postponed } from '../../scheduler/slot-lease.js';
 import type { Wire } from '../wire.js';
+import { parseRobots, ROBOTS_MAX_BYTES } from './robots.js';
 
 /** RFC 9309, 2.4. */
 const LIFETIME_MS = 24 * 60 * 60 * 1000;
@@ -18,7 +19,7 @@ const LIFETIME_MS = 24 * 60 * 60 * 1000;
 const UNREACHABLE_LIFETIME_MS = 10 * 60 * 1000;
 /** RFC 9309, 2.3.1.2, asks for at least five. */
 const MAX_REDIRECTS = 10;
-/** The others are read again from the ledger. */
+/** The others are read again from the job state. */
 const ORIGINS_IN_MEMORY = 1024;
 const NOTABLE_DELAY_MS = 5000;
 
@@ -35,7 +36,7 @@ interface Rules {
 export interface RobotsParts {
   readonly wire: Wire;
   readonly scheduler: Scheduler;
-  readonly ledger: Ledger;
+  readonly jobState: JobState;
   readonly settings: Settings;
   readonly clock: Clock;
   readonly onNote: (line: string) => void;
@@ -45,13 +46,13 @@ export interface RobotsParts {
 
 /** Fetches, keeps and applies each origin's robots.txt, by RFC 9309. */
 export class RobotsPolicy {
-  private readonly saved: Notes<SavedRules>;
+  private readonly saved: KeyValueState<SavedRules>;
   private readonly parsed: RecentMap<Rules> = new RecentMap(ORIGINS_IN_MEMORY);
   private readonly loading: Map<string, Promise<void>> = new Map();
   private readonly startedAt: number;
 
   constructor(private readonly parts: RobotsParts) {
-    this.saved = parts.ledger.notes('robots');
+    this.saved = parts.jobState.notes('robots');
     this.startedAt = parts.clock.now();
   }
 
@@ -97,8 +98,8 @@ export class RobotsPolicy {
 
   private async load(origin: string, pageUrl: string, old: SavedRules | undefined): Promise<void> {
     const { scheduler, settings, clock, onNote, onError } = this.parts;
-    const lane = hostOf(pageUrl);
-    const release = scheduler.hold(lane);
+    const slotKey = hostOf(pageUrl);
+    const release = scheduler.hold(slotKey);
     try {
       const verdict = await this.fetchWithRetries(new URL('/robots.txt', pageUrl).href);
       const kept = 'kind' in verdict && old !== undefined && 'file' in old ? old : verdict;
@@ -106,9 +107,9 @@ export class RobotsPolicy {
       this.saved.set(origin, saved);
       const delayMs = this.remember(origin, saved).robots?.crawlDelayMs(settings.userAgent) ?? 0;
       // A host's http and https sides share a gate, and one that names no delay must not undo the other's.
-      if (delayMs > 0 || old !== undefined) scheduler.setCrawlDelay(lane, delayMs);
+      if (delayMs > 0 || old !== undefined) scheduler.setCrawlDelay(slotKey, delayMs);
       if (delayMs >= Math.max(NOTABLE_DELAY_MS, settings.delayMs + 1))
-        onNote(`${lane} asks for ${delayMs / 1000} s between requests, in its robots.txt.`);
+        onNote(`${slotKey} asks for ${delayMs / 1000} s between requests, in its robots.txt.`);
     } catch (error) {
       if (!(error instanceof Postponed)) onError(error);
     } finally {
@@ -142,13 +143,13 @@ export class RobotsPolicy {
   }
 
   /** Gives nothing if the redirects lead nowhere that may be asked, which counts as having no robots.txt. */
-  private async fetchThroughRedirects(first: string): Promise<Snapshot | undefined> {
+  private async fetchThroughRedirects(first: string): Promise<StoredResponse | undefined> {
     for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       try {
         const request = { url, method: 'GET', headers: {}, body: null };
-        const snapshot = await this.parts.wire.exchange(request, undefined, ROBOTS_MAX_BYTES + 1);
-        const location = locationOf(snapshot);
-        if (location === undefined) return snapshot;
+        const response = await this.parts.wire.exchange(request, undefined, ROBOTS_MAX_BYTES + 1);
+        const location = locationOf(response);
+        if (location === undefined) return response;
         url = location.href;
       } catch (error) {
         const isDeadEnd =

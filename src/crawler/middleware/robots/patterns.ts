@@ -21,12 +21,12 @@ function withPlainQuery(path: string): string {
 }
 
 /** A URL's path and query, ready to be matched. */
-export interface Target {
+export interface RobotsPath {
   readonly path: string;
   readonly plain: string;
 }
 
-export function targetOf(pathAndQuery: string): Target {
+export function targetOf(pathAndQuery: string): RobotsPath {
   const path = canonical(pathAndQuery);
   return { path, plain: withPlainQuery(path) };
 }
@@ -45,7 +45,7 @@ export class Pattern {
     this.pieces = withPlainQuery(spelled).split(/\*+/);
   }
 
-  matches({ path, plain }: Target): boolean {
+  matches({ path, plain }: RobotsPath): boolean {
     return this.matchesPath(plain) || (path !== plain && this.matchesPath(path));
   }
 

@@ -1,5 +1,5 @@
 import { WeirError } from '../../../util/errors.js';
-import { Pattern, type Target, targetOf } from './patterns.js';
+import { Pattern, type RobotsPath, targetOf } from './patterns.js';
 import { recordsOf } from './records.js';
 
 export { ROBOTS_MAX_BYTES } from './records.js';
@@ -50,7 +50,7 @@ function longer(a: number | null, b: number | null): number | null {
   return a === null || b === null ? (a ?? b) : Math.max(a, b);
 }
 
-function targetOfUrl(url: string | URL): Target {
+function targetOfUrl(url: string | URL): RobotsPath {
   const written = String(url);
   const parsed = URL.parse(written.startsWith('/') ? `http://host${written}` : written);
   if (parsed === null || parsed.host === '')
@@ -61,7 +61,7 @@ function targetOfUrl(url: string | URL): Target {
 }
 
 /** The longest rule that matches decides, and Allow wins a tie. */
-function isAllowed(groups: Iterable<readonly Rule[]>, target: Target): boolean {
+function isAllowed(groups: Iterable<readonly Rule[]>, target: RobotsPath): boolean {
   let allowed = true;
   let longest = 0;
   for (const rules of groups) {

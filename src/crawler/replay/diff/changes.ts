@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import { UnfetchedPages } from '../../pipeline/unfetched-pages.js';
-import { isFilled, ownField } from '../../model/item-fields.js';
 import { maskStrings } from '../../../util/masking.js';
+import { isFilled, ownField } from '../../model/item-fields.js';
+import { UnfetchedPages } from '../../pipeline/unfetched-pages.js';
 import { type Item, keyOf, type Pair } from './entry.js';
-import type { Matcher } from './matcher.js';
+import type { ItemMatcher } from './matcher.js';
 import { type PageState, PageStates, type StoredRun } from './page-states.js';
 import { isSameValue } from './pairing.js';
 
@@ -26,7 +26,7 @@ export interface Whereabouts {
   readonly page: PageState;
 }
 
-export type Change = Whereabouts &
+export type ItemChange = Whereabouts &
   (
     | { readonly kind: 'added' | 'gone'; readonly item: Item }
     | { readonly kind: 'unfetched'; readonly item: Item; readonly reason: string }
@@ -35,15 +35,15 @@ export type Change = Whereabouts &
 
 /** A change, and where its item stands in its run. */
 export interface PlacedChange {
-  readonly change: Change;
+  readonly change: ItemChange;
   readonly place: readonly [position: number, index: number];
 }
 
-export interface Comparison {
+export interface RunComparison {
   readonly before: StoredRun;
   readonly after: StoredRun;
   readonly itemsBefore: number;
-  readonly matcher: Matcher;
+  readonly matcher: ItemMatcher;
   readonly signal: AbortSignal | undefined;
 }
 
@@ -57,7 +57,7 @@ function fieldChangesOf(old: Item, item: Item): FieldChange[] {
 }
 
 /** Calls back for each item that was added, is gone or differs, and each whose page the later run could not fetch. */
-export async function findChanges(comparison: Comparison, onChange: (placed: PlacedChange) => void): Promise<void> {
+export async function findChanges(comparison: RunComparison, onChange: (placed: PlacedChange) => void): Promise<void> {
   const { before, after, matcher, signal } = comparison;
   const states = new PageStates(before, after);
   const unfetched = new UnfetchedPages(before.history, after.history, after.isFinished);
@@ -69,14 +69,17 @@ export async function findChanges(comparison: Comparison, onChange: (placed: Pla
     if (shown === undefined || fields?.length === 0) return;
     const positions = `${old?.position} ${entry?.position}`;
     if (last?.positions !== positions) {
-      const [was, is] = [old && before.history.visitAt(old.position), entry && after.history.visitAt(entry.position)];
+      const [was, is] = [
+        old && before.history.requestAt(old.position),
+        entry && after.history.requestAt(entry.position),
+      ];
       last = { positions, url: (is ?? was)?.url ?? '', page: await states.of(was, is) };
     }
     const field = matcher.keyFacts?.field;
     const where = { key: keyOf(shown, field) ?? (old && keyOf(old, field)) ?? null, url: last.url, page: last.page };
     const problem = entry === undefined ? unfetched.problemAt(shown.position) : undefined;
     const reason = problem?.reason;
-    let change: Change;
+    let change: ItemChange;
     if (fields !== undefined) change = { kind: 'changed', ...where, fields };
     else if (reason !== undefined) change = { kind: 'unfetched', ...where, item: shown.item, reason };
     else change = { kind: entry === undefined ? 'gone' : 'added', ...where, item: shown.item };

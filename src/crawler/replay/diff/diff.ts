@@ -1,14 +1,14 @@
 /** What changed between two runs, as counts and samples. It is plain data, and is what `--json` prints. */
-import { summaryOf } from '../../pipeline/baseline.js';
-import { OTHERS, type Summary } from '../../engine/stats.js';
+import { OTHERS, type Stats } from '../../engine/stats.js';
+import { readRunStats } from '../../pipeline/baseline.js';
 import type { Store } from '../../storage/store.js';
 import { hasSameCode, type RunRecord } from '../../storage/tables.js';
 import { factsOf, type RunFacts } from '../runs.js';
-import { type Change, type FieldChange, findChanges, type PlacedChange, type Whereabouts } from './changes.js';
+import { type ItemChange, type FieldChange, findChanges, type PlacedChange, type Whereabouts } from './changes.js';
 import type { Item } from './entry.js';
-import { type KeyFacts, Matcher } from './matcher.js';
+import { type KeyFacts, ItemMatcher } from './matcher.js';
 import { type PageState, StoredRun } from './page-states.js';
-import { Scratch } from './scratch.js';
+import { DiffIndex } from './scratch.js';
 
 /** Of each kind of change, for each field. */
 const SAMPLES = 5;
@@ -47,7 +47,7 @@ export interface RunDiff {
   readonly unchanged: number;
   /** The earlier run's items whose pages the later one could not fetch, or has yet to. They are no change. */
   readonly unfetched: number;
-  readonly pages: Readonly<Record<Change['kind'], PageCounts>>;
+  readonly pages: Readonly<Record<ItemChange['kind'], PageCounts>>;
   readonly samples: Readonly<Record<'added' | 'gone' | 'unfetched', readonly ItemSample[]>>;
   /** Every field, changed or not. */
   readonly fields: readonly FieldDiff[];
@@ -56,7 +56,7 @@ export interface RunDiff {
 export interface DiffOptions {
   /** In place of the spider's. */
   readonly key?: string;
-  readonly onChange?: (change: Change) => void;
+  readonly onChange?: (change: ItemChange) => void;
   readonly signal?: AbortSignal;
 }
 
@@ -78,14 +78,14 @@ class Samples<Sample> {
 }
 
 class Tally {
-  private readonly counts: Record<Change['kind'], number> = { added: 0, gone: 0, changed: 0, unfetched: 0 };
+  private readonly counts: Record<ItemChange['kind'], number> = { added: 0, gone: 0, changed: 0, unfetched: 0 };
   private readonly pages: RunDiff['pages'] = { added: {}, gone: {}, changed: {}, unfetched: {} };
   private readonly samples: Samples<ItemSample> = new Samples();
   private readonly fields: Map<string, { diff: FieldDiff; samples: Samples<FieldSample> }> = new Map();
 
   constructor(
-    private readonly before: Summary,
-    private readonly after: Summary,
+    private readonly before: Stats,
+    private readonly after: Stats,
   ) {
     for (const { name } of [...after.fields, ...before.fields]) this.fieldNamed(name);
   }
@@ -127,7 +127,7 @@ class Tally {
     const name = this.fields.has(own) || this.fields.size < MAX_FIELDS ? own : OTHERS;
     let field = this.fields.get(name);
     if (field !== undefined) return field;
-    const filledIn = ({ fields }: Summary): number => fields.find((each) => each.name === name)?.filled ?? 0;
+    const filledIn = ({ fields }: Stats): number => fields.find((each) => each.name === name)?.filled ?? 0;
     const fill = { filledBefore: filledIn(this.before), filledAfter: filledIn(this.after) };
     const diff = { name, ...fill, changed: 0, nowEmpty: 0, newlyFilled: 0, pages: {}, samples: [] };
     this.fields.set(name, (field = { diff, samples: new Samples() }));
@@ -144,10 +144,14 @@ export async function diffRuns(
   // All in one event turn, so that the counts and the items of a running crawl are of one moment.
   const [before, after] = [new StoredRun(store, earlier), new StoredRun(store, later)];
   const facts = { before: factsOf(store, earlier), after: factsOf(store, later) };
-  const tally = new Tally(summaryOf(store, earlier), summaryOf(store, later));
-  const scratch = new Scratch(store.folder);
+  const tally = new Tally(readRunStats(store, earlier), readRunStats(store, later));
+  const scratch = new DiffIndex(store.folder);
   try {
-    const matcher = new Matcher({ before: before.history, after: after.history }, options.key ?? later.key, scratch);
+    const matcher = new ItemMatcher(
+      { before: before.history, after: after.history },
+      options.key ?? later.key,
+      scratch,
+    );
     await findChanges({ before, after, matcher, itemsBefore: facts.before.items, signal: options.signal }, (placed) => {
       tally.add(placed);
       options.onChange?.(placed.change);

@@ -3,7 +3,7 @@ import { fieldOf, isFilled } from '../../model/item-fields.js';
 export type Item = Readonly<Record<string, unknown>>;
 
 /** An item, and where in its run it stands. */
-export interface Entry {
+export interface DiffEntry {
   /** That of the commit which has it. */
   readonly position: number;
   readonly index: number;
@@ -12,14 +12,14 @@ export interface Entry {
 }
 
 /** One item in both runs, or in one. */
-export type Pair = readonly [before: Entry | undefined, after: Entry | undefined];
+export type Pair = readonly [before: DiffEntry | undefined, after: DiffEntry | undefined];
 
-export function entryOf(position: number, index: number, json: string): Entry {
+export function entryOf(position: number, index: number, json: string): DiffEntry {
   return { position, index, json, item: JSON.parse(json) as Item };
 }
 
 /** `7` and `"7"` are one key, so that a change of type shows as a change of that field. */
-export function keyOf({ item }: Entry, field: string | undefined): string | undefined {
+export function keyOf({ item }: DiffEntry, field: string | undefined): string | undefined {
   const value = field === undefined ? undefined : fieldOf(item, field);
   if (!isFilled(value)) return undefined;
   return typeof value === 'string' ? value : JSON.stringify(value);

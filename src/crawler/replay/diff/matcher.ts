@@ -1,8 +1,8 @@
 import type { RunHistory } from '../../storage/history.js';
-import type { DoneVisit } from '../../storage/tables.js';
-import { type Entry, entryOf, keyOf, type Pair } from './entry.js';
+import type { DoneRequest } from '../../storage/tables.js';
+import { type DiffEntry, entryOf, keyOf, type Pair } from './entry.js';
 import { joined, pairByLikeness, type Unpaired, withoutTwins } from './pairing.js';
-import type { Scratch } from './scratch.js';
+import type { DiffIndex } from './scratch.js';
 
 const KEY_SAMPLES = 3;
 
@@ -16,25 +16,25 @@ export interface KeyFacts {
   readonly repeatedSamples: string[];
 }
 
-function entriesOf(position: number, items: readonly string[]): Entry[] {
+function entriesOf(position: number, items: readonly string[]): DiffEntry[] {
   return items.map((json, index) => entryOf(position, index, json));
 }
 
-function placeIn(history: RunHistory, visit: DoneVisit | undefined): number | undefined {
-  return visit && history.counterpartOf(visit);
+function placeIn(history: RunHistory, request: DoneRequest | undefined): number | undefined {
+  return request && history.counterpartOf(request);
 }
 
 /**
  * Pairs two runs' items. Most find their match on their own page. The others are strays, which meet by their key, or
  * with no key by their page's URL.
  */
-export class Matcher {
+export class ItemMatcher {
   readonly keyFacts: KeyFacts | null;
 
   constructor(
     private readonly runs: Readonly<Record<keyof Unpaired, RunHistory>>,
     private readonly key: string | undefined,
-    private readonly scratch: Scratch,
+    private readonly scratch: DiffIndex,
   ) {
     this.keyFacts = key === undefined ? null : { field: key, lacking: 0, repeated: 0, repeatedSamples: [] };
   }
@@ -44,7 +44,7 @@ export class Matcher {
     const { before, after } = this.runs;
     let met = 0;
     for (const { position, items } of after.itemsAfter(-1)) {
-      const earlier = placeIn(before, after.visitAt(position)) ?? -1;
+      const earlier = placeIn(before, after.requestAt(position)) ?? -1;
       const old = before.itemsAt(earlier)?.split('\n') ?? [];
       met += old.length;
       const isSame = old.length === items.length && old.every((json, index) => json === items[index]);
@@ -53,7 +53,7 @@ export class Matcher {
       yield isSame ? [] : this.withinPage({ before: entriesOf(earlier, old), after: entries });
     }
     for (const { position, items } of met === itemsBefore ? [] : before.itemsAfter(-1)) {
-      const isMet = after.itemsAt(placeIn(after, before.visitAt(position)) ?? -1) !== undefined;
+      const isMet = after.itemsAt(placeIn(after, before.requestAt(position)) ?? -1) !== undefined;
       if (!isMet) this.setAside('before', entriesOf(position, items));
       yield [];
     }
@@ -65,7 +65,7 @@ export class Matcher {
     }
   }
 
-  private noteKeys(entries: readonly Entry[]): void {
+  private noteKeys(entries: readonly DiffEntry[]): void {
     const facts = this.keyFacts;
     if (facts === null) return;
     for (const entry of entries) {
@@ -83,7 +83,7 @@ export class Matcher {
   private withinPage(page: Unpaired): Pair[] {
     const pairs: Pair[] = [];
     const { before, after } = withoutTwins(page);
-    const byKey = new Map<string | undefined, Record<keyof Unpaired, Entry[]>>();
+    const byKey = new Map<string | undefined, Record<keyof Unpaired, DiffEntry[]>>();
     for (const [side, entries] of [['before', before] as const, ['after', after] as const]) {
       for (const entry of entries) {
         const key = keyOf(entry, this.key);
@@ -105,10 +105,10 @@ export class Matcher {
     return pairs;
   }
 
-  private setAside(side: keyof Unpaired, entries: readonly Entry[]): void {
+  private setAside(side: keyof Unpaired, entries: readonly DiffEntry[]): void {
     for (const entry of entries) {
       const key = keyOf(entry, this.key);
-      const identity = key === undefined ? `url ${this.runs[side].visitAt(entry.position)?.url}` : `key ${key}`;
+      const identity = key === undefined ? `url ${this.runs[side].requestAt(entry.position)?.url}` : `key ${key}`;
       this.scratch.addStray(side, identity, entry);
     }
   }

@@ -1,9 +1,9 @@
 /** Did the site change, or the code? */
 import { onlyLooked } from '../../model/redirect-chain.js';
 import type { RunHistory } from '../../storage/history.js';
-import type { SnapshotRecord } from '../../storage/page-cache.js';
+import type { ResponseRecord } from '../../storage/page-cache.js';
 import type { Store } from '../../storage/store.js';
-import type { DoneVisit, RunRecord } from '../../storage/tables.js';
+import type { DoneRequest, RunRecord } from '../../storage/tables.js';
 import { pageSourcesOf } from '../runs.js';
 
 /**
@@ -25,24 +25,24 @@ export class StoredRun {
     private readonly store: Store,
     run: RunRecord,
   ) {
-    this.history = store.historyOf(run).snapshot();
+    this.history = store.historyOf(run).response();
     this.isFinished = run.finishedAt !== null;
     this.sources = pageSourcesOf(store, run);
   }
 
-  async recordOf(visit: DoneVisit): Promise<SnapshotRecord | undefined> {
+  async recordOf(request: DoneRequest): Promise<ResponseRecord | undefined> {
     // A gate may have led each run to the page by another exchange.
-    const { exchange } = this.history.visitAt(this.history.counterpartOf(visit) ?? -1) ?? visit;
+    const { fingerprint } = this.history.requestAt(this.history.counterpartOf(request) ?? -1) ?? request;
     for (const source of this.sources) {
-      const record = await this.store.cache.record(source, exchange);
+      const record = await this.store.cache.record(source, fingerprint);
       if (record !== undefined) return record;
     }
     return undefined;
   }
 
-  hadPageOf({ exchange, callback }: DoneVisit): boolean {
-    const visit = this.history.visitOf(exchange, callback);
-    return typeof visit === 'object' && visit.hadNoResponse !== true;
+  hadPageOf({ fingerprint, callback }: DoneRequest): boolean {
+    const request = this.history.toQueuedRequest(fingerprint, callback);
+    return typeof request === 'object' && request.hadNoResponse !== true;
   }
 }
 
@@ -53,30 +53,31 @@ export class PageStates {
   ) {}
 
   /** Takes the item's visit in each run that has the item. */
-  async of(before: DoneVisit | undefined, after: DoneVisit | undefined): Promise<PageState> {
+  async of(before: DoneRequest | undefined, after: DoneRequest | undefined): Promise<PageState> {
     const states = [
-      before && before.exchange !== after?.exchange ? await this.withParent(before, this.before) : undefined,
+      before && before.fingerprint !== after?.fingerprint ? await this.withParent(before, this.before) : undefined,
       after && (await this.withParent(after, this.after)),
     ];
     return BY_WEIGHT.find((state) => states.includes(state)) ?? 'unknown';
   }
 
-  private async withParent(visit: DoneVisit, run: StoredRun): Promise<PageState> {
-    const own = await this.compare(visit);
+  private async withParent(request: DoneRequest, run: StoredRun): Promise<PageState> {
+    const own = await this.compare(request);
     if (own !== 'same' || this.before.sources[0] === this.after.sources[0]) return own;
     // A redirect passes on the data of the page before it.
-    let parent = run.history.visitAt(visit.parent ?? -1);
+    let parent = run.history.requestAt(request.parent ?? -1);
     while (parent !== undefined && (parent.redirects === true || onlyLooked(parent)))
-      parent = run.history.visitAt(parent.parent ?? -1);
+      parent = run.history.requestAt(parent.parent ?? -1);
     return parent !== undefined && (await this.compare(parent)) === 'differed' ? 'parentDiffered' : 'same';
   }
 
-  private async compare(visit: DoneVisit): Promise<PageState> {
-    const [before, after] = [await this.before.recordOf(visit), await this.after.recordOf(visit)];
+  private async compare(request: DoneRequest): Promise<PageState> {
+    const [before, after] = [await this.before.recordOf(request), await this.after.recordOf(request)];
     if (before !== undefined && after !== undefined)
       return before.bodyHash === after.bodyHash && before.status === after.status ? 'same' : 'differed';
     const isLost =
-      (before === undefined && this.before.hadPageOf(visit)) || (after === undefined && this.after.hadPageOf(visit));
+      (before === undefined && this.before.hadPageOf(request)) ||
+      (after === undefined && this.after.hadPageOf(request));
     return isLost ? 'unknown' : 'absent';
   }
 }

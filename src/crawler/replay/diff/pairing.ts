@@ -1,14 +1,14 @@
 /** Decides which of a few items before is which after, where nothing but their content tells. */
 import { isDeepStrictEqual } from 'node:util';
 import { isFilled, ownField } from '../../model/item-fields.js';
-import { type Entry, type Pair } from './entry.js';
+import { type DiffEntry, type Pair } from './entry.js';
 
 /** Likeness is measured between all pairs of this many items at a time. */
 export const CHUNK = 200;
 
 export interface Unpaired {
-  readonly before: readonly Entry[];
-  readonly after: readonly Entry[];
+  readonly before: readonly DiffEntry[];
+  readonly after: readonly DiffEntry[];
 }
 
 export function isSameValue(a: unknown, b: unknown): boolean {
@@ -17,7 +17,7 @@ export function isSameValue(a: unknown, b: unknown): boolean {
 
 /** Takes out the items that are the same on both sides. */
 export function withoutTwins({ before, after }: Unpaired): Unpaired {
-  const spare = new Map<string, Entry[]>();
+  const spare = new Map<string, DiffEntry[]>();
   for (const entry of before.toReversed()) {
     const twins = spare.get(entry.json);
     if (twins === undefined) spare.set(entry.json, [entry]);
@@ -29,7 +29,7 @@ export function withoutTwins({ before, after }: Unpaired): Unpaired {
 }
 
 /** For each candidate, how many of the entry's filled fields it has too. */
-function likenessesOf({ item }: Entry, candidates: readonly Entry[]): number[] {
+function likenessesOf({ item }: DiffEntry, candidates: readonly DiffEntry[]): number[] {
   const filled = Object.entries(item).filter(([, value]) => isFilled(value));
   return candidates.map((other) =>
     filled.reduce((sum, [name, value]) => sum + Number(isSameValue(value, ownField(other.item, name))), 0),
@@ -39,7 +39,7 @@ function likenessesOf({ item }: Entry, candidates: readonly Entry[]): number[] {
 /** The most alike pair off first, and the equally alike in order. */
 function pairChunk({ before, after }: Unpaired, pairs: Pair[]): Unpaired {
   const likenesses = before.map((entry) => likenessesOf(entry, after));
-  const taken = new Set<Entry>();
+  const taken = new Set<DiffEntry>();
   for (const level of [...new Set(likenesses.flat())].toSorted((a, b) => b - a)) {
     before.forEach((entry, row) => {
       if (taken.has(entry)) return;

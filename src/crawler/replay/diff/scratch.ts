@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { type Database, open, type RootDatabase } from 'lmdb';
 import { digestOf } from '../../model/fingerprint.js';
 import { storeError } from '../../storage/errors.js';
-import { type Entry, entryOf } from './entry.js';
+import { type DiffEntry, entryOf } from './entry.js';
 import { CHUNK, type Unpaired } from './pairing.js';
 
 const BATCH = 2000;
@@ -29,8 +29,8 @@ class StrayReader {
     return this.row?.key[0];
   }
 
-  take(identity: string): Entry[] {
-    const entries: Entry[] = [];
+  take(identity: string): DiffEntry[] {
+    const entries: DiffEntry[] = [];
     for (; this.row?.key[0] === identity && entries.length < CHUNK; this.row = this.rows.next().value)
       entries.push(entryOf(this.row.key[1], this.row.key[2], this.row.value));
     return entries;
@@ -42,7 +42,7 @@ class StrayReader {
 }
 
 /** What a diff must remember of many items. It is on disk, so that memory stays flat. */
-export class Scratch {
+export class DiffIndex {
   private readonly folder: string;
   private readonly root: RootDatabase;
   private readonly keys: Database<string, string>;
@@ -74,7 +74,7 @@ export class Scratch {
   }
 
   /** Keeps an item that has no match on its own page. */
-  addStray(side: Side, identity: string, { position, index, json }: Entry): void {
+  addStray(side: Side, identity: string, { position, index, json }: DiffEntry): void {
     this.write(json.length, () => this.strays[side].putSync([digestOf(identity), position, index], json));
   }
 

@@ -6,7 +6,7 @@ const RFC_822_DATE = /^(?:[a-z]{3}, )?\d\d? [a-z]{3} \d{4} \d\d:\d\d(?::\d\d)? (
 const MINUTE_MS = 60_000;
 
 /** From the first millisecond up to, but not including, `end`. */
-export interface Span {
+export interface TimeSpan {
   readonly start: number;
   readonly end: number;
 }
@@ -17,7 +17,7 @@ function offsetMs(zone = ''): number {
 }
 
 /** The time that a date covers: "2024-05" is all of May. With no zone it is in UTC, whatever the machine's is. */
-export function spanOf(written: string): Span | undefined {
+export function spanOf(written: string): TimeSpan | undefined {
   const match = W3C_DATE.exec(written.trim());
   if (match === null) {
     const start = RFC_822_DATE.test(written) ? Date.parse(written) : Number.NaN;

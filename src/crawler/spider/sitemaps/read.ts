@@ -1,9 +1,7 @@
 /** Reads a sitemap in any form that sitemaps.org allows: XML, an index, a feed or a list of lines, gzipped or not. */
 import { constants, gunzipSync } from 'node:zlib';
-import { gzip, isGzip } from '../../downloader/body/formats.js';
 import { asBuffer } from '../../../document/encoding/bytes.js';
 import { toUtf8 } from '../../../document/encoding/decode.js';
-import { FetchError } from '../../model/queued-request.js';
 import type { Page } from '../../../document/page/page.js';
 import { UrlResolver } from '../../../document/page/url-resolver.js';
 import { isAbsoluteUrl, permalinkOf, resolverAt } from '../../../document/page/xml-links.js';
@@ -12,6 +10,8 @@ import { type NodeId, ROOT } from '../../../document/tree/records.js';
 import { Source } from '../../../document/tree/source.js';
 import type { Tree } from '../../../document/tree/tree.js';
 import { parseXml } from '../../../document/xml/parser.js';
+import { gzip, isGzip } from '../../downloader/body/formats.js';
+import { FetchError } from '../../model/queued-request.js';
 
 export interface SitemapEntry {
   readonly url: string;

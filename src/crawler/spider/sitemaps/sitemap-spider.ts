@@ -1,17 +1,17 @@
 /* oxlint-disable typescript/unbound-method -- A request only names its callback. */
-import { messageOf, UsageError } from '../../../util/errors.js';
-import type { Render } from '../../../document/request/render.js';
-import { Request } from '../../../document/request/request.js';
-import type { Visit } from '../../model/queued-request.js';
 import { describe, listOf, oneOrMany, type OptionKinds, PATTERN } from '../../../document/page/arguments.js';
 import type { Callback } from '../../../document/page/callback.js';
 import type { Page } from '../../../document/page/page.js';
 import { UrlResolver } from '../../../document/page/url-resolver.js';
+import type { Render } from '../../../document/request/render.js';
+import { Request } from '../../../document/request/request.js';
+import { messageOf, UsageError } from '../../../util/errors.js';
+import { parseRobots } from '../../middleware/robots/robots.js';
+import type { QueuedRequest } from '../../model/queued-request.js';
 import { addNotice, KIND_HOOKS, type KindHooks } from '../hooks.js';
 import { RENDER } from '../render.js';
 import { checkRules, isAllowedBy, METHOD, type Patterns, WHOLE_NUMBER } from '../rules.js';
 import { Spider } from '../spider.js';
-import { parseRobots } from '../../middleware/robots/robots.js';
 import { spanOf } from './lastmod.js';
 import { readSitemap, type SitemapEntry, startsAsSitemap } from './read.js';
 
@@ -49,7 +49,7 @@ function timeOf(since: unknown): number {
 }
 
 /** What a sitemap lists as a page may turn out to be another sitemap. */
-function callbackFor({ body }: Page, { data }: Visit): string | undefined {
+function callbackFor({ body }: Page, { data }: QueuedRequest): string | undefined {
   return data?.startsWith('{"lastmod":') === true && startsAsSitemap(body) ? 'weirSitemap' : undefined;
 }
 

@@ -3,7 +3,7 @@ import { parseOrNot } from '../../../util/json.js';
 import { unicodeEscaped } from '../../../util/printable.js';
 
 export const FORMATS = ['jsonl', 'json', 'csv', 'text'] as const;
-export type Format = (typeof FORMATS)[number];
+export type LineFormat = (typeof FORMATS)[number];
 
 /** Repairs one value. `isAllowed` may turn the repair down. */
 export type Repairer = (value: string, isAllowed?: (repaired: string) => boolean) => string;
@@ -46,12 +46,12 @@ function repairJson(line: string, repair: Repairer): string {
   });
 }
 
-export function repairLine(line: string, format: Format, repair: Repairer): string {
+export function repairLine(line: string, format: LineFormat, repair: Repairer): string {
   if (format === 'text') return repair(line);
   return format === 'csv' ? line.replaceAll(CSV_CELL, (cell) => repair(cell)) : repairJson(line, repair);
 }
 
 /** For a file whose name doesn't say. */
-export function formatOfText(start: string): Format {
+export function formatOfText(start: string): LineFormat {
   return /^\s*(?:\{\s*["}]|\[\s*(?:[{[\]]|"[^"]*"\s*[,\]]))/.test(start) ? 'jsonl' : 'text';
 }

@@ -7,11 +7,11 @@ import { guessEncoding } from '../guess.js';
 import { isUtf16 } from '../labels.js';
 import { utf16Of } from '../signs.js';
 import { fixText } from './fix-text.js';
-import { type Format, formatOfText, type Repairer, repairLine } from './lines.js';
+import { type LineFormat, formatOfText, type Repairer, repairLine } from './lines.js';
 
 export interface RepairOptions {
   /** Found from the text when it is left out. */
-  readonly format?: Format;
+  readonly format?: LineFormat;
   /** The WHATWG name of a legacy encoding to convert the file from. */
   readonly encoding?: string;
   readonly onRepair: (line: number, before: string, after: string) => void;
@@ -89,7 +89,7 @@ export class FileRepair {
   /** Lines that were copied unread, for not being UTF-8. */
   readonly unread = { lines: 0, first: 0, sample: '' };
   private carrier = UTF8;
-  private format: Format | undefined;
+  private format: LineFormat | undefined;
 
   constructor(private readonly options: RepairOptions) {
     this.format = options.format;

@@ -8,8 +8,8 @@ import { isBylineLabel, readByline, readDeclaredNames, startsByline } from './na
 import type { Features } from './network.js';
 import { DECLARED_SIGNS } from './page-kind.js';
 import { findOpening, PLACES, type Reading, readSiteNames } from './reading.js';
-import { countText } from './text-counts.js';
 import { readBlock, readLine } from './text.js';
+import { countText } from './text-counts.js';
 import { toToken } from './tokens.js';
 
 const enum Source {

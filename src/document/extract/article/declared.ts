@@ -1,9 +1,9 @@
 /** What a page declares about itself in `<title>`, `<meta>` and JSON-LD. */
 import { decodeHTML } from 'entities/decode';
 import { isRecord } from '../../page/arguments.js';
+import { firstWithin } from '../../page/elements.js';
 import type { JsonLdObject } from '../../page/embedded/json-ld.js';
 import { metaValues } from '../../page/embedded/metadata.js';
-import { firstWithin } from '../../page/elements.js';
 import { Name } from '../../tree/known-names.js';
 import { NONE } from '../../tree/layout.js';
 import { ROOT } from '../../tree/records.js';

@@ -3,8 +3,8 @@ import { Hint } from './hints.js';
 import type { Features } from './network.js';
 import { findOpening, type Reading, readSiteNames } from './reading.js';
 import type { Survey } from './survey.js';
-import { countText, toTokenSet } from './text-counts.js';
 import { readLine } from './text.js';
+import { countText, toTokenSet } from './text-counts.js';
 import { TokenSet } from './tokens.js';
 
 const enum Source {

@@ -1,8 +1,8 @@
 /** The product that a page is about, from what the page tells search engines and social sites. */
-import { selectCss } from '../../css/select.js';
 import { canonicalUrl } from '../../../util/urls.js';
-import type { Page } from '../../page/page.js';
+import { selectCss } from '../../css/select.js';
 import type { Metadata } from '../../page/embedded/metadata.js';
+import type { Page } from '../../page/page.js';
 import { readableText, tidy } from '../../page/readable-text.js';
 import { Name } from '../../tree/known-names.js';
 import { ROOT } from '../../tree/records.js';

@@ -57,7 +57,7 @@ export const enum Role {
 }
 
 /** What a start tag does, given the role of the current node. */
-export const enum Verdict {
+export const enum StartTagAction {
   Refuse,
   Open,
   AddVoid,

@@ -13,7 +13,7 @@ import {
   ROW_GROUPS,
 } from '../element-sets.js';
 import { isOrdinaryStartTag } from '../modes/in-body-start-tags.js';
-import { Memory, Role, Trait, Verdict } from './layout.js';
+import { Memory, Role, Trait, StartTagAction } from './layout.js';
 
 /** What may hold where a start tag stands, and change what it does. */
 export const enum Condition {
@@ -98,37 +98,42 @@ function obstaclesTo(name: Name): number {
   );
 }
 
-function verdictOn(tag: Role, current: Role): Verdict {
-  if (current === Role.Foreign) return Verdict.OpenForeign;
-  if (current === Role.IntegrationPoint) return Verdict.Refuse;
+function verdictOn(tag: Role, current: Role): StartTagAction {
+  if (current === Role.Foreign) return StartTagAction.OpenForeign;
+  if (current === Role.IntegrationPoint) return StartTagAction.Refuse;
   const holdsFlow = current < Role.Table;
-  const onlyIn = (parent: Role, ...leftOpen: Role[]): Verdict =>
-    current === parent ? Verdict.Open : leftOpen.includes(current) ? Verdict.CloseCurrentFirst : Verdict.Refuse;
-  const onlyIf = (isAllowed: boolean, verdict: Verdict): Verdict => (isAllowed ? verdict : Verdict.Refuse);
+  const onlyIn = (parent: Role, ...leftOpen: Role[]): StartTagAction =>
+    current === parent
+      ? StartTagAction.Open
+      : leftOpen.includes(current)
+        ? StartTagAction.CloseCurrentFirst
+        : StartTagAction.Refuse;
+  const onlyIf = (isAllowed: boolean, verdict: StartTagAction): StartTagAction =>
+    isAllowed ? verdict : StartTagAction.Refuse;
   switch (tag) {
     case Role.Inline:
     case Role.Select:
     case Role.Table:
-      return onlyIf(holdsFlow, Verdict.Open);
+      return onlyIf(holdsFlow, StartTagAction.Open);
     case Role.Void:
-      return onlyIf(holdsFlow, Verdict.AddVoid);
+      return onlyIf(holdsFlow, StartTagAction.AddVoid);
     case Role.Metadata:
-      return onlyIf(holdsFlow || current === Role.Head, Verdict.AddVoid);
+      return onlyIf(holdsFlow || current === Role.Head, StartTagAction.AddVoid);
     case Role.Title:
-      return onlyIf(holdsFlow || current === Role.Head, Verdict.AddWithText);
+      return onlyIf(holdsFlow || current === Role.Head, StartTagAction.AddWithText);
     case Role.Code:
-      return Verdict.AddWithText;
+      return StartTagAction.AddWithText;
     case Role.RawText:
-      return onlyIf(holdsFlow, Verdict.AddWithText);
+      return onlyIf(holdsFlow, StartTagAction.AddWithText);
     case Role.ForeignRoot:
-      return onlyIf(holdsFlow, Verdict.OpenForeign);
+      return onlyIf(holdsFlow, StartTagAction.OpenForeign);
     case Role.Heading:
     case Role.Block:
     case Role.List:
     case Role.DefinitionList:
     case Role.Paragraph:
-      if (current === Role.Paragraph) return Verdict.CloseCurrentFirst;
-      return onlyIf(holdsFlow && !(tag === Role.Heading && current === Role.Heading), Verdict.Open);
+      if (current === Role.Paragraph) return StartTagAction.CloseCurrentFirst;
+      return onlyIf(holdsFlow && !(tag === Role.Heading && current === Role.Heading), StartTagAction.Open);
     case Role.ListItem:
       return onlyIn(Role.List, Role.ListItem, Role.Paragraph);
     case Role.Definition:
@@ -138,11 +143,11 @@ function verdictOn(tag: Role, current: Role): Verdict {
     case Role.RowGroup:
       return onlyIn(Role.Table, Role.RowGroup);
     case Role.Row:
-      return current === Role.Table ? Verdict.OpenRowGroupFirst : onlyIn(Role.RowGroup, Role.Row, Role.Cell);
+      return current === Role.Table ? StartTagAction.OpenRowGroupFirst : onlyIn(Role.RowGroup, Role.Row, Role.Cell);
     case Role.Cell:
       return onlyIn(Role.Row, Role.Cell);
     default:
-      return Verdict.Refuse;
+      return StartTagAction.Refuse;
   }
 }
 

@@ -1,7 +1,7 @@
 /** The three ways in which a form's entries are written out. */
 import { createHash } from 'node:crypto';
 import { encodeToBytes, formEncode } from '../percent-encode.js';
-import type { Entry } from './controls.js';
+import type { FormEntry } from './controls.js';
 
 export interface FormBody {
   readonly contentType: string;
@@ -16,17 +16,17 @@ function withCrLf(text: string): string {
 }
 
 /** HTML: "convert to a list of name-value pairs". */
-function pairsOf(entries: readonly Entry[]): [string, string][] {
+function pairsOf(entries: readonly FormEntry[]): [string, string][] {
   return entries.map(([name, value]) => [withCrLf(name), withCrLf(typeof value === 'string' ? value : value.filename)]);
 }
 
-export function urlEncoded(entries: readonly Entry[], encoding: string): string {
+export function urlEncoded(entries: readonly FormEntry[], encoding: string): string {
   return pairsOf(entries)
     .map((pair) => pair.map((text) => formEncode(encoding, text)).join('='))
     .join('&');
 }
 
-function plainText(entries: readonly Entry[], encoding: string): Uint8Array {
+function plainText(entries: readonly FormEntry[], encoding: string): Uint8Array {
   return Buffer.concat(
     pairsOf(entries).flatMap(([name, value]) =>
       [name, '=', value, '\r\n'].map((text) => encodeToBytes(encoding, text)),
@@ -39,7 +39,7 @@ function quoted(text: string, encoding: string): string {
   return `"${bytes.replaceAll(/["\r\n]/g, encodeURIComponent)}"`;
 }
 
-function part([name, value]: Entry, encoding: string): Buffer {
+function part([name, value]: FormEntry, encoding: string): Buffer {
   let head = `Content-Disposition: form-data; name=${quoted(withCrLf(name), encoding)}`;
   if (typeof value === 'string') {
     return Buffer.concat([Buffer.from(`${head}\r\n\r\n`, 'latin1'), encodeToBytes(encoding, withCrLf(value))]);
@@ -53,7 +53,7 @@ function part([name, value]: Entry, encoding: string): Buffer {
   ]);
 }
 
-function multipart(entries: readonly Entry[], encoding: string): FormBody {
+function multipart(entries: readonly FormEntry[], encoding: string): FormBody {
   const parts = entries.map((entry) => part(entry, encoding));
   const isTaken = parts.some((bytes) => bytes.includes(BOUNDARY));
   const boundary = isTaken ? createHash('sha256').update(Buffer.concat(parts)).digest('hex') : BOUNDARY;
@@ -66,7 +66,7 @@ function multipart(entries: readonly Entry[], encoding: string): FormBody {
   };
 }
 
-export function bodyOf(enctype: string, entries: readonly Entry[], encoding: string): FormBody {
+export function bodyOf(enctype: string, entries: readonly FormEntry[], encoding: string): FormBody {
   if (enctype === 'multipart/form-data') return multipart(entries, encoding);
   if (enctype === 'text/plain') return { contentType: enctype, body: plainText(entries, encoding) };
   return { contentType: 'application/x-www-form-urlencoded', body: urlEncoded(entries, encoding) };

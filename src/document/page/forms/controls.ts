@@ -1,7 +1,7 @@
 /** HTML: "constructing the entry list", in a form that the caller's values can still be put into. */
+import { asciiLowerCase, words } from '../../../util/ascii.js';
 import { valueOf } from '../../css/control-values.js';
 import { directionOf } from '../../css/direction.js';
-import { asciiLowerCase, words } from '../../../util/ascii.js';
 import { TypeSet } from '../../tree/element-type.js';
 import {
   formOwner,
@@ -23,10 +23,10 @@ export interface FormFile {
   readonly type?: string;
 }
 
-export type Entry = readonly [name: string, value: string | FormFile];
+export type FormEntry = readonly [name: string, value: string | FormFile];
 
 /** One entry that a form may send: a text box gives one, and a `<select>` one for each option. */
-export interface Slot {
+export interface FormField {
   readonly name: string;
   readonly value: string | FormFile;
   /** A box, an option or a button has a fixed value that is sent or not. The others take any value. */
@@ -77,10 +77,10 @@ export function buttonValue(tree: Tree, button: NodeId): string {
   return tree.getAttribute(button, Name.Value) ?? (isLabelled ? 'Submit' : '');
 }
 
-function ownSlots(tree: Tree, control: NodeId, type: string, submitter: NodeId, encoding: string): Slot[] {
+function ownSlots(tree: Tree, control: NodeId, type: string, submitter: NodeId, encoding: string): FormField[] {
   const name = tree.getAttribute(control, Name.Name) ?? '';
   const disabled = isDisabled(tree, control);
-  const slot = (kind: Slot['kind'], value: Slot['value'], isOn: boolean, slotName = name): Slot => ({
+  const slot = (kind: FormField['kind'], value: FormField['value'], isOn: boolean, slotName = name): FormField => ({
     name: slotName,
     value,
     kind,
@@ -115,7 +115,7 @@ function ownSlots(tree: Tree, control: NodeId, type: string, submitter: NodeId, 
   }
 }
 
-export function slotsOf(tree: Tree, controls: readonly NodeId[], submitter: NodeId, encoding: string): Slot[] {
+export function slotsOf(tree: Tree, controls: readonly NodeId[], submitter: NodeId, encoding: string): FormField[] {
   return controls.flatMap((control) => {
     const type = typeOf(tree, control);
     const slots = ownSlots(tree, control, type, submitter, encoding);

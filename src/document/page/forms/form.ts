@@ -1,12 +1,12 @@
 /** HTML: "form submission". */
 import { inspect, type InspectOptions } from 'node:util';
-import { selectCss } from '../../css/select.js';
-import { decodeAs } from '../../encoding/bytes.js';
-import { encodingOfLabel } from '../../encoding/labels.js';
 import { asciiLowerCase, trimAscii } from '../../../util/ascii.js';
 import { WeirError } from '../../../util/errors.js';
 import { addPasswordField } from '../../../util/masking.js';
 import { detached } from '../../../util/memoize.js';
+import { selectCss } from '../../css/select.js';
+import { decodeAs } from '../../encoding/bytes.js';
+import { encodingOfLabel } from '../../encoding/labels.js';
 import { Request, type RequestOptions } from '../../request/request.js';
 import { inputType, isDisabled, isSubmitButton } from '../../tree/form-controls.js';
 import { Name } from '../../tree/known-names.js';
@@ -18,7 +18,7 @@ import { type CallbackAndData, requestOptionsOf } from '../callback.js';
 import type { Content } from '../content.js';
 import { outputEncoding } from '../percent-encode.js';
 import { bodyOf, urlEncoded } from './bodies.js';
-import { buttonValue, controlsOf, type Entry, type Slot, slotsOf } from './controls.js';
+import { buttonValue, controlsOf, type FormEntry, type FormField, slotsOf } from './controls.js';
 import { fill, type FormFields } from './fill.js';
 import { describeForm, locateForm } from './locate.js';
 import { checkSpelling } from './spelling.js';
@@ -116,7 +116,7 @@ export class Form {
    * A browser misreads UTF-8 that has a single-byte label, and so sends the form's own names and values back as the
    * bytes that came. The site relies on that, and on its label for what is typed.
    */
-  #withOriginalBytes(entries: Entry[], slots: readonly Slot[]): Entry[] {
+  #withOriginalBytes(entries: FormEntry[], slots: readonly FormField[]): FormEntry[] {
     const { wrongLabel, utf8 } = this.#content.decoded;
     if (wrongLabel === undefined || wrongLabel === 'utf-8') return entries;
     const own = new Set(slots.flatMap(({ name, value }) => [name, value]));
@@ -127,7 +127,7 @@ export class Form {
   }
 
   /** They go into the URL, under names that need not look like a secret's. */
-  #maskPasswords(entries: readonly Entry[], encoding: string): void {
+  #maskPasswords(entries: readonly FormEntry[], encoding: string): void {
     const tree = this.#tree;
     const names = this.#controls
       .filter((control) => tree.isHtml(control, Name.Input) && inputType(tree, control) === 'password')

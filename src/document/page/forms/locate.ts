@@ -1,6 +1,6 @@
 /** Finds the form that a selector means. */
-import { selectCss } from '../../css/select.js';
 import { WeirError } from '../../../util/errors.js';
+import { selectCss } from '../../css/select.js';
 import { nearestHtmlAncestor } from '../../tree/ancestors.js';
 import { formOwner } from '../../tree/form-controls.js';
 import { Name } from '../../tree/known-names.js';

@@ -4,7 +4,7 @@ const NOTHING = Buffer.alloc(0);
 export class Break extends Error {}
 
 /** Reads a stream by lengths and lines, and holds no more of it than is asked for. */
-export class ByteReader {
+export class StreamReader {
   /** How many bytes have been taken. */
   offset: number = 0;
   private held: Buffer = NOTHING;

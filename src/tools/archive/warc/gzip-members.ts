@@ -1,7 +1,7 @@
 /** RFC 1952, a member at a time. Node's gunzip doesn't tell where members start, and drops good output at a fault. */
 import { once } from 'node:events';
 import { crc32, createInflateRaw } from 'node:zlib';
-import { Break, type ByteReader } from './byte-reader.js';
+import { Break, type StreamReader } from './byte-reader.js';
 
 /** Deflate expands a thousandfold at most, so this bounds what one step holds. */
 const INPUT_BYTES = 16 * 1024;
@@ -17,13 +17,13 @@ const enum Flag {
   Comment = 16,
 }
 
-async function exactly(file: ByteReader, length: number): Promise<Buffer> {
+async function exactly(file: StreamReader, length: number): Promise<Buffer> {
   const bytes = await file.take(length);
   if (bytes.length < length) throw new Break(CUT_SHORT);
   return bytes;
 }
 
-async function skipHeader(file: ByteReader): Promise<void> {
+async function skipHeader(file: StreamReader): Promise<void> {
   const header = await file.take(HEADER_BYTES);
   if (![0x1f, 0x8b, 8].every((byte, at) => (header[at] ?? byte) === byte)) throw new Break('what follows is not gzip');
   if (header.length < HEADER_BYTES) throw new Break(CUT_SHORT);
@@ -35,7 +35,7 @@ async function skipHeader(file: ByteReader): Promise<void> {
 }
 
 /** A member's last piece is held back until its checksum is seen, so a damaged record never looks whole. */
-async function* inflateMember(file: ByteReader): AsyncGenerator<Buffer> {
+async function* inflateMember(file: StreamReader): AsyncGenerator<Buffer> {
   const inflater = createInflateRaw({ chunkSize: 64 * 1024 });
   const pieces: Buffer[] = [];
   let [checksum, fed] = [0, 0];
@@ -69,7 +69,7 @@ async function* inflateMember(file: ByteReader): AsyncGenerator<Buffer> {
 }
 
 /** What all the members hold. `onMember` gets each one's offset in the file. */
-export async function* gunzipMembers(file: ByteReader, onMember: (offset: number) => void): AsyncGenerator<Buffer> {
+export async function* gunzipMembers(file: StreamReader, onMember: (offset: number) => void): AsyncGenerator<Buffer> {
   for (let next; (next = await file.peek(1)).length > 0;) {
     // Tape and some uploads pad a file with zeros.
     if (next[0] === 0) {

@@ -1,5 +1,5 @@
 /** Reads the records of WARC 1.0 and 1.1, plain or gzipped, as a stream. */
-import { Break, ByteReader } from './byte-reader.js';
+import { Break, StreamReader } from './byte-reader.js';
 import { matchesDigest } from './digest.js';
 import { gunzipMembers } from './gzip-members.js';
 
@@ -18,14 +18,14 @@ const OTHER_FORMATS: readonly (readonly [start: RegExp, what: string])[] = [
   [/^(?:\xff\xfe|\xfe\xff|W\0A\0|\0W\0A)/, 'UTF-16, as if it had been saved as text, which damages a WARC'],
 ];
 
-export interface Place {
+export interface RecordLocation {
   /** Counted from 1. */
   readonly record: number;
   /** In the file: of the record, or of the gzip member that it starts in. */
   readonly offset: number;
 }
 
-export interface WarcRecord extends Place {
+export interface WarcRecord extends RecordLocation {
   /** By lower-case name. Of a repeated field, the first. */
   readonly fields: ReadonlyMap<string, string>;
   /** Or why there is none. */
@@ -36,7 +36,7 @@ export interface WarcRecord extends Place {
 export class BrokenArchive extends Error {
   constructor(
     problem: string,
-    readonly place: Place,
+    readonly place: RecordLocation,
     readonly url: string | undefined,
   ) {
     super(problem);
@@ -49,7 +49,7 @@ export function uriIn(fields: ReadonlyMap<string, string>, name: string): string
 }
 
 /** The first line that isn't blank, or nothing at the end. */
-async function firstLine(reader: ByteReader): Promise<Buffer | undefined> {
+async function firstLine(reader: StreamReader): Promise<Buffer | undefined> {
   for (let line; (line = await reader.through(LF, 1024)).length > 0;) if (/[^\s\0]/.test(line.toString())) return line;
   return undefined;
 }
@@ -64,7 +64,7 @@ function checkVersion(line: Buffer, isFirst: boolean): void {
   throw new Break(other === undefined ? "it is not a WARC file: it doesn't start with WARC/1.x" : `it is ${other[1]}`);
 }
 
-async function readFields(reader: ByteReader, fields: Map<string, string>): Promise<void> {
+async function readFields(reader: StreamReader, fields: Map<string, string>): Promise<void> {
   let open: string | undefined;
   for (let left = LONGEST_HEADER; ;) {
     const bytes = await reader.through(LF, left);
@@ -83,7 +83,11 @@ async function readFields(reader: ByteReader, fields: Map<string, string>): Prom
   }
 }
 
-async function readBlock(reader: ByteReader, fields: Map<string, string>, most: number): Promise<WarcRecord['block']> {
+async function readBlock(
+  reader: StreamReader,
+  fields: Map<string, string>,
+  most: number,
+): Promise<WarcRecord['block']> {
   const written = fields.get('content-length') ?? '';
   if (!/^\d{1,15}$/.test(written)) throw new Break('the record has no valid Content-Length');
   const length = Number(written);
@@ -101,11 +105,11 @@ async function readBlock(reader: ByteReader, fields: Map<string, string>, most: 
 
 /** A block of more than `most` bytes is passed over. Throws a `BrokenArchive` where it can't go on. */
 export async function* readWarc(source: AsyncIterable<Buffer>, most: number): AsyncGenerator<WarcRecord> {
-  const file = new ByteReader(source);
+  const file = new StreamReader(source);
   try {
     let memberOffset = 0;
     const isGzipped = (await file.peek(2)).equals(Buffer.of(0x1f, 0x8b));
-    const reader = isGzipped ? new ByteReader(gunzipMembers(file, (offset) => (memberOffset = offset))) : file;
+    const reader = isGzipped ? new StreamReader(gunzipMembers(file, (offset) => (memberOffset = offset))) : file;
     for (let record = 1; ; record++) {
       const fields = new Map<string, string>();
       let offset: number | undefined;

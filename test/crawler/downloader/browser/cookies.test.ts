@@ -13,8 +13,8 @@ describeWithChromium("a rendered page's cookies", () => {
     const url = await serve({ '/': send(scripted(code), { 'set-cookie': 'sid=host' }) });
     const cookies = new Cookies();
     cookies.receive(url, { status: 200, headers: [['set-cookie', 'sid=good; Domain=shop.test']] });
-    const { said, snapshot } = await render(url, { jar: cookies.savedFor(url) });
-    cookies.receive(url, snapshot);
+    const { said, response } = await render(url, { jar: cookies.savedFor(url) });
+    cookies.receive(url, response);
     expect([said[0].split('; ').sort(), said[1]]).toEqual([['sid=good', 'sid=host'], 'sid=good']);
     expect(cookies.attach({ url, headers: {} }).headers.cookie).toBe('sid=good');
   });

@@ -77,8 +77,8 @@ describeWithChromium('a rendered page', () => {
 
   it('has the address that a script gave it, and links to the routes in its fragments', async () => {
     const markup = '<a href="item"></a><a href="#/two"></a><a href="#top"></a>';
-    const { page, snapshot } = await renderOne(scripted(`history.replaceState(null, '', '/shop/')`, markup));
-    const shop = `${snapshot.url}shop/`;
+    const { page, response } = await renderOne(scripted(`history.replaceState(null, '', '/shop/')`, markup));
+    const shop = `${response.url}shop/`;
     expect([page.url, page.links()]).toEqual([shop, [`${shop}item`, `${shop}#/two`, shop]]);
   });
 
@@ -91,8 +91,8 @@ describeWithChromium('a rendered page', () => {
       ['<p>moved', { location: '/there' }, 302],
     ];
     for (const response of responses) {
-      const { snapshot, page } = await renderOne(send(...response));
-      expect([page.source, page.status, snapshot.rendering]).toEqual([response[0], response[2], undefined]);
+      const { response: stored, page } = await renderOne(send(...response));
+      expect([page.source, page.status, stored.rendering]).toEqual([response[0], response[2], undefined]);
     }
   });
 
@@ -108,8 +108,8 @@ describeWithChromium('a rendered page', () => {
       '/blank': scripted(`location = 'about:blank'`),
       '/large': scripted(`say('x'.repeat(200_000))`),
     });
-    const { snapshot } = await render(`${server.origin}/away`);
-    expect([snapshot.status, headerOf(snapshot, 'location')]).toEqual([303, `${server.origin}/there?a=1#b`]);
+    const { response } = await render(`${server.origin}/away`);
+    expect([response.status, headerOf(response, 'location')]).toEqual([303, `${server.origin}/there?a=1#b`]);
     expect(await fault(`${server.origin}/blank`)).toMatchObject({
       message: 'a script left it for about:blank',
       sent: true,

@@ -32,10 +32,10 @@ export function renderer(values = {}) {
   return {
     close: () => downloader.close(),
     async render(url, order = {}) {
-      const snapshot = await fetch(url, order);
-      const page = pageOf(snapshot, settings);
-      const notices = snapshot.rendering?.notices.map(({ message }) => message);
-      return { snapshot, page, notices, said: page.getAll('body > p::text') };
+      const response = await fetch(url, order);
+      const page = pageOf(response, settings);
+      const notices = response.rendering?.notices.map(({ message }) => message);
+      return { response, page, notices, said: page.getAll('body > p::text') };
     },
     async fault(url, order = {}) {
       const error = await fetch(url, order).catch((thrown) => thrown);

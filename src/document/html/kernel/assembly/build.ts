@@ -3,7 +3,7 @@
  * to, and it stops before any token for which they have no answer.
  */
 import { Namespace, NONE, TextForm } from '../../../tree/layout';
-import { COMMENT_OPENER_LENGTH, Memory, Register, Role, Stop, Trait, Verdict } from '../layout';
+import { COMMENT_OPENER_LENGTH, Memory, Register, Role, Stop, Trait, StartTagAction } from '../layout';
 import { scanAttributes } from './attributes';
 import { Byte, byteAt, findByte, findNameEnd, isLetter, skipWhitespace } from './bytes';
 import { findCommentEnd, isCommentAt, pastComment } from './comments';
@@ -16,7 +16,7 @@ import * as stack from './stack';
 /** Each function that takes a token gives the offset after it, or this. */
 const REFUSED: usize = 0;
 
-function verdictOn(tag: Role): Verdict {
+function actionFor(tag: Role): StartTagAction {
   return load<u8>(usize(tag * Role.Count + stack.roleOf(stack.top())), Memory.Verdicts);
 }
 
@@ -61,15 +61,15 @@ function takeEndTag(nameStart: usize): usize {
   return nameStart + stack.nameLengthOf(current) + 1;
 }
 
-/** Does what tags that were left out before this one would have done, and gives the verdict after that. */
-function afterImpliedTags(tag: Role): Verdict {
-  while (verdictOn(tag) === Verdict.CloseCurrentFirst && stack.top() !== stack.OUTSIDE) stack.pop();
-  if (verdictOn(tag) === Verdict.OpenRowGroupFirst) {
+/** Does what tags that were left out before this one would have done, and gives the action after that. */
+function afterImpliedTags(tag: Role): StartTagAction {
+  while (actionFor(tag) === StartTagAction.CloseCurrentFirst && stack.top() !== stack.OUTSIDE) stack.pop();
+  if (actionFor(tag) === StartTagAction.OpenRowGroupFirst) {
     const table = stack.top();
     const group = addElement(stack.nodeOf(table), read(Register.RowGroupName), Namespace.Html, NONE);
     stack.push(group, Role.RowGroup, Namespace.Html, stack.conditionsIn(table), 0, stack.UNSPELLED);
   }
-  return verdictOn(tag);
+  return actionFor(tag);
 }
 
 /** Takes the element's raw text, which starts at `next`, and its end tag too. */
@@ -115,21 +115,23 @@ function takeStartTag(nameStart: usize): usize {
   const name = inline.always(cachedNameId(nameStart, nameLength)) || nameId(nameStart, nameStart + nameLength);
   const traits = traitsOf(name);
   const role: Role = load<u8>(traits, Trait.Role);
-  let verdict = verdictOn(role);
-  if (verdict >= Verdict.CloseCurrentFirst) verdict = afterImpliedTags(role);
+  let action = actionFor(role);
+  if (action >= StartTagAction.CloseCurrentFirst) action = afterImpliedTags(role);
   const current = stack.top();
   const conditions = stack.conditionsIn(current);
   if ((conditions & load<i32>(traits, Trait.Obstacles)) !== 0) return REFUSED;
 
-  if (verdict === Verdict.Open || verdict === Verdict.AddVoid) {
+  if (action === StartTagAction.Open || action === StartTagAction.AddVoid) {
     const element = inline.always(addElement(stack.nodeOf(current), name, Namespace.Html, firstAttribute));
-    if (verdict === Verdict.AddVoid) return next;
+    if (action === StartTagAction.AddVoid) return next;
     const inside = (conditions & ~load<i32>(traits, Trait.Ends)) | load<i32>(traits, Trait.Begins);
     inline.always(stack.push(element, role, Namespace.Html, inside, nameStart, nameLength));
     return next;
   }
-  if (verdict === Verdict.AddWithText) return takeWithText(name, nameStart, nameLength, firstAttribute, next);
-  return verdict === Verdict.OpenForeign ? takeForeign(name, nameStart, nameLength, firstAttribute, end) : REFUSED;
+  if (action === StartTagAction.AddWithText) return takeWithText(name, nameStart, nameLength, firstAttribute, next);
+  return action === StartTagAction.OpenForeign
+    ? takeForeign(name, nameStart, nameLength, firstAttribute, end)
+    : REFUSED;
 }
 
 /** The other three arguments describe the current node. */
