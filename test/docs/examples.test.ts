@@ -6,7 +6,8 @@ import { expect, it } from 'vitest';
 import { CrawlSpider, SitemapSpider, Spider } from '../../src/index.js';
 import { CHECKOUT, scratchFolder } from '../support/harness.js';
 
-const PAGES = ['README.md', ...readdirSync(join(CHECKOUT, 'docs')).map((name) => `docs/${name}`)];
+const DOCS = readdirSync(join(CHECKOUT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
+const PAGES = ['README.md', ...DOCS.map((name) => `docs/${name}`)];
 const BLOCK = /^ *```(?:ts|typescript)\n([^]*?)^ *```/gm;
 const IMPORT = /^import [^;]*;.*$/gm;
 const MEMBER = /^(?:(?:override|async) )*(?:\*\w|\w+\??(?: =|:) |\w+\((?!.*=>).*\).*\{$)/;
