@@ -1,7 +1,8 @@
 import type { CommandModule } from 'yargs';
+import { count } from '../util/printable.js';
 import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import { pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL, wholeNumberIn } from './options.js';
-import { count, say } from './terminal.js';
+import { say } from './terminal.js';
 
 interface Arguments {
   readonly spider: string;

@@ -1,6 +1,5 @@
 import type { Argv, CommandModule } from 'yargs';
-import { runArguments, storeArguments } from './cache/arguments.js';
-import { JSON_OPTION, MATCH_OPTION, ONE_VALUE } from './options.js';
+import { runArguments, storeArguments, JSON_OPTION, MATCH_OPTION, ONE_VALUE } from './options.js';
 
 function subcommands(cache: Argv): Argv {
   return cache

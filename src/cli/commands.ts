@@ -3,21 +3,15 @@ import type { CommandModule } from 'yargs';
 import { acceptCommand } from './accept.js';
 import { cacheCommand } from './cache.js';
 import { compareCommand } from './compare.js';
-import { crawlCommand } from './crawl.js';
+import { crawlCommand, reparseCommand, workerCommand } from './crawling.js';
 import { diffCommand } from './diff.js';
 import { encodingsCommand } from './encodings.js';
 import { fetchCommand } from './fetch.js';
 import { fixTextCommand } from './fix-text.js';
-import { generateCommand } from './generate.js';
-import { listCommand } from './list.js';
-import { newCommand } from './new.js';
-import { practiceCommand } from './practice.js';
-import { reparseCommand } from './reparse.js';
+import { generateCommand, listCommand, newCommand, practiceCommand, versionCommand } from './projects.js';
 import { runsCommand } from './runs.js';
 import { shellCommand } from './shell.js';
-import { versionCommand } from './version.js';
 import { whyCommand } from './why.js';
-import { workerCommand } from './worker.js';
 
 /** What the overview needs of a command, whatever its arguments are. */
 export type Command = Pick<CommandModule, 'command' | 'aliases' | 'describe'>;

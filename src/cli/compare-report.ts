@@ -1,5 +1,6 @@
 import type { ComparisonReport, EngineReport } from '../tools/compare/comparison.js';
-import { count, print, printTable } from './terminal.js';
+import { count } from '../util/printable.js';
+import { print, printTable } from './terminal.js';
 
 const SHOWN_PAGES = 5;
 

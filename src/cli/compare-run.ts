@@ -6,13 +6,13 @@ import { openChromium } from '../tools/compare/chromium.js';
 import { EngineComparison } from '../tools/compare/comparison.js';
 import type { QueryEngine } from '../tools/compare/engine.js';
 import { librariesAt, Unavailable } from '../tools/compare/libraries.js';
+import { crawledPages, type NamedPage } from '../tools/pages/crawled-pages.js';
+import { PageSource } from '../tools/pages/page-source.js';
 import { PageLimitError, UsageError, WeirError } from '../util/errors.js';
+import { count } from '../util/printable.js';
 import { printComparison } from './compare-report.js';
-import { crawledPages, type NamedPage } from './crawled-pages.js';
-import type { StoreArguments } from './open-store.js';
-import { pairsOf } from './options.js';
-import { PageSource } from './source/page-source.js';
-import { count, printJson, say } from './terminal.js';
+import { pairsOf, type StoreArguments } from './options.js';
+import { printJson, say } from './terminal.js';
 
 export interface CompareArguments extends StoreArguments {
   readonly files: string[];
@@ -34,9 +34,9 @@ function pagesUnder(path: string): string[] {
 
 async function* pagesFor({ files, spider, set, callback, match }: CompareArguments): AsyncIterable<NamedPage> {
   const overrides = pairsOf('-s', set);
-  if (files.length === 0 && spider !== undefined) yield* crawledPages(spider, overrides, { callback, match });
+  if (files.length === 0 && spider !== undefined) yield* crawledPages(spider, overrides, { callback, match }, say);
   else {
-    const source = await PageSource.open({ spider, overrides });
+    const source = await PageSource.open({ spider, overrides, onNote: say });
     for (const name of files.flatMap(pagesUnder)) yield { page: (await source.read(name)).page, name };
   }
 }
@@ -44,7 +44,10 @@ async function* pagesFor({ files, spider, set, callback, match }: CompareArgumen
 /** One that the user named must be there. The others are used if they are. */
 async function openEngines({ engines: list, spider, set }: CompareArguments, opened: QueryEngine[]): Promise<void> {
   const chromium = async (): Promise<QueryEngine> =>
-    openChromium((await PageSource.open({ spider, overrides: pairsOf('-s', set) })).settings.chromium, say);
+    openChromium(
+      (await PageSource.open({ spider, overrides: pairsOf('-s', set), onNote: say })).settings.chromium,
+      say,
+    );
   const openers = new Map(Object.entries({ ...librariesAt(process.cwd()), chromium }));
   const names = new Set(list?.toLowerCase().split(/[\s,]+/) ?? openers.keys());
   for (const name of [...names].filter((each) => each !== 'weir' && each !== '')) {

@@ -1,7 +1,6 @@
 import type { CommandModule } from 'yargs';
-import { storeArguments } from './cache/arguments.js';
 import type { CompareArguments } from './compare-run.js';
-import { CALLBACK_OPTION, MATCH_OPTION, ONE_VALUE } from './options.js';
+import { storeArguments, CALLBACK_OPTION, MATCH_OPTION, ONE_VALUE } from './options.js';
 
 export const compareCommand: CommandModule<object, CompareArguments> = {
   command: 'compare [files..]',

@@ -1,8 +1,14 @@
 import type { CommandModule } from 'yargs';
 import type { ItemChange } from '../crawler/replay/diff/changes.js';
-import { type DiffArguments, diffArguments } from './diff/options.js';
-import type { StoreArguments } from './open-store.js';
-import { ONE_VALUE, SET_OPTION, wholeNumberIn } from './options.js';
+import {
+  pairsOf,
+  type DiffArguments,
+  diffArguments,
+  type StoreArguments,
+  ONE_VALUE,
+  SET_OPTION,
+  wholeNumberIn,
+} from './options.js';
 import { print, printJsonLine } from './terminal.js';
 
 interface Arguments extends DiffArguments, StoreArguments {
@@ -14,18 +20,18 @@ interface Arguments extends DiffArguments, StoreArguments {
 
 async function handler(argv: Arguments): Promise<void> {
   const ids = [argv.before, argv.after].map((written) => wholeNumberIn("A run's id", written));
-  const [{ diffRuns }, { missingIn, runNumbered }, { changeLines, diffLines }, output, { contextOf, withStore }] =
+  const [{ diffRuns }, { missingIn, runNumbered }, { changeLines, diffLines }, output, { loadContext, withStore }] =
     await Promise.all([
       import('../crawler/replay/diff/diff.js'),
       import('../crawler/replay/runs.js'),
       import('./diff/lines.js'),
       import('./diff/output.js'),
-      import('./open-store.js'),
+      import('../tools/cache/open-store.js'),
     ]);
   if (argv.report !== undefined) output.checkReportFile(argv.report);
   const show = (change: ItemChange): void =>
     argv.json ? printJsonLine(change) : print(changeLines(change).join('\n'));
-  await withStore(await contextOf(argv), async (store) => {
+  await withStore(await loadContext(argv.spider, pairsOf('-s', argv.set)), async (store) => {
     const [before, after] = ids.map((id) => runNumbered(store, id));
     const diff = await diffRuns(store, before, after, { key: argv.key, onChange: argv.all ? show : undefined });
     if (argv.report !== undefined) await output.writeReport(argv.report, diff, missingIn(store, after));

@@ -2,12 +2,13 @@ import type { CommandModule } from 'yargs';
 import { contentTypeOf } from '../crawler/model/queued-request.js';
 import type { Store } from '../crawler/storage/store.js';
 import type { RunRecord } from '../crawler/storage/tables.js';
-import type { AuditedResponse, HostAudit } from '../document/encoding/audit.js';
 import type { EncodingSettings } from '../document/encoding/settings.js';
 import { isSuccess } from '../document/request/statuses.js';
+import type { AuditedResponse, HostAudit } from '../tools/audit/audit.js';
 import { maskSecrets } from '../util/masking.js';
+import { count } from '../util/printable.js';
 import { pairsOf, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
-import { count, print, printJson, say, shellWord } from './terminal.js';
+import { print, printJson, say, shellWord } from './terminal.js';
 
 interface EncodingsArguments {
   readonly spider: string;
@@ -85,9 +86,9 @@ export const encodingsCommand: CommandModule<object, EncodingsArguments> = {
       .example('$0 encodings shop -s encoding=shift_jis', ''),
   async handler(argv) {
     const [{ openLatestCrawl }, { runsWithPagesOf }, { auditEncodings }] = await Promise.all([
-      import('./open-store.js'),
+      import('../tools/cache/open-store.js'),
       import('../crawler/storage/stored-pages.js'),
-      import('../document/encoding/audit.js'),
+      import('../tools/audit/audit.js'),
     ]);
     const { store, crawl, settings } = await openLatestCrawl(argv.spider, pairsOf('-s', argv.set));
     let hasRendered = false;

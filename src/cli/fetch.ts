@@ -3,11 +3,10 @@ import type { CommandModule } from 'yargs';
 import type { StoredResponse } from '../crawler/model/queued-request.js';
 import type { Page } from '../document/page/page.js';
 import { isSuccess } from '../document/request/statuses.js';
+import type { Obtained } from '../tools/pages/page-source.js';
 import { UsageError } from '../util/errors.js';
 import { maskSecrets } from '../util/masking.js';
-import { ONE_VALUE, pairsOf } from './options.js';
-import { renderOf, type SourceArguments, sourceArguments } from './source/arguments.js';
-import type { Obtained } from './source/page-source.js';
+import { ONE_VALUE, pairsOf, renderOf, type SourceArguments, sourceArguments } from './options.js';
 import { say, shellWord, visibleJson, writeData } from './terminal.js';
 
 interface FetchArguments extends SourceArguments {
@@ -62,13 +61,18 @@ async function run(argv: FetchArguments): Promise<void> {
     throw new UsageError('Name a URL or a file, or send a page to standard input.');
   if (json && (css ?? xpath) === undefined) throw new UsageError('--json needs a query: add --css or --xpath.');
   if (headers && !/^https?:/i.test(source ?? '')) throw new UsageError('--headers needs a URL: a file has none.');
-  const { PageSource } = await import('./source/page-source.js');
+  const { PageSource } = await import('../tools/pages/page-source.js');
   const { parse } = await import('../document/page/page.js');
   // A mistake in the query should cost the site no request.
   if (css !== undefined) parse('').css(css);
   if (xpath !== undefined) parse('').xpath(xpath);
 
-  const pages = await PageSource.open({ spider, overrides: pairsOf('-s', argv.set), render: renderOf(argv) });
+  const pages = await PageSource.open({
+    spider,
+    overrides: pairsOf('-s', argv.set),
+    render: renderOf(argv),
+    onNote: say,
+  });
   const obtained = await pages.read(source ?? '-', { url, cached: cached ?? pages.settings.cache === 'prefer' });
   const { page } = obtained;
   if (headers) writeHeads(obtained.responses);

@@ -5,13 +5,14 @@ import { extname } from 'node:path';
 import { PassThrough, pipeline as connect, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
-import { excerptsOfChange } from '../document/encoding/excerpt.js';
 import { encodingOfOption } from '../document/encoding/labels.js';
-import type { LineFormat } from '../document/encoding/repair/lines.js';
-import { FileRepair } from '../document/encoding/repair/stream.js';
+import { excerptsOfChange } from '../tools/audit/excerpt.js';
+import type { LineFormat } from '../tools/fix-text/lines.js';
+import { FileRepair } from '../tools/fix-text/stream.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../util/errors.js';
+import { count } from '../util/printable.js';
 import { replaceFile } from './replace-file.js';
-import { count, say } from './terminal.js';
+import { say } from './terminal.js';
 
 export interface FixTextArguments {
   readonly file: string | undefined;

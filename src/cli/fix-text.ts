@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { FORMATS } from '../document/encoding/repair/lines.js';
+import { FORMATS } from '../tools/fix-text/lines.js';
 import type { FixTextArguments } from './fix-text-run.js';
 import { ONE_VALUE } from './options.js';
 

@@ -5,6 +5,7 @@ import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { UsageError } from '../util/errors.js';
 import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../util/stop-signals.js';
 import { ONE_VALUE, pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
+import { tuneForPages } from './process.js';
 import type { Reporter } from './reporter.js';
 
 export interface JobArguments {
@@ -77,12 +78,11 @@ export async function runJob(
   perform: (job: Job) => Promise<Result>,
   conclude?: (reporter: Reporter) => void,
 ): Promise<void> {
-  const [{ Project }, { overriddenNames }, { planOutputs }, { reporterFor }, { tuneForPages }] = await Promise.all([
+  const [{ Project }, { overriddenNames }, { planOutputs }, { reporterFor }] = await Promise.all([
     import('../crawler/executor/project.js'),
     import('../crawler/spider/settings.js'),
     import('../crawler/feeds/outputs.js'),
     import('./reporter.js'),
-    import('./memory-tuning.js'),
   ]);
   tuneForPages();
   const project = Project.around(process.cwd());

@@ -4,7 +4,7 @@ import { dismissSpare, REPARSE_THREAD, startSpare } from '../crawler/executor/th
 import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { QueryError, UsageError, WeirError } from '../util/errors.js';
 import { overview } from './commands.js';
-import { hideLmdbErrorsFromConsole } from './console-filter.js';
+import { hideLmdbErrorsFromConsole, respawn } from './process.js';
 import { print, say } from './terminal.js';
 
 const LINGER_MS = 1000;
@@ -29,8 +29,7 @@ try {
   else await (await import('./dispatch.js')).dispatch(isHelp ? [...args.slice(1), '--help'] : args);
 } catch (error) {
   // A child could not have the input that a spider has begun to read.
-  if (error instanceof ProcessIdClash && process.stdin.readableFlowing === null)
-    process.exitCode = await (await import('./respawn.js')).respawn();
+  if (error instanceof ProcessIdClash && process.stdin.readableFlowing === null) process.exitCode = await respawn();
   else {
     say(error instanceof WeirError ? error.message : inspect(error));
     process.exitCode = error instanceof UsageError || error instanceof QueryError ? 2 : 1;

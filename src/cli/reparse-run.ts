@@ -3,16 +3,24 @@ import type { Job, Result } from '../crawler/engine/job.js';
 import { diffRuns, type RunDiff } from '../crawler/replay/diff/diff.js';
 import { reparse, type ReparseJob } from '../crawler/replay/reparse.js';
 import { missingIn } from '../crawler/replay/runs.js';
+import { isOverSamePages } from '../tools/report/wording.js';
 import { UsageError } from '../util/errors.js';
+import { count } from '../util/printable.js';
 import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import { diffLines } from './diff/lines.js';
 import { checkReportFile, printDiffJson, writeReport } from './diff/output.js';
-import { isOverSamePages } from './diff/wording.js';
-import { runJob } from './job.js';
-import { wholeNumberIn } from './options.js';
-import type { ReparseArguments } from './reparse.js';
+import { runJob, type JobArguments } from './job.js';
+import { wholeNumberIn, type DiffArguments } from './options.js';
 import type { Reporter } from './reporter.js';
-import { count } from './terminal.js';
+
+export interface ReparseArguments extends JobArguments, DiffArguments {
+  readonly workers: string | undefined;
+  readonly run: string | undefined;
+  readonly against: string | undefined;
+  readonly 'fetch-missing': boolean;
+  readonly 'every-page': string | undefined;
+  readonly sinks: boolean;
+}
 
 /** Each thread holds a copy of weir and of the spider. */
 const MAX_WORKERS = 256;

@@ -9,10 +9,23 @@ import type { RunRecord } from '../crawler/storage/tables.js';
 import type { Failure } from '../document/request/request.js';
 import { UsageError, WeirError } from '../util/errors.js';
 import { maskSecrets, maskStrings } from '../util/masking.js';
-import { inertJson, printable } from '../util/printable.js';
-import { progressBar } from './progress-bar.js';
+import { inertJson, printable, count } from '../util/printable.js';
 import { acceptCommandFor, type CommandContext, summaryLines } from './summary-lines.js';
-import { count } from './terminal.js';
+
+const BAR_WIDTH = 20;
+
+function duration(seconds: number): string {
+  if (seconds < 60) return `${seconds} s`;
+  const minutes = Math.floor(seconds / 60);
+  return minutes < 60
+    ? `${minutes} min ${Math.floor(seconds % 60)} s`
+    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
+}
+
+function progressBar(fraction: number, secondsLeft: number | undefined): string {
+  const bar = '#'.repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, '-');
+  return `[${bar}] ${Math.floor(fraction * 100)}%${secondsLeft === undefined ? '' : `, ${duration(secondsLeft)} left`}`;
+}
 
 const LIVE_EVERY_MS = 200;
 const RATE_WINDOW_MS = 5000;

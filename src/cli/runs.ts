@@ -1,8 +1,8 @@
 import type { CommandModule } from 'yargs';
 import type { RunFacts } from '../crawler/replay/runs.js';
-import type { StoreArguments } from './open-store.js';
-import { ONE_VALUE, SET_OPTION, wholeNumberIn } from './options.js';
-import { count, print, printJsonLine, printTable, say, shellWord } from './terminal.js';
+import { count } from '../util/printable.js';
+import { pairsOf, type StoreArguments, ONE_VALUE, SET_OPTION, wholeNumberIn } from './options.js';
+import { print, printJsonLine, printTable, say, shellWord } from './terminal.js';
 
 interface Arguments extends StoreArguments {
   readonly json: boolean;
@@ -33,12 +33,12 @@ function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...
 
 async function handler(argv: Arguments): Promise<void> {
   const id = argv.missing === undefined ? undefined : wholeNumberIn("A run's id", argv.missing);
-  const [{ factsOf, missingIn, runNumbered }, { listBaselines }, { contextOf, withStore }] = await Promise.all([
+  const [{ factsOf, missingIn, runNumbered }, { listBaselines }, { loadContext, withStore }] = await Promise.all([
     import('../crawler/replay/runs.js'),
     import('../crawler/pipeline/baseline.js'),
-    import('./open-store.js'),
+    import('../tools/cache/open-store.js'),
   ]);
-  const context = await contextOf(argv);
+  const context = await loadContext(argv.spider, pairsOf('-s', argv.set));
   const { spider } = context;
   await withStore(context, (store) => {
     if (id !== undefined) {

@@ -1,6 +1,6 @@
 import type { CommandModule } from 'yargs';
-import { ONE_VALUE, pairsOf } from './options.js';
-import { renderOf, type SourceArguments, sourceArguments } from './source/arguments.js';
+import { ONE_VALUE, pairsOf, renderOf, type SourceArguments, sourceArguments } from './options.js';
+import { say } from './terminal.js';
 
 interface ShellArguments extends SourceArguments {
   readonly fresh: boolean | undefined;
@@ -19,10 +19,10 @@ export const shellCommand: CommandModule<object, ShellArguments> = {
   async handler(argv) {
     const { source, spider, url, set, fresh = false, code } = argv;
     const [{ PageSource }, { runShell }] = await Promise.all([
-      import('./source/page-source.js'),
+      import('../tools/pages/page-source.js'),
       import('./repl/shell.js'),
     ]);
-    const pages = await PageSource.open({ spider, overrides: pairsOf('-s', set), render: renderOf(argv) });
+    const pages = await PageSource.open({ spider, overrides: pairsOf('-s', set), render: renderOf(argv), onNote: say });
     await runShell(pages, { source, url, cached: !fresh, code });
   },
 };

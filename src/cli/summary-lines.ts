@@ -2,7 +2,8 @@ import type { Result } from '../crawler/engine/job.js';
 import type { Stats } from '../crawler/engine/stats.js';
 import { keptFileLine, shortPath } from '../crawler/feeds/replace.js';
 import type { FailureKind } from '../document/request/request.js';
-import { count, shellWord } from './terminal.js';
+import { count, percentOf } from '../util/printable.js';
+import { shellWord } from './terminal.js';
 
 export interface CommandContext {
   /** As it was typed: a name or a file. */
@@ -85,12 +86,6 @@ function noticeLines({ notices }: Stats, spider: string): string[] {
     notices.flatMap(({ command }) => command?.replace('<spider>', () => shellWord(spider)) ?? []),
   );
   return [...lines, ...Array.from(commands, (command) => `  To see more: ${command}`)];
-}
-
-/** Only all is 100%, and only none is 0%. */
-export function percentOf(part: number, whole: number): string {
-  if (part === 0 || part === whole) return part === 0 ? '0%' : '100%';
-  return `${Math.min(Math.max(Math.round((part * 1000) / whole) / 10, 0.1), 99.9)}%`;
 }
 
 function fieldLines({ fields, items }: Stats): string[] {

@@ -1,16 +1,9 @@
 import { maskSecrets, maskStrings } from '../util/masking.js';
-import { printable, unicodeEscaped } from '../util/printable.js';
-
-/** A difference in these would not be seen: controls, format characters, and every space but the plain one. */
-const INVISIBLE = /(?! )[\p{Cc}\p{Cf}\p{Z}\p{Cs}]/gu;
+import { printable, visible } from '../util/printable.js';
 
 /** Writes a line of a report to standard output, with secrets masked and control characters spelt out. */
 export function print(line: string): void {
   process.stdout.write(`${printable(maskSecrets(line))}\n`);
-}
-
-export function visible(text: string): string {
-  return text.replaceAll(INVISIBLE, unicodeEscaped);
 }
 
 /** The same value to a program, with nothing in it that could drive a terminal or mislead its reader. */
@@ -51,15 +44,12 @@ export function showsColour(stream: NodeJS.WriteStream): boolean {
   return stream.isTTY && !process.env.NO_COLOR && stream.hasColors();
 }
 
-export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
-}
-
-export function utcTime(time: number | string): string {
-  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
-}
-
 /** A word as it must be typed to a POSIX shell, for the commands that weir suggests. */
 export function shellWord(word: string): string {
   return /^[\p{L}\p{N}_@%+=:,./-]+$/u.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+export function size(bytes: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
+  return power === 0 ? `${Math.round(bytes)} B` : `${(bytes / 1000 ** power).toFixed(1)} ${'kMGT'[power - 1]}B`;
 }

@@ -1,6 +1,7 @@
 import { quoted } from '../tools/why/spelling.js';
 import { PAGES_EXAMINED, type StepReport, type WhyReport } from '../tools/why/survey.js';
-import { count, print } from './terminal.js';
+import { count } from '../util/printable.js';
+import { print } from './terminal.js';
 
 const SHOWN_PAGES = 5;
 const SHOWN_HINTS = 6;

@@ -1,7 +1,6 @@
 import type { CommandModule } from 'yargs';
 import { PageLimitError, QueryError, UsageError } from '../util/errors.js';
-import { CALLBACK_OPTION, MATCH_OPTION, pairsOf } from './options.js';
-import { renderOf, type SourceArguments, sourceArguments } from './source/arguments.js';
+import { CALLBACK_OPTION, MATCH_OPTION, pairsOf, renderOf, type SourceArguments, sourceArguments } from './options.js';
 import { printJson, say } from './terminal.js';
 
 interface WhyArguments extends SourceArguments {
@@ -32,15 +31,15 @@ async function run(argv: WhyArguments): Promise<void> {
   const survey = new QuerySurvey(language, query);
   const overrides = pairsOf('-s', argv.set);
   if (source !== undefined) {
-    const { PageSource } = await import('./source/page-source.js');
-    const pages = await PageSource.open({ spider, overrides, render });
+    const { PageSource } = await import('../tools/pages/page-source.js');
+    const pages = await PageSource.open({ spider, overrides, render, onNote: say });
     const { page, origin, responses } = await pages.read(source, { url });
     if (responses.length > 0) say(`${page.status} ${page.url} (${origin})`);
     survey.add(page, source);
   } else if (spider !== undefined) {
-    const { crawledPages } = await import('./crawled-pages.js');
+    const { crawledPages } = await import('../tools/pages/crawled-pages.js');
     let refusal: QueryError | undefined;
-    for await (const { page, name, callbacks } of crawledPages(spider, overrides, { callback, match })) {
+    for await (const { page, name, callbacks } of crawledPages(spider, overrides, { callback, match }, say)) {
       try {
         survey.add(page, name, callbacks);
       } catch (error) {

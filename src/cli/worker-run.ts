@@ -7,7 +7,12 @@ import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import { stopOnSignals } from './job.js';
 import { pairsOf } from './options.js';
 import { reporterFor } from './reporter.js';
-import type { WorkerArguments } from './worker.js';
+
+export interface WorkerArguments {
+  readonly spider: string;
+  readonly cluster: string;
+  readonly set: string[];
+}
 
 export async function runWorker(argv: WorkerArguments): Promise<void> {
   const project = Project.around(process.cwd());

@@ -19,3 +19,24 @@ const RAW_IN_JSON = /[\x7f-\x9f\u2028\u2029]/g;
 export function inertJson(json: string): string {
   return json.replace(RAW_IN_JSON, unicodeEscaped);
 }
+
+/** A difference in these would not be seen: controls, format characters, and every space but the plain one. */
+const INVISIBLE = /(?! )[\p{Cc}\p{Cf}\p{Z}\p{Cs}]/gu;
+
+export function visible(text: string): string {
+  return text.replaceAll(INVISIBLE, unicodeEscaped);
+}
+
+export function count(amount: number, noun: string): string {
+  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+}
+
+export function utcTime(time: number | string): string {
+  return `${new Date(time).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
+}
+
+/** Only all is 100%, and only none is 0%. */
+export function percentOf(part: number, whole: number): string {
+  if (part === 0 || part === whole) return part === 0 ? '0%' : '100%';
+  return `${Math.min(Math.max(Math.round((part * 1000) / whole) / 10, 0.1), 99.9)}%`;
+}

@@ -1,11 +1,12 @@
 import { pipeline } from 'node:stream/promises';
 import type { RecordedRequest } from '../../crawler/storage/stored-pages.js';
 import { exportWarc } from '../../tools/archive/export.js';
-import { keptEveryPage } from '../../tools/archive/verify.js';
+import { keptEveryPage } from '../../tools/cache/verify.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
+import { count } from '../../util/printable.js';
+import type { RunArguments } from '../options.js';
 import { replaceFile } from '../replace-file.js';
-import { count, say } from '../terminal.js';
-import type { RunArguments } from './arguments.js';
+import { say } from '../terminal.js';
 import { withRuns } from './runs.js';
 
 export interface ExportArguments extends RunArguments {

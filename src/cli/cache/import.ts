@@ -3,9 +3,11 @@ import { Project } from '../../crawler/executor/project.js';
 import { Store } from '../../crawler/storage/store.js';
 import { Importer, type LeftOut } from '../../tools/archive/import.js';
 import { BrokenArchive, type RecordLocation } from '../../tools/archive/warc/read.js';
+import { loadContext } from '../../tools/cache/open-store.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
-import { contextOf, type StoreArguments } from '../open-store.js';
-import { count, say, shellWord } from '../terminal.js';
+import { count } from '../../util/printable.js';
+import { pairsOf, type StoreArguments } from '../options.js';
+import { say, shellWord } from '../terminal.js';
 
 /** For a project that has no spider yet. */
 const DEFAULT_SPIDER = 'imported';
@@ -46,7 +48,7 @@ export async function importPages(argv: ImportArguments): Promise<void> {
   if (files.length === 0) throw new UsageError('Name the WARC files, or send one to standard input.');
   for (const file of files) if (file !== '-') checkFile(file);
   const name = argv.spider ?? (await onlySpider());
-  const { settings, spider = name } = await contextOf({ ...argv, spider: name });
+  const { settings, spider = name } = await loadContext(name, pairsOf('-s', argv.set));
   const store = new Store(settings.dataDir, settings.pageStore);
   try {
     let [title, leftOut] = ['', 0];

@@ -1,15 +1,15 @@
 /** `weir cache stats`, `ls` and `verify`. */
 import { once } from 'node:events';
 import { contentTypeOf } from '../../crawler/model/queued-request.js';
-import { STORE_FORMAT } from '../../crawler/storage/format.js';
 import { storedPagesOf } from '../../crawler/storage/stored-pages.js';
 import { parseContentType } from '../../document/encoding/content-type.js';
-import { verifyRun } from '../../tools/archive/verify.js';
+import { measureCache } from '../../tools/cache/stats.js';
+import { verifyRun } from '../../tools/cache/verify.js';
 import { maskSecrets } from '../../util/masking.js';
-import { count, print, printJson, printJsonLine, say, utcTime } from '../terminal.js';
-import type { RunArguments } from './arguments.js';
+import { count, utcTime } from '../../util/printable.js';
+import type { RunArguments } from '../options.js';
+import { print, printJson, printJsonLine, say, size } from '../terminal.js';
 import { reachable, withRuns } from './runs.js';
-import { diskBytesOf, size } from './sizes.js';
 
 export interface ListArguments extends RunArguments {
   readonly json: boolean | undefined;
@@ -18,36 +18,12 @@ export interface ListArguments extends RunArguments {
 
 export function stats(argv: ListArguments): Promise<void> {
   return withRuns(argv, 'all', async (store, all) => {
-    const bodies = new Set<string>();
-    const runs = [];
-    for (const run of reachable(store, all)) {
-      const statuses: Record<number, number> = {};
-      let [pages, bytes] = [0, 0];
-      for await (const { record } of storedPagesOf(store, run)) {
-        pages++;
-        bytes += record.bodyLength;
-        statuses[record.status] = (statuses[record.status] ?? 0) + 1;
-        bodies.add(record.bodyHash);
-      }
-      const kind = run.imported === true ? 'import' : run.kind;
-      runs.push({
-        run: run.id,
-        spider: run.spider,
-        kind,
-        startedAt: new Date(run.startedAt).toISOString(),
-        pages,
-        bytes,
-        statuses,
-      });
-    }
-    const pages = runs.reduce((sum, run) => sum + run.pages, 0);
-    const bytes = runs.reduce((sum, run) => sum + run.bytes, 0);
-    const [folder, diskBytes] = [store.folder, diskBytesOf(store.folder)];
-    if (argv.json)
-      return printJson({ folder, format: STORE_FORMAT, diskBytes, pages, bodies: bodies.size, bytes, runs });
-    print(`${folder}: format ${STORE_FORMAT}, ${size(diskBytes)} on disk`);
+    const measured = await measureCache(store, reachable(store, all));
+    if (argv.json) return printJson(measured);
+    const { folder, format, diskBytes, pages, bodies, bytes, runs } = measured;
+    print(`${folder}: format ${format}, ${size(diskBytes)} on disk`);
     print(
-      `${count(pages, 'page')} of ${size(bytes)} as served, with ${bodies.size.toLocaleString('en')} distinct ${bodies.size === 1 ? 'body' : 'bodies'}`,
+      `${count(pages, 'page')} of ${size(bytes)} as served, with ${bodies.toLocaleString('en')} distinct ${bodies === 1 ? 'body' : 'bodies'}`,
     );
     if (all.some((run) => run.hasPagesOutside))
       print("Pages in the pageStore setting's keyv store don't count toward the disk.");
@@ -87,10 +63,9 @@ export function verify(argv: ListArguments): Promise<void> {
     const damaged = [];
     let pages = 0;
     for (const run of reachable(store, runs)) {
-      for await (const { fingerprint, damage } of verifyRun(store, run)) {
+      for await (const { url, damage } of verifyRun(store, run)) {
         pages++;
         if (damage === undefined) continue;
-        const { url } = fingerprint;
         damaged.push({ run: run.id, url, damage });
         if (!argv.json) print(`Damaged in run ${run.id}: ${url}: ${damage}`);
       }

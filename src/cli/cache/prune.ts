@@ -1,10 +1,11 @@
 import { prune as pruneStore } from '../../crawler/storage/prune.js';
-import { planPrune, type PruneChoice, type PruneRules, timeBefore } from '../../tools/archive/prune-choice.js';
+import { checkStoreExists, loadContext, withStore } from '../../tools/cache/open-store.js';
+import { planPrune, type PruneChoice, type PruneRules, timeBefore } from '../../tools/cache/prune-choice.js';
+import { diskBytesOf } from '../../tools/cache/stats.js';
 import { UsageError } from '../../util/errors.js';
-import { checkStoreExists, contextOf, withStore } from '../open-store.js';
-import { count, print } from '../terminal.js';
-import type { RunArguments } from './arguments.js';
-import { diskBytesOf, size } from './sizes.js';
+import { count } from '../../util/printable.js';
+import { pairsOf, type RunArguments } from '../options.js';
+import { print, size } from '../terminal.js';
 
 export interface PruneArguments extends RunArguments {
   readonly 'older-than': string | undefined;
@@ -29,7 +30,7 @@ export async function prune(argv: PruneArguments): Promise<void> {
     throw new UsageError('Say what to prune: either --run, or --older-than, --keep or both.');
   if (keep !== undefined && !(Number.isInteger(keep) && keep >= 0))
     throw new UsageError('--keep takes a whole number of crawls.');
-  const context = await contextOf(argv);
+  const context = await loadContext(argv.spider, pairsOf('-s', argv.set));
   const { settings, spider } = context;
   const rules: PruneRules = { runs, spider, keep, before: age === undefined ? undefined : timeBefore(age, Date.now()) };
   if (argv['dry-run']) {

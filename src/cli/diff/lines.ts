@@ -1,7 +1,7 @@
 import type { ItemChange, Whereabouts } from '../../crawler/replay/diff/changes.js';
 import type { FieldDiff, PageCounts, RunDiff } from '../../crawler/replay/diff/diff.js';
-import { count, visible } from '../terminal.js';
-import * as words from './wording.js';
+import * as words from '../../tools/report/wording.js';
+import { count, visible } from '../../util/printable.js';
 
 const SAMPLES_SHOWN = 3;
 const VALUE_LENGTH = 60;

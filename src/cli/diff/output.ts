@@ -31,7 +31,7 @@ export function checkReportFile(file: string): void {
 }
 
 export async function writeReport(file: string, diff: RunDiff, missing: Iterable<MissingRequest>): Promise<void> {
-  const { MISSING_SHOWN, reportOf } = await import('./report.js');
+  const { MISSING_SHOWN, reportOf } = await import('../../tools/report/report.js');
   const first: MissingRequest[] = [];
   for (const request of missing) if (first.push(request) === MISSING_SHOWN) break;
   try {

@@ -1,8 +1,22 @@
-import { start } from 'node:repl';
+import { start, type REPLEval, type REPLServer } from 'node:repl';
 import { PassThrough } from 'node:stream';
 import { say } from '../terminal.js';
-import { awaitResults } from './awaiting.js';
 import { describeError, writeResult, writingTo } from './display.js';
+
+/** Waits for a line that gives a promise. Else `fetch(url)` with no `await` would leave the next line the old page. */
+export function awaitResults(server: REPLServer): void {
+  const evaluate = server.eval;
+  const awaiting: REPLEval = (code, context, file, done) => {
+    evaluate.call(server, code, context, file, (error, result: unknown) => {
+      if (!(result instanceof Promise)) return done(error, result);
+      result.then(
+        (value: unknown) => done(null, value),
+        (reason: unknown) => done(reason instanceof Error ? reason : new Error(String(reason)), undefined),
+      );
+    });
+  };
+  Object.assign(server, { eval: awaiting });
+}
 
 const PROMPT = '> ';
 /** Asks for the rest of a statement. It differs between versions of Node. */

@@ -8,13 +8,11 @@ import { importSurface } from '../../crawler/executor/user-modules.js';
 import { storeExists } from '../../crawler/storage/format.js';
 import type { Page } from '../../document/page/page.js';
 import { isRequest, type Request } from '../../document/request/request.js';
+import { STANDARD_INPUT, type Obtained, type PageSource } from '../../tools/pages/page-source.js';
 import { UsageError } from '../../util/errors.js';
-import { STANDARD_INPUT } from '../source/files.js';
-import type { Obtained, PageSource } from '../source/page-source.js';
 import { say, showsColour } from '../terminal.js';
-import { awaitResults } from './awaiting.js';
 import { describeError, describeValue, harmlessConsole } from './display.js';
-import { runScript } from './script.js';
+import { awaitResults, runScript } from './script.js';
 
 export interface ShellOptions {
   readonly source: string | undefined;

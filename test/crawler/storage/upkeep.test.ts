@@ -7,7 +7,7 @@ import { describe, expect, it } from 'vitest';
 import { ProcessRegistry } from '../../../src/crawler/storage/process-registry.js';
 import { prune } from '../../../src/crawler/storage/prune.js';
 import { Store } from '../../../src/crawler/storage/store.js';
-import { chooseRuns, timeBefore } from '../../../src/tools/archive/prune-choice.js';
+import { chooseRuns, timeBefore } from '../../../src/tools/cache/prune-choice.js';
 import { importBytes, responseRecord, responsesIn } from '../../support/archives.js';
 import { links, project, range, site } from '../../support/crawling.js';
 import { scratchFolder, WEIR, weir } from '../../support/harness.js';

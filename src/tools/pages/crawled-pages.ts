@@ -1,15 +1,15 @@
 /** Gives `why` and `compare` the pages that a spider's callbacks get from its latest crawl. */
-import { isRedirect } from '../crawler/downloader/location.js';
-import { pageOf, refreshOf } from '../crawler/executor/inline-executor.js';
-import { contentTypeOf } from '../crawler/model/queued-request.js';
-import { listFingerprints, runsWithPagesOf } from '../crawler/storage/stored-pages.js';
-import { parseContentType } from '../document/encoding/content-type.js';
-import type { Page } from '../document/page/page.js';
-import { isSuccess } from '../document/request/statuses.js';
-import { WeirError } from '../util/errors.js';
-import { maskSecrets } from '../util/masking.js';
-import { openLatestCrawl } from './open-store.js';
-import { count, say } from './terminal.js';
+import { isRedirect } from '../../crawler/downloader/location.js';
+import { pageOf, refreshOf } from '../../crawler/executor/inline-executor.js';
+import { contentTypeOf } from '../../crawler/model/queued-request.js';
+import { listFingerprints, runsWithPagesOf } from '../../crawler/storage/stored-pages.js';
+import { parseContentType } from '../../document/encoding/content-type.js';
+import type { Page } from '../../document/page/page.js';
+import { isSuccess } from '../../document/request/statuses.js';
+import { WeirError } from '../../util/errors.js';
+import { maskSecrets } from '../../util/masking.js';
+import { count } from '../../util/printable.js';
+import { openLatestCrawl } from '../cache/open-store.js';
 
 const MAY_BE_MARKUP = /^(?:|text\/(?!css|javascript).*|.*[/+](?:xml|json))$/;
 
@@ -30,6 +30,7 @@ export async function* crawledPages(
   spiderName: string,
   overrides: Readonly<Record<string, string>>,
   { callback, match = '' }: PageFilter,
+  onNote: (line: string) => void,
 ): AsyncIterable<NamedPage> {
   const { store, crawl, settings } = await openLatestCrawl(spiderName, overrides);
   const seenCallbacks = new Set<string>();
@@ -53,7 +54,7 @@ export async function* crawledPages(
   } finally {
     await store.close();
   }
-  if (lost > 0) say(`Left out: ${count(lost, 'page')} that the cache doesn't have. See weir cache verify.`);
+  if (lost > 0) onNote(`Left out: ${count(lost, 'page')} that the cache doesn't have. See weir cache verify.`);
   if (found > 0) return;
   const known = callback === undefined ? '' : ` Its callbacks are: ${[...seenCallbacks].join(', ') || 'none'}.`;
   const which = callback === undefined && match === '' ? '' : ' that fit the filter';

@@ -2,10 +2,8 @@
 import type { Whereabouts } from '../../crawler/replay/diff/changes.js';
 import type { FieldDiff, RunDiff } from '../../crawler/replay/diff/diff.js';
 import type { MissingRequest, RunFacts } from '../../crawler/replay/runs.js';
-import { percentOf } from '../summary-lines.js';
-import { count, utcTime, visible } from '../terminal.js';
-import { type SafeHtml, markup } from './markup.js';
-import { REPORT_STYLE } from './report-style.js';
+import { percentOf, count, utcTime, visible } from '../../util/printable.js';
+import { type SafeHtml, markup, REPORT_STYLE } from './html.js';
 import * as words from './wording.js';
 
 const VALUE_LENGTH = 400;

@@ -1,6 +1,6 @@
 /** Repairs one line of a data file, in place, so that whatever needs no repair keeps its spelling. */
-import { parseOrNot } from '../../../util/json.js';
-import { unicodeEscaped } from '../../../util/printable.js';
+import { parseOrNot } from '../../util/json.js';
+import { unicodeEscaped } from '../../util/printable.js';
 
 export const FORMATS = ['jsonl', 'json', 'csv', 'text'] as const;
 export type LineFormat = (typeof FORMATS)[number];

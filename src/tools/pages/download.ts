@@ -3,7 +3,6 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crawl } from '../../crawler/engine/crawl.js';
-import type { Observer } from '../../crawler/engine/job.js';
 import type { LoadedSpider } from '../../crawler/executor/project.js';
 import { contentTypeOf, type StoredResponse } from '../../crawler/model/queued-request.js';
 import type { HttpResponse, Middleware } from '../../crawler/spider/middleware.js';
@@ -13,10 +12,8 @@ import { charsetOf } from '../../document/encoding/content-type.js';
 import { type Failure, Request } from '../../document/request/request.js';
 import { WeirError } from '../../util/errors.js';
 import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../../util/stop-signals.js';
-import { say } from '../terminal.js';
 
 const NO_LIMITS = { maxPages: null, maxItems: null, maxTimeMs: null, maxErrors: null };
-const OBSERVER: Observer = { begin() {}, failure() {}, notice() {}, note: say };
 
 /** Asks for one URL through another spider's middleware, and keeps each response on the way. */
 class Probe extends Spider {
@@ -73,6 +70,7 @@ export async function download(
   request: Request,
   given: Settings,
   { spider, file }: LoadedSpider,
+  onNote: (line: string) => void,
 ): Promise<StoredResponse[]> {
   const probe = new Probe(request, spider.middleware);
   await inTemporaryFolder((dataDir) =>
@@ -83,7 +81,7 @@ export async function download(
       overridden: [],
       outputs: [],
       signal: new AbortController().signal,
-      observer: OBSERVER,
+      observer: { begin() {}, failure() {}, notice() {}, note: onNote },
       fresh: true,
     }),
   );

@@ -1,12 +1,12 @@
 /** Repairs a file as it streams by. What needs no repair comes out byte for byte, even where it isn't valid text. */
 import { isUtf8 } from 'node:buffer';
-import { UsageError } from '../../../util/errors.js';
-import { codecs } from '../codecs.js';
-import { Document } from '../document.js';
-import { guessEncoding } from '../guess.js';
-import { isUtf16 } from '../labels.js';
-import { utf16Of } from '../signs.js';
-import { fixText } from './fix-text.js';
+import { codecs } from '../../document/encoding/codecs.js';
+import { Document } from '../../document/encoding/document.js';
+import { guessEncoding } from '../../document/encoding/guess.js';
+import { isUtf16 } from '../../document/encoding/labels.js';
+import { fixText } from '../../document/encoding/repair/fix-text.js';
+import { utf16Of } from '../../document/encoding/signs.js';
+import { UsageError } from '../../util/errors.js';
 import { type LineFormat, formatOfText, type Repairer, repairLine } from './lines.js';
 
 export interface RepairOptions {

@@ -1,14 +1,14 @@
 /** How each host's pages decode, and the setting that would mend those that don't. */
-import { decodeAs } from './bytes.js';
-import { parseContentType } from './content-type.js';
-import { type Decoded, toUtf8 } from './decode.js';
+import { decodeAs } from '../../document/encoding/bytes.js';
+import { parseContentType } from '../../document/encoding/content-type.js';
+import { type Decoded, toUtf8 } from '../../document/encoding/decode.js';
+import { fixText } from '../../document/encoding/repair/fix-text.js';
+import type { EncodingReport } from '../../document/encoding/report.js';
+import { sampleOf } from '../../document/encoding/sample.js';
+import { decodeOptionsFor, type EncodingSettings } from '../../document/encoding/settings.js';
+import { utf16Of } from '../../document/encoding/signs.js';
+import { type EncodingWarning, warningOfReport } from '../../document/encoding/warning.js';
 import { excerptOf, excerptsOfChange } from './excerpt.js';
-import { fixText } from './repair/fix-text.js';
-import type { EncodingReport } from './report.js';
-import { sampleOf } from './sample.js';
-import { decodeOptionsFor, type EncodingSettings } from './settings.js';
-import { utf16Of } from './signs.js';
-import { type EncodingWarning, warningOfReport } from './warning.js';
 
 export interface AuditedResponse {
   readonly url: string;

@@ -1,5 +1,7 @@
 /** Gives the commands that look at single pages the page for a URL, a file or standard input. */
+import { readFile } from 'node:fs/promises';
 import { resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { pageOf } from '../../crawler/executor/inline-executor.js';
 import { type LoadedSpider, Project } from '../../crawler/executor/project.js';
@@ -11,9 +13,35 @@ import { decodeOptionsFor } from '../../document/encoding/settings.js';
 import { type Page, parse } from '../../document/page/page.js';
 import type { Render } from '../../document/request/render.js';
 import { isHttpUrl, Request } from '../../document/request/request.js';
-import { UsageError } from '../../util/errors.js';
-import { say, utcTime } from '../terminal.js';
-import { readSource, STANDARD_INPUT } from './files.js';
+import { UsageError, codeOf, messageOf } from '../../util/errors.js';
+import { utcTime } from '../../util/printable.js';
+
+export const STANDARD_INPUT = '-';
+
+const SCHEME = /^([a-z][a-z\d+.-]+):\/\//i;
+const LIKE_A_HOST = /^(?:localhost|[\w-]+(?:\.[\w-]+)+)(?::\d+)?(?:[/?]|$)/;
+const LIKE_A_PAGE = /^[^/]*\.(?:[sx]?html?|xml|json|txt)$/i;
+
+function problemWith(source: string, error: unknown): string {
+  const code = codeOf(error);
+  if (code === 'EISDIR') return `${source} is a folder. Name a file in it.`;
+  if (code !== 'ENOENT' && code !== 'ENOTDIR') return `Can't read ${source}: ${messageOf(error)}`;
+  const mayBeUrl = LIKE_A_HOST.test(source) && !LIKE_A_PAGE.test(source);
+  return `There is no file called ${source}.${mayBeUrl ? ' If it is a URL, start it with https:// or http://.' : ''}`;
+}
+
+/** The bytes of a path, a `file:` URL or standard input. */
+export async function readSource(source: string): Promise<Buffer> {
+  if (source === STANDARD_INPUT) return buffer(process.stdin);
+  const scheme = SCHEME.exec(source)?.[1].toLowerCase();
+  if (scheme !== undefined && scheme !== 'file')
+    throw new UsageError(`weir reads http, https and file URLs, and not ${source}.`);
+  try {
+    return await readFile(scheme === undefined ? source : fileURLToPath(source));
+  } catch (error) {
+    throw new UsageError(problemWith(source, error));
+  }
+}
 
 export interface SourceOptions {
   /** The name or file of a spider whose settings, middleware and crawls are to be used. */
@@ -22,6 +50,7 @@ export interface SourceOptions {
   readonly overrides?: Readonly<Record<string, string>>;
   /** The default is the spider's. */
   readonly render?: Render;
+  readonly onNote: (line: string) => void;
 }
 
 export interface ReadOptions {
@@ -64,16 +93,17 @@ export class PageSource {
     readonly loaded: LoadedSpider | undefined,
     private readonly overridden: readonly string[],
     private readonly render: Render | undefined,
+    private readonly onNote: SourceOptions['onNote'],
   ) {}
 
   /** Reads the settings of the project around the current folder. */
-  static async open({ spider, overrides = {}, render }: SourceOptions = {}): Promise<PageSource> {
+  static async open({ spider, overrides = {}, render, onNote }: SourceOptions): Promise<PageSource> {
     const project = Project.around(process.cwd());
     const loaded = spider === undefined ? undefined : await project.loadSpider(spider);
     const settings = await project.settingsFor(loaded?.spider, overrides);
     const overridden = overriddenNames(overrides, process.env);
     const quick = Object.entries(FOR_ONE_PAGE).filter(([name]) => !overridden.includes(name));
-    return new PageSource({ ...settings, ...Object.fromEntries(quick) }, loaded, overridden, render);
+    return new PageSource({ ...settings, ...Object.fromEntries(quick) }, loaded, overridden, render, onNote);
   }
 
   /** `source` is an http(s) URL, a path, a `file:` URL, or `-`. A URL's page may have any status. */
@@ -89,7 +119,7 @@ export class PageSource {
     const render = checkedRender(asked ?? loaded?.spider.render);
     const obtained = (responses: StoredResponse[], inForce: Settings, how: string): Obtained => {
       const last = responses[responses.length - 1];
-      for (const { message } of last.rendering?.notices ?? []) say(`${last.url}: ${message}`);
+      for (const { message } of last.rendering?.notices ?? []) this.onNote(`${last.url}: ${message}`);
       const origin = last.rendering === undefined ? how : `rendered, ${how}`;
       return { page: pageOf(last, inForce), origin, responses };
     };
@@ -105,7 +135,7 @@ export class PageSource {
     }
     const { download } = await import('./download.js');
     const through = loaded ?? { spider: new NoSpider(), file: fileURLToPath(import.meta.url) };
-    return obtained(await download(request.with({ render }), settings, through), settings, 'downloaded');
+    return obtained(await download(request.with({ render }), settings, through, this.onNote), settings, 'downloaded');
   }
 
   private async readLocal(source: string, from: string | undefined): Promise<Obtained> {

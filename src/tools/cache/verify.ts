@@ -1,9 +1,9 @@
 import type { Store } from '../../crawler/storage/store.js';
-import { type RecordedRequest, listFingerprints } from '../../crawler/storage/stored-pages.js';
+import { listFingerprints } from '../../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
 
 export interface VerifyResult {
-  readonly fingerprint: RecordedRequest;
+  readonly url: string;
   /** Absent if the page is sound. */
   readonly damage: string | undefined;
 }
@@ -23,10 +23,9 @@ export async function keptEveryPage(store: Store, run: RunRecord): Promise<boole
 /** Reads each page of a run in full. */
 export async function* verifyRun(store: Store, run: RunRecord): AsyncIterable<VerifyResult> {
   const expectsAll = await keptEveryPage(store, run);
-  for (const fingerprint of listFingerprints(store, run)) {
-    const damage = await store.cache.damageOf(run.id, fingerprint.fingerprint);
-    if (damage !== undefined || (await store.cache.record(run.id, fingerprint.fingerprint)) !== undefined)
-      yield { fingerprint, damage };
-    else if (expectsAll && fingerprint.hadResponse) yield { fingerprint, damage: 'its record is gone' };
+  for (const { url, fingerprint, hadResponse } of listFingerprints(store, run)) {
+    const damage = await store.cache.damageOf(run.id, fingerprint);
+    if (damage !== undefined || (await store.cache.record(run.id, fingerprint)) !== undefined) yield { url, damage };
+    else if (expectsAll && hadResponse) yield { url, damage: 'its record is gone' };
   }
 }

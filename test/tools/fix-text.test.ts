@@ -1,8 +1,8 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
-import { FileRepair } from '../../../src/document/encoding/repair/stream.js';
-import { encodeAs } from '../../support/languages.js';
+import { FileRepair } from '../../src/tools/fix-text/stream.js';
+import { encodeAs } from '../support/languages.js';
 
 const PADDING = `${' '.repeat(70)}\r\n`;
 

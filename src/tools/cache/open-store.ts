@@ -1,18 +1,12 @@
 /** Finds the store, for the commands that read it and run no spider. */
-import { Project } from '../crawler/executor/project.js';
-import { overriddenNames, type Settings, withOverridesOfCrawl } from '../crawler/spider/settings.js';
-import { storeExists } from '../crawler/storage/format.js';
-import { Store } from '../crawler/storage/store.js';
-import type { RunRecord } from '../crawler/storage/tables.js';
-import { WeirError } from '../util/errors.js';
-import { pairsOf } from './options.js';
+import { Project } from '../../crawler/executor/project.js';
+import { overriddenNames, type Settings, withOverridesOfCrawl } from '../../crawler/spider/settings.js';
+import { storeExists } from '../../crawler/storage/format.js';
+import { Store } from '../../crawler/storage/store.js';
+import type { RunRecord } from '../../crawler/storage/tables.js';
+import { WeirError } from '../../util/errors.js';
 
-export interface StoreArguments {
-  readonly spider: string | undefined;
-  readonly set: string[];
-}
-
-export interface Context {
+export interface StoreContext {
   readonly settings: Settings;
   /** The settings that `-s` or a variable gave. */
   readonly overridden: readonly string[];
@@ -23,9 +17,11 @@ export interface Context {
 }
 
 /** A spider's runs outlast its file, so a name that the project doesn't know is taken as it is. */
-export async function contextOf({ spider, set }: StoreArguments): Promise<Context> {
+export async function loadContext(
+  spider: string | undefined,
+  overrides: Readonly<Record<string, string>>,
+): Promise<StoreContext> {
   const project = Project.around(process.cwd());
-  const overrides = pairsOf('-s', set);
   const overridden = overriddenNames(overrides, process.env);
   try {
     const loaded = spider === undefined ? undefined : await project.loadSpider(spider);
@@ -37,13 +33,13 @@ export async function contextOf({ spider, set }: StoreArguments): Promise<Contex
   }
 }
 
-export function checkStoreExists({ settings: { dataDir }, unloadable }: Context): void {
+export function checkStoreExists({ settings: { dataDir }, unloadable }: StoreContext): void {
   if (!storeExists(dataDir))
     throw unloadable ?? new WeirError(`There is no store in ${dataDir}. Run weir crawl first.`);
 }
 
 export async function withStore<Result>(
-  context: Context,
+  context: StoreContext,
   use: (store: Store) => Result | Promise<Result>,
 ): Promise<Result> {
   const { settings, spider, unloadable } = context;

@@ -2,7 +2,7 @@
 import type { FieldDiff, PageCounts, RunDiff } from '../../crawler/replay/diff/diff.js';
 import type { PageState } from '../../crawler/replay/diff/page-states.js';
 import type { RunFacts } from '../../crawler/replay/runs.js';
-import { count, visible } from '../terminal.js';
+import { count, visible } from '../../util/printable.js';
 
 export const PAGE_LABELS: Readonly<Record<PageState, string>> = {
   same: 'same page bytes',

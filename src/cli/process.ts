@@ -1,0 +1,38 @@
+/** Changes to the whole process. Only a command makes them, since a program that calls `crawl()` owns its process. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { constants } from 'node:os';
+import { setFlagsFromString } from 'node:v8';
+import { STOP_SIGNALS } from '../util/stop-signals.js';
+
+/** lmdb prints a failed commit with its stack, besides rejecting it, and has no option to stop that. */
+export function hideLmdbErrorsFromConsole(): void {
+  const print = console.error.bind(console);
+  console.error = (...values: unknown[]) => {
+    const [first] = values;
+    const thrower =
+      first instanceof Error && values.length === 1 ? /^ +at .*/m.exec(first.stack ?? '')?.[0] : undefined;
+    if (thrower === undefined || !/[/\\]lmdb[/\\]/.test(thrower)) print(...values);
+  };
+}
+
+/** A changed flag spoils Node's cache of its own compiled modules, so those are loaded first, on threads too. */
+const FLAG_AFTER_MS = 500;
+/** Just under the most that glibc takes notice of. */
+const LARGE_BLOCK_BYTES = 31 * 2 ** 20;
+
+/** A run makes and drops page-sized buffers by the thousand. */
+export function tuneForPages(): void {
+  // Once a block this large is freed, glibc keeps twice as much for reuse, and doesn't fault it in again and again.
+  Buffer.allocUnsafeSlow(LARGE_BLOCK_BYTES);
+  // With every core busy, a helper thread frees dead buffers so late that V8 takes them for alive, and collects in full.
+  setTimeout(() => setFlagsFromString('--no-concurrent-array-buffer-sweeping'), FLAG_AFTER_MS).unref();
+}
+
+/** Runs the same command in a child, which has another process id, and gives its exit status. */
+export async function respawn(): Promise<number> {
+  const child = spawn(process.execPath, [...process.execArgv, ...process.argv.slice(1)], { stdio: 'inherit' });
+  for (const signal of STOP_SIGNALS) process.removeAllListeners(signal).on(signal, () => child.kill(signal));
+  const [status, signal] = (await once(child, 'exit')) as [number | null, NodeJS.Signals];
+  return status ?? 128 + constants.signals[signal];
+}
