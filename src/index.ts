@@ -12,7 +12,7 @@ export { type SitemapRule, SitemapSpider } from './crawler/spider/sitemaps/sitem
 export type { DateOptions } from './document/extract/dates/parse-date.js';
 export type { MarkdownOptions } from './document/extract/markdown/read-markdown.js';
 export type { Price, PriceOptions } from './document/extract/prices/parse-price.js';
-export type { Product } from './document/extract/product/product.js';
+export type { Product } from './document/extract/product/descriptions.js';
 export { parseDate, parsePrice } from './document/extract/values.js';
 export { decode } from './document/encoding/decode.js';
 export { fixText } from './document/encoding/repair/fix-text.js';

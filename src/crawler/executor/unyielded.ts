@@ -1,5 +1,5 @@
 /** Notices a forgotten `yield`, which would otherwise end a crawl early without a word. */
-import type { MadeRequests } from '../../document/page/callback.js';
+import type { MadeRequests } from '../../document/page/content.js';
 import type { Notice, CallbackOutput } from '../model/queued-request.js';
 
 const LABEL = "whose callback made requests that it didn't yield";

@@ -16,6 +16,8 @@ const PLAIN = /^[ -~]*$/;
 const INVISIBLE = /[\u00ad\u061c\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff]/g;
 const OTHER_DIGIT = /[^\P{Nd}0-9]/gu;
 const DIGIT = /\p{Nd}/u;
+const ACCENT = /[\u0300-\u036f]/g;
+const NON_ASCII = /[^\0-\x7f]/;
 /** As NFKC would make digits of these, 10² would be 102. */
 const RAISED_OR_FRACTION = /\p{No}/gu;
 
@@ -63,6 +65,22 @@ export function normalized(text: string): string {
         .replace(/[’ʼ‘]/g, "'")
         .replace(/[\u2010-\u2015\u2212]/g, '-');
   return plain.replace(/\s+/g, ' ').trim();
+}
+
+/** Sites drop accents, most of all in capitals. Lower-casing the result doesn't change its length. */
+export function unaccented(text: string): string {
+  const plain = normalized(text);
+  if (!NON_ASCII.test(plain)) return plain;
+  return plain.normalize('NFD').replace(ACCENT, '').normalize('NFC').replaceAll('ı', 'i');
+}
+
+export function lowerCased(text: string): string {
+  return text.toLowerCase().replaceAll('ς', 'σ');
+}
+
+/** The spelling in which words are compared. */
+export function folded(text: string): string {
+  return lowerCased(unaccented(text));
 }
 
 /** The source of a RegExp that matches the longest of `texts` that fits. */

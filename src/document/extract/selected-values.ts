@@ -20,6 +20,7 @@ const checkPriceOptions = optionChecker<PriceOptions>('price()', PRICE_OPTIONS);
 const checkDateOptions = optionChecker<DateOptions>('date()', DATE_OPTIONS);
 
 const DATETIME = knownName('datetime');
+const RAISED = TypeSet.of([Name.Sup, Name.Sub, Name.Small]);
 const STRUCK = TypeSet.of([Name.S, Name.Strike, knownName('del')]);
 /** Stands before two digits that have an element of their own. */
 const SMALL = '\ue000';
@@ -55,8 +56,13 @@ function priceText(tree: Tree, root: NodeId, keepsStruck: boolean): string {
     // The digits may lie in further elements, with nothing beside them.
     const isLeaf = tree.end(element) - element <= 4 && tree.kind(tree.end(element) - 1) === NodeKind.Text;
     const own = isLeaf ? tree.textContent(element) : '';
-    const isApart = isSetApart(tree, element) && !/cent|dec|frac/i.test(tree.getAttribute(element, Name.Class) ?? '');
-    if (CENTS.test(own) && !isApart) return SMALL + own;
+    const isMarked =
+      own !== '' &&
+      (RAISED.has(tree.type(element)) || /cent|dec|frac/i.test(tree.getAttribute(element, Name.Class) ?? ''));
+    const isApart = isSetApart(tree, element) && !isMarked;
+    // `<span>29 €</span>` is a whole price, unless it is set small.
+    const isWhole = /[^\s\p{Nd}]/u.test(own) && !isMarked;
+    if (CENTS.test(own) && !isApart && !isWhole) return SMALL + own;
     return tree.isHtml(element, Name.Sup) && /^\s*\d\)?\s*$/.test(own) ? ' ' : undefined;
   });
   return text
@@ -64,6 +70,11 @@ function priceText(tree: Tree, root: NodeId, keepsStruck: boolean): string {
       decimals === undefined ? digit + DECIMAL : `${decimals} `,
     )
     .replaceAll(SMALL, '');
+}
+
+/** For a number that is written for machines, in which a point never groups digits. */
+export function withPointAsDecimal(text: string): string {
+  return text.trim().replace(/^(\d+)\.(\d+)$/, `$1${DECIMAL}$2`);
 }
 
 /** Where the locales disagree, the page hasn't said. */
@@ -80,8 +91,7 @@ export function selectedPrice(tree: Tree, results: readonly Found[], options: Pr
   const read = (text: string): Price | null =>
     agreedPrice(text, localesFor(tree, found, options.locale), options.currency);
   if (typeof found === 'string' || !isElementRef(tree, found)) return read(textOf(tree, found));
-  // A <meta> is written for machines, with a point before the decimals.
-  if (tree.isHtml(found, Name.Meta)) return read(textOf(tree, found).replace(/^(\s*\d+)\.(\d+\s*)$/, `$1${DECIMAL}$2`));
+  if (tree.isHtml(found, Name.Meta)) return read(withPointAsDecimal(textOf(tree, found)));
   // A price that is struck out is the old one.
   return read(priceText(tree, found, false)) ?? read(priceText(tree, found, true));
 }

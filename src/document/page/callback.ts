@@ -1,4 +1,5 @@
-import type { Request, RequestOptions } from '../request/request.js';
+import type { RequestOptions } from '../request/request.js';
+import type { MadeRequests } from './content.js';
 import type { Page } from './page.js';
 
 /**
@@ -11,12 +12,6 @@ export type Callback<Data = undefined> = (page: Page, data: Data) => void;
 export type CallbackAndData<Data> = undefined extends Data
   ? [callback?: Callback<Data>, data?: NoInfer<Data>]
   : [callback: Callback<Data>, data: NoInfer<Data>];
-
-/** What one call on a page or a form gave. */
-export interface MadeRequests {
-  readonly call: 'follow' | 'followAll' | 'submit';
-  readonly requests: readonly Request[];
-}
 
 /** `undefined` makes room for data. With none after it, it is a misspelt method, whose pages `parse` would get. */
 export function requestOptionsOf<Data>(call: MadeRequests['call'], given: CallbackAndData<Data>): RequestOptions {

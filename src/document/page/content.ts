@@ -3,6 +3,7 @@ import { keepOnly } from '../css/only.js';
 import { alreadyDecoded, type Decoded, toUtf8 } from '../encoding/decode.js';
 import { encodingOfLabel } from '../encoding/labels.js';
 import { type FragmentContext, parseHtml } from '../html/parser.js';
+import type { Request } from '../request/request.js';
 import { Name } from '../tree/known-names.js';
 import { Namespace } from '../tree/layout.js';
 import { namePattern } from '../tree/node-pattern.js';
@@ -10,11 +11,16 @@ import { ROOT } from '../tree/records.js';
 import { Source } from '../tree/source.js';
 import type { Tree } from '../tree/tree.js';
 import { parseXml } from '../xml/parser.js';
-import type { MadeRequests } from './callback.js';
 import { isXml } from './format.js';
 import type { ParseOptions } from './options.js';
 import { type ElementSearch, scan, type Sighting } from './scan.js';
 import { UrlResolver } from './url-resolver.js';
+
+/** What one call on a page or a form gave. */
+export interface MadeRequests {
+  readonly call: 'follow' | 'followAll' | 'submit';
+  readonly requests: readonly Request[];
+}
 
 const NO_HEADERS = [] as const;
 const BASES: ElementSearch<string> = { name: Name.Base, read: (attribute) => attribute('href') };

@@ -4,7 +4,7 @@ import type { EncodingReport } from '../encoding/report.js';
 import { type EncodingWarning, encodingWarningOf } from '../encoding/warning.js';
 import type { Article } from '../extract/article/article.js';
 import { extractors } from '../extract/lazy.js';
-import type { Product } from '../extract/product/product.js';
+import type { Product } from '../extract/product/descriptions.js';
 import { checkPageSize } from '../html/parser.js';
 import { Request } from '../request/request.js';
 import { type NodeId, ROOT } from '../tree/records.js';
@@ -133,7 +133,7 @@ export class Page extends Queryable {
 
   /** The product that the page is about, from its JSON-LD, microdata and Open Graph tags, or `null` if there is none. */
   product(): Product | null {
-    return extractors().readProduct(this);
+    return extractors().readProduct(this.#content, this.jsonLd());
   }
 
   /** The main content as text and as Markdown, without menus, comments and the like, and its title, author and date. */

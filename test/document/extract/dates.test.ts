@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { parse, parseDate } from '../../../src/index.js';
-import { LOCALES } from './locales.js';
+import { LOCALES } from '../../support/locales.mjs';
 
 const now = new Date('2025-06-15T12:00:00Z');
 const DAY = 86_400_000;
@@ -62,7 +62,7 @@ describe('with no locale', () => {
     '03/04/2025', '03.04.2025', '03/04/05', '31/02/2025', '2025-02-30', '2025-13-01', 'February 30, 2025', 'March 2025', 'March 4', '2025',
     '10:30', '3-5 March 2025', 'March 3-5, 2025', 'March 3 - April 5, 2025', '1 May 2024 and 2 June 2025', '4 March 25 comments',
     '4 listopada 2025', 'iPhone 15 Pro 2023', 'v1.2.30', '10.1.20.30', '1403/12/14', '555-12-34', '2-3 days ago', '1.5 hours ago',
-    '1 year, 2 months ago', 'USA Today', 'the day before yesterday', 'Tuesday', '99999999999 years ago', 'n/a', '', null, undefined,
+    '1 year, 2 months ago', 'half an hour ago', 'twenty one days ago', 'USA Today', 'the day before yesterday', 'Tuesday', '99999999999 years ago', 'n/a', '', null, undefined,
   ])('does not guess at %s', (text) => {
     expect(parseDate(text, { now })).toBeNull();
   });
@@ -97,6 +97,7 @@ describe('with a locale', () => {
     ['fa', '1403/12/14', '2025-03-04'],
     ['fa', '2025-03-04', '2025-03-04'],
     ['ar', '4 رمضان 1446', '2025-03-04'],
+    ['ar-SA', '٤/٩/١٤٤٦ هـ', '2025-03-04'],
     ['ar', '4 آذار 2025', '2025-03-04'],
   ])('%s reads %s', (locale, text, date) => {
     expect(parseDate(text, { locale, now })).toBe(date);

@@ -11,6 +11,7 @@ describe('blocks', () => {
     ['<h2>a<br>b<div>c</div></h2><h3> </h3>', '## a b c'],
     ['<h2>C #</h2><h2>C#</h2>', '## C \\#\n\n## C#'],
     ['<h2>Install<a href="#install">¶</a></h2>', '## Install'],
+    ['a  b\r\nc\u2028d <i>&#32;e&nbsp;</i>f\u00a0g</x>  h', 'a b c d *e* f\u00a0g h'],
     ['a<br>b<br><br>c<br>', 'a  \nb\n\nc'],
     ['a<hr>b<ul><li><hr></ul>', 'a\n\n---\n\nb\n\n- ***'],
     ['<blockquote><p>a<blockquote>b</blockquote><p>c</blockquote><blockquote>d', '> a\n>\n> > b\n>\n> c\n\n> d'],

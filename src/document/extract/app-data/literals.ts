@@ -3,7 +3,8 @@ import type * as Acorn from 'acorn';
 import { assign, BUILT_INS, UNKNOWN } from './built-ins.js';
 import { type Holder, isHolder, put } from './plain-data.js';
 
-export type Expression = Acorn.Expression | Acorn.Super | Acorn.PrivateIdentifier | Acorn.SpreadElement | Acorn.Pattern;
+export type ScriptExpression =
+  Acorn.Expression | Acorn.Super | Acorn.PrivateIdentifier | Acorn.SpreadElement | Acorn.Pattern;
 
 const CONSTANTS: ReadonlyMap<string, unknown> = new Map([
   ['undefined', undefined],
@@ -38,11 +39,11 @@ export abstract class LiteralReader {
 
   protected abstract named(name: string): unknown;
   /** Reads what has an effect: an assignment, or a call of anything but a built-in function. */
-  protected abstract effect(node: Expression): unknown;
+  protected abstract effect(node: ScriptExpression): unknown;
   /** `a.b`, of `window.a.b` or `a['b']`. */
-  protected abstract pathOf(node: Expression): string[] | undefined;
+  protected abstract pathOf(node: ScriptExpression): string[] | undefined;
 
-  protected value(node: Expression): unknown {
+  protected value(node: ScriptExpression): unknown {
     switch (node.type) {
       case 'Literal':
         return literalOf(node);
@@ -77,7 +78,7 @@ export abstract class LiteralReader {
     }
   }
 
-  protected keyOf(key: Expression, isComputed: boolean): string | undefined {
+  protected keyOf(key: ScriptExpression, isComputed: boolean): string | undefined {
     const value = key.type === 'Identifier' && !isComputed ? key.name : this.value(key);
     return isText(value) ? String(value) : undefined;
   }
@@ -86,7 +87,7 @@ export abstract class LiteralReader {
     return isHolder(holder) && key !== undefined && Object.hasOwn(holder, key) ? holder[key] : UNKNOWN;
   }
 
-  protected members(nodes: readonly (Expression | null)[]): unknown[] {
+  protected members(nodes: readonly (ScriptExpression | null)[]): unknown[] {
     const members: unknown[] = [];
     for (const node of nodes) {
       const value = node === null ? null : this.value(node.type === 'SpreadElement' ? node.argument : node);
@@ -127,8 +128,8 @@ export abstract class LiteralReader {
 
   /** Only of strings. A long one leans left, too deep to recurse into. */
   private sum(node: Acorn.BinaryExpression): unknown {
-    const terms: Expression[] = [];
-    let left: Expression = node;
+    const terms: ScriptExpression[] = [];
+    let left: ScriptExpression = node;
     for (; left.type === 'BinaryExpression'; left = left.left) {
       if (left.operator !== '+') return UNKNOWN;
       terms.push(left.right);

@@ -2,7 +2,7 @@
 import type * as Acorn from 'acorn';
 import { parseOrNot } from '../../../util/json.js';
 import { UNKNOWN } from './built-ins.js';
-import { type Expression, LiteralReader } from './literals.js';
+import { type ScriptExpression, LiteralReader } from './literals.js';
 import { type Holder, isHolder, put } from './plain-data.js';
 import { parseStatements, type Statement } from './statements.js';
 
@@ -16,7 +16,7 @@ const SHORT_NAME = /^[\w$]{1,2}$/;
 const MAX_PATH = 20;
 const MAX_GAP = 10_000;
 
-function isFunction(node: Expression): node is FunctionNode {
+function isFunction(node: ScriptExpression): node is FunctionNode {
   return node.type === 'FunctionExpression' || node.type === 'ArrowFunctionExpression';
 }
 
@@ -44,7 +44,7 @@ export class ScriptReader extends LiteralReader {
     return GLOBAL_NAMES.has(name) ? this.globals : this.member(this.globals, name);
   }
 
-  protected pathOf(node: Expression): string[] | undefined {
+  protected pathOf(node: ScriptExpression): string[] | undefined {
     const path: string[] = [];
     let inner = node;
     for (; inner.type === 'MemberExpression' && path.length < MAX_PATH; inner = inner.object) {
@@ -58,7 +58,7 @@ export class ScriptReader extends LiteralReader {
     return isGlobal ? path : [inner.name, ...path];
   }
 
-  protected effect(node: Expression): unknown {
+  protected effect(node: ScriptExpression): unknown {
     if (node.type === 'AssignmentExpression') return this.assignment(node);
     if (node.type === 'CallExpression') return this.unknownCall(node);
     if (node.type === 'UpdateExpression') this.store(this.pathOf(node.argument), UNKNOWN);
@@ -120,7 +120,7 @@ export class ScriptReader extends LiteralReader {
     }
   }
 
-  private declare(id: Acorn.Identifier, init: Expression | null | undefined): void {
+  private declare(id: Acorn.Identifier, init: ScriptExpression | null | undefined): void {
     const value = init === null || init === undefined ? UNKNOWN : this.assignedValue([id.name], init);
     const scope = this.scopes.at(-1);
     if (scope !== undefined) {
@@ -140,7 +140,7 @@ export class ScriptReader extends LiteralReader {
   }
 
   /** In `a = a || {}`, an `a` that no script here has set counts as missing. */
-  private assignedValue(path: readonly string[] | undefined, node: Expression): unknown {
+  private assignedValue(path: readonly string[] | undefined, node: ScriptExpression): unknown {
     const isDefault = node.type === 'LogicalExpression' && node.operator !== '&&' && path !== undefined;
     const isMissing = isDefault && this.pathOf(node.left)?.join('.') === path.join('.') && this.at(path) === UNKNOWN;
     return this.value(isMissing ? node.right : node);

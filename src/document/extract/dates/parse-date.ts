@@ -1,8 +1,7 @@
 import { optionChecker, wrongType } from '../../page/arguments.js';
 import { INSTANT } from '../../page/options.js';
-import { knownLocale, languageOf, LOCALE } from '../locales.js';
+import { knownLocale, languageOf, LOCALE, lowerCased, unaccented } from '../locales.js';
 import { DAY } from './calendars.js';
-import { lowerCased, unaccented } from './folding.js';
 import { readShift, type Shift, type Unit } from './relative-dates.js';
 import { type DateText, type TimeOfDay, timeReaderOf } from './times.js';
 import { monthFinderOf, monthFinderOfAnyLanguage } from './vocabulary.js';

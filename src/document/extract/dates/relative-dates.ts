@@ -1,7 +1,6 @@
 /** Reads "3 days ago" and "yesterday", by the phrases that `Intl.RelativeTimeFormat` writes. */
 import { memoize } from '../../../util/memoize.js';
-import { CACHED_LOCALES, languageOf, MAJOR_LANGUAGES } from '../locales.js';
-import { folded } from './folding.js';
+import { CACHED_LOCALES, folded, languageOf, MAJOR_LANGUAGES } from '../locales.js';
 
 const UNITS = ['second', 'minute', 'hour', 'day', 'week', 'month', 'quarter', 'year'] as const;
 export type Unit = (typeof UNITS)[number];
@@ -21,7 +20,7 @@ const LABEL =
 const LETTER = /[\p{sc=Latn}\p{sc=Cyrl}\p{sc=Grek}]/u;
 
 const ONE: Readonly<Record<string, RegExp>> = {
-  en: /\b(?:an?|one)\b/g,
+  en: /(?<!(?:half|of|ty|and)[ -])\b(?:an?|one)\b/g,
   de: /\beine[mr]\b/g,
   es: /\buna?\b/g,
   fr: /\bune?\b/g,
@@ -97,7 +96,8 @@ function phraseAround(key: string, phrases: Phrases): Shift | null | undefined {
   let longest = '';
   for (const phrase of phrases.keys()) {
     const at = phrase.length > longest.length && /^[^+-]*#/.test(phrase) ? key.indexOf(phrase) : -1;
-    if (at === -1) continue;
+    // A word after a phrase for the future may make it one for the past.
+    if (at === -1 || ((phrases.get(phrase)?.count ?? 0) > 0 && !key.endsWith(phrase))) continue;
     const splitsWord = (left: number): boolean => LETTER.test(key.charAt(left)) && LETTER.test(key.charAt(left + 1));
     if (!splitsWord(at - 1) && !splitsWord(at + phrase.length - 1)) longest = phrase;
   }

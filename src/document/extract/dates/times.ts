@@ -45,7 +45,7 @@ class TimeReader {
   constructor(private readonly locale: string) {
     const { connectors, periods } = timeWordsOf(locale);
     this.periods = periods;
-    const gap = `(?:[ ,.:@|·•/()،、'_-]|${anyOf(connectors)}${WORD_END}){0,16}?`;
+    const gap = `(?:[ ,.:@|·•/()،၊、'_-]|${anyOf(connectors)}${WORD_END}){0,16}?`;
     const spelt = [...periods.keys()].toSorted((a, b) => b.length - a.length);
     const period = `(?:${spelt.map((name) => Array.from(name, (letter) => anyOf([letter])).join('\\.? ?')).join('|')})${WORD_END}\\.?`;
     // "am" before a time is Welsh for "at". Chinese puts the zone first.
@@ -99,7 +99,7 @@ class TimeReader {
   }
 
   private takesDots(time: string): boolean {
-    return /\b(?:kl|klo|uhr|uur|at|ore)\b|น/.test(time) || timeWordsOf(this.locale).usesDots;
+    return /\b(?:kl|klo|uhr|uur|at|ore|gmt|utc)\b|น/.test(time) || timeWordsOf(this.locale).usesDots;
   }
 
   private hourOf(hour: number, period: string | undefined): number | null {

@@ -1,9 +1,8 @@
 /** The words of a locale's dates and times, learnt from what `Intl` writes when they are first needed. */
 import { words } from '../../../util/ascii.js';
 import { memoize } from '../../../util/memoize.js';
-import { anyOf, CACHED_LOCALES, languageOf, MAJOR_LANGUAGES } from '../locales.js';
+import { anyOf, CACHED_LOCALES, folded, languageOf, MAJOR_LANGUAGES } from '../locales.js';
 import { DAY, fieldsOf, hasGregorianMonths, isSearchable } from './calendars.js';
-import { folded } from './folding.js';
 
 type Parts = readonly Intl.DateTimeFormatPart[];
 
@@ -22,7 +21,7 @@ const STYLES = ['full', 'long', 'medium', 'short'] as const;
 const FILLERS = words('st nd rd th of the day er re o a e de del den ste го е г года року nam ngay');
 const CONNECTORS = words('at on um a as alle ore las la om kl klo в о godz h hs hrs uhr uur ч luc saat jam');
 /** The calendar whose month names a language's sites use, whichever calendar `Intl` has for its default. */
-const SECOND_CALENDARS: Readonly<Record<string, string>> = { ar: 'islamic-umalqura', fa: 'persian' };
+export const SECOND_CALENDARS: Readonly<Record<string, string>> = { ar: 'islamic-umalqura', fa: 'persian' };
 /** Other locales whose month names a language's sites use. */
 const VARIANTS: Readonly<Record<string, readonly string[]>> = {
   ar: ['ar-EG', 'ar-SY', 'ar-MA', 'ar-DZ'],
@@ -94,7 +93,7 @@ export class MonthFinder {
 
   constructor({ months, fillers }: DateWords) {
     this.months = months;
-    const gap = `((?:[ .,/'()،-]|${anyOf(fillers)}(?!${LETTER})){0,12})`;
+    const gap = `((?:[ .,/'()،၊-]|${anyOf(fillers)}(?!${LETTER})){0,12})`;
     // Vietnamese numbers its months: "tháng 03".
     const names = anyOf(months.keys()).replaceAll(/ (?=\d(?!\d))/g, ' 0?');
     this.names = new RegExp(`(?<!${LETTER})(?!(?<=\\d)\\d)${names}(?!${LETTER}|(?<=\\d)\\d)`, 'gu');

@@ -1,7 +1,7 @@
 /** Finds the dates in a text that give their year, month and day. */
 import { languageOf } from '../locales.js';
 import { dayOf, fullYear, hasGregorianMonths } from './calendars.js';
-import { calendarOf, fieldOrdersOf, type Month, type MonthFinder } from './vocabulary.js';
+import { calendarOf, fieldOrdersOf, type Month, type MonthFinder, SECOND_CALENDARS } from './vocabulary.js';
 
 export interface WrittenDate {
   readonly start: number;
@@ -38,7 +38,7 @@ function calendarFor(year: string, { locale }: DateContext): string {
   if (Number(year) > LAST_YEAR) return languageOf(locale) === 'th' || own === 'buddhist' ? 'buddhist' : 'unknown';
   if (own === 'ethiopic' || own === 'indian' || own === 'coptic' || own === 'chinese' || own === 'dangi') return own;
   if (Number(year) >= FIRST_YEAR) return 'gregory';
-  return hasGregorianMonths(own) ? 'unknown' : own;
+  return hasGregorianMonths(own) ? (SECOND_CALENDARS[languageOf(locale)] ?? 'unknown') : own;
 }
 
 function dayOfDigits(year: string, month: string, day: string, context: DateContext): number | null {

@@ -30,7 +30,7 @@ interface Container {
 
 /** Lays blocks out in their quotes and list items. */
 export class BlockWriter {
-  private markdown: string = '';
+  private readonly parts: string[] = [];
   private readonly containers: Container[] = [{ list: undefined, number: null, prefix: '', last: undefined }];
   private writtenContainers: number = 1;
   private flattened: number = 0;
@@ -63,13 +63,13 @@ export class BlockWriter {
     container.last = kind;
     this.spend(start.length);
     if (prefix === '' || !block.includes('\n')) {
-      this.markdown += start + block;
+      this.parts.push(start, block);
       return;
     }
     const lines = block.split('\n');
     this.spend(lines.length * prefix.length);
     const blank = prefix.trimEnd();
-    this.markdown += start + lines.map((line, at) => (at === 0 ? '' : line === '' ? blank : prefix) + line).join('\n');
+    this.parts.push(start, lines.map((line, at) => (at === 0 ? '' : line === '' ? blank : prefix) + line).join('\n'));
   }
 
   /** Counts what a page can make longer than itself: indents, URLs and empty cells. */
@@ -83,13 +83,15 @@ export class BlockWriter {
   }
 
   toString(): string {
-    return detached(this.markdown);
+    // Joining several blocks makes a string of its own. One block may be a slice of the page.
+    return this.parts.length > 2 ? this.parts.join('') : detached(this.parts.join(''));
   }
 
   /** What ends the block before, and begins the line up to the containers that are new. */
   private gap(): string {
     const { prefix, last } = this.containers[this.writtenContainers - 1];
     if (last === undefined) return '';
+    if (!this.isNested) return '\n\n';
     const next = this.containers.at(this.writtenContainers);
     const isNextItem = typeof last === 'object' && last.list === next?.list;
     // Only a bullet or a "1." can interrupt a paragraph.

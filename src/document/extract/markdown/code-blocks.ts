@@ -4,7 +4,7 @@ import { NodeKind, NONE } from '../../tree/layout.js';
 import type { NodeId } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 import { fenceFor } from './escape.js';
-import { Role, roleOf } from './roles.js';
+import { MarkdownRole, roleOf } from './roles.js';
 
 const LINE_NUMBERS = /(?:^|[\s_-])(?:linenos?|linenodiv|line-?number|line-numbers-rows|gutter|lnt?)(?!\S)/i;
 
@@ -56,17 +56,17 @@ export function codeOf(tree: Tree, block: NodeId, skips: (node: NodeId) => boole
   for (let node = block + 1, end = tree.end(block); node < end; node++) {
     for (; lineEnds.length > 0 && lineEnds[lineEnds.length - 1] <= node; lineEnds.pop()) owesLineEnd = isMidLine;
     const isElement = tree.isElement(node);
-    const role = isElement ? roleOf(tree, node) : Role.None;
+    const role = isElement ? roleOf(tree, node) : MarkdownRole.None;
     // A class on the <code> itself only asks a script for line numbers.
     const isFurniture =
-      role === Role.Unread ||
+      role === MarkdownRole.Unread ||
       tree.isHtml(node, Name.Button) ||
-      (isElement && role !== Role.Code && holdsLineNumbers(tree, node));
+      (isElement && role !== MarkdownRole.Code && holdsLineNumbers(tree, node));
     if (isFurniture || skips(node)) {
       node = tree.end(node) - 1;
     } else if (isElement && CELLS.has(tree.type(node))) {
       if (isMidLine && !owesLineEnd) code += ' ';
-    } else if (role >= Role.Block) {
+    } else if (role >= MarkdownRole.Block) {
       // Highlighters may give each line an element of its own.
       owesLineEnd = isMidLine;
       lineEnds.push(tree.end(node));

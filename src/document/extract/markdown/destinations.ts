@@ -9,6 +9,7 @@ import { escapeDestination } from './escape.js';
 
 /** These would run or embed something where the Markdown is shown. */
 const UNSAFE = /^(?:javascript|vbscript|data|blob|file|about):/;
+const PLAIN_SITE = /https?:\/\/(?:[a-z\d]{1,63}[.-]){1,20}[a-z]{2,20}(?=\/)/y;
 const LAZY_SOURCES = ['data-src', 'data-lazy-src', 'data-original', 'data-lazy'];
 const LAZY_SETS = ['data-srcset', 'data-lazy-srcset'];
 const PLACEHOLDER = /(?:blank|placeholder|spacer|transparent|pixel|lazy|loading|1x1)[^/]{0,40}$/i;
@@ -17,6 +18,9 @@ const CANDIDATE = /([^\s,]\S*?)(?:,+(?!\S)|\s+([\d.]*)[^,]*|$)/g;
 
 /** An absolute URL, escaped for Markdown. On a page with no URL, a relative one stays as it is. */
 export function destinationOf(urls: UrlResolver, href: string): string | null {
+  // Most links need neither the URL parser nor an escape.
+  PLAIN_SITE.lastIndex = 0;
+  if (PLAIN_SITE.test(href) && isPlainPath(href, PLAIN_SITE.lastIndex)) return href;
   const url =
     (isPlainPath(href, 0) ? urls.link(href) : null) ??
     urls.parse(href)?.href ??

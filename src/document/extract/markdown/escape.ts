@@ -1,8 +1,10 @@
 /** Keeps text from being read as Markdown, with as few backslashes as that takes. */
 
-const MAY_BE_MARKUP = /[\\`*_~[\]<&]/;
+/** A text with none of these is safe, except at the start of a line. */
+export const SPECIAL_CHARACTERS = '\\`*_~[]<&';
+const HAS_SPECIAL = new RegExp(`[${SPECIAL_CHARACTERS.replaceAll(/[\\\]]/g, '\\$&')}]`);
 /** An underscore inside a word, an ampersand that begins no reference and a backslash before a letter are harmless. */
-const MARKUP = /[`*~[\]]|\\(?![a-zA-Z\d])|_(?![a-zA-Z\d])|(?<![a-zA-Z\d])_|<(?! )|&(?=#?[a-zA-Z\d]{1,32};)/g;
+const MARKUP = /[`*~[\]]|[\\_](?![a-zA-Z\d])|_(?<![a-zA-Z\d]_)|<(?! )|&(?=#?[a-zA-Z\d]{1,32};)/g;
 /** A heading, a quote, a bullet, a rule, a heading's underline or a table's. */
 const BLOCK_START = /^(?:#{1,6}(?!\S)|>|[-+](?!\S)|[-=|:][-=|:\s]*$)/;
 const NUMBER_START = /^(\d{1,9})([.)])(?!\S)/;
@@ -12,7 +14,7 @@ const BALANCED = /^[^()]*\([^()]*\)[^()]*$/;
 const BACKTICKS = /`+/g;
 
 export function escapeText(text: string): string {
-  return MAY_BE_MARKUP.test(text) ? text.replace(MARKUP, '\\$&') : text;
+  return HAS_SPECIAL.test(text) ? text.replace(MARKUP, '\\$&') : text;
 }
 
 /** For text that has been through `escapeText`, and stands first on its line. */

@@ -1,6 +1,6 @@
-import { settleEmphasis } from './emphasis.js';
+import { TextTrait } from '../../tree/text-scanner.js';
+import { type InlinePiece, PieceKind, settleEmphasis } from './emphasis.js';
 import { codeSpan, escapeLineStart, escapeText } from './escape.js';
-import { type Token, TokenKind } from './tokens.js';
 
 export type Delimiter = '*' | '**' | '~~';
 
@@ -11,14 +11,14 @@ interface Span {
 }
 
 const LOOSE_SPACE = /[\t-\r\u2028\u2029][\t-\r \u2028\u2029]*| [\t-\r \u2028\u2029]+/g;
-const HAS_LOOSE_SPACE = /[\t-\r\u2028\u2029]| {2}/;
 
 /** Gathers the text, code, links and emphasis of one block at a time. */
 export class InlineWriter {
-  private tokens: Token[] = [];
+  private pieces: InlinePiece[] = [];
   private hasDelimiters: boolean = false;
+  private needsEscapes: boolean = false;
   private readonly spans: Span[] = [];
-  /** How many of `spans` have their opener in `tokens`. */
+  /** How many of `spans` have their opener in `pieces`. */
   private writtenSpans: number = 0;
   /** What must come before the next content, if any does come. */
   private gap: '' | ' ' | '\n' = '';
@@ -27,7 +27,7 @@ export class InlineWriter {
   private continuesCode: boolean = false;
 
   get isEmpty(): boolean {
-    return this.tokens.length === 0;
+    return this.pieces.length === 0;
   }
 
   get endsInBreak(): boolean {
@@ -36,8 +36,8 @@ export class InlineWriter {
 
   get endsInDigit(): boolean {
     if (this.gap !== '' || this.codeDepth > 0) return false;
-    const last = this.tokens.findLast(({ kind }) => kind !== TokenKind.Closer);
-    return last?.kind === TokenKind.Text && /\d/.test(last.text.slice(-1));
+    const last = this.pieces.findLast(({ kind }) => kind !== PieceKind.Closer);
+    return last?.kind === PieceKind.Text && /\d/.test(last.text.slice(-1));
   }
 
   get isInCode(): boolean {
@@ -53,23 +53,27 @@ export class InlineWriter {
     return this.spans.find(({ opener }) => opener === '[')?.closer.length ?? 0;
   }
 
-  text(data: string): void {
-    const trimmed = data.trim();
-    if (trimmed.length < data.length && data.charCodeAt(0) !== trimmed.charCodeAt(0)) this.space();
-    if (trimmed === '') return;
-    const text = HAS_LOOSE_SPACE.test(trimmed) ? trimmed.replace(LOOSE_SPACE, ' ') : trimmed;
+  /** `traits` say what the text has had trimmed away, and what needn't be looked for in it. */
+  text(data: string, traits: number = TextTrait.Unknown): void {
+    let text = (traits & TextTrait.Decoded) === 0 ? data : data.trim();
+    const isTrimmed = text.length < data.length;
+    if ((traits & TextTrait.SpaceBefore) !== 0 || (isTrimmed && data[0] !== text[0])) this.space();
+    if (text === '') return;
+    const endsInSpace = (traits & TextTrait.SpaceAfter) !== 0 || (isTrimmed && data.at(-1) !== text.at(-1));
+    if ((traits & TextTrait.LooseSpace) !== 0) text = text.replace(LOOSE_SPACE, ' ');
+    this.needsEscapes ||= (traits & TextTrait.Special) !== 0;
     this.beginContent();
     // Beside a link's bracket, "]:" would make the line a link's definition, whatever backticks are around it.
     const isCode = this.codeDepth > 0 && !(this.isInLink && /\](?::|$)/.test(text));
-    this.tokens.push({ kind: isCode ? TokenKind.Code : TokenKind.Text, text });
+    this.append(isCode ? PieceKind.Code : PieceKind.Text, text);
     this.continuesCode = isCode;
-    if (data.charCodeAt(data.length - 1) !== trimmed.charCodeAt(trimmed.length - 1)) this.gap = ' ';
+    if (endsInSpace) this.gap = ' ';
   }
 
   markup(text: string): void {
     this.continuesCode = false;
     this.beginContent();
-    this.tokens.push({ kind: TokenKind.Markup, text });
+    this.pieces.push({ kind: PieceKind.Markup, text });
   }
 
   space(): void {
@@ -107,12 +111,12 @@ export class InlineWriter {
   /** The Markdown of what has been gathered. `startsLine`: no marker of a heading or a cell comes before it. */
   take(startsLine: boolean): string {
     this.writeClosers(0);
-    const { tokens } = this;
-    if (this.hasDelimiters) settleEmphasis(tokens);
-    this.tokens = [];
-    this.hasDelimiters = this.continuesCode = false;
+    const { pieces, needsEscapes } = this;
+    if (this.hasDelimiters) settleEmphasis(pieces);
+    this.pieces = [];
+    this.hasDelimiters = this.needsEscapes = this.continuesCode = false;
     this.gap = '';
-    return render(tokens, startsLine);
+    return render(pieces, startsLine, needsEscapes);
   }
 
   private isOpen(opener: Span['opener']): boolean {
@@ -120,19 +124,26 @@ export class InlineWriter {
     return false;
   }
 
+  private append(kind: PieceKind, text: string): void {
+    const { pieces } = this;
+    if (pieces.length > 0 && pieces[pieces.length - 1].kind === kind) pieces[pieces.length - 1].text += text;
+    else pieces.push({ kind, text });
+  }
+
   private beginContent(): void {
-    const { tokens, spans, gap } = this;
-    if (gap !== '' && tokens.length > 0) {
+    const { pieces, spans, gap } = this;
+    if (gap !== '' && pieces.length > 0) {
       const isInside =
-        this.continuesCode && this.writtenSpans === spans.length && tokens[tokens.length - 1].kind === TokenKind.Code;
-      tokens.push({ kind: gap === '\n' ? TokenKind.Break : isInside ? TokenKind.Code : TokenKind.Text, text: gap });
+        this.continuesCode && this.writtenSpans === spans.length && pieces[pieces.length - 1].kind === PieceKind.Code;
+      if (gap === '\n') pieces.push({ kind: PieceKind.Break, text: gap });
+      else this.append(isInside ? PieceKind.Code : PieceKind.Text, gap);
     }
     this.gap = '';
     for (; this.writtenSpans < spans.length; this.writtenSpans++) {
       const { opener } = spans[this.writtenSpans];
-      const last = tokens.at(-1);
-      if (last?.kind === TokenKind.Closer && last.text === opener) tokens.pop();
-      else tokens.push({ kind: opener === '[' ? TokenKind.LinkStart : TokenKind.Opener, text: opener });
+      const last = pieces.at(-1);
+      if (last?.kind === PieceKind.Closer && last.text === opener) pieces.pop();
+      else pieces.push({ kind: opener === '[' ? PieceKind.LinkStart : PieceKind.Opener, text: opener });
       this.hasDelimiters ||= opener !== '[';
     }
   }
@@ -140,28 +151,29 @@ export class InlineWriter {
   private writeClosers(keep: number): void {
     for (; this.writtenSpans > keep; this.writtenSpans--) {
       const { opener, closer } = this.spans[this.writtenSpans - 1];
-      this.tokens.push({ kind: opener === '[' ? TokenKind.Markup : TokenKind.Closer, text: closer });
+      this.pieces.push({ kind: opener === '[' ? PieceKind.Markup : PieceKind.Closer, text: closer });
     }
   }
 }
 
 /** Texts that touch are escaped as one, since `&` and `amp;` may come from different nodes. So is code. */
-function render(tokens: readonly Token[], startsLine: boolean): string {
+function render(pieces: readonly InlinePiece[], startsLine: boolean, needsEscapes: boolean): string {
   let markdown = '';
   let isFirstOnLine = startsLine;
-  for (let at = 0; at < tokens.length;) {
-    const { kind } = tokens[at];
-    let { text } = tokens[at++];
+  for (let at = 0; at < pieces.length;) {
+    const { kind } = pieces[at];
+    let { text } = pieces[at++];
     if (text === '') continue;
-    if (kind <= TokenKind.Code)
-      while (at < tokens.length && (tokens[at].kind === kind || tokens[at].text === '')) text += tokens[at++].text;
-    if (kind === TokenKind.Text) {
-      text = isFirstOnLine ? escapeLineStart(escapeText(text)) : escapeText(text);
-      if (at < tokens.length && tokens[at].kind === TokenKind.LinkStart && text.endsWith('!'))
+    if (kind <= PieceKind.Code)
+      while (at < pieces.length && (pieces[at].kind === kind || pieces[at].text === '')) text += pieces[at++].text;
+    if (kind === PieceKind.Text) {
+      if (needsEscapes) text = escapeText(text);
+      if (isFirstOnLine) text = escapeLineStart(text);
+      if (at < pieces.length && pieces[at].kind === PieceKind.LinkStart && text.endsWith('!'))
         text = `${text.slice(0, -1)}\\!`;
     }
-    markdown += kind === TokenKind.Code ? codeSpan(text) : kind === TokenKind.Break ? '  \n' : text;
-    isFirstOnLine = kind === TokenKind.Break;
+    markdown += kind === PieceKind.Code ? codeSpan(text) : kind === PieceKind.Break ? '  \n' : text;
+    isFirstOnLine = kind === PieceKind.Break;
   }
   return markdown;
 }

@@ -5,13 +5,14 @@ import type { UrlResolver } from '../../page/url-resolver.js';
 import { Name } from '../../tree/known-names.js';
 import { NodeKind, NONE } from '../../tree/layout.js';
 import type { NodeId } from '../../tree/records.js';
+import { byteTraits, TextScanner } from '../../tree/text-scanner.js';
 import type { Tree } from '../../tree/tree.js';
 import { BlockWriter, type List } from './block-writer.js';
 import { codeOf, fenced, holdsLineNumbers, languageOf } from './code-blocks.js';
 import { destinationOf, imageSourceOf } from './destinations.js';
-import { escapeText } from './escape.js';
+import { escapeText, SPECIAL_CHARACTERS } from './escape.js';
 import { InlineWriter } from './inline-writer.js';
-import { Role, roleOf } from './roles.js';
+import { MarkdownRole, roleOf } from './roles.js';
 import { holdsData, pipeTable } from './tables.js';
 
 export interface MarkdownContext {
@@ -27,6 +28,7 @@ const MAX_GROWTH = 50;
 const SPARE_CHARACTERS = 10_000_000;
 /** The text of the link that documentation generators put beside each heading. */
 const PERMALINK = /^[\s#¶§\u200b\uf0c1\u{1f517}]*$/u;
+const BYTE_TRAITS = byteTraits(SPECIAL_CHARACTERS);
 const EXPONENT = /^[-+−]?\d+$/;
 
 interface OpenList extends List {
@@ -49,9 +51,10 @@ function listOf(tree: Tree, element: NodeId): OpenList {
 class Converter {
   private readonly inline: InlineWriter = new InlineWriter();
   private readonly blocks: BlockWriter;
+  private readonly texts: TextScanner;
   /** Of each open element that has something to close: where it ends, and its role. */
   private readonly ends: NodeId[] = [];
-  private readonly roles: Role[] = [];
+  private readonly roles: MarkdownRole[] = [];
   /** The open lists, with `undefined` for an item or a quote, in which an `<li>` is no item of the list outside. */
   private readonly lists: (OpenList | undefined)[] = [];
   /** The lists of items that were selected without their list, by their parent. */
@@ -67,6 +70,7 @@ class Converter {
     private readonly skips: (node: NodeId) => boolean,
     private readonly spaced?: ReadonlySet<NodeId>,
   ) {
+    this.texts = new TextScanner(tree, BYTE_TRAITS);
     this.blocks = new BlockWriter(SPARE_CHARACTERS + MAX_GROWTH * tree.source.bytes.length);
   }
 
@@ -83,13 +87,13 @@ class Converter {
   }
 
   private walk(root: NodeId): void {
-    const { tree, ends, inline } = this;
+    const { tree, ends, inline, texts } = this;
     const depth = ends.length;
     for (let node = root, end = tree.end(root); node < end;) {
       while (ends.length > depth && ends[ends.length - 1] <= node) this.leave();
       const kind = tree.kind(node);
       if (kind === NodeKind.Text && this.spaced?.has(node) === true) inline.space();
-      if (kind === NodeKind.Text && !this.skips(node)) inline.text(tree.data(node));
+      if (kind === NodeKind.Text && !this.skips(node)) inline.text(texts.read(node), texts.traits);
       node = kind !== NodeKind.Element || this.enter(node) ? node + 1 : tree.end(node);
     }
     while (ends.length > depth) this.leave();
@@ -101,33 +105,33 @@ class Converter {
     const role = roleOf(tree, element);
     if (this.skips(element)) {
       // The words on each side of a block stay apart.
-      if (role >= Role.Block) this.endBlock();
-      else if (role === Role.Break || role === Role.Spaced) inline.space();
+      if (role >= MarkdownRole.Block) this.endBlock();
+      else if (role === MarkdownRole.Break || role === MarkdownRole.Spaced) inline.space();
       return false;
     }
-    if (role >= Role.Block) return this.enterBlock(element, role);
+    if (role >= MarkdownRole.Block) return this.enterBlock(element, role);
     switch (role) {
-      case Role.None:
+      case MarkdownRole.None:
         return true;
-      case Role.Spaced:
+      case MarkdownRole.Spaced:
         inline.space();
         return this.push(element, role);
-      case Role.Emphasis:
-      case Role.Strong:
-      case Role.Struck:
-        if (inline.openEmphasis(role === Role.Strong ? '**' : role === Role.Struck ? '~~' : '*'))
+      case MarkdownRole.Emphasis:
+      case MarkdownRole.Strong:
+      case MarkdownRole.Struck:
+        if (inline.openEmphasis(role === MarkdownRole.Strong ? '**' : role === MarkdownRole.Struck ? '~~' : '*'))
           this.push(element, role);
         return true;
-      case Role.Code:
+      case MarkdownRole.Code:
         return this.enterCode(element);
-      case Role.Link:
+      case MarkdownRole.Link:
         return this.enterLink(element);
-      case Role.Raised:
+      case MarkdownRole.Raised:
         return this.enterRaised(element);
-      case Role.Image:
+      case MarkdownRole.Image:
         this.image(element);
         return false;
-      case Role.Break:
+      case MarkdownRole.Break:
         if (this.isOneLine || inline.endsInBreak) this.endBlock();
         else inline.lineBreak();
         return false;
@@ -136,45 +140,45 @@ class Converter {
     }
   }
 
-  private enterBlock(element: NodeId, role: Role): boolean {
+  private enterBlock(element: NodeId, role: MarkdownRole): boolean {
     const { tree, blocks } = this;
     this.endBlock();
     if (this.isOneLine) {
-      this.push(element, Role.Block);
-      if (role === Role.CodeBlock) this.enterCode(element);
+      this.push(element, MarkdownRole.Block);
+      if (role === MarkdownRole.CodeBlock) this.enterCode(element);
       return true;
     }
     switch (role) {
-      case Role.Heading:
+      case MarkdownRole.Heading:
         this.isOneLine = true;
         this.headingLevel = tree.nameId(element) - Name.H1 + 1;
         return this.push(element, role);
-      case Role.Quote:
+      case MarkdownRole.Quote:
         blocks.open();
         this.lists.push(undefined);
         return this.push(element, role);
-      case Role.List:
+      case MarkdownRole.List:
         this.lists.push(listOf(tree, element));
         return this.push(element, role);
-      case Role.Item:
+      case MarkdownRole.Item:
         return this.enterItem(element);
-      case Role.CodeBlock:
+      case MarkdownRole.CodeBlock:
         this.codeBlock(element);
         return false;
-      case Role.Rule:
+      case MarkdownRole.Rule:
         // After a bullet, dashes would make the whole line a rule.
         blocks.write(blocks.isNested ? '***' : '---', 'other');
         return false;
-      case Role.Table:
-        if (!holdsData(tree, element)) return this.push(element, Role.Block);
+      case MarkdownRole.Table:
+        if (!holdsData(tree, element)) return this.push(element, MarkdownRole.Block);
         this.table(element);
         return false;
       default:
-        return !(role === Role.Cell && this.isGutter(element)) && this.push(element, Role.Block);
+        return !(role === MarkdownRole.Cell && this.isGutter(element)) && this.push(element, MarkdownRole.Block);
     }
   }
 
-  private push(element: NodeId, role: Role): true {
+  private push(element: NodeId, role: MarkdownRole): true {
     this.ends.push(this.tree.end(element));
     this.roles.push(role);
     return true;
@@ -182,15 +186,15 @@ class Converter {
 
   private leave(): void {
     this.ends.pop();
-    const role = this.roles.pop() ?? Role.None;
-    if (role === Role.Spaced) this.inline.space();
-    else if (role === Role.Code) this.inline.closeCode();
-    else if (role < Role.Block) this.inline.closeSpan();
-    else if (role === Role.Heading) this.endHeading();
+    const role = this.roles.pop() ?? MarkdownRole.None;
+    if (role === MarkdownRole.Spaced) this.inline.space();
+    else if (role === MarkdownRole.Code) this.inline.closeCode();
+    else if (role < MarkdownRole.Block) this.inline.closeSpan();
+    else if (role === MarkdownRole.Heading) this.endHeading();
     else this.endBlock();
-    if (role === Role.Quote) this.blocks.close();
-    if (role === Role.Quote || role === Role.Item) this.lists.pop();
-    if (role === Role.List && this.lists.pop()?.hasOpenItem === true) this.blocks.close();
+    if (role === MarkdownRole.Quote) this.blocks.close();
+    if (role === MarkdownRole.Quote || role === MarkdownRole.Item) this.lists.pop();
+    if (role === MarkdownRole.List && this.lists.pop()?.hasOpenItem === true) this.blocks.close();
   }
 
   private endBlock(): void {
@@ -205,7 +209,8 @@ class Converter {
 
   private endHeading(): void {
     // A last run of # would be read as the heading's closing marker.
-    const text = this.take(false).replace(/(?<!\S)#+$/, '\\$&');
+    let text = this.take(false);
+    if (text.endsWith('#')) text = text.replace(/(?<!\S)#+$/, '\\$&');
     if (text !== '') this.blocks.write(`${'#'.repeat(this.headingLevel)} ${text}`, 'other');
     this.isOneLine = false;
     this.headingLevel = 0;
@@ -220,7 +225,7 @@ class Converter {
     list.hasOpenItem = list === lists.at(-1);
     lists.push(undefined);
     // With no list to close it, it closes as a quote does.
-    return this.push(item, list.hasOpenItem ? Role.Item : Role.Quote);
+    return this.push(item, list.hasOpenItem ? MarkdownRole.Item : MarkdownRole.Quote);
   }
 
   private looseList(parent: NodeId): OpenList {
@@ -238,7 +243,7 @@ class Converter {
       return false;
     }
     inline.openCode();
-    return this.push(element, Role.Code);
+    return this.push(element, MarkdownRole.Code);
   }
 
   private codeBlock(element: NodeId): void {
@@ -266,7 +271,7 @@ class Converter {
     if (destination === null) return true;
     this.blocks.spend(destination.length);
     this.inline.openLink(destination);
-    return this.push(link, Role.Link);
+    return this.push(link, MarkdownRole.Link);
   }
 
   /** Markdown has no superscripts, but without one 10² would read as 102. */

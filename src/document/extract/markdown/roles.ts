@@ -8,7 +8,7 @@ import { knownName } from '../../tree/name-table.js';
 import type { NodeId } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 
-export const enum Role {
+export const enum MarkdownRole {
   /** Only its content counts. */
   None,
   Unread,
@@ -35,36 +35,37 @@ export const enum Role {
   Table,
 }
 
-const HTML_ROLES = byName<Role>(
+const HTML_ROLES = byName<MarkdownRole>(
   [
-    [BLOCKS, Role.Block],
-    [TABLE_PARTS, Role.Block],
-    [[Name.Body, Name.Dd, Name.Dt, Name.Form, Name.Legend, Name.P, Name.Title], Role.Block],
-    [[Name.Head], Role.Unread],
-    [[Name.Button, Name.Optgroup, Name.Option, Name.Select, Name.Textarea], Role.Spaced],
-    [[Name.Em, Name.I], Role.Emphasis],
-    [[Name.Strong, Name.B], Role.Strong],
-    [[Name.S, Name.Strike, knownName('del')], Role.Struck],
-    [[Name.Code, Name.Tt, knownName('kbd'), knownName('samp')], Role.Code],
-    [[Name.A], Role.Link],
-    [[Name.Img], Role.Image],
-    [[Name.Br], Role.Break],
-    [[Name.Sup, Name.Sub], Role.Raised],
-    [[Name.Td], Role.Cell],
-    [HEADINGS, Role.Heading],
-    [[Name.Blockquote], Role.Quote],
-    [[Name.Ul, Name.Ol, Name.Menu, Name.Dir], Role.List],
-    [[Name.Li], Role.Item],
-    [[Name.Pre, Name.Listing, Name.Xmp, Name.Plaintext], Role.CodeBlock],
-    [[Name.Hr], Role.Rule],
-    [[Name.Table], Role.Table],
+    [BLOCKS, MarkdownRole.Block],
+    [TABLE_PARTS, MarkdownRole.Block],
+    [[Name.Body, Name.Dd, Name.Dt, Name.Form, Name.Legend, Name.P, Name.Title], MarkdownRole.Block],
+    [[Name.Head], MarkdownRole.Unread],
+    [[Name.Button, Name.Optgroup, Name.Option, Name.Select, Name.Textarea], MarkdownRole.Spaced],
+    [[Name.Em, Name.I], MarkdownRole.Emphasis],
+    [[Name.Strong, Name.B], MarkdownRole.Strong],
+    [[Name.S, Name.Strike, knownName('del')], MarkdownRole.Struck],
+    [[Name.Code, Name.Tt, knownName('kbd'), knownName('samp')], MarkdownRole.Code],
+    [[Name.A], MarkdownRole.Link],
+    [[Name.Img], MarkdownRole.Image],
+    [[Name.Br], MarkdownRole.Break],
+    [[Name.Sup, Name.Sub], MarkdownRole.Raised],
+    [[Name.Td], MarkdownRole.Cell],
+    [HEADINGS, MarkdownRole.Heading],
+    [[Name.Blockquote], MarkdownRole.Quote],
+    [[Name.Ul, Name.Ol, Name.Menu, Name.Dir], MarkdownRole.List],
+    [[Name.Li], MarkdownRole.Item],
+    [[Name.Pre, Name.Listing, Name.Xmp, Name.Plaintext], MarkdownRole.CodeBlock],
+    [[Name.Hr], MarkdownRole.Rule],
+    [[Name.Table], MarkdownRole.Table],
   ],
-  Role.None,
+  MarkdownRole.None,
 );
 
-export function roleOf(tree: Tree, element: NodeId): Role {
+export function roleOf(tree: Tree, element: NodeId): MarkdownRole {
   const name = tree.nameId(element);
-  if (isUnread(tree, element)) return Role.Unread;
-  if (tree.namespace(element) === Namespace.Html) return name < HTML_ROLES.length ? HTML_ROLES[name] : Role.None;
-  return !isSetApart(tree, element) ? Role.None : tree.isXml ? Role.Block : Role.Spaced;
+  if (isUnread(tree, element)) return MarkdownRole.Unread;
+  if (tree.namespace(element) === Namespace.Html)
+    return name < HTML_ROLES.length ? HTML_ROLES[name] : MarkdownRole.None;
+  return !isSetApart(tree, element) ? MarkdownRole.None : tree.isXml ? MarkdownRole.Block : MarkdownRole.Spaced;
 }

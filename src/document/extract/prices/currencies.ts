@@ -103,8 +103,9 @@ function markerOf(text: string, locale: string): Marker | undefined {
 
 /** The longest currency that begins at `at`, or with `direction` -1 ends there. */
 export function markerAt(text: string, at: number, direction: 1 | -1, locale: string): Marker | undefined {
-  const room = direction === 1 ? text.length - at : at;
-  for (let length = Math.min(room, MAX_LENGTH); length > 0; length--) {
+  const near = direction === 1 ? text.slice(at, at + MAX_LENGTH) : text.slice(Math.max(0, at - MAX_LENGTH), at);
+  const room = near.split(/\d/).at(direction === 1 ? 0 : -1)?.length ?? 0;
+  for (let length = room; length > 0; length--) {
     const edge = at + direction * length;
     const [inner, outer] = direction === 1 ? [text[edge - 1], text.charAt(edge)] : [text[edge], text.charAt(edge - 1)];
     if (inner === ' ' || (WORD_LETTER.test(inner) && WORD_LETTER.test(outer))) continue;

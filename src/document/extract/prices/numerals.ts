@@ -15,7 +15,7 @@ export interface Numeral {
 }
 
 /** A space groups only threes, and never follows the decimals. */
-const NUMERAL = /(?:\d{1,3}(?: \d{3})+(?!\d)|\d+|(?<![\p{L}\p{M}\d.,])(?=[.,]\d\d(?!\d)))(?:[.,'٫٬،]\d+)*/gu;
+const NUMERAL = /(?:\d{1,3}(?: \d{3})+(?!\d)|\d+|(?<![\p{L}\p{M}\d.,/])(?=\.\d|,\d\d(?!\d)))(?:[.,'٫٬،]\d+)*/gu;
 const SEPARATOR = /([ .,'٫٬،])/;
 /** In threes, or as in India. */
 const GROUPED = /^[1-9]\d{0,2}(?:(?:_\d{3})+|(?:_\d\d)+_\d{3})$/;

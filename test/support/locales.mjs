@@ -1,3 +1,4 @@
+/** The locales in which the tests and the benchmark read back what Intl writes. */
 // prettier-ignore
 export const LOCALES = `
   af am ar ar-EG ar-MA ar-SA az be bg bn ca cs da de de-AT de-CH el en en-AU en-CA en-GB en-IN en-US en-ZA es es-AR es-MX
