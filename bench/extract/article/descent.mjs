@@ -2,6 +2,7 @@
 import {
   compress,
   Features,
+  INPUT_UNIT,
   sigmoid,
   standardize,
   WEIGHT_UNIT,
@@ -129,7 +130,9 @@ export function descend(examples, { units, steps, batch, rate, decay, dropout, s
     gradient.fill(0);
     for (let drawn = 0; drawn < batch; drawn++) {
       const at = draw();
-      const row = (standardized[at] ??= rows[at].map((value, c) => standardize(value, centres[c], scales[c])));
+      const row = (standardized[at] ??= rows[at].map(
+        (value, c) => standardize(value, centres[c], scales[c]) * INPUT_UNIT,
+      ));
       dropOut(row, dropout, units, random, inputs);
       addGradient(inputs, targets[at], weights, gradient, sums);
     }

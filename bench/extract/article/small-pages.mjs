@@ -55,6 +55,11 @@ class Writer {
     return `<p>${this.chance(0.2) ? text.replace(/ (\w+ \w+) /, ' <a href="/more">$1</a> ') : text}</p>`;
   }
 
+  again() {
+    const text = this.some(1, 3, this.sentence).join(' ');
+    return this.some(2, 6, () => `<p>${this.keep(text)}</p>`).join('');
+  }
+
   part() {
     const short = (words) => this.keep(this.phrase(this.sentence(), words));
     const cells = (tag) =>
@@ -67,6 +72,7 @@ class Writer {
       () => `<h2>${short(5)}</h2>${this.part()}`,
       () => `<h2>${short(2)}</h2>${this.paragraph()}`,
       () => `<${list}>${this.some(2, 5, () => `<li>${short(7)}</li>`).join('')}</${list}>`,
+      () => this.again(),
       () => `<blockquote>${this.paragraph()}</blockquote>`,
       () =>
         `<pre><code>${this.keep(`${this.phrase(this.sentence(), 3).toLowerCase()} = f(${this.next});`)}</code></pre>`,

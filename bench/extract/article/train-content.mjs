@@ -10,7 +10,7 @@ export const SETTINGS = {
   names: { rate: 0.3, epochs: 4, damping: 0.01, decay: 0.002 },
   words: { rate: 0.3, epochs: 4, damping: 0.001, decay: 0.001 },
   headings: { rate: 0.3, epochs: 4, damping: 0.01, decay: 0.002 },
-  network: { units: 24, steps: 1500, batch: 256, rate: 0.004, decay: 0.7, dropout: 0.3 },
+  network: { units: 24, steps: 1200, batch: 256, rate: 0.004, decay: 0.7, dropout: 0.3 },
 };
 
 const VOCABULARIES = { names: NAME_WORDS, words: TEXT_WORDS, headings: HEADING_WORDS };

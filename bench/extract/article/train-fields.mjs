@@ -3,7 +3,7 @@ import { listAuthors } from '../../../build/document/extract/article/author.js';
 import { listDates } from '../../../build/document/extract/article/date.js';
 import { Declared } from '../../../build/document/extract/article/declared.js';
 import { readLanguage } from '../../../build/document/extract/article/language.js';
-import { readSubject } from '../../../build/document/extract/article/subject.js';
+import { readSubject } from '../../../build/document/extract/article/survey.js';
 import { listTitles } from '../../../build/document/extract/article/title.js';
 import { descend, record } from './descent.mjs';
 import { sameDay, sameWords } from './scores.mjs';

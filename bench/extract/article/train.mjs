@@ -1,57 +1,13 @@
-// Trains the weights of page.article() on the tuning pages, and writes them to its weights.ts. It is seeded, so the
-// same code gives the same file. It never reads a page that is kept aside, unless --all says so.
+// Trains the weights of page.article() on all the labelled pages, and writes them to its weights.ts. Build first.
+//   --validate    writes nothing, and cross-validates on the tuning pages. Judge every change by this
 import { writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { format, resolveConfig } from 'prettier';
-import { chooseBlocks } from '../../../build/document/extract/article/choose.js';
-import { Network } from '../../../build/document/extract/article/network.js';
-import { joinBlocks } from '../../../build/document/extract/article/text.js';
-import { replay } from './descent.mjs';
-import { makeSmallExamples, readExamples } from './examples.mjs';
-import { FOLDS, readLabels } from './pages.mjs';
-import { mean, shingleF1, wordF1 } from './scores.mjs';
-import { describeBlocks, trainNetwork } from './train-content.mjs';
-import { describeCandidates, FIELDS, toReadings, trainField } from './train-fields.mjs';
+import { readLabels } from './pages.mjs';
+import { trainWeights } from './training.mjs';
 
 const WEIGHTS_FILE = fileURLToPath(new URL('../../../src/document/extract/article/weights.ts', import.meta.url));
-
-/** Gives each of `tested` the `scores` of a network that was trained without its fold. */
-function crossValidate(all, tested, train) {
-  for (let fold = 0; fold < FOLDS; fold++) {
-    const isInFold = ({ example }) => example.label.fold === fold;
-    const network = new Network(train(all.filter((one) => !isInFold(one))));
-    for (const one of tested.filter(isInFold)) one.scores = network.score(replay(one.rows));
-  }
-}
-
-function choose({ example, scores }) {
-  const { outline, subject } = example;
-  return chooseBlocks(outline, scores).filter((at) => at !== subject.headline);
-}
-
-function reportContent(described) {
-  const results = described.map((one) => {
-    const { label, layout } = one.example;
-    return { label, text: joinBlocks(layout, choose(one)) };
-  });
-  const score = (f1, type) =>
-    mean(
-      results.filter(({ label }) => !type || label.type === type).map(({ label, text }) => f1(text, label.text)),
-    ).toFixed(3);
-  const types = [...new Set(results.map(({ label }) => label.type))].sort((a, b) => a.localeCompare(b));
-  console.log(
-    `Cross-validated word F1: ${score(wordF1)} (${types.map((type) => `${type} ${score(wordF1, type)}`).join(', ')})`,
-  );
-  console.log(`Cross-validated shingle F1 of articles: ${score(shingleF1, 'article')}`);
-}
-
-function reportField(described, field) {
-  const labelled = described.filter(({ example }) => example.isReal && example.label[field]);
-  crossValidate(described, labelled, trainField);
-  const right = labelled.map(({ targets, scores }) => targets[scores.indexOf(Math.max(...scores))] ?? 0);
-  console.log(`Cross-validated share of pages whose best ${field} candidate is right: ${mean(right).toFixed(3)}`);
-}
 
 async function writeWeights(weights) {
   const source = `// Written by bench/extract/article/train.mjs, from WCXB 1.0 (Murrough Foley, CC BY 4.0). Don't edit it.
@@ -62,22 +18,11 @@ export const WEIGHTS: Weights = ${JSON.stringify(weights)};
   writeFileSync(WEIGHTS_FILE, await format(source, { ...(await resolveConfig(WEIGHTS_FILE)), filepath: WEIGHTS_FILE }));
 }
 
-const { values: flags } = parseArgs({ options: { all: { type: 'boolean' }, validate: { type: 'boolean' } } });
-const labels = readLabels().filter(({ keptAside }) => flags.all || !keptAside);
-const { real, added, vocabularies } = describeBlocks(readExamples(labels), makeSmallExamples(labels));
-if (flags.validate) {
-  crossValidate([...real, ...added], real, trainNetwork);
-  reportContent(real);
-}
-const weights = { ...vocabularies, content: trainNetwork([...real, ...added]) };
-
-const network = new Network(weights.content);
-const readings = real.flatMap(({ example, rows }) =>
-  toReadings(example, choose({ example, scores: network.score(replay(rows)) })),
-);
-for (const field of Object.keys(FIELDS)) {
-  const described = describeCandidates(readings, field);
-  if (flags.validate) reportField(described, field);
-  weights[field] = trainField(described);
-}
-await writeWeights(weights);
+const { values: flags } = parseArgs({ options: { validate: { type: 'boolean' } } });
+const labels = readLabels();
+if (flags.validate)
+  trainWeights(
+    labels.filter(({ keptAside }) => !keptAside),
+    true,
+  );
+else await writeWeights(trainWeights(labels));

@@ -33,8 +33,8 @@ export interface Article {
 }
 
 /** The log-odds below which the best candidate is likelier to be some other name or date on the page. */
-const LEAST_AUTHOR_SCORE = -1.5;
-const LEAST_DATE_SCORE = -1.5;
+const LEAST_AUTHOR_SCORE = -1;
+const LEAST_DATE_SCORE = -1;
 
 let shipped: Models | undefined;
 

@@ -4,10 +4,9 @@ import { HINT_COUNT } from './hints.js';
 import type { Block, Box } from './layout.js';
 import type { Features } from './network.js';
 import { type Outline, proseLength } from './outline.js';
-import type { Subject } from './subject.js';
 import { Sums } from './sums.js';
-import type { Survey } from './survey.js';
-import { countTokens, type Token, type TokenMap } from './tokens.js';
+import type { Subject, Survey } from './survey.js';
+import { countTokens, type WordHash, type TokenMap } from './tokens.js';
 import { NameScores, scoreTokens } from './vocabulary.js';
 
 export interface Vocabularies {
@@ -47,6 +46,12 @@ function findMeetings(boxes: readonly Box[], block: number): Box[] {
   return meetings;
 }
 
+/** The blocks that have one text. */
+interface Copies {
+  readonly first: Block;
+  count: number;
+}
+
 class BlockFeatures {
   private readonly outline: Outline;
   private readonly subject: Subject;
@@ -63,7 +68,8 @@ class BlockFeatures {
   private readonly densestMeetings: readonly Box[];
   /** By block: how many blocks before it have its text. */
   private readonly earlierCopies: number[] = [];
-  private readonly copies: Map<Token, number> = new Map();
+  private readonly allCopies: Copies[] = [];
+  private readonly copies: Map<WordHash, Copies> = new Map();
   /** By section: the score of its heading's words, and the sum with those of the sections around it. */
   private readonly headingScores: number[] = [];
   private readonly sectionScores: number[] = [];
@@ -88,32 +94,32 @@ class BlockFeatures {
   }
 
   private addUp(block: Block, wordScore: number): void {
-    const copies = this.copies.get(block.hash) ?? 0;
+    let copies = this.copies.get(block.hash);
+    if (copies === undefined) this.copies.set(block.hash, (copies = { first: block, count: 1 }));
+    // A paragraph that is said again in the same markup is content as much as the first.
+    else if (block.length < 40 || block.box.signature !== copies.first.box.signature) copies.count++;
     const titleWords = this.subject.title.countShared(block);
-    this.copies.set(block.hash, copies + 1);
-    this.earlierCopies.push(copies);
+    this.earlierCopies.push(copies.count - 1);
+    this.allCopies.push(copies);
     this.wordScores.push(wordScore);
     this.titleWords.push(titleWords);
     this.words.add(wordScore);
     this.prices.add(block.currencies > 0 && block.length < 60 ? 1 : 0);
     this.headings.add(block.headingLevel > 0 ? 1 : 0);
     this.onTopic.add(titleWords / (countTokens(block) + 2));
-    this.repeats.add(copies > 0 ? block.length : 0);
+    this.repeats.add(copies.count > 1 ? block.length : 0);
   }
 
   /** `last` is the block of the row before, whose surroundings are often the same. */
   write(at: number, last: Block | null): void {
     const block = this.outline.blocks[at];
     const { box } = block;
-    const group = findGroup(block);
-    const lastGroup = last && findGroup(last);
     this.writeHints(box, last?.box);
     this.writeText(block, at);
     this.writeMarkup(block);
     this.writeNeighbour(at - 1);
     this.writeNeighbour(at + 1);
-    this.writeArea(group, lastGroup);
-    this.writeArea(group.group, lastGroup?.group);
+    this.writeArea(findGroup(block).group, last && findGroup(last).group);
     this.writeArea(box.smallArea, last?.box.smallArea);
     this.writeArea(box.largeArea, last?.box.largeArea);
     this.writeRecord(box.record, last?.box.record);
@@ -155,7 +161,7 @@ class BlockFeatures {
     features.put((2 * this.titleWords[at]) / (title.size + countTokens(block) + 1));
     features.put(block.length < 40 ? 0 : description.countShared(block) / (description.size + countTokens(block)));
     features.put(this.earlierCopies[at]);
-    features.put(this.copies.get(block.hash) ?? 1);
+    features.put(this.allCopies[at].count);
   }
 
   private writeMarkup(block: Block): void {

@@ -4,7 +4,8 @@ import { Hint } from './hints.js';
 import type { Block, Box } from './layout.js';
 import { sigmoid } from './network.js';
 import type { Outline } from './outline.js';
-import type { Token } from './tokens.js';
+import { Sums } from './sums.js';
+import type { WordHash } from './tokens.js';
 
 /** Where captions are more of the content than this, they are the content, as in a gallery or a shop. */
 const MAX_CAPTION_SHARE = 0.25;
@@ -13,6 +14,9 @@ const LONG_COPY = 1200;
 const SHORT_COPY = 150;
 /** A list or a table whose blocks are longer than this on average lays the page out. */
 const MAX_ITEM_LENGTH = 400;
+
+const CORE_SHARE = 0.75;
+const TAIL_ODDS = 0.35;
 
 /** A block's weight in a mean. The constant gives a say to cells and items of a letter or two. */
 function weigh({ length }: Block): number {
@@ -77,20 +81,44 @@ function dropCaptions({ blocks }: Outline, probabilities: number[]): void {
   for (let at = 0; at < blocks.length; at++) if (isCaption(blocks[at])) probabilities[at] *= 0.1;
 }
 
-/** Some pages carry their text once for each size of screen. A reference that repeats a paragraph keeps it. */
+/** Some pages carry their text once for each size of screen, in markup that tells the copies apart. */
 function dropCopies({ blocks, lengths }: Outline, probabilities: number[]): void {
-  const firsts = new Map<Token, number>();
+  const firsts = new Map<WordHash, number>();
   for (let at = 0; at < blocks.length;) {
     const original = firsts.get(blocks[at].hash) ?? at;
     let run = 0;
     while (original + run < at && at + run < blocks.length && blocks[at + run].hash === blocks[original + run].hash)
       run++;
     const length = lengths.between(at, at + run);
-    if (length >= (original + run >= at - 1 ? SHORT_COPY : LONG_COPY) && !blocks[at].isPreformatted) {
+    const isInOtherMarkup = blocks[at].box.signature !== blocks[original].box.signature && !blocks[at].isPreformatted;
+    if (isInOtherMarkup && length >= (original + run >= at - 1 ? SHORT_COPY : LONG_COPY)) {
       probabilities.fill(0, at, at + run);
     }
     if (run === 0 && probabilities[at] > 0.35) firsts.set(blocks[at].hash, at);
     at += Math.max(1, run);
+  }
+}
+
+/** Where one box has most of the content, what follows it in other markup is likely an appendage, such as teasers. */
+function doubtTail({ blocks, boxes, pathCount }: Outline, probabilities: number[]): void {
+  const content = new Sums();
+  for (let at = 0; at < blocks.length; at++) content.add(blocks[at].length * probabilities[at]);
+  const core = boxes.findLast((box) => box.end > box.first + 1 && content.within(box) > CORE_SHARE * content.total);
+  if (core === undefined) return;
+  const inCore = new Uint8Array(pathCount);
+  for (let at = core.first; at < core.end; at++) inCore[blocks[at].box.path.index] = 1;
+  for (let at = core.end; at < blocks.length; at++) {
+    const odds = probabilities[at] * TAIL_ODDS;
+    if (inCore[blocks[at].box.path.index] === 0) probabilities[at] = odds / (odds + 1 - probabilities[at]);
+  }
+}
+
+/** The heading of a kept block is kept too, unless it is surely something else. */
+function followText({ blocks }: Outline, probabilities: number[], threshold: number): void {
+  for (let at = blocks.length - 2; at > 0; at--) {
+    const { headingLevel, box } = blocks[at];
+    if (headingLevel === 0 || probabilities[at] < threshold / 4 || probabilities[at + 1] <= threshold) continue;
+    if (probabilities[at - 1] > threshold || box.group === blocks[at + 1].box.group) probabilities[at] = 1;
   }
 }
 
@@ -118,10 +146,12 @@ export function chooseBlocks(outline: Outline, scores: readonly number[]): numbe
   const { blocks } = outline;
   const probabilities = scores.map(sigmoid);
   poolPaths(outline, probabilities);
+  doubtTail(outline, probabilities);
   dropCaptions(outline, probabilities);
   dropCopies(outline, probabilities);
   poolLists(outline, probabilities);
   const threshold = findThreshold(outline, probabilities);
+  followText(outline, probabilities, threshold);
   const chosen: number[] = [];
   for (let at = 0; at < blocks.length; at++)
     if (probabilities[at] > threshold && blocks[at].length > 0) chosen.push(at);

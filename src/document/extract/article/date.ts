@@ -21,12 +21,12 @@ const DATE_IN_TEXT = new RegExp(
   [
     String.raw`\d{4} ?[-/.年년] ?\d{1,2} ?[-/.月월] ?\d{1,2}[日일]?`,
     String.raw`\d{1,2}[-/.] ?\d{1,2}[-/.] ?\d{4}`,
-    String.raw`\d{1,2}(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?[\p{L}\p{M}]{3,12}\.?[,،]?[ -](?:de )?\d{4}`,
-    String.raw`\p{Lu}\p{L}{2,8}\.? \d{1,2}(?:st|nd|rd|th)? ?,? \d{4}`,
+    String.raw`\d{1,2}(?:st|nd|rd|th|er|\.)?[ -](?:de |of )?[^\s\d,.،]{3,12}\.?[,،]?[ -](?:de )?\d{4}`,
+    String.raw`[A-Z][A-Za-z]{2,8}\.? \d{1,2}(?:st|nd|rd|th)? ?,? \d{4}`,
   ]
     .map((form) => String.raw`(?<!\d)${form}(?!\d)`)
     .join('|'),
-  'gu',
+  'g',
 );
 const ISO = /^(\d{4}-\d\d-\d\d)(?:[t ](\d\d:\d\d)(:\d\d)?(?:\.\d+)? ?(?:(z|[+-]\d\d):?(\d\d)?)?)?$/i;
 /** Some sites fill in the first day of their clock for a date that they lack. */

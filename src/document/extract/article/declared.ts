@@ -56,7 +56,11 @@ export class Declared {
 
   /** The first value under any of these names, or an empty string. */
   meta(...names: string[]): string {
-    return names.flatMap((name) => this.all(name))[0] ?? '';
+    for (const name of names) {
+      const value = this.metas.get(name)?.find((one) => one !== '');
+      if (value !== undefined) return cleanValue(value);
+    }
+    return '';
   }
 
   metaNames(): Iterable<string> {

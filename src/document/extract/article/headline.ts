@@ -4,7 +4,19 @@ import type { Outline } from './outline.js';
 import type { TokenSet } from './tokens.js';
 
 const MAX_HEADLINE_LENGTH = 200;
-const SCORE_BY_LEVEL = [0, 0.75, 0.25, 0.15, 0.1, 0.1, 0.1];
+/** In blocks. */
+const NEAR = 12;
+const SCORE_BY_LEVEL = [0, 0.7, 0.2, 0.1, 0.05, 0.05, 0.05];
+
+export const TITLE_SEPARATOR = /\s+(?:[-|–—·•»/:]|::|>>?)\s+|\s*[|｜]\s*|(?<=\P{ASCII})[_-](?=\P{ASCII})/gu;
+
+/** A title without its last part, its first part alone, and the title without that. One part is often the site. */
+export function cutTitle(title: string): string[] {
+  const cuts = [...title.matchAll(TITLE_SEPARATOR)];
+  if (cuts.length === 0) return ['', '', ''];
+  const [first, last] = [cuts[0], cuts[cuts.length - 1]];
+  return [title.slice(0, last.index), title.slice(0, first.index), title.slice(first.index + first[0].length)];
+}
 
 /** The block's index, or -1 if nothing looks like a headline. */
 export function findHeadline({ blocks, prose }: Outline, titles: readonly TokenSet[]): number {
@@ -15,7 +27,9 @@ export function findHeadline({ blocks, prose }: Outline, titles: readonly TokenS
     const { hints, nearHints } = block.box;
     let score = SCORE_BY_LEVEL[block.headingLevel] - (0.4 * prose.before(at)) / Math.max(1, prose.total);
     if ((hints & Hint.Title) !== 0) score += 0.1;
-    if (block.linkLength > 0) score -= 0.2;
+    // A site's name links to its home page, and has menus after it. A headline has the text.
+    if (block.linkLength > 0) score -= 0.25;
+    if (block.headingLevel > 0 && prose.between(at + 1, Math.min(blocks.length, at + NEAR)) > 0) score += 0.15;
     if ((nearHints & (Hint.Menu | Hint.Footer | Hint.Overlay)) !== 0) score -= 0.3;
     if ((nearHints & Hint.Hidden) !== 0) score -= 0.1;
     if (block.length > MAX_HEADLINE_LENGTH || score + 1 <= bestScore) continue;

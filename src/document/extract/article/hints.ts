@@ -60,7 +60,7 @@ const WORDS: readonly (readonly [Hint, string])[] = [
   [Hint.Sidebar, '<aside> complementary sidebar aside rail'],
   [Hint.Comment, 'comment respond reply replies disqus discussion'],
   [Hint.Related, 'related recommended similar popular trending latest recent more next prev previous teaser upsell'],
-  [Hint.Share, 'share sharing sharedaddy social follow print signature'],
+  [Hint.Share, 'share sharing sharedaddy social follow print signature sig userinfo userstats postprofile extras'],
   [Hint.Promotion, 'ad ads advert advertisement sponsor promo cta banner newsletter subscribe signup donate'],
   [Hint.Overlay, '<dialog> dialog modal popup overlay drawer cookie cookies consent gdpr tooltip popover'],
   [Hint.Author, '<address> author byline bio writer contributor creator username poster'],

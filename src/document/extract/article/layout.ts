@@ -4,7 +4,7 @@ import type { NodeId } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 import type { Markup } from './markup.js';
 import { TextCounts } from './text-counts.js';
-import type { Token } from './tokens.js';
+import type { WordHash } from './tokens.js';
 
 /** The boxes that the same tags and first classes lead to, and the totals of their blocks. */
 export class Path {
@@ -39,6 +39,8 @@ export class Box {
   /** How many groups it is in. */
   depth: number = 0;
   path: Path = NO_PATH;
+  /** Equal for boxes whose markup, and that of all their ancestors, is the same. */
+  signature: WordHash = 0;
   /** The hints of the box and its ancestors. */
   hints: number = 0;
   /** Those of them that are not on a wrapper of much of the page, as in `<div class="has-sidebar">`. */
@@ -87,7 +89,7 @@ export class Block extends TextCounts {
   box: Box;
 
   constructor(
-    pool: Token[],
+    pool: WordHash[],
     /** The nearest block element. */
     readonly holder: Box,
   ) {

@@ -5,7 +5,7 @@ import { knownName } from '../../tree/name-table.js';
 import type { AttributeId, ByteReader, NodeId } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 import { HINT_BY_TOKEN } from './hints.js';
-import { EMPTY_TOKEN, extendToken, NAME_LETTERS, type Token, type TokenRun, toToken } from './tokens.js';
+import { EMPTY_TOKEN, extendToken, NAME_LETTERS, type WordHash, type TokenRun, toToken } from './tokens.js';
 
 export const enum Hiding {
   None,
@@ -21,7 +21,7 @@ export interface Markup extends TokenRun {
 }
 
 const MAX_TOKENS = 32;
-const TAG_TOKENS: readonly Token[] = KNOWN_NAMES.map((name) => toToken(`<${name}>`));
+const TAG_TOKENS: readonly WordHash[] = KNOWN_NAMES.map((name) => toToken(`<${name}>`));
 const CUSTOM = toToken('<custom>');
 const HIDING_TOKENS = [EMPTY_TOKEN, toToken('<unspoken>'), toToken('<hidden>')];
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
@@ -55,7 +55,7 @@ class NameHash implements ByteReader {
 
 /** Adds the words of a class or an id, once each: `postBody main-2` has `post`, `body` and `main`. */
 class NameWords implements ByteReader {
-  readonly pool: Token[] = [];
+  readonly pool: WordHash[] = [];
   first: number = 0;
 
   read(bytes: Buffer, start: number, end: number): void {
@@ -77,7 +77,7 @@ class NameWords implements ByteReader {
     }
   }
 
-  add(token: Token): void {
+  add(token: WordHash): void {
     const { pool } = this;
     for (let at = this.first; at < pool.length; at++) if (pool[at] === token) return;
     pool.push(token);
@@ -138,7 +138,7 @@ export class Markups {
   }
 }
 
-export function hasToken({ pool, firstToken, endToken }: Markup, token: Token): boolean {
+export function hasToken({ pool, firstToken, endToken }: Markup, token: WordHash): boolean {
   for (let at = firstToken; at < endToken; at++) if (pool[at] === token) return true;
   return false;
 }

@@ -13,7 +13,7 @@ const AFTER_NAMES =
   /\s*[|·•/｜]|\s[-–—]\s|\s(?:on|in|at|am|le|el|em|for|updated|published|posted|last|reviewed|edited|follow|says|said|wrote)(?:\s|:|$)|,?\s(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?\s\d|,?\s\(?\d|\s[@<]|\s?来源/i;
 
 const NOT_A_NAME =
-  /^(?:https?:|www\.|[@#\d\s.,:-]+$|(?:by|authors?|about(?: the)? authors?|written by|unknown|null)$)|\S@\S+\./i;
+  /^(?:https?:|www\.|[@#\d\s.,:-]+$|(?:by|authors?|about(?: the)? authors?|written by|unknown|null|last|posted|published|updated)$|[a-z]+\.[a-z]+\.[a-z]+$)|\S@\S+\./i;
 const MAX_NAMES_LENGTH = 200;
 
 export function startsByline(text: string): boolean {
@@ -36,5 +36,5 @@ export function readByline(text: string): string {
   const line = toLine(text);
   const later = BY.test(line) ? null : LATER_BY.exec(line);
   const rest = later === null ? line.replace(BY, '') : line.slice(later.index + later[0].length);
-  return readDeclaredNames(rest.split(AFTER_NAMES, 1)[0].replace(/[\s,:;–—-]+$/, ''));
+  return readDeclaredNames(rest.split(AFTER_NAMES, 1)[0].replace(/^[,:;–—-]+ ?|[\s,:;–—-]{1,9}$/g, ''));
 }

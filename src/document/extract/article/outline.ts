@@ -2,7 +2,7 @@
 import { type Block, type Box, type Layout, Path } from './layout.js';
 import { Sections } from './sections.js';
 import { Sums } from './sums.js';
-import { extendToken, type Token } from './tokens.js';
+import { extendToken, type WordHash } from './tokens.js';
 
 const SMALL_AREA = 200;
 const LARGE_AREA = 1200;
@@ -22,6 +22,7 @@ function inherit(box: Box, parent: Box, pageLength: number): void {
   box.depth = parent.depth + (sharesBlocks ? 0 : 1);
   box.smallArea = box.length >= SMALL_AREA ? box : parent.smallArea;
   box.largeArea = box.length >= LARGE_AREA ? box : parent.largeArea;
+  box.signature = extendToken(parent.signature + 1, box.markup.index);
   box.hints = parent.hints | box.markup.hints;
   box.nearHints = parent.nearHints | (box.length < MAX_NEAR_SHARE * pageLength ? box.markup.hints : 0);
 }
@@ -33,7 +34,7 @@ export class Outline {
   readonly lengths: Sums = new Sums();
   readonly links: Sums = new Sums();
   readonly prose: Sums = new Sums();
-  private readonly paths: Map<Token, Path> = new Map();
+  private readonly paths: Map<WordHash, Path> = new Map();
 
   constructor({ blocks, boxes }: Layout) {
     this.blocks = blocks;

@@ -32,20 +32,23 @@ const TELLING_HINTS = [
 /** How many of the signs come from the URL and the declared types. They stand first. */
 export const DECLARED_SIGNS: number = 3 + URL_SIGNS.length + TYPE_SIGNS.length;
 
-function describeUrl(url: URL | null): number[] {
-  const segments = url?.pathname.split('/').filter((segment) => segment !== '') ?? [];
-  const lowered = url === null ? '' : (url.hostname + url.pathname).toLowerCase();
-  return [
-    +(url !== null && segments.length === 0),
-    Math.max(0, ...segments.slice(-3).map((segment) => segment.split(/[-_]/).length)),
-    ...URL_SIGNS.map((sign) => +sign.test(lowered)),
-  ];
+function addUrlSigns(url: URL | null, signs: number[]): void {
+  const path = url?.pathname ?? '';
+  const lowered = url === null ? '' : (url.hostname + path).toLowerCase();
+  let slugWords = 0;
+  for (const segment of path.split('/').slice(-4))
+    if (segment !== '') slugWords = Math.max(slugWords, segment.split(/[-_]/).length);
+  signs.push(+(path === '/'), slugWords);
+  for (const sign of URL_SIGNS) signs.push(+sign.test(lowered));
 }
 
-export function describeKind({ blocks, lengths }: Outline, declared: Declared, url: URL | null): number[] {
-  const types = `${declared.meta('og:type')} ${declared.types.join(' ')}`;
-  const hinted = TELLING_HINTS.map(() => 0);
-  let [inArticle, inMain, prices, code] = [0, 0, 0, 0];
+function addBlockSigns({ blocks, lengths }: Outline, signs: number[]): void {
+  const share = 10 / (lengths.total + 1);
+  const hinted = new Float64Array(TELLING_HINTS.length);
+  let inArticle = 0;
+  let inMain = 0;
+  let prices = 0;
+  let code = 0;
   for (const { length, currencies, isPreformatted, box } of blocks) {
     for (let at = 0; at < hinted.length; at++) if ((box.nearHints & TELLING_HINTS[at]) !== 0) hinted[at] += length;
     if ((box.hints & Hint.ArticleTag) !== 0) inArticle += length;
@@ -53,12 +56,17 @@ export function describeKind({ blocks, lengths }: Outline, declared: Declared, u
     if (currencies > 0 && length < 60) prices++;
     if (isPreformatted) code++;
   }
-  return [
-    ...describeUrl(url),
-    ...TYPE_SIGNS.map((sign) => +sign.test(types)),
-    +(declared.meta('article:published_time', 'author') !== ''),
-    ...[inArticle, inMain, ...hinted].map((length) => (10 * length) / (lengths.total + 1)),
-    prices,
-    code,
-  ];
+  signs.push(inArticle * share, inMain * share);
+  for (const length of hinted) signs.push(length * share);
+  signs.push(prices, code);
+}
+
+export function describeKind(outline: Outline, declared: Declared, url: URL | null): number[] {
+  const signs: number[] = [];
+  const types = `${declared.meta('og:type')} ${declared.types.join(' ')}`;
+  addUrlSigns(url, signs);
+  for (const sign of TYPE_SIGNS) signs.push(+sign.test(types));
+  signs.push(+(declared.meta('article:published_time', 'author') !== ''));
+  addBlockSigns(outline, signs);
+  return signs;
 }

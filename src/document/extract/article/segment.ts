@@ -8,7 +8,7 @@ import { type ByteReader, type NodeId, ROOT } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 import { Block, Box, type Layout, Piece } from './layout.js';
 import { Hiding, Markups, readHiding } from './markup.js';
-import type { Token } from './tokens.js';
+import type { WordHash } from './tokens.js';
 import { UnreadElements } from './unread.js';
 
 const PREFORMATTED = TypeSet.of([Name.Pre, Name.Listing, Name.Xmp, Name.Plaintext]);
@@ -78,7 +78,7 @@ class Segmenter {
   private readonly spaced: Set<NodeId> = new Set();
   private readonly unread: NodeId[] = [];
   private readonly times: NodeId[] = [];
-  private readonly pool: Token[] = [];
+  private readonly pool: WordHash[] = [];
   private readonly markups: Markups;
   private readonly rules: UnreadElements;
   private readonly first: FirstByte = new FirstByte();

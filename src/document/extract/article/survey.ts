@@ -2,10 +2,22 @@
 import type { Content } from '../../page/content.js';
 import { readJsonLd } from '../../page/embedded/json-ld.js';
 import { Declared } from './declared.js';
+import { cutTitle, findHeadline } from './headline.js';
 import type { Layout } from './layout.js';
 import { Outline } from './outline.js';
+import { describeKind } from './page-kind.js';
 import { segment } from './segment.js';
-import { readSubject, type Subject } from './subject.js';
+import { toTokenSet } from './text-counts.js';
+import type { TokenSet } from './tokens.js';
+
+/** What the page as a whole is. */
+export interface Subject {
+  /** The headline's block, or -1. */
+  readonly headline: number;
+  readonly title: TokenSet;
+  readonly description: TokenSet;
+  readonly kind: readonly number[];
+}
 
 export interface Survey {
   /** The page's own URL, or else the one that it declares. */
@@ -14,6 +26,17 @@ export interface Survey {
   readonly layout: Layout;
   readonly outline: Outline;
   readonly subject: Subject;
+}
+
+export function readSubject(outline: Outline, declared: Declared, url: URL | null): Subject {
+  const title = declared.meta('og:title', 'twitter:title') || declared.title;
+  const titles = [...new Set([title, declared.title, cutTitle(declared.title)[1]])].map(toTokenSet);
+  return {
+    headline: findHeadline(outline, titles),
+    title: titles[0],
+    description: toTokenSet(declared.meta('description', 'og:description')),
+    kind: describeKind(outline, declared, url),
+  };
 }
 
 export function surveyPage(content: Content): Survey {

@@ -1,7 +1,7 @@
 import { decodeHTML } from 'entities/decode';
 import { memoize } from '../../../util/memoize.js';
 import type { ByteReader } from '../../tree/records.js';
-import { EMPTY_TOKEN, extendToken, type Token, type TokenRun, TokenSet, toToken } from './tokens.js';
+import { EMPTY_TOKEN, extendToken, type WordHash, type TokenRun, TokenSet, toToken } from './tokens.js';
 
 const enum Kind {
   Lower,
@@ -22,7 +22,7 @@ const enum Kind {
 
 /** The first words of a block say what it is. */
 const MAX_TOKENS = 40;
-const NUMBER: Token = toToken('0');
+const NUMBER: WordHash = toToken('0');
 /** About how many letters say as much as one ideograph. */
 const IDEOGRAPH_LENGTH = 3;
 const AMPERSAND = 0x26;
@@ -44,6 +44,9 @@ const PATTERNS: readonly (readonly [RegExp, Kind])[] = [
   [/\p{Sc}/u, Kind.Currency],
   [/…/, Kind.Ellipsis],
 ];
+
+/** They would make any two titles with a dash look alike. */
+const SEPARATORS = /[-|–—·•»/_]/g;
 
 const KINDS = new Uint8Array(0x10000).fill(Kind.Unknown);
 
@@ -73,12 +76,12 @@ export class TextCounts implements ByteReader, TokenRun {
   currencies: number = 0;
   symbols: number = 0;
   /** Equal for texts with the same words. */
-  hash: Token = EMPTY_TOKEN;
+  hash: WordHash = EMPTY_TOKEN;
   readonly firstToken: number;
   endToken: number;
   private ending: Kind = Kind.Space;
 
-  constructor(readonly pool: Token[]) {
+  constructor(readonly pool: WordHash[]) {
     this.endToken = this.firstToken = pool.length;
   }
 
@@ -150,13 +153,13 @@ export class TextCounts implements ByteReader, TokenRun {
     }
   }
 
-  private addWord(token: Token): void {
+  private addWord(token: WordHash): void {
     this.words++;
     this.hash = extendToken(this.hash, token);
     this.addToken(token);
   }
 
-  private addToken(token: Token): void {
+  private addToken(token: WordHash): void {
     if (this.endToken - this.firstToken < MAX_TOKENS) this.endToken = this.pool.push(token);
   }
 }
@@ -169,5 +172,5 @@ export function countText(text: string): TextCounts {
 }
 
 export function toTokenSet(text: string): TokenSet {
-  return new TokenSet(countText(text));
+  return new TokenSet(countText(text.replace(SEPARATORS, ' ')));
 }

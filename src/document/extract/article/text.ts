@@ -9,7 +9,7 @@ const SPACED_BREAK = new RegExp(` ?${BREAK} ?`, 'g');
 
 /** A text on one line, with single spaces. */
 export function toLine(text: string): string {
-  return text.replaceAll(/\s+/g, ' ').trim();
+  return text.trim().replace(/\s{2,}|[^\S ]/g, ' ');
 }
 
 function joinPieces({ tree, pieces }: Layout, { firstPiece, endPiece }: Block | Box): string {
@@ -28,7 +28,7 @@ export function readLine(layout: Layout, part: Block | Box): string {
 export function readBlock(layout: Layout, block: Block): string {
   const text = joinPieces(layout, block);
   if (block.isPreformatted) return text.replace(/^\n+/, '').trimEnd();
-  const collapsed = text.replace(LOOSE_SPACE, ' ').trim();
+  const collapsed = text.trim().replace(LOOSE_SPACE, ' ');
   return block.breaks === 0 ? collapsed : collapsed.replace(SPACED_BREAK, '\n');
 }
 

@@ -1,4 +1,5 @@
 import { type Candidate, Candidates, type Choice, toKey } from './candidates.js';
+import { cutTitle, TITLE_SEPARATOR } from './headline.js';
 import { Hint } from './hints.js';
 import type { Features } from './network.js';
 import { findOpening, type Reading, readSiteNames } from './reading.js';
@@ -21,16 +22,7 @@ const enum Source {
   Count,
 }
 
-const SEPARATOR = /\s+(?:[-|–—·•»/:]|::|>>?)\s+|\s*[|｜]\s*|(?<=\P{ASCII})[_-](?=\P{ASCII})/gu;
 const MAX_HEADING_LENGTH = 250;
-
-/** A title without its last part, its first part alone, and the title without that. One part is often the site. */
-function cutTitle(title: string): string[] {
-  const cuts = [...title.matchAll(SEPARATOR)];
-  if (cuts.length === 0) return ['', '', ''];
-  const [first, last] = [cuts[0], cuts[cuts.length - 1]];
-  return [title.slice(0, last.index), title.slice(0, first.index), title.slice(first.index + first[0].length)];
-}
 
 function gather(reading: Reading, opening: number): Candidate[] {
   const { declared, layout } = reading;
@@ -68,17 +60,28 @@ function withoutSiteNames(all: Candidate[], sites: readonly string[]): Candidate
   return all.every(isSiteName) ? all : all.filter((candidate) => !isSiteName(candidate));
 }
 
+/** A headline that the page also declares as its title, or as the start of that, leaves no doubt. */
+function narrow(all: Candidate[], sites: readonly string[]): Candidate[] {
+  const agreed = all.find(
+    ({ key, sources }) =>
+      sources[Source.Headline] > 0 &&
+      sources.slice(Source.JsonLd, Source.TitleFirstPart).some(Boolean) &&
+      !sites.includes(key),
+  );
+  return agreed === undefined ? all : [agreed];
+}
+
 export function listTitles(reading: Reading): Choice {
   const { declared, outline } = reading;
   const { headline } = reading.subject;
   const opening = findOpening(reading);
   const sites = readSiteNames(reading);
-  const all = withoutSiteNames(gather(reading, opening), sites);
+  const all = narrow(withoutSiteNames(gather(reading, opening), sites), sites);
   const titleTokens = toTokenSet(declared.title);
   const titleKey = toKey(declared.title);
   const headlineCounts = headline < 0 ? countText('') : outline.blocks[headline];
   const headlineTokens = new TokenSet(headlineCounts);
-  const urlTokens = toTokenSet(reading.url?.pathname.replaceAll(/[-_/]/g, ' ') ?? '');
+  const urlTokens = toTokenSet(reading.url?.pathname ?? '');
   const describe = (features: Features): void => {
     for (const { text, key, sources, blocks } of all) {
       const counts = countText(text);
@@ -87,7 +90,7 @@ export function listTitles(reading: Reading): Choice {
       features.put(counts.length);
       features.putFlag(sites.includes(key));
       features.putFlag(sites.some((site) => key.endsWith(site) || key.startsWith(site)));
-      features.put(text.match(SEPARATOR)?.length ?? 0);
+      features.put(text.match(TITLE_SEPARATOR)?.length ?? 0);
       features.putFlag(titleKey.includes(key));
       features.put(titleTokens.likeness(counts));
       features.put(headlineTokens.likeness(counts));

@@ -1,18 +1,18 @@
 /** Words as small integers, so that looking one up builds no string. */
 
-/** A word's hash. It fits V8's small integers. */
-export type Token = number;
+/** A token: a word, a number or a sign. It fits V8's small integers. */
+export type WordHash = number;
 
-export const EMPTY_TOKEN: Token = 0x1505;
+export const EMPTY_TOKEN: WordHash = 0x1505;
 
 /** Words in class names are cut to this length, so that `comments` and `commentlist` are both `comment`. */
 export const NAME_LETTERS = 7;
 
-export function extendToken(token: Token, code: number): Token {
+export function extendToken(token: WordHash, code: number): WordHash {
   return Math.imul(token ^ code, 0x01000193) & 0x3fffffff;
 }
 
-export function toToken(word: string): Token {
+export function toToken(word: string): WordHash {
   let token = EMPTY_TOKEN;
   for (let at = 0; at < word.length; at++) token = extendToken(token, word.charCodeAt(at));
   return token;
@@ -20,7 +20,7 @@ export function toToken(word: string): Token {
 
 /** Some tokens of a list that many share, since a list for each would take longer to make than to use. */
 export interface TokenRun {
-  readonly pool: readonly Token[];
+  readonly pool: readonly WordHash[];
   readonly firstToken: number;
   readonly endToken: number;
 }
@@ -34,7 +34,7 @@ export class TokenMap {
   private readonly keys: Int32Array;
   private readonly values: Int32Array;
 
-  constructor(readonly entries: readonly (readonly [Token, number])[]) {
+  constructor(readonly entries: readonly (readonly [WordHash, number])[]) {
     const size = 4 << (32 - Math.clz32(entries.length));
     this.keys = new Int32Array(size);
     this.values = new Int32Array(size);
@@ -46,11 +46,11 @@ export class TokenMap {
   }
 
   /** 0 for a token that it lacks. */
-  get(token: Token): number {
+  get(token: WordHash): number {
     return this.values[this.find(token)];
   }
 
-  private find(token: Token): number {
+  private find(token: WordHash): number {
     const { keys } = this;
     const mask = keys.length - 1;
     let slot = (token ^ (token >> 15)) & mask;
@@ -61,7 +61,7 @@ export class TokenMap {
 
 /** The words of a short text, such as a title. */
 export class TokenSet {
-  private readonly tokens: Set<Token>;
+  private readonly tokens: Set<WordHash>;
   /** A bit for each token, which rules most others out at once. */
   private readonly bits: number[] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
 
