@@ -2,17 +2,27 @@
 //   --sample N    only every so many pages, for about N in all
 //   --peers LIST  the peers to run, by default readability,defuddle. An empty list runs weir alone
 import { parseArgs } from 'node:util';
-import { parse } from '../../../build/index.js';
+import { readArticle } from '../../../build/document/extract/article/article.js';
+import { loadModels } from '../../../build/document/extract/article/models.js';
 import { describeMachine, printTable } from '../../support/measure.mjs';
+import { openPage } from './examples.mjs';
 import { printGrowth } from './growth.mjs';
 import { hasLabelledPages, readBody, readLabels, withoutScripts } from './pages.mjs';
 import { defuddle, plainText, readability } from './peers.mjs';
 import { mean, sameDay, sameWords, shingleF1, wordF1 } from './scores.mjs';
+import { trainWeights } from './training.mjs';
 
-const WARM_UP_PAGES = 40;
+/** V8 compiles an extractor's code while it runs, so each runs this long before it is timed. */
+const WARM_UP_MS = 5000;
+/** The extractors take turns with batches of this many pages, so that a noisy moment hits them all. */
+const BATCH = 50;
 
-function weir(body, url) {
-  return parse(body, { url, contentType: 'text/html; charset=utf-8' }).article();
+/** The shipped weights have seen every page, so the scores come from weights that are trained here without some. */
+function trainExtractors(labels) {
+  console.log('Training on the tuning pages...');
+  const models = loadModels(trainWeights(labels.filter(({ keptAside }) => !keptAside)));
+  const weir = (body, url) => readArticle(openPage(body, url).content, undefined, models);
+  return { weir, 'weir, no scripts': (body, url) => weir(withoutScripts(body), url) };
 }
 
 /** A peer's dates are in any form. One with no zone is read in this machine's, and so is written back in it. */
@@ -20,21 +30,37 @@ function toIsoDay(date) {
   return !date || /^\d{4}-\d\d-\d\d/.test(date) ? date : new Date(date).toLocaleDateString('sv');
 }
 
-/** The extractors take turns on each page, so that a noisy moment hits them all. Only weir may not throw. */
+/** A peer that throws has found nothing. weir may not throw. */
+function forgiving(extract) {
+  return async (body, url) => {
+    try {
+      return await extract(body, url);
+    } catch {
+      return { html: '' };
+    }
+  };
+}
+
 async function extractAll(extractors, labels) {
-  const results = Object.fromEntries(Object.keys(extractors).map((name) => [name, []]));
-  for (const label of labels) {
-    const body = readBody(label);
+  const pages = labels.map((label) => ({ label, body: readBody(label) }));
+  const results = {};
+  for (const [name, extract] of Object.entries(extractors)) {
+    results[name] = [];
+    for (let at = 0, end = performance.now() + WARM_UP_MS; performance.now() < end; at = (at + 1) % pages.length)
+      await extract(pages[at].body, pages[at].label.url);
+  }
+  for (let first = 0; first < pages.length; first += BATCH) {
     for (const [name, extract] of Object.entries(extractors)) {
-      const page = name.includes('no scripts') ? withoutScripts(body) : body;
-      const start = performance.now();
-      const found = name.startsWith('weir')
-        ? extract(page, label.url)
-        : await (async () => extract(page, label.url))().catch(() => ({ html: '' }));
-      const ms = performance.now() - start;
-      const { title, author, date, text = plainText(found.html) } = found;
-      const scores = { words: wordF1(text, label.text), shingles: shingleF1(text, label.text) };
-      results[name].push({ label, ms, ...scores, title, author, date: toIsoDay(date) });
+      const batch = [];
+      for (const { label, body } of pages.slice(first, first + BATCH)) {
+        const start = performance.now();
+        const found = await extract(body, label.url);
+        batch.push({ label, ms: performance.now() - start, ...found });
+      }
+      for (const { label, ms, title, author, date, html, text = plainText(html) } of batch) {
+        const scores = { words: wordF1(text, label.text), shingles: shingleF1(text, label.text) };
+        results[name].push({ label, ms, ...scores, title, author, date: toIsoDay(date) });
+      }
     }
   }
   return results;
@@ -76,12 +102,11 @@ function printQuality(title, results, isWanted) {
 
 function printSpeed(results) {
   const ms = (name) => mean(results[name].map((one) => one.ms));
-  const names = Object.keys(results).filter((name) => !name.includes('no scripts'));
   const relative = (name) => ('readability' in results ? `${(ms('readability') / ms(name)).toFixed(2)}x` : '');
   console.log();
   printTable([
     ['From bytes to the result', 'ms a page', 'Speed beside Readability'],
-    ...names.map((name) => [name, ms(name).toFixed(2), relative(name)]),
+    ...Object.keys(results).map((name) => [name, ms(name).toFixed(2), relative(name)]),
   ]);
 }
 
@@ -93,12 +118,13 @@ if (hasLabelledPages) {
   const all = readLabels();
   const step = Math.max(1, Math.round(all.length / Number(flags.sample ?? all.length)));
   const labels = all.filter((_, at) => at % step === 0);
-  const peers = Object.entries({ readability, defuddle }).filter(([name]) => flags.peers.split(',').includes(name));
-  const extractors = { weir, ...Object.fromEntries(peers), 'weir, no scripts': weir };
-  await extractAll(extractors, labels.slice(0, WARM_UP_PAGES));
-  const results = await extractAll(extractors, labels);
+  const named = Object.entries({ readability, defuddle }).filter(([name]) => flags.peers.split(',').includes(name));
+  const peers = Object.fromEntries(named.map(([name, extract]) => [name, forgiving(extract)]));
+  const timed = await extractAll({ weir: (body, url) => openPage(body, url).article(), ...peers }, labels);
+  printSpeed(timed);
+  const { weir: _, ...others } = timed;
+  const results = { ...(await extractAll(trainExtractors(all), labels)), ...others };
   printQuality('Kept aside', results, ({ keptAside }) => keptAside);
-  printQuality('Used for tuning', results, ({ keptAside }) => !keptAside);
-  printSpeed(results);
+  printQuality('Used for training', results, ({ keptAside }) => !keptAside);
 } else console.log('Skipped the labelled pages: ../shared is missing.');
 printGrowth();

@@ -5,7 +5,7 @@ import type { Block, Box } from './layout.js';
 import { sigmoid } from './network.js';
 import type { Outline } from './outline.js';
 import { Sums } from './sums.js';
-import type { WordHash } from './tokens.js';
+import { extendToken, type WordHash } from './tokens.js';
 
 /** Where captions are more of the content than this, they are the content, as in a gallery or a shop. */
 const MAX_CAPTION_SHARE = 0.25;
@@ -15,8 +15,12 @@ const SHORT_COPY = 150;
 /** A list or a table whose blocks are longer than this on average lays the page out. */
 const MAX_ITEM_LENGTH = 400;
 
-const CORE_SHARE = 0.75;
-const TAIL_ODDS = 0.35;
+/** The share of the content that a body holds, and the share of a pure body that is content. */
+const BODY_SHARE = 0.75;
+const BODY_PURITY = 0.6;
+/** Bylines and sign-offs stand within this many letters of a body's ends. */
+const BODY_EDGE = 150;
+const BODY_ODDS = 3;
 
 /** A block's weight in a mean. The constant gives a say to cells and items of a letter or two. */
 function weigh({ length }: Block): number {
@@ -99,17 +103,40 @@ function dropCopies({ blocks, lengths }: Outline, probabilities: number[]): void
   }
 }
 
-/** Where one box has most of the content, what follows it in other markup is likely an appendage, such as teasers. */
-function doubtTail({ blocks, boxes, pathCount }: Outline, probabilities: number[]): void {
+function multiplyOdds(probability: number, factor: number): number {
+  return (probability * factor) / (probability * factor + 1 - probability);
+}
+
+/** Equal for blocks whose own element and its parent are marked up alike. */
+function styleKey({ holder }: Block): number {
+  return extendToken(holder.markup.index << 12, holder.parent?.markup.index ?? 0);
+}
+
+/** Whether a block is a paragraph, an item, a cell or code, with nothing to set it apart from the rest of `body`. */
+function isBodyText({ holder, box, length, linkLength }: Block, body: Box): boolean {
+  const isPlain = (box.nearHints & ~body.hints & ~(Hint.Body | Hint.List | Hint.Table | Hint.Quote | Hint.Post)) === 0;
+  return isPlain && 2 * linkLength < length && (holder.name !== Name.Div || (box.nearHints & Hint.Table) !== 0);
+}
+
+/**
+ * Where one box has most of the content, it is the body of a text. Its plain parts get the benefit of the doubt, and
+ * what follows it in another style is likely an appendage, such as teasers.
+ */
+function favourBody({ blocks, boxes }: Outline, probabilities: number[]): void {
   const content = new Sums();
   for (let at = 0; at < blocks.length; at++) content.add(blocks[at].length * probabilities[at]);
-  const core = boxes.findLast((box) => box.end > box.first + 1 && content.within(box) > CORE_SHARE * content.total);
-  if (core === undefined) return;
-  const inCore = new Uint8Array(pathCount);
-  for (let at = core.first; at < core.end; at++) inCore[blocks[at].box.path.index] = 1;
-  for (let at = core.end; at < blocks.length; at++) {
-    const odds = probabilities[at] * TAIL_ODDS;
-    if (inCore[blocks[at].box.path.index] === 0) probabilities[at] = odds / (odds + 1 - probabilities[at]);
+  const body = boxes.findLast((box) => box.end > box.first + 1 && content.within(box) > BODY_SHARE * content.total);
+  if (body === undefined) return;
+  const isPure = content.within(body) > BODY_PURITY * body.length;
+  const styles = new Set<number>();
+  for (let at = body.first; at < body.end; at++) {
+    styles.add(styleKey(blocks[at]));
+    const isInner = content.between(body.first, at) > BODY_EDGE && content.between(at + 1, body.end) > BODY_EDGE;
+    if (isPure && isInner && isBodyText(blocks[at], body))
+      probabilities[at] = multiplyOdds(probabilities[at], BODY_ODDS);
+  }
+  for (let at = body.end; at < blocks.length; at++) {
+    if (!styles.has(styleKey(blocks[at]))) probabilities[at] = multiplyOdds(probabilities[at], 1 / BODY_ODDS);
   }
 }
 
@@ -146,7 +173,7 @@ export function chooseBlocks(outline: Outline, scores: readonly number[]): numbe
   const { blocks } = outline;
   const probabilities = scores.map(sigmoid);
   poolPaths(outline, probabilities);
-  doubtTail(outline, probabilities);
+  favourBody(outline, probabilities);
   dropCaptions(outline, probabilities);
   dropCopies(outline, probabilities);
   poolLists(outline, probabilities);
