@@ -6,6 +6,7 @@ import { PassThrough, pipeline as connect, type Readable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { createGunzip, createGzip } from 'node:zlib';
 import { encodingOfOption } from '../document/encoding/labels.js';
+import { NotText } from '../document/encoding/text-file.js';
 import { excerptsOfChange } from '../tools/audit/excerpt.js';
 import type { LineFormat } from '../tools/fix-text/lines.js';
 import { FileRepair } from '../tools/fix-text/stream.js';
@@ -100,6 +101,7 @@ export async function runFixText(argv: FixTextArguments): Promise<void> {
       ? writeToStandardOutput(chunks, stats)
       : writeToFile(chunks, target, argv.overwrite !== undefined));
   } catch (error) {
+    if (error instanceof NotText) throw new UsageError(`Can't read ${source ?? 'standard input'}: ${error.message}`);
     if (error instanceof WeirError) throw error;
     if (codeOf(error) === 'EPIPE') return;
     throw new WeirError(

@@ -39,7 +39,6 @@ it.each(CASES)(
       ['utf-8', '\ufeff'],
       ['utf-16le', '\ufeff'],
       ['utf-16be', '\ufeff'],
-      ['utf-16le', ''],
     ]) {
       for (const chunkSize of format === undefined ? [4096] : [1, 7, 4096]) {
         const { output } = await repaired(encodeAs(name, bom + PADDING + input), { format }, chunkSize);
@@ -55,4 +54,10 @@ it("copies lines that aren't UTF-8, and converts them when told their encoding",
   expect([output, repair.unread.first]).toEqual([bytes, 2]);
   const converted = await repaired(bytes, { format: 'csv', encoding: 'windows-1252' });
   expect(converted.output.toString()).toBe('\ufeffname\r\nMüller,café\r\n');
+});
+
+it('refuses UTF-16 with no BOM, and converts it when told its encoding', async () => {
+  const bytes = encodeAs('utf-16le', 'cafÃ©\n');
+  await expect(repaired(bytes, {})).rejects.toThrow('UTF-16 with no BOM');
+  expect((await repaired(bytes, { encoding: 'utf-16le' })).output.toString()).toBe('café\n');
 });

@@ -1,4 +1,5 @@
 import { getSystemErrorMap } from 'node:util';
+import { NotText } from '../../document/encoding/text-file.js';
 import { messageOf, WeirError } from '../../util/errors.js';
 import { AppendError } from './exporters/exporter.js';
 
@@ -11,7 +12,7 @@ export function reasonOf(error: unknown): string {
 /** Words any fault of an output as a sentence about the file that the user named. */
 export function cannotWrite(label: string, error: unknown): WeirError {
   if (error instanceof WeirError) return error;
-  if (error instanceof AppendError)
+  if (error instanceof AppendError || error instanceof NotText)
     return new WeirError(
       `Can't append to ${label}: ${error.message} You can name another file, or replace it with -O.`,
     );

@@ -48,7 +48,8 @@ describe.each([
   ['a.csv', 'a clear header of other fields', 'Town,Size\nUlm,3\n', 'Town,Size,sku,name\nUlm,3,,\n,,B,Œuf\n'],
   ['a.csv', 'only a BOM', '\ufeff', '\ufeffsku,name\nB,Œuf\n'],
   ['a.csv', 'UTF-16 and tabs', utf16('\ufeffname\tsku\r\né\tA\r\n'), utf16('\ufeffname\tsku\r\né\tA\r\nŒuf\tB\r\n')],
-  ['a.csv', 'big-endian UTF-16 with no BOM', utf16('sku,name\n').swap16(), utf16('sku,name\nB,Œuf\n').swap16()],
+  ['a.csv', 'big-endian UTF-16', utf16('\ufeffsku,name\n').swap16(), utf16('\ufeffsku,name\nB,Œuf\n').swap16()],
+  ['a.csv', 'mixed line ends, and quotes inside a cell', 'sku,name\r\nA,5" é\nC,"x"y\r"D\r",""\r\n', 'sku,name\r\nA,5" é\nC,"x"y\r"D\r",""\r\nB,Œuf\r\n'],
 ])('%s with %s', (name, _, old, expected) => {
   it('takes more items', async () => {
     expect(readFileSync((await appended(name, old, [ITEM])).path(name))).toEqual(Buffer.from(expected));
@@ -112,6 +113,7 @@ it.each([
   ['a.csv', 'Prices,,\n1,2,3\n', /doesn't name every column/],
   ['a.csv', 'a,b,a\n', /names the column "a" twice/],
   ['a.csv', '{"a":1,"b":2}\n', /holds JSON/],
+  ['a.csv', utf16('sku,name\n'), /UTF-16 with no BOM/],
   ['a.csv', 'PK\x03\x04', /Excel workbook/],
   ['a.parquet', 'PAR1', /can't be added to/],
 ])('refuses %s that holds %j before the run, and touches nothing', async (name, old, reason) => {

@@ -1,7 +1,7 @@
 /** Finds a saved CSV file's delimiter and header, which may lie below a title or be missing. */
 import { DELIMITERS } from '../settings.js';
 import { matchColumns } from './csv-columns.js';
-import { filledWidth, isEmptyCell, type CsvRow, splitRows, unquoted } from './csv-rows.js';
+import { filledWidth, type CsvRow, sampleRows } from './csv-rows.js';
 import { AppendError } from './exporter.js';
 
 export interface HeaderPlace {
@@ -27,14 +27,14 @@ export function isBlankRow(row: CsvRow): boolean {
 
 /** How well a delimiter explains the sample. Anything above 0 splits the header, or else every row below it. */
 function fitOf(sample: string, delimiter: string): number {
-  const { rows } = splitRows(sample, delimiter, true);
-  const [header, ...body] = rows.filter((row) => !isBlankRow(row));
+  const [header, ...body] = sampleRows(sample, delimiter).filter((row) => !isBlankRow(row));
   if (header === undefined) return 0;
   const width = header.cells.length;
   // The header is then a title, and is refused as one, not taken for a table of one column.
   if (width === 1) return body.length > 0 && body.every(({ cells }) => cells.length > 1) ? 0.5 : 0;
   // A quote in the middle of a heading shows that a quoted one was split.
-  if (header.cells.some((cell) => cell.includes('"') && !/^"(?:[^"]|"")*"$/.test(cell))) return 0.75;
+  if (header.cells.some((cell) => cell.includes('"') && !header.text.includes(`"${cell.replaceAll('"', '""')}"`)))
+    return 0.75;
   const even = body.filter(({ cells }) => cells.length === width).length;
   return 1 + (even + 1) / (body.length + 1) + width / 1e6;
 }
@@ -49,12 +49,12 @@ function delimiterOf(sample: string, preferred: string): string {
 }
 
 function filledCells({ cells }: CsvRow): string[] {
-  return cells.filter((cell) => !isEmptyCell(cell)).map(unquoted);
+  return cells.filter((cell) => cell !== '');
 }
 
 function filledRows(sample: string, delimiter: string): Candidate[] {
-  return splitRows(sample, delimiter, true)
-    .rows.map((row, index) => ({ delimiter, index, row }))
+  return sampleRows(sample, delimiter)
+    .map((row, index) => ({ delimiter, index, row }))
     .slice(SEP_LINE.test(sample) ? 1 : 0)
     .filter(({ row }) => !isBlankRow(row) && (filledWidth(row) > 0 || row.text === '""'));
 }
@@ -71,8 +71,8 @@ function looksLikeHeader([header, ...body]: readonly CsvRow[]): boolean {
   if (names.some((name) => VALUE.test(name))) return false;
   const areIdentifiers = names.every((name) => IDENTIFIER.test(name));
   return header.cells.some((heading, column) => {
-    if (isEmptyCell(heading)) return false;
-    const values = body.map(({ cells }) => unquoted(cells.at(column) ?? '')).filter((value) => value !== '');
+    if (heading === '') return false;
+    const values = body.map(({ cells }) => cells.at(column) ?? '').filter((value) => value !== '');
     return values.length > 0 && values.every((value) => (areIdentifiers ? !IDENTIFIER.test(value) : VALUE.test(value)));
   });
 }
@@ -81,8 +81,7 @@ function looksLikeHeader([header, ...body]: readonly CsvRow[]): boolean {
 export function guessHeader(sample: string, preferred: string): HeaderPlace & { readonly mayBeTitle: boolean } {
   const delimiter = delimiterOf(sample, preferred);
   const first = filledRows(sample, delimiter).at(0);
-  if (first === undefined)
-    return { delimiter, index: splitRows(sample, delimiter, true).rows.length, mayBeTitle: false };
+  if (first === undefined) return { delimiter, index: sampleRows(sample, delimiter).length, mayBeTitle: false };
   const mayBeTitle = rowsBelowTitle(sample, delimiter).some(({ row }) => {
     const names = filledCells(row);
     return names.length > filledCells(first.row).length && !names.every((name) => VALUE.test(name));
@@ -94,7 +93,7 @@ export function guessHeader(sample: string, preferred: string): HeaderPlace & { 
 export function findHeader(sample: string, guess: HeaderPlace, fields: readonly string[]): HeaderPlace {
   const rows = filledRows(sample, guess.delimiter).map(({ row }) => row);
   if (rows.length === 0) return guess;
-  const countNamed = ({ cells }: CsvRow): number => matchColumns(cells.map(unquoted), fields, true).size;
+  const countNamed = ({ cells }: CsvRow): number => matchColumns(cells, fields, true).size;
   let [header, most] = [guess, countNamed(rows[0])];
   const isFirstClear = looksLikeHeader(rows);
   for (const candidate of rowsBelowTitle(sample, guess.delimiter)) {
@@ -107,7 +106,7 @@ export function findHeader(sample: string, guess: HeaderPlace, fields: readonly 
       (header === guess &&
         !isFirstClear &&
         row.text !== rows[0].text &&
-        looksLikeHeader(splitRows(sample, delimiter, true).rows.slice(index)));
+        looksLikeHeader(sampleRows(sample, delimiter).slice(index)));
     if (isBetter) [header, most] = [candidate, named];
   }
   if (most > 0 || isFirstClear) return header;

@@ -1,9 +1,9 @@
 /** Reads a CSV file as a person or a spreadsheet left it, so that new rows can follow its ways. */
+import { BOM, openText, Undecodable } from '../../../document/encoding/text-file.js';
 import type { OutputSettings } from '../settings.js';
 import { findHeader, guessHeader, isBlankRow } from './csv-header.js';
-import { filledWidth, isEmptyCell, type CsvRow, rowsOf, unquoted } from './csv-rows.js';
+import { filledWidth, type CsvRow, readRows } from './csv-rows.js';
 import { type FileContent, AppendError } from './exporter.js';
-import { BOM, decoded, sniffEncoding, Undecodable } from './text.js';
 
 export interface Table {
   readonly encoding: string;
@@ -19,22 +19,22 @@ export interface Table {
   readonly endAt: number;
   /** Until the fields are known, any rows of a title count too. */
   readonly records: number;
-  rows(): AsyncIterable<readonly CsvRow[]>;
+  rows(): AsyncIterable<CsvRow>;
 }
 
 const SAMPLE_LENGTH = 256 * 1024;
 /** Before three digits, the mark may as well separate thousands, so it shows nothing. */
-const DECIMAL = /^"?-?\d[\d.,]*([.,])(?:\d{1,2}|\d{4,})"?$/;
+const DECIMAL = /^-?\d[\d.,]*([.,])(?:\d{1,2}|\d{4,})$/;
 
-async function* withoutBom(texts: AsyncIterable<string>): AsyncGenerator<string> {
+async function* readWithoutBom(old: FileContent, encoding: string): AsyncGenerator<string> {
   let isStart = true;
-  for await (const text of texts) {
+  for await (const text of (await openText(old(), encoding)).texts) {
     yield isStart && text.startsWith(BOM) ? text.slice(1) : text;
-    isStart &&= text === '';
+    isStart = false;
   }
 }
 
-async function sampleOf(texts: AsyncIterable<string>): Promise<string> {
+async function readSample(texts: AsyncIterable<string>): Promise<string> {
   let sample = '';
   for await (const text of texts) {
     sample += text;
@@ -55,7 +55,7 @@ class ColumnSurvey {
 
   take({ cells }: CsvRow): void {
     for (const [index, cell] of cells.entries()) {
-      if (isEmptyCell(cell)) continue;
+      if (cell === '') continue;
       this.filled.add(index);
       const mark = DECIMAL.exec(cell)?.[1];
       if (mark !== undefined) (mark === ',' ? this.withCommas : this.withPoints).add(index);
@@ -64,10 +64,10 @@ class ColumnSurvey {
 }
 
 /** One column without a name may hold data, as pandas' index does. A lone name with blanks after it is a title. */
-function checkHeader({ cells }: CsvRow, filled: ReadonlySet<number>): void {
-  const names = cells.map(unquoted).filter((name) => name !== '');
-  const unnamed = [...filled].filter((index) => isEmptyCell(cells[index]));
-  if (unnamed.length > 1 || (names.length === 1 && unnamed[0] > 0 && cells[unnamed[0]] === ''))
+function checkHeader({ cells, text }: CsvRow, filled: ReadonlySet<number>): void {
+  const names = cells.filter((name) => name !== '');
+  const unnamed = [...filled].filter((index) => cells[index] === '');
+  if (unnamed.length > 1 || (names.length === 1 && unnamed[0] > 0 && !text.includes('""')))
     throw new AppendError("its first row doesn't name every column. Remove any title above the header.");
   const seen = new Set<string>();
   const repeated = names.find((name) => seen.size === seen.add(name).size);
@@ -76,37 +76,34 @@ function checkHeader({ cells }: CsvRow, filled: ReadonlySet<number>): void {
 
 async function readIn(
   old: FileContent,
-  encoding: string,
-  hasBom: boolean,
+  named: string,
   settings: OutputSettings,
   fields: readonly string[],
 ): Promise<Table> {
-  const texts = (): AsyncIterable<string> => withoutBom(decoded(old, encoding));
-  const sample = await sampleOf(texts());
+  const { encoding, hasBom, texts } = await openText(old(), named);
+  const sample = (await readSample(texts)).slice(Number(hasBom));
   if (/^\s*(?:\[\s*)?\{\s*"|^\s*<\?xml /.test(sample)) throw new AppendError('it holds JSON or XML, not CSV.');
   const guess = guessHeader(sample, settings.csvDelimiter);
   const { delimiter, index: headerAt } = fields.length === 0 ? guess : findHeader(sample, guess, fields);
   const isSettled = fields.length > 0 || !guess.mayBeTitle;
-  const rows = (): AsyncIterable<CsvRow[]> => rowsOf(texts(), delimiter);
+  const rows = (): AsyncIterable<CsvRow> => readRows(readWithoutBom(old, encoding), delimiter);
   const survey = new ColumnSurvey();
   let header: CsvRow | undefined;
   let [count, endAt, records] = [0, 0, 0];
-  for await (const batch of rows()) {
-    for (const row of batch) {
-      count++;
-      if (isBlankRow(row) || count <= headerAt) continue;
-      if (header === undefined) {
-        header = row;
-      } else if (isSettled && filledWidth(row) > header.cells.length) {
-        throw new AppendError(`its row ${count} has more cells than its header. Remove any title above the header.`);
-      } else {
-        records++;
-        survey.take(row);
-      }
-      endAt = count;
+  for await (const row of rows()) {
+    count++;
+    if (isBlankRow(row) || count <= headerAt) continue;
+    if (header === undefined) {
+      header = row;
+    } else if (isSettled && filledWidth(row) > header.cells.length) {
+      throw new AppendError(`its row ${count} has more cells than its header. Remove any title above the header.`);
+    } else {
+      records++;
+      survey.take(row);
     }
+    endAt = count;
   }
-  const columns = header?.cells.map(unquoted) ?? [];
+  const columns = header?.cells ?? [];
   if (header !== undefined && isSettled) checkHeader(header, survey.filled);
   const { decimalCommas } = survey;
   return {
@@ -129,12 +126,11 @@ export async function readTable(
   settings: OutputSettings,
   fields: readonly string[] = [],
 ): Promise<Table> {
-  const { encoding, hasBom } = await sniffEncoding(old);
   try {
-    return await readIn(old, encoding, hasBom, settings, fields);
+    return await readIn(old, 'utf-8', settings, fields);
   } catch (error) {
-    if (!(error instanceof Undecodable) || encoding !== 'utf-8' || hasBom) throw error;
-    if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, false, settings, fields);
+    if (!(error instanceof Undecodable)) throw error;
+    if (settings.csvLegacyEncoding !== null) return readIn(old, settings.csvLegacyEncoding, settings, fields);
     // A wrong guess would garble the old rows or the new ones, and a few names are too little to guess from.
     throw new AppendError(
       'it is in a legacy encoding, not UTF-8. Save it as "CSV UTF-8", or name its encoding, as in ' +

@@ -1,13 +1,15 @@
+import { BOM, encodeText } from '../../../document/encoding/text-file.js';
 import type { OutputSettings } from '../settings.js';
 import { CellWriter } from './csv-cells.js';
 import { matchColumns } from './csv-columns.js';
 import { readTable, type Table } from './csv-table.js';
 import type { Batches, FileContent, AppendTarget, Exporter } from './exporter.js';
 import { checkColumnCount, fieldsOf, SOLE_FIELD } from './fields.js';
-import { BOM } from './text.js';
 import type { Warnings } from './warnings.js';
 
-async function fieldNamesOf(batches: Batches): Promise<string[]> {
+const CHUNK_LENGTH = 1024 * 1024;
+
+async function collectFieldNames(batches: Batches): Promise<string[]> {
   const names = new Set<string>();
   let hasItems = false;
   for await (const batch of batches()) {
@@ -22,24 +24,20 @@ async function fieldNamesOf(batches: Batches): Promise<string[]> {
 async function* oldRows(table: Table, added: readonly string[]): AsyncGenerator<string> {
   const { delimiter, headerAt, endAt } = table;
   const width = table.columns.length + added.length;
-  let index = 0;
-  for await (const rows of table.rows()) {
-    let text = '';
-    for (const row of rows.slice(0, Math.max(endAt - index, 0))) {
-      text += row.text;
-      if (index === headerAt) text += added.map((heading) => delimiter + heading).join('');
-      else if (index > headerAt && added.length > 0 && row.text !== '')
-        text += delimiter.repeat(Math.max(width - row.cells.length, 0));
-      text += row.lineBreak || table.lineBreak;
-      index++;
-    }
+  let [index, text] = [0, ''];
+  for await (const row of table.rows()) {
+    if (index === endAt) break;
+    text += row.text;
+    if (index === headerAt) text += added.map((heading) => delimiter + heading).join('');
+    else if (index > headerAt && added.length > 0 && row.text !== '')
+      text += delimiter.repeat(Math.max(width - row.cells.length, 0));
+    text += row.lineBreak || table.lineBreak;
+    index++;
+    if (text.length < CHUNK_LENGTH) continue;
     yield text;
+    text = '';
   }
-}
-
-function encoded(text: string, encoding: string): string | Buffer {
-  if (encoding === 'utf-16le') return Buffer.from(text, 'utf16le');
-  return encoding === 'utf-16be' ? Buffer.from(text, 'utf16le').swap16() : text;
+  yield text;
 }
 
 /** Reads the items twice: once for the header, which needs every field, and once for the rows. */
@@ -51,19 +49,14 @@ export class Csv implements Exporter {
     return { records, write: (batches, warnings, all) => this.write(old, batches, warnings, all) };
   }
 
-  private async *write(
-    old: FileContent,
-    batches: Batches,
-    warnings: Warnings,
-    all?: Batches,
-  ): AsyncGenerator<string | Buffer> {
-    const fields = await fieldNamesOf(batches);
+  private async *write(old: FileContent, batches: Batches, warnings: Warnings, all?: Batches): AsyncGenerator<Buffer> {
+    const fields = await collectFieldNames(batches);
     // The items since a pause may share no field with the header that the earlier ones were given.
-    const table = await readTable(old, this.settings, all === undefined ? fields : await fieldNamesOf(all));
+    const table = await readTable(old, this.settings, all === undefined ? fields : await collectFieldNames(all));
     const isLegacy = !table.encoding.startsWith('utf-');
     if (isLegacy) warnings.onFile(`it was converted from ${table.encoding} to UTF-8, with a byte order mark`);
-    if (table.hasBom || isLegacy || this.settings.csvBom) yield encoded(BOM, table.encoding);
-    for await (const text of this.texts(table, fields, batches, warnings)) yield encoded(text, table.encoding);
+    if (table.hasBom || isLegacy || this.settings.csvBom) yield encodeText(BOM, table.encoding);
+    for await (const text of this.texts(table, fields, batches, warnings)) yield encodeText(text, table.encoding);
   }
 
   private async *texts(table: Table, fields: string[], batches: Batches, warnings: Warnings): AsyncGenerator<string> {
@@ -91,7 +84,7 @@ export class Csv implements Exporter {
         }
         text += writer.row(cells) + lineBreak;
         // Rows of many empty cells are far longer than their items.
-        if (text.length < 1024 * 1024) continue;
+        if (text.length < CHUNK_LENGTH) continue;
         yield text;
         text = '';
       }

@@ -1,8 +1,9 @@
 /** The formats that can take one item at a time: each item's text stands between an opening and a closing. */
-import type { Batches, FileContent, AppendTarget, Exporter } from './exporter.js';
+import { openText } from '../../../document/encoding/text-file.js';
+import { AppendError, type AppendTarget, type Batches, type Exporter, type FileContent } from './exporter.js';
 import type { Warnings } from './warnings.js';
 
-/** Where and how items join a file. It is plain data, because a resume reads it back from a receipt. */
+/** Where and how items join a file. It is plain data, because a resume reads it back from a checkpoint. */
 export interface Framing {
   /** The bytes of old content that stay. What follows them is only the old closing. */
   readonly offset: number;
@@ -62,4 +63,17 @@ export abstract class FramedExporter implements Exporter {
 /** What makes a file valid after its last item. */
 export function endOf(frame: Framing, isStart: boolean): string {
   return isStart ? frame.opening + frame.closing : frame.closing;
+}
+
+/** Keeps a byte order mark, so that lengths add up to the content's. */
+export async function* readUtf8(content: FileContent): AsyncGenerator<string> {
+  const { encoding, texts } = await openText(content());
+  for await (const text of texts) {
+    if (encoding !== 'utf-8') throw new AppendError('it is in UTF-16. Save it as UTF-8.');
+    yield text;
+  }
+}
+
+export function isBlank(text: string): boolean {
+  return !/[^\t\n\r \ufeff]/.test(text);
 }

@@ -1,8 +1,7 @@
 import { parseOrNot } from '../../../util/json.js';
 import { inertJson } from '../../../util/printable.js';
 import { type FileContent, AppendError } from './exporter.js';
-import { FramedExporter, type Inspection } from './framed.js';
-import { isBlank, utf8Only } from './text.js';
+import { FramedExporter, type Inspection, isBlank, readUtf8 } from './framed.js';
 
 /** Checks a JSON array of any size. It finds the commas between members, and parses a stretch of them at a time. */
 class ArrayScanner {
@@ -77,7 +76,7 @@ export class JsonArray extends FramedExporter {
 
   async inspect(old: FileContent): Promise<Inspection> {
     const scanner = new ArrayScanner();
-    for await (const text of utf8Only(old)) scanner.take(text);
+    for await (const text of readUtf8(old)) scanner.take(text);
     const { records, place } = scanner;
     if (place === 'inside') throw new AppendError('its array is cut short: it has no closing bracket.');
     const start = place === 'before' ? { offset: 0, opening: '[' } : { offset: scanner.offset, opening: '' };

@@ -1,8 +1,7 @@
 import { parseOrNot } from '../../../util/json.js';
 import { inertJson } from '../../../util/printable.js';
 import { type FileContent, AppendError } from './exporter.js';
-import { FramedExporter, type Inspection } from './framed.js';
-import { isBlank, utf8Only } from './text.js';
+import { FramedExporter, type Inspection, isBlank, readUtf8 } from './framed.js';
 
 function isJson(line: string): boolean {
   return parseOrNot(line.trim()) !== undefined;
@@ -25,7 +24,7 @@ export class JsonLines extends FramedExporter {
         throw new AppendError("its first line isn't a JSON value, so it isn't JSON Lines.");
       last = line;
     };
-    for await (const text of utf8Only(old)) {
+    for await (const text of readUtf8(old)) {
       offset += Buffer.byteLength(text);
       const lines = text.split('\n');
       lines[0] = unended + lines[0];

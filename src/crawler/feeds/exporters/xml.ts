@@ -1,7 +1,6 @@
 import sax from 'sax';
 import { type FileContent, AppendError } from './exporter.js';
-import { FramedExporter, type Inspection } from './framed.js';
-import { isBlank, utf8Only } from './text.js';
+import { FramedExporter, type Inspection, isBlank, readUtf8 } from './framed.js';
 import type { Warnings } from './warnings.js';
 import { xmlOf } from './xml-item.js';
 
@@ -77,7 +76,7 @@ export class Xml extends FramedExporter {
 
   async inspect(old: FileContent): Promise<Inspection> {
     const scanner = new RootScanner();
-    for await (const text of utf8Only(old)) scanner.take(text);
+    for await (const text of readUtf8(old)) scanner.take(text);
     return scanner.finish();
   }
 }
