@@ -103,6 +103,10 @@ it('reads JSON elements by id', () => {
   expect(parse('<p>').appData()).toEqual({});
 });
 
+it('reads <noscript> as a browser that runs scripts does', () => {
+  expect(parse(`<noscript><iframe src=a /></noscript>${scripts('var a = [1]')}`).appData()).toEqual({ a: [1] });
+});
+
 describe('Nuxt', () => {
   const payload = (json) => parse(`<script id=__NUXT_DATA__ type=application/json>${json}</script>`).appData();
 

@@ -16,6 +16,8 @@ interface Script {
 
 const SCRIPTS: ElementSearch<Script> = {
   name: Name.Script,
+  // As a browser that runs them does. An unclosed <iframe> in a <noscript> then hides none.
+  scripting: true,
   read: (attribute) => ({
     id: attribute('id') ?? '',
     type: attribute('type')?.trim() ?? '',

@@ -52,7 +52,7 @@ export abstract class LiteralReader {
       case 'ObjectExpression':
         return this.object(node);
       case 'ArrayExpression':
-        return this.members(node.elements).map((member) => (member === UNKNOWN ? null : member));
+        return this.array(node);
       case 'TemplateLiteral':
         return this.joined(
           node.quasis.flatMap(({ value }, at) => [
@@ -106,6 +106,13 @@ export abstract class LiteralReader {
     this.stepsLeft -= steps;
     if (this.stepsLeft < 0) throw new RangeError('The script repeats too much of its data.');
     return value;
+  }
+
+  private array({ elements }: Acorn.ArrayExpression): unknown {
+    const members = this.members(elements);
+    // With nothing but an unknown spread, not even its length is known.
+    const isUnknown = members.includes(UNKNOWN) && elements.every((element) => element?.type === 'SpreadElement');
+    return isUnknown ? UNKNOWN : members.map((member) => (member === UNKNOWN ? null : member));
   }
 
   private object({ properties }: Acorn.ObjectExpression): Holder {

@@ -18,7 +18,7 @@ const MAX_SYMBOL_LENGTH = 10;
 const WORD_LETTER = /(?![\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Thai}])[\p{L}\p{M}]/u;
 const NAMED_DOLLAR = /^([A-Z]{2,3}) ?\$$|^\$ ?([A-Z]{2,3})$/;
 /** Between them, these take each plural form of each language. */
-const AMOUNTS = [0, 1, 1.5, 1.56, 2, 3, 5, 11, 21, 100, 1_000_000];
+const AMOUNTS = [0, 1, 1.5, 2, 3, 4.444, 5, 11, 21, 100, 1_000_000];
 /** Their small coins are out of use, though ISO 4217 still counts them. */
 const WHOLE_IN_PRACTICE: ReadonlySet<string> = new Set(words('COP HUF IDR TZS UZS'));
 const UNKNOWN: Sign = { codes: [], usual: null };
