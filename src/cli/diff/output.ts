@@ -1,7 +1,7 @@
 /** A diff as JSON and as an HTML file. */
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
-import { cannotWrite } from '../../crawler/feeds/faults.js';
+import { cannotWrite } from '../../crawler/feeds/files.js';
 import type { RunDiff } from '../../crawler/replay/diff/diff.js';
 import type { MissingRequest } from '../../crawler/replay/runs.js';
 import { UsageError } from '../../util/errors.js';

@@ -47,7 +47,7 @@ function shortDigest(text: string): string {
   return createHash('sha256').update(text).digest('hex').slice(0, 16);
 }
 
-/** A kill can leave a receipt empty, before anything was written to its file. */
+/** A kill can leave a checkpoint empty, before anything was written to its file. */
 function readCheckpoint(path: string): ExportCheckpoint | undefined {
   return parseOrNot(readFileSync(path, 'utf8')) as ExportCheckpoint | undefined;
 }

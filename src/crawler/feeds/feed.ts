@@ -59,3 +59,16 @@ export class Feed {
     for (const resolve of this.waiting.splice(0)) resolve();
   }
 }
+
+export interface OutputContext {
+  readonly log: ItemLog;
+  /** Its number is in the name of a file that goes beside one of `-O`. */
+  readonly run: number;
+  /** For the checkpoints. It belongs to this run, and can go once the run is finished. */
+  readonly folder: string;
+  readonly onNote: (line: string) => void;
+  /** An output has failed, so the run should stop. `close` throws the error again. */
+  readonly onError: (error: Error) => void;
+  /** Every output is a pipe whose reader has left. */
+  readonly onUnwanted: () => void;
+}

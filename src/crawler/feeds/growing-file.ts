@@ -31,7 +31,7 @@ export class GrowingFile {
   constructor(
     private readonly path: string,
     private readonly format: FramedExporter,
-    private readonly receipts: CheckpointFile,
+    private readonly checkpoints: CheckpointFile,
     { frame, records }: Inspection,
     delivered: number,
   ) {
@@ -72,7 +72,7 @@ export class GrowingFile {
   }
 
   private record(underWay?: ExportCheckpoint['underWay']): void {
-    this.receipts.save({ done: this.done, underWay, growth: this.growth });
+    this.checkpoints.save({ done: this.done, underWay, growth: this.growth });
   }
 
   private put(text: string, count: number): void {

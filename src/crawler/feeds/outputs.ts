@@ -5,11 +5,10 @@ import { WeirError } from '../../util/errors.js';
 import { CheckpointFile } from './checkpoint.js';
 import { FramedExporter } from './exporters/framed.js';
 import { Warnings } from './exporters/warnings.js';
-import { cannotWrite, reasonOf } from './faults.js';
-import { type Ending, Feed } from './feed.js';
-import { contentOf, sizeOf } from './files.js';
+import { type OutputContext, type Ending, Feed } from './feed.js';
+import { cannotWrite, reasonOf, contentOf, sizeOf } from './files.js';
 import { GrowingFile } from './growing-file.js';
-import { Cursor, type ItemLog } from './item-log.js';
+import { Cursor } from './item-log.js';
 import { followInPipe } from './pipe.js';
 import type { OutputPlan, FeedTarget } from './plan.js';
 import { type KeptFile, replaceFile } from './replace.js';
@@ -19,19 +18,6 @@ import { WholeFile } from './whole-file.js';
 export type { Ending } from './feed.js';
 export { type OutputPlan, planOutputs } from './plan.js';
 export { type KeptFile, keptFileLine } from './replace.js';
-
-export interface OutputContext {
-  readonly log: ItemLog;
-  /** Its number is in the name of a file that goes beside one of `-O`. */
-  readonly run: number;
-  /** For the receipts. It belongs to this run, and can go once the run is finished. */
-  readonly folder: string;
-  readonly onNote: (line: string) => void;
-  /** An output has failed, so the run should stop. `close` throws the error again. */
-  readonly onError: (error: Error) => void;
-  /** Every output is a pipe whose reader has left. */
-  readonly onUnwanted: () => void;
-}
 
 export interface Outputs {
   /** Says that the log has grown. */
@@ -59,25 +45,25 @@ async function prepareFile(target: FeedTarget, context: OutputContext): Promise<
   mkdirSync(dirname(path), { recursive: true });
   // A rename could replace a read-only file, but its owner made it so for a reason.
   if (existsSync(path)) accessSync(path, constants.W_OK);
-  const receipts = new CheckpointFile(folder, path);
-  receipts.settleRename();
-  const resumption = await resume(target, receipts, log, onNote);
+  const checkpoints = new CheckpointFile(folder, path);
+  checkpoints.settleRename();
+  const resumption = await resume(target, checkpoints, log, onNote);
   const keepsContent = resumption.mode === 'append' || sizeOf(path) === 0;
   const grows = keepsContent && format instanceof FramedExporter && !target.isGzipped;
-  if (!grows || !existsSync(path)) tryFolder(receipts.draftPath);
+  if (!grows || !existsSync(path)) tryFolder(checkpoints.draftPath);
   let follow: Follower;
   if (grows) {
     const inspection = await format.inspect(contentOf(target));
     follow = (feed, warnings) =>
-      new GrowingFile(path, format, receipts, inspection, resumption.delivered).follow(feed, warnings);
+      new GrowingFile(path, format, checkpoints, inspection, resumption.delivered).follow(feed, warnings);
   } else if (target.mode === 'replace') follow = (feed, warnings) => replaceFile(target, context, feed, warnings);
   else {
     if (keepsContent) await format.open(contentOf(target));
-    follow = (feed, warnings) => new WholeFile(target, receipts, resumption).follow(feed, warnings);
+    follow = (feed, warnings) => new WholeFile(target, checkpoints, resumption).follow(feed, warnings);
   }
   return async (feed, warnings) => {
     const kept = await follow(feed, warnings);
-    if (feed.ending === 'limited') receipts.markPublished();
+    if (feed.ending === 'limited') checkpoints.markPublished();
     return kept;
   };
 }

@@ -4,7 +4,7 @@ import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { isatty } from 'node:tty';
 import { UsageError } from '../../util/errors.js';
 import type { Exporter } from './exporters/exporter.js';
-import { cannotWrite } from './faults.js';
+import { cannotWrite } from './files.js';
 import type { OutputSettings } from './settings.js';
 
 export interface FeedTarget {

@@ -3,10 +3,9 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { CheckpointFile } from './checkpoint.js';
 import type { Warnings } from './exporters/warnings.js';
-import type { Feed } from './feed.js';
+import type { Feed, OutputContext } from './feed.js';
 import { digestOf, sizeOf } from './files.js';
 import { Cursor } from './item-log.js';
-import type { OutputContext } from './outputs.js';
 import type { FeedTarget } from './plan.js';
 import { isWorkInProgress, type Resumption } from './resume.js';
 import { WholeFile } from './whole-file.js';
@@ -46,17 +45,17 @@ export async function replaceFile(
   const ending = await feed.ended();
   if (ending === 'abandoned') return undefined;
   const beside = { ...target, path: besidePath(target.path, run) };
-  const [receipts, besideReceipts] = [target, beside].map(({ path }) => new CheckpointFile(folder, path));
-  besideReceipts.settleRename();
+  const [checkpoints, besideCheckpoints] = [target, beside].map(({ path }) => new CheckpointFile(folder, path));
+  besideCheckpoints.settleRename();
   const hasItems = new Cursor(log, 0).next().length > 0;
   const isResult = ending === 'succeeded' || (ending === 'limited' && hasItems);
-  if (!isResult && sizeOf(target.path) > 0 && !(await isWorkInProgress(target, receipts, log))) {
-    if (hasItems) await new WholeFile(beside, besideReceipts, WHOLE, target.path).follow(feed, warnings);
+  if (!isResult && sizeOf(target.path) > 0 && !(await isWorkInProgress(target, checkpoints, log))) {
+    if (hasItems) await new WholeFile(beside, besideCheckpoints, WHOLE, target.path).follow(feed, warnings);
     return { file: target.label, itemsAt: hasItems ? shortPath(beside.path) : null };
   }
-  await new WholeFile(target, receipts, WHOLE).follow(feed, warnings);
+  await new WholeFile(target, checkpoints, WHOLE).follow(feed, warnings);
   // What the run put beside the file is now in it, unless someone has edited that since.
-  const own = existsSync(beside.path) ? [besideReceipts, receipts].map((each) => each.read()?.done.digest) : [];
+  const own = existsSync(beside.path) ? [besideCheckpoints, checkpoints].map((each) => each.read()?.done.digest) : [];
   if (own.length > 0 && own.includes(await digestOf(beside.path))) rmSync(beside.path);
   return undefined;
 }

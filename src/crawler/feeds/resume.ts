@@ -71,26 +71,26 @@ function match(
   }
 }
 
-/** A file that the run wrote under another name, and that was then moved or copied, takes over that receipt. */
-async function adoptCheckpoint({ path, format }: FeedTarget, receipts: CheckpointFile, log: ItemLog): Promise<void> {
-  for (const checkpoint of receipts.ofAllFiles()) {
+/** A file that the run wrote under another name, and that was then moved or copied, takes over that checkpoint. */
+async function adoptCheckpoint({ path, format }: FeedTarget, checkpoints: CheckpointFile, log: ItemLog): Promise<void> {
+  for (const checkpoint of checkpoints.ofAllFiles()) {
     const { done, growth } = checkpoint;
     if (done.items === 0) continue;
     const found =
       growth !== undefined && format instanceof FramedExporter ? match(path, format, growth, log) : undefined;
     const isSame =
       found === undefined ? done.digest === (await digestOf(path)) : !found.hasOthers && found.items >= done.items;
-    if (isSame) return receipts.save(checkpoint);
+    if (isSame) return checkpoints.save(checkpoint);
   }
 }
 
 /** Whether the run made the file where there was none, and has not published it since. It may then write it again. */
 export async function isWorkInProgress(
   { path, format }: FeedTarget,
-  receipts: CheckpointFile,
+  checkpoints: CheckpointFile,
   log: ItemLog,
 ): Promise<boolean> {
-  const checkpoint = receipts.read();
+  const checkpoint = checkpoints.read();
   if (checkpoint === undefined || checkpoint.isPublished === true) return false;
   const { done, growth } = checkpoint;
   if (growth === undefined || !(format instanceof FramedExporter))
@@ -113,14 +113,14 @@ function checkLogHolds(log: ItemLog, { items }: ExportProgress, label: string): 
 
 export async function resume(
   target: FeedTarget,
-  receipts: CheckpointFile,
+  checkpoints: CheckpointFile,
   log: ItemLog,
   onNote: (line: string) => void,
 ): Promise<Resumption> {
   const { label, path, format, mode } = target;
   if (mode === 'replace' || sizeOf(path) === 0) return { mode, delivered: 0 };
-  if (receipts.read() === undefined) await adoptCheckpoint(target, receipts, log);
-  const checkpoint = receipts.read();
+  if (checkpoints.read() === undefined) await adoptCheckpoint(target, checkpoints, log);
+  const checkpoint = checkpoints.read();
   if (checkpoint === undefined) return { mode, delivered: 0 };
   const { done, growth, underWay } = checkpoint;
   checkLogHolds(log, done, label);

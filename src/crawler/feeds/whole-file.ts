@@ -28,7 +28,7 @@ async function inherit(draft: FileHandle, { uid, gid, mode }: Stats): Promise<vo
 export class WholeFile {
   constructor(
     private readonly target: FeedTarget,
-    private readonly receipts: CheckpointFile,
+    private readonly checkpoints: CheckpointFile,
     private readonly resumption: Resumption,
     /** The file whose owner and permissions the new one takes. */
     private readonly model: string = target.path,
@@ -47,16 +47,16 @@ export class WholeFile {
   }
 
   private async publish(feed: Feed, warnings: Warnings): Promise<boolean> {
-    const { receipts, target } = this;
+    const { checkpoints, target } = this;
     const old = statSync(this.model, { throwIfNoEntry: false });
     try {
       const delivery = await this.draft(feed, warnings, old);
       const current = statSync(target.path, { throwIfNoEntry: false });
       if (this.resumption.mode === 'append' && versionOf(current) !== versionOf(old)) return false;
-      receipts.publishDraft(target.path, delivery);
+      checkpoints.publishDraft(target.path, delivery);
       return true;
     } finally {
-      receipts.settleRename();
+      checkpoints.settleRename();
     }
   }
 
@@ -76,7 +76,7 @@ export class WholeFile {
     };
     const all = delivered > 0 ? () => feed.batches(0) : undefined;
     const hash = createHash('sha256');
-    const draft = await open(this.receipts.draftPath, 'wx', old === undefined ? 0o666 : 0o600);
+    const draft = await open(this.checkpoints.draftPath, 'wx', old === undefined ? 0o666 : 0o600);
     try {
       if (old !== undefined) await inherit(draft, old);
       for await (const bytes of bytesFor(target, document.write(batches, warnings, all))) {

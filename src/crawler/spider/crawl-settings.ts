@@ -10,7 +10,7 @@ export interface CrawlSettings {
   concurrency: number;
   /** Obey robots.txt. */
   robots: boolean;
-  /** Further tries after a fault that may pass. */
+  /** How often to retry after a transient error, such as a timeout or a 503. */
   retries: number;
   /** The mean wait before the first retry. It doubles with each one. */
   retryDelayMs: number;

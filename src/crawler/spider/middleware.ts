@@ -9,7 +9,7 @@ export interface HttpResponse {
 
 /**
  * Wraps each download. It may change the request or the response, answer by itself, or call `next` more than once.
- * Each call of `next` waits for its host's turn.
+ * Each call of `next` waits for its host's download slot.
  */
 export type Middleware = (
   request: HttpRequest,

@@ -30,7 +30,7 @@ function bytesAtMost(key: Key): number {
  * if it had to call this one back, a `process.exit()` or an uncaught error just then would hang the process.
  */
 export class Batch {
-  permit: FencingToken | undefined;
+  fencingToken: FencingToken | undefined;
   private changes: Change[] = [];
 
   constructor(private readonly root: RootDatabase) {}
@@ -49,14 +49,14 @@ export class Batch {
 
   /** Makes all of the changes or none, and leaves the batch empty. */
   async commit(): Promise<void> {
-    const { changes, permit } = this;
+    const { changes, fencingToken } = this;
     this.changes = [];
     const send = (): void => {
       for (const { table, key, bytes } of changes)
         void (bytes === undefined ? table.remove(key) : table.put(key, asBinary(bytes)));
     };
-    if (permit === undefined) await this.root.batch(send);
-    else if (!(await permit.table.ifVersion(permit.key, IF_EXISTS, send))) throw permit.refusal();
+    if (fencingToken === undefined) await this.root.batch(send);
+    else if (!(await fencingToken.table.ifVersion(fencingToken.key, IF_EXISTS, send))) throw fencingToken.refusal();
   }
 
   private add(table: Database<unknown>, key: Key, bytes: Uint8Array | undefined): void {

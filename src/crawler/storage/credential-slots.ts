@@ -10,7 +10,7 @@ const RECENT_REQUESTS = 1024;
 type Holder = readonly [credential: string, data: string];
 
 interface Credential {
-  /** How many visits the run had queued when it first met this one. */
+  /** How many requests the run had queued when it first met this one. */
   readonly since: number;
   /** The credential that it replaced at a resume. */
   readonly renews?: string;

@@ -159,7 +159,7 @@ export class DupeFilter {
     return slotKeys;
   }
 
-  /** With its occasion and its login. */
+  /** With its salt and its login. */
   private named(given: QueuedRequest, source: RequestOrigin): QueuedRequest {
     let request = given;
     // Named after its source, so that a resume and a reparse give it the same name.
@@ -203,7 +203,7 @@ export class DupeFilter {
     return this.parts.add(isLate ? { ...request, hop: { isLate } } : request, fingerprint, source);
   }
 
-  /** A hop is a duplicate only if it ends at a page that another visit gives to the same callback. */
+  /** A hop is a duplicate only if it ends at a page that another request gives to the same callback. */
   private addRepeatedHop(
     request: QueuedRequest,
     fingerprint: string,

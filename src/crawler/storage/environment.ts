@@ -1,11 +1,42 @@
+import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
 import { type Database, type Key, open, type RootDatabase, type RootDatabaseOptionsWithPath } from 'lmdb';
+import * as lmdb from 'lmdb';
 import { Batch } from './batch.js';
 import { ProcessIdClash, storeError } from './errors.js';
 import { MOST_READERS, reserveLockOf } from './lmdb-file.js';
-import { listReaders, registerReader } from './readers.js';
+
+/** What lmdb-js has beneath its declared interface. */
+interface Native {
+  readonly Txn: new (env: unknown, flags: number) => { readonly address: number };
+  readonly resetTxn: (address: number) => void;
+}
+
+const READ_ONLY = 0x20000;
+
+/**
+ * Lists this process as a reader for as long as the result is kept, with no response held. Gives nothing if a process
+ * with the same id is listed, as one in another container can be. An ordinary read would spin for 10 s, and then crash.
+ */
+function registerReader(root: lmdb.RootDatabase): object | undefined {
+  const { Txn, resetTxn } = (lmdb as unknown as { nativeAddon: Native }).nativeAddon;
+  try {
+    const transaction = new Txn((root as unknown as { env: unknown }).env, READ_ONLY);
+    resetTxn(transaction.address);
+    return transaction;
+  } catch (error) {
+    if (error instanceof Error && 'code' in error && error.code === constants.errno.EAGAIN) return undefined;
+    throw error;
+  }
+}
+
+/** The live processes that have the file open, in whichever container. LMDB holds a file lock on the id of each. */
+function listReaders(root: lmdb.RootDatabase): number[] {
+  root.readerCheck();
+  return Array.from(root.readerList().matchAll(/^ *(\d+) /gm), ([, pid]) => Number(pid));
+}
 
 /** Each transaction costs a sync and several wake-ups, so when writes come thick they gather for a while. */
 const GATHER_MS = 12;

@@ -1,5 +1,4 @@
 import { messageOf, WeirError } from '../../util/errors.js';
-import type { RunRecord } from './tables.js';
 
 /** The store can't be read or written. The run stops, and what it committed stays. */
 export class StoreError extends WeirError {
@@ -29,7 +28,8 @@ export function storeError(folder: string, cause: unknown): WeirError {
   return new StoreError(`Can't write to the store in ${folder}: ${message}.${advice}`, { cause });
 }
 
-export function pagesElsewhere({ id, spider, hasPagesOutside }: RunRecord): StoreError {
+export function pagesElsewhere(run: { id: number; spider: string; hasPagesOutside?: boolean }): StoreError {
+  const { id, spider, hasPagesOutside } = run;
   return new StoreError(
     hasPagesOutside === true
       ? `Run ${id} of "${spider}" keeps its pages in a keyv store, and the pageStore setting names none. Set it as it was for that run.`

@@ -1,5 +1,5 @@
 import type { Batch } from './batch.js';
-import type { HeaderCipher } from './header-cipher.js';
+import type { HeaderCipher } from './run-cipher.js';
 import { AFTER_ALL, type FrontierKey, type FrontierRecord, type Tables } from './tables.js';
 
 /** Opening a cursor costs as much as reading dozens of keys. The slots share this many, up to a limit for each. */
@@ -75,7 +75,7 @@ export class Frontier implements WaitingRequests {
     this.claimed.add(key[3]);
     this.drop(key);
     const queued = this.table.get(key);
-    if (queued === undefined) throw new Error(`The frontier has lost a visit of ${slotKey}.`);
+    if (queued === undefined) throw new Error(`The frontier has lost a request of ${slotKey}.`);
     return { key, queued: this.cipher.decrypt(queued) };
   }
 

@@ -35,7 +35,7 @@ export class RunHistory {
     return new RunHistory(this.tables, this.run, this.length);
   }
 
-  /** In the order of commits. No read stays open between two visits, so the caller may take its time. */
+  /** In the order of commits. No read stays open between two requests, so the caller may take its time. */
   requests(): Iterable<CommittedRequest> {
     return this.tables.requests
       .getRange({ start: [this.run], end: [this.run, this.end], snapshot: false })
@@ -49,7 +49,7 @@ export class RunHistory {
       .map(({ key, value }) => ({ position: key[1], items: value.split('\n') }));
   }
 
-  /** How many visits are committed. */
+  /** How many requests are committed. */
   get length(): number {
     return Math.min(countersOf(this.tables, this.run).commits, this.end);
   }
@@ -71,7 +71,7 @@ export class RunHistory {
     return savedNotes(this.tables.notes, this.run, topic);
   }
 
-  /** Where the request of an exchange in a seat was committed, if it was. */
+  /** Where the request with a fingerprint and a dedupe key was committed, if it was. */
   positionOf(fingerprint: string, dedupeKey: string): number | undefined {
     const position = this.tables.seen.get([this.run, fingerprint, dedupeKey]);
     return typeof position === 'number' && position > QUEUED && position < this.end ? position : undefined;
@@ -86,7 +86,7 @@ export class RunHistory {
     return landed !== undefined && landed !== QUEUED && landed < this.end ? landed : this.positionOf(page, reader);
   }
 
-  /** The request of an exchange in a seat: `waiting` if the run had it queued and has not made it. */
+  /** The request with a fingerprint and a dedupe key: `waiting` if the run had it queued and has not made it. */
   toQueuedRequest(fingerprint: string, dedupeKey: string): CommittedRequest | 'waiting' | undefined {
     const position = this.tables.seen.get([this.run, fingerprint, dedupeKey]);
     if (position === undefined) return undefined;
@@ -95,25 +95,25 @@ export class RunHistory {
     return request && { position, ...request };
   }
 
-  /** For each callback that asked for an exchange, its first seat. */
+  /** For each callback that asked for a request, its first dedupe key. */
   private seatsOf(fingerprint: string): string[] {
-    const seats: string[] = [];
+    const dedupeKeys: string[] = [];
     const end = [this.run, fingerprint, AFTER_ALL];
     for (let start = [this.run, fingerprint]; ;) {
       const [key] = this.tables.seen.getKeys({ start, end, limit: 1 });
-      if (key === undefined) return seats;
-      seats.push(key[2]);
-      // Past the callback's other seats, of which a gate has one for each page behind it.
+      if (key === undefined) return dedupeKeys;
+      dedupeKeys.push(key[2]);
+      // Past the callback's other dedupe keys, of which a gate has one for each page behind it.
       start = [this.run, fingerprint, `${callbackAt(key[2])}\v`];
     }
   }
 
-  /** The callbacks that asked for an exchange. */
+  /** The callbacks that asked for a request. */
   callbacksOf(fingerprint: string): string[] {
     return this.seatsOf(fingerprint).map(callbackAt);
   }
 
-  /** The committed visits of an exchange, one for each callback. `known` is one that need not be read again. */
+  /** The committed requests of a fingerprint, one for each callback. `known` is one that need not be read again. */
   requestsOf(fingerprint: string, known?: CommittedRequest): CommittedRequest[] {
     return this.seatsOf(fingerprint)
       .map((dedupeKey) =>
@@ -124,12 +124,12 @@ export class RunHistory {
       .filter((request) => typeof request === 'object');
   }
 
-  /** Whether the run had an answer to an exchange that it did not come to by a redirect. */
+  /** Whether the run had an answer to a request that it did not come to by a redirect. */
   beganChainAt(fingerprint: string): boolean {
     return this.requestsOf(fingerprint).some(({ hadNoResponse, isHop }) => hadNoResponse !== true && isHop !== true);
   }
 
-  /** Why an exchange gave no page, whichever callback asked for it. */
+  /** Why a request gave no page, whichever callback asked for it. */
   failureOf(fingerprint: string): Failure | undefined {
     return this.requestsOf(fingerprint).find(({ failure }) => failure !== undefined)?.failure;
   }

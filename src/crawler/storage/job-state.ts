@@ -10,12 +10,12 @@ import type { Batch } from './batch.js';
 import { DupeFilter, type RequestOrigin } from './dupe-filter.js';
 import type { Environment } from './environment.js';
 import { Frontier, type WaitingRequests } from './frontier.js';
-import { HeaderCipher } from './header-cipher.js';
 import type { RunHistory } from './history.js';
 import { StoredKeyValues } from './key-value-state.js';
 import { Logins } from './logins.js';
 import { MemoryFrontier } from './memory-frontier.js';
 import { RequestBodies } from './request-bodies.js';
+import { HeaderCipher } from './run-cipher.js';
 import { SeenRequests } from './seen-requests.js';
 import {
   type Counters,

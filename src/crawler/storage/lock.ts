@@ -8,7 +8,7 @@ interface Holder extends ProcessIdentity {
   readonly token: string;
 }
 
-function permitKey(token: string): [topic: string, token: string] {
+function fencingTokenKey(token: string): [topic: string, token: string] {
   return ['permit', token];
 }
 
@@ -22,7 +22,7 @@ export function removeLapsedLocks(environment: Environment, meta: Tables['meta']
     if (holder.pid !== process.pid || isAlive(holder)) continue;
     environment.writeNow(() => {
       if ((meta.get(key) as Holder | undefined)?.token === holder.token) meta.removeSync(key);
-      meta.removeSync(permitKey(holder.token));
+      meta.removeSync(fencingTokenKey(holder.token));
     });
   }
 }
@@ -48,14 +48,14 @@ export class CrawlLock {
         );
       }
       const mine: Holder = { ...thisProcess(), token: this.token };
-      if (holder !== undefined) meta.removeSync(permitKey(holder.token));
+      if (holder !== undefined) meta.removeSync(fencingTokenKey(holder.token));
       meta.putSync(['lock', spider], mine);
-      meta.putSync(permitKey(this.token), spider);
+      meta.putSync(fencingTokenKey(this.token), spider);
     });
     // Should another process ever take this one for dead, and take the lock, this one must not write.
-    environment.batch.permit = {
+    environment.batch.fencingToken = {
       table: meta,
-      key: permitKey(this.token),
+      key: fencingTokenKey(this.token),
       refusal: () => new WeirError(`Another crawl of "${spider}" has taken over this store, so this one stops.`),
     };
   }
@@ -63,7 +63,7 @@ export class CrawlLock {
   release(): void {
     try {
       this.environment.writeNow(
-        () => this.meta.removeSync(permitKey(this.token)) && this.meta.removeSync(['lock', this.spider]),
+        () => this.meta.removeSync(fencingTokenKey(this.token)) && this.meta.removeSync(['lock', this.spider]),
       );
     } catch {
       // On a full disk the record stays, and lapses with the process.

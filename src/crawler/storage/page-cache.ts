@@ -43,7 +43,7 @@ export function recordIn(key: string, value: Buffer | undefined): ResponseRecord
   return content && (JSON.parse(content.toString()) as ResponseRecord);
 }
 
-/** An exchange's response under the first of some runs that has it. */
+/** A request's response under the first of some runs that has it. */
 export async function firstStored(
   cache: Pick<Cache, 'get'>,
   runs: readonly number[],
@@ -57,7 +57,7 @@ export async function firstStored(
 }
 
 /**
- * Responses by run and exchange, in any keyv store. Equal bodies are stored once, under their SHA-256. What fails its
+ * Responses by run and fingerprint, in any keyv store. Equal bodies are stored once, under their SHA-256. What fails its
  * checksum is missing.
  */
 export class PageCache implements Cache {

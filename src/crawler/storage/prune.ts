@@ -3,15 +3,13 @@ import { existsSync, rmSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import type { Database, Key, RangeOptions } from 'lmdb';
 import PQueue from 'p-queue';
-import { compact, COPY_MARGIN } from './compact.js';
-import { canPunchHoles, freeBytesAt, withSpaceOfLocks } from './disk-space.js';
+import { compact, COPY_MARGIN, canPunchHoles, freeBytesAt, withSpaceOfLocks } from './compact.js';
 import { Environment } from './environment.js';
 import { pagesElsewhere, StoreError, storeError } from './errors.js';
 import { LEDGER_FILE, PAGES_FILE, prepareFolder } from './format.js';
 import { RunHistory, type StoredRuns } from './history.js';
-import { cacheTableOf } from './lmdb-keyv.js';
 import { bodyKey, recordIn } from './page-cache.js';
-import { openPages } from './pages.js';
+import { cacheTableOf, openPages } from './pages.js';
 import { ProcessRegistry } from './process-registry.js';
 import type { PageStore } from './settings.js';
 import { keepsPages } from './stored-pages.js';
@@ -155,9 +153,9 @@ class Pruner {
       // Now, because on a full disk what follows needs the space.
       await compact(join(this.folder, PAGES_FILE));
       // A killed prune may have left runs whose pages can't be reached now. They wait for one that can.
-      const doomed = this.doomed().filter((run) => this.pageStore !== null || !isOutside(run));
-      if (doomed.some(isOutside)) await this.removeOutsidePages(doomed);
-      for (const run of doomed) await this.removeRows(run);
+      const pendingDeletion = this.pendingDeletion().filter((run) => this.pageStore !== null || !isOutside(run));
+      if (pendingDeletion.some(isOutside)) await this.removeOutsidePages(pendingDeletion);
+      for (const run of pendingDeletion) await this.removeRows(run);
       await this.jobState.synced();
       return chosen;
     } finally {
@@ -165,7 +163,7 @@ class Pruner {
     }
   }
 
-  private doomed(): RunRecord[] {
+  private pendingDeletion(): RunRecord[] {
     const range = this.tables.meta.getRange({ start: ['doomed', 0], end: ['doomed', Infinity] });
     return Array.from(range, ({ value }) => value as RunRecord);
   }
@@ -181,7 +179,7 @@ class Pruner {
     });
   }
 
-  private async removeOutsidePages(doomed: readonly RunRecord[]): Promise<void> {
+  private async removeOutsidePages(pendingDeletion: readonly RunRecord[]): Promise<void> {
     const pages = openPages(this.folder, 'write', this.pageStore);
     try {
       const bodiesInUse = new Set<string>();
@@ -189,7 +187,7 @@ class Pruner {
         const record = await pages.cache.record(run, fingerprint);
         if (record !== undefined) bodiesInUse.add(record.bodyHash);
       });
-      await forEachFingerprint(this.tables, doomed, (run, fingerprint) =>
+      await forEachFingerprint(this.tables, pendingDeletion, (run, fingerprint) =>
         pages.cache.remove(run, fingerprint, bodiesInUse),
       );
     } finally {

@@ -4,7 +4,7 @@ import { AFTER_ALL, type DoneRequest, QUEUED, type SeenState, type Tables } from
 
 /** One run's rows of `seen` and `requests`, with those that the batch holds and the tables don't show yet. */
 export class SeenRequests {
-  /** By exchange, then by seat. */
+  /** By fingerprint, then by dedupe key. */
   private readonly newStates: Map<string, Map<string, SeenState>> = new Map();
   private readonly newRequests: Map<number, DoneRequest> = new Map();
 
@@ -24,7 +24,7 @@ export class SeenRequests {
     return isLink ? 'link' : 'start';
   }
 
-  /** In any seat. */
+  /** Under any dedupe key. */
   hasFingerprint(fingerprint: string): boolean {
     if (this.newStates.has(fingerprint)) return true;
     const start = [this.run, fingerprint];
@@ -34,8 +34,8 @@ export class SeenRequests {
 
   set(fingerprint: string, dedupeKey: string, state: SeenState): void {
     this.batch.putJson(this.tables.seen, [this.run, fingerprint, dedupeKey], state);
-    const seats = this.newStates.get(fingerprint) ?? new Map<string, SeenState>();
-    this.newStates.set(fingerprint, seats.set(dedupeKey, state));
+    const dedupeKeys = this.newStates.get(fingerprint) ?? new Map<string, SeenState>();
+    this.newStates.set(fingerprint, dedupeKeys.set(dedupeKey, state));
   }
 
   requestAt(position: number): DoneRequest | undefined {

@@ -8,7 +8,7 @@ const NO_DATA = 'none';
 export type FirstRequester = 'nobody' | 'link' | 'start';
 
 /**
- * Start requests for one page with different data each get that page. The first is an ordinary visit, which a link may
+ * Start requests for one page with different data each get that page. The first is an ordinary request, which a link may
  * beat, and each other has a `dataKey`. `firstData` holds a digest of the first one's data.
  */
 export function withDataKey(

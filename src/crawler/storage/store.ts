@@ -178,7 +178,7 @@ export class Store {
     return new StoredJobState({ environment, tables, fingerprints, replayed, run: run.id, folder, place, mayResume });
   }
 
-  /** Adds visits that were made elsewhere. Gives how many of them the run did not have yet. */
+  /** Adds requests that were made elsewhere. Gives how many of them the run did not have yet. */
   addRequests(run: RunRecord, made: readonly DoneRequest[]): number {
     const { meta, seen, requests } = this.tables;
     return this.jobState.writeNow(() => {

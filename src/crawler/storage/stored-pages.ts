@@ -10,7 +10,7 @@ export interface StoredPage {
   readonly callbacks: readonly string[];
   /** Whether a request took it for a page or a redirect, and not for a failure. */
   readonly wasAccepted: boolean;
-  /** The exchange of a plain request for it, if a gate made it take another. */
+  /** The fingerprint of a plain request for it, if a gate made it take another. */
   readonly page: string | undefined;
   /** What its request's headers add to its name. */
   readonly variant: string | undefined;
@@ -38,7 +38,7 @@ export function runsWithPagesOf(store: Store, crawl: RunRecord): RunRecord[] {
   ];
 }
 
-/** Each exchange that a run has committed, once, in the order of commits. */
+/** Each request that a run has committed, once, in the order of commits. */
 export function* listFingerprints(store: Store, run: RunRecord): Iterable<RecordedRequest> {
   const history = store.historyOf(run);
   for (const request of history.requests()) {

@@ -94,13 +94,13 @@ export interface DoneRequest {
   readonly render?: QueuedRequest['render'];
   readonly referrerPolicy?: CallbackOutput['referrerPolicy'];
   readonly dataKey?: string;
-  /** What its headers add to its exchange. */
+  /** What its headers add to its fingerprint. */
   readonly variant?: string;
   /** It led to the same request, made for its callback alone. */
   readonly askedAgain?: boolean;
   /** If it is not the callback. */
   readonly dedupeKey?: string;
-  /** The exchange of a plain request for its page, if it took another to get it. */
+  /** The fingerprint of a plain request for its page, if it took another to get it. */
   readonly page?: string;
   /** A redirect led to it, and it led to one. */
   readonly isHop?: boolean;

@@ -2,8 +2,7 @@ import type { ElementType } from '../tree/element-type.js';
 import { NONE } from '../tree/layout.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import type { Matcher } from './matcher.js';
-import { NodeMemo, UNKNOWN } from './node-memo.js';
+import { type Matcher, NodeMemo, UNKNOWN } from './matcher.js';
 import type { NthSelector } from './syntax.js';
 
 const UNCOUNTED = -1;

@@ -2,8 +2,7 @@
 import { NONE } from '../tree/layout.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
-import type { Matcher } from './matcher.js';
-import { NodeMemo, UNKNOWN } from './node-memo.js';
+import { type Matcher, NodeMemo, UNKNOWN } from './matcher.js';
 import type { Combinator } from './syntax.js';
 
 const YES = 1;

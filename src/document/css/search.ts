@@ -4,10 +4,9 @@ import { inDocumentOrder, outermost } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { SelectorBinder } from './bind.js';
-import { bindHarvest, ELEMENTS, type Harvest } from './harvest.js';
 import { wholeMatcher } from './names.js';
 import type { Branch, ComplexSelector, Compound } from './syntax.js';
-import { type Search, WALKS } from './walks.js';
+import { bindCollector, ELEMENTS, type Collector, type Search, WALKS } from './walks.js';
 
 function isUniversal({ type, parts }: Compound): boolean {
   return type.name === null && type.prefix === null && parts.length === 0;
@@ -30,7 +29,7 @@ function anchorOf(tree: Tree, scope: NodeId): NodeId {
 }
 
 /** Takes from the scopes themselves. */
-function bindOwn(tree: Tree, { take, takesSubtree }: Harvest): Search {
+function bindOwn(tree: Tree, { take, takesSubtree }: Collector): Search {
   return (scopes, found) => {
     const contents = interiors(tree, scopes);
     const holders = contents === scopes ? scopes : inDocumentOrder([...scopes, ...contents]);
@@ -39,14 +38,14 @@ function bindOwn(tree: Tree, { take, takesSubtree }: Harvest): Search {
 }
 
 /** Goes from the scopes to the right, a set of nodes at a time, so that a list of nested scopes costs one pass. */
-function bindSteps(tree: Tree, binder: SelectorBinder, compounds: ComplexSelector, harvest: Harvest): Search {
+function bindSteps(tree: Tree, binder: SelectorBinder, compounds: ComplexSelector, collector: Collector): Search {
   const steps = compounds.map((compound, index) => {
     // Subtrees may nest, so they are taken once the last set is known.
-    const takes = index === compounds.length - 1 && !harvest.takesSubtree ? harvest : ELEMENTS;
+    const takes = index === compounds.length - 1 && !collector.takesSubtree ? collector : ELEMENTS;
     return WALKS[compound.combinator ?? ' '](tree, binder.compound(compound), takes);
   });
-  if (harvest.takesSubtree) {
-    steps.push((nodes, found) => outermost(tree, nodes).forEach((node) => harvest.take(node, found)));
+  if (collector.takesSubtree) {
+    steps.push((nodes, found) => outermost(tree, nodes).forEach((node) => collector.take(node, found)));
   }
   return (anchors, found, wantsFirst) => {
     let nodes = isSideways(compounds[0]) ? anchors : interiors(tree, anchors);
@@ -60,13 +59,18 @@ function bindSteps(tree: Tree, binder: SelectorBinder, compounds: ComplexSelecto
 }
 
 /** A selector that starts with `:scope`. As in `querySelectorAll`, it finds no element but those inside the scope. */
-function bindScoped(tree: Tree, binder: SelectorBinder, [first, ...rest]: ComplexSelector, harvest: Harvest): Search {
+function bindScoped(
+  tree: Tree,
+  binder: SelectorBinder,
+  [first, ...rest]: ComplexSelector,
+  collector: Collector,
+): Search {
   if (rest.length > 0 && isSideways(rest[0])) return () => {};
   const own = { ...first, parts: first.parts.filter(({ kind }) => kind !== 'scope') };
   const matches = wholeMatcher(tree, binder.compound(own));
   const isAnchor = (node: NodeId): boolean => isUniversal(own) || (tree.isElement(node) && matches(node));
-  const follow = rest.length > 0 ? bindSteps(tree, binder, rest, harvest) : bindOwn(tree, harvest);
-  const givesScope = rest.length === 0 && harvest === ELEMENTS;
+  const follow = rest.length > 0 ? bindSteps(tree, binder, rest, collector) : bindOwn(tree, collector);
+  const givesScope = rest.length === 0 && collector === ELEMENTS;
   return (scopes, found, wantsFirst) => {
     const holders = givesScope ? scopes.filter((scope) => anchorOf(tree, scope) !== scope) : scopes;
     follow(holders.map((scope) => anchorOf(tree, scope)).filter(isAnchor), found, wantsFirst);
@@ -79,10 +83,10 @@ function bindBranch(tree: Tree, branch: Branch, scope: NodeId): Search {
   // As in Scrapy, ::text and ::attr() after a space, or alone, take from a whole subtree, its root included.
   const takesSubtree = branch.target.kind !== 'element' && isUniversal(last) && (last.combinator ?? ' ') === ' ';
   const selector = takesSubtree ? branch.selector.slice(0, -1) : branch.selector;
-  const harvest = bindHarvest(tree, branch.target, takesSubtree);
-  if (selector.length === 0) return bindOwn(tree, harvest);
+  const collector = bindCollector(tree, branch.target, takesSubtree);
+  if (selector.length === 0) return bindOwn(tree, collector);
   if (selector[0].combinator !== null) {
-    const follow = bindSteps(tree, binder, selector, harvest);
+    const follow = bindSteps(tree, binder, selector, collector);
     return (scopes, found, wantsFirst) =>
       follow(
         scopes.map((node) => anchorOf(tree, node)),
@@ -90,8 +94,8 @@ function bindBranch(tree: Tree, branch: Branch, scope: NodeId): Search {
         wantsFirst,
       );
   }
-  if (selector[0].parts.some(({ kind }) => kind === 'scope')) return bindScoped(tree, binder, selector, harvest);
-  const scan = WALKS[' '](tree, binder.chain(selector), harvest);
+  if (selector[0].parts.some(({ kind }) => kind === 'scope')) return bindScoped(tree, binder, selector, collector);
+  const scan = WALKS[' '](tree, binder.chain(selector), collector);
   return (scopes, found, wantsFirst) => scan(interiors(tree, scopes), found, wantsFirst);
 }
 

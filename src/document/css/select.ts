@@ -1,9 +1,10 @@
 import { QueryError } from '../../util/errors.js';
 import { memoize } from '../../util/memoize.js';
 import { NONE } from '../tree/layout.js';
-import { inDocumentOrder, type NodeRef } from '../tree/node-ref.js';
+import { inDocumentOrder, type NodeRef, outermost } from '../tree/node-ref.js';
 import { perTree } from '../tree/per-tree.js';
 import { type NodeId, ROOT } from '../tree/records.js';
+import { copySubtrees } from '../tree/subtrees.js';
 import type { Tree } from '../tree/tree.js';
 import { SelectorBinder } from './bind.js';
 import type { Matcher } from './matcher.js';
@@ -88,4 +89,10 @@ export function matchesCss(tree: Tree, element: NodeId, query: string): boolean 
 /** The nearest of `element` and its ancestors that matches, or `NONE`. */
 export function closestCss(tree: Tree, element: NodeId, query: string): NodeId {
   return testsOf(tree)(query)(element).closest(element);
+}
+
+/** A new tree: a fragment whose children are the outermost elements that `query` matches. */
+export function keepOnly(tree: Tree, query: string): Tree {
+  checkGivesElements(tree, query);
+  return copySubtrees(tree, outermost(tree, selectCss(tree, [ROOT], query)));
 }

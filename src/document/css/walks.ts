@@ -1,18 +1,46 @@
 /** Goes from a set of nodes to the matching elements that a combinator leads to. */
-import { NONE } from '../tree/layout.js';
+import { AttributeKey } from '../tree/attribute-key.js';
+import { NONE, NodeKind } from '../tree/layout.js';
 import type { NodeRef } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import { Scanner } from '../tree/scanner.js';
 import type { Tree } from '../tree/tree.js';
-import type { Harvest } from './harvest.js';
 import { type ElementFilter, wholeMatcher } from './names.js';
 import { firstAlong } from './relations.js';
-import type { Combinator } from './syntax.js';
+import type { Combinator, Target } from './syntax.js';
+
+/** What a query's target takes from each match. */
+export interface Collector {
+  readonly take: (match: NodeId, found: NodeRef[]) => void;
+  /** It takes from the match's descendants too, so they need no visit of their own. */
+  readonly takesSubtree: boolean;
+}
+
+export const ELEMENTS: Collector = { take: (match, found) => void found.push(match), takesSubtree: false };
+
+export function bindCollector(tree: Tree, target: Target, takesSubtree: boolean): Collector {
+  if (target.kind === 'element') return ELEMENTS;
+  if (target.kind === 'attribute') {
+    const key = new AttributeKey(tree, target.name);
+    const take = (match: NodeId, found: NodeRef[]): void => {
+      const end = takesSubtree ? tree.end(match) : match + 1;
+      for (let node = match; node < end; node++) if (tree.isElement(node)) key.collect(node, found);
+    };
+    return { take, takesSubtree };
+  }
+  const take = (match: NodeId, found: NodeRef[]): void => {
+    const end = tree.end(match);
+    for (let node = takesSubtree ? match : match + 1; node < end; node = takesSubtree ? node + 1 : tree.end(node)) {
+      if (tree.kind(node) === NodeKind.Text) found.push(node);
+    }
+  };
+  return { take, takesSubtree };
+}
 
 /** `from` is in document order. Results are appended in any order. If `wantsFirst`, all but the earliest may be left out. */
 export type Search = (from: readonly NodeId[], found: NodeRef[], wantsFirst: boolean) => void;
 
-function descendants(tree: Tree, { pattern, matches }: ElementFilter, { take, takesSubtree }: Harvest): Search {
+function descendants(tree: Tree, { pattern, matches }: ElementFilter, { take, takesSubtree }: Collector): Search {
   const scanner = new Scanner(tree, pattern, matches);
   return (from, found, wantsFirst) => {
     const start = found.length;
@@ -32,7 +60,7 @@ function descendants(tree: Tree, { pattern, matches }: ElementFilter, { take, ta
   };
 }
 
-function children(tree: Tree, filter: ElementFilter, { take }: Harvest): Search {
+function children(tree: Tree, filter: ElementFilter, { take }: Collector): Search {
   const matches = wholeMatcher(tree, filter);
   return (from, found, wantsFirst) => {
     for (const parent of from) {
@@ -45,7 +73,7 @@ function children(tree: Tree, filter: ElementFilter, { take }: Harvest): Search 
   };
 }
 
-function nextSiblings(tree: Tree, filter: ElementFilter, { take }: Harvest): Search {
+function nextSiblings(tree: Tree, filter: ElementFilter, { take }: Collector): Search {
   const matches = wholeMatcher(tree, filter);
   return (from, found) => {
     for (const node of from) {
@@ -55,7 +83,7 @@ function nextSiblings(tree: Tree, filter: ElementFilter, { take }: Harvest): Sea
   };
 }
 
-function laterSiblings(tree: Tree, filter: ElementFilter, { take }: Harvest): Search {
+function laterSiblings(tree: Tree, filter: ElementFilter, { take }: Collector): Search {
   const next = (node: NodeId): NodeId => tree.nextElementSibling(node);
   const find = firstAlong(next, wholeMatcher(tree, filter));
   return (from, found, wantsFirst) => {
@@ -72,9 +100,10 @@ function laterSiblings(tree: Tree, filter: ElementFilter, { take }: Harvest): Se
   };
 }
 
-export const WALKS: Readonly<Record<Combinator, (tree: Tree, filter: ElementFilter, harvest: Harvest) => Search>> = {
-  ' ': descendants,
-  '>': children,
-  '+': nextSiblings,
-  '~': laterSiblings,
-};
+export const WALKS: Readonly<Record<Combinator, (tree: Tree, filter: ElementFilter, collector: Collector) => Search>> =
+  {
+    ' ': descendants,
+    '>': children,
+    '+': nextSiblings,
+    '~': laterSiblings,
+  };

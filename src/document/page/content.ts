@@ -1,5 +1,5 @@
 import { asciiLowerCase } from '../../util/ascii.js';
-import { keepOnly } from '../css/only.js';
+import { keepOnly } from '../css/select.js';
 import { alreadyDecoded, type Decoded, toUtf8 } from '../encoding/decode.js';
 import { encodingOfLabel } from '../encoding/labels.js';
 import { type FragmentContext, parseHtml } from '../html/parser.js';

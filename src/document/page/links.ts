@@ -16,9 +16,25 @@ import {
   TEXT,
 } from './arguments.js';
 import type { Content } from './content.js';
-import { isNofollow } from './nofollow.js';
+import type { ElementSearch } from './scan.js';
 import { hasKeyword, isMatch } from './strings.js';
 import { permalinkOf, resolverAt } from './xml-links.js';
+
+const NOFOLLOW = /(?:^|,)\s*none\s*(?:,|$)|\bnofollow\b/i;
+/** `googlebot:` addresses the rest of a header to that robot. These directives have a colon of their own. */
+const ROBOT_NAME = /(?:^|,)\s*(?!max-|unavailable_after|robots\s*:)[a-z][\w.-]*\s*:/i;
+
+const ROBOTS_NOFOLLOW: ElementSearch<true> = {
+  name: Name.Meta,
+  read: (attribute) => (hasKeyword(attribute('name'), 'robots') && NOFOLLOW.test(attribute('content') ?? '')) || null,
+};
+
+function isNofollow(content: Content): boolean {
+  const isInHeader = content.headerLines.some(
+    ([name, value]) => name === 'x-robots-tag' && NOFOLLOW.test(value.split(ROBOT_NAME, 1)[0]),
+  );
+  return isInHeader || content.search(ROBOTS_NOFOLLOW).length > 0;
+}
 
 export interface LinkOptions {
   /** Keep only URLs in which one of these is found. A string is the source of a RegExp. */

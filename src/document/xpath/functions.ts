@@ -10,7 +10,7 @@ import { normalizeSpace } from '../tree/texts.js';
 import type { Tree } from '../tree/tree.js';
 import { Comparison, ValueTest } from '../tree/value-test.js';
 import type { ExpressionBinder } from './bind.js';
-import { localNameOfNode, nameOfNode, namespaceOfNode } from './node-names.js';
+import { localNameOfNode, nameOfNode, namespaceOfNode } from './node-tests.js';
 import { compilePattern, substring, substringAfter, substringBefore, translator } from './strings.js';
 import { type Expression, Uses } from './syntax.js';
 import { TEXT_COMPARISONS, textCheck, type TextComparison, textReader } from './text-checks.js';

@@ -1,6 +1,6 @@
 import { asciiLowerCase } from '../../util/ascii.js';
 import { AttributeKey } from '../tree/attribute-key.js';
-import { NodeKind } from '../tree/layout.js';
+import { NodeKind, Namespace, NONE } from '../tree/layout.js';
 import {
   ANY_ELEMENT,
   ANY_NODE,
@@ -12,11 +12,50 @@ import {
 } from '../tree/node-pattern.js';
 import { attributeOfRef, isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
 import type { Tree } from '../tree/tree.js';
-import { declaredPrefix, prefixOf } from '../xml/names.js';
+import {
+  declaredPrefix,
+  prefixOf,
+  attributeNamespace,
+  elementNamespace,
+  localNameOf,
+  XML_NAMESPACE,
+} from '../xml/names.js';
 import type { ExpressionBinder } from './bind.js';
-import { nameOfNode } from './node-names.js';
 import type { NodeTest, Step } from './syntax.js';
 import { ALWAYS, type NodeCheck } from './values.js';
+
+const HTML_NAMESPACES: Readonly<Record<number, string>> = {
+  [Namespace.Html]: 'http://www.w3.org/1999/xhtml',
+  [Namespace.Svg]: 'http://www.w3.org/2000/svg',
+  [Namespace.MathMl]: 'http://www.w3.org/1998/Math/MathML',
+};
+const XLINK_NAMESPACE = 'http://www.w3.org/1999/xlink';
+
+/** What `name()` says of a node. Like `local-name()` and `namespace-uri()`, it is empty for `NONE`. */
+export function nameOfNode(tree: Tree, ref: NodeRef): string {
+  if (ref === NONE) return '';
+  if (isAttributeRef(ref)) {
+    const name = tree.attributeKey(nodeOfRef(ref), attributeOfRef(tree, ref));
+    // A declaration stands for a namespace node, which its prefix names.
+    return (tree.isXml ? declaredPrefix(name) : null) ?? name;
+  }
+  if (tree.isInstruction(ref)) return tree.data(ref).split(/[ \t\n]/, 1)[0];
+  return tree.isElement(ref) ? tree.tagName(ref) : '';
+}
+
+export function localNameOfNode(tree: Tree, ref: NodeRef): string {
+  return tree.isXml ? localNameOf(nameOfNode(tree, ref)) : nameOfNode(tree, ref);
+}
+
+export function namespaceOfNode(tree: Tree, ref: NodeRef): string {
+  const node = nodeOfRef(ref);
+  if (ref === NONE || !tree.isElement(node)) return '';
+  if (!isAttributeRef(ref)) return tree.isXml ? elementNamespace(tree, node) : HTML_NAMESPACES[tree.namespace(node)];
+  const attribute = attributeOfRef(tree, ref);
+  if (tree.isXml) return attributeNamespace(tree, attribute);
+  if (!tree.isNamespaced(node, attribute)) return '';
+  return tree.attributeName(node, attribute).startsWith('xlink:') ? XLINK_NAMESPACE : XML_NAMESPACE;
+}
 
 /** A node test and some predicates, in two parts, so that a scan can pass over most nodes without a call. */
 export interface NodeFilter {

@@ -20,7 +20,7 @@ const PUBLIC_HEADER = /^(?:www|proxy)-authenticate$|^access-control-/;
 export interface ExportOptions {
   readonly isGzipped: boolean;
   readonly keepsCookies: boolean;
-  /** Told of each exchange that had a response, and whether the cache still has it. */
+  /** Told of each request that had a response, and whether the cache still has it. */
   readonly onPage: (fingerprint: RecordedRequest, isWritten: boolean) => Promise<void>;
 }
 

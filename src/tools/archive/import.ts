@@ -11,10 +11,9 @@ import { charsetOf } from '../../document/encoding/content-type.js';
 import { isHttpUrl } from '../../document/request/request.js';
 import { isSuccess, isTransient } from '../../document/request/statuses.js';
 import { maskSecrets } from '../../util/masking.js';
-import { type Capture, capturesIn, typeOf } from './captures.js';
+import { type Capture, capturesIn, typeOf, type Original, RevisitIndex } from './captures.js';
 import { readRequest, readResponse, type ArchivedResponse, Unusable } from './http-message.js';
 import { renderingIn } from './rendering.js';
-import { type Original, RevisitIndex } from './revisits.js';
 import { type RecordLocation, readWarc, uriIn, type WarcRecord } from './warc/read.js';
 
 const BATCH_PAGES = 500;

@@ -1,7 +1,6 @@
 import { gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
-import { spanOf } from '../../../src/crawler/spider/sitemaps/lastmod.js';
-import { readSitemap } from '../../../src/crawler/spider/sitemaps/read.js';
+import { spanOf, readSitemap } from '../../../src/crawler/spider/sitemaps/read.js';
 import { parse, SitemapSpider } from '../../../src/index.js';
 import { range, redirect, site } from '../../support/crawling.js';
 import { readItems, scratchFolder, weir } from '../../support/harness.js';

@@ -1,6 +1,5 @@
 import { expect, it } from 'vitest';
-import { keepOnly } from '../../../src/document/css/only.js';
-import { selectCss } from '../../../src/document/css/select.js';
+import { keepOnly, selectCss } from '../../../src/document/css/select.js';
 import { innerHtml, outerHtml } from '../../../src/document/html/serializer.js';
 import { parse } from '../../../src/document/page/page.js';
 import { formOwner } from '../../../src/document/tree/form-controls.js';

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, it } from 'vitest';
-import { keepOnly } from '../../../src/document/css/only.js';
+import { keepOnly } from '../../../src/document/css/select.js';
 import { parse } from '../../../src/document/page/page.js';
 import { memoize } from '../../../src/util/memoize.js';
 

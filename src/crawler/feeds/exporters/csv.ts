@@ -1,7 +1,7 @@
 import { BOM, encodeText } from '../../../document/encoding/text-file.js';
 import type { OutputSettings } from '../settings.js';
 import { CellWriter } from './csv-cells.js';
-import { matchColumns } from './csv-columns.js';
+import { matchColumns } from './csv-header.js';
 import { readTable, type Table } from './csv-table.js';
 import type { Batches, FileContent, AppendTarget, Exporter } from './exporter.js';
 import { checkColumnCount, fieldsOf, SOLE_FIELD } from './fields.js';

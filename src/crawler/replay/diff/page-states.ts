@@ -31,7 +31,7 @@ export class StoredRun {
   }
 
   async recordOf(request: DoneRequest): Promise<ResponseRecord | undefined> {
-    // A gate may have led each run to the page by another exchange.
+    // A gate may have led each run to the page by another request.
     const { fingerprint } = this.history.requestAt(this.history.counterpartOf(request) ?? -1) ?? request;
     for (const source of this.sources) {
       const record = await this.store.cache.record(source, fingerprint);
@@ -52,7 +52,7 @@ export class PageStates {
     private readonly after: StoredRun,
   ) {}
 
-  /** Takes the item's visit in each run that has the item. */
+  /** Takes the item's request in each run that has the item. */
   async of(before: DoneRequest | undefined, after: DoneRequest | undefined): Promise<PageState> {
     const states = [
       before && before.fingerprint !== after?.fingerprint ? await this.withParent(before, this.before) : undefined,

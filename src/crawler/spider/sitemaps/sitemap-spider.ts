@@ -12,8 +12,7 @@ import { addNotice, KIND_HOOKS, type KindHooks } from '../hooks.js';
 import { RENDER } from '../render.js';
 import { checkRules, isAllowedBy, METHOD, type Patterns, WHOLE_NUMBER } from '../rules.js';
 import { Spider } from '../spider.js';
-import { spanOf } from './lastmod.js';
-import { readSitemap, type SitemapEntry, startsAsSitemap } from './read.js';
+import { spanOf, readSitemap, type SitemapEntry, startsAsSitemap } from './read.js';
 
 export interface SitemapRule {
   /** The rule takes only URLs in which one of these is found. A string is the source of a RegExp. */

@@ -96,7 +96,7 @@ export const enum Memory {
 
   NameMask = 0x800,
   /** Two tables by the role of a tag or a parent, and then that of the current node. */
-  Verdicts = 0x1000,
+  Actions = 0x1000,
   ImpliedEnds = 0x1400,
   NameLog = 0x2000,
   Traits = 0x3000,

@@ -98,7 +98,7 @@ function obstaclesTo(name: Name): number {
   );
 }
 
-function verdictOn(tag: Role, current: Role): StartTagAction {
+function actionFor(tag: Role, current: Role): StartTagAction {
   if (current === Role.Foreign) return StartTagAction.OpenForeign;
   if (current === Role.IntegrationPoint) return StartTagAction.Refuse;
   const holdsFlow = current < Role.Table;
@@ -108,8 +108,8 @@ function verdictOn(tag: Role, current: Role): StartTagAction {
       : leftOpen.includes(current)
         ? StartTagAction.CloseCurrentFirst
         : StartTagAction.Refuse;
-  const onlyIf = (isAllowed: boolean, verdict: StartTagAction): StartTagAction =>
-    isAllowed ? verdict : StartTagAction.Refuse;
+  const onlyIf = (isAllowed: boolean, action: StartTagAction): StartTagAction =>
+    isAllowed ? action : StartTagAction.Refuse;
   switch (tag) {
     case Role.Inline:
     case Role.Select:
@@ -175,7 +175,7 @@ export function writeTables(memory: Buffer): void {
   }
   for (let first = Role.Other; first <= Role.Head; first++) {
     for (let current = Role.Other; current <= Role.Head; current++) {
-      memory[Memory.Verdicts + first * Role.Count + current] = verdictOn(first, current);
+      memory[Memory.Actions + first * Role.Count + current] = actionFor(first, current);
       memory[Memory.ImpliedEnds + first * Role.Count + current] = Number(endsChild(first, current));
     }
   }

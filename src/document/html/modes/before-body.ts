@@ -5,10 +5,9 @@ import { NONE } from '../../tree/layout.js';
 import { Mode, Then } from '../builder/mode.js';
 import { setsQuirksMode } from '../builder/quirks.js';
 import type { TreeBuilder } from '../builder/tree-builder.js';
-import { HEAD_CONTENT } from '../element-sets.js';
 import { ContentState, type Token, TokenKind } from '../token.js';
+import { closeTemplate, insertHeadContent, isHeadContent } from './head-content.js';
 import { inBody } from './in-body.js';
-import { closeTemplate, openTemplate } from './in-template.js';
 
 /** Before the body, these end tags imply the missing elements. Other end tags are ignored. */
 function impliesBody(name: Name): boolean {
@@ -58,28 +57,6 @@ function tookCommonToken(builder: TreeBuilder, token: Token): boolean {
   else if (token.isStartTag(Name.Html)) inBody(builder, token);
   else return token.kind === TokenKind.Doctype || token.isStartTag(Name.Head);
   return true;
-}
-
-/** The rules of "in head" for the start tags in `HEAD_CONTENT`. */
-export function insertHeadContent(builder: TreeBuilder, token: Token): Then {
-  switch (token.name) {
-    case Name.Title:
-      return builder.parseText(token, ContentState.RcData);
-    case Name.Noframes:
-    case Name.Style:
-      return builder.parseText(token, ContentState.RawText);
-    case Name.Script:
-      return builder.parseText(token, ContentState.ScriptData);
-    case Name.Template:
-      return openTemplate(builder, token);
-    default:
-      builder.insertVoid(token.name, token.firstAttribute);
-      return Then.Done;
-  }
-}
-
-export function isHeadContent(token: Token): boolean {
-  return token.kind === TokenKind.StartTag && HEAD_CONTENT.has(htmlType(token.name));
 }
 
 export function inHead(builder: TreeBuilder, token: Token): Then {

@@ -6,8 +6,8 @@ import { Mode, Then } from '../builder/mode.js';
 import type { TreeBuilder } from '../builder/tree-builder.js';
 import { BLOCKS, FORMATTING, HEADINGS, LIST_ITEM_SCOPE, SCOPE } from '../element-sets.js';
 import { type Token, TokenKind } from '../token.js';
+import { closeTemplate } from './head-content.js';
 import { startTagInBody } from './in-body-start-tags.js';
-import { closeTemplate } from './in-template.js';
 
 function closeForm(builder: TreeBuilder): void {
   if (builder.isParsingTemplateContents()) {

@@ -7,7 +7,7 @@ import { Mode, Then } from '../builder/mode.js';
 import type { TreeBuilder } from '../builder/tree-builder.js';
 import { BLOCKS, FORMATTING, HEAD_CONTENT, HEADINGS, LIST_ITEM_BARRIERS, SCOPE, TABLE_PARTS } from '../element-sets.js';
 import { ContentState, type Token } from '../token.js';
-import { insertHeadContent } from './before-body.js';
+import { insertHeadContent } from './head-content.js';
 
 type Rule = (builder: TreeBuilder, token: Token) => void;
 

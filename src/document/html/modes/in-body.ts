@@ -2,9 +2,9 @@ import type { TextPiece } from '../../tree/records.js';
 import { Then } from '../builder/mode.js';
 import type { TreeBuilder } from '../builder/tree-builder.js';
 import { type Token, TokenKind } from '../token.js';
+import { endOfFileInTemplate } from './head-content.js';
 import { endTagInBody } from './in-body-end-tags.js';
 import { startTagInBody } from './in-body-start-tags.js';
-import { endOfFileInTemplate } from './in-template.js';
 
 export function textInBody(builder: TreeBuilder, text: TextPiece): Then {
   builder.reconstructFormatting();

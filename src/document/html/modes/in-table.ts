@@ -6,10 +6,9 @@ import { Mode, Then } from '../builder/mode.js';
 import type { TreeBuilder } from '../builder/tree-builder.js';
 import { CELLS, ROW_GROUPS, TABLE_FRAME, TABLE_PARTS, TABLE_SCOPE } from '../element-sets.js';
 import { type Token, TokenKind } from '../token.js';
-import { insertHeadContent } from './before-body.js';
+import { closeTemplate, insertHeadContent } from './head-content.js';
 import { inBody, textInBody } from './in-body.js';
 import { isHiddenInput } from './in-body-start-tags.js';
-import { closeTemplate } from './in-template.js';
 
 /** HTML: "clear the stack back to a table body context" and "a table row context". A table's is `TABLE_SCOPE`. */
 const ROW_GROUP_CONTEXT = TypeSet.of([Name.Html, Name.Template]).with(ROW_GROUPS);

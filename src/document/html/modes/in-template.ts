@@ -4,34 +4,8 @@ import { Mode, Then } from '../builder/mode.js';
 import type { TreeBuilder } from '../builder/tree-builder.js';
 import { CELLS, TABLE_PARTS } from '../element-sets.js';
 import { type Token, TokenKind } from '../token.js';
-import { insertHeadContent, isHeadContent } from './before-body.js';
+import { closeTemplate, insertHeadContent, isHeadContent } from './head-content.js';
 import { inBody } from './in-body.js';
-
-/** In head: the start tag "template". */
-export function openTemplate(builder: TreeBuilder, token: Token): Then {
-  const template = builder.insertVoid(Name.Template, token.firstAttribute);
-  builder.open.push(builder.draft.addTemplateContent(template), htmlType(Name.Template));
-  builder.formatting.pushMarker();
-  builder.framesetOk = false;
-  builder.templateModes.push(Mode.InTemplate);
-  return builder.switchTo(Mode.InTemplate);
-}
-
-/** In head: the end tag "template". */
-export function closeTemplate(builder: TreeBuilder): Then {
-  if (!builder.isInTemplate()) return Then.Done;
-  builder.open.popThrough(builder.open.find(Name.Template));
-  builder.formatting.clearToLastMarker();
-  builder.templateModes.pop();
-  builder.resetMode();
-  return Then.Done;
-}
-
-export function endOfFileInTemplate(builder: TreeBuilder): Then {
-  if (!builder.isInTemplate()) return Then.Done;
-  closeTemplate(builder);
-  return Then.Reprocess;
-}
 
 function modeForContent(firstTag: Name): Mode {
   if (firstTag === Name.Col) return Mode.InColumnGroup;

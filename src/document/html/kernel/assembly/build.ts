@@ -17,7 +17,7 @@ import * as stack from './stack';
 const REFUSED: usize = 0;
 
 function actionFor(tag: Role): StartTagAction {
-  return load<u8>(usize(tag * Role.Count + stack.roleOf(stack.top())), Memory.Verdicts);
+  return load<u8>(usize(tag * Role.Count + stack.roleOf(stack.top())), Memory.Actions);
 }
 
 function endsChild(parent: Role, child: Role): bool {
