@@ -34,7 +34,7 @@ function judgeFinished(
   const read = (each: RunRecord, own: Stats = readRunStats(store, each)): CheckedRun => ({
     run: each,
     summary: own,
-    history: store.historyOf(each).response(),
+    history: store.historyOf(each).snapshot(),
   });
   const crawl = store.runs().find(({ id }) => id === run.replays);
   const isCrawlWhole = crawl === undefined || (crawl.finishedAt !== null && crawl.imported !== true);

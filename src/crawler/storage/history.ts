@@ -31,7 +31,7 @@ export class RunHistory {
   ) {}
 
   /** The run as it is now, whatever it commits later. */
-  response(): RunHistory {
+  snapshot(): RunHistory {
     return new RunHistory(this.tables, this.run, this.length);
   }
 

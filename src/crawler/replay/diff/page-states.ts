@@ -25,7 +25,7 @@ export class StoredRun {
     private readonly store: Store,
     run: RunRecord,
   ) {
-    this.history = store.historyOf(run).response();
+    this.history = store.historyOf(run).snapshot();
     this.isFinished = run.finishedAt !== null;
     this.sources = pageSourcesOf(store, run);
   }
