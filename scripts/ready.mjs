@@ -19,4 +19,4 @@ for (const folder of ['.', ...process.argv.slice(2)]) {
   // Every native dependency comes prebuilt, so no install script needs to run.
   npm('ci --include=dev --ignore-scripts --no-audit --no-fund', folder);
 }
-npm('run --silent build', '.');
+await import('./build.mjs');

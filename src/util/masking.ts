@@ -46,6 +46,12 @@ export function addSecrets(digests: Iterable<string>): void {
   for (const digest of digests) known.add(digest);
 }
 
+/** For a process that runs one command after another. */
+export function forgetSecrets(): void {
+  known.clear();
+  submitted.clear();
+}
+
 /** Masks a secret `-a` value wherever it is a parameter's value or a segment of a path. Gives its digest, if any. */
 export function addSecretValue(value: string): string[] {
   const digests = value.length < SHORTEST_KNOWN_VALUE ? [] : [secretDigest('', Buffer.from(value).toString('latin1'))];

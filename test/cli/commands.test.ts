@@ -5,7 +5,7 @@ import { parseLines, scratchFolder, serve, spiderSource, weir } from '../support
 
 it('names the parser, the scan path, Node and the store format', async () => {
   const { stdout } = await weir(scratchFolder(), ['version', '-v']);
-  expect(stdout).toMatch(/^weir \d.*\nparser: .*\nscan path: WebAssembly SIMD kernel\nnode: v\d.*\nstore format: 1\n$/);
+  expect(stdout).toMatch(/^weir \d.*\nparser: .*\nscan path: WebAssembly SIMD kernel\nnode: v\d.*\nstore format: 2\n$/);
 });
 
 it('falls back to the TypeScript tokenizer where WebAssembly is missing', async () => {

@@ -1,12 +1,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
+import { runInPool } from './command-pool.js';
 
 export const CHECKOUT = fileURLToPath(new URL('../../', import.meta.url));
 export const WEIR = join(CHECKOUT, 'dist/cli/main.js');
@@ -26,8 +27,21 @@ export function writeFiles(folder: string, files: Record<string, string | Uint8A
   }
 }
 
-/** Runs the built command. */
-export async function weir(cwd: string, args: string[], env: Record<string, string> = {}) {
+function hasJavaScript(folder: string) {
+  return readdirSync(folder, { withFileTypes: true }).some((entry) =>
+    entry.isDirectory() ? hasJavaScript(join(folder, entry.name)) : /\.[cm]?js$/.test(entry.name),
+  );
+}
+
+/** Runs a command, in a process that is already loaded if one will do. */
+export function weir(cwd: string, args: string[], env: Record<string, string> = {}) {
+  // Node reads its own variables only as it starts, and never runs a JavaScript file twice.
+  const needsNewProcess = Object.keys(env).some((name) => name.startsWith('NODE_')) || hasJavaScript(cwd);
+  return needsNewProcess ? spawnWeir(cwd, args, env) : runInPool(cwd, args, { ...process.env, ...env });
+}
+
+/** Runs the bundled command in a new process, for a test of how it starts or ends, or a spider that changes globals. */
+export async function spawnWeir(cwd: string, args: string[], env: Record<string, string> = {}) {
   const child = spawn(process.execPath, [WEIR, ...args], {
     cwd,
     env: { ...process.env, ...env },

@@ -23,7 +23,13 @@ let loader: Promise<Jiti> | undefined;
  * The users' files that jiti has run, by path. It would keep them in Node's cache, and take from there any CommonJS
  * package that was loaded before, without its default export.
  */
-const modules: ModuleCache = {};
+let modules: ModuleCache = {};
+
+/** For a process that runs one command after another: the next import of a TypeScript file runs it again. */
+export function forgetUserModules(): void {
+  loader = undefined;
+  modules = {};
+}
 
 /** All that `weir-crawler` exports. */
 export async function importSurface(): Promise<object> {

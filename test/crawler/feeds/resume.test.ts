@@ -1,23 +1,27 @@
-import { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
+import fs, { appendFileSync, cpSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { syncBuiltinESMExports } from 'node:module';
+import { describe, expect, it, vi } from 'vitest';
 import { scratchFolder } from '../../support/harness.js';
 import { ALL_FILES, appended, numbered, Run } from '../../support/outputs.js';
 
-/** Called before and after each call that changes a file, which is where a kill could tell. */
-const moments = vi.hoisted(() => ({ onEach: () => {} }));
-
-vi.mock('node:fs', async (original) => {
-  const fs = await original();
-  const watched = ['writeFileSync', 'renameSync', 'truncateSync', 'rmSync'].map((name) => [
-    name,
-    (...args) => {
-      moments.onEach();
-      fs[name](...args);
-      moments.onEach();
-    },
-  ]);
-  return { ...fs, ...Object.fromEntries(watched) };
-});
+/** Calls `onEach` before and after each call that changes a file, which is where a kill could tell. */
+async function watchingFiles(onEach, action) {
+  const spies = ['writeFileSync', 'renameSync', 'truncateSync', 'rmSync'].map((name) => {
+    const original = fs[name];
+    return vi.spyOn(fs, name).mockImplementation((...args) => {
+      onEach();
+      original(...args);
+      onEach();
+    });
+  });
+  syncBuiltinESMExports();
+  try {
+    await action();
+  } finally {
+    for (const spy of spies) spy.mockRestore();
+    syncBuiltinESMExports();
+  }
+}
 
 const GROWING = ['a.jsonl', 'a.json', 'a.xml'];
 const OLD = [{ id: 'old', name: 'x' }];
@@ -63,10 +67,8 @@ describe.each(ALL_FILES)('%s', (name) => {
     const places = [run.folder, run.receipts];
     const states = new Map();
     const contents = (folder) => readdirSync(folder).map((file) => [file, readFileSync(`${folder}/${file}`)]);
-    onTestFinished(() => void (moments.onEach = () => {}));
-    moments.onEach = () => states.set(JSON.stringify(places.map(contents)), places.map(contents));
-    await run.attempt({ [mode]: [name] }, numbered(3, 5));
-    moments.onEach = () => {};
+    const record = () => states.set(JSON.stringify(places.map(contents)), places.map(contents));
+    await watchingFiles(record, () => run.attempt({ [mode]: [name] }, numbered(3, 5)));
     expect(states.size).toBeGreaterThan(3);
     for (const state of states.values()) {
       for (const [index, place] of places.entries()) {

@@ -1,0 +1,69 @@
+// Compiles src/ to build/, bundles that into dist/, and compiles the parser's kernel. It skips what is up to date.
+import { spawn } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+const KERNEL = 'kernel.wasm';
+const KERNEL_STAMP = 'kernel.stamp';
+const KERNEL_COMMAND =
+  `asc src/document/html/kernel/assembly/index.ts --outFile dist/${KERNEL} --optimizeLevel 3 --enable simd ` +
+  '--runtime stub --noAssert --initialMemory 72 --maximumMemory 72 --use abort= --disableWarning 112';
+
+async function succeeds(file, args = []) {
+  const [status] = await once(spawn(process.execPath, [file, ...args], { stdio: 'inherit' }), 'exit');
+  return status === 0;
+}
+
+function runTool(packageName, command) {
+  const [name, ...args] = command.split(' ');
+  const { bin } = JSON.parse(readFileSync(`node_modules/${packageName}/package.json`, 'utf8'));
+  return succeeds(join('node_modules', packageName, bin[name]), args);
+}
+
+function filesAt(path) {
+  const names = statSync(path).isFile() ? [''] : readdirSync(path, { recursive: true, encoding: 'utf8' }).sort();
+  return names.map((name) => join(path, name)).filter((file) => statSync(file).isFile());
+}
+
+/** Runs `make`, unless `output` is still the file that it made from these same inputs. */
+async function makeIfStale({ inputs, output, stamp }, make) {
+  const hash = createHash('sha256');
+  for (const file of ['scripts/build.mjs', ...inputs.flatMap(filesAt)]) hash.update(file).update(readFileSync(file));
+  const digest = hash.digest('hex');
+  const state = () => `${digest} ${statSync(output, { throwIfNoEntry: false })?.mtimeMs}`;
+  if (existsSync(stamp) && readFileSync(stamp, 'utf8') === state()) return;
+  if (await make()) writeFileSync(stamp, state());
+  else process.exitCode = 1;
+}
+
+async function compileAndBundle() {
+  // tsc would leave the output of a source file that has moved.
+  for (const folder of ['build', 'dist'])
+    for (const name of readdirSync(folder))
+      if (name !== KERNEL && name !== KERNEL_STAMP) rmSync(join(folder, name), { recursive: true });
+  const isWellTyped = await runTool('typescript', 'tsc');
+  return (await succeeds('scripts/bundle.mjs')) && isWellTyped;
+}
+
+for (const folder of ['build', 'dist']) mkdirSync(folder, { recursive: true });
+const compilerVersion = 'node_modules/assemblyscript/package.json';
+await Promise.all([
+  makeIfStale(
+    {
+      inputs: ['src', 'tsconfig.json', 'package-lock.json', 'scripts/bundle.mjs'],
+      output: 'dist/index.js',
+      stamp: 'build/source.stamp',
+    },
+    compileAndBundle,
+  ),
+  makeIfStale(
+    {
+      inputs: ['src/document/html/kernel', 'src/document/tree/layout.ts', compilerVersion],
+      output: `dist/${KERNEL}`,
+      stamp: `build/${KERNEL_STAMP}`,
+    },
+    () => runTool('assemblyscript', KERNEL_COMMAND),
+  ),
+]);
