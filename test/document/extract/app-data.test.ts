@@ -178,6 +178,7 @@ describe('extreme scripts', () => {
     ['doubling', doubling('[1]', (name) => `[${name}, ${name}]`)],
     ['joining', doubling('"x"', (name) => `${name} + ${name}`)],
     ['spreading', doubling('[1]', (name) => `[...${name}, ...${name}]`)],
+    ['hollow', 'a = Array(99999);'.repeat(5000)],
     ['sparse', 'var a = [], b = Array(4e9); a[4e9] = 1; a.length = 4e9;'],
   ])('keeps the rest beside a %s one', (_, source) => {
     const data = dataOf(source, 'var rest = {a: "b" + "c"}');

@@ -7,7 +7,7 @@ export const UNKNOWN: unique symbol = Symbol('unknown');
 
 type BuiltIn = (first: unknown, all: readonly unknown[]) => unknown;
 
-const MAX_HOLES = 100_000;
+export const MAX_HOLES = 100_000;
 
 function ofText(read: (text: string) => unknown): BuiltIn {
   return (text, all) => (typeof text === 'string' && all.length === 1 ? read(text) : UNKNOWN);

@@ -1,6 +1,6 @@
 /** Gives the value of an expression that is data, and `UNKNOWN` for any other. Nothing is run. */
 import type * as Acorn from 'acorn';
-import { assign, BUILT_INS, UNKNOWN } from './built-ins.js';
+import { assign, BUILT_INS, MAX_HOLES, UNKNOWN } from './built-ins.js';
 import { type Holder, isHolder, put } from './plain-data.js';
 
 export type ScriptExpression =
@@ -34,6 +34,8 @@ function isText(value: unknown): value is string | number | bigint | boolean {
 }
 
 export abstract class LiteralReader {
+  private readonly keyCounts: Map<Holder, number> = new Map();
+
   /** Names let a short script repeat a large value, so all such work is counted. */
   constructor(private stepsLeft: number) {}
 
@@ -98,14 +100,23 @@ export abstract class LiteralReader {
     return members;
   }
 
-  protected counted(value: unknown): unknown {
-    const hasLength = typeof value === 'string' || Array.isArray(value);
-    const steps = hasLength ? value.length : isHolder(value) ? Object.keys(value).length : 0;
-    // Small values stay readable after a large one has used the steps up.
-    if (steps <= FREE_STEPS) return value;
+  private counted(value: unknown): unknown {
+    if (typeof value === 'string' || Array.isArray(value)) this.spend(value.length);
+    else if (isHolder(value)) {
+      // To count an object's keys is work too, so its last count is tried first.
+      this.spend(this.keyCounts.get(value) ?? 0);
+      const count = Object.keys(value).length;
+      this.keyCounts.set(value, count);
+      this.spend(count);
+    }
+    return value;
+  }
+
+  /** Small values stay readable after a large one has used the steps up. */
+  private spend(steps: number): void {
+    if (steps <= FREE_STEPS) return;
     this.stepsLeft -= steps;
     if (this.stepsLeft < 0) throw new RangeError('The script repeats too much of its data.');
-    return value;
   }
 
   private array({ elements }: Acorn.ArrayExpression): unknown {
@@ -151,9 +162,9 @@ export abstract class LiteralReader {
     if (builtIn === undefined) return this.effect(node);
     const values = this.members(node.arguments);
     for (const value of name === 'Object.assign' ? values.slice(1) : values) this.counted(value);
+    if (name === 'Array' && typeof values[0] === 'number') this.spend(Math.min(values[0], MAX_HOLES) || 0);
     try {
-      const result = builtIn(values[0], values);
-      return name === 'Array' ? this.counted(result) : result;
+      return builtIn(values[0], values);
     } catch {
       return UNKNOWN;
     }

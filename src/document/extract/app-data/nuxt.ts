@@ -19,8 +19,6 @@ const PLAIN_OPERATIONS = {
   createSet: () => [],
   addValue: (set: unknown[], value: unknown) => void set.push(value),
   createMap: () => ({}),
-  addEntry: (map: Holder, key: unknown, value: unknown) =>
-    put(map, isHolder(key) ? `#${Object.keys(map).length}` : String(key), value),
 };
 
 /** An empty ref holds its value as JSON, or `_` for none. */
@@ -40,8 +38,12 @@ export function readNuxtPayload(flat: unknown): unknown {
       put(revivers, type, /^Empty\w*Ref$/.test(type) ? emptyRef : (inner: unknown) => inner);
   }
   devalue ??= createRequire(import.meta.url)('devalue') as typeof Devalue;
+  // A Map's key that is an object has no name, and is numbered.
+  let unnamed = 0;
+  const addEntry = (map: Holder, key: unknown, value: unknown): void =>
+    put(map, isHolder(key) ? `#${unnamed++}` : String(key), value);
   try {
-    return devalue.unflatten(flat, revivers, { operations: PLAIN_OPERATIONS }) as unknown;
+    return devalue.unflatten(flat, revivers, { operations: { ...PLAIN_OPERATIONS, addEntry } }) as unknown;
   } catch {
     return undefined;
   }

@@ -20,9 +20,13 @@ function isFunction(node: ScriptExpression): node is FunctionNode {
   return node.type === 'FunctionExpression' || node.type === 'ArrowFunctionExpression';
 }
 
+/** Even the first key of a large object takes long to get, and a script may name one many times. */
+const filled: WeakSet<Holder> = new WeakSet();
+
 function hasData(value: unknown): boolean {
-  if (isHolder(value)) for (const _ in value) return true;
-  return false;
+  if (Array.isArray(value)) return value.length > 0;
+  if (isHolder(value) && !filled.has(value) && Object.keys(value).length > 0) filled.add(value);
+  return isHolder(value) && filled.has(value);
 }
 
 export class ScriptReader extends LiteralReader {

@@ -1,6 +1,7 @@
 import { CELLS } from '../../html/element-sets.js';
 import { Name } from '../../tree/known-names.js';
 import { NodeKind, NONE } from '../../tree/layout.js';
+import { perTree } from '../../tree/per-tree.js';
 import type { NodeId } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 import { fenceFor } from './escape.js';
@@ -34,6 +35,9 @@ function isWrapper(tree: Tree, element: NodeId): boolean {
   );
 }
 
+/** By element, since many blocks may share one. */
+const wrapperLanguagesOf = perTree(() => new Map<NodeId, string | null>());
+
 export function languageOf(tree: Tree, block: NodeId): string {
   let inner = tree.firstElementChild(block);
   while (inner !== NONE && !tree.isHtml(inner, Name.Code)) inner = tree.nextElementSibling(inner);
@@ -41,7 +45,9 @@ export function languageOf(tree: Tree, block: NodeId): string {
   let outer = tree.parentElement(block);
   for (let level = 0; level < WRAPPERS_SEARCHED && language === null && outer !== NONE; level++) {
     if (tree.isHtml(outer, Name.Body)) break;
-    if (isWrapper(tree, outer)) language = statedLanguage(tree, outer);
+    const known = wrapperLanguagesOf(tree);
+    if (!known.has(outer)) known.set(outer, isWrapper(tree, outer) ? statedLanguage(tree, outer) : null);
+    language = known.get(outer) ?? null;
     outer = tree.parentElement(outer);
   }
   return language ?? '';

@@ -14,7 +14,7 @@ const LAZY_SOURCES = ['data-src', 'data-lazy-src', 'data-original', 'data-lazy']
 const LAZY_SETS = ['data-srcset', 'data-lazy-srcset'];
 const PLACEHOLDER = /(?:blank|placeholder|spacer|transparent|pixel|lazy|loading|1x1)[^/]{0,40}$/i;
 /** HTML: "parse a srcset attribute". A URL may hold commas, but doesn't end in one. */
-const CANDIDATE = /([^\s,]\S*?)(?:,+(?!\S)|\s+([\d.]*)[^,]*|$)/g;
+const CANDIDATE = /([^\s,]\S*?)(?:,(?!\S)|\s+([\d.]*)[^,]*|$)/g;
 
 /** An absolute URL, escaped for Markdown. On a page with no URL, a relative one stays as it is. */
 export function destinationOf(urls: UrlResolver, href: string): string | null {

@@ -22,6 +22,7 @@ export class InlineWriter {
   private writtenSpans: number = 0;
   /** What must come before the next content, if any does come. */
   private gap: '' | ' ' | '\n' = '';
+  private lastContent: string = '';
   private codeDepth: number = 0;
   /** Whether the last content was in the code element that is open now. */
   private continuesCode: boolean = false;
@@ -36,8 +37,7 @@ export class InlineWriter {
 
   get endsInDigit(): boolean {
     if (this.gap !== '' || this.codeDepth > 0) return false;
-    const last = this.pieces.findLast(({ kind }) => kind !== PieceKind.Closer);
-    return last?.kind === PieceKind.Text && /\d/.test(last.text.slice(-1));
+    return !this.isEmpty && /\d/.test(this.lastContent.slice(-1));
   }
 
   get isInCode(): boolean {
@@ -67,6 +67,7 @@ export class InlineWriter {
     const isCode = this.codeDepth > 0 && !(this.isInLink && /\](?::|$)/.test(text));
     this.append(isCode ? PieceKind.Code : PieceKind.Text, text);
     this.continuesCode = isCode;
+    this.lastContent = text;
     if (endsInSpace) this.gap = ' ';
   }
 
@@ -74,6 +75,7 @@ export class InlineWriter {
     this.continuesCode = false;
     this.beginContent();
     this.pieces.push({ kind: PieceKind.Markup, text });
+    this.lastContent = text;
   }
 
   space(): void {

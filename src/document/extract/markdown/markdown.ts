@@ -268,8 +268,8 @@ class Converter {
     if (href === null || this.inline.isInLink) return true;
     if (this.headingLevel > 0 && href.startsWith('#') && PERMALINK.test(this.onlyText(link) ?? 'more')) return false;
     const destination = destinationOf(this.urls, href);
+    this.blocks.spend((destination ?? href).length);
     if (destination === null) return true;
-    this.blocks.spend(destination.length);
     this.inline.openLink(destination);
     return this.push(link, MarkdownRole.Link);
   }
