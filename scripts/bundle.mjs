@@ -40,7 +40,7 @@ await build({
     'parts/extractors': 'build/document/extract/index.js',
     'threads/cluster': 'build/crawler/cluster/worker/callback-thread.js',
     'threads/packer': 'build/crawler/storage/compressor-thread.js',
-    'threads/reparse': 'build/crawler/replay/worker.js',
+    'threads/spider': 'build/crawler/executor/spider-thread.js',
     'threads/watchdog': 'build/crawler/executor/thread-watchdog.js',
   },
   platform: 'node',

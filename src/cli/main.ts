@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { dismissSpare, REPARSE_THREAD, startSpare } from '../crawler/executor/thread-spare.js';
+import { dismissSpare, startSpare } from '../crawler/executor/piscina.js';
 import { hideLmdbErrorsFromConsole } from './process.js';
 import { main } from './run.js';
 import { say } from './terminal.js';
@@ -18,7 +18,7 @@ for (const stream of [process.stdout, process.stderr]) {
 hideLmdbErrorsFromConsole();
 
 const args = process.argv.slice(2);
-if (args[0] === 'reparse') startSpare(REPARSE_THREAD);
+if (args[0] === 'reparse') startSpare();
 await main(args);
 dismissSpare();
 // A user's file may have left a timer or a connection open, and the command is over.

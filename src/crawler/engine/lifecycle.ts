@@ -1,10 +1,8 @@
 /** Calls a spider's `open()` and `close()` around a run. */
-import { isGeneratorObject } from 'node:util/types';
-import { WeirError } from '../../util/errors.js';
-import { explain } from '../executor/explain.js';
-import type { LoadedSpider } from '../executor/project.js';
+import type { WeirError } from '../../util/errors.js';
+import { callHook } from '../executor/explain.js';
 import { Watchdog, type WatchdogOptions } from '../executor/watchdog.js';
-import type { RunEnd, RunStart, RunSummary } from '../spider/run.js';
+import type { RunStart, RunSummary } from '../spider/run.js';
 import { holdLinesOf } from '../spider/start-urls.js';
 import type { Store } from '../storage/store.js';
 import type { Job, Observer, Result } from './job.js';
@@ -13,17 +11,6 @@ export function runSummaryOf({ run, summary, stoppedBy, hasFailed, failedChecks 
   const { pages, items, dropped, duplicates, invalid, errors } = summary;
   const status = hasFailed ? 'failed' : stoppedBy === undefined ? 'finished' : 'stopped';
   return { run: run.id, status, pages, items, dropped, duplicates, invalid, errors, failedChecks };
-}
-
-async function callHook(loaded: LoadedSpider, name: 'open' | 'close', facts: RunEnd): Promise<void> {
-  try {
-    const result: unknown = await loaded.spider[name]?.(facts);
-    // Its body would never run.
-    if (isGeneratorObject(result))
-      throw new TypeError(`${name}() is a hook, and can't be a generator. Requests come from start() and callbacks.`);
-  } catch (error) {
-    throw new WeirError(explain(loaded, error, name), { cause: error });
-  }
 }
 
 /** Once `open()` has returned, `close()` is called however the run ends. */

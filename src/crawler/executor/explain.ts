@@ -1,6 +1,10 @@
+/** Says where in the spider's code an error came from. */
 import { relative } from 'node:path';
+import { isGeneratorObject } from 'node:util/types';
 import type { Failure } from '../../document/request/request.js';
+import { WeirError } from '../../util/errors.js';
 import { maskSecrets } from '../../util/masking.js';
+import type { RunEnd } from '../spider/run.js';
 import { messageWithHint } from '../spider/scrapy-names.js';
 import type { LoadedSpider } from './project.js';
 
@@ -20,4 +24,15 @@ export function explain(loaded: LoadedSpider, error: unknown, method: string): s
 export function thrownBy(loaded: LoadedSpider, error: unknown, method: string, url: string): Failure {
   const message = `${explain(loaded, error, method)}, on ${maskSecrets(url)}`;
   return { kind: 'callback', url, reason: whereOf(loaded, error, method), message };
+}
+
+export async function callHook(loaded: LoadedSpider, name: 'open' | 'close', facts: RunEnd): Promise<void> {
+  try {
+    const result: unknown = await loaded.spider[name]?.(facts);
+    // Its body would never run.
+    if (isGeneratorObject(result))
+      throw new TypeError(`${name}() is a hook, and can't be a generator. Requests come from start() and callbacks.`);
+  } catch (error) {
+    throw new WeirError(explain(loaded, error, name), { cause: error });
+  }
 }

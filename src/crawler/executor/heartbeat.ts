@@ -5,6 +5,8 @@ import { isMainThread, threadId, Worker } from 'node:worker_threads';
 import { ownFile } from '../../util/own-files.js';
 import { BEAT_MS, BEATS, createPulse, HOOK, LISTENERS, type Pulse, SIGNALS } from './pulse.js';
 
+export { BEAT_MS };
+
 export interface Beat {
   /** Present if the event loop is blocked. Its stack is that of the code that blocks it. */
   readonly interrupted?: Error;

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { isBuiltin } from 'node:module';
 import { dirname, join, posix, sep } from 'node:path';
+import { UsageError } from '../../util/errors.js';
 import { VERSION } from '../../util/version.js';
 import { digestOf } from '../model/fingerprint.js';
 import { resolveUserModule } from './user-modules.js';
@@ -70,4 +71,14 @@ export function differencesOf(workers: Manifest, coordinators: Manifest): string
     const isPackage = own.startsWith(VERSION_MARK) && theirs.startsWith(VERSION_MARK);
     return isPackage ? `${name} is ${own} on the worker and ${theirs} on the coordinator` : `${name} differs`;
   });
+}
+
+/** Throws unless this worker has the coordinator's code. */
+export async function checkManifest(spiderFile: string, name: string, coordinators: Manifest): Promise<void> {
+  const differences = differencesOf(await manifestOf(spiderFile), coordinators);
+  if (differences.length > 0)
+    throw new UsageError(
+      `The worker is refused, because it has different code for "${name}" than the coordinator: ` +
+        `${differences.join('; ')}. Put the same files on both machines.`,
+    );
 }

@@ -8,18 +8,41 @@ export const CRASHES_BEFORE_ISOLATION = 2;
 export const CRASHES_ALONE_BEFORE_GIVING_UP = 2;
 const SLOT_BYTES = 8;
 
-interface Crashes {
-  readonly inCompany: number;
-  readonly alone: number;
+/**
+ * The rule that finds the page that kills a process or a cluster's worker. A request that is there at repeated crashes
+ * runs alone, and only the crashes for which it is to blame count against it.
+ */
+export class CrashCount {
+  constructor(
+    public inCompany: number = 0,
+    public alone: number = 0,
+  ) {}
+
+  get total(): number {
+    return this.inCompany + this.alone;
+  }
+
+  get mustRunAlone(): boolean {
+    return this.inCompany >= CRASHES_BEFORE_ISOLATION || this.alone > 0;
+  }
+
+  get isGivenUp(): boolean {
+    return this.alone >= CRASHES_ALONE_BEFORE_GIVING_UP;
+  }
+
+  /** It is to blame if it ran alone, or is known to be the cause. */
+  add(isToBlame: boolean): void {
+    if (isToBlame) this.alone++;
+    else this.inCompany++;
+  }
 }
 
 /**
- * Finds the page that kills the process. A file names the requests whose spider code is running. A request that is there
- * at repeated crashes runs alone, and only crashes while it is alone count against it. One whose code spins is known
- * at once.
+ * Applies that rule to this process. A file names the requests whose spider code is running, and the next process
+ * reads it. One whose code spins is known at once.
  */
 export class Quarantine {
-  private readonly crashes: Map<number, Crashes>;
+  private readonly crashes: Map<number, CrashCount> = new Map();
   /** The lines of the file `timed-out`. */
   private readonly timedOut: ReadonlySet<string>;
   private readonly claims: (Claim | undefined)[] = [];
@@ -41,17 +64,19 @@ export class Quarantine {
     const timeouts = join(folder, 'timed-out');
     this.timedOut = new Set(existsSync(timeouts) ? readFileSync(timeouts, 'utf8').split('\n') : []);
     const file = join(folder, 'running');
-    const notes: KeyValueState<Crashes> = jobState.notes('crashes');
-    this.crashes = new Map(Array.from(notes.entries(), ([id, crashes]) => [Number(id), crashes]));
+    const notes: KeyValueState<Pick<CrashCount, 'inCompany' | 'alone'>> = jobState.notes('crashes');
+    for (const [id, saved] of notes.entries())
+      this.crashes.set(Number(id), new CrashCount(saved.inCompany, saved.alone));
     const marks = existsSync(file) ? readFileSync(file) : Buffer.alloc(0);
     this.descriptor = this.attempt(() => openSync(file, 'w', 0o600));
     for (let at = 0; at + SLOT_BYTES <= marks.length; at += SLOT_BYTES) {
       const mark = marks.readDoubleLE(at);
       if (mark === 0) continue;
       const id = Math.abs(mark) - 1;
-      const { inCompany, alone } = this.crashes.get(id) ?? { inCompany: 0, alone: 0 };
-      this.crashes.set(id, mark < 0 ? { inCompany, alone: alone + 1 } : { inCompany: inCompany + 1, alone });
-      notes.set(String(id), this.crashes.get(id));
+      const count = this.crashes.get(id) ?? new CrashCount();
+      count.add(mark < 0);
+      this.crashes.set(id, count);
+      notes.set(String(id), count);
     }
   }
 
@@ -59,12 +84,12 @@ export class Quarantine {
     const { id } = claim;
     if (this.timedOut.size > 0 && this.timedOut.has(`${id} ${this.terms}`))
       throw new FetchError('crash', "the spider's code ran past callbackTimeoutMs on this page", 'callbackTimeoutMs');
-    const { inCompany = 0, alone = 0 } = this.crashes.get(id) ?? {};
-    if (alone >= CRASHES_ALONE_BEFORE_GIVING_UP) {
-      const message = `the process died ${inCompany + alone} times while the spider's code ran on this page`;
+    const count = this.crashes.get(id);
+    if (count?.isGivenUp === true) {
+      const message = `the process died ${count.total} times while the spider's code ran on this page`;
       throw new FetchError('crash', message, 'the process died');
     }
-    const isSuspect = inCompany >= CRASHES_BEFORE_ISOLATION;
+    const isSuspect = count?.mustRunAlone === true;
     if (isSuspect || this.isolation !== undefined) beforeWaiting?.();
     if (isSuspect) return this.isolate(claim, step);
     while (this.isolation !== undefined) await this.isolation;

@@ -90,7 +90,7 @@ function areSameHeaders(a: QueuedRequest['headers'], b: QueuedRequest['headers']
   return true;
 }
 
-/** For two visits from `toQueuedRequest`, each of whose fields it names: a loop over them takes ten times as long. */
+/** For two requests from `toQueuedRequest`, each of whose fields it names: a loop over them takes ten times as long. */
 export function differOnlyInUrl(a: QueuedRequest, b: QueuedRequest): boolean {
   return (
     a.callback === b.callback &&

@@ -8,9 +8,8 @@ import { maskSecrets } from '../../util/masking.js';
 import { ownFile } from '../../util/own-files.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Spider } from '../spider/spider.js';
-import { type Beat, currentStack, onHeartbeat } from './heartbeat.js';
+import { type Beat, BEAT_MS, currentStack, onHeartbeat } from './heartbeat.js';
 import type { LoadedSpider } from './project.js';
-import { BEAT_MS } from './pulse.js';
 
 const NAME_AFTER_MS = 5000;
 /** How long stuck code may hold up a stop. */
@@ -50,7 +49,7 @@ export class CallbackTimeoutError extends WeirError {
   }
 }
 
-/** Code that blocks the thread. Only the end of the thread or the process can stop it. */
+/** Code that blocks the thread. Only the end of the process can stop it. */
 export interface Spin {
   /** A sentence without its full stop. */
   readonly description: string;
@@ -64,22 +63,44 @@ export interface WatchdogOptions {
   readonly loaded: LoadedSpider;
   readonly timeoutMs: number | null;
   readonly onNote: (line: string) => void;
-  readonly onSpin: (spin: Spin) => void;
+  /** Only the main thread's blocks are seen here. `ThreadPool` sees those of its threads. */
+  readonly onSpin?: (spin: Spin) => void;
   /** Present in a command, where all code but weir's is the spider's. Told if it waits for nothing, outside any call. */
   readonly onStranded?: () => void;
   /** Once the signal is aborted, calls that seem stuck are given up with the error. */
   readonly stop?: { readonly signal: AbortSignal; readonly error: Error };
 }
 
-interface Timing {
-  ms: number;
-  nameAfterMs: number;
-  readonly startedAt: number;
+export function describeCall(spider: Spider, { method, request }: Pick<Call, 'method' | 'request'>): string {
+  return `${spider.constructor.name}.${method} on ${maskSecrets(request.url)}`;
 }
 
-interface Running extends Timing {
+/** For how long some code has run. */
+export class Stopwatch {
+  ms: number = 0;
+  private nameAfterMs: number = NAME_AFTER_MS;
+
+  /** Gives whether to tell the user now, which is ever more seldom. */
+  add(ms: number): boolean {
+    this.ms += ms;
+    if (this.ms < this.nameAfterMs) return false;
+    this.nameAfterMs *= 4;
+    return true;
+  }
+
+  /** `calls` are those that the code may belong to. The sentence has no full stop. */
+  describe(calls: readonly string[], where: string = ''): string {
+    const stuck = `seems stuck: it has run for ${(this.ms / 1000).toFixed(1)} s${where}`;
+    if (calls.length === 1) return `${calls[0]} ${stuck}`;
+    return `The spider's code ${stuck}${calls.length === 0 ? '' : `, during ${calls[0]} and ${calls.length - 1} more`}`;
+  }
+}
+
+interface Running {
   readonly call: Call;
   readonly reject: (error: Error) => void;
+  readonly startedAt: number;
+  readonly stopwatch: Stopwatch;
 }
 
 /** An async function that is known by its name in a stack trace, which follows awaits. AsyncLocalStorage would slow every promise. */
@@ -96,8 +117,6 @@ function addMarker(): number {
   return markers.push({ [name]: async <Result>(step: () => Promise<Result>) => await step() }[name]) - 1;
 }
 
-const newTiming = (startedAt: number): Timing => ({ ms: 0, nameAfterMs: NAME_AFTER_MS, startedAt });
-
 /** Runs a step of an open spider's code. Rejects with a `CallbackTimeoutError` if it waits for too long. */
 export function watched<Result>(spider: Spider, call: Call, step: () => Promise<Result>): Promise<Result> {
   return watchdogs.get(spider)?.watch(call, step) ?? step();
@@ -109,9 +128,9 @@ export class Watchdog {
   onCulprit: (call: Call) => void = () => {};
   /** By marker. */
   private readonly running: Map<number, Running> = new Map();
-  private outsideCalls: Timing = newTiming(0);
+  private outsideCalls: Stopwatch = new Stopwatch();
   /** The stack at which the code that blocks last made a promise. */
-  private promiseStack: string = '';
+  private promiseStack: string | undefined;
   private lastBeatAt: number = performance.now();
   private stoppingMs: number = 0;
   private readonly stopBeats: () => void;
@@ -125,7 +144,7 @@ export class Watchdog {
   watch<Result>(call: Call, step: () => Promise<Result>): Promise<Result> {
     return new Promise((resolve, reject) => {
       const marker = freeMarkers.pop() ?? addMarker();
-      this.running.set(marker, { call, reject, ms: 0, nameAfterMs: NAME_AFTER_MS, startedAt: performance.now() });
+      this.running.set(marker, { call, reject, startedAt: performance.now(), stopwatch: new Stopwatch() });
       const release = (): void => void (this.running.delete(marker), freeMarkers.push(marker));
       markers[marker](step).then(
         (result) => (release(), resolve(result)),
@@ -145,7 +164,7 @@ export class Watchdog {
     const stranded = [...this.running].filter(([, { call }]) => call.waits === 0);
     if (stranded.length === 0) return this.options.onStranded?.();
     for (const [marker, each] of stranded)
-      this.timeOut(marker, each, `${this.nameOf(each.call)} seems stuck: it awaits a promise that can never settle.`);
+      this.timeOut(marker, each, `${this.nameOf(each)} seems stuck: it awaits a promise that can never settle.`);
     // So that Node asks again.
     setImmediate(() => {});
   }
@@ -156,33 +175,44 @@ export class Watchdog {
     this.lastBeatAt = now;
     if (isSignalled || this.options.stop?.signal.aborted === true) this.stoppingMs += gapMs;
     if (interrupted !== undefined) return this.lookAtBlock(interrupted.stack ?? '', gapMs, isSignalled);
-    this.outsideCalls = newTiming(0);
-    this.promiseStack = '';
+    this.outsideCalls = new Stopwatch();
+    this.promiseStack = undefined;
     const { stop } = this.options;
     for (const [marker, each] of this.running) {
       if (each.call.waits > 0) continue;
-      if (this.charge(each, gapMs, '')) this.timeOut(marker, each, `${this.describe(each, '')}. ${RAISE_ADVICE}`);
-      else if (stop !== undefined && each.ms >= NAME_AFTER_MS && this.stoppingMs >= STOP_WITHIN_MS)
+      const { stopwatch, startedAt } = each;
+      const stuck = (): string => stopwatch.describe([this.nameOf(each)]);
+      if (this.charge(stopwatch, Math.min(gapMs, now - startedAt), stuck))
+        this.timeOut(marker, each, `${stuck()}. ${RAISE_ADVICE}`);
+      else if (stop !== undefined && stopwatch.ms >= NAME_AFTER_MS && this.stoppingMs >= STOP_WITHIN_MS)
         this.abandon(marker, each, stop.error);
     }
   }
 
   private lookAtBlock(stack: string, gapMs: number, isSignalled: boolean): void {
-    const running = this.running.get(Number(MARKER_FRAME.exec(stack + this.promiseStack)?.[1]));
-    const frame = stack.split('\n    at ').find((each) => this.isSpiders(each));
     // With a debugger's port open, it may be a breakpoint.
-    if ((running === undefined && frame === undefined) || process.getBuiltinModule('node:inspector').url()) return;
-    if (!MARKER_FRAME.test(stack) && this.running.size > 0) this.samplePromise();
+    if (process.getBuiltinModule('node:inspector').url() !== undefined) return;
+    const isFirstSample = this.promiseStack === undefined;
+    if (!MARKER_FRAME.test(stack) && this.running.size > 0) {
+      this.samplePromise();
+      // On a busy machine one gap can pass a short limit, and the page would go unnamed.
+      if (isFirstSample) return;
+    }
+    const running = this.running.get(Number(MARKER_FRAME.exec(stack + (this.promiseStack ?? ''))?.[1]));
+    const frame = stack.split('\n    at ').find((each) => this.isSpiders(each));
+    if (running === undefined && frame === undefined) return;
     const where = frame === undefined ? '' : `, at ${frame.replace('file://', '').replace(process.cwd() + sep, '')}`;
-    const timing = running ?? this.outsideCalls;
-    const isOver = this.charge(timing, gapMs, where);
-    if (!isOver && !(isSignalled && Math.min(this.stoppingMs, timing.ms) >= STOP_WITHIN_MS)) return;
+    const stopwatch = running?.stopwatch ?? this.outsideCalls;
+    const stuck = (): string => stopwatch.describe(running === undefined ? [] : [this.nameOf(running)], where);
+    const isOver = this.charge(stopwatch, Math.min(gapMs, this.lastBeatAt - (running?.startedAt ?? 0)), stuck);
+    if (!isOver && !(isSignalled && Math.min(this.stoppingMs, stopwatch.ms) >= STOP_WITHIN_MS)) return;
     if (isOver && running !== undefined) this.onCulprit(running.call);
-    this.options.onSpin({ description: this.describe(timing, where), call: running?.call, isSignalled: !isOver });
+    this.options.onSpin?.({ description: stuck(), call: running?.call, isSignalled: !isOver });
   }
 
   /** A loop of awaits is interrupted just as it resumes, when its stack doesn't show who awaits it. */
   private samplePromise(): void {
+    this.promiseStack ??= '';
     const stop = promiseHooks.onInit(() => {
       stop();
       this.promiseStack = currentStack().stack ?? '';
@@ -198,26 +228,15 @@ export class Watchdog {
   }
 
   /** Gives whether the limit is passed. */
-  private charge(timing: Timing, gapMs: number, where: string): boolean {
-    timing.ms += Math.min(gapMs, this.lastBeatAt - timing.startedAt);
-    if (timing.ms >= (this.options.timeoutMs ?? Infinity)) return true;
-    if (timing.ms >= timing.nameAfterMs) {
-      timing.nameAfterMs *= 4;
-      this.options.onNote(`${this.describe(timing, where)}.`);
-    }
+  private charge(stopwatch: Stopwatch, ms: number, describe: () => string): boolean {
+    const isWorthNaming = stopwatch.add(ms);
+    if (stopwatch.ms >= (this.options.timeoutMs ?? Infinity)) return true;
+    if (isWorthNaming) this.options.onNote(`${describe()}.`);
     return false;
   }
 
-  private nameOf({ method, request }: Call): string {
-    return `${this.options.loaded.spider.constructor.name}.${method} on ${maskSecrets(request.url)}`;
-  }
-
-  private describe(timing: Timing | Running, where: string): string {
-    const stuck = `seems stuck: it has run for ${(timing.ms / 1000).toFixed(1)} s${where}`;
-    if ('call' in timing) return `${this.nameOf(timing.call)} ${stuck}`;
-    const [first] = this.running.values();
-    const others = this.running.size > 1 ? ` and ${this.running.size - 1} more` : '';
-    return `The spider's code ${stuck}${this.running.size === 0 ? '' : `, during ${this.nameOf(first.call)}${others}`}`;
+  private nameOf({ call }: Running): string {
+    return describeCall(this.options.loaded.spider, call);
   }
 
   private timeOut(marker: number, running: Running, message: string): void {

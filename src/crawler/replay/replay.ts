@@ -9,7 +9,7 @@ import { runCrawler } from '../engine/run.js';
 import { CHANGED_STATE } from '../engine/state-keeper.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
 import { describeState, FieldWatch, stateStillIn, stateWarning } from '../executor/thread-fields.js';
-import { dismissSpare } from '../executor/thread-spare.js';
+import { dismissSpare } from '../executor/piscina.js';
 import { Chains } from '../middleware/redirect/chains.js';
 import { knownTo, liveJudge, recordedJudge } from '../middleware/redirect/judges.js';
 import type { JobState } from '../model/interfaces.js';
@@ -135,7 +135,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const performer = remote
     ? onRemote(job, store.cache, remote, onError)
     : threads > 0
-      ? onThreads(job, threads, onError)
+      ? onThreads(job, store.cache, threads, onError)
       : inline(job, store.cache);
   const request = replayScraper({ recording, cache: store.cache, order, performer, fetcher });
   const parts = {

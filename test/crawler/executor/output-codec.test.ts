@@ -1,22 +1,22 @@
 import { expect, it } from 'vitest';
 import { toQueuedRequest } from '../../../src/crawler/executor/serialize.js';
-import { encodeOutput, decodeOutput } from '../../../src/crawler/replay/output-codec.js';
+import { encodeOutput, decodeOutput } from '../../../src/crawler/executor/output-codec.js';
 import { Request } from '../../../src/document/request/request.js';
 
 const spider = { parse() {}, other() {} };
 const plain = (n) => toQueuedRequest(spider, new Request(`http://shop.test/${n}`), 1);
-const sent = (outcome) => decodeOutput(structuredClone(encodeOutput(outcome)));
+const sent = (output) => decodeOutput(structuredClone(encodeOutput(output)));
 
 it('sends links that are alike as their URLs', () => {
-  const outcome = { items: ['{}'], requests: [plain(1), plain(2), plain(3)], isPage: true };
-  expect(encodeOutput(outcome)[1]).toEqual([[plain(1), 'http://shop.test/2', 'http://shop.test/3']]);
-  expect(sent(outcome)).toEqual(outcome);
+  const output = { items: ['{}'], requests: [plain(1), plain(2), plain(3)], isPage: true };
+  expect(encodeOutput(output)[1]).toEqual([[plain(1), 'http://shop.test/2', 'http://shop.test/3']]);
+  expect(sent(output)).toEqual(output);
 });
 
-it.each(Object.keys(plain(0)))('keeps apart visits that differ in their %s', (field) => {
+it.each(Object.keys(plain(0)))('keeps apart requests that differ in their %s', (field) => {
   const odd = { ...plain(2), [field]: field === 'headers' ? { accept: 'text/plain' } : 'another' };
-  const outcome = { items: [], requests: [plain(1), odd, plain(3)], isPage: true };
-  expect(sent(outcome)).toEqual(outcome);
+  const output = { items: [], requests: [plain(1), odd, plain(3)], isPage: true };
+  expect(sent(output)).toEqual(output);
 });
 
 it.each([
@@ -26,6 +26,6 @@ it.each([
   { isPage: true, notices: [{ label: 'odd', message: 'odd' }] },
   { failure: { kind: 'missing' }, hadNoResponse: true },
 ])('keeps %j', (rest) => {
-  const outcome = { items: ['{}'], requests: [], ...rest };
-  expect(sent(outcome)).toEqual(outcome);
+  const output = { items: ['{}'], requests: [], ...rest };
+  expect(sent(output)).toEqual(output);
 });
