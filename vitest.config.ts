@@ -13,7 +13,7 @@ export default defineConfig(({ mode }) => ({
     include: [mode === 'e2e' ? END_TO_END : 'test/**/*.test.ts'],
     exclude: mode === 'quick' ? [END_TO_END] : [],
     server: { deps: { external: [new RegExp(`^${BUILD.replaceAll(/[^\w/]/g, '\\$&')}`)] } },
-    globalSetup: 'test/support/build-first.ts',
+    globalSetup: ['test/support/build-first.ts', ...(mode === 'test' ? [] : ['test/support/shared-chromium.ts'])],
     setupFiles: 'test/support/setup.ts',
     // Each worker loads weir once, for all its files. So a test must undo what it does to its process.
     isolate: false,

@@ -74,11 +74,11 @@ it("reads a stored page in its crawl's encoding in every command, unless it is g
   const members = `startUrls = ['${origin}/']; settings = { delayMs: 0, robots: false }; *parse() {}`;
   const folder = scratchFolder({ 'spiders/test.ts': spiderSource(members) });
   await weir(folder, ['crawl', 'test', '-s', 'encoding=windows-1251']);
-  const [cached, shown, overruled] = await Promise.all([
-    weir(folder, ['fetch', origin, '--cached', '--text']),
-    weir(folder, ['cache', 'show', origin, '--decoded']),
-    weir(folder, ['cache', 'show', origin, '--decoded'], { WEIR_ENCODING: 'latin1', WEIR_TRUST_BYTES: '0' }),
-  ]);
+  const [cached, shown, overruled] = [
+    await weir(folder, ['fetch', origin, '--cached', '--text']),
+    await weir(folder, ['cache', 'show', origin, '--decoded']),
+    await weir(folder, ['cache', 'show', origin, '--decoded'], { WEIR_ENCODING: 'latin1', WEIR_TRUST_BYTES: '0' }),
+  ];
   expect([cached.stdout, shown.stdout, overruled.stdout]).toEqual([`${text}\n`, `<p>${text}</p>`, '<p>Ïðèâåò</p>']);
 });
 

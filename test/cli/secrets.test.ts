@@ -44,14 +44,12 @@ it('shows no secret of a URL or an argument in any command, and leaves them in t
   expect(readItems(folder, 'o.jsonl')[0].url).toBe(`${origin}/?api_key=hush-start&t=hush-argument`);
   writeFiles(folder, changed);
   await run('reparse', 'test', ...ARGS, '--report', 'report.html', '-s', 'logFormat=json');
-  await Promise.all([
-    run('runs'),
-    run('diff', '1', '2', '--json'),
-    run('cache', 'ls'),
-    run('cache', 'show', `${origin}/in?u=ada&p=***`),
-    run('why', 'h2', '--spider', 'test', '--all'),
-    run('fetch', `${origin}/in?password=hush`, '--headers', '-s', 'delayMs=0'),
-  ]);
+  await run('runs');
+  await run('diff', '1', '2', '--json');
+  await run('cache', 'ls');
+  await run('cache', 'show', `${origin}/in?u=ada&p=***`);
+  await run('why', 'h2', '--spider', 'test', '--all');
+  await run('fetch', `${origin}/in?password=hush`, '--headers', '-s', 'delayMs=0');
   output.report = readFileSync(join(folder, 'report.html'), 'utf8');
   for (const [name, text] of Object.entries(output)) {
     expect(text, name).toContain('***');

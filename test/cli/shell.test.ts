@@ -38,13 +38,13 @@ it("prefers a crawl's copy, through its redirect, where fetch and --fresh downlo
   await weir(folder, ['crawl', 'a.ts', '-s', 'delayMs=0']);
   edition = 'new';
   const code = ['-c', "page.get('p::text')"];
-  const [cached, ...others] = await Promise.all([
-    weir(folder, ['shell', origin, ...code]),
-    weir(folder, ['shell', origin, '--fresh', ...code]),
-    weir(folder, ['shell', `${origin}/other`, ...code]),
-    weir(folder, ['fetch', origin, '--css', 'p::text']),
-    weir(folder, ['fetch', origin, '--css', 'p::text', '--cached']),
-  ]);
+  const [cached, ...others] = [
+    await weir(folder, ['shell', origin, ...code]),
+    await weir(folder, ['shell', origin, '--fresh', ...code]),
+    await weir(folder, ['shell', `${origin}/other`, ...code]),
+    await weir(folder, ['fetch', origin, '--css', 'p::text']),
+    await weir(folder, ['fetch', origin, '--css', 'p::text', '--cached']),
+  ];
   expect(cached).toMatchObject({ stdout: 'old\n', stderr: expect.stringContaining('from the cache: crawl 1 of test') });
   expect(others.map(({ stdout }) => stdout)).toEqual(['new\n', 'new\n', 'new\n', 'old\n']);
 });

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
@@ -25,4 +26,12 @@ export function describeWithShared(title: string, suite: () => void) {
 
 export function describeWithChromium(title: string, suite: () => void) {
   describeNeeding('Chromium on the PATH', CHROMIUM !== undefined, title, suite);
+}
+
+/** For `unshare`: a mount namespace of its own, so that a small disk is seen by nothing else and goes with the process. */
+export const UNSHARE_MOUNTS = ['--user', '--map-root-user', '--mount'];
+
+export function describeWithMounts(title: string, suite: () => void) {
+  const mayMount = spawnSync('unshare', [...UNSHARE_MOUNTS, 'mount', '-t', 'tmpfs', 'tmpfs', '/mnt']).status === 0;
+  describeNeeding('a mount namespace', mayMount, title, suite);
 }

@@ -30,12 +30,12 @@ it("explains and compares across a crawl's pages, with the site stopped", async 
   await weir(folder, ['crawl', 'test']);
   stop();
   const why = (...args) => weir(folder, ['why', '.card .price::text', '--spider', 'test', ...args]);
-  const [text, json, none, compared] = await Promise.all([
-    why(),
-    why('--callback', 'product', '--json'),
-    why('--callback', 'prodcut'),
-    weir(folder, ['compare', '--spider', 'test', '--css', 'b', '--engines', 'weir', '--json']),
-  ]);
+  const [text, json, none, compared] = [
+    await why(),
+    await why('--callback', 'product', '--json'),
+    await why('--callback', 'prodcut'),
+    await weir(folder, ['compare', '--spider', 'test', '--css', 'b', '--engines', 'weir', '--json']),
+  ];
   expect(text.stdout).toContain('1 match on 1 of 4 pages');
   expect(text.stdout).toContain(`Matching stops at .card on 1 page (parse: 1)\n    ${origin}/\n`);
   expect(text.stdout).toContain('similar class, "prices". (2 pages)\n    Try: .card .prices::text');

@@ -142,7 +142,15 @@ describe('cutting a query into steps', () => {
 
   function expectStepsToRun(language, paths, query) {
     const page = parse(SHOP);
-    for (const step of paths.flat()) expect(select(page, language, queryUpTo(step)).length).toBeGreaterThanOrEqual(0);
+    for (const path of paths) {
+      const whole = queryUpTo(path.at(-1));
+      for (const [index, step] of path.entries()) {
+        expect(() => select(page, language, queryUpTo(step)), queryUpTo(step)).not.toThrow();
+        expect(step.text).not.toBe('');
+        expect(step.before).toBe(index === 0 ? '' : queryUpTo(path[index - 1]));
+        expect(queryUpTo(step) + step.after).toBe(whole);
+      }
+    }
     expect(queryUpTo(paths[0].at(-1))).toBe(query.trim());
   }
 

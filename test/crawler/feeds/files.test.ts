@@ -4,6 +4,7 @@ import * as fs from 'node:fs';
 import { text } from 'node:stream/consumers';
 import { describe, expect, it, vi } from 'vitest';
 import { parseLines, scratchFolder } from '../../support/harness.js';
+import { describeNeeding } from '../../support/needs.js';
 import { ALL_FILES, appended, numbered, Run } from '../../support/outputs.js';
 
 const OLD = numbered(100, 101);
@@ -187,11 +188,13 @@ describe('pipes', () => {
     expect([run.isUnwanted, (await run.read('a.csv')).length]).toEqual([false, 10_000]);
   });
 
-  it.runIf(fs.existsSync('/dev/full'))('completes the other outputs when a device is full', async () => {
-    const run = new Run();
-    await expect(run.attempt({ replace: ['/dev/full', 'a.csv'] }, OLD)).rejects.toThrow(
-      "Can't write to /dev/full: no space left on device (ENOSPC).",
-    );
-    expect(await run.read('a.csv')).toEqual(OLD);
+  describeNeeding('/dev/full', fs.existsSync('/dev/full'), 'that is full', () => {
+    it('completes the other outputs when a device is full', async () => {
+      const run = new Run();
+      await expect(run.attempt({ replace: ['/dev/full', 'a.csv'] }, OLD)).rejects.toThrow(
+        "Can't write to /dev/full: no space left on device (ENOSPC).",
+      );
+      expect(await run.read('a.csv')).toEqual(OLD);
+    });
   });
 });

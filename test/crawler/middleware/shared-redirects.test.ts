@@ -1,83 +1,9 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
 import { summaryLines } from '../../../src/cli/summary-lines.js';
 import { Request } from '../../../src/document/request/request.js';
 import { links, project, range, redirect, site, sleep, status } from '../../support/crawling.js';
-import { parseLines, WEIR } from '../../support/harness.js';
 import { editableSpider } from '../../support/reparsing.js';
-
-const PAGES = range(12, (n) => `/p${n}`);
-const cookieOf = ({ headers }, name) => new RegExp(`\\b${name}=([^;]*)`).exec(headers.cookie ?? '')?.[1];
-const setting = (cookie) => ({ 'set-cookie': `${cookie}; Path=/` });
-const refresh = (url) => `<meta http-equiv=refresh content="0; url=${url}">`;
-const pageAt = ({ url }) => `<h1>${url}</h1>`;
-
-/** Pages that need the cookie `ok`, and otherwise answer with `turnAway`. */
-const behindCookie = (turnAway) => (response, _, request) =>
-  cookieOf(request, 'ok') ? pageAt(request) : turnAway(response, request);
-
-/** Each gives the routes of a site whose pages are all behind /gate. */
-const GATES = {
-  'sends back by a cookie': () => ({
-    '*': behindCookie((response, { url }) => redirect('/gate', 302, setting(`back=${url}`))(response)),
-    '/gate': (response, _, request) => redirect(cookieOf(request, 'back'), 302, setting('ok=1'))(response),
-  }),
-  'sends back by what the server remembers': () => {
-    let last;
-    return {
-      '*': behindCookie((response, { url }) => ((last = url), redirect('/gate')(response))),
-      '/gate': (response) => redirect(last, 302, setting('ok=1'))(response),
-    };
-  },
-  'admits to one page at a time, with no cookie': () => {
-    let [last, admitted] = [];
-    return {
-      '*': (response, _, request) =>
-        admitted === request.url ? pageAt(request) : ((last = request.url), redirect('/gate')(response)),
-      '/gate': (response) => {
-        [admitted, last] = [last, undefined];
-        redirect(admitted ?? '/')(response);
-      },
-    };
-  },
-  'sends back by Referer, after a meta refresh': () => ({
-    '*': behindCookie(() => refresh('/gate')),
-    '/gate': (response, _, { headers }) => redirect(headers.referer, 302, setting('ok=1'))(response),
-  }),
-  'is itself a meta refresh': () => ({
-    '*': behindCookie((response, { url }) => redirect('/gate', 302, setting(`back=${url}`))(response)),
-    '/gate': (response, _, request) => {
-      response.setHeader('set-cookie', 'ok=1');
-      return refresh(cookieOf(request, 'back'));
-    },
-  }),
-  'sends everyone home': () => ({
-    '*': behindCookie(redirect('/gate')),
-    '/gate': redirect('/', 302, setting('ok=1')),
-  }),
-  'sends everyone to a page that nothing links to': () => ({
-    '*': behindCookie(redirect('/gate')),
-    '/gate': redirect('/welcome', 302, setting('ok=1')),
-  }),
-  'marks a session on the server, and sends everyone on': () => {
-    let isIn = false;
-    return {
-      '*': (response, _, request) => (isIn ? pageAt(request) : redirect('/gate', 302, setting('session=1'))(response)),
-      '/gate': (response) => ((isIn = true), redirect('/welcome')(response)),
-    };
-  },
-  'says that it is permanent': () => ({
-    '*': behindCookie(redirect('/gate', 301)),
-    '/gate': redirect('/', 301, setting('ok=1')),
-  }),
-  'leads to a second one': () => ({
-    '*': behindCookie(redirect('/gate')),
-    '/gate': redirect('/second', 302, setting('first=1')),
-    '/second': redirect('/', 302, setting('ok=1')),
-  }),
-  'is the home page': () => ({ '*': behindCookie(redirect('/', 302, setting('ok=1'))) }),
-};
+import { GATES, itemsFor, PAGES, setting, sorted } from './shared-redirects.fixtures.js';
 
 /** Each page's item has the path that was asked for, and the one that the page shows. */
 const SHOP = {
@@ -88,8 +14,6 @@ const SHOP = {
     yield { asked, got: page.get('h1::text') };
   },
 };
-const sorted = (items) => items.toSorted((a, b) => a.asked.localeCompare(b.asked));
-const itemsFor = (paths) => sorted(paths.map((path) => ({ asked: path, got: path })));
 
 describe.each(Object.entries(GATES))('a gate that %s', (_, routes) => {
   it.each([{ concurrency: 1 }, { perHost: 12 }, { perHost: 4, cache: 'off' }])(
@@ -214,36 +138,6 @@ describe('pages behind one gate', () => {
     expect(sorted(items)).toEqual(itemsFor(['/p0', '/p1']));
     expect(host.log.at(-1).at - host.log[0].at).toBeGreaterThan((host.log.length - 2) * 40);
   });
-
-  it(
-    'outlast kills, re-parse alike on threads, and are no change from one crawl to the next',
-    { timeout: 300_000 },
-    async () => {
-      const routes = GATES['admits to one page at a time, with no cookie']();
-      let onGate = () => {};
-      const { origin } = await site({
-        '/': links(...PAGES),
-        '*': routes['*'],
-        '/gate': (response) => (onGate(), routes['/gate'](response)),
-      });
-      const spider = editableSpider(
-        origin,
-        `parallel = true;
-      *parse(page: Page) { for (const link of page.css('a')) yield page.follow(link, this.product, link.attrs.href); }
-      *product(page: Page, asked: string) { yield { asked, got: page.get('h1::text') }; }`,
-      );
-      for (let left of [0, 3, 2]) {
-        const child = spawn(process.execPath, [WEIR, 'crawl', 'test', '-o', 'out.jsonl'], { cwd: spider.folder });
-        onGate = () => left-- === 0 && child.kill('SIGKILL');
-        expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
-      }
-      await spider.crawl('-o', 'out.jsonl');
-      expect(sorted(parseLines(spider.read('out.jsonl')))).toEqual(itemsFor(PAGES));
-      expect((await spider.reparse('--workers', '2', '-o', '-')).stdout).toBe(spider.read('out.jsonl'));
-      await spider.crawl('-s', 'concurrency=1');
-      expect((await spider.run('diff', '1', '3')).stdout).toContain('No changes');
-    },
-  );
 });
 
 describe('redirects that converge', () => {

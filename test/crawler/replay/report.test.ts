@@ -38,13 +38,13 @@ it('prints no control character of a page, and gives programs the exact values',
 
 it('refuses bad options before it makes a run', async () => {
   const { reparse, run } = await changedSpider('');
-  const refusals = await Promise.all([
-    reparse('--workers', '1.5'),
-    reparse('--json', '-O', '-'),
-    reparse('--report', 'spiders'),
-    reparse('--against', '9'),
-    run('diff', '1', 'x'),
-  ]);
+  const refusals = [
+    await reparse('--workers', '1.5'),
+    await reparse('--json', '-O', '-'),
+    await reparse('--report', 'spiders'),
+    await reparse('--against', '9'),
+    await run('diff', '1', 'x'),
+  ];
   for (const refusal of refusals)
     expect(refusal).toMatchObject({ status: 2, stderr: expect.stringMatching(/^.+\.\n$/) });
   expect(JSON.parse((await run('runs', '--json')).stdout)).toMatchObject([{ id: 1, kind: 'crawl', items: 4 }]);

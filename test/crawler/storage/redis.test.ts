@@ -1,22 +1,12 @@
-import { existsSync, symlinkSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import KeyvRedis from '@keyv/redis';
 import { Keyv } from 'keyv';
 import { expect, it } from 'vitest';
 import { links, project, site } from '../../support/crawling.js';
-import { CHECKOUT, parseLines, scratchFolder, spiderSource, weir } from '../../support/harness.js';
+import { parseLines, weir } from '../../support/harness.js';
 import { describeWithRedis, startRedis } from '../../support/redis.js';
-
-/** A project for the command, with its pages in that Redis. */
-function redisFolder(redis, members) {
-  const folder = scratchFolder({
-    'weir.config.ts': `import KeyvRedis from '@keyv/redis';
-      export default { delayMs: 0, pageStore: new KeyvRedis('${redis.url}') };`,
-    'spiders/test.ts': spiderSource(members),
-  });
-  symlinkSync(join(CHECKOUT, 'node_modules'), join(folder, 'node_modules'));
-  return folder;
-}
+import { redisFolder } from './redis.fixtures.js';
 
 describeWithRedis('pages in Redis', () => {
   it('are crawled, re-parsed on threads, verified and pruned', async () => {
@@ -77,28 +67,4 @@ describeWithRedis('pages in Redis', () => {
     const { crawl } = project({ startUrls: [`${origin}/`] }, { pageStore: new KeyvRedis(redis.url) });
     await expect(crawl()).rejects.toThrow(/pageStore setting failed: OOM/);
   });
-
-  it('stop a reparse with the blame where it belongs: on a stuck callback, or on a Redis that is gone', async () => {
-    const redis = await startRedis();
-    const { origin } = await site({ '/': 'page' });
-    const folders = [false, true].map((parallel) =>
-      redisFolder(
-        redis,
-        `startUrls = ['${origin}/']; parallel = ${parallel};
-          *parse(page) { while (process.env.LOOP); yield { text: page.source }; }`,
-      ),
-    );
-    for (const folder of folders) expect(await weir(folder, ['crawl', 'test'])).toMatchObject({ status: 0 });
-    const reparseBoth = (env = {}) =>
-      Promise.all(folders.map((folder) => weir(folder, ['reparse', 'test', '-s', 'callbackTimeoutMs=2000'], env)));
-    for (const result of await reparseBoth({ LOOP: 'yes' }))
-      expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining(`parse on ${origin}/ seems stuck`) });
-
-    await redis.kill();
-    for (const { status, stderr } of await reparseBoth()) {
-      expect(stderr).toContain('The keyv store in the pageStore setting failed');
-      expect(stderr).not.toMatch(/stuck|died/);
-      expect(status).toBe(1);
-    }
-  }, 60_000);
 });

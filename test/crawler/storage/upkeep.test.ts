@@ -1,32 +1,14 @@
-import { spawn } from 'node:child_process';
-import { createHash } from 'node:crypto';
-import { once } from 'node:events';
-import { existsSync, readdirSync, readFileSync, statSync, utimesSync, watch, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ProcessRegistry } from '../../../src/crawler/storage/process-registry.js';
 import { prune } from '../../../src/crawler/storage/prune.js';
 import { Store } from '../../../src/crawler/storage/store.js';
 import { chooseRuns, timeBefore } from '../../../src/tools/cache/prune-choice.js';
-import { importBytes, responseRecord, responsesIn } from '../../support/archives.js';
-import { links, project, range, site } from '../../support/crawling.js';
-import { scratchFolder, WEIR, weir } from '../../support/harness.js';
-
-/** It doesn't compress, so it is stored as it is. */
-const noise = (seed, length) => createHash('shake256', { outputLength: length }).update(seed).digest();
-const sizeOf = (dataDir) => statSync(join(dataDir, 'pages.mdb')).size;
-const bodiesOf = async (dataDir, id) => (await responsesIn(dataDir, id)).map(({ body }) => body.toString('hex'));
-
-/** Run 1 is large, and run 2 shares a few of its bodies. */
-async function twoRuns() {
-  const folder = scratchFolder();
-  const dataDir = join(folder, '.weir');
-  const pages = (from, amount) =>
-    Buffer.concat(range(amount, (n) => responseRecord(`http://a.test/${n}`, noise(`${from + n}`, 20_000))));
-  await importBytes(pages(0, 200), { dataDir });
-  await importBytes(pages(195, 10), { dataDir });
-  return { folder, dataDir, kept: await bodiesOf(dataDir, 2) };
-}
+import { importBytes, responseRecord } from '../../support/archives.js';
+import { links, project, site } from '../../support/crawling.js';
+import { weir } from '../../support/harness.js';
+import { bodiesOf, noise, sizeOf, twoRuns } from './upkeep.fixtures.js';
 
 describe('damage', () => {
   it('is named by verify, counts as missing, and is mended by the next crawl', async () => {
@@ -84,22 +66,6 @@ describe('prune', () => {
     expect(await crawl()).toMatchObject({ isResumed: true, run: { id: 2 } });
     expect((await reparse()).paths.toSorted()).toEqual(['/', '/a', '/b', '/c']);
   });
-
-  it.each(['ledger.mdb', 'pages.mdb', 'pages.mdb.compact', 'ledger.mdb.compact'])(
-    'loses nothing when it is killed as it writes %s, and the next one finishes',
-    async (trigger) => {
-      const { folder, dataDir, kept } = await twoRuns();
-      const child = spawn(process.execPath, [WEIR, 'cache', 'prune', '--keep', '1'], { cwd: folder, stdio: 'ignore' });
-      const watcher = watch(dataDir, (_, name) => name === trigger && child.kill('SIGKILL'));
-      await once(child, 'exit').finally(() => watcher.close());
-      expect(await bodiesOf(dataDir, 2)).toEqual(kept);
-      expect([0, 200]).toContain((await bodiesOf(dataDir, 1)).length);
-      await prune(dataDir, null, (all) => chooseRuns(all, { runs: [], keep: 1 }));
-      expect(await bodiesOf(dataDir, 2)).toEqual(kept);
-      expect(sizeOf(dataDir)).toBeLessThan(400_000);
-      expect(readdirSync(dataDir).filter((name) => name.includes('compact'))).toEqual([]);
-    },
-  );
 
   it('waits its turn: it refuses while the store is open, and keeps others out', async () => {
     const { folder, dataDir } = await twoRuns();

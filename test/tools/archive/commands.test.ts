@@ -50,13 +50,13 @@ it('lists, shows, exports and imports a crawl, byte for byte and without its cre
   stop();
   const cache = (...args) => weir(folder, ['cache', ...args]);
   const url = `${origin}/latin1`;
-  const [ls, stats, shown, decoded, exported] = await Promise.all([
-    cache('ls'),
-    cache('stats', '--json'),
-    cache('show', url),
-    cache('show', url, '--decoded'),
-    cache('export', 'out.warc.gz'),
-  ]);
+  const [ls, stats, shown, decoded, exported] = [
+    await cache('ls'),
+    await cache('stats', '--json'),
+    await cache('show', url),
+    await cache('show', url, '--decoded'),
+    await cache('export', 'out.warc.gz'),
+  ];
   expect(ls.stdout).toMatch(new RegExp(`^1  200 +13 B  text/html +${url}$`, 'm'));
   expect(JSON.parse(stats.stdout)).toMatchObject({ pages: 7, runs: [{ statuses: { 200: 5, 302: 1, 404: 1 } }] });
   expect(shown.stdout).toMatch(/x-name: naïve à\n[^]*declared charset  Latin1\ndecoded as +windows-1252/);

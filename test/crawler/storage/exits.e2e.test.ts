@@ -2,7 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, it } from 'vitest';
 import { links, range, site } from '../../support/crawling.js';
-import { readItems, scratchFolder, spiderSource, weir } from '../../support/harness.js';
+import { readItems, scratchFolder, spawnWeir, spiderSource, weir } from '../../support/harness.js';
 
 const PATHS = range(6, (n) => `/${n}`);
 
@@ -27,10 +27,11 @@ describe.each([
   it.each([0, 1, 2, 3])('ends a crawl, which resumes whole, and a reparse (%i turns on)', async (turns) => {
     const { origin } = await site({ '/': links(...PATHS), '*': '' });
     const folder = scratchFolder({ 'a.ts': endingSpider(origin, ending) });
-    const run = async (command, env) => (await weir(folder, [command, 'a.ts', '-O', 'out.jsonl'], env)).status;
-    expect(await run('crawl', { TURNS: `${turns}` })).toBe(status);
-    expect(await run('crawl')).toBe(0);
-    expect(await run('reparse', { TURNS: `${turns}` })).toBe(status);
+    const args = ['a.ts', '-O', 'out.jsonl'];
+    const endEarly = (command) => spawnWeir(folder, [command, ...args], { TURNS: `${turns}` });
+    expect((await endEarly('crawl')).status).toBe(status);
+    expect((await weir(folder, ['crawl', ...args])).status).toBe(0);
+    expect((await endEarly('reparse')).status).toBe(status);
     expect(readItems(folder, 'out.jsonl').map(({ path }) => path)).toEqual(['/', ...PATHS]);
   });
 });

@@ -1,4 +1,4 @@
-import { execFile, spawnSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
@@ -7,10 +7,7 @@ import { expect, it } from 'vitest';
 import { importBytes, responseRecord, responsesIn } from '../../support/archives.js';
 import { range } from '../../support/crawling.js';
 import { scratchFolder, WEIR } from '../../support/harness.js';
-import { describeNeeding } from '../../support/needs.js';
-
-const UNSHARE = ['--user', '--map-root-user', '--mount'];
-const mayMount = spawnSync('unshare', [...UNSHARE, 'mount', '-t', 'tmpfs', 'tmpfs', '/mnt']).status === 0;
+import { describeWithMounts, UNSHARE_MOUNTS } from '../../support/needs.js';
 
 /** Prunes a copy of the store on a disk that has `$1` bytes left, and copies it back. `$2` is the prune's PATH. */
 const SCRIPT = `left=$1 path=$2; shift 2
@@ -32,7 +29,7 @@ async function pruneFirstRun([first, second], bytesLeft, path = process.env.PATH
   await importBytes(Buffer.concat(range(first, page)), { dataDir });
   await importBytes(Buffer.concat(range(second, (n) => page(first - 10 + n))), { dataDir });
   const command = [`${bytesLeft}`, path, process.execPath, WEIR, 'cache', 'prune', '--run', '1'];
-  const run = promisify(execFile)('unshare', [...UNSHARE, 'sh', '-c', SCRIPT, 'sh', ...command], { cwd });
+  const run = promisify(execFile)('unshare', [...UNSHARE_MOUNTS, 'sh', '-c', SCRIPT, 'sh', ...command], { cwd });
   const { stdout, stderr } = await run;
   const [status, free] = stdout.trim().split(/\s+/).map(Number);
   const after = join(cwd, 'after');
@@ -42,7 +39,7 @@ async function pruneFirstRun([first, second], bytesLeft, path = process.env.PATH
   return { status, stderr, free, pagesLeft, after, size: statSync(join(after, 'pages.mdb')).size };
 }
 
-describeNeeding('a mount namespace', mayMount, 'a prune on a full disk', () => {
+describeWithMounts('a prune on a full disk', () => {
   it.each([
     ['most of the store', [800, 100], 0],
     ['less than what stays', [400, 1000], 0],

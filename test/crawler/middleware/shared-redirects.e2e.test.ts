@@ -1,0 +1,39 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { describe, expect, it } from 'vitest';
+import { links, site } from '../../support/crawling.js';
+import { parseLines, WEIR } from '../../support/harness.js';
+import { editableSpider } from '../../support/reparsing.js';
+import { GATES, itemsFor, PAGES, sorted } from './shared-redirects.fixtures.js';
+
+describe('pages behind one gate', () => {
+  it(
+    'outlast kills, re-parse alike on threads, and are no change from one crawl to the next',
+    { timeout: 300_000 },
+    async () => {
+      const routes = GATES['admits to one page at a time, with no cookie']();
+      let onGate = () => {};
+      const { origin } = await site({
+        '/': links(...PAGES),
+        '*': routes['*'],
+        '/gate': (response) => (onGate(), routes['/gate'](response)),
+      });
+      const spider = editableSpider(
+        origin,
+        `parallel = true;
+      *parse(page: Page) { for (const link of page.css('a')) yield page.follow(link, this.product, link.attrs.href); }
+      *product(page: Page, asked: string) { yield { asked, got: page.get('h1::text') }; }`,
+      );
+      for (let left of [0, 3, 2]) {
+        const child = spawn(process.execPath, [WEIR, 'crawl', 'test', '-o', 'out.jsonl'], { cwd: spider.folder });
+        onGate = () => left-- === 0 && child.kill('SIGKILL');
+        expect(await once(child, 'exit')).toEqual([null, 'SIGKILL']);
+      }
+      await spider.crawl('-o', 'out.jsonl');
+      expect(sorted(parseLines(spider.read('out.jsonl')))).toEqual(itemsFor(PAGES));
+      expect((await spider.reparse('--workers', '2', '-o', '-')).stdout).toBe(spider.read('out.jsonl'));
+      await spider.crawl('-s', 'concurrency=1');
+      expect((await spider.run('diff', '1', '3')).stdout).toContain('No changes');
+    },
+  );
+});
