@@ -75,7 +75,8 @@ it('lists, shows, exports and imports a crawl, byte for byte and without its cre
   await cache('export', join(other, 'in.warc'), '--keep-cookies');
   expect(await weir(other, ['cache', 'import', 'in.warc'])).toMatchObject({ status: 0 });
   const [before, after] = await Promise.all([folder, other].map((each) => responsesIn(join(each, '.weir'))));
-  expect(after).toEqual(before);
+  // The digests of a request's cookies and headers are keyed to their own store, and must not leave it.
+  expect(after).toEqual(before.map((response) => ({ ...response, request: undefined })));
   expect(await titlesOf(other)).toEqual(TITLES);
 });
 
