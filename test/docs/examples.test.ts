@@ -1,13 +1,12 @@
 /** Type-checks each `ts` block of the manual against the published declarations, under a new project's options. */
 import { spawnSync } from 'node:child_process';
-import { readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { readFileSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { CrawlSpider, SitemapSpider, Spider } from '../../src/index.js';
 import { CHECKOUT, scratchFolder } from '../support/harness.js';
+import { EXPORTED, PAGES, read } from './manual.js';
 
-const DOCS = readdirSync(join(CHECKOUT, 'docs'), { recursive: true }).filter((name) => name.endsWith('.md'));
-const PAGES = ['README.md', ...DOCS.map((name) => `docs/${name}`)];
 const BLOCK = /^ *```(?:ts|typescript)\n([^]*?)^ *```/gm;
 const IMPORT = /^import [^;]*;.*$/gm;
 const MEMBER = /^(?:(?:override|async) )*(?:\*\w|\w+\??(?: =|:) |\w+\((?!.*=>).*\).*\{$)/;
@@ -18,10 +17,6 @@ declare const page: import('weir-crawler').Page;
 declare const password: string;
 declare function token(): Promise<string>;
 `;
-
-const EXPORTED = readFileSync(join(CHECKOUT, 'src/index.ts'), 'utf8')
-  .match(/(?<=\{)[^}]*/g)
-  .flatMap((names) => names.replaceAll(/\btype /g, '').match(/\w+/g));
 
 /** A fragment is some members of a spider, or the inside of a callback. */
 function inSpider(code: string) {
@@ -88,7 +83,7 @@ function typeErrorsIn(files) {
 }
 
 it('compiles every example, and would notice a wrong one', () => {
-  const examples = PAGES.flatMap((name) => examplesOf(name, readFileSync(join(CHECKOUT, name), 'utf8')));
+  const examples = PAGES.flatMap((name) => examplesOf(name, read(name)));
   const wrong = examplesOf('wrong', '```ts\nyield page.folow("/");\n```\n```ts\nstartUrls = 1;\n```');
   const errors = typeErrorsIn(Object.fromEntries([...examples, ...wrong]));
 
