@@ -73,7 +73,7 @@ const COMMANDS = [
   ['resuming', false, /maxPages[^]*got 16 items/],
   ['exports', false, /^sku,name,price,inStock,category$/m],
   ['daily-runs', false, /got 16 items/],
-  ['reparsing', false, /0 changed, 16 unchanged/],
+  ['reparsing', false, /No changes from crawl 1 to reparse 2: 16 items/],
   ['mending-selectors', true, /Try: table\.specs > tbody > tr[^]*Try: \.card \.price::text/],
   ['encodings', true, /chosen +utf-8/],
   ['cache', true, /content-type: text\/html[^]*Checked 21 pages/],
