@@ -1,4 +1,4 @@
-/** Which folders of src/ may import which. docs/architecture.md gives the reasons. */
+/** Which folders of src/ may import which. docs/internals/architecture.md gives the reasons. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import { expect, it } from 'vitest';

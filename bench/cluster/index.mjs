@@ -1,5 +1,5 @@
 // npm run bench:cluster -- [--only scaling|ceiling] [--products N] [--rounds N]
-// It starts its own redis-server. docs/scaling.md gives the method.
+// It starts its own redis-server. docs/internals/performance.md gives the method.
 import { parseArgs } from 'node:util';
 import { runCrawler, weirCommand, withServer } from '../crawl/processes.mjs';
 import { checkItems } from '../crawl/shop.mjs';

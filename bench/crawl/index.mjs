@@ -1,5 +1,5 @@
 // npm run bench:crawl -- [--only shop|hosts|frontier] [--products N] [--peers bare,scrapy,crawlee] [--rounds N]
-// Scrapy is taken from $SCRAPY or the PATH. docs/performance.md gives the method.
+// Scrapy is taken from $SCRAPY or the PATH. docs/internals/performance.md gives the method.
 import { parseArgs } from 'node:util';
 import { describeMachine } from '../support/measure.mjs';
 import { benchFrontier } from './frontier.mjs';

@@ -1,5 +1,5 @@
 // npm run bench:parse -- [files] [--external name=command] [--only pages|generated|sizes|slow] [--chart file.svg]
-// With files, it times only those. docs/performance.md gives the method.
+// With files, it times only those. docs/internals/performance.md gives the method.
 import { existsSync, readdirSync, writeFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';

@@ -1,4 +1,4 @@
-// Inputs on which Chromium is known to depart from the standard. docs/parser.md explains each.
+// Inputs on which Chromium is known to depart from the standard. docs/internals/parser.md explains each.
 
 const DEPARTURES = [
   // It makes `<?name ...>` a processing instruction.

@@ -28,8 +28,11 @@ it.each([
   [() => new Request('http://a.test/', { proxy: 'x' }), 'no option "proxy". It takes method, headers, body,'],
   [() => parse('', { colour: 1 }), 'no option "colour". It takes '],
   [() => parse('').xpath('tokenize(.)'), '"tokenize" (XPath 1.0 has none of that name)'],
-  [() => resolveSettings([{ origin: '-s', values: { colour: 1 } }]), '"colour" in -s. weir\'s docs/commands.md lists'],
-  [() => layersFromVariables({ WEIR_COLOUR: '1' }), "WEIR_COLOUR. weir's docs/commands.md lists"],
+  [
+    () => resolveSettings([{ origin: '-s', values: { colour: 1 } }]),
+    '"colour" in -s. weir\'s docs/reference/settings.md lists',
+  ],
+  [() => layersFromVariables({ WEIR_COLOUR: '1' }), "WEIR_COLOUR. weir's docs/reference/settings.md lists"],
 ])('suggests no far-off name, and says where the right ones are: %#', (call, message) => {
   expect(call).toThrow(message);
 });

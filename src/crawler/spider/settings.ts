@@ -32,7 +32,7 @@ const SCRAPY_NAMES: ReadonlyMap<string, keyof Settings> = new Map([
   ['ROBOTSTXT_OBEY', 'robots'],
 ]);
 
-const WHERE_LISTED = "weir's docs/commands.md lists the settings.";
+const WHERE_LISTED = "weir's docs/reference/settings.md lists the settings.";
 
 export interface SettingsLayer {
   /** Where the values come from, for errors. */

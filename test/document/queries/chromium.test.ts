@@ -1,5 +1,5 @@
 // Generated queries on generated pages, beside Chromium. QUERY_PAGES and QUERY_SEED make a longer or another run.
-// A long one meets the last two departures of docs/queries.md, in about one XPath in 10,000.
+// A long one meets the last two departures of docs/reference/queries.md, in about one XPath in 10,000.
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import { closestCss, matchesCss, selectCss, selectFirstCss } from '../../../src/document/css/select.js';
 import { parseHtml } from '../../../src/document/html/parser.js';
@@ -77,7 +77,7 @@ function chooseStarts(random, tree, mayBeDocument) {
     : elements.filter((_, index) => index === 0 || random.below(3) === 0);
 }
 
-/** docs/queries.md: a query may start with a combinator, :lang() takes a list, and one that is cut short is an error. */
+/** docs/reference/queries.md: a query may start with a combinator, :lang() takes a list, and one that is cut short is an error. */
 function isSelectorRule({ query }, ours, theirs) {
   if (theirs === 'error') return /(?:^|,) *[>+~]|:lang\([^)]*[,'"]/.test(query);
   const count = (pattern) => query.split(pattern).length - 1;
@@ -87,7 +87,7 @@ function isSelectorRule({ query }, ours, theirs) {
   );
 }
 
-/** docs/queries.md: a wrong type is an error even where evaluation would never reach it. */
+/** docs/reference/queries.md: a wrong type is an error even where evaluation would never reach it. */
 function isXPathRule({ query }, ours) {
   return ours === 'error' && /expected nodes/.test(errorOf(() => parseXPath(query)));
 }
