@@ -5,15 +5,22 @@ import { splitUserInfo } from '../../util/urls.js';
 import type { DownloadRequest, StoredResponse } from '../model/queued-request.js';
 import type { Reserve } from './body/budget.js';
 import type { Renderer, RenderSettings } from './browser/renderer.js';
-import { Connector, type Surroundings } from './connect/connector.js';
-import { Pool } from './connect/pool.js';
-import { systemLookup } from './connect/resolver.js';
+import { Connector } from './connect/connector.js';
+import { type ProxyChoice, proxyChoice } from './connect/proxies.js';
+import { type Lookup, systemLookup } from './connect/resolver.js';
 import { Exchange } from './exchange.js';
 import { faultOf } from './faults.js';
-import { commonHeaders, outgoingOf } from './http/outgoing.js';
+import { buildWireRequest, commonHeaders } from './http/outgoing.js';
+import { ConnectionPools } from './http/pools.js';
 
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
+/** What a downloader takes from the machine that it runs on. */
+interface Host {
+  readonly lookup?: Lookup;
+  readonly environment?: NodeJS.ProcessEnv;
+}
 
 export interface ExchangeOptions {
   /** The user named this URL's host, so it may be at a private address. */
@@ -34,21 +41,22 @@ export interface ExchangeOptions {
 export class Downloader {
   private readonly settings: RenderSettings;
   private readonly headers: Readonly<Record<string, string>>;
-  private readonly connector: Connector;
-  private readonly pool: Pool = new Pool();
+  private readonly proxyFor: ProxyChoice;
+  private readonly pools: ConnectionPools;
   private readonly underWay: Set<Exchange> = new Set();
   private renderer: Promise<Renderer> | undefined;
   private isClosed: boolean = false;
 
   constructor(
     settings: RenderSettings,
-    private readonly surroundings: Partial<Surroundings> = {},
+    private readonly host: Host = {},
   ) {
     // The engine adds a credential to the requests that it is meant for.
     const headers = Object.fromEntries(Object.entries(settings.headers).filter((each) => !isCredentialHeader(...each)));
     this.settings = { ...settings, headers, timeoutMs: Math.min(settings.timeoutMs, LONGEST_TIMER_MS) };
     this.headers = commonHeaders(this.settings);
-    this.connector = new Connector(this.settings, { lookup: systemLookup, environment: process.env, ...surroundings });
+    this.proxyFor = proxyChoice(settings.proxy, host.environment ?? process.env);
+    this.pools = new ConnectionPools(new Connector(this.settings, host.lookup ?? systemLookup), settings.http2);
   }
 
   /** Gives a response of any status, or throws a `DownloadError`. The request is sent once at most. */
@@ -59,16 +67,18 @@ export class Downloader {
     const url = URL.parse(request.url);
     if (url === null || !isHttpUrl(url)) throw faultOf('blocked', 'it is not an http or https URL');
     const { maxBytes, timeoutMs } = this.settings;
-    const outgoing = outgoingOf(url, request, this.headers);
+    const proxy = this.proxyFor(url);
+    const outgoing = buildWireRequest(url, request, this.headers, proxy);
     const limit = { bytes: keepFirst ?? maxBytes, cuts: keepFirst !== undefined };
-    const plan = { address: splitUserInfo(request.url)[1], url, outgoing, named, limit, timeoutMs, onSent, reserve };
-    const exchange = new Exchange(plan, this.pool, this.connector);
+    const address = splitUserInfo(request.url)[1];
+    const exchange = new Exchange({ address, url, proxy, outgoing, named, limit, timeoutMs, onSent, reserve });
     const abort = (): void => exchange.abort();
     // One signal serves all the exchanges of a crawl, which Node would take for a leak.
     if (signal !== undefined) setMaxListeners(Infinity, signal);
     signal?.addEventListener('abort', abort);
     this.underWay.add(exchange);
     try {
+      this.pools.send(exchange);
       return await exchange.result;
     } finally {
       this.underWay.delete(exchange);
@@ -80,12 +90,12 @@ export class Downloader {
   async close(): Promise<void> {
     this.isClosed = true;
     for (const exchange of this.underWay) exchange.abort();
-    this.pool.close();
+    this.pools.close();
     await (await this.renderer)?.close();
   }
 
   private async openRenderer(): Promise<Renderer> {
     const { Renderer } = await import('./browser/renderer.js');
-    return new Renderer(this.settings, this, new Downloader({ ...this.settings, headers: {} }, this.surroundings));
+    return new Renderer(this.settings, this, new Downloader({ ...this.settings, headers: {} }, this.host));
   }
 }

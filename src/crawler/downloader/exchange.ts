@@ -1,13 +1,17 @@
+import type { Dispatcher } from 'undici';
 import { charsetOf } from '../../document/encoding/content-type.js';
+import { codeOf } from '../../util/errors.js';
 import { startTimeout } from '../../util/timeouts.js';
 import { contentTypeOf, type StoredResponse } from '../model/queued-request.js';
 import { type BodyLimit, BodyReader } from './body/body-reader.js';
 import type { Reserve } from './body/budget.js';
-import type { Connector } from './connect/connector.js';
-import type { Pool } from './connect/pool.js';
+import type { Dial } from './connect/connector.js';
+import { isForwarded, type ProxyServer } from './connect/proxies.js';
+import { credentialsRefused } from './connect/tunnels.js';
 import { causeOf, DownloadError, faultOf, type ResponseHead } from './faults.js';
-import { type BodyLength, type Connection, type Outgoing, type Receiver, Refusal } from './http/connection.js';
-import { isPart } from './http/fields.js';
+import { type BodyLength, hasBody, isPart } from './http/fields.js';
+import { readHeaders } from './http/lenient-socket.js';
+import type { WireRequest } from './http/outgoing.js';
 import { isRedirect } from './location.js';
 
 /** A browser doesn't read a redirect's body, so nothing about that body may hold the redirect up. */
@@ -16,11 +20,12 @@ const REDIRECT_BODY_MS = 1000;
 /** A body that still came at the timeout, in pieces smaller than this, would take as long the next time. */
 const TRICKLE_PIECE_BYTES = 32;
 
-export interface Plan {
+interface ExchangePlan {
   /** As the request wrote it. */
   readonly address: string;
   readonly url: URL;
-  readonly outgoing: Outgoing;
+  readonly proxy: ProxyServer | undefined;
+  readonly outgoing: WireRequest;
   readonly named: boolean;
   readonly limit: BodyLimit;
   readonly timeoutMs: number;
@@ -28,8 +33,8 @@ export interface Plan {
   readonly reserve: Reserve | undefined;
 }
 
-/** One request and its response, from finding a connection to the decompressed body. */
-export class Exchange implements Receiver {
+/** One request and its response, from finding a connection to the decompressed body. It is undici's handler. */
+export class Exchange implements Dispatcher.DispatchHandler {
   readonly result: Promise<StoredResponse>;
   private resolve!: (response: StoredResponse) => void;
   private reject!: (error: DownloadError) => void;
@@ -40,8 +45,6 @@ export class Exchange implements Receiver {
   private state: 'unsent' | 'receiving' | 'expanding' | 'settled' = 'unsent';
   /** Stops whatever is under way on the network. */
   private cancel: (() => void) | undefined;
-  private connection: Connection | undefined;
-  private isReusing: boolean = false;
   private hasToldOfSending: boolean = false;
   private head: ResponseHead | null = null;
   private length: BodyLength | undefined;
@@ -49,32 +52,57 @@ export class Exchange implements Receiver {
   private pieces: number = 0;
   private lastPieceTime: number = 0;
 
-  constructor(
-    private readonly plan: Plan,
-    private readonly pool: Pool,
-    private readonly connector: Connector,
-  ) {
+  constructor(readonly plan: ExchangePlan) {
     this.result = new Promise((resolve, reject) => {
       this.resolve = resolve;
       this.reject = reject;
     });
     this.deadline = performance.now() + plan.timeoutMs;
     this.cancelTimeout = startTimeout(plan.timeoutMs, () => this.fail(this.timedOut()));
-    const connection = pool.take(this.poolKey, this.isRead);
-    this.isReusing = connection !== undefined;
-    if (connection === undefined) this.dial();
-    else this.send(connection);
+  }
+
+  get isRead(): boolean {
+    return this.plan.outgoing.method === 'GET' || this.plan.outgoing.method === 'HEAD';
   }
 
   abort(): void {
     this.fail(faultOf('aborted', 'the download was stopped'));
   }
 
-  onSend(): void {
-    if (this.state !== 'unsent') return;
+  /** For opening a connection, which stops if the exchange does. */
+  startDial(): Dial {
+    const dialing = new AbortController();
+    const { url, named, proxy } = this.plan;
+    this.cancel = () => dialing.abort();
+    if (this.state === 'settled') dialing.abort();
+    return { url, named, proxy, signal: dialing.signal, onStep: (step) => (this.step = step) };
+  }
+
+  /** The server has said that it did not act on the request, so even a POST may be sent again. */
+  markUnsent(): void {
+    if (this.state === 'receiving') this.state = 'unsent';
+  }
+
+  /** Comes just before the request is written. Should undici ever try that twice, the second is stopped. */
+  onRequestStart(controller: Pick<Dispatcher.DispatchController, 'abort'>): void {
+    this.cancel = () => controller.abort(new Error('the exchange was given up'));
+    if (this.state !== 'unsent') return this.cancel();
     this.state = 'receiving';
+    this.step = 'waiting for the response';
     if (!this.hasToldOfSending) this.plan.onSent?.();
     this.hasToldOfSending = true;
+  }
+
+  onResponseStart(
+    { rawHeaders }: Dispatcher.DispatchController,
+    status: number,
+    parsed: Record<string, unknown>,
+  ): void {
+    const { url, proxy, outgoing } = this.plan;
+    if (status === 407 && isForwarded(url, proxy)) return this.fail(credentialsRefused(proxy));
+    const head = { status, headers: readHeaders(rawHeaders as Buffer[]) };
+    const stated = hasBody(outgoing.method, head) ? parsed['content-length'] : 0;
+    this.onHead(head, stated !== undefined ? Number(stated) : 'transfer-encoding' in parsed ? 'marked' : 'until-close');
   }
 
   onHead(head: ResponseHead, length: BodyLength): void {
@@ -93,7 +121,7 @@ export class Exchange implements Receiver {
     }
   }
 
-  onData(bytes: Buffer): void {
+  onResponseData(_: unknown, bytes: Buffer): void {
     const { body } = this;
     if (this.state !== 'receiving' || body === undefined) return;
     this.pieces++;
@@ -111,73 +139,28 @@ export class Exchange implements Receiver {
     }
   }
 
-  onEnd(): void {
+  onResponseEnd(): void {
     if (this.state !== 'receiving') return;
     this.cancel = undefined;
-    if (this.connection !== undefined) this.pool.keep(this.poolKey, this.connection);
     this.finish();
   }
 
-  onError(error: unknown): void {
-    if (error instanceof Refusal) this.onRefusal(error);
-    else if (this.state === 'unsent' && this.isReusing) {
-      // The server had closed the idle connection, and nothing was written to it.
-      this.isReusing = false;
-      this.cancel?.();
-      this.dial();
-    } else if (this.state === 'unsent' || this.state === 'receiving') {
-      if (this.isReusing && this.head === null) this.pool.distrust(this.poolKey);
-      this.fail(error instanceof DownloadError ? error : this.closedEarly());
-    }
+  onResponseError(_: unknown, error: Error): void {
+    if (this.state === 'expanding') return;
+    if (codeOf(error) === 'UND_ERR_INVALID_ARG')
+      return this.fail(faultOf('bad-request', `it can't be sent: ${error.message}`));
+    this.fail([error, error.cause].find((each) => each instanceof DownloadError) ?? this.closedEarly());
   }
 
-  private get isRead(): boolean {
-    return this.plan.outgoing.method === 'GET' || this.plan.outgoing.method === 'HEAD';
-  }
-
-  /** A connection that only a named host may have must not serve a request without that right. */
-  private get poolKey(): string {
-    return this.plan.named ? `named ${this.plan.url.origin}` : this.plan.url.origin;
-  }
-
-  /** A request that the server has not acted on counts as unsent, so that a POST is tried again too. */
-  private onRefusal({ isUnprocessed, needsHttp1, message }: Refusal): void {
-    if (this.state !== 'receiving') return;
-    if (isUnprocessed) this.state = 'unsent';
-    if (needsHttp1) this.connector.http1Only.add(this.plan.url.origin);
-    if (!needsHttp1 || !(isUnprocessed || this.isRead)) return this.fail(faultOf('reset', message));
-    this.cancel?.();
-    this.state = 'unsent';
-    this.isReusing = false;
-    this.dial();
-  }
-
-  private dial(): void {
-    const dialing = new AbortController();
-    const { url, named } = this.plan;
-    this.cancel = () => dialing.abort();
-    this.connector.connect({ url, named, signal: dialing.signal, onStep: (step) => (this.step = step) }).then(
-      (connection) => {
-        if (this.state === 'settled') return connection.close();
-        if (connection.isShared) this.pool.keep(this.poolKey, connection);
-        this.step = 'waiting for the response';
-        return this.send(connection);
-      },
-      (error: unknown) => this.fail(error),
-    );
-  }
-
-  private send(connection: Connection): void {
-    this.connection = connection;
-    this.cancel = undefined;
-    try {
-      const cancel = connection.send(this.plan.outgoing, this);
-      // A receiver can be called before `send` returns.
-      if (this.state === 'settled') cancel();
-      else this.cancel ??= cancel;
-    } catch (error) {
-      this.fail(error);
-    }
+  fail(error: unknown): void {
+    if (this.state === 'settled') return;
+    const { head } = this;
+    const { fault } =
+      error instanceof DownloadError ? error : faultOf('reset', `the exchange failed: ${causeOf(error)}`);
+    if (head !== null && isRedirect(head)) return this.succeed(head, new Uint8Array());
+    const sent = this.state !== 'unsent';
+    this.settle();
+    this.reject(new DownloadError({ ...fault, sent, head }));
   }
 
   private stopReading(): void {
@@ -194,7 +177,8 @@ export class Exchange implements Receiver {
     const { head, body } = this;
     if (head === null || body === undefined) return this.fail(this.closedEarly());
     body.finish().then(
-      (bytes) => this.succeed(head, bytes),
+      // undici frees the connection a turn later. A request that followed sooner would open another.
+      (bytes) => setImmediate(() => this.succeed(head, bytes)),
       (error: unknown) => this.fail(error),
     );
   }
@@ -206,17 +190,6 @@ export class Exchange implements Receiver {
     this.settle();
     const declaredCharset = charsetOf(contentTypeOf(head));
     this.resolve({ url: this.plan.address, ...head, body, declaredCharset, fetchedAt: Date.now() });
-  }
-
-  private fail(error: unknown): void {
-    if (this.state === 'settled') return;
-    const { head } = this;
-    const { fault } =
-      error instanceof DownloadError ? error : faultOf('reset', `the exchange failed: ${causeOf(error)}`);
-    if (head !== null && isRedirect(head)) return this.succeed(head, new Uint8Array());
-    const sent = this.state !== 'unsent';
-    this.settle();
-    this.reject(new DownloadError({ ...fault, sent, head }));
   }
 
   private settle(): void {

@@ -3,9 +3,9 @@ import { flag, readFlag, readList, type Rules, wholeNumber } from '../../util/se
 import { VERSION } from '../../util/version.js';
 import { isHostPattern } from './connect/host-list.js';
 import { parseProxy } from './connect/proxies.js';
-import { CREDENTIAL_HEADERS } from './credentials.js';
 import { isHeaderName, isHeaderValue } from './http/fields.js';
 
+const CREDENTIAL_HEADERS: ReadonlySet<string> = new Set(['authorization', 'cookie', 'proxy-authorization']);
 const BLOCKABLE = ['image', 'font', 'media', 'stylesheet'] as const;
 type Blockable = (typeof BLOCKABLE)[number];
 

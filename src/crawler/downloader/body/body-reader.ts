@@ -1,6 +1,6 @@
 import PQueue from 'p-queue';
 import { faultOf, type ResponseHead } from '../faults.js';
-import type { BodyLength } from '../http/connection.js';
+import type { BodyLength } from '../http/fields.js';
 import { LARGE_BODY_BYTES, type Reserve } from './budget.js';
 import { codingsOf, compressedLimit, decode, joined } from './codings.js';
 import { type Expanded, type Limit, stopped } from './expand.js';

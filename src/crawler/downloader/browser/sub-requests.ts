@@ -12,9 +12,9 @@ import {
   type StoredResponse,
 } from '../../model/queued-request.js';
 import { siteOf } from '../cookies.js';
-import { basicAuthorization } from '../credentials.js';
 import type { Downloader } from '../downloader.js';
 import { DownloadError, faultOf } from '../faults.js';
+import { basicAuthorization } from '../http/fields.js';
 import type { DownloadSettings } from '../settings.js';
 import { type RenderNotices, shortened } from './notices.js';
 import type { RenderSettings } from './renderer.js';

@@ -1,14 +1,10 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { causeOf, faultOf } from '../faults.js';
-import type { Connection } from '../http/connection.js';
-import { ForwardedConnection } from '../http/forwarded.js';
-import { Http1Connection } from '../http/http1.js';
-import { Http2Connection } from '../http/http2.js';
 import type { DownloadSettings } from '../settings.js';
 import { authorityOf, type Endpoint, endpointOf } from './addresses.js';
 import { AddressGuard } from './guard.js';
-import { type ProxyChoice, proxyChoice, type ProxyServer } from './proxies.js';
+import { isForwarded, type ProxyServer } from './proxies.js';
 import { type Lookup, Resolver } from './resolver.js';
 import { TlsClient } from './tls.js';
 import { httpTunnel, socksTunnel } from './tunnels.js';
@@ -16,17 +12,12 @@ import { httpTunnel, socksTunnel } from './tunnels.js';
 /** Before the next address of a host is tried. Node's 250 ms gives up on servers that are merely far away. */
 const ADDRESS_ATTEMPT_MS = 2500;
 
-/** What a downloader takes from the machine that it runs on. */
-export interface Surroundings {
-  readonly lookup: Lookup;
-  readonly environment: NodeJS.ProcessEnv;
-}
-
 /** One exchange's attempt to get a connection. */
 export interface Dial {
   readonly url: URL;
   readonly named: boolean;
-  /** Closes whatever has been opened so far. */
+  readonly proxy: ProxyServer | undefined;
+  /** Closes whatever has been opened so far. It is aborted if the attempt fails, too. */
   readonly signal: AbortSignal;
   /** Hears what is being waited for, in words that follow "while". */
   readonly onStep: (step: string) => void;
@@ -34,60 +25,46 @@ export interface Dial {
 
 /** Opens connections: DNS, the guard, the proxy, TLS. */
 export class Connector {
-  /** The origins that have answered HTTP/2 with HTTP_1_1_REQUIRED. */
-  readonly http1Only: Set<string> = new Set();
   private readonly resolver: Resolver;
   private readonly guard: AddressGuard;
-  private readonly proxyFor: ProxyChoice;
   private readonly tls: TlsClient;
 
   constructor(
     private readonly settings: DownloadSettings,
-    { lookup, environment }: Surroundings,
+    lookup: Lookup,
   ) {
     this.resolver = new Resolver(lookup);
     this.guard = new AddressGuard(settings.allowPrivate, this.resolver);
-    this.proxyFor = proxyChoice(settings.proxy, environment);
     this.tls = new TlsClient(settings);
   }
 
-  async connect(dial: Dial): Promise<Connection> {
-    const { url, named, onStep } = dial;
+  /** `protocols` are offered to an https server. */
+  async connect(dial: Dial, protocols: string[]): Promise<Socket> {
+    const { url, named, proxy, onStep } = dial;
     const target = endpointOf(url);
-    const proxy = this.proxyFor(url);
     onStep(`looking up ${target.host}`);
-    if (proxy === undefined)
-      return this.speak(await open(target, await this.guard.addressesOf(target, named), dial), dial);
+    const socket = await (proxy === undefined
+      ? open(target, await this.guard.addressesOf(target, named), dial)
+      : this.openProxy(proxy, target, dial));
+    if (url.protocol === 'http:') return socket;
+    onStep('setting up TLS');
+    return this.tls.secure(socket, target.host, protocols);
+  }
 
+  private async openProxy(proxy: ProxyServer, target: Endpoint, dial: Dial): Promise<Socket> {
+    const { url, named, onStep } = dial;
     const checked = await this.guard.checkForProxy(target, named);
-    const socket = await this.openProxy(proxy, dial);
-    if (!proxy.isSocks && url.protocol === 'http:') return new ForwardedConnection(socket, url.origin, proxy);
+    onStep(`looking up the proxy ${proxy.host}`);
+    // The user named the proxy, so it passes no guard.
+    let socket = await open(proxy, await this.resolver.addressesOf(proxy.host), dial, 'proxy');
+    if (proxy.url.protocol === 'https:') socket = await this.tls.secure(socket, proxy.host, ['http/1.1']);
+    if (isForwarded(url, proxy)) return socket;
     onStep(`waiting for the proxy at ${authorityOf(proxy)}`);
     // The schemes that end in a letter, socks5h and socks4a, ask that the proxy be given the name.
     const host = /\d:$/.test(proxy.url.protocol) ? (checked ?? target.host) : target.host;
-    try {
-      if (proxy.isSocks) await socksTunnel(socket, proxy, { ...target, host }, this.settings.timeoutMs);
-      else await httpTunnel(socket, proxy, target);
-    } catch (error) {
-      socket.destroy();
-      throw error;
-    }
-    return this.speak(socket, dial);
-  }
-
-  /** The user named the proxy, so it passes no guard. */
-  private async openProxy(proxy: ProxyServer, dial: Dial): Promise<Socket> {
-    dial.onStep(`looking up the proxy ${proxy.host}`);
-    const socket = await open(proxy, await this.resolver.addressesOf(proxy.host), dial, 'proxy');
-    return proxy.url.protocol === 'https:' ? this.tls.secure(socket, proxy.host, ['http/1.1']) : socket;
-  }
-
-  private async speak(socket: Socket, { url, onStep }: Dial): Promise<Connection> {
-    if (url.protocol === 'http:') return new Http1Connection(socket);
-    onStep('setting up TLS');
-    const protocols = this.settings.http2 && !this.http1Only.has(url.origin) ? ['h2', 'http/1.1'] : ['http/1.1'];
-    const secured = await this.tls.secure(socket, endpointOf(url).host, protocols);
-    return secured.alpnProtocol === 'h2' ? new Http2Connection(secured, url.origin) : new Http1Connection(secured);
+    if (proxy.isSocks) await socksTunnel(socket, proxy, { ...target, host }, this.settings.timeoutMs);
+    else await httpTunnel(socket, proxy, target);
+    return socket;
   }
 }
 

@@ -44,6 +44,11 @@ function proxyIn(environment: NodeJS.ProcessEnv, scheme: string): ProxyServer | 
   );
 }
 
+/** An HTTP proxy is given plain HTTP as whole URLs, since most allow a tunnel to port 443 only. */
+export function isForwarded(url: URL, proxy: ProxyServer | undefined): proxy is ProxyServer & { isSocks: false } {
+  return proxy?.isSocks === false && url.protocol === 'http:';
+}
+
 export type ProxyChoice = (url: URL) => ProxyServer | undefined;
 
 export function proxyChoice(setting: string, environment: NodeJS.ProcessEnv): ProxyChoice {

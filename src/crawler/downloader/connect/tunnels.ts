@@ -2,8 +2,8 @@
 import { on } from 'node:events';
 import type { Socket } from 'node:net';
 import { percentDecoded } from '../../../util/percent-decode.js';
-import { basicAuthorization } from '../credentials.js';
 import { causeOf, DownloadError, faultOf } from '../faults.js';
+import { basicAuthorization } from '../http/fields.js';
 import { HeadReader } from '../http/head-reader.js';
 import { authorityOf, type Endpoint } from './addresses.js';
 import type { ProxyServer } from './proxies.js';

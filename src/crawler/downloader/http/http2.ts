@@ -6,14 +6,20 @@ import {
   type IncomingHttpHeaders,
 } from 'node:http2';
 import type { Socket } from 'node:net';
+import type { Exchange } from '../exchange.js';
 import { causeOf, faultOf, type ResponseHead } from '../faults.js';
-import { type Connection, IDLE_MS, type Outgoing, type Receiver, Refusal } from './connection.js';
 import { hasBody, MAX_HEAD_BYTES } from './fields.js';
 
 const STREAM_WINDOW = 1024 * 1024;
 const { NGHTTP2_HTTP_1_1_REQUIRED, NGHTTP2_REFUSED_STREAM } = constants;
 
-function headOf(fields: IncomingHttpHeaders): ResponseHead {
+/** The server has turned a request away before any answer. RFC 9113, 7 and 8.7. */
+interface Refusal {
+  readonly isUnprocessed: boolean;
+  readonly needsHttp1: boolean;
+}
+
+function readHead(fields: IncomingHttpHeaders): ResponseHead {
   const headers = Object.entries(fields)
     .filter(([name]) => !name.startsWith(':'))
     .flatMap(([name, values = []]) => [values].flat().map((value) => [name, value] as const));
@@ -35,10 +41,7 @@ function watchForEndMark(stream: ClientHttp2Stream): () => boolean {
 }
 
 /** On node:http2, because undici takes a stream that is cancelled midway for whole, and fails open ones at a GOAWAY. */
-export class Http2Connection implements Connection {
-  readonly isShared: boolean = true;
-  /** A server says GOAWAY before it closes. */
-  readonly isDependable: boolean = true;
+export class Http2Connection {
   private readonly session: ClientHttp2Session;
   private streams: number = 0;
   /** A stream was given up, so the whole connection may be dead. Node 24 says nothing after some protocol errors. */
@@ -49,6 +52,7 @@ export class Http2Connection implements Connection {
   constructor(
     private readonly socket: Socket,
     origin: string,
+    idleMs: number,
   ) {
     this.session = connect(origin, {
       createConnection: () => socket,
@@ -59,44 +63,48 @@ export class Http2Connection implements Connection {
     // Each stream hears of it too.
     this.session.on('error', () => {});
     this.session.on('goaway', (code: number, lastStream: number) => (this.goAway = { code, lastStream }));
-    this.idleTimer = setTimeout(() => this.streams === 0 && this.close(), IDLE_MS).unref();
+    this.idleTimer = setTimeout(() => this.streams === 0 && this.close(), idleMs).unref();
   }
 
   get isOpen(): boolean {
     return !this.session.closed && !this.session.destroyed && !this.isSuspect;
   }
 
-  send({ method, authority, path, headers, body }: Outgoing, receiver: Receiver): () => void {
+  send(exchange: Exchange, onRefusal: (refusal: Refusal) => void): void {
+    const { method, path, body } = exchange.plan.outgoing;
+    const { host, ...headers } = exchange.plan.outgoing.headers;
     const length = body === null ? {} : { 'content-length': Buffer.byteLength(body) };
     const stream = this.session.request(
-      { ':method': method, ':authority': authority, ':path': path, ...headers, ...length },
+      { ':method': method, ':authority': host, ':path': path, ...headers, ...length },
       { endStream: body === null },
     );
     this.streams++;
-    receiver.onSend();
     if (body !== null) stream.end(body);
 
     let isAnswered = false;
     let bytesLeft: number | undefined;
     stream.on('response', (fields) => {
-      const head = headOf(fields);
+      const head = readHead(fields);
       const stated = hasBody(method, head) ? fields['content-length'] : 0;
       isAnswered = true;
       bytesLeft = stated === undefined ? undefined : Number(stated);
-      receiver.onHead(head, bytesLeft ?? 'marked');
+      exchange.onHead(head, bytesLeft ?? 'marked');
     });
     stream.on('data', (bytes: Buffer) => {
       if (bytesLeft !== undefined) bytesLeft -= bytes.length;
-      receiver.onData(bytes);
+      exchange.onResponseData(stream, bytes);
     });
     const hasEndMark = watchForEndMark(stream);
     stream.on('end', () => {
-      if (isAnswered && (bytesLeft === undefined ? hasEndMark() : bytesLeft === 0)) receiver.onEnd();
+      if (isAnswered && (bytesLeft === undefined ? hasEndMark() : bytesLeft === 0)) exchange.onResponseEnd();
     });
     let hasFailed = false;
     const fail = (error: Error): void => {
-      if (!hasFailed) receiver.onError((isAnswered ? undefined : this.readRefusal(stream)) ?? error);
+      if (hasFailed) return;
       hasFailed = true;
+      const refusal = isAnswered ? undefined : this.readRefusal(stream);
+      if (refusal === undefined) exchange.onResponseError(stream, error);
+      else onRefusal(refusal);
     };
     stream.on('error', (error) => fail(faultOf('reset', `the server broke off: ${causeOf(error)}`)));
     stream.on('close', () => {
@@ -105,13 +113,15 @@ export class Http2Connection implements Connection {
       if (this.isOpen) this.idleTimer.refresh();
       else this.close();
     });
-    return () => {
+    const abort = (): void => {
       this.isSuspect = true;
       stream.close(constants.NGHTTP2_CANCEL);
       stream.destroy();
     };
+    exchange.onRequestStart({ abort });
   }
 
+  /** Lets the streams that are open finish first. */
   close(): void {
     clearTimeout(this.idleTimer);
     if (this.streams > 0) {
@@ -131,6 +141,6 @@ export class Http2Connection implements Connection {
       goAway !== undefined && (id > goAway.lastStream || rstCode === goAway.code)
         ? id > goAway.lastStream
         : rstCode === NGHTTP2_REFUSED_STREAM || rstCode === NGHTTP2_HTTP_1_1_REQUIRED;
-    return isUnprocessed || needsHttp1 ? new Refusal(isUnprocessed, needsHttp1) : undefined;
+    return isUnprocessed || needsHttp1 ? { isUnprocessed, needsHttp1 } : undefined;
   }
 }

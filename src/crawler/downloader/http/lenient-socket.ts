@@ -1,16 +1,29 @@
+import { randomUUID } from 'node:crypto';
 import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
-import { causeOf, faultOf } from '../faults.js';
+import { errors } from 'undici';
+import { causeOf, faultOf, type ResponseHead } from '../faults.js';
 import { ChunkMender } from './chunk-mender.js';
-import type { BodyLength, Receiver } from './connection.js';
-import { hasBody, listOf } from './fields.js';
+import { type BodyLength, hasBody, isHeaderValue, listOf, MAX_HEAD_BYTES } from './fields.js';
 import { HeadReader, type Http1Head } from './head-reader.js';
 
 type WriteCallback = (error?: Error | null) => void;
 
+const OTHER_HEADERS = String.raw`(?:(?!content-length:|transfer-encoding:)[\w-]+:[\t -~\x80-\xff]*(?<![\t ])\r\n)*`;
+/** A head that undici reads as a browser does. It has a body, and one plain header that says where that ends. */
+const WELL_FORMED = new RegExp(
+  String.raw`^HTTP/1\.1 (?!20[45]|304)[2-5]\d\d [ -~]*\r\n${OTHER_HEADERS}` +
+    String.raw`(?:content-length: \d{1,15}|transfer-encoding: (chunked))\r\n${OTHER_HEADERS}\r\n$`,
+  'i',
+);
+
+/** Carries a repaired head's own headers past undici's parser, byte for byte. No server can guess its name. */
+const AS_RECEIVED = `weir-${randomUUID()}`;
+export const MAX_REPAIRED_HEAD_BYTES: number = 10 * MAX_HEAD_BYTES;
+
 /** A Content-Length that is no number counts as absent. Two that differ leave the body's end in doubt. */
-function lengthOf(method: string, head: Http1Head): BodyLength {
-  if (!hasBody(method, head)) return 0;
+function readLength(head: Http1Head): BodyLength {
+  if (!hasBody('GET', head)) return 0;
   if (!head.isOld && listOf(head, 'transfer-encoding').includes('chunked')) return 'marked';
   const lengths = listOf(head, 'content-length');
   if (lengths.some((length) => length !== lengths[0]))
@@ -18,22 +31,31 @@ function lengthOf(method: string, head: Http1Head): BodyLength {
   return /^\d{1,15}$/.test(lengths[0] ?? '') ? Number(lengths[0]) : 'until-close';
 }
 
-function staysOpen(head: Http1Head): boolean {
-  const serverLimits = listOf(head, 'connection');
-  return !serverLimits.includes('close') && (!head.isOld || serverLimits.includes('keep-alive'));
+function repairHead({ isOld, status, headers }: Http1Head, length: BodyLength): Buffer {
+  const lines = [`HTTP/1.${isOld ? 0 : 1} ${status} `, `${AS_RECEIVED}: ${btoa(JSON.stringify(headers))}`];
+  for (const [name, value] of headers)
+    if ((name === 'connection' || name === 'keep-alive') && isHeaderValue(value)) lines.push(`${name}: ${value}`);
+  if (length !== 'until-close')
+    lines.push(length === 'marked' ? 'transfer-encoding: chunked' : `content-length: ${length}`);
+  return Buffer.from(`${lines.join('\r\n')}\r\n\r\n`, 'latin1');
 }
 
-function idleHint(head: Http1Head): string {
-  const hint = listOf(head, 'keep-alive').find((member) => /^timeout=\d{1,9}$/.test(member));
-  return hint === undefined ? '' : `keep-alive: ${hint}\r\n`;
+/** The headers as the server sent them, from undici's list of names and values. */
+export function readHeaders(raw: readonly Buffer[]): ResponseHead['headers'] {
+  const headers: [string, string][] = [];
+  for (let at = 0; at < raw.length; at += 2)
+    headers.push([raw[at].toString('latin1').toLowerCase(), raw[at + 1].toString('latin1')]);
+  return headers[0]?.[0] === AS_RECEIVED ? (JSON.parse(atob(headers[0][1])) as ResponseHead['headers']) : headers;
 }
 
 /**
- * Stands between a socket and undici, whose parser rejects much that browsers accept. The real head goes to the
- * receiver, and undici gets a strict one that says only where the body ends and whether the socket stays open.
+ * Stands between a socket and undici, whose parser rejects much that browsers accept. A well-formed head passes
+ * as it is, and any other is repaired.
  */
 export class LenientSocket extends Duplex {
-  private awaited: { readonly method: string; readonly receiver: Receiver; readonly reader: HeadReader } | undefined;
+  requests: number = 0;
+  /** Present from a request until the end of its response's head. */
+  private head: HeadReader | undefined;
   private chunks: ChunkMender | undefined;
   private bodyEndsAtClose: boolean = false;
 
@@ -41,15 +63,17 @@ export class LenientSocket extends Duplex {
     super();
     socket.on('data', (bytes: Buffer) => this.receive(bytes));
     socket.on('end', () => this.receiveEnd());
-    // With its own code on the error, undici would take a reset for the end of a body that has no stated length.
-    socket.on('error', (error) => this.destroy(faultOf('reset', `the server broke off: ${causeOf(error)}`)));
+    socket.on('error', (error) => this.fail(faultOf('reset', `the server broke off: ${causeOf(error)}`)));
     socket.resume();
   }
 
-  /** The next bytes are the response to a new request. */
-  expectResponse(method: string, receiver: Receiver): void {
-    this.awaited = { method, receiver, reader: new HeadReader() };
-    this.chunks = undefined;
+  /** Whether a request has had no byte in answer. */
+  get isUnanswered(): boolean {
+    return this.head?.hasBegun === false;
+  }
+
+  close(): void {
+    this.destroy();
   }
 
   ref(): void {
@@ -63,7 +87,11 @@ export class LenientSocket extends Duplex {
   /** undici reads whatever is pushed, so there is never anything to hold back. */
   override _read(): void {}
 
+  /** undici writes a request in one go, and none before the last one is answered. */
   override _writev(pieces: { chunk: Buffer }[], done: WriteCallback): void {
+    this.requests++;
+    this.head = new HeadReader();
+    this.chunks = undefined;
     const bytes = pieces.length === 1 ? pieces[0].chunk : Buffer.concat(pieces.map(({ chunk }) => chunk));
     // A failed write is reported by the socket's error event.
     this.socket.write(bytes, () => done());
@@ -76,53 +104,57 @@ export class LenientSocket extends Duplex {
 
   private receive(bytes: Buffer): void {
     try {
-      const body = this.awaited === undefined ? bytes : this.receiveHead(this.awaited, bytes);
-      if (body === undefined || body.length === 0) return;
-      if (this.chunks === undefined) this.push(body);
-      else this.pushAll(this.chunks.take(body));
+      const body = this.head === undefined ? bytes : this.receiveHead(this.head, bytes);
+      if (body !== undefined) this.deliver(this.chunks === undefined ? body : Buffer.concat(this.chunks.take(body)));
     } catch (error) {
-      this.destroy(error as Error);
+      this.fail(error);
     }
   }
 
   /** Gives what follows the head, once that is complete. */
-  private receiveHead(awaited: NonNullable<LenientSocket['awaited']>, bytes: Buffer): Buffer | undefined {
-    const { method, receiver, reader } = awaited;
+  private receiveHead(reader: HeadReader, bytes: Buffer): Buffer | undefined {
+    const end = bytes.indexOf('\r\n\r\n') + 4;
+    const text = reader.hasBegun ? '' : bytes.toString('latin1', 0, end);
+    const wellFormed = text.startsWith('HTTP') ? WELL_FORMED.exec(text) : null;
+    if (wellFormed !== null) {
+      this.head = undefined;
+      if (wellFormed[1] === undefined) return bytes;
+      this.chunks = new ChunkMender();
+      this.deliver(bytes.subarray(0, end));
+      return bytes.subarray(end);
+    }
     const head = reader.take(bytes);
     if (head === undefined) return undefined;
-    this.awaited = undefined;
-
-    const length = lengthOf(method, head);
+    const length = readLength(head);
+    this.head = undefined;
     this.bodyEndsAtClose = length === 'until-close';
     if (length === 'marked') this.chunks = new ChunkMender();
-    let strict = 'HTTP/1.1 200 OK\r\n';
-    if (length === 'marked') strict += 'transfer-encoding: chunked\r\n';
-    if (typeof length === 'number') strict += `content-length: ${length}\r\n`;
-    strict += staysOpen(head) ? idleHint(head) : 'connection: close\r\n';
-    receiver.onHead({ status: head.status, headers: head.headers }, length);
-    this.push(Buffer.from(`${strict}\r\n`, 'latin1'));
-    // Read later, it would be joined to the body, which costs a copy of that.
-    this.emit('readable');
+    this.deliver(repairHead(head, length));
     return reader.rest;
   }
 
   private receiveEnd(): void {
-    if (this.awaited?.reader.hasBegun) {
-      this.destroy(faultOf('cut-short', 'the connection closed before the end of any HTTP headers'));
-      return;
-    }
-    this.pushAll(this.chunks?.end() ?? []);
-    if (!this.bodyEndsAtClose || !this.socket.writable) {
-      this.push(null);
-      return;
-    }
+    if (this.head?.hasBegun)
+      return this.fail(faultOf('cut-short', 'the connection closed before the end of any HTTP headers'));
+    this.deliver(Buffer.concat(this.chunks?.end() ?? []));
     // Node reports a reset that comes with the last bytes as a plain end. An empty write meets it, and sends nothing.
-    this.socket.write(Buffer.alloc(0), (error) => {
-      if (!error) this.push(null);
-    });
+    if (this.bodyEndsAtClose && this.socket.writable)
+      this.socket.write(Buffer.alloc(0), (error) => error || this.push(null));
+    else this.push(null);
   }
 
-  private pushAll(pieces: readonly Buffer[]): void {
-    if (pieces.length > 0) this.push(Buffer.concat(pieces));
+  /** At once: read later, the bytes would be copied to join them to the next, or lost to a fault that follows. */
+  private deliver(bytes: Buffer): void {
+    if (bytes.length === 0) return;
+    this.push(bytes);
+    this.emit('readable');
+  }
+
+  /**
+   * After its own kind of error undici reconnects for a request that is not yet written. After ECONNRESET it would
+   * take a body of no stated length for whole.
+   */
+  private fail(cause: unknown): void {
+    this.destroy(Object.assign(new errors.SocketError(), { cause }));
   }
 }

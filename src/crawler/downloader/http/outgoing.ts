@@ -1,10 +1,19 @@
 import type { HttpRequest } from '../../../document/request/request.js';
 import { ACCEPT_ENCODING, acceptable } from '../body/codings.js';
-import { basicAuthorization } from '../credentials.js';
+import { isForwarded, type ProxyServer } from '../connect/proxies.js';
+import { proxyHeaders } from '../connect/tunnels.js';
 import { faultOf } from '../faults.js';
 import type { DownloadSettings } from '../settings.js';
-import type { Outgoing } from './connection.js';
-import { isHeaderName, isHeaderValue } from './fields.js';
+import { basicAuthorization, isHeaderName, isHeaderValue } from './fields.js';
+
+/** A request as it goes on the wire. */
+export interface WireRequest {
+  readonly method: string;
+  /** The path and the query, or the whole URL for a proxy. */
+  readonly path: string;
+  readonly headers: Readonly<Record<string, string>>;
+  readonly body: string | Uint8Array | null;
+}
 
 /** They describe one connection, and come along when headers are copied from a browser's tools. */
 // prettier-ignore
@@ -42,14 +51,20 @@ function pathOf({ href, protocol }: URL): string {
   return href.slice(href.indexOf('/', protocol.length + 2), fragment === -1 ? undefined : fragment);
 }
 
-export function outgoingOf(url: URL, request: HttpRequest, common: Readonly<Record<string, string>>): Outgoing {
+export function buildWireRequest(
+  url: URL,
+  request: HttpRequest,
+  common: WireRequest['headers'],
+  proxy: ProxyServer | undefined,
+): WireRequest {
   const { method, body } = request;
   if (!isHeaderName(method) || method === 'CONNECT')
     throw faultOf('bad-request', `${JSON.stringify(method)} is not a method that fetches a page`);
   const headers = addHeaders({ ...common }, request.headers);
   const authorization = basicAuthorization(url);
   if (authorization !== undefined) headers.authorization ??= authorization;
-  const authority = request.headers.host ?? url.host;
-  if (!isHeaderValue(authority)) throw faultOf('bad-request', 'its host header holds a control character');
-  return { method, authority, path: pathOf(url), headers, body };
+  headers.host = request.headers.host ?? url.host;
+  if (!isHeaderValue(headers.host)) throw faultOf('bad-request', 'its host header holds a control character');
+  if (!isForwarded(url, proxy)) return { method, path: pathOf(url), headers, body };
+  return { method, path: url.origin + pathOf(url), headers: { ...headers, ...proxyHeaders(proxy) }, body };
 }
