@@ -30,6 +30,20 @@ it('says which engines are not installed, and fails for one that was asked for',
   expect(asked).toMatchObject({ status: 1, stderr: expect.stringContaining("Can't compare with cheerio") });
 });
 
+it('says which package Chromium needs, and compares without it', async () => {
+  const folder = scratchFolder({
+    'a.html': NO_TBODY,
+    'hide.cjs': `const Module = require('node:module'), resolve = Module._resolveFilename;
+      Module._resolveFilename = (name, ...rest) => resolve(name === 'playwright-core' ? 'not-installed' : name, ...rest);`,
+  });
+  const variables = { NODE_OPTIONS: '--require ./hide.cjs', CHROME_PATH: process.execPath };
+  expect(await weir(folder, ['compare', 'a.html', '--css', 'td'], variables)).toMatchObject({
+    status: 0,
+    stdout: expect.stringMatching(/^weir \S+ +[\d.]+ ms/m),
+    stderr: expect.stringContaining('chromium: it needs the package playwright-core (npm install playwright-core@1).'),
+  });
+});
+
 describeNeeding(
   "bench's packages (npm ci --prefix bench)",
   existsSync(join(BENCH, 'node_modules/cheerio')),

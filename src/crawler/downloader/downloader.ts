@@ -3,15 +3,15 @@ import { isHttpUrl } from '../../document/request/request.js';
 import { isCredentialHeader } from '../../util/secret-names.js';
 import { splitUserInfo } from '../../util/urls.js';
 import type { DownloadRequest, StoredResponse } from '../model/queued-request.js';
-import type { Reserve } from './body/budget.js';
-import type { Renderer, RenderSettings } from './browser/renderer.js';
+import type { Renderer } from './browser/renderer.js';
 import { Connector } from './connect/connector.js';
 import { type ProxyChoice, proxyChoice } from './connect/proxies.js';
 import { type Lookup, systemLookup } from './connect/resolver.js';
-import { Exchange } from './exchange.js';
+import { Exchange, type ExchangeOptions } from './exchange.js';
 import { faultOf } from './faults.js';
 import { buildWireRequest, commonHeaders } from './http/outgoing.js';
 import { ConnectionPools } from './http/pools.js';
+import type { DownloaderSettings } from './settings.js';
 
 /** A longer timer would fire at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
@@ -22,24 +22,14 @@ interface Host {
   readonly environment?: NodeJS.ProcessEnv;
 }
 
-export interface ExchangeOptions {
-  /** The user named this URL's host, so it may be at a private address. */
-  readonly named?: boolean;
-  /** Called once at most, as the request is written to its socket: after DNS, the proxy and TLS. */
-  readonly onSent?: () => void;
-  readonly signal?: AbortSignal;
-  /** Gives this many bytes of a longer body, where `maxBytes` would fail. For robots.txt. */
-  readonly keepFirst?: number;
-  /** Awaited before a large body, which has arrived whole, is read into memory. */
-  readonly reserve?: Reserve;
-}
+export type { ExchangeOptions };
 
 /**
  * Makes single HTTP exchanges, and keeps nothing between them but connections. Redirects and retries belong to the
- * engine, because they pass the host's gate. So do cookies, because a crawl has one jar and may have many downloaders.
+ * engine, because they wait for the host's download slot. So do cookies, because a crawl has one jar and may have many downloaders.
  */
 export class Downloader {
-  private readonly settings: RenderSettings;
+  private readonly settings: DownloaderSettings;
   private readonly headers: Readonly<Record<string, string>>;
   private readonly proxyFor: ProxyChoice;
   private readonly pools: ConnectionPools;
@@ -48,7 +38,7 @@ export class Downloader {
   private isClosed: boolean = false;
 
   constructor(
-    settings: RenderSettings,
+    settings: DownloaderSettings,
     private readonly host: Host = {},
   ) {
     // The engine adds a credential to the requests that it is meant for.

@@ -2,7 +2,7 @@ import type { Dispatcher } from 'undici';
 import { charsetOf } from '../../document/encoding/content-type.js';
 import { codeOf } from '../../util/errors.js';
 import { startTimeout } from '../../util/timeouts.js';
-import { contentTypeOf, type StoredResponse } from '../model/queued-request.js';
+import { contentTypeOf, type DownloadRequest, type StoredResponse } from '../model/queued-request.js';
 import { type BodyLimit, BodyReader } from './body/body-reader.js';
 import type { Reserve } from './body/budget.js';
 import type { Dial } from './connect/connector.js';
@@ -20,7 +20,25 @@ const REDIRECT_BODY_MS = 1000;
 /** A body that still came at the timeout, in pieces smaller than this, would take as long the next time. */
 const TRICKLE_PIECE_BYTES = 32;
 
-interface ExchangePlan {
+export interface ExchangeOptions {
+  /** The user named this URL's host, so it may be at a private address. */
+  readonly named?: boolean;
+  /** Called once at most, as the request is written to its socket: after DNS, the proxy and TLS. */
+  readonly onSent?: () => void;
+  readonly signal?: AbortSignal;
+  /** Gives this many bytes of a longer body, where `maxBytes` would fail. For robots.txt. */
+  readonly keepFirst?: number;
+  /** Awaited before a large body, which has arrived whole, is read into memory. */
+  readonly reserve?: Reserve;
+}
+
+/** What the browser needs of a `Downloader`. */
+export interface HttpClient {
+  fetch(request: DownloadRequest, options: ExchangeOptions): Promise<StoredResponse>;
+  close(): Promise<void>;
+}
+
+interface ExchangePlan extends Pick<ExchangeOptions, 'onSent' | 'reserve'> {
   /** As the request wrote it. */
   readonly address: string;
   readonly url: URL;
@@ -29,8 +47,6 @@ interface ExchangePlan {
   readonly named: boolean;
   readonly limit: BodyLimit;
   readonly timeoutMs: number;
-  readonly onSent: (() => void) | undefined;
-  readonly reserve: Reserve | undefined;
 }
 
 /** One request and its response, from finding a connection to the decompressed body. It is undici's handler. */

@@ -1,3 +1,4 @@
+import type { EncodingSettings } from '../../document/encoding/settings.js';
 import { parseOrNot } from '../../util/json.js';
 import { flag, readFlag, readList, type Rules, wholeNumber } from '../../util/setting-rules.js';
 import { VERSION } from '../../util/version.js';
@@ -40,6 +41,10 @@ export interface DownloadSettings {
   /** What a rendered page may not load. */
   renderBlock: readonly Blockable[];
 }
+
+/** Rendering also reads some settings that belong to other parts. */
+export type DownloaderSettings = DownloadSettings &
+  EncodingSettings & { readonly metaRefresh: boolean; readonly retries: number; readonly retryDelayMs: number };
 
 function readHeaders(value: unknown): Record<string, string> | undefined {
   const given = typeof value === 'string' ? parseOrNot(value) : value;

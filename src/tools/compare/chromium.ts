@@ -1,6 +1,5 @@
-import { findChromium } from '../../crawler/downloader/browser/chromium.js';
-import { messageOf } from '../../util/errors.js';
-import { DevTools } from './devtools.js';
+import { Browser, findChromium, LaunchError } from '../../crawler/downloader/browser/browser.js';
+import { messageOf, UsageError } from '../../util/errors.js';
 import { type QueryEngine, type Found, LEAST_TIMED_MS } from './engine.js';
 import { Unavailable } from './libraries.js';
 
@@ -30,34 +29,23 @@ const IN_THE_BROWSER = `
       for (; performance.now() - start < ${LEAST_TIMED_MS}; passes++) for (const page of pages) select(page, selector);
       return (performance.now() - start) / passes;
     },
-  };
-  undefined`;
+  };`;
 
-interface Evaluation<Value> {
-  readonly result: { readonly value: Value };
-  readonly exceptionDetails?: { readonly exception?: { readonly description?: string } };
-}
-
-async function engineOn(browser: DevTools): Promise<QueryEngine> {
-  const { product } = await browser.send<{ product: string }>('Browser.getVersion');
-  const { targetId } = await browser.send<{ targetId: string }>('Target.createTarget', { url: 'about:blank' });
-  const { sessionId } = await browser.send<{ sessionId: string }>('Target.attachToTarget', { targetId, flatten: true });
-  async function evaluate<Value>(expression: string): Promise<Value> {
-    const { result, exceptionDetails } = await browser.send<Evaluation<Value>>(
-      'Runtime.evaluate',
-      { expression, returnByValue: true },
-      sessionId,
+async function createEngine(browser: Browser): Promise<QueryEngine> {
+  const tab = await (await browser.newContext()).newPage();
+  await tab.evaluate(IN_THE_BROWSER);
+  // Playwright's own encoding of many objects is far slower than JSON.
+  const call = async <Value>(name: string, ...args: unknown[]): Promise<Value> =>
+    browser.promptly(tab.evaluate<string>(`JSON.stringify(weir.${name}(...${JSON.stringify(args)}))`)).then(
+      (json) => JSON.parse(json) as Value,
+      (error: unknown) => Promise.reject(new Error(messageOf(error).replace(/^page\.evaluate: /, ''))),
     );
-    if (exceptionDetails !== undefined) throw new Error(exceptionDetails.exception?.description);
-    return result.value;
-  }
-  await evaluate(IN_THE_BROWSER);
   const encode = (page: Buffer): string => page.toString('base64');
   return {
     name: 'chromium',
-    version: product.replace(/^.*\//, ''),
-    find: (page, selector) => evaluate<Found[]>(`weir.find(...${JSON.stringify([encode(page), selector])})`),
-    time: (pages, selector) => evaluate<number>(`weir.time(...${JSON.stringify([pages.map(encode), selector])})`),
+    version: browser.version,
+    find: (page, selector) => call<Found[]>('find', encode(page), selector),
+    time: (pages, selector) => call<number>('time', pages.map(encode), selector),
     close: () => browser.close(),
   };
 }
@@ -66,19 +54,20 @@ async function engineOn(browser: DevTools): Promise<QueryEngine> {
 export async function openChromium(setting: string | null, onNote: (line: string) => void): Promise<QueryEngine> {
   const found = findChromium(setting);
   if ('problem' in found) throw new Unavailable(found.problem);
-  const executable = found.path;
-  let failure: unknown;
-  // The sandbox can't start as root, nor in most containers.
-  for (const flags of [[], ['--no-sandbox']]) {
-    const browser = new DevTools(executable, flags);
-    try {
-      const engine = await engineOn(browser);
-      if (flags.length > 0) onNote("Chromium's sandbox can't start here, so it runs without one.");
-      return engine;
-    } catch (error) {
-      failure = error;
-      await browser.close();
-    }
+  let browser: Browser | undefined;
+  try {
+    browser = await Browser.launch(found.path, 'it').catch((error: unknown) => {
+      if (!(error instanceof LaunchError && error.lacksSandbox)) throw error;
+      // No script of a page runs here, so this can do without the sandbox, which most containers lack.
+      onNote("Chromium's sandbox can't start here, so it runs without one.");
+      return Browser.launch(found.path, 'it', false);
+    });
+    return await createEngine(browser);
+  } catch (error) {
+    await browser?.close();
+    // The caller adds a full stop, which must not look like part of the command.
+    throw new Unavailable(
+      error instanceof UsageError ? error.message.replace(/\. Run: (.*)/, ' ($1)') : messageOf(error),
+    );
   }
-  throw new Unavailable(`${executable} could not be started: ${messageOf(failure)}`);
 }

@@ -144,6 +144,43 @@ describe('a connection', () => {
     expect(lost).toBeLessThanOrEqual(1);
   });
 
+  it('is kept again after the server has closed one, by POSTs too', async () => {
+    const { origin, sockets } = await rawServer((socket, _, i) =>
+      i === 2 ? socket.end(respond('ok')) : sayOk(socket),
+    );
+    const { text } = client();
+    // A pause of this process would make a connection look too long idle for a POST.
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now());
+    onTestFinished(() => clock.mockRestore());
+    for (let i = 0; i < 3; i++) await text(origin);
+    await closed(sockets[0]);
+    for (let i = 0; i < 20; i++) expect(await text(origin, i % 2 ? { method: 'POST', body: 'a' } : {})).toBe('ok');
+    expect(sockets).toHaveLength(2);
+  });
+
+  it('that has been idle for a second is not risked by a POST', async () => {
+    const { origin, sockets } = await rawServer(sayOk);
+    const { text } = client();
+    await text(origin);
+    await text(origin);
+    const clock = vi.spyOn(performance, 'now').mockReturnValue(performance.now() + 1000);
+    onTestFinished(() => clock.mockRestore());
+    expect([await text(origin, { method: 'POST', body: 'a' }), sockets.length]).toEqual(['ok', 2]);
+  });
+
+  it('that the server closes late and without a word costs one GET at most', async () => {
+    const answered = new Set();
+    const { origin } = await rawServer((socket) => {
+      if (answered.has(socket)) return socket.destroy();
+      answered.add(socket);
+      socket.write(respond('ok'), () => setTimeout(() => socket.end(), 10));
+    });
+    const { text } = client();
+    let lost = 0;
+    for (let i = 0; i < 10; i++) await text(origin).catch(() => lost++);
+    expect(lost).toBeLessThanOrEqual(1);
+  });
+
   it('that breaks under a POST never sends it again', async () => {
     const { origin, requests } = await rawServer((socket, _, i) =>
       i === 2 ? socket.resetAndDestroy() : sayOk(socket),

@@ -100,6 +100,25 @@ describe('a response', () => {
     });
   });
 
+  it('has the same headers whether or not its head needs repair', async () => {
+    const lines = 'A: 1\r\nB:\r\na:\tcaf\xe9 \t\xa0\r\nContent-Length: 2\r\nZ: "\\\r\n';
+    const headers = [
+      ['a', '1'],
+      ['b', ''],
+      ['a', 'caf\xe9 \t\xa0'],
+      ['content-length', '2'],
+      ['z', '"\\'],
+    ];
+    const read = async (more) =>
+      (await client().fetch(await answered(`HTTP/1.1 200 OK\r\n${lines}${more}\r\nok`))).headers;
+    expect(await read('')).toEqual(headers);
+    expect(await read('C: \0\x01\x7f \r\ncontent-length: 2\r\n')).toEqual([
+      ...headers,
+      ['c', '\0\x01\x7f'],
+      ['content-length', '2'],
+    ]);
+  });
+
   it.each([
     ['GET', '204 No Content'],
     ['GET', '304 Not Modified'],

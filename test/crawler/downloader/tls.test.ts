@@ -98,8 +98,9 @@ describeWithOpenssl('HTTP/2', () => {
       const { url, text } = await setUp(sayVersion, settings);
       expect(await text(url)).toBe(version);
     }
-    const { origin } = await rawServer(sayOk, { secure: certificate() });
-    expect(await client({ ca: certificate().cert, http2: true }).text(origin)).toBe('ok');
+    const { origin, sockets } = await rawServer(sayOk, { secure: certificate() });
+    const { text } = client({ ca: certificate().cert, http2: true });
+    expect([await text(origin), await text(origin), sockets.length]).toEqual(['ok', 'ok', 1]);
   });
 
   it('carries many exchanges on one connection, and closes it', async () => {

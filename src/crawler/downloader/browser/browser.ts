@@ -1,23 +1,60 @@
+/** Finds and runs Chromium, with no network of its own. Rendering and `weir compare` share this. */
+import { statSync } from 'node:fs';
+import { delimiter, join, resolve } from 'node:path';
 import type { Browser as Driver, BrowserContext } from 'playwright-core';
-import { messageOf, UsageError } from '../../../util/errors.js';
+import { messageOf } from '../../../util/errors.js';
 import { importOptional } from '../../../util/optional-package.js';
 import { startTimeout } from '../../../util/timeouts.js';
-import { findChromium, OFFLINE_FLAGS } from './chromium.js';
 
 const LAUNCH_MS = 60_000;
 /** A browser that takes longer to open or close a tab is hung. */
 const ANSWER_MS = 30_000;
-/** A frame in a process of its own would be out of the tab's reach, and so have no network. */
-const ONE_PROCESS_PER_TAB = '--disable-site-isolation-trials';
+const PROGRAMS = ['chromium', 'chromium-browser', 'google-chrome', 'google-chrome-stable', 'chrome.exe'];
+const ON_A_MAC = ['Chromium', 'Google Chrome'].map((name) => `/Applications/${name}.app/Contents/MacOS/${name}`);
 
-function launchFailure(path: string, error: unknown): UsageError {
-  const log = messageOf(error);
-  if (/sandboxing failed|no usable sandbox|SUID sandbox/i.test(log))
-    return new UsageError(
-      `Rendering needs Chromium's sandbox, which ${path} can't start here. docs/rendering.md says what to do.`,
-    );
-  const lastWords = [...log.matchAll(/\[err\] *(.+)/g)].at(-1)?.[1] ?? log.split('\n', 1)[0];
-  return new UsageError(`Rendering needs Chromium, and ${path} could not be started: ${lastWords}`);
+const FLAGS = [
+  // No name and no address resolves, so neither a page nor the browser itself can reach anything.
+  '--host-resolver-rules=MAP * ~NOTFOUND',
+  '--no-proxy-server',
+  // WebRTC sends UDP without asking the resolver. Chromium's builds differ in the name of the switch.
+  '--webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--force-webrtc-ip-handling-policy=disable_non_proxied_udp',
+  '--disable-quic',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-gpu',
+  // A frame in a process of its own would be out of the tab's reach, and so have no network.
+  '--disable-site-isolation-trials',
+];
+
+function isFile(path: string): boolean {
+  try {
+    return statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}
+
+/** The program that the `chromium` setting or `CHROME_PATH` names, or else one on the `PATH`. */
+export function findChromium(setting: string | null): { readonly path: string } | { readonly problem: string } {
+  const { CHROME_PATH, PATH = '' } = process.env;
+  const onPath = (names: readonly string[]): string[] =>
+    PATH.split(delimiter).flatMap((folder) => names.map((name) => join(folder, name)));
+  const named = setting ?? (CHROME_PATH || null);
+  const path = (named === null ? [...onPath(PROGRAMS), ...ON_A_MAC] : [named, ...onPath([named])]).find(isFile);
+  if (path !== undefined) return { path: resolve(path) };
+  if (named === null) return { problem: 'there is none on the PATH, and the chromium setting names none' };
+  return { problem: `${setting === null ? 'CHROME_PATH' : 'the chromium setting'} names ${named}, which is not there` };
+}
+
+/** Chromium ended as it started. */
+export class LaunchError extends Error {
+  readonly lacksSandbox: boolean;
+
+  constructor(path: string, log: string) {
+    super(`${path} could not be started: ${[...log.matchAll(/\[err\] *(.+)/g)].at(-1)?.[1] ?? log.split('\n', 1)[0]}`);
+    this.lacksSandbox = /sandboxing failed|no usable sandbox|SUID sandbox/i.test(log);
+  }
 }
 
 /** One Chromium process. It is driven over a pipe, and ends when that closes, however weir's own process ends. */
@@ -29,20 +66,17 @@ export class Browser {
     private readonly pid: number | undefined,
   ) {}
 
-  static async launch(setting: string | null): Promise<Browser> {
+  /** `purpose` goes before "needs the package". Chromium refuses to run its sandbox as root. */
+  static async launch(path: string, purpose: string, sandbox: boolean = process.getuid?.() !== 0): Promise<Browser> {
     type Playwright = { default: typeof import('playwright-core') };
-    const { chromium } = (await importOptional<Playwright>('Rendering', 'playwright-core')).default;
-    const found = findChromium(setting);
-    if ('problem' in found)
-      throw new UsageError(`Rendering needs Chromium or Chrome, but ${found.problem}. Install it, or set its path.`);
+    const { chromium } = (await importOptional<Playwright>(purpose, 'playwright-core')).default;
     let driver: Driver | undefined;
     try {
       driver = await chromium.launch({
-        executablePath: found.path,
-        args: [...OFFLINE_FLAGS, ONE_PROCESS_PER_TAB],
+        executablePath: path,
+        args: FLAGS,
         ignoreDefaultArgs: ['--disable-popup-blocking'],
-        // Chromium refuses to run its sandbox as root.
-        chromiumSandbox: process.getuid?.() !== 0,
+        chromiumSandbox: sandbox,
         // A signal drains the crawl, which needs the browser until then.
         handleSIGINT: false,
         handleSIGTERM: false,
@@ -53,8 +87,12 @@ export class Browser {
       return new Browser(driver, processInfo.find(({ type }) => type === 'browser')?.id);
     } catch (error) {
       await driver?.close();
-      throw launchFailure(found.path, error);
+      throw new LaunchError(path, messageOf(error));
     }
+  }
+
+  get version(): string {
+    return this.driver.version();
   }
 
   get isAlive(): boolean {
@@ -62,7 +100,7 @@ export class Browser {
   }
 
   /** A profile in memory, which shares no cookie, storage or cache with any other. */
-  newContext(userAgent: string): Promise<BrowserContext> {
+  newContext(userAgent?: string): Promise<BrowserContext> {
     return this.promptly(this.driver.newContext({ userAgent, serviceWorkers: 'block', acceptDownloads: false }));
   }
 

@@ -5,8 +5,8 @@ import { type HttpRequest, withLowerCaseNames } from '../../../document/request/
 import { isSuccess } from '../../../document/request/statuses.js';
 import { canonicalUrl, originOf, splitUserInfo } from '../../../util/urls.js';
 import type { StoredResponse } from '../../model/queued-request.js';
+import type { DownloaderSettings } from '../settings.js';
 import { type RenderNotices, shortened } from './notices.js';
-import type { RenderSettings } from './renderer.js';
 import type { SubRequests } from './sub-requests.js';
 import { asBytes } from './tab-cookies.js';
 
@@ -30,7 +30,7 @@ interface Paused {
 export interface InterceptionParts {
   readonly session: CDPSession;
   readonly mainFrame: string;
-  readonly settings: RenderSettings;
+  readonly settings: DownloaderSettings;
   readonly page: HttpRequest;
   /** What the browser gets for the page itself. */
   readonly document: TabResponse;
@@ -40,7 +40,7 @@ export interface InterceptionParts {
 
 /** A page may be built from these, so their failures are told of. */
 const VITAL_TYPES: ReadonlySet<string> = new Set(['Script', 'XHR', 'Fetch', 'Document']);
-/** No page needs these, and a prefetch would pass neither robots.txt nor the host's gate. */
+/** No page needs these, and a prefetch would obey neither robots.txt nor the host's delay. */
 const NEEDLESS_TYPES: ReadonlySet<string> = new Set(['Prefetch', 'Ping', 'CSPViolationReport', 'Manifest']);
 /** The body is whole and expanded, and the browser has no connection to upgrade. */
 const TRANSPORT_HEADER = /^(?:content-(?:encoding|length)|transfer-encoding|alt-svc)$/;
@@ -82,7 +82,7 @@ export class Interception {
   private wanted: string | undefined;
   private readonly refused: Set<string> = new Set();
   /** The vital requests that may yet fail in the browser, as by CORS. */
-  private readonly unjudged: Map<string, string> = new Map();
+  private readonly unfinished: Map<string, string> = new Map();
 
   /** What withdraws each download that is open, by the browser's id for its request. */
   private readonly withdrawals: Map<string | undefined, AbortController> = new Map();
@@ -104,14 +104,14 @@ export class Interception {
     });
     session.on('Network.requestWillBeSent', ({ requestId, type = '', request, frameId }) => {
       const isNavigation = type === 'Document' && frameId === mainFrame;
-      if (VITAL_TYPES.has(type) && !isNavigation) this.unjudged.set(requestId, request.url);
+      if (VITAL_TYPES.has(type) && !isNavigation) this.unfinished.set(requestId, request.url);
     });
-    session.on('Network.loadingFinished', ({ requestId }) => this.unjudged.delete(requestId));
+    session.on('Network.loadingFinished', ({ requestId }) => this.unfinished.delete(requestId));
     session.on('Network.loadingFailed', ({ requestId, canceled, errorText, blockedReason, corsErrorStatus }) => {
       this.withdrawals.get(requestId)?.abort();
-      const url = this.unjudged.get(requestId);
+      const url = this.unfinished.get(requestId);
       const cause = corsErrorStatus === undefined ? (blockedReason ?? errorText) : 'CORS';
-      if (this.unjudged.delete(requestId) && canceled !== true && errorText !== 'net::ERR_BLOCKED_BY_CLIENT')
+      if (this.unfinished.delete(requestId) && canceled !== true && errorText !== 'net::ERR_BLOCKED_BY_CLIENT')
         notices.add('request', `${shortened(url ?? '')}: the browser refused it (${cause})`);
     });
     session.on('Network.webSocketCreated', ({ url }) =>
@@ -172,7 +172,7 @@ export class Interception {
   private async respond({ requestId, networkId = '' }: Paused, response: TabResponse | undefined): Promise<void> {
     const { session } = this.parts;
     this.withdrawals.delete(networkId);
-    if (response === undefined || response.status >= 400) this.unjudged.delete(networkId);
+    if (response === undefined || response.status >= 400) this.unfinished.delete(networkId);
     const lines = response?.headers.filter(([name]) => !TRANSPORT_HEADER.test(name)).map((pair) => pair.join(': '));
     const sent =
       response === undefined

@@ -1,4 +1,5 @@
-/** The code that runs in a tab. */
+/** The code that runs in a tab, and how to read what it gives. */
+import type { Page } from '../../../document/page/page.js';
 import { type PendingWork, TRACK_WORK } from './pending-work.js';
 
 export interface PageActivity {
@@ -43,7 +44,7 @@ export interface CapturedDocument {
   readonly html: string;
   readonly length: number;
   readonly url: string;
-  /** Each element as `parent>name`, in order. See `outlineOf`. */
+  /** Each element as `parent>name`, in order. See `findMisplaced`. */
   readonly outline: string;
   readonly hasShadowText: boolean;
 }
@@ -97,4 +98,18 @@ export function captureScript(maxBytes: number): string {
     hasShadowText: shadowRoots.some(hasText),
   };
 })()`;
+}
+
+/** The parser puts a `<tbody>` round rows that lack one, which moves nothing. */
+function withoutTableBodies(outline: readonly string[]): string[] {
+  return outline.filter((step) => step !== 'table>tbody').map((step) => (step === 'tbody>tr' ? 'table>tr' : step));
+}
+
+/** Scripts can build trees that no markup parses to. Gives the first element out of place, as `<div> in <p>`. */
+export function findMisplaced(outline: string, page: Page): string | undefined {
+  const elements = page.css(':not(template[shadowrootmode])');
+  const parsed = withoutTableBodies(elements.map(({ parent, tag }) => `${parent?.tag ?? ''}>${tag}`.toLowerCase()));
+  const step = withoutTableBodies(outline.split(' ')).find((each, index) => each !== parsed[index]);
+  const [parent, name] = step?.split('>') ?? [];
+  return step ? `<${name}> in ${parent === '' ? 'the document' : `<${parent}>`}` : undefined;
 }

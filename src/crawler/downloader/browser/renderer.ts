@@ -1,27 +1,24 @@
 import PQueue from 'p-queue';
 import { parseContentType } from '../../../document/encoding/content-type.js';
 import { type Decoded, toUtf8 } from '../../../document/encoding/decode.js';
-import { decodeOptionsFor, type EncodingSettings } from '../../../document/encoding/settings.js';
+import { decodeOptionsFor } from '../../../document/encoding/settings.js';
 import { encodingWarningOf } from '../../../document/encoding/warning.js';
 import { isXml, mayBeHtml } from '../../../document/page/format.js';
 import { isSuccess, isTransient } from '../../../document/request/statuses.js';
-import { messageOf } from '../../../util/errors.js';
+import { messageOf, UsageError } from '../../../util/errors.js';
 import { parseOrNot } from '../../../util/json.js';
 import { contentTypeOf, type DownloadRequest, type StoredResponse } from '../../model/queued-request.js';
 import { Cookies } from '../cookies.js';
-import type { Downloader, ExchangeOptions } from '../downloader.js';
+import type { ExchangeOptions, HttpClient } from '../exchange.js';
 import { DownloadError, faultOf } from '../faults.js';
 import { hasBody } from '../http/fields.js';
 import { isRedirect } from '../location.js';
 import { readRenewals, withRenewals } from '../own-cookies.js';
-import type { DownloadSettings } from '../settings.js';
-import { Browser } from './browser.js';
+import type { DownloaderSettings } from '../settings.js';
+import { Browser, findChromium, LaunchError } from './browser.js';
 import type { TabResponse } from './interception.js';
 import { shortened } from './notices.js';
 import { type Rendered, Tab, type TabParts } from './tab.js';
-
-export type RenderSettings = DownloadSettings &
-  EncodingSettings & { readonly metaRefresh: boolean; readonly retries: number; readonly retryDelayMs: number };
 
 /** These describe the bytes that came. Without the validators, a rendered page is never taken to be unchanged. */
 const ABOUT_THE_BYTES = /^(?:content-(?:type|length|encoding|disposition)|transfer-encoding|etag|last-modified)$/;
@@ -29,7 +26,7 @@ const SNIFFED_BYTES = 1024;
 const SEE_OTHER = 303;
 
 /** Gives the text of a response that is a page. JSON and feeds often come as text/html, and files with no type. */
-function htmlOf(response: StoredResponse, settings: RenderSettings): Decoded | undefined {
+function readHtml(response: StoredResponse, settings: DownloaderSettings): Decoded | undefined {
   const contentType = contentTypeOf(response);
   if (isRedirect(response) || isTransient(response.status) || !mayBeHtml(contentType)) return undefined;
   const decoded = toUtf8(response.body, { contentType, ...decodeOptionsFor(settings, response.url) });
@@ -62,6 +59,19 @@ function readResponse(
   return { ...page, rendering: url === response.url ? rendering : { ...rendering, movedTo: url } };
 }
 
+async function launchBrowser(setting: string | null): Promise<Browser> {
+  const found = findChromium(setting);
+  if ('problem' in found)
+    throw new UsageError(`Rendering needs Chromium or Chrome, but ${found.problem}. Install it, or set its path.`);
+  return Browser.launch(found.path, 'Rendering').catch((error: unknown) => {
+    if (!(error instanceof LaunchError)) throw error;
+    if (!error.lacksSandbox) throw new UsageError(`Rendering needs Chromium, and ${error.message}`);
+    throw new UsageError(
+      `Rendering needs Chromium's sandbox, which ${found.path} can't start here. docs/reference/rendering.md says what to do.`,
+    );
+  });
+}
+
 /** Downloads a page as any other, and then has a browser with no network of its own run its scripts. */
 export class Renderer {
   private readonly tabs: PQueue;
@@ -70,9 +80,9 @@ export class Renderer {
 
   /** `forSubRequests` must add none of the spider's headers. */
   constructor(
-    private readonly settings: RenderSettings,
-    private readonly forPages: Downloader,
-    private readonly forSubRequests: Downloader,
+    private readonly settings: DownloaderSettings,
+    private readonly forPages: HttpClient,
+    private readonly forSubRequests: HttpClient,
   ) {
     this.tabs = new PQueue({ concurrency: settings.renderTabs });
   }
@@ -83,7 +93,7 @@ export class Renderer {
     await this.browser();
     const cookies = new Cookies(jar);
     const response = await this.forPages.fetch(cookies.attach(request), options);
-    const decoded = hasBody(request.method, response) ? htmlOf(response, settings) : undefined;
+    const decoded = hasBody(request.method, response) ? readHtml(response, settings) : undefined;
     if (decoded === undefined) return response;
     if (settings.cookies) cookies.receive(request.url, response);
     const renewals = settings.cookies ? readRenewals(request.headers.cookie ?? '', request.url, response) : [];
@@ -94,7 +104,7 @@ export class Renderer {
       settings,
       downloader: this.forSubRequests,
       // An error page has none of what the spider waits for.
-      order: { ...renewed, render: isSuccess(response.status) ? render : {}, jar: cookies.savedFor(request.url) },
+      request: { ...renewed, render: isSuccess(response.status) ? render : {}, jar: cookies.savedFor(request.url) },
       named: options.named === true,
       document: withBody(
         { ...response, headers },
@@ -141,7 +151,7 @@ export class Renderer {
   /** The running browser, or a new one in place of one that is gone. */
   private async browser(): Promise<Browser> {
     if (this.closing.signal.aborted) throw faultOf('aborted', 'the rendering was stopped');
-    const launched = (this.launched ??= Browser.launch(this.settings.chromium));
+    const launched = (this.launched ??= launchBrowser(this.settings.chromium));
     const browser = await launched;
     if (browser.isAlive) return browser;
     if (this.launched === launched) this.launched = undefined;

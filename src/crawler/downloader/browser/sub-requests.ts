@@ -12,12 +12,11 @@ import {
   type StoredResponse,
 } from '../../model/queued-request.js';
 import { siteOf } from '../cookies.js';
-import type { Downloader } from '../downloader.js';
+import type { HttpClient } from '../exchange.js';
 import { DownloadError, faultOf } from '../faults.js';
 import { basicAuthorization } from '../http/fields.js';
-import type { DownloadSettings } from '../settings.js';
+import type { DownloaderSettings } from '../settings.js';
 import { type RenderNotices, shortened } from './notices.js';
-import type { RenderSettings } from './renderer.js';
 
 /** Open requests of one page. The first is a browser's own limit. */
 const MOST_PER_HOST = 6;
@@ -28,8 +27,8 @@ const PAGE_ONLY_HEADER = /^(?:accept|content-.*|if-.*|range|origin|referer|cooki
 
 export interface SubRequestParts {
   /** It adds no headers of the spider's. */
-  readonly downloader: Pick<Downloader, 'fetch'>;
-  readonly settings: RenderSettings;
+  readonly downloader: HttpClient;
+  readonly settings: DownloaderSettings;
   readonly page: DownloadRequest;
   /** Gathers the POSTs and the like that may have reached a server. With one, the page is never loaded again. */
   readonly unsafeRequests: Set<HttpRequest>;
@@ -53,7 +52,7 @@ function isRead({ method }: HttpRequest): boolean {
 }
 
 /** What the spider sends along with the page. Any of it may be a credential. */
-function spiderHeadersOf(page: HttpRequest, settings: DownloadSettings): Record<string, string> {
+function collectSpiderHeaders(page: HttpRequest, settings: DownloaderSettings): Record<string, string> {
   const authorization = basicAuthorization(new URL(page.url));
   const all = { ...settings.headers, ...(authorization === undefined ? {} : { authorization }), ...page.headers };
   return Object.fromEntries(Object.entries(all).filter(([name]) => !PAGE_ONLY_HEADER.test(name)));
@@ -74,7 +73,7 @@ export class SubRequests {
   private readonly startedAt: number = performance.now();
 
   constructor(private readonly parts: SubRequestParts) {
-    this.spiderHeaders = spiderHeadersOf(parts.page, parts.settings);
+    this.spiderHeaders = collectSpiderHeaders(parts.page, parts.settings);
   }
 
   /** The URL of the one that has been open longest. */
@@ -98,7 +97,7 @@ export class SubRequests {
     try {
       const result = await this.fetchWithRetries(request);
       if (result instanceof DownloadError && !result.fault.sent) unsafeRequests.delete(request);
-      if (request.isVital && !request.withdrawn.aborted) this.judge(request, result);
+      if (request.isVital && !request.withdrawn.aborted) this.reportFailure(request, result);
       await answer(result instanceof DownloadError ? undefined : result);
     } finally {
       this.open.delete(request);
@@ -148,7 +147,7 @@ export class SubRequests {
     const cancel = this.isOnSite(url) ? undefined : startTimeout(patienceMs, () => patience.abort());
     const signal = AbortSignal.any([this.parts.signal, withdrawn, patience.signal]);
     const send = (): Promise<StoredResponse> => downloader.fetch({ url, method, headers, body }, { named, signal });
-    const sendOrMend = (): Promise<StoredResponse> =>
+    const sendAgainIfReset = (): Promise<StoredResponse> =>
       send().catch((error: unknown) => {
         if (patience.signal.aborted) throw faultOf('timeout', `no answer in ${patienceMs} ms (half of timeoutMs)`);
         // A server may close an idle connection just as it is used, or refuse a stream.
@@ -158,10 +157,10 @@ export class SubRequests {
       });
     const queue = this.byHost.get(hostOf(url)) ?? new PQueue({ concurrency: MOST_PER_HOST });
     this.byHost.set(hostOf(url), queue);
-    return queue.add(() => this.all.add(sendOrMend)).finally(cancel);
+    return queue.add(() => this.all.add(sendAgainIfReset)).finally(cancel);
   }
 
-  private judge(request: HttpRequest, result: Result): void {
+  private reportFailure(request: HttpRequest, result: Result): void {
     const { url } = request;
     const isFault = result instanceof DownloadError;
     if (this.parts.signal.aborted || (!isFault && result.status < 400)) return;

@@ -7,30 +7,30 @@ import { maskSecrets } from '../../../util/masking.js';
 import { startTimeout } from '../../../util/timeouts.js';
 import { splitUserInfo } from '../../../util/urls.js';
 import type { DownloadRequest, Rendering } from '../../model/queued-request.js';
-import type { Downloader } from '../downloader.js';
+import type { HttpClient } from '../exchange.js';
 import { DownloadError, faultOf } from '../faults.js';
+import type { DownloaderSettings } from '../settings.js';
 import type { Browser } from './browser.js';
 import { Interception, type TabResponse } from './interception.js';
 import { RenderNotices, shortened } from './notices.js';
-import { firstMisplaced } from './outline.js';
 import {
   type CapturedDocument,
   captureScript,
+  findMisplaced,
   FLUSH_COOKIES,
   PULSE,
   type PageActivity,
   WATCH,
 } from './page-scripts.js';
-import type { RenderSettings } from './renderer.js';
 import { LOOK_MS, Settling } from './settling.js';
 import { SubRequests } from './sub-requests.js';
 import { lendCookies } from './tab-cookies.js';
 
 export interface TabParts {
-  readonly settings: RenderSettings;
-  readonly downloader: Pick<Downloader, 'fetch'>;
+  readonly settings: DownloaderSettings;
+  readonly downloader: HttpClient;
   /** Its `jar` has the cookies that the page itself set. */
-  readonly order: DownloadRequest;
+  readonly request: DownloadRequest;
   readonly named: boolean;
   readonly document: TabResponse;
   /** See `SubRequestParts`. */
@@ -71,8 +71,8 @@ export class Tab {
     private readonly parts: TabParts,
   ) {
     const { notices, end } = this;
-    this.subRequests = new SubRequests({ ...parts, page: parts.order, notices, signal: end.signal });
-    this.waitFor = parts.order.render?.waitFor;
+    this.subRequests = new SubRequests({ ...parts, page: parts.request, notices, signal: end.signal });
+    this.waitFor = parts.request.render?.waitFor;
     this.failed = new Promise((_, reject) => (this.fail = reject));
     this.failed.catch(() => {});
   }
@@ -80,7 +80,7 @@ export class Tab {
   /** Throws a `DownloadError`. The tab is closed by the time it settles. */
   async render(): Promise<Rendered> {
     const { browser } = this;
-    const { settings, order, signal } = this.parts;
+    const { settings, request, signal } = this.parts;
     const abort = (): void => this.fail(faultOf('aborted', 'the rendering was stopped'));
     signal.addEventListener('abort', abort);
     if (signal.aborted) abort();
@@ -88,7 +88,7 @@ export class Tab {
     let result: Rendered | DownloadError;
     try {
       context = await browser.newContext(
-        order.headers['user-agent'] ?? settings.headers['user-agent'] ?? settings.userAgent,
+        request.headers['user-agent'] ?? settings.headers['user-agent'] ?? settings.userAgent,
       );
       result = await Promise.race([this.failed, this.load(context)]);
     } catch (error) {
@@ -104,16 +104,16 @@ export class Tab {
 
   private async load(context: BrowserContext): Promise<Rendered> {
     const { browser, notices, subRequests } = this;
-    const { settings, order, document } = this.parts;
-    const url = new URL(splitUserInfo(order.url)[1]);
-    const cookieChanges = await browser.promptly(lendCookies(context, order.jar ?? [], url, order.headers.cookie));
+    const { settings, request, document } = this.parts;
+    const url = new URL(splitUserInfo(request.url)[1]);
+    const cookieChanges = await browser.promptly(lendCookies(context, request.jar ?? [], url, request.headers.cookie));
     await browser.promptly(this.open(context));
     const { session, mainFrame } = this;
     const interception = new Interception({
       session,
       mainFrame,
       settings,
-      page: order,
+      page: request,
       document,
       subRequests,
       notices,
@@ -125,7 +125,7 @@ export class Tab {
     if (this.end.signal.aborted) cancelTimeout();
     else this.end.signal.addEventListener('abort', cancelTimeout);
     const committed = new Promise((resolve) => session.once('Page.frameNavigated', resolve));
-    const { errorText } = await session.send('Page.navigate', { url: url.href, referrer: order.headers.referer });
+    const { errorText } = await session.send('Page.navigate', { url: url.href, referrer: request.headers.referer });
     if (errorText !== undefined) throw faultOf('unrenderable', `the browser would not show it (${errorText})`);
     await committed;
     const taken = await this.settle(settling, interception).catch(async (error: unknown) => {
@@ -140,7 +140,7 @@ export class Tab {
       return { html: undefined, url: destination ?? url.href, cookies, notices, setback: subRequests.heldBackFor };
 
     if (settling.isCutShort) notices.add('cut', 'a script stopped it from loading, so its end may be missing');
-    const misplaced = firstMisplaced(taken.outline, taken.page);
+    const misplaced = findMisplaced(taken.outline, taken.page);
     if (misplaced !== undefined) notices.add('tree', `scripts put ${misplaced}, which its HTML has elsewhere`);
     if (taken.hasShadowText) notices.add('shadow', 'some of its text is inside <template shadowrootmode>');
     // A page that has what was waited for is whole, by the user's own measure.

@@ -3,6 +3,7 @@ import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
 import { isIP, type Socket } from 'node:net';
 import tls from 'node:tls';
+import { codecs } from '../../../document/encoding/codecs.js';
 import { messageOf, UsageError } from '../../../util/errors.js';
 import { causeOf, faultOf } from '../faults.js';
 import type { DownloadSettings } from '../settings.js';
@@ -15,7 +16,7 @@ export function certificatesIn(ca: string): string[] {
   const isText = ca.includes('-----BEGIN');
   try {
     const bytes = isText ? Buffer.from(ca) : readFileSync(ca);
-    const blocks = bytes.toString(bytes[0] === 0xff ? 'utf16le' : 'latin1').match(PEM);
+    const blocks = codecs().legacyHookDecode(bytes).match(PEM);
     const tidied = blocks?.map((block) => block.replaceAll(/\s*[\r\n]\s*/g, '\n'));
     return (tidied ?? [bytes]).map((certificate) => new X509Certificate(certificate).toString());
   } catch (error) {
