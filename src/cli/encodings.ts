@@ -1,5 +1,5 @@
 import type { CommandModule } from 'yargs';
-import { contentTypeOf } from '../crawler/model/queued-request.js';
+import { contentTypeOf } from '../crawler/model/response.js';
 import type { Store } from '../crawler/storage/store.js';
 import type { RunRecord } from '../crawler/storage/tables.js';
 import type { EncodingSettings } from '../document/encoding/settings.js';

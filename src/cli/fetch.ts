@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import type { CommandModule } from 'yargs';
-import type { StoredResponse } from '../crawler/model/queued-request.js';
+import type { StoredResponse } from '../crawler/model/response.js';
 import type { Page } from '../document/page/page.js';
 import { isSuccess } from '../document/request/statuses.js';
 import type { Obtained } from '../tools/pages/page-source.js';
 import { UsageError } from '../util/errors.js';
 import { maskSecrets } from '../util/masking.js';
-import { ONE_VALUE, pairsOf, renderOf, type SourceArguments, sourceArguments } from './options.js';
+import { ONE_VALUE, pairsOf, renderOf, sourceArguments, type SourceArguments } from './options.js';
 import { say, shellWord, visibleJson, writeData } from './terminal.js';
 
 interface FetchArguments extends SourceArguments {

@@ -102,7 +102,17 @@ export async function runJob(
   const overridden = overriddenNames(overrides, process.env);
   try {
     const signal = stopOnSignals(reporter, kind);
-    const job = { loaded, importsDigest, args, settings, overridden, outputs, signal, observer: reporter, connect };
+    const job = {
+      loaded,
+      importsDigest,
+      args,
+      settings,
+      overridden,
+      outputs,
+      signal,
+      signals: reporter.signals,
+      connect,
+    };
     const result = await perform({ ...job, onFatal: (error) => reporter.abort(error) });
     reporter.end(result);
     process.exitCode = result.stoppedBy === 'interrupted' ? INTERRUPTED_STATUS : result.hasFailed ? 1 : 0;

@@ -1,15 +1,14 @@
 /** Tells of a run on standard error, as it goes and at its end. */
 import { inspect } from 'node:util';
-import type { Progress } from '../crawler/engine/engine.js';
-import type { Observer, Result } from '../crawler/engine/job.js';
-import { failureLine } from '../crawler/engine/stats.js';
-import type { Notice } from '../crawler/model/queued-request.js';
+import type { Result } from '../crawler/engine/job.js';
+import type { Notice } from '../crawler/model/response.js';
+import { Signals, type StartedRun } from '../crawler/model/signals.js';
+import { failureLine, type Progress } from '../crawler/model/stats.js';
 import type { Settings } from '../crawler/spider/settings.js';
-import type { RunRecord } from '../crawler/storage/tables.js';
 import type { Failure } from '../document/request/request.js';
 import { UsageError, WeirError } from '../util/errors.js';
 import { maskSecrets, maskStrings } from '../util/masking.js';
-import { inertJson, printable, count } from '../util/printable.js';
+import { count, inertJson, printable } from '../util/printable.js';
 import { acceptCommandFor, type CommandContext, summaryLines } from './summary-lines.js';
 
 const BAR_WIDTH = 20;
@@ -44,23 +43,29 @@ interface Figures {
   readonly secondsLeft?: number;
 }
 
-export abstract class Reporter implements Observer {
+export abstract class Reporter {
+  /** For the run that it tells of. */
+  readonly signals: Signals = new Signals()
+    .on('runStarted', (run, isResumed, readProgress) => this.begin(run, isResumed, readProgress))
+    .on('failure', (failure, amount) => this.failure(failure, amount))
+    .on('notice', (url, notice, amount) => this.notice(url, notice, amount))
+    .on('note', (line) => this.note(line));
   private readonly startedAt: number = performance.now();
   private readonly samples: { readonly at: number; readonly pages: number; readonly fraction?: number }[] = [];
   private timer: NodeJS.Timeout | undefined;
-  private run: RunRecord | undefined;
+  private run: StartedRun | undefined;
 
   constructor(private readonly everyMs: number) {}
 
-  abstract failure(failure: Failure, count: number): void;
-  abstract notice(url: string, notice: Notice, count: number): void;
+  protected abstract failure(failure: Failure, count: number): void;
+  protected abstract notice(url: string, notice: Notice, count: number): void;
   abstract note(line: string): void;
-  protected abstract began(run: RunRecord, isResumed: boolean, figures: Figures): void;
+  protected abstract began(run: StartedRun, isResumed: boolean, figures: Figures): void;
   protected abstract progressed(figures: Figures): void;
   protected abstract ended(result: Result, seconds: number): void;
   protected abstract aborted(message: string): void;
 
-  begin(run: RunRecord, isResumed: boolean, progress: () => Progress): void {
+  private begin(run: StartedRun, isResumed: boolean, progress: () => Progress): void {
     this.run = run;
     this.began(run, isResumed, this.figuresOf(progress()));
     this.timer = setInterval(() => this.progressed(this.figuresOf(progress())), this.everyMs).unref();
@@ -106,13 +111,13 @@ class TextReporter extends Reporter {
     super(isLive ? LIVE_EVERY_MS : everyMs);
   }
 
-  failure(failure: Failure, amount: number): void {
+  protected failure(failure: Failure, amount: number): void {
     if (amount <= FAILURES_SHOWN) this.note(failureLine(failure));
     else if (amount === FAILURES_SHOWN + 1)
       this.note(`More pages fail alike (${failure.reason}). The summary will count them.`);
   }
 
-  notice(url: string, { message }: Notice, amount: number): void {
+  protected notice(url: string, { message }: Notice, amount: number): void {
     if (amount <= NOTICES_SHOWN) this.note(`${url}: ${message}`);
   }
 
@@ -121,7 +126,7 @@ class TextReporter extends Reporter {
     this.hasLiveLine = false;
   }
 
-  protected began({ id }: RunRecord, isResumed: boolean, { pages, queued }: Figures): void {
+  protected began({ id }: StartedRun, isResumed: boolean, { pages, queued }: Figures): void {
     if (isResumed)
       this.note(
         `Resuming crawl ${id}, with ${count(pages, 'page')} done and ${count(queued, 'request')} queued. --fresh starts a new one.`,
@@ -156,11 +161,11 @@ class JsonReporter extends Reporter {
     super(everyMs);
   }
 
-  failure(failure: Failure): void {
+  protected failure(failure: Failure): void {
     this.log('failure', failure);
   }
 
-  notice(url: string, { message }: Notice): void {
+  protected notice(url: string, { message }: Notice): void {
     this.log('notice', { url, message });
   }
 
@@ -168,7 +173,7 @@ class JsonReporter extends Reporter {
     this.log('note', { message });
   }
 
-  protected began({ id, spider, kind }: RunRecord, resumed: boolean, figures: Figures): void {
+  protected began({ id, spider, kind }: StartedRun, resumed: boolean, figures: Figures): void {
     this.log('start', { run: id, spider, kind, resumed, ...figures });
   }
 

@@ -1,6 +1,6 @@
 import type { Result } from '../crawler/engine/job.js';
-import type { Stats } from '../crawler/engine/stats.js';
 import { keptFileLine, shortPath } from '../crawler/feeds/replace.js';
+import type { Stats } from '../crawler/model/stats.js';
 import type { FailureKind } from '../document/request/request.js';
 import { count, percentOf } from '../util/printable.js';
 import { shellWord } from './terminal.js';

@@ -6,6 +6,7 @@ import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import { crawl } from '../../src/crawler/engine/crawl.js';
 import { planOutputs } from '../../src/crawler/feeds/outputs.js';
+import { Signals } from '../../src/crawler/model/signals.js';
 import { reparse } from '../../src/crawler/replay/reparse.js';
 import { resolveSettings } from '../../src/crawler/spider/settings.js';
 import { Spider } from '../../src/crawler/spider/spider.js';
@@ -70,7 +71,7 @@ export function project(members, baseSettings = {}) {
       overridden: Object.keys(overrides),
       outputs: await planOutputs({ append: [], replace: [join(folder, output)] }, settings),
       signal,
-      observer: { begin() {}, notice() {}, failure: (each) => failures.push(each), note: (line) => notes.push(line) },
+      signals: new Signals().on('failure', (each) => failures.push(each)).on('note', (line) => notes.push(line)),
       fresh: false,
       ...rest,
     });

@@ -1,6 +1,6 @@
 /** `weir cache stats`, `ls` and `verify`. */
 import { once } from 'node:events';
-import { contentTypeOf } from '../../crawler/model/queued-request.js';
+import { contentTypeOf } from '../../crawler/model/response.js';
 import { storedPagesOf } from '../../crawler/storage/stored-pages.js';
 import { parseContentType } from '../../document/encoding/content-type.js';
 import { measureCache } from '../../tools/cache/stats.js';

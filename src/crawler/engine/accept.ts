@@ -3,9 +3,10 @@ import { realpathSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { UsageError, WeirError } from '../../util/errors.js';
 import type { LoadedSpider } from '../executor/project.js';
-import { type OutputPlan, openOutputs, planOutputs } from '../feeds/outputs.js';
+import { openOutputs, type OutputPlan, planOutputs } from '../feeds/outputs.js';
 import { Sinks } from '../feeds/sinks.js';
-import { listBaselines, readVerdict, seriesKey, readRunStats } from '../pipeline/baseline.js';
+import { Signals } from '../model/signals.js';
+import { listBaselines, readRunStats, readVerdict, seriesKey } from '../pipeline/baseline.js';
 import { itemIdsOf } from '../pipeline/item-ids.js';
 import type { Settings } from '../spider/settings.js';
 import { storeExists } from '../storage/format.js';
@@ -127,7 +128,7 @@ async function acceptIn(store: Store, job: AcceptJob): Promise<Acceptance> {
     for (const name of run.unpublished?.hasSinks === true ? run.secretArgs : [])
       if (!Object.hasOwn(job.args, name))
         note(`The run had -a ${name}=..., which the store doesn't keep. If a sink needs it, give it again.`);
-    const opening = { loaded, args: { ...run.args, ...job.args }, observer: { note } };
+    const opening = { loaded, args: { ...run.args, ...job.args }, signals: new Signals().on('note', note) };
     const result = await withSpiderOpen(opening, { kind: run.kind, isResumed: true }, store, publish);
     return { result, files: plan.map(({ path }) => path), sinks };
   } finally {

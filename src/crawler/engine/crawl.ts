@@ -1,28 +1,24 @@
 import { type Clock, SYSTEM_CLOCK } from '../../util/clock.js';
-import { hostOf } from '../../util/urls.js';
+import { BodyBudget } from '../downloader/body/budget.js';
 import { Downloader } from '../downloader/downloader.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
 import { Quarantine } from '../executor/quarantine.js';
 import { FieldWatch, stateWarning } from '../executor/thread-fields.js';
 import type { Watchdog } from '../executor/watchdog.js';
-import { EarlierCrawls } from '../middleware/cache/earlier-crawls.js';
-import { LiveFetcher } from '../middleware/live-fetcher.js';
-import { soloPlaceOf } from '../middleware/redirect/solo.js';
-import { steering } from '../middleware/redirect/steering.js';
-import type { Wire } from '../middleware/wire.js';
+import { DownloadChain } from '../middleware/chain.js';
+import { placeRequest } from '../middleware/redirect/middleware.js';
 import { withBuiltInNames } from '../model/dedupe-rules.js';
+import type { Watch } from '../model/executor.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import { Scheduler } from '../scheduler/scheduler.js';
-import type { QueuePosition } from '../storage/job-state.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
-import { Engine, readStats } from './engine.js';
+import { Engine } from './engine.js';
 import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from './job.js';
-import { withSpiderOpen } from './lifecycle.js';
-import { withWatchdog } from './main-watchdog.js';
-import { type Remote, withRemote } from './remote.js';
+import { withRunOpen } from './lifecycle.js';
+import type { Remote } from './remote.js';
 import { runCrawler } from './run.js';
-import { type Fetcher, UNWATCHED, createScraper, type Watch } from './scraper.js';
+import { Scraper } from './scraper.js';
 import { keepState } from './state-keeper.js';
 
 export interface CrawlJob extends Job {
@@ -34,13 +30,6 @@ export interface CrawlJob extends Job {
    */
   readonly onFinished?: (forget: () => void) => void;
   readonly clock?: Clock;
-}
-
-/** A redirect goes before the others of its priority, while its cookie or its signed URL is still good. */
-function placeOf(request: QueuedRequest): QueuePosition {
-  const { url, priority = 0, redirectedFrom, restarts } = request;
-  if (restarts !== undefined) return soloPlaceOf(request);
-  return { slotKey: hostOf(url), rank: (redirectedFrom === undefined ? 0 : -0.5) - priority };
 }
 
 /** The same command resumes: that is the same spider and arguments. Settings and outputs may differ. */
@@ -57,7 +46,8 @@ function beginOrResume(job: CrawlJob, store: Store, resumed: RunRecord | undefin
   if (resumed === undefined) return store.beginRun({ ...details, dedupe, kind: 'crawl', replays: null });
   noteOtherRules(job, resumed);
   if (!hasSameCode(resumed, details))
-    job.observer.note(
+    job.signals.emit(
+      'note',
       'The spider has changed since this crawl began. For items from the new code alone, run weir reparse once it ends.',
     );
   return store.updateRun(resumed, { ...details, stoppedAt: null, finishedAt: null, verdict: undefined });
@@ -72,22 +62,15 @@ function clearUpAfterSuperseded(crawls: readonly RunRecord[], store: Store): voi
   }
 }
 
-async function* naming(starts: AsyncIterable<QueuedRequest>, wire: Wire): AsyncIterable<QueuedRequest> {
-  for await (const request of starts) {
-    wire.nameStart(request.url);
-    yield request;
-  }
-}
-
 /** Workers don't run `start()`, so their callbacks would not see the fields that it sets. */
 async function* watchingFields(
   starts: AsyncIterable<QueuedRequest>,
-  { loaded, observer }: Job,
+  { loaded, signals }: Job,
 ): AsyncIterable<QueuedRequest> {
   const fields = new FieldWatch(loaded.spider);
   yield* starts;
   const changed = fields.look();
-  if (changed.length > 0) observer.note(stateWarning(loaded.spider, changed));
+  if (changed.length > 0) signals.emit('note', stateWarning(loaded.spider, changed));
 }
 
 async function crawlInto(
@@ -98,73 +81,53 @@ async function crawlInto(
   remote: Remote | undefined,
   watchdog: Watchdog,
 ): Promise<Result> {
-  const { loaded, settings, observer, clock = SYSTEM_CLOCK } = job;
-  const { offsite, acceptStatuses } = declarationsOf(loaded, settings);
+  const { loaded, settings, signals, clock = SYSTEM_CLOCK } = job;
+  const declared = declarationsOf(loaded, settings);
   const run = beginOrResume(job, store, resumed);
-  const jobState = store.openJobState(run, placeOf);
-  const summary = readStats(jobState);
+  const jobState = store.openJobState(run, placeRequest, signals);
   // After a crash, the last request may have left just now.
   const lastSentAt = resumed && Math.min(resumed.stoppedAt ?? Infinity, clock.now());
-  const scheduler = new Scheduler(jobState, settings, clock, lastSentAt);
-  const shared = { jobState, scheduler, settings, summary, clock, onNote: (line: string) => observer.note(line) };
+  const scheduler = new Scheduler(jobState, settings, clock, signals, lastSentAt, remote?.outlet);
+  const shared = { jobState, scheduler, signals, clock, bodies: new BodyBudget() };
 
+  // A callback on another machine can't kill this process, or change this copy of the spider.
   const state = remote === undefined ? keepState(job, jobState, store.workFolderOf(run)) : undefined;
   const terms = [run.codeDigest, run.importsDigest, settings.callbackTimeoutMs].join(' ');
   const guard = new Quarantine(store.workFolderOf(run), jobState, terms);
   watchdog.onCulprit = ({ request }) => guard.blame(request);
   const watch: Watch = (claim, step, beforeWaiting) => guard.watch(claim, step, beforeWaiting);
-  const fetcher = new LiveFetcher({
-    ...shared,
-    loaded,
-    cache: store.cache,
-    run: run.id,
-    earlier: new EarlierCrawls(store, run, settings.cache),
-    downloader: remote ?? downloader,
-    watch,
-    onBody: (claim, bytes) => engine.hold(claim, bytes),
-    onError: (error) => engine.fail(error),
-  });
-  const { wire } = fetcher;
-  for (const hostname of offsite.hostnames) wire.name(hostname);
+  const watchCallback: Watch | undefined =
+    state &&
+    ((claim, step) =>
+      state.run(
+        claim,
+        () => engine.wants(claim),
+        () => watch(claim, step),
+      ));
+
+  const chain = new DownloadChain({ ...shared, loaded, settings, store, run, watch }, remote ?? downloader);
+  signals.on('startRequestRead', ({ url }) => chain.addStart(url));
   const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
-  const fetch: Fetcher = (claim, lease) => {
-    remote?.expect(claim.request, lease);
-    return fetcher.fetch(claim, lease);
-  };
-  // A callback on another machine can't kill this process, or change this copy of the spider.
-  const watchCallback: Watch =
-    state === undefined
-      ? UNWATCHED
-      : (claim, step) =>
-          state.run(
-            claim,
-            () => engine.wants(claim),
-            () => watch(claim, step),
-          );
-  const callbacks = { executor: remote ?? executor, watch: watchCallback };
-  const steered = steering(createScraper({ ...callbacks, fetch, offsite, acceptStatuses }), {
+  const scraper = new Scraper({ ...declared, executor: remote ?? executor, watch: watchCallback });
+  const engine: Engine = new Engine({
     ...shared,
-    store,
-    run,
-    wire,
+    limits: settings,
+    offsite: declared.offsite,
+    starts: state?.watchStarts(executor.startRequests()) ?? watchingFields(executor.startRequests(), job),
+    isEager: false,
+    scrape: (claim, lease) =>
+      chain.fetch(claim, lease).then(
+        (response) => scraper.scrape(claim, response),
+        (error: unknown) => scraper.recover(claim, error),
+      ),
+    review: chain.redirects.review,
+    mustCommit: state?.mustCommit,
+    settle: () => chain.close().then(() => state?.finish()),
   });
-  const starts = naming(
-    state?.watchStarts(executor.startRequests()) ?? watchingFields(executor.startRequests(), job),
-    wire,
-  );
-  const engine: Engine = new Engine(
-    { ...shared, ...steered, mustCommit: state?.mustCommit, starts, seedsEagerly: false, offsite, limits: settings },
-    observer,
-  );
-  if (remote !== undefined) {
-    scheduler.sendThrough(remote.outlet);
-    remote.onError = (error) => engine.fail(error);
-  }
-  const settle = (): Promise<void> => fetcher.close().then(() => state?.finish());
   try {
     // The count of crashes must be safe before the code that caused one runs again.
     await jobState.written();
-    return await runCrawler(job, { store, run, isResumed: resumed !== undefined, engine, settle });
+    return await runCrawler(job, { store, run, isResumed: resumed !== undefined, engine, jobState });
   } finally {
     guard.close();
     clearUpAfterSuperseded(store.crawlsOf(run.spider), store);
@@ -175,10 +138,8 @@ async function crawlAlone(store: Store, downloader: Downloader, job: CrawlJob): 
   store.lockCrawlsOf(job.loaded.spider.name);
   const resumed = runToResume(job, store);
   const facts = { kind: 'crawl', isResumed: resumed !== undefined } as const;
-  return withRemote(job, 'crawl', (remote) =>
-    withWatchdog(job, 'crawl', (watchdog) =>
-      withSpiderOpen(job, facts, store, () => crawlInto(store, downloader, job, resumed, remote, watchdog)),
-    ),
+  return withRunOpen(job, facts, store, (remote, watchdog) =>
+    crawlInto(store, downloader, job, resumed, remote, watchdog),
   );
 }
 

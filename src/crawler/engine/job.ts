@@ -8,6 +8,8 @@ import type { KeptFile, OutputPlan } from '../feeds/outputs.js';
 import type { Sink } from '../feeds/sinks.js';
 import { DEDUPE_SETTINGS, withBuiltInNames } from '../model/dedupe-rules.js';
 import { digestOf } from '../model/fingerprint.js';
+import type { Signals } from '../model/signals.js';
+import type { Progress, StopReason } from '../model/stats.js';
 import { OffsiteFilter } from '../scheduler/offsite-filter.js';
 import { hooksOf } from '../spider/hooks.js';
 import { checkItemDeclarations } from '../spider/items.js';
@@ -16,17 +18,12 @@ import { refuseScrapyNames } from '../spider/scrapy-names.js';
 import type { Settings } from '../spider/settings.js';
 import type { RunDetails, Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
-import type { EngineEvents, Progress, StopReason } from './engine.js';
-import type { Connect } from './remote.js';
+import type { Remote } from './remote.js';
 
 /** These decide which pages a callback gets, so a reparse takes them from its crawl unless it is told otherwise. */
 const REPLAYED_SETTINGS = ['maxDepth', 'metaRefresh', 'encoding', 'fallbackEncoding', 'trustBytes'] as const;
 
-export interface Observer extends EngineEvents {
-  /** The run has begun or resumed. `progress` may be called at any time. */
-  begin(run: RunRecord, isResumed: boolean, progress: () => Progress): void;
-  note(line: string): void;
-}
+export type Connect = (job: Job, kind: RunRecord['kind']) => Promise<Remote>;
 
 export interface Job {
   readonly loaded: LoadedSpider;
@@ -43,7 +40,7 @@ export interface Job {
   readonly reader?: Sink['write'];
   /** Stops the run in good order. */
   readonly signal: AbortSignal;
-  readonly observer: Observer;
+  readonly signals: Signals;
   /** Present in a command. It reports a fault after which the process ends at once. */
   readonly onFatal?: (error: Error) => void;
   /** Present with `--cluster`. */
@@ -84,12 +81,15 @@ export function declarationsOf(
 }
 
 /** A crawl's requests keep their names, in a resume and in a reparse. */
-export function noteOtherRules({ settings, observer }: Job, { id, dedupe }: RunRecord): void {
+export function noteOtherRules({ settings, signals }: Job, { id, dedupe }: RunRecord): void {
   const [given, usual] = [withBuiltInNames(settings), withBuiltInNames(DEDUPE_SETTINGS)];
   for (const name of Object.keys(given) as (keyof typeof given)[]) {
     const differsFrom = (rules = usual): boolean => String(given[name]) !== String(rules[name]);
     if (differsFrom(usual) && differsFrom(dedupe))
-      observer.note(`Crawl ${id} keeps the ${name} that it began with. The new value holds from the next crawl.`);
+      signals.emit(
+        'note',
+        `Crawl ${id} keeps the ${name} that it began with. The new value holds from the next crawl.`,
+      );
   }
 }
 

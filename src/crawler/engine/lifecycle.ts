@@ -5,7 +5,9 @@ import { Watchdog, type WatchdogOptions } from '../executor/watchdog.js';
 import type { RunStart, RunSummary } from '../spider/run.js';
 import { holdLinesOf } from '../spider/start-urls.js';
 import type { Store } from '../storage/store.js';
-import type { Job, Observer, Result } from './job.js';
+import type { Job, Result } from './job.js';
+import { withWatchdog } from './main-watchdog.js';
+import type { Remote } from './remote.js';
 
 export function runSummaryOf({ run, summary, stoppedBy, hasFailed, failedChecks }: Result): RunSummary {
   const { pages, items, dropped, duplicates, invalid, errors } = summary;
@@ -15,7 +17,7 @@ export function runSummaryOf({ run, summary, stoppedBy, hasFailed, failedChecks 
 
 /** Once `open()` has returned, `close()` is called however the run ends. */
 export async function withSpiderOpen(
-  { loaded, args, observer }: Pick<Job, 'loaded' | 'args'> & { readonly observer: Pick<Observer, 'note'> },
+  { loaded, args, signals }: Pick<Job, 'loaded' | 'args' | 'signals'>,
   facts: Omit<RunStart, 'isWorker'>,
   store: Store,
   perform: () => Promise<Result>,
@@ -25,7 +27,9 @@ export async function withSpiderOpen(
   await callHook(loaded, 'open', start);
   holdLinesOf(loaded.spider.startUrls);
   const result = await perform().catch(async (error: unknown) => {
-    await callHook(loaded, 'close', { ...start, error }).catch(({ message }: WeirError) => observer.note(message));
+    await callHook(loaded, 'close', { ...start, error }).catch(({ message }: WeirError) =>
+      signals.emit('note', message),
+    );
     throw error;
   });
   await callHook(loaded, 'close', { ...start, summary: runSummaryOf(result) }).catch((error: unknown) => {
@@ -34,6 +38,23 @@ export async function withSpiderOpen(
     throw error;
   });
   return result;
+}
+
+/** Gives `perform` what lasts for a whole run: an open spider, its watchdog, and any other machines. */
+export async function withRunOpen(
+  job: Job,
+  facts: Omit<RunStart, 'isWorker'>,
+  store: Store,
+  perform: (remote: Remote | undefined, watchdog: Watchdog) => Promise<Result>,
+): Promise<Result> {
+  const remote = await job.connect?.(job, facts.kind);
+  try {
+    return await withWatchdog(job, facts.kind, (watchdog) =>
+      withSpiderOpen(job, facts, store, () => perform(remote, watchdog)),
+    );
+  } finally {
+    await remote?.close();
+  }
 }
 
 /** Opens a worker's copy of the spider, and gives the function that closes it. `onSpin` must have the thread ended. */

@@ -1,7 +1,6 @@
+import type { LimitName, Stats } from '../model/stats.js';
 import type { CrawlSettings } from '../spider/crawl-settings.js';
-import type { Stats } from './stats.js';
 
-export type LimitName = 'maxPages' | 'maxItems' | 'maxTimeMs' | 'maxErrors';
 export type LimitSettings = Readonly<Pick<CrawlSettings, LimitName>>;
 
 export const NO_LIMITS: LimitSettings = { maxPages: null, maxItems: null, maxTimeMs: null, maxErrors: null };
@@ -14,24 +13,24 @@ export class Limits {
 
   constructor(
     { maxPages, maxItems, maxErrors }: LimitSettings,
-    private readonly summary: Stats,
+    private readonly stats: Stats,
   ) {
-    this.lastPage = summary.pages + (maxPages ?? Infinity);
-    this.lastItem = summary.items + (maxItems ?? Infinity);
-    this.lastError = summary.errors + (maxErrors ?? Infinity);
+    this.lastPage = stats.pages + (maxPages ?? Infinity);
+    this.lastItem = stats.items + (maxItems ?? Infinity);
+    this.lastError = stats.errors + (maxErrors ?? Infinity);
   }
 
   get pagesLeft(): number {
-    return this.lastPage - this.summary.pages;
+    return this.lastPage - this.stats.pages;
   }
 
   get hasAllItems(): boolean {
-    return this.summary.items >= this.lastItem;
+    return this.stats.items >= this.lastItem;
   }
 
   get reached(): LimitName | undefined {
     if (this.pagesLeft <= 0) return 'maxPages';
     if (this.hasAllItems) return 'maxItems';
-    return this.summary.errors >= this.lastError ? 'maxErrors' : undefined;
+    return this.stats.errors >= this.lastError ? 'maxErrors' : undefined;
   }
 }

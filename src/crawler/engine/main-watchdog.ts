@@ -5,7 +5,7 @@ import { printable } from '../../util/printable.js';
 import { INTERRUPTED_STATUS } from '../../util/stop-signals.js';
 import { exitNow } from '../executor/heartbeat.js';
 import { RAISE_ADVICE, type Spin, Watchdog } from '../executor/watchdog.js';
-import { Postponed } from '../scheduler/slot-lease.js';
+import { Postponed } from '../model/errors.js';
 import type { RunStart } from '../spider/run.js';
 import type { Job } from './job.js';
 
@@ -17,7 +17,7 @@ export function spinMessage({ description, call, isSignalled }: Spin, kind: RunS
 }
 
 /** Code that spins on the main thread ends only with the process. What is committed is safe, as after a kill. */
-function watchdogFor({ loaded, settings, observer, signal, onFatal }: Job, kind: RunStart['kind']): Watchdog {
+function watchdogFor({ loaded, settings, signals, signal, onFatal }: Job, kind: RunStart['kind']): Watchdog {
   const exit = (message: string, status: number): never => {
     if (onFatal === undefined) process.stderr.write(`${printable(maskSecrets(message))}\n`);
     else onFatal(new WeirError(message));
@@ -26,7 +26,7 @@ function watchdogFor({ loaded, settings, observer, signal, onFatal }: Job, kind:
   return new Watchdog({
     loaded,
     timeoutMs: settings.callbackTimeoutMs,
-    onNote: (line) => observer.note(line),
+    onNote: (line) => signals.emit('note', line),
     onSpin: (spin) => exit(spinMessage(spin, kind), spin.isSignalled ? INTERRUPTED_STATUS : 1),
     onStranded: onFatal && (() => exit("The spider's code awaits a promise that can never settle.", 1)),
     stop: { signal, error: new Postponed() },

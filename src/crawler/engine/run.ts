@@ -5,23 +5,30 @@ import { UsageError } from '../../util/errors.js';
 import { type Ending, keptFileLine, openOutputs, type Outputs } from '../feeds/outputs.js';
 import { OUTPUT_RULES } from '../feeds/settings.js';
 import { Sinks } from '../feeds/sinks.js';
+import type { JobState } from '../model/job-state.js';
+import type { Progress, StopReason } from '../model/stats.js';
 import { exportInvalid } from '../pipeline/invalid-file.js';
 import { itemIdsOf } from '../pipeline/item-ids.js';
 import { isUsersLimit, judge, type JudgedRun, type Judgement } from '../pipeline/verdict.js';
 import { hasChecks } from '../spider/checks.js';
 import type { RunRecord } from '../storage/tables.js';
-import type { Engine, StopReason } from './engine.js';
+import type { Engine } from './engine.js';
 import type { Job, Result } from './job.js';
 
 export interface ActiveRun extends JudgedRun {
   readonly isResumed: boolean;
   readonly engine: Engine;
-  /** Waits for whatever the run's parts still do once the engine has stopped. */
-  readonly settle?: () => Promise<void>;
+  readonly jobState: JobState;
+  /** The share of the work that is done, where that can be known. */
+  readonly readFraction?: () => number;
 }
 
 interface Stop extends Judgement {
   readonly stoppedBy: StopReason | undefined;
+}
+
+function readProgress({ engine, jobState, readFraction }: ActiveRun): Progress {
+  return { summary: engine.stats, queued: jobState.pending, fraction: readFraction?.() };
 }
 
 function endingOf(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
@@ -46,27 +53,27 @@ function listUnpublished({ outputs, settings }: Job, { store }: ActiveRun, sinks
 
 /** Runs the engine until it stops, judges the run, and lets the sinks catch up if they may. */
 async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sinks): Promise<Stop> {
-  const { signal, observer } = job;
+  const { signal, signals } = job;
   const { store, run, engine } = session;
   const interrupt = (): void => engine.stop('interrupted');
   // Nothing resumes a reparse, so its files are best written at the end, where a kill is unlikely to find them.
   const streams = run.kind === 'crawl' || job.outputs.some(({ kind }) => kind !== 'file');
-  engine.onItems = () => {
+  signals.on('itemsWritten', () => {
     if (streams) outputs.wake();
     sinks.wake();
-  };
+  });
   try {
     signal.addEventListener('abort', interrupt);
     if (signal.aborted) interrupt();
-    observer.begin(run, session.isResumed, () => engine.progress);
-    const stoppedBy = await engine.run().finally(session.settle);
+    signals.emit('runStarted', run, session.isResumed, () => readProgress(session));
+    const stoppedBy = await engine.run();
     const judgeAs = (reason?: StopReason): Stop => ({
       stoppedBy: reason,
-      ...judge(session, job.loaded.spider, engine.progress.summary, reason),
+      ...judge(session, job.loaded.spider, engine.stats, reason),
     });
     const stop = judgeAs(stoppedBy);
     const hasDeliveredAll = await sinks.close(['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold');
-    await engine.jobState.written();
+    await session.jobState.written();
     await store.synced();
     return hasDeliveredAll ? stop : judgeAs('interrupted');
   } finally {
@@ -77,19 +84,18 @@ async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sink
 /** Runs the engine with the outputs and sinks open. A run is marked finished only once they are complete. */
 export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> {
   const { store, run, engine } = session;
-  const { summary } = engine.progress;
   const log = store.historyOf(run);
   const shared = {
     log,
-    onNote: (line: string) => job.observer.note(line),
-    onError: (error: Error) => engine.fail(error),
+    onNote: (line: string) => job.signals.emit('note', line),
+    onError: (error: Error) => job.signals.emit('fault', error),
   };
   const { spider } = job.loaded;
   const sinks = new Sinks({
     ...shared,
     settings: job.settings,
     signal: job.signal,
-    progress: engine.jobState.notes<number>('sinks'),
+    progress: session.jobState.notes<number>('sinks'),
     idOf: itemIdsOf(spider, log),
     waits: hasChecks(spider.checks),
   });
@@ -106,13 +112,13 @@ export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> 
     await sinks.close('leave').catch(() => {});
     const kept = await outputs?.close(run.kind === 'crawl' ? 'failed' : 'abandoned').catch(() => []);
     for (const file of kept ?? []) if (file.itemsAt !== null) shared.onNote(keptFileLine(file));
-    await engine.jobState.written().catch(() => {});
+    await session.jobState.written().catch(() => {});
     if (outputs === undefined || error instanceof UsageError) store.discardIfEmpty(run);
     throw error;
   }
   const { stoppedBy, verdict, failedChecks } = stop;
   const keptFiles = await outputs.close(endingOf(run, stop));
-  const invalidFile = exportInvalid(store, run, summary.invalid);
+  const invalidFile = exportInvalid(store, run, engine.stats.invalid);
   const stoppedAt = Date.now();
   const hasFailed = verdict === 'failed';
   const ended = store.updateRun(run, {
@@ -123,5 +129,5 @@ export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> 
     unpublished: hasFailed && stoppedBy === undefined ? listUnpublished(job, session, sinks) : undefined,
   });
   const facts = { isResumed: session.isResumed, stoppedBy, hasFailed, failedChecks, invalidFile };
-  return { ...engine.progress, run: ended, ...facts, keptFiles, heldSinks: sinks.held };
+  return { ...readProgress(session), run: ended, ...facts, keptFiles, heldSinks: sinks.held };
 }

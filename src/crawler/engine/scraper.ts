@@ -1,75 +1,57 @@
 import { isSuccess } from '../../document/request/statuses.js';
-import { locationOf, redirected } from '../middleware/redirect/redirects.js';
-import type { Claim, Executor } from '../model/interfaces.js';
-import { FetchError, type CallbackOutput, type StoredResponse } from '../model/queued-request.js';
-import { askedAgain, NotShared } from '../model/redirect-chain.js';
+import { followRedirect, readLocation } from '../middleware/redirect/redirects.js';
+import { FetchError, IgnoreRequest } from '../model/errors.js';
+import { type CallbackOutput, type Executor, UNWATCHED, type Watch } from '../model/executor.js';
+import type { Claim } from '../model/job-state.js';
+import type { StoredResponse } from '../model/response.js';
 import type { OffsiteFilter } from '../scheduler/offsite-filter.js';
-import type { SlotLease } from '../scheduler/slot-lease.js';
-
-/** Gives the response to a request's request, or throws a `FetchError` or `Postponed`. Any other error stops the run. */
-export type Fetcher = (claim: Claim, lease: SlotLease) => Promise<StoredResponse>;
-
-/** Takes a claim to its outcome, or throws `Postponed`. */
-export type Scraper = (claim: Claim, lease: SlotLease) => Promise<CallbackOutput>;
-
-/** Runs a step in which the spider's own code may bring the process down. It may have to wait for others first. */
-export type Watch = <Result>(claim: Claim, step: () => Promise<Result>, beforeWaiting?: () => void) => Promise<Result>;
-
-export const UNWATCHED: Watch = (_, step) => step();
 
 export interface ScraperParts {
-  readonly fetch: Fetcher;
   readonly executor: Executor;
   readonly offsite: OffsiteFilter;
   /** The spider's, for requests that have none of their own. */
   readonly acceptStatuses: readonly number[];
-  readonly watch: Watch;
+  readonly watch?: Watch;
 }
 
-/** What a response leads to: a redirect, a callback or an error callback. A crawl and a reparse decide it alike. */
-export function createScraper({ fetch, executor, offsite, acceptStatuses, watch }: ScraperParts): Scraper {
-  function follow(claim: Claim, url: string, answer: StoredResponse, askedAt: number): CallbackOutput {
-    if (offsite.allows(url)) return { items: [], requests: [redirected(claim, url, answer, askedAt)] };
-    throw new FetchError(
-      'blocked',
-      `it redirects to ${url}, outside allowedDomains`,
-      'redirect outside allowedDomains',
-    );
+/** Takes a response to its callback, its redirect or the error callback. A crawl and a reparse decide that alike. */
+export class Scraper {
+  private readonly watch: Watch;
+
+  constructor(private readonly parts: ScraperParts) {
+    this.watch = parts.watch ?? UNWATCHED;
   }
 
-  async function respond(claim: Claim, response: StoredResponse, askedAt: number): Promise<CallbackOutput> {
+  async scrape(claim: Claim, response: StoredResponse): Promise<CallbackOutput> {
+    const { executor, offsite, acceptStatuses } = this.parts;
     const { request } = claim;
     const { status } = response;
-    if (!isSuccess(status) && !(request.acceptStatuses ?? acceptStatuses).includes(status)) {
-      const location = locationOf(response);
+    try {
+      if (isSuccess(status) || (request.acceptStatuses ?? acceptStatuses).includes(status)) {
+        const result = await this.watch(claim, () => executor.run(request, response));
+        return 'refreshTo' in result ? followRedirect(claim, result.refreshTo, response, offsite) : result;
+      }
+      const location = readLocation(response);
       if (location === undefined) throw FetchError.ofStatus(status);
-      return follow(claim, location.href, response, askedAt);
+      return followRedirect(claim, location.href, response, offsite);
+    } catch (error) {
+      return this.runErrorCallback(claim, error);
     }
-    const result = await watch(claim, () => executor.run(request, response));
-    return 'refreshTo' in result ? follow(claim, result.refreshTo, response, askedAt) : result;
   }
 
-  async function recover(claim: Claim, error: unknown): Promise<CallbackOutput> {
-    if (error instanceof NotShared) return askedAgain(claim.request);
+  /** For a request that got no response. An error that is not the request's own is thrown again. */
+  async recover(claim: Claim, error: unknown): Promise<CallbackOutput> {
+    const output = error instanceof IgnoreRequest ? error.output : await this.runErrorCallback(claim, error);
+    return { ...output, hadNoResponse: true };
+  }
+
+  private async runErrorCallback(claim: Claim, error: unknown): Promise<CallbackOutput> {
     if (!(error instanceof FetchError)) throw error;
     const failure = error.failureAt(claim.request.url);
     // It may be the error callback that kills the process.
     if (failure.kind === 'crash') return { items: [], requests: [], failure };
-    return watch(claim, () => executor.recover(claim.request, failure)).catch((crash: unknown) =>
-      recover(claim, crash),
+    return this.watch(claim, () => this.parts.executor.recover(claim.request, failure)).catch((crash: unknown) =>
+      this.runErrorCallback(claim, crash),
     );
   }
-
-  return async (claim, lease) => {
-    let response: StoredResponse | undefined;
-    const askedAt = Date.now();
-    try {
-      response = await fetch(claim, lease);
-      lease.end();
-      return await respond(claim, response, askedAt);
-    } catch (error) {
-      lease.end();
-      return { ...(await recover(claim, error)), hadNoResponse: response === undefined };
-    }
-  };
 }

@@ -1,6 +1,6 @@
 /** What a crawl on one machine does about the state that its callbacks keep. */
 import { FieldWatch } from '../executor/thread-fields.js';
-import type { Claim, JobState } from '../model/interfaces.js';
+import type { Claim, JobState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import { Spider } from '../spider/spider.js';
 import { GroupCommit } from './group-commit.js';
@@ -19,9 +19,9 @@ export interface StateKeeper {
 }
 
 /** Restores the open spider's fields, or throws if that can't be done. */
-export function keepState({ loaded: { spider }, observer }: Job, jobState: JobState, workFolder: string): StateKeeper {
+export function keepState({ loaded: { spider }, signals }: Job, jobState: JobState, workFolder: string): StateKeeper {
   const shared = spider.parallel ? new FieldWatch(spider) : undefined;
-  const state = new SpiderState(spider, jobState, workFolder, (line) => observer.note(line));
+  const state = new SpiderState(spider, jobState, workFolder, (line) => signals.emit('note', line));
   state.restore();
   const group = new GroupCommit(state, spider.middleware.length > 0);
   return {

@@ -1,7 +1,7 @@
 /** Gives a run's committed items to the user's sinks, each at its own pace and at least once. */
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { messageOf, WeirError } from '../../util/errors.js';
-import type { KeyValueState } from '../model/interfaces.js';
+import type { KeyValueState } from '../model/job-state.js';
 import { Feed } from './feed.js';
 import type { ItemLog } from './item-log.js';
 

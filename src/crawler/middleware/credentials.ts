@@ -3,26 +3,19 @@ import { isCredentialHeader } from '../../util/secret-names.js';
 import { hostnameOf, hostOf, originOf } from '../../util/urls.js';
 import { endpointOf } from '../downloader/connect/addresses.js';
 import { HostList } from '../downloader/connect/host-list.js';
+import { Postponed } from '../model/errors.js';
 import { digestOf } from '../model/fingerprint.js';
-import type { JobState, KeyValueState } from '../model/interfaces.js';
+import type { KeyValueState } from '../model/job-state.js';
 import type { DownloadRequest, QueuedRequest } from '../model/queued-request.js';
-import { Postponed } from '../scheduler/slot-lease.js';
-import type { Settings } from '../spider/settings.js';
+import type { StoredResponse } from '../model/response.js';
+import type { DownloaderMiddleware, Fetch, MiddlewareContext, SendOptions } from './middleware.js';
 
 const RECENT_ORIGINS = 1024;
 
 type Headers = QueuedRequest['headers'];
 
-export interface CredentialParts {
-  readonly jobState: JobState;
-  readonly settings: Settings;
-  /** The hostnames of `allowedDomains`. */
-  readonly domains: readonly string[];
-  readonly onNote: (line: string) => void;
-}
-
 /** Keeps the credentials of the `headers` setting and of middleware to the origins that they are meant for. */
-export class CredentialScope {
+export class CredentialsMiddleware implements DownloaderMiddleware<SendOptions> {
   /** The origins that get credentials. One such as `https://*.example.com` holds for links, and not for redirects. */
   private readonly origins: KeyValueState<boolean>;
   /** The names of the headers that middleware has given to those origins. */
@@ -39,8 +32,12 @@ export class CredentialScope {
   private readonly namedOrigins: Set<string> = new Set();
   private lastStart: string = '';
 
-  constructor(private readonly parts: CredentialParts) {
-    const { jobState, settings } = parts;
+  /** `domains` are the hostnames of `allowedDomains`. */
+  constructor(
+    private readonly context: MiddlewareContext,
+    private readonly domains: readonly string[],
+  ) {
+    const { jobState, settings } = context;
     this.origins = jobState.notes('origins');
     this.givenNames = jobState.notes('credentials');
     this.listed = new HostList(settings.credentialHosts);
@@ -54,26 +51,27 @@ export class CredentialScope {
     const origin = originOf(url);
     if (origin === this.lastStart) return;
     this.lastStart = origin;
-    for (const each of [origin, ...this.wildcardsFor(url)]) this.add(each);
+    for (const each of [origin, ...this.listWildcards(url)]) this.add(each);
   }
 
-  /** Call before a request's first request, which may be for robots.txt. */
+  /** Call before anything is sent for a request, its robots.txt included. */
   admit({ url, redirectedFrom }: QueuedRequest): void {
     const first = redirectedFrom?.[0] ?? url;
     if (this.namedHosts?.get(hostnameOf(first)) === true) this.namedOrigins.add(originOf(first));
-    if (this.parts.domains.length === 0 || redirectedFrom !== undefined) return;
+    if (this.domains.length === 0 || redirectedFrom !== undefined) return;
     const origin = originOf(url);
     if (origin === this.lastStart || this.has(origin)) return;
-    if (this.wildcardsFor(url).some((wildcard) => this.has(wildcard))) this.add(origin);
+    if (this.listWildcards(url).some((wildcard) => this.has(wildcard))) this.add(origin);
   }
 
   /** Adds the credentials of the `headers` setting, if they are meant for the request's origin. */
-  attach(request: DownloadRequest): DownloadRequest {
-    if (this.configured.length === 0) return request;
+  fetch(request: DownloadRequest, options: SendOptions, next: Fetch<SendOptions>): Promise<StoredResponse> {
+    if (this.configured.length === 0) return next(request, options);
     const { url, headers } = request;
-    if (this.includes(url)) return { ...request, headers: { ...Object.fromEntries(this.configured), ...headers } };
+    if (this.includes(url))
+      return next({ ...request, headers: { ...Object.fromEntries(this.configured), ...headers } }, options);
     for (const [name] of this.configured) if (!(name in headers)) this.report(name, 'the headers setting', url);
-    return request;
+    return next(request, options);
   }
 
   /**
@@ -109,10 +107,10 @@ export class CredentialScope {
     if (this.origins.get(origin) === undefined) this.origins.set(origin, true);
   }
 
-  private wildcardsFor(url: string): string[] {
+  private listWildcards(url: string): string[] {
     const hostname = hostnameOf(url);
     const port = hostOf(url).slice(hostname.length);
-    return this.parts.domains
+    return this.domains
       .filter((domain) => hostname === domain || hostname.endsWith(`.${domain}`))
       .map((domain) => `${url.slice(0, url.indexOf(':'))}://*.${domain}${port}`);
   }
@@ -138,7 +136,8 @@ export class CredentialScope {
   private report(name: string, source: string, url: string): void {
     if (this.reported.has(name)) return;
     this.reported.add(name);
-    this.parts.onNote(
+    this.context.signals.emit(
+      'note',
       `The ${name} header of ${source} is not sent to ${originOf(url)}, or to other origins that no start request has. ` +
         'If it is meant for one, add that host to credentialHosts.',
     );

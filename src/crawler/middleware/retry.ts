@@ -1,7 +1,58 @@
-import type { ResponseHead } from '../downloader/faults.js';
-import { headerOf } from '../model/queued-request.js';
+/** Which failures are tried again, and when. */
+import { isTransient } from '../../document/request/statuses.js';
+import { DownloadError, faultOf, type ResponseHead } from '../downloader/faults.js';
+import { FetchError, Postponed } from '../model/errors.js';
+import type { Claim } from '../model/job-state.js';
+import { type DownloadRequest, isIdempotent } from '../model/queued-request.js';
+import { headerOf, type StoredResponse } from '../model/response.js';
+import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext } from './middleware.js';
+import type { SendOnceMiddleware } from './send-once.js';
 
 const LONGEST_BACKOFF_MS = 60_000;
+
+/** The retry rules. `isTransient` lists the statuses, and `downloader/faults.ts` the faults of a download. */
+function mayPass(error: FetchError): boolean {
+  return error instanceof DownloadError ? error.retryable : error.kind === 'status';
+}
+
+/** Postpones a request after a transient error, so that it waits outside the work in flight. */
+export class RetryMiddleware implements DownloaderMiddleware {
+  constructor(
+    private readonly context: MiddlewareContext,
+    private readonly sendOnce: SendOnceMiddleware,
+  ) {}
+
+  async fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
+    const { claim } = attempt;
+    const willRetry = isIdempotent(claim.request) && claim.failedTries < this.context.settings.retries;
+    try {
+      const response = await next(request.render === undefined ? request : { ...request, willRetry }, attempt);
+      if (isTransient(response.status)) throw FetchError.ofStatus(response.status);
+      // On the last try a rendered page is taken as it is, with a notice.
+      const setback = response.rendering?.setback;
+      if (setback !== undefined && setback.isFinal !== true && willRetry)
+        throw faultOf('sub-request', 'a sub-request failed');
+      return response;
+    } catch (error) {
+      throw error instanceof FetchError ? this.retryOrGiveUp(claim, error) : error;
+    }
+  }
+
+  private retryOrGiveUp(claim: Claim, error: FetchError): Error {
+    const { settings, signals } = this.context;
+    const code = error instanceof DownloadError ? error.fault.code : undefined;
+    if (code === 'blocked') return new FetchError('blocked', error.message, 'private address');
+    const tries = ++claim.failedTries;
+    let advice = '';
+    if (mayPass(error) && this.sendOnce.isSpent(claim))
+      advice = `. A ${claim.request.method} is not sent again unless it is marked idempotent`;
+    else if (mayPass(error) && tries <= settings.retries) {
+      signals.emit('requestRetried');
+      return new Postponed(Math.max(backoffMs(settings.retryDelayMs, tries), 1));
+    }
+    return new FetchError(error.kind, afterTries(error.message, tries) + advice, code ?? error.reason, error.status);
+  }
+}
 
 /** Doubles with each failed try. The jitter keeps requests that failed together from returning together. */
 export function backoffMs(retryDelayMs: number, failedTries: number): number {

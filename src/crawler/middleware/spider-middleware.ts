@@ -6,20 +6,22 @@ import { didYouMean } from '../../util/nearest.js';
 import { hostOf } from '../../util/urls.js';
 import { explain, thrownBy } from '../executor/explain.js';
 import type { LoadedSpider } from '../executor/project.js';
-import { contentTypeOf, FetchError, type Rendering, type StoredResponse } from '../model/queued-request.js';
-import { Postponed } from '../scheduler/slot-lease.js';
+import { Call, CallbackTimeoutError, watched } from '../executor/watchdog.js';
+import { FetchError, Postponed } from '../model/errors.js';
+import { UNWATCHED } from '../model/executor.js';
+import type { DownloadRequest } from '../model/queued-request.js';
+import { contentTypeOf, type Rendering, type StoredResponse } from '../model/response.js';
 import type { HttpResponse } from '../spider/middleware.js';
 import { StoreError } from '../storage/errors.js';
-import type { CredentialScope } from './credentials.js';
+import type { CredentialsMiddleware } from './credentials.js';
+import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext } from './middleware.js';
 
 const BOM = '\ufeff';
 const REQUEST_KEYS = ['url', 'method', 'headers', 'body'] satisfies (keyof HttpRequest)[];
 const RESPONSE_KEYS = ['status', 'headers', 'body'] satisfies (keyof HttpResponse)[];
 
-export type Send = (request: HttpRequest) => Promise<StoredResponse>;
-
 /** The header or a `<meta>` may still name the encoding that the text came in. A byte order mark outranks both. */
-function bytesOf(text: string, contentType: string | undefined): Buffer {
+function encodeText(text: string, contentType: string | undefined): Buffer {
   const bytes = Buffer.from(text);
   const isReadRight =
     text.startsWith(BOM) || toUtf8(bytes, { contentType, trustBytes: false }).utf8.toString() === text;
@@ -54,7 +56,7 @@ function checkResponse(response: Partial<StoredResponse> | undefined, url: strin
   return {
     status,
     headers,
-    body: typeof content === 'string' ? bytesOf(content, contentTypeOf({ headers })) : content,
+    body: typeof content === 'string' ? encodeText(content, contentTypeOf({ headers })) : content,
   };
 }
 
@@ -75,12 +77,45 @@ function watchUrl(request: HttpRequest): { request: HttpRequest; wasRead: () => 
   return { request: new Proxy(request, { get }), wasRead: () => reads > 0 };
 }
 
-/** Sends a request through the spider's middleware. The page keeps the URL that was asked for. */
-export async function throughMiddleware(
+/** Runs the spider's own `middleware`, which sees only plain requests and responses, under `callbackTimeoutMs`. */
+export class SpiderMiddleware implements DownloaderMiddleware {
+  constructor(
+    private readonly context: MiddlewareContext,
+    private readonly credentials: CredentialsMiddleware,
+  ) {}
+
+  async fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
+    const { loaded, watch = UNWATCHED } = this.context;
+    const { claim, lease } = attempt;
+    const { url, method, headers, body } = request;
+    const call = new Call('middleware', claim.request);
+    // The waits for a lease and for a response don't count against the time limit.
+    const send = (changed: HttpRequest): Promise<StoredResponse> =>
+      call.isAbandoned
+        ? Promise.reject(new Error('The request has been given up.'))
+        : call.waitFor(next({ ...request, ...changed }, attempt));
+    const run = (): Promise<StoredResponse> => runAll(loaded, { url, method, headers, body }, send, this.credentials);
+    try {
+      // A lease that is held while waiting may be the one that the others need.
+      return await watch(
+        claim,
+        () => watched(loaded.spider, call, run),
+        () => lease.end(),
+      );
+    } catch (error) {
+      throw error instanceof CallbackTimeoutError
+        ? new FetchError('callback', error.message, error.failure.reason)
+        : error;
+    }
+  }
+}
+
+/** The page keeps the URL that was asked for. */
+async function runAll(
   loaded: LoadedSpider,
   request: HttpRequest,
-  send: Send,
-  credentials: CredentialScope,
+  send: (request: HttpRequest) => Promise<StoredResponse>,
+  credentials: CredentialsMiddleware,
 ): Promise<StoredResponse> {
   const { middleware } = loaded.spider;
   const { url } = request;
@@ -102,15 +137,15 @@ export async function throughMiddleware(
       return handOver(response);
     }
     const before = { ...given, headers: { ...given.headers } };
-    const watched = isForeign ? watchUrl(given) : undefined;
+    const spy = isForeign ? watchUrl(given) : undefined;
     const next = async (passed: HttpRequest): Promise<HttpResponse> => {
       const changed = checkRequest(passed);
       // It has chosen that host itself.
       if (hostOf(changed.url) !== hostOf(before.url)) return from(index + 1, changed);
-      const headers = credentials.filterAdded(url, before.headers, changed.headers, watched?.wasRead() ?? true);
+      const headers = credentials.filterAdded(url, before.headers, changed.headers, spy?.wasRead() ?? true);
       return from(index + 1, { ...changed, headers });
     };
-    return handOver(checkResponse(await middleware[index](watched?.request ?? given, next), url));
+    return handOver(checkResponse(await middleware[index](spy?.request ?? given, next), url));
   };
   try {
     const response = await from(0, checkRequest(request));

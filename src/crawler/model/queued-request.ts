@@ -1,7 +1,5 @@
-import type { ReferrerPolicy } from '../../document/request/referrer.js';
 import type { RenderOptions } from '../../document/request/render.js';
-import type { Failure, FailureKind, HttpRequest } from '../../document/request/request.js';
-import type { Chain, Hop } from './redirect-chain.js';
+import type { HttpRequest } from '../../document/request/request.js';
 
 const IDEMPOTENT_METHODS: ReadonlySet<string> = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'PUT', 'DELETE']);
 
@@ -43,7 +41,7 @@ export interface QueuedRequest extends HttpRequest {
   readonly idempotent?: boolean;
   /** Asks the job state for a `salt` of its own. */
   readonly refetch?: boolean;
-  /** Tells this exchange from others of the same request: one made again on purpose, or one that a POST led to. */
+  /** Tells this download from others of the same request: one made again on purpose, or one that a POST led to. */
   readonly salt?: string;
   /** The URLs that redirected to this one, first to last. */
   readonly redirectedFrom?: readonly string[];
@@ -60,118 +58,47 @@ export interface QueuedRequest extends HttpRequest {
   readonly render?: RenderOptions;
 }
 
-/** What a browser's work on a response left beside the HTML. */
-export interface Rendering {
-  /** The encoding that the page came in, which its links and forms still use. */
-  readonly encoding: string;
-  /** Where a script moved the page's address to, without loading another. */
-  readonly movedTo?: string;
-  /** What scripts and sub-requests did to the cookies. */
-  readonly cookies: readonly (readonly [url: string, setCookie: string])[];
-  readonly notices: readonly Notice[];
-  /** A sub-request to the page's own site that may go better on another try, with the response if there was one. */
-  readonly setback?: Pick<StoredResponse, 'url'> & {
-    readonly head: Pick<StoredResponse, 'status' | 'headers'> | null;
-    /** Another try would repeat a POST that a script has sent. */
-    readonly isFinal?: boolean;
-  };
+/** A `fixed` redirect is the same for whoever asks. The others may depend on where the asker came from. */
+export type RedirectKind = 'fixed' | 'temporary' | 'setsCookie';
+
+/** The redirects from one request. */
+export interface Chain {
+  /** The fingerprint of that request. */
+  readonly id: string;
+  /** When it was made, in milliseconds since 1970. */
+  readonly askedAt: number;
+  /** Its headers, if it may be made again. */
+  readonly headers?: QueuedRequest['headers'];
+  /** How many of the redirects were not `fixed`. */
+  readonly unfixed: number;
+  readonly last: RedirectKind;
 }
 
-/** One response, as it came but for its Content-Encoding. */
-export interface StoredResponse {
-  readonly url: string;
-  readonly status: number;
-  /** In order, with names in lower case. */
-  readonly headers: readonly (readonly [name: string, value: string])[];
-  readonly body: Uint8Array;
-  /** The charset of the Content-Type header, as written. */
-  readonly declaredCharset: string | null;
-  /** In milliseconds since 1970. */
-  readonly fetchedAt: number;
-  /** Present if the body is what a browser made of the response, in UTF-8. */
-  readonly rendering?: Rendering;
+/** What holds for one step of a chain, and not for the next. */
+export interface Hop {
+  /** Salts the fingerprint of a download that is made for this chain alone. */
+  readonly own?: string;
+  /** The run had this fingerprint before the chain came to it, so its answer may be meant for another. */
+  readonly isLate?: boolean;
+  /** Its callback had it too. So this request only looks where the answer leads, and runs no callback. */
+  readonly looksOnly?: boolean;
+  /** It has looked, and the answer is a page. */
+  readonly sawPage?: boolean;
+  /** Where the answer that it shared with another chain led, before it was asked for alone. */
+  readonly sharedTarget?: string;
+  /** On a restart: where the chain was going, in case its first URL works only once, and where that URL led. */
+  readonly fallback?: { readonly request: QueuedRequest; readonly via: string };
 }
 
-/** Something about a page that its user should know, and that fails nothing. */
-export interface Notice {
-  /** Completes "3 pages ...", and is the same for all notices of a kind. */
-  readonly label: string;
-  /** Follows the page's URL. */
-  readonly message: string;
-  /** A command that tells more. `<spider>` stands for the spider's name. */
-  readonly command?: string;
-}
-
-/** An item that the spider's schema refused. */
-export interface InvalidItem {
-  /** As JSON. */
-  readonly item: string;
-  /** `field` is a path with dots, and is empty for the item as a whole. */
-  readonly issues: readonly { readonly field: string; readonly message: string }[];
-}
-
-/** All that a request led to. It is recorded whole or not at all. */
-export interface CallbackOutput {
-  /** Each as JSON. */
-  readonly items: readonly string[];
-  readonly requests: readonly QueuedRequest[];
-  /** If the spider wants no duplicates: for each item a digest of its key, or `null` if it has none. */
-  readonly uniqueKeys?: readonly (string | null)[];
-  readonly invalid?: readonly InvalidItem[];
-  /** How many items the spider's transforms dropped. */
-  readonly dropped?: number;
-  /** A page reached the request's callback. */
-  readonly isPage?: boolean;
-  /** The exchange of a plain request for that page, if it took another to get it. */
-  readonly page?: string;
-  /** The page's own policy for the `Referer` of the requests. */
-  readonly referrerPolicy?: ReferrerPolicy;
-  /** The requests go on with a chain of redirects. */
-  readonly redirects?: boolean;
-  /** The run's answer to the request was meant for another, so the one request asks again. */
-  readonly askedAgain?: boolean;
-  /** Why no page did. The items and visits are then the error callback's. */
-  readonly failure?: Failure;
-  /** The failure came before there was a response to keep. */
-  readonly hadNoResponse?: boolean;
-  /** What the callback or the error callback threw. */
-  readonly thrown?: Failure;
-  readonly notices?: readonly Notice[];
-}
-
-/** Thrown when a request has no page. The run goes on. */
-export class FetchError extends Error {
-  constructor(
-    readonly kind: FailureKind,
-    message: string,
-    readonly reason: string = message,
-    readonly status?: number,
-  ) {
-    super(message);
-  }
-
-  static ofStatus(status: number): FetchError {
-    return new FetchError('status', `HTTP ${status}`, `HTTP ${status}`, status);
-  }
-
-  failureAt(url: string): Failure {
-    const { kind, reason, message, status } = this;
-    return { kind, url, reason, message, ...(status === undefined ? {} : { status }) };
-  }
+/** Whether the spider made the request itself, so that no redirect led to it. */
+export function isSpidersOwn({ hop }: QueuedRequest): boolean {
+  return hop === undefined;
 }
 
 export function isIdempotent({ idempotent, method }: Pick<QueuedRequest, 'idempotent' | 'method'>): boolean {
   return idempotent ?? IDEMPOTENT_METHODS.has(method);
 }
 
-export function headerOf({ headers }: Pick<StoredResponse, 'headers'>, name: string): string | undefined {
-  return headers.findLast((header) => header[0] === name)?.[1];
-}
-
-/** Repeated headers are joined, as Fetch joins them: an earlier one may hold the charset. */
-export function contentTypeOf({ headers }: Pick<StoredResponse, 'headers'>): string | undefined {
-  let joined: string | undefined;
-  for (const [name, value] of headers)
-    if (name === 'content-type') joined = joined === undefined ? value : `${joined}, ${value}`;
-  return joined || undefined;
-}
+export { FetchError } from './errors.js';
+export type { CallbackOutput, InvalidItem } from './executor.js';
+export { contentTypeOf, headerOf, type Notice, type Rendering, type StoredResponse } from './response.js';

@@ -1,37 +1,6 @@
 /** What a request carries along a chain of redirects. docs/store.md says how it names exchanges. */
-import type { CallbackOutput, QueuedRequest } from './queued-request.js';
-
-/** A `fixed` redirect is the same for whoever asks. The others may depend on where the asker came from. */
-export type RedirectKind = 'fixed' | 'temporary' | 'setsCookie';
-
-/** The redirects from one request. */
-export interface Chain {
-  /** The exchange of that request. */
-  readonly id: string;
-  /** When it was made, in milliseconds since 1970. */
-  readonly askedAt: number;
-  /** Its headers, if it may be made again. */
-  readonly headers?: QueuedRequest['headers'];
-  /** How many of the redirects were not `fixed`. */
-  readonly unfixed: number;
-  readonly last: RedirectKind;
-}
-
-/** What holds for one step of a chain, and not for the next. */
-export interface Hop {
-  /** Names an exchange that is made for this chain alone. */
-  readonly own?: string;
-  /** The run had this exchange before the chain came to it, so its answer may be meant for another. */
-  readonly isLate?: boolean;
-  /** Its callback had it too. So this request only looks where the answer leads, and runs no callback. */
-  readonly looksOnly?: boolean;
-  /** It has looked, and the answer is a page. */
-  readonly sawPage?: boolean;
-  /** Where the answer that it shared with another chain led, before it was asked for alone. */
-  readonly sharedTarget?: string;
-  /** On a restart: where the chain was going, in case its first URL works only once, and where that URL led. */
-  readonly fallback?: { readonly request: QueuedRequest; readonly via: string };
-}
+import type { CallbackOutput } from './executor.js';
+import type { QueuedRequest } from './queued-request.js';
 
 type Step = Pick<QueuedRequest, 'chain' | 'redirectedFrom'>;
 
@@ -51,11 +20,8 @@ export function readerOf({ callback, dataKey }: Reader): string {
   return dataKey === undefined ? callback : `${callback}\n=${dataKey}`;
 }
 
-/** Thrown by a fetcher for a request that must be `askedAgain`. */
-export class NotShared extends Error {}
-
 /** The same request, asked for one reader alone, since the answer that the run has was meant for another. */
-export function askedAgain(request: QueuedRequest, reader: string = readerOf(request)): CallbackOutput {
+export function askAgain(request: QueuedRequest, reader: string = readerOf(request)): CallbackOutput {
   const hop = { isLate: request.hop?.isLate, own: `again ${reader}` };
   return { items: [], requests: [{ ...request, hop }], redirects: true, askedAgain: true, hadNoResponse: true };
 }

@@ -1,6 +1,6 @@
 /** Which runs are good, and which of them a run is held to. */
 import { isDeepStrictEqual } from 'node:util';
-import { emptyStats, hasSucceeded, missingCountOf, type Stats } from '../engine/stats.js';
+import { countMissing, emptyStats, hasSucceeded, type Stats } from '../model/stats.js';
 import type { StoredRuns } from '../storage/history.js';
 import type { RunRecord } from '../storage/tables.js';
 
@@ -17,7 +17,7 @@ export function readVerdict(store: StoredRuns, run: RunRecord): Verdict | undefi
   if (run.verdict !== undefined) return run.verdict;
   const summary = readRunStats(store, run);
   if (!hasSucceeded(summary) || summary.items === 0 || summary.errors > summary.pages) return 'failed';
-  return missingCountOf(summary) > 0 ? 'partial' : 'good';
+  return countMissing(summary) > 0 ? 'partial' : 'good';
 }
 
 /** The same for runs of one spider with the same `-a` values. A reparse need not repeat its crawl's secret ones. */

@@ -1,6 +1,6 @@
 /** What a run that has come to its end must meet: the checks that its spider declares, and the built-in ones. */
 import { maskSecrets } from '../../util/masking.js';
-import { missingCountOf } from '../engine/stats.js';
+import { countMissing } from '../model/stats.js';
 import { type Checks, type Thresholds, thresholdsOf } from '../spider/checks.js';
 import type { Spider } from '../spider/spider.js';
 import type { RunRecord } from '../storage/tables.js';
@@ -147,7 +147,7 @@ function* baselineChecks(
 function* builtInChecks(checked: CheckedRun, context: CheckContext, declared: Checks): Iterable<Finding> {
   const { spider, baseline, needsAllPages } = context;
   const thresholds = thresholdsOf(spider.checks);
-  const missing = missingCountOf(checked.summary);
+  const missing = countMissing(checked.summary);
   if (needsAllPages && missing > thresholds.maxMissing)
     yield [
       `The reparse needs ${counted(missing, 'page')} that crawl ${checked.run.replays} has not stored ` +

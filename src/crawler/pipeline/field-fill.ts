@@ -1,7 +1,7 @@
 /** How many of a run's items have a value in a field. */
 import { isRecord } from '../../document/page/arguments.js';
-import type { Stats } from '../engine/stats.js';
 import { fieldOf, isFilled } from '../model/item-fields.js';
+import type { Stats } from '../model/stats.js';
 import type { RunHistory } from '../storage/history.js';
 
 const SAMPLED_COMMITS = 200;

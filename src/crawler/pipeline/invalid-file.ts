@@ -4,7 +4,7 @@ import { maskSecrets, maskStrings } from '../../util/masking.js';
 import { storeError } from '../storage/errors.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
-import { INVALID_TOPIC, type InvalidNote } from './unique-items.js';
+import { INVALID_TOPIC, type InvalidNote } from './output-filter.js';
 
 const CHUNK_LENGTH = 256 * 1024;
 

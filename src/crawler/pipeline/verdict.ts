@@ -1,6 +1,5 @@
 /** Decides, once a run's engine has stopped, whether its items may replace the last good ones. */
-import type { StopReason } from '../engine/engine.js';
-import { hasBrokenCode, hasSucceeded, missingCountOf, type Stats } from '../engine/stats.js';
+import { countMissing, hasBrokenCode, hasSucceeded, type Stats, type StopReason } from '../model/stats.js';
 import type { Spider } from '../spider/spider.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
@@ -38,7 +37,7 @@ function judgeFinished(
   });
   const crawl = store.runs().find(({ id }) => id === run.replays);
   const isCrawlWhole = crawl === undefined || (crawl.finishedAt !== null && crawl.imported !== true);
-  const isPartial = isEveryPage || (!isCrawlWhole && missingCountOf(summary) > 0);
+  const isPartial = isEveryPage || (!isCrawlWhole && countMissing(summary) > 0);
   // The limit that paused a crawl holds for its reparses too. After a Ctrl-C, nobody has asked for a part.
   const isPartAskedFor = isEveryPage || (isPartial && crawl?.isLimited === true && crawl.stoppedAt !== null);
   const before = isPartAskedFor ? undefined : findBaseline(store, run);

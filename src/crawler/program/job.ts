@@ -5,13 +5,14 @@ import { maskSecrets } from '../../util/masking.js';
 import { printable } from '../../util/printable.js';
 import { accept } from '../engine/accept.js';
 import { crawl } from '../engine/crawl.js';
-import type { Observer, Result } from '../engine/job.js';
+import type { Result } from '../engine/job.js';
 import { runSummaryOf } from '../engine/lifecycle.js';
-import { breaksRun, failureLine } from '../engine/stats.js';
 import { digestImports } from '../executor/manifest.js';
 import { type LoadedSpider, Project } from '../executor/project.js';
 import { keptFileLine, planOutputs } from '../feeds/outputs.js';
 import type { Sink } from '../feeds/sinks.js';
+import { Signals } from '../model/signals.js';
+import { breaksRun, failureLine } from '../model/stats.js';
 import type { RunSummary } from '../spider/run.js';
 import { overriddenNames } from '../spider/settings.js';
 import { isSpiderClass, type Spider } from '../spider/spider.js';
@@ -55,17 +56,15 @@ export async function crawlForProgram(
   const outputs = await planOutputs({ append: listOf(options.output), replace: listOf(options.overwrite) }, settings);
   const note = noteTo(log);
   let thrown: string | undefined;
-  const observer: Observer = {
-    begin() {},
-    note,
-    notice: (url, { message }) => note(`${url}: ${message}`),
-    failure(failure) {
+  const signals = new Signals()
+    .on('note', note)
+    .on('notice', (url, { message }) => note(`${url}: ${message}`))
+    .on('failure', (failure) => {
       if (breaksRun(failure)) thrown ??= failureLine(failure);
       note(failureLine(failure));
-    },
-  };
+    });
   const overridden = overriddenNames(overrides, process.env);
-  const job = { loaded, args, settings, overridden, outputs, signal, observer, fresh, reader, connect };
+  const job = { loaded, args, settings, overridden, outputs, signal, signals, fresh, reader, connect };
   const result = await crawl({ ...job, importsDigest: await digestImports(loaded.file) });
   if (result.invalidFile !== undefined) note(`The invalid items are in ${result.invalidFile}.`);
   const kept = result.keptFiles.map(keptFileLine);

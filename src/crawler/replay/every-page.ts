@@ -1,7 +1,7 @@
 /** `--every-page`: a start request for each stored page, in place of the spider's own. */
 import { isSuccess } from '../../document/request/statuses.js';
 import { UsageError } from '../../util/errors.js';
-import type { Claim } from '../model/interfaces.js';
+import type { Claim } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Spider } from '../spider/spider.js';
 import type { Store } from '../storage/store.js';

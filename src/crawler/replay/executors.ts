@@ -28,13 +28,7 @@ export function inline({ loaded, settings }: Job, cache: Cache): ReplayExecutor 
 }
 
 /** Pages leave as they are stored, still compressed. */
-export function onRemote(
-  { loaded, settings }: Job,
-  cache: PageCache,
-  remote: Remote,
-  onError: (error: unknown) => void,
-): ReplayExecutor {
-  remote.onError = onError;
+export function onRemote({ loaded, settings }: Job, cache: PageCache, remote: Remote): ReplayExecutor {
   return {
     runsAhead: true,
     perform: performWith(loaded, settings, { get: (run, fingerprint) => cache.getPacked(run, fingerprint) }, remote),
@@ -43,15 +37,16 @@ export function onRemote(
 }
 
 /** A thread reads a plain page by itself. What any other response leads to is decided here. */
-export function onThreads(
-  { loaded, args, settings, observer }: Job,
-  cache: Cache,
-  size: number,
-  onError: (error: unknown) => void,
-): ReplayExecutor {
+export function onThreads({ loaded, args, settings, signals }: Job, cache: Cache, size: number): ReplayExecutor {
+  const onError = (error: unknown): void => void signals.emit('fault', error);
   const pool = new ThreadPool(
     { loaded, args, settings, kind: 'reparse' },
-    { size, overlaps: false, onNote: (line) => observer.note(line), onDeath: (cause) => onError(new WeirError(cause)) },
+    {
+      size,
+      overlaps: false,
+      onNote: (line) => signals.emit('note', line),
+      onDeath: (cause) => onError(new WeirError(cause)),
+    },
   );
   pool.open().catch(onError);
   const performHere = performWith(loaded, settings, cache, pool);

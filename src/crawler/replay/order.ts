@@ -1,13 +1,13 @@
 import { Heap } from '../../util/heap.js';
-import type { Dispatcher } from '../engine/engine.js';
-import type { Claim, JobState } from '../model/interfaces.js';
-import type { CallbackOutput, QueuedRequest } from '../model/queued-request.js';
+import { Postponed } from '../model/errors.js';
+import type { CallbackOutput } from '../model/executor.js';
+import type { Claim, JobState } from '../model/job-state.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { buildDedupeKey } from '../model/redirect-chain.js';
-import type { Start } from '../scheduler/scheduler.js';
-import { Postponed } from '../scheduler/slot-lease.js';
+import type { Signals } from '../model/signals.js';
+import type { Dispatcher, Start } from '../scheduler/scheduler.js';
 import type { RunHistory } from '../storage/history.js';
 import type { QueuePosition } from '../storage/job-state.js';
-import { NO_LEASE } from './task.js';
 
 const SLOT_KEY = '';
 /** The rank of a request that the crawl didn't make, or that is found after its place has passed. */
@@ -42,7 +42,7 @@ export function crawledPositionOf({ rank }: Claim): number | undefined {
 /** The part of a request that must wait until all before it are committed. */
 export type Finish = () => CallbackOutput | Promise<CallbackOutput>;
 
-interface DedupeKey {
+interface Ticket {
   readonly claim: Claim;
   reject?: (error: unknown) => void;
   /** Set once the work that may be done ahead is done. */
@@ -50,38 +50,43 @@ interface DedupeKey {
   heapIndex: number;
 }
 
-function goesFirst({ claim: a }: DedupeKey, { claim: b }: DedupeKey): boolean {
+function goesFirst({ claim: a }: Ticket, { claim: b }: Ticket): boolean {
   return a.rank === b.rank ? a.id < b.id : a.rank < b.rank;
 }
 
-/** Hands visits out ahead of time, and lets them commit in the order that they would have one at a time. */
+/** Hands requests out ahead of time, and lets them commit in the order that they would have one at a time. */
 export class ReplayOrder implements Dispatcher {
-  onChange: () => void = () => {};
   readonly pace: Dispatcher['pace'];
   /** The requests that are claimed and not yet committed. */
-  private readonly seats: Map<Claim, DedupeKey> = new Map();
-  private readonly waiting: Heap<DedupeKey> = new Heap(goesFirst);
-  private current: DedupeKey | undefined;
+  private readonly tickets: Map<Claim, Ticket> = new Map();
+  private readonly waiting: Heap<Ticket> = new Heap(goesFirst);
+  private current: Ticket | undefined;
   private lastRank: number = -1;
   /** Commits whose requests the frontier doesn't show yet. */
   private unwrittenOffers: number = 0;
   private isSeeding: boolean = true;
 
   /**
-   * About twice `lookahead` outcomes may wait in memory. Nothing commits until all the start requests are known, since
-   * the last may go first, but `headStart` visits are handed out.
+   * About twice `lookahead` outputs may wait in memory. Nothing commits until all the start requests are known, since
+   * the last may go first, but `headStart` requests are handed out.
    */
   constructor(
     private readonly jobState: Pick<JobState, 'peek' | 'claim'>,
+    private readonly signals: Signals,
     private readonly lookahead: number,
     private readonly headStart: number,
   ) {
     // The engine also counts the commits that are being written.
     this.pace = { concurrency: lookahead * 4 };
+    signals.on('committing', (claim, output, written) => this.pass(claim, output, written));
+    signals.on('startRequestsQueued', () => {
+      this.isSeeding = false;
+      this.advance();
+    });
   }
 
   get inFlight(): number {
-    return this.seats.size;
+    return this.tickets.size;
   }
 
   /** The crawl's position that the replay has reached, or `undefined` once it is past them all. */
@@ -93,27 +98,41 @@ export class ReplayOrder implements Dispatcher {
     const rank = mayClaim ? this.jobState.peek(SLOT_KEY) : undefined;
     const claim = rank !== undefined && this.hasRoomFor(rank) ? this.jobState.claim(SLOT_KEY) : undefined;
     if (claim === undefined) return undefined;
-    const dedupeKey: DedupeKey = { claim, heapIndex: -1 };
-    this.seats.set(claim, dedupeKey);
-    this.waiting.add(dedupeKey);
-    return { claim, lease: NO_LEASE };
+    const ticket: Ticket = { claim, heapIndex: -1 };
+    this.tickets.set(claim, ticket);
+    this.waiting.add(ticket);
+    return { claim };
   }
 
-  /** Gives the claim's outcome when it is next to commit. */
+  /** Gives the claim's output when it is next to commit. */
   inOrder(claim: Claim, ahead: Promise<Finish>): Promise<CallbackOutput> {
     return new Promise((resolve, reject) => {
-      const dedupeKey = this.seats.get(claim);
-      if (dedupeKey === undefined) throw new Postponed();
-      dedupeKey.reject = reject;
+      const ticket = this.tickets.get(claim);
+      if (ticket === undefined) throw new Postponed();
+      ticket.reject = reject;
       ahead.then((finish) => {
-        dedupeKey.go = () => void Promise.resolve(finish()).then(resolve, reject);
+        ticket.go = () => void Promise.resolve(finish()).then(resolve, reject);
         this.advance();
       }, reject);
     });
   }
 
-  committing(claim: Claim, { requests }: CallbackOutput, written: Promise<unknown>): void {
-    this.seats.delete(claim);
+  refresh(): void {}
+
+  postpone(): void {}
+
+  /** Gives up what is under way, since nothing resumes a reparse, and a callback may never end. */
+  close(): void {
+    const postponed = new Postponed();
+    for (const ticket of this.tickets.values()) {
+      this.waiting.remove(ticket);
+      ticket.reject?.(postponed);
+    }
+    this.tickets.clear();
+  }
+
+  private pass(claim: Claim, { requests }: CallbackOutput, written: Promise<unknown>): void {
+    this.tickets.delete(claim);
     this.lastRank = claim.rank;
     this.current = undefined;
     if (requests.length > 0) {
@@ -121,32 +140,13 @@ export class ReplayOrder implements Dispatcher {
       const onWritten = (): void => {
         this.unwrittenOffers--;
         this.advance();
-        this.onChange();
+        this.signals.emit('wake');
       };
       // The engine deals with a failed write.
       written.then(onWritten, () => {});
     }
     this.advance();
-    if (this.inFlight < this.lookahead / 2) this.onChange();
-  }
-
-  seeded(): void {
-    this.isSeeding = false;
-    this.advance();
-  }
-
-  wake(): void {}
-
-  postpone(): void {}
-
-  /** Gives up what is under way, since nothing resumes a reparse, and a callback may never end. */
-  close(): void {
-    const postponed = new Postponed();
-    for (const dedupeKey of this.seats.values()) {
-      this.waiting.remove(dedupeKey);
-      dedupeKey.reject?.(postponed);
-    }
-    this.seats.clear();
+    if (this.inFlight < this.lookahead / 2) this.signals.emit('wake');
   }
 
   private hasRoomFor(rank: number): boolean {
@@ -159,17 +159,12 @@ export class ReplayOrder implements Dispatcher {
   }
 
   private advance(): void {
-    const dedupeKey = this.waiting.first;
-    if (
-      this.isSeeding ||
-      this.current !== undefined ||
-      dedupeKey?.go === undefined ||
-      !this.isDue(dedupeKey.claim.rank)
-    )
+    const ticket = this.waiting.first;
+    if (this.isSeeding || this.current !== undefined || ticket?.go === undefined || !this.isDue(ticket.claim.rank))
       return;
-    this.waiting.remove(dedupeKey);
-    this.current = dedupeKey;
-    dedupeKey.go();
+    this.waiting.remove(ticket);
+    this.current = ticket;
+    ticket.go();
   }
 
   /** An offer never ranks before the request that makes it. So only a gap in the ranks means waiting for the job state. */

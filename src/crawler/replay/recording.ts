@@ -1,6 +1,6 @@
 import type { Fingerprints } from '../model/fingerprint.js';
-import type { Claim } from '../model/interfaces.js';
-import { readerOf, buildDedupeKey } from '../model/redirect-chain.js';
+import type { Claim } from '../model/job-state.js';
+import { buildDedupeKey, readerOf } from '../model/redirect-chain.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Store } from '../storage/store.js';
 import { type DoneRequest, hasSameCode, type RunRecord } from '../storage/tables.js';

@@ -1,7 +1,5 @@
 import type { Result } from '../engine/job.js';
-import { withSpiderOpen } from '../engine/lifecycle.js';
-import { withWatchdog } from '../engine/main-watchdog.js';
-import { withRemote } from '../engine/remote.js';
+import { withRunOpen } from '../engine/lifecycle.js';
 import { readRunStats } from '../pipeline/baseline.js';
 import { withOverridesOfCrawl } from '../spider/settings.js';
 import { Store } from '../storage/store.js';
@@ -21,7 +19,8 @@ export interface ReparseJob extends ReplayJob {
 /** The job with the crawl's arguments and overrides, where it has none of its own. */
 function inheriting(job: ReplayJob, crawl: RunRecord): ReplayJob {
   for (const name of crawl.secretArgs.filter((secret) => !Object.hasOwn(job.args, secret)))
-    job.observer.note(
+    job.signals.emit(
+      'note',
       `The crawl had -a ${name}=..., which the store doesn't keep. If its requests use it, give it again.`,
     );
   return {
@@ -40,18 +39,15 @@ export async function reparse(job: ReparseJob): Promise<Result> {
     const crawl = job.run === undefined ? latest : crawlBehind(store, job.run, name);
     store.checkPagesOf(crawl);
     const before = job.against === undefined ? latestRunOver(store, crawl) : runNumbered(store, job.against);
-    if (crawl.finishedAt === null) job.observer.note(`Crawl ${crawl.id} is unfinished, so pages will be missing.`);
+    if (crawl.finishedAt === null)
+      job.signals.emit('note', `Crawl ${crawl.id} is unfinished, so pages will be missing.`);
     const own = inheriting(job, crawl);
-    const result = await withRemote(own, 'reparse', (remote) =>
-      withWatchdog(own, 'reparse', () =>
-        withSpiderOpen(own, { kind: 'reparse', isResumed: false }, store, () =>
-          replay(store, crawl, { ...own, remote }),
-        ),
-      ),
-    );
+    const facts = { kind: 'reparse', isResumed: false } as const;
+    const result = await withRunOpen(own, facts, store, (remote) => replay(store, crawl, { ...own, remote }));
     const isPartOfImport = crawl.imported === true && result.summary.pages < readRunStats(store, crawl).pages;
     if (isPartOfImport && job.everyPage === undefined && result.stoppedBy === undefined)
-      job.observer.note(
+      job.signals.emit(
+        'note',
         'The start requests did not lead to every imported page. --every-page runs a callback on each.',
       );
     if (result.stoppedBy === undefined) await job.compare?.(store, before, result.run);

@@ -1,7 +1,7 @@
-import type { Scraper } from '../engine/scraper.js';
-import type { Claim } from '../model/interfaces.js';
+import type { CallbackOutput } from '../model/executor.js';
+import type { Claim } from '../model/job-state.js';
 import { isIdempotent } from '../model/queued-request.js';
-import { askedAgain } from '../model/redirect-chain.js';
+import { askAgain } from '../model/redirect-chain.js';
 import type { PageCache } from '../storage/page-cache.js';
 import { asStored } from './every-page.js';
 import type { MissingFetcher } from './missing-fetcher.js';
@@ -19,7 +19,13 @@ export interface ReplayParts {
 }
 
 /** Finds each request's response and runs its callback, as far ahead of its commit as the spider allows. */
-export function replayScraper({ recording, cache, order, performer, fetcher }: ReplayParts): Scraper {
+export function replayScraper({
+  recording,
+  cache,
+  order,
+  performer,
+  fetcher,
+}: ReplayParts): (claim: Claim) => Promise<CallbackOutput> {
   async function substituteFor(claim: Claim): Promise<ResponseSource> {
     const failure = await recording.absenceOf(claim);
     // An unsafe request that failed may still have had its effect.
@@ -48,7 +54,7 @@ export function replayScraper({ recording, cache, order, performer, fetcher }: R
     const claim = asStored(given);
     const runs = recording.locate(claim);
     if (typeof runs === 'string') {
-      const finish: Finish = () => askedAgain(claim.request, runs);
+      const finish: Finish = () => askAgain(claim.request, runs);
       return order.inOrder(given, Promise.resolve(finish));
     }
     return order.inOrder(given, performer.runsAhead ? perform(claim, { runs }) : leaveForItsTurn(claim, runs));

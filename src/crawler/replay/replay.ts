@@ -1,8 +1,8 @@
 /** The engine, with a crawl's stored pages in place of the network. */
 import { availableParallelism } from 'node:os';
 import { SYSTEM_CLOCK } from '../../util/clock.js';
-import { Engine, type Progress, readStats } from '../engine/engine.js';
-import { declarationsOf, detailsOf, type Job, noteOtherRules, type Observer, type Result } from '../engine/job.js';
+import { Engine } from '../engine/engine.js';
+import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from '../engine/job.js';
 import { NO_LIMITS } from '../engine/limits.js';
 import type { Remote } from '../engine/remote.js';
 import { runCrawler } from '../engine/run.js';
@@ -10,17 +10,13 @@ import { CHANGED_STATE } from '../engine/state-keeper.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
 import { describeState, FieldWatch, stateStillIn, stateWarning } from '../executor/thread-fields.js';
 import { dismissSpare } from '../executor/piscina.js';
-import { Chains } from '../middleware/redirect/chains.js';
-import { knownTo, liveJudge, recordedJudge } from '../middleware/redirect/judges.js';
-import type { JobState } from '../model/interfaces.js';
+import { RedirectChains } from '../middleware/redirect/chains.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Store } from '../storage/store.js';
-import { runsWithPagesOf } from '../storage/stored-pages.js';
 import type { RunRecord } from '../storage/tables.js';
 import { checkCallback, everyPageOf } from './every-page.js';
 import { inline, onRemote, onThreads } from './executors.js';
-import type { MissingFetcher } from './missing-fetcher.js';
 import { IN_TURN, placeIn, ReplayOrder } from './order.js';
 import { Recording } from './recording.js';
 import { replayScraper } from './replay-scraper.js';
@@ -43,11 +39,11 @@ export interface ReplayJob extends Job {
   readonly remote?: Remote;
 }
 
-function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, crawl: RunHistory): number {
+function threadsFor({ loaded: { spider }, workers, signals }: ReplayJob, crawl: RunHistory): number {
   if (workers === 0) return 0;
   if (!spider.parallel) {
     const hint = `"${spider.name}" runs on one thread. If its callbacks keep no state, set parallel = true to use every core.`;
-    if (workers !== undefined || crawl.length >= LEAST_REQUESTS_FOR_HINT) observer.note(hint);
+    if (workers !== undefined || crawl.length >= LEAST_REQUESTS_FOR_HINT) signals.emit('note', hint);
     return 0;
   }
   const changed = stateStillIn(
@@ -56,63 +52,22 @@ function threadsFor({ loaded: { spider }, workers, observer }: ReplayJob, crawl:
   );
   if (changed.length === 0)
     return workers ?? Math.min(availableParallelism(), Math.ceil(crawl.length / LEAST_REQUESTS_PER_THREAD));
-  observer.note(`In the crawl, ${describeState(spider, changed)} So the reparse runs on one thread.`);
+  signals.emit('note', `In the crawl, ${describeState(spider, changed)} So the reparse runs on one thread.`);
   return 0;
 }
 
-/** The observer, told how much of the run is done. */
-function measuring(observer: Observer, order: ReplayOrder, crawled: number, committed: () => number): Observer {
-  const withFraction = (progress: Progress): Progress => {
-    const done = committed();
-    const left = Math.max(crawled - (order.position ?? crawled), progress.queued);
-    return { ...progress, fraction: done / Math.max(done + left, 1) };
-  };
-  return {
-    begin: (run, isResumed, progress) => observer.begin(run, isResumed, () => withFraction(progress())),
-    note: (line) => observer.note(line),
-    failure: (failure, count) => observer.failure(failure, count),
-    notice: (url, notice, count) => observer.notice(url, notice, count),
-  };
-}
-
-/** Each chain of redirects goes the way that it went when its pages were fetched. */
-function chainsOf(
-  store: Store,
-  crawl: RunRecord,
-  run: RunRecord,
-  jobState: JobState,
-  fetcher?: MissingFetcher,
-): Chains {
-  const { fingerprints } = jobState;
-  const histories = runsWithPagesOf(store, crawl).flatMap((each) =>
-    each.id === run.id ? [] : [store.historyOf(each)],
-  );
-  const live = liveJudge(
-    {
-      isKnown: knownTo(store.historyOf(fetcher === undefined ? crawl : run), fingerprints),
-      hasCookieSince: (url, time) => fetcher?.hasCookieSince(url, time) ?? false,
-    },
-    fingerprints,
-  );
-  return new Chains(jobState, fingerprints, recordedJudge(histories, fingerprints, live));
-}
-
 async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
-  const { loaded, settings, observer, everyPage, remote } = job;
+  const { loaded, settings, signals, everyPage, remote } = job;
   const { offsite } = declarationsOf(loaded, settings);
   const recording = new Recording(store, crawl, run, everyPage !== undefined);
-  const jobState = store.openJobState(run, (...offer) =>
-    everyPage === undefined ? placeIn(recording.history, ...offer) : IN_TURN,
+  const jobState = store.openJobState(
+    run,
+    (...offer) => (everyPage === undefined ? placeIn(recording.history, ...offer) : IN_TURN),
+    signals,
   );
-  const summary = readStats(jobState);
-  let fault: unknown;
-  const onError = (error: unknown): void => engine.fail((fault ??= error));
-  let fetcher: MissingFetcher | undefined;
-  if (job.fetchMissing === true) {
-    const { MissingFetcher } = await import('./missing-fetcher.js');
-    fetcher = await MissingFetcher.open({ job, store, run, jobState, summary, onError });
-    for (const hostname of offsite.hostnames) fetcher.name(hostname);
-  }
+  const context = { loaded, settings, signals, store, run, jobState };
+  const fetcher =
+    job.fetchMissing === true ? await (await import('./missing-fetcher.js')).MissingFetcher.open(context) : undefined;
   const threads = remote === undefined ? threadsFor(job, recording.history) : 0;
   if (threads === 0) dismissSpare();
   const changedFields = new Set<string>();
@@ -121,7 +76,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
     let isEmpty = true;
     const fields = performer.runsAhead ? new FieldWatch(loaded.spider) : undefined;
     for await (const request of new InlineExecutor(loaded, settings).startRequests()) {
-      fetcher?.nameStart(request.url);
+      fetcher?.chain.addStart(request.url);
       isEmpty = false;
       yield request;
     }
@@ -131,44 +86,40 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
 
   const lookahead = Math.max(threads * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
   // A download may lead to a private host that a later start request names.
-  const order = new ReplayOrder(jobState, lookahead, fetcher === undefined ? lookahead : 0);
+  const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0);
   const performer = remote
-    ? onRemote(job, store.cache, remote, onError)
+    ? onRemote(job, store.cache, remote)
     : threads > 0
-      ? onThreads(job, store.cache, threads, onError)
+      ? onThreads(job, store.cache, threads)
       : inline(job, store.cache);
-  const request = replayScraper({ recording, cache: store.cache, order, performer, fetcher });
-  const parts = {
-    jobState,
-    scheduler: order,
-    summary,
-    request,
-    chains: chainsOf(store, crawl, run, jobState, fetcher),
-    offsite,
-    starts: everyPage === undefined ? starts() : everyPageOf(store, crawl, everyPage),
-  };
-  const engine: Engine = new Engine({ ...parts, seedsEagerly: true, limits: NO_LIMITS, clock: SYSTEM_CLOCK }, observer);
   const close = async (): Promise<void> => {
     const [, changed] = await Promise.all([fetcher?.close(), performer.close()]);
     for (const name of changed) changedFields.add(name);
-    // A thread may fail as it closes, when the engine has already stopped.
-    if (fault !== undefined) throw fault;
   };
-  const faults = (): string[] => (changedFields.size === 0 ? [] : [stateWarning(loaded.spider, changedFields)]);
   let closed: Promise<void> | undefined;
   const settle = (): Promise<void> => (closed ??= close());
+  const engine = new Engine({
+    jobState,
+    signals,
+    offsite,
+    settle,
+    clock: SYSTEM_CLOCK,
+    limits: NO_LIMITS,
+    scheduler: order,
+    starts: everyPage === undefined ? starts() : everyPageOf(store, crawl, everyPage),
+    isEager: true,
+    scrape: replayScraper({ recording, cache: store.cache, order, performer, fetcher }),
+    review: (fetcher?.chain.redirects ?? new RedirectChains(context)).review,
+  });
+  const faults = (): string[] => (changedFields.size === 0 ? [] : [stateWarning(loaded.spider, changedFields)]);
+  const crawled = recording.history.length;
+  const readFraction = (): number => {
+    const done = store.historyOf(run).length;
+    return done / Math.max(done + Math.max(crawled - (order.position ?? crawled), jobState.pending), 1);
+  };
   try {
-    const own = store.historyOf(run);
-    const measured = { ...job, observer: measuring(observer, order, recording.history.length, () => own.length) };
-    return await runCrawler(measured, {
-      store,
-      run,
-      isResumed: false,
-      engine,
-      settle,
-      faults,
-      isEveryPage: everyPage !== undefined,
-    });
+    const isEveryPage = everyPage !== undefined;
+    return await runCrawler(job, { store, run, jobState, isResumed: false, engine, faults, readFraction, isEveryPage });
   } finally {
     await settle().catch(() => {});
   }

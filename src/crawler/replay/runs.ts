@@ -1,8 +1,8 @@
 /** Finds stored runs, and reads what they recorded of themselves. */
 import { UsageError } from '../../util/errors.js';
 import { maskArguments, maskSecrets } from '../../util/masking.js';
-import { missingCountOf } from '../engine/stats.js';
-import { readVerdict, readRunStats, type Verdict } from '../pipeline/baseline.js';
+import { countMissing } from '../model/stats.js';
+import { readRunStats, readVerdict, type Verdict } from '../pipeline/baseline.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 
@@ -79,12 +79,12 @@ export function factsOf(store: Store, run: RunRecord): RunFacts {
     pages,
     items,
     errors,
-    missing: missingCountOf(summary),
+    missing: countMissing(summary),
   };
 }
 
 export function* missingIn(store: Store, run: RunRecord): Iterable<MissingRequest> {
-  if (missingCountOf(readRunStats(store, run)) === 0) return;
+  if (countMissing(readRunStats(store, run)) === 0) return;
   const history = store.historyOf(run);
   for (const { url, callback, parent, failure } of history.requests()) {
     if (failure?.kind !== 'missing') continue;

@@ -1,14 +1,13 @@
 /** The replay of one request. A task and its outcome are plain data, so any thread or machine can carry it out. */
 import type { Failure } from '../../document/request/request.js';
-import { SYSTEM_CLOCK } from '../../util/clock.js';
 import { declarationsOf } from '../engine/job.js';
-import { UNWATCHED, createScraper } from '../engine/scraper.js';
+import { Scraper } from '../engine/scraper.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
 import type { LoadedSpider } from '../executor/project.js';
-import type { Cache, Claim, Executor } from '../model/interfaces.js';
-import { FetchError, type CallbackOutput, type StoredResponse } from '../model/queued-request.js';
-import { DownloadSlot } from '../scheduler/download-slot.js';
-import { SlotLease } from '../scheduler/slot-lease.js';
+import { FetchError } from '../model/errors.js';
+import type { CallbackOutput, Executor } from '../model/executor.js';
+import type { Claim } from '../model/job-state.js';
+import type { Cache, StoredResponse } from '../model/response.js';
 import type { Settings } from '../spider/settings.js';
 import { firstStored } from '../storage/page-cache.js';
 
@@ -36,26 +35,20 @@ export interface ReplayExecutor {
   close(): Promise<string[]>;
 }
 
-const UNPACED = { delayMs: 0, perHost: Infinity, concurrency: Infinity, timeoutMs: Infinity };
-
-/** A stored page needs no leave from its host. */
-export const NO_LEASE: SlotLease = new SlotLease('', new DownloadSlot(UNPACED, 0), SYSTEM_CLOCK, () => {});
-
 export function performWith(
   loaded: LoadedSpider,
   settings: Settings,
   cache: Pick<Cache, 'get'>,
   executor: Executor = new InlineExecutor(loaded, settings, { stopsAtTimeout: true }),
 ): Perform {
-  const parts = { ...declarationsOf(loaded, settings), executor, watch: UNWATCHED };
+  const scraper = new Scraper({ ...declarationsOf(loaded, settings), executor });
   return async ({ claim, source }) => {
     if ('failure' in source) {
       const { kind, message, reason, status } = source.failure;
-      const fetch = (): Promise<StoredResponse> => Promise.reject(new FetchError(kind, message, reason, status));
-      return createScraper({ fetch, ...parts })(claim, NO_LEASE);
+      return scraper.recover(claim, new FetchError(kind, message, reason, status));
     }
     const response = 'runs' in source ? await firstStored(cache, source.runs, claim.fingerprint) : source.response;
     if (response === undefined) return null;
-    return createScraper({ fetch: () => Promise.resolve(response), ...parts })(claim, NO_LEASE);
+    return scraper.scrape(claim, response);
   };
 }

@@ -1,11 +1,12 @@
-import type { Clock } from '../../util/clock.js';
-import type { JobState, KeyValueState } from '../model/interfaces.js';
+import { type Clock, Waits } from '../../util/clock.js';
+import type { JobState, KeyValueState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
+import type { Signals } from '../model/signals.js';
 
 const BATCH = 1000;
 /** Below this many waiting requests, the stream is read at full speed. */
 const LOW_WATER = 10_000;
-/** Up to this many, it is read slowly while turns go unused, since the hosts that could use them may come later. */
+/** Up to this many, it is read slowly while download slots go unused, since the hosts that could use them may come later. */
 const HIGH_WATER = 1_000_000;
 const SLOW_READ_MS = 100;
 
@@ -15,6 +16,7 @@ export interface StartRequestsParts {
   readonly isEager: boolean;
   readonly jobState: JobState;
   readonly clock: Clock;
+  readonly signals: Signals;
   readonly hasFreeSlots: () => boolean;
   readonly onQueued: (slotKeys: Iterable<string>) => void;
 }
@@ -24,11 +26,12 @@ export class StartRequests {
   private readonly progress: KeyValueState<boolean>;
   private readonly batch: QueuedRequest[] = [];
   private offered: Promise<void> = Promise.resolve();
-  private wait: { readonly end: () => void; readonly cancel: () => void } | undefined;
+  private readonly waits: Waits;
   private isStopped: boolean = false;
 
   constructor(private readonly parts: StartRequestsParts) {
     this.progress = parts.jobState.notes('starts');
+    this.waits = new Waits(parts.clock);
   }
 
   async run(): Promise<void> {
@@ -36,6 +39,7 @@ export class StartRequests {
     try {
       for await (const request of this.parts.starts) {
         if (this.isStopped) return;
+        this.parts.signals.emit('startRequestRead', request);
         const length = this.batch.push(request);
         // A stream that stalls must not hold back what it has given.
         if (length === 1) setImmediate(() => this.offer());
@@ -48,14 +52,9 @@ export class StartRequests {
     if (!this.isStopped) this.progress.set('done', true);
   }
 
-  /** Tells it that the frontier has shrunk. */
-  poke(): void {
-    if (this.parts.jobState.pending < LOW_WATER) this.wait?.end();
-  }
-
   stop(): void {
     this.isStopped = true;
-    this.wait?.end();
+    this.waits.endAll();
   }
 
   private offer(): void {
@@ -66,13 +65,11 @@ export class StartRequests {
   }
 
   private async offerAndPace(): Promise<void> {
-    const { jobState, clock, isEager, hasFreeSlots } = this.parts;
+    const { jobState, isEager, hasFreeSlots } = this.parts;
     this.offer();
     await this.offered;
     while (!isEager && !this.isStopped && jobState.pending >= LOW_WATER) {
-      await new Promise<void>((end) => (this.wait = { end, cancel: clock.after(SLOW_READ_MS, end) }));
-      this.wait?.cancel();
-      this.wait = undefined;
+      await new Promise<void>((resolve) => this.waits.after(SLOW_READ_MS, resolve));
       if (hasFreeSlots() && jobState.pending < HIGH_WATER) return;
     }
   }

@@ -1,7 +1,8 @@
 /** How weir's own kinds of spider reach the runner, in ways that a subclass can't override by accident. */
 import type { Page } from '../../document/page/page.js';
 import type { Request } from '../../document/request/request.js';
-import type { Notice, QueuedRequest } from '../model/queued-request.js';
+import type { QueuedRequest } from '../model/queued-request.js';
+import type { Notice } from '../model/response.js';
 
 export const KIND_HOOKS: unique symbol = Symbol.for('weir.kindHooks');
 

@@ -1,6 +1,6 @@
 import { RecentMap } from '../../util/recent-map.js';
 import { digestOf } from '../model/fingerprint.js';
-import type { KeyValueState } from '../model/interfaces.js';
+import type { KeyValueState } from '../model/job-state.js';
 import type { RunHistory } from './history.js';
 
 export const SLOTS = 'slots';

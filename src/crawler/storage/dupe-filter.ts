@@ -1,9 +1,9 @@
 import { RecentMap } from '../../util/recent-map.js';
 import { splitUserInfo } from '../../util/urls.js';
 import { digestOf, type Fingerprints, loginAt } from '../model/fingerprint.js';
-import type { JobState } from '../model/interfaces.js';
 import type { Login, QueuedRequest } from '../model/queued-request.js';
-import { askedAlone, readerOf, buildDedupeKey } from '../model/redirect-chain.js';
+import { askedAlone, buildDedupeKey, readerOf } from '../model/redirect-chain.js';
+import type { Signals } from '../model/signals.js';
 import { CredentialSlots, SLOTS } from './credential-slots.js';
 import type { RunHistory } from './history.js';
 import type { StoredKeyValues } from './key-value-state.js';
@@ -42,7 +42,7 @@ export interface DupeFilterParts {
   /** Queues a request, and gives its slot. */
   readonly add: (request: QueuedRequest, fingerprint: string, source: RequestOrigin) => string;
   readonly withdraw: (key: FrontierKey) => boolean;
-  readonly onDropped: JobState['onDropped'];
+  readonly signals: Signals | undefined;
 }
 
 function isPlain({ method, body, salt, hop, render, login, refetch }: QueuedRequest): boolean {
@@ -79,14 +79,14 @@ export class DupeFilter {
   /** Drops the duplicates that need no look-up. */
   withoutRecent(links: readonly QueuedRequest[]): QueuedRequest[] {
     const kept = links.filter((link) => !this.isRecent(link));
-    if (kept.length < links.length) this.parts.onDropped(links.length - kept.length, []);
+    this.reportDuplicates(links.length - kept.length);
     return kept;
   }
 
   /** A resume reads the stream again. What it had offered is dropped, although its data or its token may be new. */
   offerStarts(requests: readonly QueuedRequest[]): Set<string> {
     const { slots, fingerprints } = this;
-    const { counters, seen, keyValues, add, onDropped } = this.parts;
+    const { counters, seen, keyValues, add } = this.parts;
     const firstData = keyValues.topic<string>('startData');
     const slotKeys = new Set<string>();
     let duplicates = 0;
@@ -106,13 +106,13 @@ export class DupeFilter {
       else duplicates++;
     }
     counters.starts = Math.max(counters.starts ?? 0, this.startsRead);
-    if (duplicates > 0) onDropped(duplicates, []);
+    this.reportDuplicates(duplicates);
     return slotKeys;
   }
 
   offerLinks(requests: readonly QueuedRequest[], source: ParentPage): Set<string> {
     const { traps } = this;
-    const { seen, add, withdraw, onDropped } = this.parts;
+    const { seen, add, withdraw, signals } = this.parts;
     const parent = source.request;
     const slotKeys = new Set<string>();
     const suspects: [QueuedRequest, fingerprint: string][] = [];
@@ -155,8 +155,13 @@ export class DupeFilter {
       else if (seen.get(fingerprint, link.callback) === undefined) slotKeys.add(add(link, fingerprint, source));
       else duplicates++;
     }
-    if (duplicates + trapped.length > 0) onDropped(duplicates, trapped);
+    this.reportDuplicates(duplicates);
+    if (trapped.length > 0) signals?.emit('trapsDropped', trapped);
     return slotKeys;
+  }
+
+  private reportDuplicates(count: number): void {
+    if (count > 0) this.parts.signals?.emit('requestsDropped', 'duplicateRequests', count);
   }
 
   /** With its salt and its login. */

@@ -2,10 +2,12 @@ import { join } from 'node:path';
 import type { Referrer } from '../../document/request/referrer.js';
 import { addSecrets } from '../../util/masking.js';
 import { splitUserInfo } from '../../util/urls.js';
+import type { CallbackOutput } from '../model/executor.js';
 import { type Fingerprints, loginAt } from '../model/fingerprint.js';
-import type { Claim, JobState, KeyValueState } from '../model/interfaces.js';
-import type { CallbackOutput, QueuedRequest } from '../model/queued-request.js';
-import { onlyLooked, readerOf, buildDedupeKey } from '../model/redirect-chain.js';
+import type { Claim, JobState, KeyValueState } from '../model/job-state.js';
+import type { QueuedRequest } from '../model/queued-request.js';
+import { buildDedupeKey, onlyLooked, readerOf } from '../model/redirect-chain.js';
+import type { Signals } from '../model/signals.js';
 import type { Batch } from './batch.js';
 import { DupeFilter, type RequestOrigin } from './dupe-filter.js';
 import type { Environment } from './environment.js';
@@ -50,12 +52,13 @@ export interface JobStateParts {
   /** The run's own folder. */
   readonly folder: string;
   readonly place: Placement;
+  /** Told of the requests that are not queued, before the transaction that would have held them. */
+  readonly signals: Signals | undefined;
   /** If not, it must have one slot. */
   readonly mayResume: boolean;
 }
 
 export class StoredJobState implements JobState {
-  onDropped: JobState['onDropped'] = () => {};
   readonly fingerprints: Fingerprints;
   private readonly tables: Tables;
   private readonly batch: Batch;
@@ -96,7 +99,6 @@ export class StoredJobState implements JobState {
       logins: this.logins,
       add: (request, fingerprint, source) => this.add(request, fingerprint, source).slotKey,
       withdraw: (key) => this.withdraw(key),
-      onDropped: (duplicates, traps) => this.onDropped(duplicates, traps),
     });
     this.fingerprints = this.filter.fingerprints;
   }
@@ -109,7 +111,7 @@ export class StoredJobState implements JobState {
     return this.frontier.slotKeys();
   }
 
-  offer(requests: readonly QueuedRequest[]): Promise<Iterable<string>> {
+  offer(requests: readonly QueuedRequest[]): Promise<ReadonlySet<string>> {
     this.keepSecrets(requests);
     return this.write(() => this.filter.offerStarts(requests));
   }
@@ -130,7 +132,7 @@ export class StoredJobState implements JobState {
     return { id: key[3], request, fingerprint, address, parent, slotKey, rank: key[2], failedTries: 0 };
   }
 
-  commit(claim: Claim, outcome: CallbackOutput): Promise<Iterable<string>> {
+  commit(claim: Claim, outcome: CallbackOutput): Promise<ReadonlySet<string>> {
     const { items, page, redirects, askedAgain, failure, hadNoResponse, thrown, referrerPolicy } = outcome;
     const { tables, run, counters } = this;
     const { fingerprint, request } = claim;

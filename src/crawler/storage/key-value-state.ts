@@ -1,4 +1,4 @@
-import type { KeyValueState } from '../model/interfaces.js';
+import type { KeyValueState } from '../model/job-state.js';
 import type { Batch } from './batch.js';
 import { AFTER_ALL, type Tables } from './tables.js';
 

@@ -1,5 +1,5 @@
 /** Responses that pass between the cache and other machines, and are unpacked only if something here reads them. */
-import type { StoredResponse } from '../model/queued-request.js';
+import type { StoredResponse } from '../model/response.js';
 import { type PackedBody, unpackBody } from './body-codec.js';
 
 export interface SizedBody extends PackedBody {

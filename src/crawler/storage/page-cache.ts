@@ -1,6 +1,5 @@
 import { crc32 } from 'node:zlib';
-import type { Cache, RequestRecord, CachedResponse } from '../model/interfaces.js';
-import type { StoredResponse } from '../model/queued-request.js';
+import type { Cache, CachedResponse, RequestRecord, StoredResponse } from '../model/response.js';
 import { hashOfBody, unpackBody } from './body-codec.js';
 import { BodyCompressor } from './body-compressor.js';
 import { headOf, packedBodyOf, packedResponse } from './packed-response.js';

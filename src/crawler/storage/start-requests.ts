@@ -1,5 +1,5 @@
 import { digestOf } from '../model/fingerprint.js';
-import type { KeyValueState } from '../model/interfaces.js';
+import type { KeyValueState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 
 const NO_DATA = 'none';

@@ -4,8 +4,9 @@ import { join } from 'node:path';
 import { WeirError } from '../../util/errors.js';
 import { addSecrets } from '../../util/masking.js';
 import { Fingerprints } from '../model/fingerprint.js';
-import type { JobState } from '../model/interfaces.js';
-import type { StoredResponse } from '../model/queued-request.js';
+import type { JobState } from '../model/job-state.js';
+import type { StoredResponse } from '../model/response.js';
+import type { Signals } from '../model/signals.js';
 import { Environment } from './environment.js';
 import { pagesElsewhere, storeError } from './errors.js';
 import { LEDGER_FILE, prepareFolder, storeExists, upgradeFormat } from './format.js';
@@ -163,7 +164,7 @@ export class Store {
     this.removeWorkFolder(run);
   }
 
-  openJobState(run: RunRecord, place: Placement): JobState {
+  openJobState(run: RunRecord, place: Placement, signals?: Signals): JobState {
     const { jobState: environment, tables } = this;
     const folder = this.workFolderOf(run);
     this.checkPagesOf(run);
@@ -175,7 +176,17 @@ export class Store {
     const mayResume = run.kind === 'crawl';
     const crawl = run.replays === null ? undefined : tables.runs.get(run.replays);
     const [fingerprints, replayed] = [this.fingerprintsOf(crawl ?? run), crawl && this.historyOf(crawl)];
-    return new StoredJobState({ environment, tables, fingerprints, replayed, run: run.id, folder, place, mayResume });
+    return new StoredJobState({
+      environment,
+      tables,
+      fingerprints,
+      replayed,
+      run: run.id,
+      folder,
+      place,
+      signals,
+      mayResume,
+    });
   }
 
   /** Adds requests that were made elsewhere. Gives how many of them the run did not have yet. */

@@ -2,7 +2,8 @@
 import type { Database } from 'lmdb';
 import type { Failure } from '../../document/request/request.js';
 import type { DedupeRules } from '../model/dedupe-rules.js';
-import type { CallbackOutput, QueuedRequest } from '../model/queued-request.js';
+import type { CallbackOutput } from '../model/executor.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import type { Environment } from './environment.js';
 
 export interface RunRecord {

@@ -1,7 +1,7 @@
 /** Links that lead on for ever, because each adds to its own URL what that has already. */
 import { originOf } from '../../util/urls.js';
 import { digestOf } from '../model/fingerprint.js';
-import type { KeyValueState } from '../model/interfaces.js';
+import type { KeyValueState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 
 /** Shallower links are not looked at, which spares most crawls all cost. */

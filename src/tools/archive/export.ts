@@ -1,8 +1,8 @@
 import { gzipSync } from 'node:zlib';
 import { isRedirect } from '../../crawler/downloader/location.js';
-import type { StoredResponse } from '../../crawler/model/queued-request.js';
+import type { StoredResponse } from '../../crawler/model/response.js';
 import type { Store } from '../../crawler/storage/store.js';
-import { type RecordedRequest, listFingerprints } from '../../crawler/storage/stored-pages.js';
+import { listFingerprints, type RecordedRequest } from '../../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
 import { hasPassword, maskSecrets, maskStrings } from '../../util/masking.js';
 import { isSecretName } from '../../util/secret-names.js';

@@ -4,7 +4,7 @@ import { codingsOf, decode, joined } from '../../crawler/downloader/body/codings
 import { DownloadError, type ResponseHead } from '../../crawler/downloader/faults.js';
 import { hasBody, listOf } from '../../crawler/downloader/http/fields.js';
 import { HeadReader } from '../../crawler/downloader/http/head-reader.js';
-import { headerOf, type StoredResponse } from '../../crawler/model/queued-request.js';
+import { headerOf, type StoredResponse } from '../../crawler/model/response.js';
 
 /** The store has bodies decoded, so the headers that tell how they were sent go under this, and come back on import. */
 const AS_SENT = 'x-weir-sent-';

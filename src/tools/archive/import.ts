@@ -1,9 +1,9 @@
 import { compressedLimit } from '../../crawler/downloader/body/codings.js';
 import { MAX_HEAD_BYTES } from '../../crawler/downloader/http/fields.js';
-import { emptyStats, type Stats } from '../../crawler/engine/stats.js';
 import { DEDUPE_SETTINGS, type DedupeRules, withBuiltInNames } from '../../crawler/model/dedupe-rules.js';
 import type { Fingerprints } from '../../crawler/model/fingerprint.js';
-import { contentTypeOf, type StoredResponse } from '../../crawler/model/queued-request.js';
+import { contentTypeOf, type StoredResponse } from '../../crawler/model/response.js';
+import { emptyStats, type Stats } from '../../crawler/model/stats.js';
 import type { Store } from '../../crawler/storage/store.js';
 import { storedPagesOf } from '../../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';

@@ -1,6 +1,6 @@
 /** The WARC field that marks a rendered page, so that it parses alike after an import. It holds no cookies. */
 import { ownField } from '../../crawler/model/item-fields.js';
-import type { Notice, Rendering } from '../../crawler/model/queued-request.js';
+import type { Notice, Rendering } from '../../crawler/model/response.js';
 import { encodingOfLabel } from '../../document/encoding/labels.js';
 import { parseOrNot } from '../../util/json.js';
 

@@ -1,5 +1,5 @@
 /** Finds the runs and the page that a `weir cache` command is about. */
-import type { StoredResponse } from '../../crawler/model/queued-request.js';
+import type { StoredResponse } from '../../crawler/model/response.js';
 import type { Store } from '../../crawler/storage/store.js';
 import { keepsPages, listFingerprints, runsWithPagesOf } from '../../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';

@@ -1,7 +1,7 @@
 /** Gives `why` and `compare` the pages that a spider's callbacks get from its latest crawl. */
 import { isRedirect } from '../../crawler/downloader/location.js';
 import { pageOf, refreshOf } from '../../crawler/executor/inline-executor.js';
-import { contentTypeOf } from '../../crawler/model/queued-request.js';
+import { contentTypeOf } from '../../crawler/model/response.js';
 import { listFingerprints, runsWithPagesOf } from '../../crawler/storage/stored-pages.js';
 import { parseContentType } from '../../document/encoding/content-type.js';
 import type { Page } from '../../document/page/page.js';

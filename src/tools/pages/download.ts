@@ -4,7 +4,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { crawl } from '../../crawler/engine/crawl.js';
 import type { LoadedSpider } from '../../crawler/executor/project.js';
-import { contentTypeOf, type StoredResponse } from '../../crawler/model/queued-request.js';
+import { contentTypeOf, type StoredResponse } from '../../crawler/model/response.js';
+import { Signals } from '../../crawler/model/signals.js';
 import type { HttpResponse, Middleware } from '../../crawler/spider/middleware.js';
 import type { Settings } from '../../crawler/spider/settings.js';
 import { Spider } from '../../crawler/spider/spider.js';
@@ -81,7 +82,7 @@ export async function download(
       overridden: [],
       outputs: [],
       signal: new AbortController().signal,
-      observer: { begin() {}, failure() {}, notice() {}, note: onNote },
+      signals: new Signals().on('note', onNote),
       fresh: true,
     }),
   );

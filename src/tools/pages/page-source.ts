@@ -5,7 +5,7 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { pageOf } from '../../crawler/executor/inline-executor.js';
 import { type LoadedSpider, Project } from '../../crawler/executor/project.js';
-import type { StoredResponse } from '../../crawler/model/queued-request.js';
+import type { StoredResponse } from '../../crawler/model/response.js';
 import { checkedRender } from '../../crawler/spider/render.js';
 import { overriddenNames, type Settings, withOverridesOfCrawl } from '../../crawler/spider/settings.js';
 import { Spider } from '../../crawler/spider/spider.js';
@@ -13,7 +13,7 @@ import { decodeOptionsFor } from '../../document/encoding/settings.js';
 import { type Page, parse } from '../../document/page/page.js';
 import type { Render } from '../../document/request/render.js';
 import { isHttpUrl, Request } from '../../document/request/request.js';
-import { UsageError, codeOf, messageOf } from '../../util/errors.js';
+import { codeOf, messageOf, UsageError } from '../../util/errors.js';
 import { utcTime } from '../../util/printable.js';
 
 export const STANDARD_INPUT = '-';

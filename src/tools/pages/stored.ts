@@ -1,10 +1,11 @@
 /** Finds a URL among the pages that crawls have kept. */
 import { pageOf, refreshOf } from '../../crawler/executor/inline-executor.js';
-import { detoursFrom } from '../../crawler/middleware/redirect/chains.js';
-import { knownTo, recordedJudge } from '../../crawler/middleware/redirect/judges.js';
-import { locationOf, redirected } from '../../crawler/middleware/redirect/redirects.js';
+import { chooseAsRecorded } from '../../crawler/middleware/redirect/gates.js';
+import { buildRedirect, readLocation } from '../../crawler/middleware/redirect/redirects.js';
+import { FetchError } from '../../crawler/model/errors.js';
 import type { Fingerprints } from '../../crawler/model/fingerprint.js';
-import { FetchError, type StoredResponse, type QueuedRequest } from '../../crawler/model/queued-request.js';
+import type { QueuedRequest } from '../../crawler/model/queued-request.js';
+import type { StoredResponse } from '../../crawler/model/response.js';
 import type { Settings } from '../../crawler/spider/settings.js';
 import { storeExists } from '../../crawler/storage/format.js';
 import type { RunHistory } from '../../crawler/storage/history.js';
@@ -38,10 +39,13 @@ async function followed(
 ): Promise<StoredResponse[]> {
   const responses: StoredResponse[] = [];
   const [history, fingerprints] = [store.historyOf(crawl), store.fingerprintsOf(crawl)];
-  const judge = recordedJudge([history], fingerprints, (_, next) => next);
   for (let request = fingerprints.withLogin(first); ;) {
     // A redirect to another origin leaves most headers behind.
-    if (request.chain !== undefined && request.variant !== undefined && !knownTo(history, fingerprints)(request))
+    if (
+      request.chain !== undefined &&
+      request.variant !== undefined &&
+      history.callbacksOf(fingerprints.ofRequest(request)).length === 0
+    )
       request = { ...request, variant: undefined };
     const fingerprint = fingerprints.ofRequest(request);
     const response = await store.cache.get(crawl.id, fingerprint);
@@ -49,10 +53,10 @@ async function followed(
     responses.push(response);
     try {
       const refresh = settings.metaRefresh ? refreshOf(pageOf(response, settings)) : undefined;
-      const target = locationOf(response)?.href ?? refresh?.refreshTo;
+      const target = readLocation(response)?.href ?? refresh?.refreshTo;
       if (target === undefined) return responses;
-      const next = redirected({ request, fingerprint }, target, response);
-      request = judge({ request, failedTries: 0 }, next, detoursFrom(request, next));
+      const next = buildRedirect({ request, fingerprint }, target, response);
+      request = chooseAsRecorded([history], fingerprints, request, next) ?? next;
       // That answer was another chain's.
       if (request !== next && request.chain !== undefined) responses.pop();
     } catch (error) {

@@ -1,5 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
+import { Signals } from '../../../src/crawler/model/signals.js';
 import { ReplayOrder } from '../../../src/crawler/replay/order.js';
 import { range } from '../../support/crawling.js';
 
@@ -20,7 +21,8 @@ it('commits as it would one at a time, however work and writes are delayed, and 
       const offersOf = (rank) => (steps[rank] ?? []).map((step) => rank + step);
       const [seen, frontier, committed] = [new Set([0]), [0], []];
       const claim = () => ({ rank: frontier.shift(), id: 0 });
-      const order = new ReplayOrder({ peek: () => frontier[0], claim }, room, room);
+      const signals = new Signals();
+      const order = new ReplayOrder({ peek: () => frontier[0], claim }, signals, room, room);
       let most = 0;
 
       async function request(claimed) {
@@ -31,16 +33,17 @@ it('commits as it would one at a time, however work and writes are delayed, and 
         const written = chance
           .schedule(Promise.resolve())
           .then(() => frontier.push(...fresh) && frontier.sort((a, b) => a - b));
-        order.committing(claimed, outcome, written);
-        await written.then(order.onChange);
+        signals.emit('committing', claimed, outcome, written);
+        await written.then(wake);
       }
 
-      order.onChange = () => {
+      const wake = () => {
         for (let start = order.next(true); start !== undefined; start = order.next(true)) void request(start.claim);
         most = Math.max(most, order.inFlight);
       };
-      order.onChange();
-      void chance.schedule(Promise.resolve()).then(() => (order.seeded(), order.onChange()));
+      signals.on('wake', wake);
+      wake();
+      void chance.schedule(Promise.resolve()).then(() => (signals.emit('startRequestsQueued'), wake()));
       await chance.waitIdle();
       expect(committed).toEqual(oneAtATime(offersOf));
       expect(most).toBeLessThanOrEqual(room * 2 + 12);

@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { backoffMs, retryAfterMs } from '../../../src/crawler/middleware/retry.js';
+import { Signals } from '../../../src/crawler/model/signals.js';
 import { Scheduler } from '../../../src/crawler/scheduler/scheduler.js';
 import { Heap } from '../../../src/util/heap.js';
 import { range } from '../../support/crawling.js';
@@ -27,6 +28,7 @@ function simulate(slotKeys, pace, serve) {
     jobState,
     { delayMs: 0, perHost: 2, concurrency: 64, timeoutMs: 30_000, ...pace },
     clock,
+    new Signals(),
   );
   const log = [];
   for (;;) {

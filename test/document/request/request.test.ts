@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { Scope } from '../../../src/crawler/scheduler/offsite-filter.js';
+import { OffsiteFilter } from '../../../src/crawler/scheduler/offsite-filter.js';
 import { Request } from '../../../src/document/request/request.js';
 import { canonicalUrl, hostnameOf, hostOf, originOf } from '../../../src/util/urls.js';
 
@@ -67,7 +67,7 @@ it.each([
 });
 
 it('allows a domain and those below it, however it is written', () => {
-  const scope = new Scope(['Shop.test', '*.bücher.test', 'port.test:443'], null);
+  const scope = new OffsiteFilter(['Shop.test', '*.bücher.test', 'port.test:443'], null);
   const inside = ['http://shop.test:81/', 'http://a.shop.test./', 'http://xn--bcher-kva.test/', 'https://port.test/'];
   const outside = [
     'http://myshop.test/',
@@ -76,6 +76,6 @@ it('allows a domain and those below it, however it is written', () => {
     'http://port.test/',
   ];
   expect([...inside, ...outside].filter((url) => scope.allows(url))).toEqual(inside);
-  expect(() => new Scope(['https://shop.test/'], null)).toThrow('with no scheme or path');
-  expect(() => new Scope('shop.test', null)).toThrow('must be a list');
+  expect(() => new OffsiteFilter(['https://shop.test/'], null)).toThrow('with no scheme or path');
+  expect(() => new OffsiteFilter('shop.test', null)).toThrow('must be a list');
 });

@@ -1,5 +1,4 @@
-import { declarationsOf } from '../../engine/job.js';
-import type { Connect } from '../../engine/remote.js';
+import { type Connect, declarationsOf } from '../../engine/job.js';
 import { manifestOf } from '../../executor/manifest.js';
 import type { LoadedSpider } from '../../executor/project.js';
 import { parseAddress } from '../address.js';
@@ -14,10 +13,10 @@ export async function connectorFor(url: string, loaded: LoadedSpider): Promise<C
   checkFitForCluster(loaded);
   const manifest = await manifestOf(loaded.file);
   return async (job, kind) => {
-    const { args, settings, observer } = job;
+    const { args, settings, signals } = job;
     // A mistake in the spider must not reach the workers.
     declarationsOf(loaded, settings);
-    const onNote = (line: string): void => observer.note(line);
+    const onNote = (line: string): void => void signals.emit('note', line);
     const offer = { kind, manifest, args, settings: sharedSettings(settings) };
     const link = await Link.open(address, settings.ca, onNote);
     try {

@@ -5,10 +5,12 @@ import type { Job } from '../../engine/job.js';
 import type { Remote } from '../../engine/remote.js';
 import { errorCallbackOf } from '../../executor/inline-executor.js';
 import { stateWarning } from '../../executor/thread-fields.js';
-import type { MetaRefresh } from '../../model/interfaces.js';
-import type { DownloadRequest, CallbackOutput, StoredResponse, QueuedRequest } from '../../model/queued-request.js';
+import { Postponed } from '../../model/errors.js';
+import type { CallbackOutput, MetaRefresh } from '../../model/executor.js';
+import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
+import type { StoredResponse } from '../../model/response.js';
 import type { Outlet } from '../../scheduler/scheduler.js';
-import { Postponed, type SlotLease } from '../../scheduler/slot-lease.js';
+import type { SlotLease } from '../../scheduler/slot-lease.js';
 import type { Link } from '../link.js';
 import { type CallbackTask, portable, portablePage, restoredPage, restoredResult } from '../protocol.js';
 import { Errand } from './errand.js';
@@ -18,7 +20,6 @@ import { Strikes } from './strikes.js';
 
 /** The engine's downloader and runner, whose work the fleet does. */
 export class ClusterRemote implements Remote {
-  onError: (error: unknown) => void = () => {};
   readonly outlet: Outlet;
   private readonly fleet: Fleet;
   private readonly expected: WeakMap<SlotLease, QueuedRequest> = new WeakMap();
@@ -41,11 +42,10 @@ export class ClusterRemote implements Remote {
       get room(): number {
         return room();
       },
-      onRoom: () => {},
       drain: () => fleet.drain(),
     };
-    fleet.onRoom = () => this.outlet.onRoom();
-    session.onError = (error) => this.onError(error);
+    fleet.onRoom = () => job.signals.emit('wake');
+    session.onError = (error) => job.signals.emit('fault', error);
   }
 
   expect(request: QueuedRequest, lease: SlotLease): void {
@@ -106,7 +106,7 @@ export class ClusterRemote implements Remote {
   async close(): Promise<void> {
     await this.session.close().finally(() => this.link.close());
     const { changedFields } = this.fleet;
-    if (changedFields.size > 0) this.job.observer.note(stateWarning(this.job.loaded.spider, changedFields));
+    if (changedFields.size > 0) this.job.signals.emit('note', stateWarning(this.job.loaded.spider, changedFields));
   }
 
   private async call(callOf: () => CallbackTask, begun?: Errand): Promise<CallbackOutput | MetaRefresh> {

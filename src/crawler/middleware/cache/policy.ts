@@ -3,16 +3,12 @@ import type { HttpRequest } from '../../../document/request/request.js';
 import { canonicalUrl, splitUserInfo } from '../../../util/urls.js';
 import { withBuiltInNames } from '../../model/dedupe-rules.js';
 import type { Fingerprints } from '../../model/fingerprint.js';
-import type { KeyValueState, RequestRecord, CachedResponse } from '../../model/interfaces.js';
-import {
-  isIdempotent,
-  type DownloadRequest,
-  type StoredResponse,
-  type QueuedRequest,
-} from '../../model/queued-request.js';
+import type { JobState, KeyValueState } from '../../model/job-state.js';
+import { isIdempotent, type QueuedRequest } from '../../model/queued-request.js';
 import { readerOf } from '../../model/redirect-chain.js';
+import type { CachedResponse, RequestRecord, StoredResponse } from '../../model/response.js';
 import type { Settings } from '../../spider/settings.js';
-import { isFixedRedirect } from '../redirect/redirects.js';
+import { isFixedRedirect, isSettledByRedirects } from '../redirect/redirects.js';
 
 type Head = Pick<StoredResponse, 'headers'>;
 
@@ -22,13 +18,13 @@ export interface Answer {
 }
 
 /** A request as it left: after middleware, and then with the run's cookies. */
-export interface Sent {
+export interface SentRequest {
   readonly request: HttpRequest;
   readonly cookies: string;
   readonly writes: number;
 }
 
-function listIn({ headers }: Head, header: 'vary' | 'cache-control'): string[] {
+function readList({ headers }: Head, header: 'vary' | 'cache-control'): string[] {
   const items: string[] = [];
   for (const [name, value] of headers) if (name === header) items.push(...value.toLowerCase().split(/\s*,\s*/));
   return items;
@@ -36,15 +32,15 @@ function listIn({ headers }: Head, header: 'vary' | 'cache-control'): string[] {
 
 /** Bodies are stored with their Content-Encoding undone. */
 function variesBy(response: Head): string[] {
-  return listIn(response, 'vary').filter((name) => name !== 'accept-encoding' && name !== '');
+  return readList(response, 'vary').filter((name) => name !== 'accept-encoding' && name !== '');
 }
 
 function isForOneUse(response: Head): boolean {
-  return listIn(response, 'cache-control').includes('no-store') || variesBy(response).includes('*');
+  return readList(response, 'cache-control').includes('no-store') || variesBy(response).includes('*');
 }
 
 function isPersonal(response: Head): boolean {
-  return listIn(response, 'cache-control').includes('private') || variesBy(response).includes('cookie');
+  return readList(response, 'cache-control').includes('private') || variesBy(response).includes('cookie');
 }
 
 /** Whether a request may change what the site answers to others, as a login does. */
@@ -52,25 +48,22 @@ export function isWrite(request: QueuedRequest): boolean {
   return !isIdempotent(request) || request.method === 'PUT' || request.method === 'DELETE';
 }
 
-/** Takes a request to which the run's cookies are attached. */
-export function cookiesIn({ headers, jar }: DownloadRequest): string {
-  return (headers.cookie ?? '') + (jar?.join() ?? '');
-}
-
 export class CachePolicy {
   private readonly fingerprints: Fingerprints;
   private readonly commonHeaders: QueuedRequest['headers'];
+  private readonly savedWrites: KeyValueState<number>;
   private writeCount: number;
 
   constructor(
-    fingerprints: Fingerprints,
+    jobState: JobState,
     settings: Settings,
-    private readonly savedWrites: KeyValueState<number>,
     private readonly hasMiddleware: boolean,
   ) {
+    const { fingerprints } = jobState;
+    this.savedWrites = jobState.notes('writes');
     this.fingerprints = fingerprints.withRules(fingerprints.rules ?? withBuiltInNames(settings));
     this.commonHeaders = { 'user-agent': settings.userAgent, ...settings.headers };
-    this.writeCount = savedWrites.get('') ?? 0;
+    this.writeCount = this.savedWrites.get('') ?? 0;
   }
 
   /** Rises as each write is sent, and again as it ends. */
@@ -82,7 +75,7 @@ export class CachePolicy {
     this.savedWrites.set('', ++this.writeCount);
   }
 
-  recordOf(request: QueuedRequest, response: Head, sent: Sent): RequestRecord {
+  buildRecord(request: QueuedRequest, response: Head, sent: SentRequest): RequestRecord {
     const headers = this.digestHeaders(request, request, response);
     const changed = this.hasMiddleware ? this.digestHeaders(sent.request, request, response) : headers;
     return {
@@ -97,11 +90,11 @@ export class CachePolicy {
   /** For a response that the same run got. `cookies` gives those that the request would be sent with now. */
   mayShare({ response, request }: Answer, queued: QueuedRequest, cookies: () => string): boolean {
     if (request === undefined || request.reader === readerOf(queued) || isWrite(queued)) return true;
-    if (queued.hop?.own !== undefined || queued.hop?.looksOnly === true) return true;
+    if (isSettledByRedirects(queued)) return true;
     // The two may differ in a session's parameter.
     if (canonicalUrl(response.url) !== canonicalUrl(queued.url)) return false;
     if (isFixedRedirect(response)) return true;
-    if (isForOneUse(response) || listIn(response, 'cache-control').includes('no-cache')) return false;
+    if (isForOneUse(response) || readList(response, 'cache-control').includes('no-cache')) return false;
     // What middleware would add is not known until it runs, and nor is the Referer.
     if (variesBy(response).some((name) => this.hasMiddleware || name === 'referer')) return false;
     return (
@@ -123,7 +116,7 @@ export class CachePolicy {
   }
 
   /** Whether a 304 to this request would speak of the same variant of the page. */
-  mayRevalidate(stored: CachedResponse, queued: QueuedRequest, hasSameArgs: boolean, sent: Sent): boolean {
+  mayRevalidate(stored: CachedResponse, queued: QueuedRequest, hasSameArgs: boolean, sent: SentRequest): boolean {
     const { request } = stored;
     if (isForOneUse(stored) || variesBy(stored).includes('referer')) return false;
     const needsSameCookies = isPersonal(stored) || !hasSameArgs;

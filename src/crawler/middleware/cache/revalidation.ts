@@ -1,10 +1,10 @@
 /** Asks a server whether a page that an earlier crawl stored has changed. */
 import { hostOf } from '../../../util/urls.js';
-import { headerOf, type DownloadRequest, type StoredResponse, type QueuedRequest } from '../../model/queued-request.js';
-import type { SlotLease } from '../../scheduler/slot-lease.js';
-import type { Wire } from '../wire.js';
-import type { EarlierPage } from './earlier-crawls.js';
-import { type CachePolicy, cookiesIn, type Sent } from './policy.js';
+import type { DownloadRequest } from '../../model/queued-request.js';
+import { headerOf, type StoredResponse } from '../../model/response.js';
+import { joinCookies } from '../cookies.js';
+import type { Attempt, DownloaderMiddleware, Fetch } from '../middleware.js';
+import type { CachePolicy, SentRequest } from './policy.js';
 
 /** RFC 9111, 3.2: what describes the stored body stays as it was stored. */
 const BODY_HEADER = /^(?:content-(?:length|encoding|type|range)|transfer-encoding)$/;
@@ -12,7 +12,7 @@ const BODY_HEADER = /^(?:content-(?:length|encoding|type|range)|transfer-encodin
 type Conditions = { readonly 'if-none-match': string } | { readonly 'if-modified-since': string };
 
 /** The header that asks, if the page can be asked for and the spider doesn't do so itself. A tag is surer than a date. */
-function conditionsFor({ method, headers, render }: DownloadRequest, stored: StoredResponse): Conditions | undefined {
+function buildConditions({ method, headers, render }: DownloadRequest, stored: StoredResponse): Conditions | undefined {
   // Unchanged HTML may load changed data.
   if (method !== 'GET' || render !== undefined || stored.status !== 200) return undefined;
   if (Object.keys(headers).some((name) => name.startsWith('if-') || name === 'range')) return undefined;
@@ -33,61 +33,51 @@ function confirms(response: StoredResponse, conditions: Conditions): boolean {
 }
 
 /** A stored page that a 304 has confirmed. */
-export function confirmed(stored: StoredResponse, { url, headers, fetchedAt }: StoredResponse): StoredResponse {
+export function applyConfirmation(stored: StoredResponse, { url, headers, fetchedAt }: StoredResponse): StoredResponse {
   const fresh = headers.filter(([name]) => !BODY_HEADER.test(name));
   const kept = stored.headers.filter(([name]) => !fresh.some((header) => header[0] === name));
   return { ...stored, url, headers: [...kept, ...fresh], fetchedAt };
 }
 
-/** One try for a request's page. The conditions go on last, since only then is it known what the request asks for. */
-export class Attempt {
-  /** The last request to leave. Middleware may answer with none. */
-  sent: Sent;
-  isConfirmed: boolean = false;
+/** Adds the conditions, and records what was sent. Both come last, since only then is it known what a request asks for. */
+export class RevalidationMiddleware implements DownloaderMiddleware {
+  /** Hosts whose 304 names no date. To ask them by date would cost a second request for each page. */
+  private readonly vagueHosts: Set<string> = new Set();
 
-  constructor(
-    private readonly request: QueuedRequest,
-    private readonly earlier: EarlierPage | undefined,
-    private readonly wire: Wire,
-    private readonly policy: CachePolicy,
-    /** Hosts whose 304 names no date. To ask them by date would cost a second request for each page. */
-    private readonly vagueHosts: Set<string>,
-  ) {
-    this.sent = { request: request, cookies: '', writes: policy.writes };
-  }
+  constructor(private readonly policy: CachePolicy) {}
 
-  exchange(request: DownloadRequest, lease: SlotLease): Promise<StoredResponse> {
-    return this.earlier === undefined ? this.send(request, lease) : this.revalidate(request, lease, this.earlier);
-  }
-
-  private async revalidate(
-    request: DownloadRequest,
-    lease: SlotLease,
-    { stored, hasSameArgs }: EarlierPage,
-  ): Promise<StoredResponse> {
+  fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
+    const { earlier } = attempt;
+    const conditions = earlier && buildConditions(request, earlier.stored);
+    if (earlier === undefined || conditions === undefined) return this.send(request, attempt, next);
     const host = hostOf(request.url);
-    let conditions = conditionsFor(request, stored);
-    const response = await this.send(request, lease, () => {
-      const isUseless = conditions !== undefined && 'if-modified-since' in conditions && this.vagueHosts.has(host);
-      if (isUseless || !this.policy.mayRevalidate(stored, this.request, hasSameArgs, this.sent)) conditions = undefined;
-      return conditions;
+    let isAsked = false;
+    const choose = (sent: SentRequest): Conditions | undefined => {
+      const isUseless = 'if-modified-since' in conditions && this.vagueHosts.has(host);
+      isAsked =
+        !isUseless && this.policy.mayRevalidate(earlier.stored, attempt.claim.request, earlier.hasSameArgs, sent);
+      return isAsked ? conditions : undefined;
+    };
+    return this.send(request, attempt, next, choose).then((response) => {
+      if (response.status !== 304 || !isAsked) return response;
+      attempt.isConfirmed = confirms(response, conditions);
+      if (attempt.isConfirmed) return response;
+      if (headerOf(response, 'last-modified') === undefined) this.vagueHosts.add(host);
+      return this.send(request, attempt, next);
     });
-    if (response.status !== 304 || conditions === undefined) return response;
-    this.isConfirmed = confirms(response, conditions);
-    if (this.isConfirmed) return response;
-    if (headerOf(response, 'last-modified') === undefined) this.vagueHosts.add(host);
-    return this.send(request, lease);
   }
 
   private send(
     request: DownloadRequest,
-    lease: SlotLease,
-    conditions?: () => Conditions | undefined,
+    attempt: Attempt,
+    next: Fetch,
+    choose?: (sent: SentRequest) => Conditions | undefined,
   ): Promise<StoredResponse> {
-    return this.wire.exchange(request, lease, undefined, (outgoing) => {
-      this.sent = { request, cookies: cookiesIn(outgoing), writes: this.policy.writes };
-      const added = conditions?.();
+    const finish = (outgoing: DownloadRequest): DownloadRequest => {
+      attempt.sent = { request, cookies: joinCookies(outgoing), writes: this.policy.writes };
+      const added = choose?.(attempt.sent);
       return added === undefined ? outgoing : { ...outgoing, headers: { ...outgoing.headers, ...added } };
-    });
+    };
+    return next(request, { claim: attempt.claim, lease: attempt.lease, reserve: attempt.reserve, finish });
   }
 }

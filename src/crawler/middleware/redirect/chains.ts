@@ -1,86 +1,104 @@
-import { type Fingerprints, returnsOf } from '../../model/fingerprint.js';
-import type { Claim, JobState } from '../../model/interfaces.js';
-import type { CallbackOutput, QueuedRequest } from '../../model/queued-request.js';
-import { askedAlone, readerOf, stepOf } from '../../model/redirect-chain.js';
+import type { CallbackOutput } from '../../model/executor.js';
+import { returnsOf } from '../../model/fingerprint.js';
+import type { Claim, JobState } from '../../model/job-state.js';
+import type { QueuedRequest } from '../../model/queued-request.js';
+import { readerOf } from '../../model/redirect-chain.js';
+import type { Signals } from '../../model/signals.js';
+import type { RunHistory } from '../../storage/history.js';
+import { runsWithPagesOf } from '../../storage/stored-pages.js';
+import type { CookiesMiddleware } from '../cookies.js';
+import type { MiddlewareContext } from '../middleware.js';
+import { chooseAsRecorded, GateDetector } from './gates.js';
 
-const MAX_RESTARTS = 10;
-
-/** What a chain may do in place of following a redirect. */
-export interface Detours {
-  /** Ask the same URL again, for this chain alone. */
-  readonly again?: QueuedRequest;
-  /** Go back to the chain's first URL. */
-  readonly restart?: QueuedRequest;
-  /** The same, and follow this redirect after all if that URL now leads elsewhere or nowhere. */
-  readonly tentativeRestart?: QueuedRequest;
-}
-
-/** Gives the request to make after a redirect: `next`, or one of the detours. */
-export type Judge = (
-  claim: Pick<Claim, 'request' | 'failedTries'>,
-  next: QueuedRequest,
-  detours: Detours,
-) => QueuedRequest;
-
-export const NOTHING: CallbackOutput = { items: [], requests: [] };
-
-export function detoursFrom(request: QueuedRequest, next: QueuedRequest): Detours {
-  const { chain, redirectedFrom = [], restarts = 0 } = next;
-  const again =
-    request.chain !== undefined && request.hop?.own === undefined ? askedAlone(request, next.url) : undefined;
-  if (chain?.headers === undefined || restarts >= MAX_RESTARTS) return { again };
-  const [url, via = next.url] = redirectedFrom;
-  const first = { ...next, url, headers: chain.headers, redirectedFrom: undefined, chain: undefined };
-  const fallback = { request: { ...next, chain: { ...chain, headers: undefined } }, via };
-  return {
-    again,
-    restart: { ...first, restarts: restarts + 1, hop: { own: `${stepOf(next)} restart` } },
-    tentativeRestart: { ...first, restarts: restarts + 1, hop: { own: `${stepOf(next)} tentative`, fallback } },
-  };
-}
+export const NO_OUTPUT: CallbackOutput = { items: [], requests: [], hadNoResponse: true };
 
 /**
- * Steers each chain of redirects to its own page, and gives a page to a callback once however many chains end at it.
+ * Leads each chain of redirects to its own page, and gives a page to a callback once however many chains end at it.
  * It acts at the commit, so a reparse decides alike on any number of threads.
  */
-export class Chains {
+export class RedirectChains {
+  private readonly jobState: JobState;
+  private readonly signals: Signals;
+  private readonly gates: GateDetector;
+  /** Stored answers make sense only in the order in which these runs got them. That holds for chains up to a moment. */
+  private readonly recorded: readonly RunHistory[];
+  private readonly recordedUntil: number;
+
+  /** A reparse that downloads nothing has no cookies. */
   constructor(
-    private readonly jobState: Pick<JobState, 'hasLanded'>,
-    private readonly fingerprints: Fingerprints,
-    private readonly judge: Judge,
-  ) {}
+    {
+      store,
+      run,
+      jobState,
+      settings,
+      signals,
+    }: Pick<MiddlewareContext, 'store' | 'run' | 'jobState' | 'settings' | 'signals'>,
+    cookies?: CookiesMiddleware,
+  ) {
+    const replayed = store.runs().find(({ id }) => id === run.replays);
+    const preferred = settings.cache === 'prefer' ? store.crawlsOf(run.spider) : [];
+    const sources = replayed === undefined ? preferred : runsWithPagesOf(store, replayed);
+    const history = store.historyOf(cookies === undefined ? (replayed ?? run) : run);
+    this.jobState = jobState;
+    this.signals = signals;
+    this.gates = new GateDetector(
+      history,
+      jobState.fingerprints,
+      cookies,
+      replayed !== undefined || settings.cache !== 'off',
+    );
+    this.recorded = sources.filter(({ id }) => id !== run.id).map((each) => store.historyOf(each));
+    this.recordedUntil = replayed === undefined ? run.startedAt : Infinity;
+    signals.on('committing', (_, { requests }, written) => this.reportIfDuplicate(requests.at(0), written));
+  }
 
   /** Whether another chain has already brought this request's page to its callback. */
-  hasLanded({ request }: Claim): boolean {
+  hasLanded(request: QueuedRequest): boolean {
     const { hop, chain, restarts } = request;
     // A gate may have sent it to another chain's page, which only that page's first answer shows.
     const mustLook = hop?.looksOnly === true && restarts === undefined && (chain?.unfixed ?? 0) > 1;
-    if (hop === undefined || (mustLook && this.fingerprints.rules !== undefined)) return false;
-    return this.jobState.hasLanded(this.pageOf(request), readerOf(request));
+    if (hop === undefined || (mustLook && this.jobState.fingerprints.rules !== undefined)) return false;
+    return this.jobState.hasLanded(this.fingerprintPage(request), readerOf(request));
   }
 
-  /** Gives the outcome to commit. */
-  steer(claim: Claim, outcome: CallbackOutput): CallbackOutput {
-    if (outcome.askedAgain === true) return outcome;
+  /** Gives the output to commit. */
+  readonly review = (claim: Claim, output: CallbackOutput): CallbackOutput => {
     const { request } = claim;
-    const next = outcome.requests.at(0);
-    const { hop } = request;
-    if (next?.hop !== undefined) {
-      const requests = [this.judge(claim, next, detoursFrom(request, next))];
-      if (hop?.fallback !== undefined && hop.fallback.via !== next.url) requests.push(hop.fallback.request);
-      return { ...outcome, requests, redirects: true };
+    const { hop, redirectedFrom } = request;
+    if (this.hasLanded(request)) {
+      if (redirectedFrom !== undefined) this.signals.emit('redirectMerged', redirectedFrom[0], request.url);
+      return NO_OUTPUT;
     }
-    if (hop === undefined) return outcome;
-    if (outcome.failure !== undefined)
-      return hop.fallback === undefined
-        ? outcome
-        : { ...outcome, requests: [...outcome.requests, hop.fallback.request] };
-    if (hop.looksOnly === true) return { ...outcome, requests: [{ ...request, hop: { sawPage: true } }] };
-    const isDetour = hop.own !== undefined || returnsOf(request, this.fingerprints.normalize) > 0;
-    return isDetour ? { ...outcome, page: this.pageOf(request) } : outcome;
+    if (output.askedAgain === true) return output;
+    const next = output.requests.at(0);
+    if (next?.hop !== undefined) {
+      const requests = [this.choose(claim, next)];
+      if (hop?.fallback !== undefined && hop.fallback.via !== next.url) requests.push(hop.fallback.request);
+      return { ...output, requests, redirects: true };
+    }
+    if (hop === undefined) return output;
+    if (output.failure !== undefined)
+      return hop.fallback === undefined ? output : { ...output, requests: [...output.requests, hop.fallback.request] };
+    if (hop.looksOnly === true) return { ...output, requests: [{ ...request, hop: { sawPage: true } }] };
+    const isPlain = hop.own === undefined && returnsOf(request, this.jobState.fingerprints.normalize) === 0;
+    return isPlain ? output : { ...output, page: this.fingerprintPage(request) };
+  };
+
+  private choose(claim: Claim, next: QueuedRequest): QueuedRequest {
+    const histories = (next.chain?.askedAt ?? 0) < this.recordedUntil ? this.recorded : [];
+    return (
+      chooseAsRecorded(histories, this.jobState.fingerprints, claim.request, next) ?? this.gates.choose(claim, next)
+    );
   }
 
-  private pageOf(request: QueuedRequest): string {
-    return this.fingerprints.ofRequest({ ...request, redirectedFrom: undefined, hop: undefined });
+  private reportIfDuplicate(next: QueuedRequest | undefined, written: Promise<ReadonlySet<string>>): void {
+    const from = next?.redirectedFrom?.[0];
+    if (next === undefined || from === undefined) return;
+    // The engine deals with a failed write.
+    written.then(({ size }) => size === 0 && this.signals.emit('redirectMerged', from, next.url)).catch(() => {});
+  }
+
+  private fingerprintPage(request: QueuedRequest): string {
+    return this.jobState.fingerprints.ofRequest({ ...request, redirectedFrom: undefined, hop: undefined });
   }
 }

@@ -5,16 +5,13 @@ import { isHarmlessHeader } from '../../../util/secret-names.js';
 import { originOf } from '../../../util/urls.js';
 import { isRedirect, resolveLocation } from '../../downloader/location.js';
 import { readRenewals } from '../../downloader/own-cookies.js';
+import { FetchError } from '../../model/errors.js';
+import type { CallbackOutput } from '../../model/executor.js';
 import { returnsOf } from '../../model/fingerprint.js';
-import type { Claim } from '../../model/interfaces.js';
-import {
-  FetchError,
-  headerOf,
-  isIdempotent,
-  type StoredResponse,
-  type QueuedRequest,
-} from '../../model/queued-request.js';
-import type { Chain, RedirectKind } from '../../model/redirect-chain.js';
+import type { Claim } from '../../model/job-state.js';
+import { type Chain, isIdempotent, type QueuedRequest, type RedirectKind } from '../../model/queued-request.js';
+import { headerOf, type StoredResponse } from '../../model/response.js';
+import type { OffsiteFilter } from '../../scheduler/offsite-filter.js';
 
 const MAX_REDIRECTS = 20;
 /** A site may send a client back to a URL once for each cookie that it sets. More than this is a loop. */
@@ -24,10 +21,10 @@ const PERSONAL = /\b(?:cookie|referer|no-store|no-cache|private)\b|\*/i;
 /** A meta refresh changes a method as this status does. */
 const REFRESH_STATUS = 303;
 
-type Asked = Pick<Claim, 'request' | 'fingerprint'>;
+type Asked = Pick<Claim, 'request' | 'fingerprint' | 'askedAt'>;
 
 /** Where a response redirects to, if it does. */
-export function locationOf(response: StoredResponse): URL | undefined {
+export function readLocation(response: StoredResponse): URL | undefined {
   const location = isRedirect(response) ? headerOf(response, 'location') : undefined;
   if (location === undefined) return undefined;
   const target = resolveLocation(location, response.url);
@@ -44,7 +41,7 @@ function isRead({ method }: QueuedRequest): boolean {
   return method === 'GET' || method === 'HEAD';
 }
 
-function kindOf({ status, headers, rendering }: StoredResponse): RedirectKind {
+function classify({ status, headers, rendering }: StoredResponse): RedirectKind {
   if (headers.some(([name]) => name === 'set-cookie') || rendering?.cookies.length) return 'setsCookie';
   const isPersonal = headers.some(
     ([name, value]) => (name === 'vary' || name === 'cache-control') && PERSONAL.test(value),
@@ -54,11 +51,16 @@ function kindOf({ status, headers, rendering }: StoredResponse): RedirectKind {
 
 /** Whether it is a redirect that holds for whoever asks. */
 export function isFixedRedirect(response: StoredResponse): boolean {
-  return kindOf(response) === 'fixed';
+  return classify(response) === 'fixed';
 }
 
-function chainAfter({ request, fingerprint }: Asked, answer: StoredResponse, askedAt: number): Chain {
-  // A restart carries a second visit, whose body would be stored with it.
+/** Whether the chain has already decided who gets this request's answer, so that the cache has no say in it. */
+export function isSettledByRedirects({ hop }: QueuedRequest): boolean {
+  return hop?.own !== undefined || hop?.looksOnly === true;
+}
+
+function extendChain({ request, fingerprint, askedAt = Infinity }: Asked, answer: StoredResponse): Chain {
+  // A restart carries a second request, whose body would be stored with it.
   const mayRestart = isRead(request) && isIdempotent(request) && request.body === null;
   const chain = request.chain ?? {
     id: fingerprint,
@@ -66,11 +68,11 @@ function chainAfter({ request, fingerprint }: Asked, answer: StoredResponse, ask
     headers: mayRestart ? request.headers : undefined,
     unfixed: 0,
   };
-  const last = kindOf(answer);
+  const last = classify(answer);
   return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last };
 }
 
-function renewalsAfter({ url, headers, renewals }: QueuedRequest, answer: StoredResponse): QueuedRequest['renewals'] {
+function extendRenewals({ url, headers, renewals }: QueuedRequest, answer: StoredResponse): QueuedRequest['renewals'] {
   const renewed = 'cookie' in headers ? readRenewals(headers.cookie, url, answer) : [];
   return renewed.length === 0 ? renewals : [...(renewals ?? []), ...renewed];
 }
@@ -79,7 +81,7 @@ function renewalsAfter({ url, headers, renewals }: QueuedRequest, answer: Stored
  * A meta refresh or a script makes its page the referrer, and a gate may send the request back there. After any other
  * redirect, a Referer that the request has of its own is cut down as a browser would.
  */
-function refererAfter(
+function rewriteReferer(
   { url: from, headers }: QueuedRequest,
   to: string,
   isRefresh: boolean,
@@ -89,13 +91,8 @@ function refererAfter(
   return referer === undefined ? [] : [['referer', referer]];
 }
 
-/** The request that a redirect or a meta refresh leads to. It passes its host's gate like any other. */
-export function redirected(
-  asked: Asked,
-  url: string,
-  answer: StoredResponse,
-  askedAt: number = answer.fetchedAt,
-): QueuedRequest {
+/** The request that a redirect or a meta refresh leads to. It passes its host's download slot like any other. */
+export function buildRedirect(asked: Asked, url: string, answer: StoredResponse): QueuedRequest {
   const { request, fingerprint } = asked;
   const isRefresh = isSuccess(answer.status) || answer.rendering !== undefined;
   const status = isRefresh ? REFRESH_STATUS : answer.status;
@@ -119,10 +116,21 @@ export function redirected(
     // What a login redirects to is not the page that the run may have seen at that URL before.
     ...(becomesGet ? { method: 'GET', body: null, idempotent: undefined, salt: fingerprint } : {}),
     url,
-    headers: Object.fromEntries([...headers, ...refererAfter(request, url, isRefresh)]),
+    headers: Object.fromEntries([...headers, ...rewriteReferer(request, url, isRefresh)]),
     redirectedFrom,
-    chain: chainAfter(asked, answer, askedAt),
-    renewals: renewalsAfter(request, answer),
+    chain: extendChain(asked, answer),
+    renewals: extendRenewals(request, answer),
     hop: {},
   };
+}
+
+/** What is committed for a response that sends its request on to `url`. */
+export function followRedirect(
+  claim: Claim,
+  url: string,
+  answer: StoredResponse,
+  offsite: OffsiteFilter,
+): CallbackOutput {
+  if (offsite.allows(url)) return { items: [], requests: [buildRedirect(claim, url, answer)] };
+  throw new FetchError('blocked', `it redirects to ${url}, outside allowedDomains`, 'redirect outside allowedDomains');
 }

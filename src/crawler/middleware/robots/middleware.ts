@@ -1,16 +1,14 @@
 import { isSuccess } from '../../../document/request/statuses.js';
-import type { Clock } from '../../../util/clock.js';
 import { RecentMap } from '../../../util/recent-map.js';
 import { hostOf, originOf, splitUserInfo } from '../../../util/urls.js';
 import { DownloadError } from '../../downloader/faults.js';
-import type { JobState, KeyValueState } from '../../model/interfaces.js';
-import { FetchError, type StoredResponse } from '../../model/queued-request.js';
-import type { Scheduler } from '../../scheduler/scheduler.js';
-import { Postponed } from '../../scheduler/slot-lease.js';
-import type { Settings } from '../../spider/settings.js';
-import { locationOf } from '../redirect/redirects.js';
+import { FetchError, Postponed } from '../../model/errors.js';
+import type { KeyValueState } from '../../model/job-state.js';
+import type { DownloadRequest } from '../../model/queued-request.js';
+import type { StoredResponse } from '../../model/response.js';
+import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext, SendOptions } from '../middleware.js';
+import { readLocation } from '../redirect/redirects.js';
 import { afterTries, backoffMs } from '../retry.js';
-import type { Wire } from '../wire.js';
 import { parseRobots, ROBOTS_MAX_BYTES } from './robots.js';
 
 /** RFC 9309, 2.4. */
@@ -24,50 +22,44 @@ const ORIGINS_IN_MEMORY = 1024;
 const NOTABLE_DELAY_MS = 5000;
 
 /** A robots.txt in Base64, or why there is none to be had. */
-type Verdict =
+type RobotsFile =
   { readonly file: string } | { readonly kind: FetchError['kind']; readonly reason: string; readonly message: string };
-type SavedRules = Verdict & { readonly expiresAt: number };
+type SavedRules = RobotsFile & { readonly expiresAt: number };
 
 interface Rules {
   readonly saved: SavedRules;
   readonly robots: ReturnType<typeof parseRobots> | undefined;
 }
 
-export interface RobotsParts {
-  readonly wire: Wire;
-  readonly scheduler: Scheduler;
-  readonly jobState: JobState;
-  readonly settings: Settings;
-  readonly clock: Clock;
-  readonly onNote: (line: string) => void;
-  /** For an error that is not the host's, which must stop the run. */
-  readonly onError: (error: unknown) => void;
-}
-
 /** Fetches, keeps and applies each origin's robots.txt, by RFC 9309. */
-export class RobotsPolicy {
+export class RobotsMiddleware implements DownloaderMiddleware {
   private readonly saved: KeyValueState<SavedRules>;
   private readonly parsed: RecentMap<Rules> = new RecentMap(ORIGINS_IN_MEMORY);
   private readonly loading: Map<string, Promise<void>> = new Map();
   private readonly startedAt: number;
 
-  constructor(private readonly parts: RobotsParts) {
-    this.saved = parts.jobState.notes('robots');
-    this.startedAt = parts.clock.now();
+  constructor(
+    private readonly context: MiddlewareContext,
+    private readonly send: Fetch<SendOptions>,
+  ) {
+    this.saved = context.jobState.notes('robots');
+    this.startedAt = context.clock.now();
   }
 
   /** Throws a `FetchError` if the URL may not be fetched, and `Postponed` while that is being found out. */
-  check(url: string): void {
+  fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
+    const { url } = request;
     const origin = originOf(url);
-    const rules = this.rulesOf(origin);
+    const rules = this.findRules(origin);
     if (rules === undefined || this.hasExpired(rules.saved)) {
       if (!this.loading.has(origin)) this.loading.set(origin, this.load(origin, url, rules?.saved));
       throw new Postponed();
     }
     const { saved, robots } = rules;
     if ('kind' in saved) throw new FetchError(saved.kind, saved.message, saved.reason);
-    if (robots?.allows(url, this.parts.settings.userAgent) === false)
+    if (robots?.allows(url, this.context.settings.userAgent) === false)
       throw new FetchError('robots', 'robots.txt disallows it', 'disallowed');
+    return next(request, attempt);
   }
 
   async settled(): Promise<void> {
@@ -78,11 +70,11 @@ export class RobotsPolicy {
   private hasExpired(saved: SavedRules): boolean {
     const { expiresAt } = saved;
     return (
-      expiresAt <= this.parts.clock.now() || ('kind' in saved && expiresAt - UNREACHABLE_LIFETIME_MS < this.startedAt)
+      expiresAt <= this.context.clock.now() || ('kind' in saved && expiresAt - UNREACHABLE_LIFETIME_MS < this.startedAt)
     );
   }
 
-  private rulesOf(origin: string): Rules | undefined {
+  private findRules(origin: string): Rules | undefined {
     const known = this.parsed.get(origin);
     if (known !== undefined) return known;
     const saved = this.saved.get(origin);
@@ -97,29 +89,29 @@ export class RobotsPolicy {
   }
 
   private async load(origin: string, pageUrl: string, old: SavedRules | undefined): Promise<void> {
-    const { scheduler, settings, clock, onNote, onError } = this.parts;
+    const { scheduler, settings, clock, signals } = this.context;
     const slotKey = hostOf(pageUrl);
     const release = scheduler.hold(slotKey);
     try {
-      const verdict = await this.fetchWithRetries(new URL('/robots.txt', pageUrl).href);
-      const kept = 'kind' in verdict && old !== undefined && 'file' in old ? old : verdict;
-      const saved = { ...kept, expiresAt: clock.now() + ('file' in verdict ? LIFETIME_MS : UNREACHABLE_LIFETIME_MS) };
+      const fetched = await this.fetchWithRetries(new URL('/robots.txt', pageUrl).href);
+      const kept = 'kind' in fetched && old !== undefined && 'file' in old ? old : fetched;
+      const saved = { ...kept, expiresAt: clock.now() + ('file' in fetched ? LIFETIME_MS : UNREACHABLE_LIFETIME_MS) };
       this.saved.set(origin, saved);
       const delayMs = this.remember(origin, saved).robots?.crawlDelayMs(settings.userAgent) ?? 0;
-      // A host's http and https sides share a gate, and one that names no delay must not undo the other's.
+      // A host's http and https sides share a slot, and one that names no delay must not undo the other's.
       if (delayMs > 0 || old !== undefined) scheduler.setCrawlDelay(slotKey, delayMs);
       if (delayMs >= Math.max(NOTABLE_DELAY_MS, settings.delayMs + 1))
-        onNote(`${slotKey} asks for ${delayMs / 1000} s between requests, in its robots.txt.`);
+        signals.emit('note', `${slotKey} asks for ${delayMs / 1000} s between requests, in its robots.txt.`);
     } catch (error) {
-      if (!(error instanceof Postponed)) onError(error);
+      if (!(error instanceof Postponed)) signals.emit('fault', error);
     } finally {
       this.loading.delete(origin);
       release();
     }
   }
 
-  private async fetchWithRetries(url: string): Promise<Verdict> {
-    const { scheduler, settings } = this.parts;
+  private async fetchWithRetries(url: string): Promise<RobotsFile> {
+    const { scheduler, settings } = this.context;
     for (let tries = 1; ; tries++) {
       const isLast = tries > settings.retries;
       let problem: string;
@@ -147,8 +139,9 @@ export class RobotsPolicy {
     for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       try {
         const request = { url, method: 'GET', headers: {}, body: null };
-        const response = await this.parts.wire.exchange(request, undefined, ROBOTS_MAX_BYTES + 1);
-        const location = locationOf(response);
+        const lease = await this.context.scheduler.acquire(hostOf(url));
+        const response = await this.send(request, { lease, keepFirst: ROBOTS_MAX_BYTES + 1 });
+        const location = readLocation(response);
         if (location === undefined) return response;
         url = location.href;
       } catch (error) {
@@ -164,7 +157,7 @@ export class RobotsPolicy {
   }
 }
 
-function unreachable(url: string, problem: string, cause: string): Verdict {
+function unreachable(url: string, problem: string, cause: string): RobotsFile {
   const message = `its host was given up, because ${splitUserInfo(url)[1]} could not be had: ${problem}`;
   return { kind: 'download', reason: `robots.txt unreachable: ${cause}`, message };
 }

@@ -1,12 +1,12 @@
 /** What changed between two runs, as counts and samples. It is plain data, and is what `--json` prints. */
-import { OTHERS, type Stats } from '../../engine/stats.js';
+import { OTHERS, type Stats } from '../../model/stats.js';
 import { readRunStats } from '../../pipeline/baseline.js';
 import type { Store } from '../../storage/store.js';
 import { hasSameCode, type RunRecord } from '../../storage/tables.js';
 import { factsOf, type RunFacts } from '../runs.js';
-import { type ItemChange, type FieldChange, findChanges, type PlacedChange, type Whereabouts } from './changes.js';
+import { type FieldChange, findChanges, type ItemChange, type PlacedChange, type Whereabouts } from './changes.js';
 import type { Item } from './entry.js';
-import { type KeyFacts, ItemMatcher } from './matcher.js';
+import { ItemMatcher, type KeyFacts } from './matcher.js';
 import { type PageState, StoredRun } from './page-states.js';
 import { DiffIndex } from './scratch.js';
 

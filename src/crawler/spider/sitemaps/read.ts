@@ -11,7 +11,7 @@ import { Source } from '../../../document/tree/source.js';
 import type { Tree } from '../../../document/tree/tree.js';
 import { parseXml } from '../../../document/xml/parser.js';
 import { gzip, isGzip } from '../../downloader/body/formats.js';
-import { FetchError } from '../../model/queued-request.js';
+import { FetchError } from '../../model/errors.js';
 
 export interface SitemapEntry {
   readonly url: string;

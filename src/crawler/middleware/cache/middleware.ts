@@ -1,0 +1,145 @@
+import { RecentMap } from '../../../util/recent-map.js';
+import { IgnoreRequest, Postponed } from '../../model/errors.js';
+import type { Claim } from '../../model/job-state.js';
+import { type DownloadRequest, isIdempotent, isSpidersOwn, type QueuedRequest } from '../../model/queued-request.js';
+import { askAgain, readerOf } from '../../model/redirect-chain.js';
+import type { StoredResponse } from '../../model/response.js';
+import { packedBodyOf } from '../../storage/packed-response.js';
+import type { CookiesMiddleware } from '../cookies.js';
+import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext } from '../middleware.js';
+import { EarlierCrawls, type EarlierPage } from './earlier-crawls.js';
+import type { Answer, CachePolicy } from './policy.js';
+import { applyConfirmation } from './revalidation.js';
+
+/** With no cache, these stand in for it, so that the page to which many URLs redirect is not fetched for each. */
+const RECENT_TARGETS = 8;
+const LARGEST_RECENT_TARGET = 2 * 1024 * 1024;
+
+/**
+ * Lets waiters go one in each turn of the event loop. Pages leave the cache's transaction together, and were their
+ * callbacks run back to back, finished downloads would wait unread with their hosts idle.
+ */
+class YieldQueue {
+  private readonly waiters: (() => void)[] = [];
+
+  wait(): Promise<void> {
+    return new Promise((resolve) => {
+      if (this.waiters.push(resolve) === 1) setImmediate(() => this.release());
+    });
+  }
+
+  private release(): void {
+    this.waiters.shift()?.();
+    if (this.waiters.length > 0) setImmediate(() => this.release());
+  }
+}
+
+/** Keeps each response, and gives it to each request that may share it: in this run, or in a later crawl. */
+export class CacheMiddleware implements DownloaderMiddleware {
+  /** A reparse has none. It downloads only what its crawl lacks, and that once. */
+  private readonly earlier: EarlierCrawls | undefined;
+  private readonly underWay: Map<string, Promise<Answer>> = new Map();
+  private readonly recentTargets: RecentMap<Answer> = new RecentMap(RECENT_TARGETS);
+  private readonly yieldQueue: YieldQueue = new YieldQueue();
+
+  constructor(
+    private readonly context: MiddlewareContext,
+    private readonly policy: CachePolicy,
+    private readonly cookies: CookiesMiddleware,
+  ) {
+    const { store, run, settings } = context;
+    this.earlier = run.kind === 'crawl' ? new EarlierCrawls(store, run, settings.cache) : undefined;
+  }
+
+  async fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
+    const { settings, jobState } = this.context;
+    const { claim } = attempt;
+    // Stored answers go to the callbacks that had them, in whichever order those come now.
+    const recorded = settings.cache === 'prefer' ? this.earlier?.wasAskedAgain(claim) : undefined;
+    if (recorded === true) throw new IgnoreRequest(askAgain(claim.request));
+    const shared = this.underWay.get(claim.fingerprint);
+    const answer = await (shared === undefined ? this.lead(request, attempt, next) : this.join(shared, attempt));
+    const mayAskAgain =
+      this.earlier !== undefined && recorded === undefined && jobState.fingerprints.rules !== undefined;
+    if (mayAskAgain && !this.policy.mayShare(answer, claim.request, () => this.cookies.describe(claim.request)))
+      throw new IgnoreRequest(askAgain(claim.request));
+    return answer.response;
+  }
+
+  private lead(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<Answer> {
+    const { fingerprint } = attempt.claim;
+    const answer = this.obtain(request, attempt, next);
+    const forget = (): boolean => this.underWay.delete(fingerprint);
+    this.underWay.set(fingerprint, answer);
+    answer.then(forget, forget);
+    return answer;
+  }
+
+  private join(shared: Promise<Answer>, { claim, lease }: Attempt): Promise<Answer> {
+    lease.end();
+    return shared.catch((error: unknown) => {
+      // The tries of all the requests that share a download count together.
+      if (error instanceof Postponed && error.ms > 0) claim.failedTries++;
+      throw error;
+    });
+  }
+
+  private async obtain(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<Answer> {
+    const { store, run, settings } = this.context;
+    const { claim, lease, reserve } = attempt;
+    const recent = this.recentTargets.get(claim.fingerprint);
+    if (recent !== undefined) return this.hold(claim, recent);
+    const own = await store.cache.get(run.id, claim.fingerprint, reserve);
+    if (own !== undefined) return this.hold(claim, { response: own, request: own.request });
+    const earlier =
+      this.earlier?.isEmpty === false && isIdempotent(claim.request)
+        ? await this.earlier.find(claim, (page) => this.fits(page, claim.request), reserve)
+        : undefined;
+    const answer =
+      earlier !== undefined && settings.cache === 'prefer'
+        ? this.reuse(claim.request, earlier)
+        : await this.download(request, { claim, lease, reserve, earlier }, next);
+    this.hold(claim, answer);
+    lease.end();
+    // A resume reads a login's response from the cache, and must have its cookie too.
+    if (this.cookies.saving !== undefined) await this.cookies.saving;
+    if (settings.cache !== 'off') await store.cache.put(run.id, claim.fingerprint, answer.response, answer.request);
+    else if (!isSpidersOwn(claim.request) && answer.response.body.length <= LARGEST_RECENT_TARGET)
+      this.recentTargets.set(claim.fingerprint, answer);
+    await this.yieldQueue.wait();
+    return answer;
+  }
+
+  private fits({ stored, hasSameArgs }: EarlierPage, request: QueuedRequest): boolean {
+    if (!this.policy.hasSameHeaders(stored, request, hasSameArgs)) return false;
+    const isPreferred = this.context.settings.cache === 'prefer';
+    return !isPreferred || this.policy.mayPrefer(stored, hasSameArgs, () => this.cookies.describe(request));
+  }
+
+  private reuse(request: QueuedRequest, { stored }: EarlierPage): Answer {
+    const response = { ...stored, url: request.url };
+    this.cookies.keepStored(response);
+    this.context.signals.emit('responseReused');
+    const writes = this.policy.writes || undefined;
+    return { response, request: stored.request && { ...stored.request, reader: readerOf(request), writes } };
+  }
+
+  private async download(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<Answer> {
+    const { request: queued, address } = attempt.claim;
+    const { writes } = this.policy;
+    let response = await next(request, attempt);
+    if (response.status === 304 && attempt.earlier !== undefined && attempt.isConfirmed === true) {
+      this.context.signals.emit('responseReused');
+      response = applyConfirmation(attempt.earlier.stored, response);
+    }
+    if (address !== undefined) response = { ...response, url: queued.url };
+    const { sent = { request: queued, cookies: '', writes } } = attempt;
+    return { response, request: this.policy.buildRecord(queued, response, sent) };
+  }
+
+  /** Counts a body as soon as a request has it, before it is stored. */
+  private hold(claim: Claim, answer: Answer): Answer {
+    this.context.bodies?.hold(claim, (packedBodyOf(answer.response)?.bytes ?? answer.response.body).length);
+    return answer;
+  }
+}

@@ -1,0 +1,123 @@
+import { hostnameOf, hostOf } from '../../util/urls.js';
+import type { ExchangeOptions } from '../downloader/downloader.js';
+import { Postponed } from '../model/errors.js';
+import type { Claim, KeyValueState } from '../model/job-state.js';
+import type { DownloadRequest, QueuedRequest } from '../model/queued-request.js';
+import type { StoredResponse } from '../model/response.js';
+import { OffsiteFilter } from '../scheduler/offsite-filter.js';
+import type { SlotLease } from '../scheduler/slot-lease.js';
+import { CacheMiddleware } from './cache/middleware.js';
+import { CachePolicy } from './cache/policy.js';
+import { RevalidationMiddleware } from './cache/revalidation.js';
+import { CookiesMiddleware } from './cookies.js';
+import { CredentialsMiddleware } from './credentials.js';
+import { HeadersMiddleware } from './headers.js';
+import { type Attempt, compose, type Fetch, type MiddlewareContext, type SendOptions } from './middleware.js';
+import { RedirectChains } from './redirect/chains.js';
+import { RedirectMiddleware } from './redirect/middleware.js';
+import { RetryMiddleware } from './retry.js';
+import { RobotsMiddleware } from './robots/middleware.js';
+import { ARRIVAL_MIDDLEWARE, SendOnceMiddleware } from './send-once.js';
+import { SpiderMiddleware } from './spider-middleware.js';
+import { ThrottleMiddleware } from './throttle.js';
+
+/** This process's `Downloader`, or one on other machines. */
+export interface PageDownloader {
+  fetch(request: DownloadRequest, options: ExchangeOptions, lease: SlotLease): Promise<StoredResponse>;
+  /** Says whose page a lease is for, so that the machine that downloads it can go on to its callback. */
+  expect?(request: QueuedRequest, lease: SlotLease): void;
+}
+
+/** The way from a claimed request to its response, through each downloader middleware. */
+export class DownloadChain {
+  readonly redirects: RedirectChains;
+  private readonly fetchPage: Fetch;
+  private readonly credentials: CredentialsMiddleware;
+  private readonly robots: RobotsMiddleware | undefined;
+  /** Hosts that the user named, which may be at private addresses. */
+  private readonly namedHosts: KeyValueState<boolean>;
+  private readonly aborter: AbortController = new AbortController();
+
+  constructor(
+    private readonly context: MiddlewareContext,
+    private readonly downloader: PageDownloader,
+  ) {
+    const { loaded, settings, jobState, run } = context;
+    const { hostnames } = new OffsiteFilter(loaded.spider.allowedDomains, null);
+    const hasOwnMiddleware = loaded.spider.middleware.length > 0;
+    const policy = new CachePolicy(jobState, settings, hasOwnMiddleware);
+    const cookies = new CookiesMiddleware(context);
+    const sendOnce = new SendOnceMiddleware(jobState, policy);
+    this.credentials = new CredentialsMiddleware(context, hostnames);
+    this.redirects = new RedirectChains(context, cookies);
+    this.namedHosts = jobState.notes('named');
+    for (const hostname of hostnames) this.nameHost(hostname);
+
+    // Every request passes these, after those below. Cookies go on after the wait for the host, so they are the latest.
+    const send = compose<SendOptions>(
+      [new ThrottleMiddleware(context), cookies, this.credentials],
+      (request, options) => this.download(request, options),
+    );
+    this.robots = settings.robots ? new RobotsMiddleware(context, send) : undefined;
+    this.fetchPage = compose<Attempt>(
+      [
+        run.kind === 'crawl' ? new RedirectMiddleware(context, this.redirects) : undefined,
+        new CacheMiddleware(context, policy, cookies),
+        new HeadersMiddleware(context, cookies, this.credentials),
+        this.robots,
+        new RetryMiddleware(context, sendOnce),
+        sendOnce,
+        hasOwnMiddleware ? new SpiderMiddleware(context, this.credentials) : undefined,
+        ARRIVAL_MIDDLEWARE,
+        new RevalidationMiddleware(policy),
+      ],
+      send,
+    );
+  }
+
+  /** One try. With no lease from the frontier, it waits for one. */
+  async fetch(claim: Claim, given?: SlotLease): Promise<StoredResponse> {
+    const { scheduler, bodies } = this.context;
+    const { url, method, headers, body, render, idempotent } = claim.request;
+    const lease = given ?? (await scheduler.acquire(hostOf(url), 'lateWaiters'));
+    const request = { url: claim.address ?? url, method, headers, body };
+    const attempt: Attempt = { claim, lease, reserve: bodies && ((bytes) => bodies.reserve(claim, bytes)) };
+    this.downloader.expect?.(claim.request, lease);
+    try {
+      return await this.fetchPage(render === undefined ? request : { ...request, render, idempotent }, attempt);
+    } finally {
+      lease.end();
+    }
+  }
+
+  /** A start request's host may be at a private address, and its origin gets the spider's credentials. */
+  addStart(url: string): void {
+    this.nameHost(hostnameOf(url));
+    this.credentials.addStart(url);
+  }
+
+  /** Drops the downloads that are still open. Close the scheduler first, which ends the waits for a lease. */
+  async close(): Promise<void> {
+    this.aborter.abort();
+    await this.robots?.settled();
+  }
+
+  private nameHost(hostname: string): void {
+    if (this.namedHosts.get(hostname) === undefined) this.namedHosts.set(hostname, true);
+  }
+
+  private download(
+    request: DownloadRequest,
+    { lease, keepFirst, reserve, finish }: SendOptions,
+  ): Promise<StoredResponse> {
+    const { signal } = this.aborter;
+    const named = this.namedHosts.get(hostnameOf(request.url)) === true;
+    const onSent = (): void => {
+      this.context.signals.emit('requestSent');
+      lease.sent();
+    };
+    return this.downloader
+      .fetch(finish?.(request) ?? request, { named, onSent, keepFirst, signal, reserve }, lease)
+      .catch((error: unknown) => Promise.reject(signal.aborted ? new Postponed() : error));
+  }
+}
