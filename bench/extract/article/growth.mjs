@@ -12,6 +12,7 @@ const SHAPES = {
   'Nested inline elements': (count) => repeat(count, (at) => `<span class="author">${sentence(at)}`),
   'Nested tables': (count) => repeat(count, (at) => `<table><tr><td>${sentence(at)}`),
   'Nested headings': (count) => repeat(count, (at) => `<section><h1>Part ${at}</h1><p>${sentence(at)}</p>`),
+  'Nested menus': (count) => repeat(count, (at) => `<nav><p>${sentence(at)}</p>`),
   'One table': (count) => `<table>${repeat(count, (at) => `<tr><td>${at}<td>${sentence(at)}`)}</table>`,
   'Bylines and dates': (count) => repeat(count, (at) => `<p class="byline">By Ann ${at}, <time>3 May 2024</time></p>`),
   'Meta elements': (count) =>

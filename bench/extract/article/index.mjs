@@ -1,5 +1,6 @@
 // page.article() beside Readability and Defuddle: quality on the labelled pages, speed, and growth.
 //   --sample N    only every so many pages, for about N in all
+//   --kept-aside  only the pages that are kept aside, a quarter of them
 //   --peers LIST  the peers to run, by default readability,defuddle. An empty list runs weir alone
 import { parseArgs } from 'node:util';
 import { readArticle } from '../../../build/document/extract/article/article.js';
@@ -111,13 +112,17 @@ function printSpeed(results) {
 }
 
 const { values: flags } = parseArgs({
-  options: { sample: { type: 'string' }, peers: { type: 'string', default: 'readability,defuddle' } },
+  options: {
+    sample: { type: 'string' },
+    'kept-aside': { type: 'boolean' },
+    peers: { type: 'string', default: 'readability,defuddle' },
+  },
 });
 console.log(describeMachine());
 if (hasLabelledPages) {
   const all = readLabels();
   const step = Math.max(1, Math.round(all.length / Number(flags.sample ?? all.length)));
-  const labels = all.filter((_, at) => at % step === 0);
+  const labels = all.filter(({ keptAside }, at) => at % step === 0 && (keptAside || !flags['kept-aside']));
   const named = Object.entries({ readability, defuddle }).filter(([name]) => flags.peers.split(',').includes(name));
   const peers = Object.fromEntries(named.map(([name, extract]) => [name, forgiving(extract)]));
   const timed = await extractAll({ weir: (body, url) => openPage(body, url).article(), ...peers }, labels);
@@ -125,6 +130,6 @@ if (hasLabelledPages) {
   const { weir: _, ...others } = timed;
   const results = { ...(await extractAll(trainExtractors(all), labels)), ...others };
   printQuality('Kept aside', results, ({ keptAside }) => keptAside);
-  printQuality('Used for training', results, ({ keptAside }) => !keptAside);
+  if (!flags['kept-aside']) printQuality('Used for training', results, ({ keptAside }) => !keptAside);
 } else console.log('Skipped the labelled pages: ../shared is missing.');
 printGrowth();

@@ -73,6 +73,8 @@ class Writer {
       () => `<h2>${short(2)}</h2>${this.paragraph()}`,
       () => `<${list}>${this.some(2, 5, () => `<li>${short(7)}</li>`).join('')}</${list}>`,
       () => this.again(),
+      () =>
+        `<h2>${short(3)}</h2><ul>${this.some(2, 4, () => `<li><a href="/a">${short(6)}</a></li>`).join('')}</ul>${this.paragraph()}`,
       () => `<blockquote>${this.paragraph()}</blockquote>`,
       () =>
         `<pre><code>${this.keep(`${this.phrase(this.sentence(), 3).toLowerCase()} = f(${this.next});`)}</code></pre>`,
@@ -81,6 +83,13 @@ class Writer {
       () =>
         `<figure><img src="a.jpg"><figcaption>${escape(this.pick(this.foreign))}</figcaption></figure>${this.paragraph()}`,
     ])();
+  }
+
+  thread() {
+    const name = this.pick(['post', 'comment', 'message', 'reply', 'answer']);
+    const user = () =>
+      `<div class="${this.pick(['author', 'user'])}">${this.keep(this.pick(LINKS).toLowerCase())}</div>`;
+    return this.some(3, 9, () => `<div class="${name}">${user()}${this.paragraph()}</div>`).join('');
   }
 
   links(make) {
@@ -105,7 +114,7 @@ class Writer {
         this.region('aside', ['related', 'more-stories'], heading(['Related', 'Read more', 'Most popular']) + titles()),
       () =>
         `<div class="${this.pick(['modal', 'popup', 'note', 'box'])}" ${this.pick(['hidden', 'style="display:none"'])}><p>${other()}</p></div>`,
-      () => this.region('', ['comments'], heading(['Comments', '3 comments']) + this.some(1, 5, comment).join('')),
+      () => this.region('', ['comments'], heading(['Comments', '3 comments']) + this.some(1, 12, comment).join('')),
       () =>
         this.region(
           '',
@@ -125,8 +134,10 @@ class Writer {
       '<time>May 3, 2024</time>',
     ]);
     const top = maybe(0.85, () => `<h1>${escape(title)}</h1>`) + maybe(0.4, () => byline);
-    const parts = [this.chance(0.8) ? this.paragraph() : this.part(), ...this.some(0, 7, () => this.part())].join('');
-    const extras = this.extras().join('');
+    const isThread = this.chance(0.12);
+    const opening = isThread ? this.thread() : this.chance(0.8) ? this.paragraph() : this.part();
+    const parts = isThread ? opening : opening + this.some(0, 7, () => this.part()).join('');
+    const extras = isThread ? '' : this.extras().join('');
     const isInside = this.chance(0.4);
     const story = top + (this.chance(0.3) ? `<div>${parts}</div>` : parts) + (isInside ? extras : '');
     const wrapped = this.pick([

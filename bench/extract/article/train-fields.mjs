@@ -23,7 +23,7 @@ export function toReadings(example, chosen) {
   const others = [new Declared(example.layout.tree, []), bare].map((declared) => ({
     ...reading,
     declared,
-    subject: readSubject(example.outline, declared, example.url),
+    subject: readSubject(example.layout, example.outline, declared, example.url),
   }));
   return [reading, ...others].map((one, at) => ({ ...one, isReal: at === 0, share: [1, 0.7, 0.3][at] }));
 }

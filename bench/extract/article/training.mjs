@@ -19,8 +19,7 @@ function crossValidate(all, tested, train) {
 }
 
 function choose({ example, scores }) {
-  const { outline, subject } = example;
-  return chooseBlocks(outline, scores).filter((at) => at !== subject.headline);
+  return chooseBlocks(example, scores).filter((at) => at !== example.subject.headline);
 }
 
 function reportContent(described) {

@@ -62,9 +62,9 @@ export function readArticle(
   models: Models = (shipped ??= loadModels(WEIGHTS)),
 ): Article {
   const survey = surveyPage(content);
-  const { layout, outline, declared } = survey;
+  const { layout, declared } = survey;
   const scores = models.content.score((features) => writeBlockFeatures(survey, models, features));
-  const found = chooseBlocks(outline, scores);
+  const found = chooseBlocks(survey, scores);
   const language = readLanguage(survey, found, languageHeader);
   const title = pickBest(listTitles({ ...survey, chosen: found, language }), models.title, -Infinity);
   const reading: Reading = { ...survey, chosen: withoutTitle(survey, found, title), language };

@@ -42,8 +42,8 @@ function addDeclared({ declared }: Reading, candidates: Candidates): void {
   const join = (names: string[]): string => [...new Set(names.map(readDeclaredNames))].filter(Boolean).join(', ');
   const lists = declared.works.map((work) => toList(work.author ?? work.creator).map((one) => declared.readName(one)));
   candidates.add(lists.map(join).find(Boolean) ?? '', Source.JsonLd);
-  for (const name of declared.metaNames()) {
-    if (!AUTHOR_METAS.test(name) || name.startsWith('twitter:')) continue;
+  for (const name of declared.findNames(AUTHOR_METAS)) {
+    if (name.startsWith('twitter:')) continue;
     candidates.add(join(declared.all(name)), name === 'author' ? Source.Meta : Source.OtherMeta);
   }
   if (isBylineLabel(declared.meta('twitter:label1') || '-')) {

@@ -1,151 +1,44 @@
 /** From each block's score to the blocks that are kept. */
 import { Name } from '../../tree/known-names.js';
-import { Hint } from './hints.js';
-import type { Block, Box } from './layout.js';
+import { adjustProbabilities } from './adjust.js';
 import { sigmoid } from './network.js';
 import type { Outline } from './outline.js';
-import { Sums } from './sums.js';
-import { extendToken, type WordHash } from './tokens.js';
+import type { Survey } from './survey.js';
 
-/** Where captions are more of the content than this, they are the content, as in a gallery or a shop. */
-const MAX_CAPTION_SHARE = 0.25;
-/** A copy that is this long is no coincidence, wherever it stands. A shorter one must follow its original at once. */
-const LONG_COPY = 1200;
-const SHORT_COPY = 150;
-/** A list or a table whose blocks are longer than this on average lays the page out. */
-const MAX_ITEM_LENGTH = 400;
-
-/** The share of the content that a body holds, and the share of a pure body that is content. */
-const BODY_SHARE = 0.75;
-const BODY_PURITY = 0.6;
-/** Bylines and sign-offs stand within this many letters of a body's ends. */
-const BODY_EDGE = 150;
-const BODY_ODDS = 3;
-
-/** A block's weight in a mean. The constant gives a say to cells and items of a letter or two. */
-function weigh({ length }: Block): number {
-  return length + 5;
-}
-
-/** Blocks in the same markup tend to be of one kind, so each goes half way to the mean of them all. */
-function poolPaths({ blocks, pathCount }: Outline, probabilities: number[]): void {
-  const totals = new Float64Array(2 * pathCount);
-  for (let at = 0; at < blocks.length; at++) {
-    const slot = 2 * blocks[at].box.path.index;
-    totals[slot] += weigh(blocks[at]) * probabilities[at];
-    totals[slot + 1] += weigh(blocks[at]);
-  }
-  for (let at = 0; at < blocks.length; at++) {
-    const slot = 2 * blocks[at].box.path.index;
-    probabilities[at] = (probabilities[at] + totals[slot] / totals[slot + 1]) / 2;
-  }
-}
-
-/** Whether a box is a list or a table of short entries. One with pictures, buttons or headings holds cards or posts. */
-function isPlainList({ blocks, sections }: Outline, { name, first, end, length, images, controls }: Box): boolean {
-  const isList = (name === Name.Ul || name === Name.Ol || name === Name.Dl) && images + controls <= 1;
-  if ((!isList && name !== Name.Table) || length >= MAX_ITEM_LENGTH * (end - first)) return false;
-  return blocks[first].headingLevel === 0 && sections.byBlock[first] === sections.byBlock[end - 1];
-}
-
-/** A list or a table is kept or dropped whole, since one with gaps would mislead. */
-function poolLists(outline: Outline, probabilities: number[]): void {
-  const { blocks, boxes } = outline;
-  const laysOut = new Uint8Array(boxes.length);
-  for (let at = boxes.length - 1; at > 0; at--) {
-    const { name, parent, first, end } = boxes[at];
-    const isPart = name === Name.Table || (name === Name.Td && end - first > 2) || laysOut[at] === 1;
-    if (isPart && parent !== null) laysOut[parent.index] = 1;
-  }
-  let pooledTo = 0;
-  for (const box of boxes) {
-    if (box.first < pooledTo || laysOut[box.index] === 1 || !isPlainList(outline, box)) continue;
-    let content = 0;
-    let weight = 0;
-    for (let at = box.first; at < box.end; at++) {
-      content += weigh(blocks[at]) * probabilities[at];
-      weight += weigh(blocks[at]);
-    }
-    probabilities.fill(content / weight, box.first, (pooledTo = box.end));
-  }
-}
-
-export function isCaption({ box }: Block): boolean {
-  return (box.nearHints & Hint.Caption) !== 0;
-}
-
-function dropCaptions({ blocks }: Outline, probabilities: number[]): void {
-  let content = 0;
-  let captions = 0;
-  for (let at = 0; at < blocks.length; at++) {
-    content += blocks[at].length * probabilities[at];
-    if (isCaption(blocks[at])) captions += blocks[at].length * probabilities[at];
-  }
-  if (captions >= MAX_CAPTION_SHARE * content) return;
-  for (let at = 0; at < blocks.length; at++) if (isCaption(blocks[at])) probabilities[at] *= 0.1;
-}
-
-/** Some pages carry their text once for each size of screen, in markup that tells the copies apart. */
-function dropCopies({ blocks, lengths }: Outline, probabilities: number[]): void {
-  const firsts = new Map<WordHash, number>();
-  for (let at = 0; at < blocks.length;) {
-    const original = firsts.get(blocks[at].hash) ?? at;
-    let run = 0;
-    while (original + run < at && at + run < blocks.length && blocks[at + run].hash === blocks[original + run].hash)
-      run++;
-    const length = lengths.between(at, at + run);
-    const isInOtherMarkup = blocks[at].box.signature !== blocks[original].box.signature && !blocks[at].isPreformatted;
-    if (isInOtherMarkup && length >= (original + run >= at - 1 ? SHORT_COPY : LONG_COPY)) {
-      probabilities.fill(0, at, at + run);
-    }
-    if (run === 0 && probabilities[at] > 0.35) firsts.set(blocks[at].hash, at);
-    at += Math.max(1, run);
-  }
-}
-
-function multiplyOdds(probability: number, factor: number): number {
-  return (probability * factor) / (probability * factor + 1 - probability);
-}
-
-/** Equal for blocks whose own element and its parent are marked up alike. */
-function styleKey({ holder }: Block): number {
-  return extendToken(holder.markup.index << 12, holder.parent?.markup.index ?? 0);
-}
-
-/** Whether a block is a paragraph, an item, a cell or code, with nothing to set it apart from the rest of `body`. */
-function isBodyText({ holder, box, length, linkLength }: Block, body: Box): boolean {
-  const isPlain = (box.nearHints & ~body.hints & ~(Hint.Body | Hint.List | Hint.Table | Hint.Quote | Hint.Post)) === 0;
-  return isPlain && 2 * linkLength < length && (holder.name !== Name.Div || (box.nearHints & Hint.Table) !== 0);
-}
-
-/**
- * Where one box has most of the content, it is the body of a text. Its plain parts get the benefit of the doubt, and
- * what follows it in another style is likely an appendage, such as teasers.
- */
-function favourBody({ blocks, boxes }: Outline, probabilities: number[]): void {
-  const content = new Sums();
-  for (let at = 0; at < blocks.length; at++) content.add(blocks[at].length * probabilities[at]);
-  const body = boxes.findLast((box) => box.end > box.first + 1 && content.within(box) > BODY_SHARE * content.total);
-  if (body === undefined) return;
-  const isPure = content.within(body) > BODY_PURITY * body.length;
-  const styles = new Set<number>();
-  for (let at = body.first; at < body.end; at++) {
-    styles.add(styleKey(blocks[at]));
-    const isInner = content.between(body.first, at) > BODY_EDGE && content.between(at + 1, body.end) > BODY_EDGE;
-    if (isPure && isInner && isBodyText(blocks[at], body))
-      probabilities[at] = multiplyOdds(probabilities[at], BODY_ODDS);
-  }
-  for (let at = body.end; at < blocks.length; at++) {
-    if (!styles.has(styleKey(blocks[at]))) probabilities[at] = multiplyOdds(probabilities[at], 1 / BODY_ODDS);
-  }
-}
-
-/** The heading of a kept block is kept too, unless it is surely something else. */
+/** A formula after a kept block is kept too, and so is a kept block's heading, unless it is surely something else. */
 function followText({ blocks }: Outline, probabilities: number[], threshold: number): void {
+  for (let at = 1; at < blocks.length; at++)
+    if (blocks[at].isFormula && probabilities[at - 1] > threshold) probabilities[at] = 1;
   for (let at = blocks.length - 2; at > 0; at--) {
     const { headingLevel, box } = blocks[at];
     if (headingLevel === 0 || probabilities[at] < threshold / 4 || probabilities[at + 1] <= threshold) continue;
     if (probabilities[at - 1] > threshold || box.group === blocks[at + 1].box.group) probabilities[at] = 1;
+  }
+}
+
+/** A heading with nothing kept under it would promise what isn't there. That of a card may be all of the card. */
+function dropEmptySections({ blocks, sections }: Outline, probabilities: number[], threshold: number): void {
+  const isFilled = new Uint8Array(sections.all.length);
+  const isDroppedLink = (at: number): boolean =>
+    probabilities[at] <= threshold && blocks[at].linkLength === blocks[at].length && blocks[at].holder.name === Name.Li;
+  for (let at = blocks.length - 1; at >= 0; at--) {
+    const section = sections.byBlock[at];
+    if (section === null) continue;
+    const { box, linkLength, endsSentence } = blocks[at];
+    const hasBlocks = sections.byBlock[at + 1] === section;
+    const isEmpty = section.heading === at && hasBlocks && (isFilled[section.index] === 0 || isDroppedLink(at + 1));
+    if (
+      isEmpty &&
+      box.record === null &&
+      linkLength === 0 &&
+      !endsSentence &&
+      blocks[at].headingLevel > 1 &&
+      probabilities[at] < 0.97
+    )
+      probabilities[at] = 0;
+    if (probabilities[at] <= threshold && isFilled[section.index] === 0) continue;
+    isFilled[section.index] = 1;
+    if (section.parent !== null) isFilled[section.parent.index] = 1;
   }
 }
 
@@ -169,16 +62,14 @@ function findThreshold({ blocks }: Outline, probabilities: readonly number[]): n
 }
 
 /** The indexes of the content's blocks, in order. */
-export function chooseBlocks(outline: Outline, scores: readonly number[]): number[] {
+export function chooseBlocks(survey: Survey, scores: readonly number[]): number[] {
+  const { outline } = survey;
   const { blocks } = outline;
   const probabilities = scores.map(sigmoid);
-  poolPaths(outline, probabilities);
-  favourBody(outline, probabilities);
-  dropCaptions(outline, probabilities);
-  dropCopies(outline, probabilities);
-  poolLists(outline, probabilities);
+  adjustProbabilities(survey, probabilities);
   const threshold = findThreshold(outline, probabilities);
   followText(outline, probabilities, threshold);
+  dropEmptySections(outline, probabilities, threshold);
   const chosen: number[] = [];
   for (let at = 0; at < blocks.length; at++)
     if (probabilities[at] > threshold && blocks[at].length > 0) chosen.push(at);

@@ -70,7 +70,7 @@ function toIso(text: string, language: string | null): string | null {
 
 /** The date of publication that the page declares for machines. */
 export function readDeclaredDate(declared: Declared, language: string | null): string | null {
-  const metas = [...declared.metaNames()].filter((name) => PUBLISHED_METAS.test(name));
+  const metas = declared.findNames(PUBLISHED_METAS);
   for (const text of [declared.property('datePublished'), ...metas.map((name) => declared.meta(name))]) {
     const date = toIso(text, language);
     if (date !== null) return date;
@@ -117,7 +117,7 @@ function findSightings(reading: Reading, start: number): Sighting[] {
   }
   add(declared.property('dateCreated'), Source.Meta, -1, 'created');
   add(declared.property('dateModified'), Source.Modified, -1, '');
-  for (const name of [...declared.metaNames()].filter((one) => OTHER_METAS.test(one)).slice(0, MAX_SIGHTINGS)) {
+  for (const name of declared.findNames(OTHER_METAS)) {
     add(declared.meta(name), UPDATED.test(name) ? Source.Modified : Source.Meta, -1, '');
   }
   add(

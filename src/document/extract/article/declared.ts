@@ -14,6 +14,7 @@ const WORK = /Article|Posting|Recipe|Review|Question|Report|HowTo|Episode/;
 const PAGE = /Page$/;
 /** Longer values are no titles, names or dates. */
 const MAX_VALUE_LENGTH = 500;
+const MAX_NAMES = 8;
 
 export function toList(value: unknown): unknown[] {
   return Array.isArray(value) ? value : value === undefined || value === null ? [] : [value];
@@ -63,8 +64,9 @@ export class Declared {
     return '';
   }
 
-  metaNames(): Iterable<string> {
-    return this.metas.keys();
+  /** The first few names of `<meta>` elements that match. */
+  findNames(pattern: RegExp): string[] {
+    return [...this.metas.keys()].filter((name) => pattern.test(name)).slice(0, MAX_NAMES);
   }
 
   /** The first work's value of a property, or an empty string. */

@@ -58,7 +58,7 @@ const WORDS: readonly (readonly [Hint, string])[] = [
   ],
   [Hint.Footer, '<footer> footer foot copyright legal disclaimer disclosure'],
   [Hint.Sidebar, '<aside> complementary sidebar aside rail'],
-  [Hint.Comment, 'comment respond reply replies disqus discussion'],
+  [Hint.Comment, 'comment respond reply replies disqus'],
   [Hint.Related, 'related recommended similar popular trending latest recent more next prev previous teaser upsell'],
   [Hint.Share, 'share sharing sharedaddy social follow print signature sig userinfo userstats postprofile extras'],
   [Hint.Promotion, 'ad ads advert advertisement sponsor promo cta banner newsletter subscribe signup donate'],

@@ -1,7 +1,27 @@
 /** From the chosen blocks to the nodes that the Markdown is written from. */
-import { isCaption } from './choose.js';
+import { Name } from '../../tree/known-names.js';
+import { isCaption } from './adjust.js';
+import type { Box, Layout } from './layout.js';
 import type { Reading } from './reading.js';
 import { Sums } from './sums.js';
+
+/** Keeps what stands just before the first block and just after the last, as far as the elements around them reach. */
+function keepOuterPictures({ tree, blocks }: Layout, first: number, last: number, kept: Uint8Array): void {
+  const isInPage = (box: Box): boolean =>
+    box.top.parent !== null || box.name === Name.Article || box.name === Name.Main;
+  const findAround = (at: number): Box | undefined => {
+    const { group } = blocks[at].holder;
+    return isInPage(group) ? group : undefined;
+  };
+  const [before, after] = [findAround(first), findAround(last)];
+  for (let at = first; before !== undefined && at >= before.first && (at === first || isCaption(blocks[at])); at--) {
+    kept.fill(1, at === before.first ? before.node : blocks[at - 1].lastNode + 1, blocks[at].firstNode);
+  }
+  for (let at = last; after !== undefined && at < after.end && (at === last || isCaption(blocks[at])); at++) {
+    if (at + 1 === after.end) kept.fill(1, blocks[at].lastNode + 1, tree.end(after.node));
+    else if (isCaption(blocks[at + 1])) kept.fill(1, blocks[at].lastNode + 1, blocks[at + 1].firstNode);
+  }
+}
 
 /** By node: 1 for the chosen text, the elements around it, and the images and rules between its blocks. */
 export function findKeptNodes({ layout, chosen }: Reading): Uint8Array {
@@ -20,6 +40,7 @@ export function findKeptNodes({ layout, chosen }: Reading): Uint8Array {
     if (next !== chosen[order]) continue;
     for (let gap = at; gap < next; gap++) kept.fill(1, blocks[gap].lastNode + 1, blocks[gap + 1].firstNode);
   }
+  if (chosen.length > 0) keepOuterPictures(layout, chosen[0], chosen[chosen.length - 1], kept);
   let filledTo = 0;
   for (const box of boxes) {
     const count = counts.within(box);

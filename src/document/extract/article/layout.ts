@@ -69,6 +69,8 @@ export class Block extends TextCounts {
   firstPiece: number = 0;
   endPiece: number = 0;
   isPreformatted: boolean = false;
+  /** Whether it begins in MathML. */
+  isFormula: boolean = false;
   /** From 1 to 6, or 0 outside a heading. */
   headingLevel: number = 0;
   linkLength: number = 0;

@@ -1,8 +1,9 @@
 /** Reads what the extractor needs of an element's attributes. */
+import { HEADINGS } from '../../html/element-sets.js';
 import { KNOWN_NAMES, Name } from '../../tree/known-names.js';
 import { NONE } from '../../tree/layout.js';
 import { knownName } from '../../tree/name-table.js';
-import type { AttributeId, ByteReader, NodeId } from '../../tree/records.js';
+import { type AttributeId, type ByteReader, type NodeId, ROOT } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
 import { HINT_BY_TOKEN } from './hints.js';
 import { EMPTY_TOKEN, extendToken, NAME_LETTERS, type WordHash, type TokenRun, toToken } from './tokens.js';
@@ -21,6 +22,10 @@ export interface Markup extends TokenRun {
 }
 
 const MAX_TOKENS = 32;
+/** In characters. `related-posts` names a part of the page, and a longer id is more likely a heading's words. */
+const MAX_NAMING_ID = 16;
+/** Manuals put these in an `<aside>`, though they are part of the text. */
+const NOTES = new Set(['note', 'tip', 'warning', 'caution', 'danger', 'admonit', 'callout'].map(toToken));
 const TAG_TOKENS: readonly WordHash[] = KNOWN_NAMES.map((name) => toToken(`<${name}>`));
 const CUSTOM = toToken('<custom>');
 const HIDING_TOKENS = [EMPTY_TOKEN, toToken('<unspoken>'), toToken('<hidden>')];
@@ -84,11 +89,11 @@ class NameWords implements ByteReader {
   }
 }
 
-/** A heading's id is its own words, which say nothing of what it is for. */
-function isNaming(attribute: Name, tag: Name): boolean {
-  return (
-    attribute < NAMING.length && NAMING[attribute] === 1 && (attribute !== Name.Id || tag < Name.H1 || tag > Name.H6)
-  );
+/** The id of a heading, and often of its section, is the heading's own words, which say nothing of what it is for. */
+function isSlug(tree: Tree, element: NodeId, id: AttributeId): boolean {
+  if (HEADINGS.has(tree.type(element))) return true;
+  const child = tree.firstElementChild(element);
+  return child !== NONE && HEADINGS.has(tree.type(child)) && tree.attributeValue(id).length > MAX_NAMING_ID;
 }
 
 export class Markups {
@@ -99,25 +104,26 @@ export class Markups {
 
   constructor(private readonly tree: Tree) {}
 
-  /** `first` is the element's first attribute. */
-  read(tag: Name, first: AttributeId, hiding: Hiding): Markup {
+  read(element: NodeId, tag: Name, hiding: Hiding): Markup {
     const { hasher } = this;
     hasher.hash = Math.imul(3 * tag + hiding, 0x9e3779b1);
-    this.readNames(tag, first, hasher);
+    this.readNames(element, hasher);
     const key = hasher.hash >> 1;
     let markup = this.byHash.get(key);
-    if (markup === undefined) this.byHash.set(key, (markup = this.build(tag, first, hiding)));
+    if (markup === undefined) this.byHash.set(key, (markup = this.build(element, tag, hiding)));
     return markup;
   }
 
-  private readNames(tag: Name, first: AttributeId, reader: ByteReader): void {
+  private readNames(element: NodeId, reader: ByteReader): void {
     const { tree } = this;
-    for (let at = first; at !== NONE; at = tree.nextAttribute(at)) {
-      if (isNaming(tree.attributeNameId(at), tag)) tree.readAttributeValue(at, reader);
+    for (let at = element === ROOT ? NONE : tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at)) {
+      const name = tree.attributeNameId(at);
+      if (name >= NAMING.length || NAMING[name] === 0 || (name === Name.Id && isSlug(tree, element, at))) continue;
+      tree.readAttributeValue(at, reader);
     }
   }
 
-  private build(tag: Name, first: AttributeId, hiding: Hiding): Markup {
+  private build(element: NodeId, tag: Name, hiding: Hiding): Markup {
     const { words } = this;
     const { pool } = words;
     words.first = pool.length;
@@ -126,8 +132,12 @@ export class Markups {
       const spelling = Buffer.from(this.tree.names.spelling(tag));
       words.read(spelling, 0, spelling.length);
     }
-    this.readNames(tag, first, words);
+    this.readNames(element, words);
     if (hiding !== Hiding.None) words.add(HIDING_TOKENS[hiding]);
+    if (tag === Name.Aside && pool.slice(words.first).some((token) => NOTES.has(token))) {
+      pool.length = words.first;
+      words.add(TAG_TOKENS[Name.Blockquote]);
+    }
     let hints = 0;
     for (let at = words.first; at < pool.length; at++) hints |= HINT_BY_TOKEN.get(pool[at]);
     // The classes of the body describe the page, and no part of it.

@@ -3,6 +3,7 @@ import type { Declared } from './declared.js';
 import { Hint } from './hints.js';
 import type { Outline } from './outline.js';
 
+/** In both lists, the first sign is an article's and the second a forum's. */
 const URL_SIGNS = [
   /\/(?:blogs?|news|articles?|posts?|stor(?:y|ies)|guides?|resources|insights|learn|20\d\d)\/./,
   /forum|communit|discuss|\/(?:t|threads?|topics?|questions|comments)\/|(?:show|view)(?:thread|topic)/,
@@ -69,4 +70,11 @@ export function describeKind(outline: Outline, declared: Declared, url: URL | nu
   signs.push(+(declared.meta('article:published_time', 'author') !== ''));
   addBlockSigns(outline, signs);
   return signs;
+}
+
+/** What the URL or the declared types say that the page is. Forums declare themselves articles too. */
+export function readDeclaredKind(signs: readonly number[]): 'article' | 'forum' | null {
+  const [byUrl, byType] = [2, 2 + URL_SIGNS.length];
+  if (signs[byUrl + 1] + signs[byType + 1] > 0) return 'forum';
+  return signs[byUrl] + signs[byType] > 0 ? 'article' : null;
 }

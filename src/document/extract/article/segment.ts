@@ -37,8 +37,9 @@ const enum Inside {
   Italic = 16,
   Code = 32,
   Preformatted = 64,
+  Formula = 128,
   /** The bits from here up are a heading's level. */
-  HeadingShift = 7,
+  HeadingShift = 8,
 }
 
 /** One serves every element at its depth. */
@@ -136,13 +137,17 @@ class Segmenter {
     else if (name === Name.Br) this.addBreak(isPreformatted);
     else if (name === Name.A && inside >> Inside.HeadingShift > 0 && rules.isPermalink(node)) return this.skip(node);
     // A button inside a sentence is a word of it, such as a footnote's number.
-    const isSetApart = SET_APART.has(type) || tree.isXml || (name === Name.Button && this.block === null);
+    const isSetApart = SET_APART.has(type) || tree.isXml || (name === Name.Button && !this.isInSentence());
     if (isSetApart) this.endBlock(isPreformatted);
     if (isEmpty) return false;
     if (rules.isSiteFrame(node, name)) return this.skip(node);
     this.touches ||= this.closedInline;
     this.push(node, isSetApart, hiding, this.styleInside(node, name, inside));
     return true;
+  }
+
+  private isInSentence(): boolean {
+    return this.block !== null && (this.block.holder.name === Name.P || this.block.words > 5);
   }
 
   private skip(element: NodeId): false {
@@ -162,6 +167,7 @@ class Segmenter {
     }
     if (name === Name.B || name === Name.Strong) return inside | Inside.Bold;
     if (name === Name.I || name === Name.Em) return inside | Inside.Italic;
+    if (name === Name.Math) return inside | Inside.Formula | Inside.Code;
     if (name === Name.Code) return inside | Inside.Code;
     if (name >= Name.H1 && name <= Name.H6) {
       return (inside & ((1 << Inside.HeadingShift) - 1)) | ((name - Name.H1 + 1) << Inside.HeadingShift);
@@ -264,6 +270,7 @@ class Segmenter {
     block.firstNode = node;
     block.firstPiece = this.pieces.length;
     block.isPreformatted = (inside & Inside.Preformatted) !== 0;
+    block.isFormula = (inside & Inside.Formula) !== 0;
     block.headingLevel = inside >> Inside.HeadingShift;
     block.column = this.column;
     block.imagesBefore = this.images - this.imagesAtBlock;
@@ -282,7 +289,7 @@ class Segmenter {
     for (let depth = openBoxes.length; depth <= this.depth; depth++) {
       const { node, hiding } = this.open[depth];
       const name = depth === 0 ? Name.None : tree.nameId(node);
-      const markup = this.markups.read(name, depth === 0 ? NONE : tree.firstAttribute(node), hiding);
+      const markup = this.markups.read(node, name, hiding);
       const parent = depth === 0 ? null : openBoxes[depth - 1];
       const box = new Box(boxes.length, node, name, parent, markup, first, this.pieces.length);
       boxes.push(box);

@@ -28,11 +28,11 @@ export interface Survey {
   readonly subject: Subject;
 }
 
-export function readSubject(outline: Outline, declared: Declared, url: URL | null): Subject {
+export function readSubject({ tree }: Layout, outline: Outline, declared: Declared, url: URL | null): Subject {
   const title = declared.meta('og:title', 'twitter:title') || declared.title;
   const titles = [...new Set([title, declared.title, cutTitle(declared.title)[1]])].map(toTokenSet);
   return {
-    headline: findHeadline(outline, titles),
+    headline: findHeadline(tree, outline, titles),
     title: titles[0],
     description: toTokenSet(declared.meta('description', 'og:description')),
     kind: describeKind(outline, declared, url),
@@ -45,5 +45,5 @@ export function surveyPage(content: Content): Survey {
   const declared = new Declared(content.wholeTree, readJsonLd(content).objects);
   const address = [content.url, declared.meta('og:url')].find((one) => /^https?:/.test(one) && URL.canParse(one));
   const url = address === undefined ? null : new URL(address);
-  return { url, declared, layout, outline, subject: readSubject(outline, declared, url) };
+  return { url, declared, layout, outline, subject: readSubject(layout, outline, declared, url) };
 }

@@ -1,5 +1,5 @@
 import { type Candidate, Candidates, type Choice, toKey } from './candidates.js';
-import { cutTitle, TITLE_SEPARATOR } from './headline.js';
+import { cutTitle, linksHome, TITLE_SEPARATOR } from './headline.js';
 import { Hint } from './hints.js';
 import type { Features } from './network.js';
 import { findOpening, type Reading, readSiteNames } from './reading.js';
@@ -38,7 +38,12 @@ function gather(reading: Reading, opening: number): Candidate[] {
   layout.blocks.forEach((block, at) => {
     const { headingLevel, length } = block;
     const isNear = headingLevel > 0 && at <= opening && at >= opening - 6;
-    if ((headingLevel === 1 || isNear) && length < MAX_HEADING_LENGTH && !candidates.isFull) {
+    if (
+      (headingLevel === 1 || isNear) &&
+      length < MAX_HEADING_LENGTH &&
+      !candidates.isFull &&
+      !linksHome(layout.tree, block)
+    ) {
       candidates.add(readLine(layout, block), headingLevel === 1 ? Source.H1 : Source.LesserHeading, at);
     }
   });

@@ -24,8 +24,8 @@ const MAX_PHRASE = 8;
 
 export class UnreadElements {
   private readonly annotation: Name;
-  /** The next element that marks content. Looking for it from where the last search ended keeps all of them linear. */
-  private nextContent: NodeId = ROOT;
+  /** Nothing inside a frame that is read is searched again, which keeps nested ones linear. */
+  private readUpTo: NodeId = ROOT;
 
   constructor(
     private readonly tree: Tree,
@@ -41,15 +41,23 @@ export class UnreadElements {
     );
   }
 
-  /** A `<nav>` or a `<footer>` whose end tag is missing holds the rest of the page, and so is read. */
+  /** A `<nav>` or a `<footer>` whose end tag is missing holds what comes after it too, and so is read. */
   isSiteFrame(element: NodeId, name: Name): boolean {
     const { tree } = this;
     const end = tree.end(element);
     if (name !== Name.Nav && (name !== Name.Footer || end - element < MIN_SITE_FOOTER)) return false;
-    if (name === Name.Nav && end === tree.end(ROOT)) return false;
-    let next = Math.max(element, this.nextContent);
-    while (next < end && !(tree.isElement(next) && CONTENT.has(tree.type(next)))) next++;
-    return (this.nextContent = next) >= end;
+    if (element < this.readUpTo) return false;
+    let links = 0;
+    let prose = 0;
+    for (let node = element; node < end; node++) {
+      if (tree.isHtml(node, Name.A)) links++;
+      else if (tree.isHtml(node, Name.P)) prose++;
+      else if (tree.isElement(node) && CONTENT.has(tree.type(node))) prose = Infinity;
+    }
+    const mayBeUnclosed = name === Name.Nav && end === tree.end(ROOT);
+    if (2 * prose <= links && !mayBeUnclosed) return true;
+    this.readUpTo = end;
+    return false;
   }
 
   /** A hidden block may be a tab or a folded answer, which is for the model to judge. A hidden phrase is noise. */
