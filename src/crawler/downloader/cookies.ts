@@ -14,14 +14,14 @@ export interface CookieChange {
 export type CookieSource = ResponseHead & Pick<StoredResponse, 'rendering'>;
 
 /** Chromium's limits. */
-const MOST_BYTES = 4096;
-const MOST_PER_DOMAIN = 180;
-const LONGEST_LIFE_MS = 400 * 24 * 3600 * 1000;
-/** A broad crawl gathers cookies for use across sites without end, and a tab is lent only the latest. */
-const MOST_FROM_OTHER_SITES = 200;
+const MAX_BYTES = 4096;
+const MAX_PER_DOMAIN = 180;
+const MAX_LIFE_MS = 400 * 24 * 3600 * 1000;
+/** A broad crawl gathers cookies for use across sites without end, and a tab is given only the latest. */
+const MAX_FROM_OTHER_SITES = 200;
 
 /** The jar trims values, and the byte A0, which ends the UTF-8 of "à", counts as white space. This stands in for it. */
-export const STAND_IN: string = '\ue0a0';
+export const NBSP_PLACEHOLDER: string = '\ue0a0';
 
 interface Kept {
   readonly cookie: Cookie;
@@ -37,17 +37,17 @@ export function forJar(url: string): URL {
 }
 
 /** RFC 6265bis, 5.7: a host-only cookie and a domain cookie are two cookies, even if all else is the same. */
-function identityOf({ path, key, hostOnly }: Pick<Cookie, 'path' | 'key' | 'hostOnly'>): string {
+function cookieKey({ path, key, hostOnly }: Pick<Cookie, 'path' | 'key' | 'hostOnly'>): string {
   return `${hostOnly === true};${path};${key}`;
 }
 
 /** As a time on this machine's clock. The jar would count Max-Age anew from each use. */
-function expiryOf({ maxAge, expires }: Cookie, head: ResponseHead, now: number): Date | 'Infinity' {
+function computeExpiry({ maxAge, expires }: Cookie, head: ResponseHead, now: number): Date | 'Infinity' {
   let life: number;
   if (maxAge !== null) life = Number(maxAge) * 1000;
   else if (expires instanceof Date) life = expires.getTime() - (Date.parse(headerOf(head, 'date') ?? '') || now);
   else return 'Infinity';
-  return new Date(life > 0 ? now + Math.min(life, LONGEST_LIFE_MS) : 0);
+  return new Date(life > 0 ? now + Math.min(life, MAX_LIFE_MS) : 0);
 }
 
 export function nameOf(pair: string): string {
@@ -68,8 +68,8 @@ export interface PlainCookie extends Pick<Cookie, 'value' | 'secure' | 'httpOnly
   readonly expires: number | undefined;
 }
 
-export function plainCookieOf(saved: string): PlainCookie | undefined {
-  const cookie = Cookie.fromJSON(saved.replaceAll(STAND_IN, '\xa0'));
+export function parseSavedCookie(saved: string): PlainCookie | undefined {
+  const cookie = Cookie.fromJSON(saved.replaceAll(NBSP_PLACEHOLDER, '\xa0'));
   if (cookie === undefined) return undefined;
   const { key: name, value, secure, httpOnly, sameSite, expires } = cookie;
   const scope = { domain: cookie.domain ?? '', hostOnly: cookie.hostOnly === true, path: cookie.path ?? '/' };
@@ -100,7 +100,7 @@ export class Cookies {
       const cookie = Cookie.fromJSON(value);
       if (cookie === undefined) continue;
       void this.jarFor(cookie.hostOnly === true).store.putCookie(cookie);
-      this.keptFor(cookie).set(identityOf(cookie), { cookie, saved: value });
+      this.keptFor(cookie).set(cookieKey(cookie), { cookie, saved: value });
       this.lastCreation = Math.max(this.lastCreation, Number(cookie.creation));
     }
   }
@@ -114,7 +114,7 @@ export class Cookies {
     const own: string | undefined = request.headers.cookie;
     const taken = own?.split(';').map(nameOf) ?? [];
     const pairs = cookies.filter(({ key }) => !taken.includes(key)).map((cookie) => cookie.cookieString());
-    const cookie = (own ? [own, ...pairs] : pairs).join('; ').replaceAll(STAND_IN, '\xa0');
+    const cookie = (own ? [own, ...pairs] : pairs).join('; ').replaceAll(NBSP_PLACEHOLDER, '\xa0');
     return { ...request, headers: { ...request.headers, cookie } };
   }
 
@@ -133,7 +133,7 @@ export class Cookies {
       for (const each of kept.values()) if (isOwn || each.cookie.sameSite === 'none') (isOwn ? own : others).push(each);
     }
     const byAge = (a: Kept, b: Kept): number => Number(a.cookie.creation) - Number(b.cookie.creation);
-    return [...own.sort(byAge), ...others.sort(byAge).slice(-MOST_FROM_OTHER_SITES)].map(({ saved }) => saved);
+    return [...own.sort(byAge), ...others.sort(byAge).slice(-MAX_FROM_OTHER_SITES)].map(({ saved }) => saved);
   }
 
   /** Takes in a response's cookies, and then those of its rendering, and gives what changed. */
@@ -155,11 +155,11 @@ export class Cookies {
 
   private accept(line: string, url: URL, head: ResponseHead): Cookie | undefined {
     // Loose, so that a cookie may have no name.
-    const cookie = Cookie.parse(line.replaceAll('\xa0', STAND_IN), { loose: true });
+    const cookie = Cookie.parse(line.replaceAll('\xa0', NBSP_PLACEHOLDER), { loose: true });
     const size = cookie === undefined ? 0 : cookie.key.length + cookie.value.length;
-    if (cookie === undefined || size === 0 || size > MOST_BYTES) return undefined;
+    if (cookie === undefined || size === 0 || size > MAX_BYTES) return undefined;
     const now = Date.now();
-    cookie.expires = expiryOf(cookie, head, now);
+    cookie.expires = computeExpiry(cookie, head, now);
     cookie.maxAge = null;
     cookie.extensions = null;
     // The jar takes a name without a dot, such as "intranet", for a public suffix. An address has no subdomains.
@@ -174,14 +174,14 @@ export class Cookies {
 
   private record(cookie: Cookie): CookieChange[] {
     const kept = this.keptFor(cookie);
-    const key = identityOf(cookie);
+    const key = cookieKey(cookie);
     if (Number(cookie.expires) === 0) return this.remove(cookie);
     const before = kept.get(key)?.saved;
     const saved = JSON.stringify({ ...cookie.toJSON(), lastAccessed: undefined });
     kept.delete(key);
     kept.set(key, { cookie, saved });
     const changes = saved === before ? [] : [this.describe(cookie)];
-    if (kept.size <= MOST_PER_DOMAIN) return changes;
+    if (kept.size <= MAX_PER_DOMAIN) return changes;
     // A site's session cookie reaches the root, and must outlast a flood of cookies for single pages.
     const entries = [...kept];
     const [, oldest] = entries.find(([other, { cookie }]) => other !== key && cookie.path !== '/') ?? entries[0];
@@ -194,14 +194,14 @@ export class Cookies {
     delete paths[path]?.[cookie.key];
     // The store would keep an entry for every path that ever had a cookie.
     if (Object.keys(paths[path] ?? {}).length === 0) delete paths[path];
-    return this.keptFor(cookie).delete(identityOf(cookie)) ? [this.describe(cookie)] : [];
+    return this.keptFor(cookie).delete(cookieKey(cookie)) ? [this.describe(cookie)] : [];
   }
 
   /** A host-only cookie and its namesake for the domain are saved under one key, a line each. */
   private describe(cookie: Cookie): CookieChange {
     const { domain, path, key } = cookie;
     const kept = this.keptFor(cookie);
-    const lines = [true, false].flatMap((hostOnly) => kept.get(identityOf({ path, key, hostOnly }))?.saved ?? []);
+    const lines = [true, false].flatMap((hostOnly) => kept.get(cookieKey({ path, key, hostOnly }))?.saved ?? []);
     const digest = createHash('sha256').update(`${domain};${path};${key}`).digest('base64url');
     return { key: digest, value: lines.join('\n') || null };
   }

@@ -14,7 +14,7 @@ import { ConnectionPools } from './http/pools.js';
 import type { DownloaderSettings } from './settings.js';
 
 /** A longer timer would fire at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
+const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** What a downloader takes from the machine that it runs on. */
 interface Host {
@@ -33,7 +33,7 @@ export class Downloader {
   private readonly headers: Readonly<Record<string, string>>;
   private readonly proxyFor: ProxyChoice;
   private readonly pools: ConnectionPools;
-  private readonly underWay: Set<Exchange> = new Set();
+  private readonly inFlight: Set<Exchange> = new Set();
   private renderer: Promise<Renderer> | undefined;
   private isClosed: boolean = false;
 
@@ -43,7 +43,7 @@ export class Downloader {
   ) {
     // The engine adds a credential to the requests that it is meant for.
     const headers = Object.fromEntries(Object.entries(settings.headers).filter((each) => !isCredentialHeader(...each)));
-    this.settings = { ...settings, headers, timeoutMs: Math.min(settings.timeoutMs, LONGEST_TIMER_MS) };
+    this.settings = { ...settings, headers, timeoutMs: Math.min(settings.timeoutMs, MAX_TIMER_MS) };
     this.headers = commonHeaders(this.settings);
     this.proxyFor = proxyChoice(settings.proxy, host.environment ?? process.env);
     this.pools = new ConnectionPools(new Connector(this.settings, host.lookup ?? systemLookup), settings.http2);
@@ -66,12 +66,12 @@ export class Downloader {
     // One signal serves all the exchanges of a crawl, which Node would take for a leak.
     if (signal !== undefined) setMaxListeners(Infinity, signal);
     signal?.addEventListener('abort', abort);
-    this.underWay.add(exchange);
+    this.inFlight.add(exchange);
     try {
       this.pools.send(exchange);
       return await exchange.result;
     } finally {
-      this.underWay.delete(exchange);
+      this.inFlight.delete(exchange);
       signal?.removeEventListener('abort', abort);
     }
   }
@@ -79,7 +79,7 @@ export class Downloader {
   /** Stops the exchanges that are under way, and closes every connection and the browser. */
   async close(): Promise<void> {
     this.isClosed = true;
-    for (const exchange of this.underWay) exchange.abort();
+    for (const exchange of this.inFlight) exchange.abort();
     this.pools.close();
     await (await this.renderer)?.close();
   }

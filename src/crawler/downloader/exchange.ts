@@ -61,7 +61,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private state: 'unsent' | 'receiving' | 'expanding' | 'settled' = 'unsent';
   /** Stops whatever is under way on the network. */
   private cancel: (() => void) | undefined;
-  private hasToldOfSending: boolean = false;
+  private hasReportedSending: boolean = false;
   private head: ResponseHead | null = null;
   private length: BodyLength | undefined;
   private body: BodyReader | undefined;
@@ -105,8 +105,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.state !== 'unsent') return this.cancel();
     this.state = 'receiving';
     this.step = 'waiting for the response';
-    if (!this.hasToldOfSending) this.plan.onSent?.();
-    this.hasToldOfSending = true;
+    if (!this.hasReportedSending) this.plan.onSent?.();
+    this.hasReportedSending = true;
   }
 
   onResponseStart(
@@ -146,7 +146,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       body.add(bytes);
       if (body.isFull) this.stopReading();
       else
-        body.look()?.then(
+        body.measure()?.then(
           (hasPassedLimit) => hasPassedLimit && this.stopReading(),
           (error: unknown) => this.fail(error),
         );

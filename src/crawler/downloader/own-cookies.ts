@@ -1,6 +1,6 @@
 /** A request's own Cookie header, as the responses along its redirects renew or delete what it holds. */
 import { Cookie, domainMatch, pathMatch } from 'tough-cookie';
-import { type CookieSource, Cookies, forJar, nameOf, STAND_IN } from './cookies.js';
+import { type CookieSource, Cookies, forJar, nameOf, NBSP_PLACEHOLDER } from './cookies.js';
 
 /** What a response does to the cookies that `header` names, each as JSON. */
 export function readRenewals(header: string, url: string, response: CookieSource): string[] {
@@ -30,7 +30,7 @@ export function withRenewals(
     const isLatest = (cookie: Cookie): boolean =>
       cookie === named.findLast(({ hostOnly, path }) => hostOnly === cookie.hostOnly && path === cookie.path);
     const live = named.findLast((cookie) => isLatest(cookie) && Number(cookie.expires) !== 0);
-    return named.length === 0 ? pair.trim() : (live?.cookieString().replaceAll(STAND_IN, '\xa0') ?? []);
+    return named.length === 0 ? pair.trim() : (live?.cookieString().replaceAll(NBSP_PLACEHOLDER, '\xa0') ?? []);
   });
   return { ...others, ...(pairs.length === 0 ? {} : { cookie: pairs.join('; ') }) } as Record<string, string>;
 }

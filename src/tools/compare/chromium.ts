@@ -1,11 +1,11 @@
 import { Browser, findChromium, LaunchError } from '../../crawler/downloader/browser/browser.js';
 import { messageOf, UsageError } from '../../util/errors.js';
-import { type QueryEngine, type Found, LEAST_TIMED_MS } from './engine.js';
+import { type QueryEngine, type Found, MIN_TIMED_MS } from './engine.js';
 import { Unavailable } from './libraries.js';
 
 /** A DOMParser's document has no browsing context, so it loads nothing and runs no script. */
 const IN_THE_BROWSER = `
-  const bytesOf = (base64) => {
+  const toBytes = (base64) => {
     const text = atob(base64);
     const bytes = new Uint8Array(text.length);
     for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
@@ -16,17 +16,17 @@ const IN_THE_BROWSER = `
   const select = (bytes, selector) => Document.prototype.querySelectorAll.call(
     new DOMParser().parseFromString(new TextDecoder().decode(bytes), 'text/html'), selector);
   globalThis.weir = {
-    find: (page, selector) => Array.from(select(bytesOf(page), selector), (element) => ({
+    find: (page, selector) => Array.from(select(toBytes(page), selector), (element) => ({
       tag: read(Element, 'localName', element),
       attributes: Object.fromEntries(Array.from(read(Element, 'attributes', element), (at) => [at.name, at.value])),
       text: read(Node, 'textContent', element),
       ownText: Array.from(read(Node, 'childNodes', element), (node) => node instanceof Text ? node.data : '').join(''),
     })),
     time(encoded, selector) {
-      const pages = encoded.map(bytesOf);
+      const pages = encoded.map(toBytes);
       const start = performance.now();
       let passes = 0;
-      for (; performance.now() - start < ${LEAST_TIMED_MS}; passes++) for (const page of pages) select(page, selector);
+      for (; performance.now() - start < ${MIN_TIMED_MS}; passes++) for (const page of pages) select(page, selector);
       return (performance.now() - start) / passes;
     },
   };`;

@@ -1,7 +1,7 @@
 import { messageOf } from '../../util/errors.js';
 import type { QueryEngine } from './engine.js';
 import { WEIR } from './libraries.js';
-import { type Question, questionOf } from './question.js';
+import { type PortableQuery, toPortableQuery } from './portable-query.js';
 
 /** Pages take turns within a batch, so that the processor can't learn one by heart, and memory stays flat. */
 const BATCH_PAGES = 100;
@@ -58,13 +58,13 @@ function differenceBetween(page: string, ours: readonly string[], theirs: readon
 /** Runs one query in weir and in other engines, over one page after another. */
 export class EngineComparison {
   private readonly report: ComparisonReport;
-  private readonly question: Question;
+  private readonly portable: PortableQuery;
   private readonly engines: readonly QueryEngine[];
   /** Each page, and by engine whether it threw. */
   private batch: { readonly utf8: Buffer; readonly failed: readonly boolean[] }[] = [];
 
   constructor(query: string, others: readonly QueryEngine[]) {
-    this.question = questionOf(query);
+    this.portable = toPortableQuery(query);
     this.engines = [WEIR, ...others];
     const engines = this.engines.map(({ name, version }) => {
       return { name, version, results: 0, ms: 0, weirMs: 0, bytes: 0, differences: [], failures: [] };
@@ -74,9 +74,9 @@ export class EngineComparison {
 
   /** Finding the results also warms each engine up for its timing. */
   async add(page: string, utf8: Buffer): Promise<void> {
-    const { report, question } = this;
+    const { report, portable } = this;
     const resultsIn = async (engine: QueryEngine): Promise<string[]> =>
-      question.resultsOf(await engine.find(utf8, question.selector));
+      portable.readResults(await engine.find(utf8, portable.selector));
     const ours = await resultsIn(WEIR);
     const failed = this.engines.map(() => false);
     for (const [index, engine] of this.engines.entries()) {
@@ -106,7 +106,7 @@ export class EngineComparison {
   /** The engines take turns, so that a busy spell of the machine falls on all alike. Each keeps its best round. */
   private async timeBatch(): Promise<void> {
     const batch = this.batch.splice(0);
-    const { selector } = this.question;
+    const { selector } = this.portable;
     const entries = this.engines
       .map((engine, index) => {
         const pages = batch.filter(({ failed }) => !failed[index]).map(({ utf8 }) => utf8);

@@ -19,7 +19,7 @@ export interface QueryEngine {
 }
 
 /** A pass over a few small pages is too short to time, so it is repeated for this long. */
-export const LEAST_TIMED_MS = 25;
+export const MIN_TIMED_MS = 25;
 
 /** An engine that runs in this process. */
 export function inProcess<Element>(
@@ -35,7 +35,7 @@ export function inProcess<Element>(
     async time(pages, selector) {
       const start = performance.now();
       let passes = 0;
-      for (; performance.now() - start < LEAST_TIMED_MS; passes++) for (const page of pages) select(page, selector);
+      for (; performance.now() - start < MIN_TIMED_MS; passes++) for (const page of pages) select(page, selector);
       return (performance.now() - start) / passes;
     },
   };

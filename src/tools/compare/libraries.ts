@@ -53,7 +53,7 @@ export const WEIR: QueryEngine = inProcess(
 );
 
 /** Read from the nodes, because a library's own getter may add to it: node-html-parser's turns `<br>` into a line. */
-function textsOf<Node>(
+function readTexts<Node>(
   children: readonly Node[],
   open: (node: Node) => string | readonly Node[],
 ): Pick<Found, 'text' | 'ownText'> {
@@ -74,7 +74,7 @@ function textsOf<Node>(
 
 function describeDomNode({ name = '', attribs = {}, children = [] }: DomNode): Found {
   // A root here is a template's content, which is no part of its text in the DOM.
-  const texts = textsOf(children, (node) =>
+  const texts = readTexts(children, (node) =>
     node.type === 'text' ? (node.data ?? '') : node.type === 'root' ? [] : (node.children ?? []),
   );
   return { tag: name, attributes: attribs, ...texts };
@@ -84,11 +84,11 @@ function describeNhpNode({ rawTagName: tag, attributes, childNodes }: NhpNode): 
   return {
     tag,
     attributes,
-    ...textsOf(childNodes, (node) => (node.nodeType === TEXT_NODE ? node.text : node.childNodes)),
+    ...readTexts(childNodes, (node) => (node.nodeType === TEXT_NODE ? node.text : node.childNodes)),
   };
 }
 
-function loaderFor(root: string): Load {
+function createLoader(root: string): Load {
   return async <Name extends keyof Packages>(name: Name) => {
     let folder = root;
     while (!existsSync(join(folder, 'node_modules', name, 'package.json'))) {
@@ -109,7 +109,7 @@ function loaderFor(root: string): Load {
 
 /** By name, what opens each library as it is installed at or above `root`. */
 export function librariesAt(root: string): Record<string, () => Promise<QueryEngine>> {
-  const load = loaderFor(root);
+  const load = createLoader(root);
   return {
     async cheerio() {
       const cheerio = await load('cheerio');

@@ -8,8 +8,8 @@ import { Spool } from './spool.js';
 
 /** A body that expands to no more than this is expanded at once, on this thread. */
 const INLINE_BYTES = 1024 * 1024;
-/** How long a compressed body may flow before it is first looked into. */
-const FIRST_LOOK_MS = 250;
+/** How long a compressed body may flow before it is first measured. */
+const FIRST_MEASURE_MS = 250;
 
 /** Larger bodies are expanded one at a time, so that many bombs take no more memory than one. */
 const largeBodies = new PQueue({ concurrency: 1 });
@@ -24,10 +24,10 @@ export interface BodyLimit {
 export class BodyReader {
   private readonly spool: Spool = new Spool();
   private readonly codings: readonly string[];
-  private readonly mostSent: number;
-  /** A look has found that it expands past the limit. */
+  private readonly maxEncodedBytes: number;
+  /** A measurement has found that it expands past the limit. */
   private isKnownTooLarge: boolean = false;
-  private nextLook: { readonly time: number; readonly size: number };
+  private nextMeasure: { readonly time: number; readonly size: number };
 
   constructor(
     head: ResponseHead,
@@ -36,9 +36,9 @@ export class BodyReader {
     private readonly reserve?: Reserve,
   ) {
     this.codings = length === 0 ? [] : codingsOf(head);
-    this.mostSent = this.codings.length === 0 ? limit.bytes : compressedLimit(limit.bytes);
-    this.nextLook = { time: performance.now() + FIRST_LOOK_MS, size: 0 };
-    if (!limit.cuts && typeof length === 'number' && length > this.mostSent)
+    this.maxEncodedBytes = this.codings.length === 0 ? limit.bytes : compressedLimit(limit.bytes);
+    this.nextMeasure = { time: performance.now() + FIRST_MEASURE_MS, size: 0 };
+    if (!limit.cuts && typeof length === 'number' && length > this.maxEncodedBytes)
       throw this.tooLarge(`of ${length} bytes passes`);
   }
 
@@ -49,24 +49,24 @@ export class BodyReader {
 
   /** Whether `finish` should be called without waiting for more. */
   get isFull(): boolean {
-    return this.size > this.mostSent;
+    return this.size > this.maxEncodedBytes;
   }
 
   add(bytes: Buffer): void {
-    if (!this.limit.cuts && this.size + bytes.length > this.mostSent) throw this.tooLarge('passes');
+    if (!this.limit.cuts && this.size + bytes.length > this.maxEncodedBytes) throw this.tooLarge('passes');
     this.spool.add(bytes);
   }
 
   /**
-   * An endless compressed body can pass the limit long before what is sent does. So one that takes a while is looked
-   * into each time that it has doubled. Gives nothing if no look is due, or else whether it has passed the limit.
+   * An endless compressed body can pass the limit long before what is sent does. So one that takes a while is measured
+   * each time that it has doubled. Gives nothing if that is not due, or else whether it has passed the limit.
    */
-  look(): Promise<boolean> | undefined {
-    if (this.codings.length === 0 || this.size < this.nextLook.size || performance.now() < this.nextLook.time)
+  measure(): Promise<boolean> | undefined {
+    if (this.codings.length === 0 || this.size < this.nextMeasure.size || performance.now() < this.nextMeasure.time)
       return undefined;
-    this.nextLook = { time: Infinity, size: this.size * 2 };
+    this.nextMeasure = { time: Infinity, size: this.size * 2 };
     return this.expandLarge('measure').then(({ end }) => {
-      this.nextLook = { ...this.nextLook, time: 0 };
+      this.nextMeasure = { ...this.nextMeasure, time: 0 };
       this.isKnownTooLarge = end === 'too-large';
       return this.isKnownTooLarge;
     });

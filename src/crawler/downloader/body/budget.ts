@@ -1,5 +1,5 @@
 /** While the requests under way hold bodies of this size in all, no further large one is read into memory. */
-const MOST_HELD_BYTES = 64 * 2 ** 20;
+const MAX_HELD_BYTES = 64 * 2 ** 20;
 /** A smaller body never waits. */
 export const LARGE_BODY_BYTES: number = 2 ** 20;
 /** A holder may be waiting for one that waits here, as when a page that crashed must run alone. */
@@ -21,7 +21,7 @@ export class BodyBudget {
 
   async reserve(holder: object, bytes: number): Promise<void> {
     const mayGrow = (this.held.get(holder) ?? 0) > LARGE_BODY_BYTES || bytes <= LARGE_BODY_BYTES;
-    if (mayGrow || this.total < MOST_HELD_BYTES) return this.hold(holder, bytes);
+    if (mayGrow || this.total < MAX_HELD_BYTES) return this.hold(holder, bytes);
     await new Promise<void>((resolve) => {
       this.waiting.set(() => (resolve(), this.set(holder, bytes)), holder);
       this.stall ??= setTimeout(() => this.admitNext(), STALL_MS);
@@ -34,7 +34,7 @@ export class BodyBudget {
     if (this.waiting.size === 0) return;
     // One that was stopped while it waited is never woken.
     if (bytes === 0) for (const [admit, each] of this.waiting) if (each === holder) this.waiting.delete(admit);
-    while (this.waiting.size > 0 && this.total < MOST_HELD_BYTES) this.admitNext();
+    while (this.waiting.size > 0 && this.total < MAX_HELD_BYTES) this.admitNext();
     if (this.waiting.size === 0) this.restartStallTimer();
   }
 

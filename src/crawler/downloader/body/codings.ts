@@ -5,8 +5,8 @@ import { listOf } from '../http/fields.js';
 import { type Expanded, type Limit, stopped, ZSTD } from './expand.js';
 import { brotli, deflate, type BodyDecoder, gzip, isGzip, isZlib, isZstd, zstdWith } from './formats.js';
 
-const MOST_CODINGS = 5;
-const MOST_HELD_UNMEASURED = 4 * 1024 * 1024;
+const MAX_CODINGS = 5;
+const MAX_HELD_UNMEASURED = 4 * 1024 * 1024;
 
 function unsupported(coding: string, isInIt: (bytes: Buffer) => boolean): BodyDecoder {
   return async (bytes) => {
@@ -43,8 +43,7 @@ export function acceptable(header: string): string {
 export function codingsOf(head: ResponseHead): string[] {
   const named = [...listOf(head, 'content-encoding'), ...listOf(head, 'transfer-encoding')];
   const codings = named.filter((coding) => FORMATS.has(coding));
-  if (codings.length > MOST_CODINGS)
-    throw faultOf('unsupported', `its body is compressed ${codings.length} times over`);
+  if (codings.length > MAX_CODINGS) throw faultOf('unsupported', `its body is compressed ${codings.length} times over`);
   return codings.reverse();
 }
 
@@ -65,7 +64,7 @@ export function compressedLimit(limit: number): number {
 
 /** What a bomb expands to is never held: the collector would free it too late, and a few would take a gigabyte. */
 async function expandLayer(format: BodyDecoder, bytes: Buffer, limit: Limit): Promise<Expanded> {
-  if (limit.mode === 'keep' && limit.bytes > MOST_HELD_UNMEASURED) {
+  if (limit.mode === 'keep' && limit.bytes > MAX_HELD_UNMEASURED) {
     const measured = await format(bytes, { ...limit, mode: 'measure' });
     if (measured.end === 'too-large') return stopped('too-large');
   }

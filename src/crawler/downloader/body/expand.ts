@@ -42,7 +42,7 @@ export function stopped(end: Expanded['end'], bytes: Buffer = NOTHING): Expanded
   return { end, size: bytes.length, pieces: [bytes], rest: NOTHING };
 }
 
-function endOf(error: unknown): Expanded['end'] {
+function classifyError(error: unknown): Expanded['end'] {
   const code = codeOf(error);
   return code === 'ERR_BUFFER_TOO_LARGE' ? 'too-large' : code === 'Z_BUF_ERROR' ? 'cut-short' : 'corrupt';
 }
@@ -54,7 +54,7 @@ function expandInline(decompressor: Decompressor, bytes: Buffer, limit: number):
     if (buffer.length > limit) return stopped('too-large');
     return { ...stopped('whole', buffer), rest: bytes.subarray(engine.bytesWritten) };
   } catch (error) {
-    return stopped(endOf(error));
+    return stopped(classifyError(error));
   }
 }
 
@@ -73,7 +73,7 @@ function expandOffThread(decompressor: Decompressor, bytes: Buffer, limit: Limit
       if (size > limit.bytes) finish('too-large');
     });
     stream.on('end', () => finish('whole'));
-    stream.on('error', (error) => finish(endOf(error)));
+    stream.on('error', (error) => finish(classifyError(error)));
     stream.end(bytes);
   });
 }

@@ -5,8 +5,8 @@ import { BROTLI, type Decompressor, expand, type Expanded, type Limit, RAW_DEFLA
 export type BodyDecoder = (bytes: Buffer, limit: Limit) => Promise<Expanded>;
 
 /** Each member costs a decompressor, and may be empty. */
-const MOST_MEMBERS = 100_000;
-const MOST_MEMBERS_INLINE = 16;
+const MAX_MEMBERS = 100_000;
+const MAX_MEMBERS_INLINE = 16;
 
 /** A gzip or zstd body may be several streams, one after another. */
 async function allMembers(
@@ -17,7 +17,7 @@ async function allMembers(
 ): Promise<Expanded> {
   const pieces: Buffer[] = [];
   let size = 0;
-  for (let count = limit.mode === 'inline' ? MOST_MEMBERS_INLINE : MOST_MEMBERS; count > 0; count--) {
+  for (let count = limit.mode === 'inline' ? MAX_MEMBERS_INLINE : MAX_MEMBERS; count > 0; count--) {
     const expanded = await member(bytes, { ...limit, bytes: limit.bytes - size });
     size += expanded.size;
     // A short piece would keep its decompressor's whole buffer alive.

@@ -9,7 +9,7 @@ const MEMORY_BUDGET = 32 * 1024 * 1024;
 /** A body up to this size never touches the disk. */
 const SMALL_BODY = 512 * 1024;
 /** Each piece costs an object, and a server can send pieces of one byte. */
-const MOST_LOOSE_PIECES = 1024;
+const MAX_LOOSE_PIECES = 1024;
 
 let bytesInMemory = 0;
 
@@ -32,11 +32,11 @@ export class Spool {
   /** How many of the pieces have been joined from smaller ones. */
   private joined: number = 0;
   private file: number | undefined;
-  private hasSoughtFile: boolean = false;
+  private hasTriedFile: boolean = false;
 
   add(bytes: Buffer): void {
-    if (!this.hasSoughtFile && this.size > SMALL_BODY && bytesInMemory > MEMORY_BUDGET) {
-      this.hasSoughtFile = true;
+    if (!this.hasTriedFile && this.size > SMALL_BODY && bytesInMemory > MEMORY_BUDGET) {
+      this.hasTriedFile = true;
       this.file = openScratchFile();
       if (this.file !== undefined) bytesInMemory -= this.size;
     }
@@ -44,7 +44,7 @@ export class Spool {
     this.pieces.push(bytes);
     if (this.file !== undefined) return this.spill(this.file);
     bytesInMemory += bytes.length;
-    if (this.pieces.length - this.joined === MOST_LOOSE_PIECES)
+    if (this.pieces.length - this.joined === MAX_LOOSE_PIECES)
       this.joined = this.pieces.push(Buffer.concat(this.pieces.splice(this.joined)));
   }
 

@@ -57,11 +57,11 @@ const BLANK_IMAGE: TabResponse = {
   body: Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="1" height="1"/>'),
 };
 
-function resourceOf(url: string): string {
+function normalizeUrl(url: string): string {
   return canonicalUrl(splitUserInfo(url)[1]);
 }
 
-function kindOf({ resourceType }: Paused, headers: Readonly<Record<string, string | undefined>>): string {
+function classifyRequest({ resourceType }: Paused, headers: Readonly<Record<string, string | undefined>>): string {
   if (/prefetch/.test(headers['sec-purpose'] ?? headers.purpose ?? '')) return 'Prefetch';
   if (resourceType === 'Other' && headers.accept?.startsWith('image/')) return 'Image';
   if (resourceType === 'XHR' && headers.accept === 'text/event-stream') return 'EventSource';
@@ -69,7 +69,7 @@ function kindOf({ resourceType }: Paused, headers: Readonly<Record<string, strin
 }
 
 /** Gives nothing for a stream or a file, which the browser doesn't hand over. */
-function bodyOf({ hasPostData, postDataEntries: entries = [] }: Paused['request']): Buffer | null | undefined {
+function readPostData({ hasPostData, postDataEntries: entries = [] }: Paused['request']): Buffer | null | undefined {
   if (entries.length === 0) return hasPostData === true ? undefined : null;
   const pieces = entries.flatMap(({ bytes }) => (bytes === undefined ? [] : Buffer.from(bytes, 'base64')));
   return pieces.length === entries.length ? Buffer.concat(pieces) : undefined;
@@ -92,7 +92,7 @@ export class Interception {
   /** Where the page has tried to go. The engine takes it there, as for a redirect. */
   get destination(): string | undefined {
     const { wanted } = this;
-    return wanted !== undefined && this.refused.has(resourceOf(wanted)) ? wanted : undefined;
+    return wanted !== undefined && this.refused.has(normalizeUrl(wanted)) ? wanted : undefined;
   }
 
   async start(onError: (error: unknown) => void): Promise<void> {
@@ -123,13 +123,13 @@ export class Interception {
   private async answer(paused: Paused): Promise<void> {
     const { settings, mainFrame, subRequests, notices } = this.parts;
     const { url, method } = paused.request;
-    const headers = this.headersOf(paused);
-    const kind = kindOf(paused, headers);
+    const headers = this.readHeaders(paused);
+    const kind = classifyRequest(paused, headers);
     const respond = (response?: TabResponse): Promise<void> => this.respond(paused, response);
     if (kind === 'Document' && paused.frameId === mainFrame) return respond(this.navigation(paused));
     if (settings.renderBlock.some((blocked) => blocked === kind.toLowerCase()) || NEEDLESS_TYPES.has(kind))
       return respond(kind === 'Image' ? BLANK_IMAGE : undefined);
-    const body = bodyOf(paused.request);
+    const body = readPostData(paused.request);
     if (kind !== 'EventSource' && body !== undefined) {
       const withdrawal = new AbortController();
       this.withdrawals.set(paused.networkId, withdrawal);
@@ -141,7 +141,7 @@ export class Interception {
     return respond(body === undefined ? undefined : NO_CONTENT);
   }
 
-  private headersOf({ request }: Paused): Record<string, string> {
+  private readHeaders({ request }: Paused): Record<string, string> {
     const { settings, page } = this.parts;
     const { cookie, ...others }: Partial<Record<string, string>> = withLowerCaseNames(request.headers);
     const own = originOf(request.url) === originOf(page.url) ? page.headers.cookie : undefined;
@@ -157,13 +157,13 @@ export class Interception {
       return { ...document, status: 200 };
     }
     if (method !== 'GET') notices.add('form', `a script's ${method} to ${shortened(url)} was not sent`);
-    else this.refused.add(resourceOf(url));
+    else this.refused.add(normalizeUrl(url));
     return NO_CONTENT;
   }
 
   private follows(url: string, reason: string): boolean {
     const { settings, page, document } = this.parts;
-    const isReload = resourceOf(url) === resourceOf(page.url);
+    const isReload = normalizeUrl(url) === normalizeUrl(page.url);
     const isUnwantedRefresh = reason.endsWith('Refresh') && (isReload || !settings.metaRefresh);
     // An error page that leaves for the home page is still an error.
     return isSuccess(document.status) && !isUnwantedRefresh;

@@ -15,7 +15,7 @@ const LABELS = {
   encoding: 'rendered from a doubtful encoding',
 } as const;
 
-const LONGEST_MESSAGE = 400;
+const MAX_MESSAGE_LENGTH = 400;
 
 /** Why a rendered page may not be whole. It keeps the first of each kind, and counts the rest. */
 export class RenderNotices {
@@ -24,7 +24,7 @@ export class RenderNotices {
   add(kind: keyof typeof LABELS, message: string): void {
     const first = this.kinds.get(kind);
     if (first !== undefined) first.count++;
-    else this.kinds.set(kind, { message: printable(maskSecrets(message).slice(0, LONGEST_MESSAGE)), count: 1 });
+    else this.kinds.set(kind, { message: printable(maskSecrets(message).slice(0, MAX_MESSAGE_LENGTH)), count: 1 });
   }
 
   get notices(): Notice[] {

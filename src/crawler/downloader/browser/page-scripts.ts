@@ -24,7 +24,7 @@ export const WATCH: string = `(() => {
   const state = Object.getOwnPropertyDescriptor(Document.prototype, 'readyState').get.bind(document);
   let reachedEnd = false;
   addEventListener('DOMContentLoaded', () => (reachedEnd = true), true);
-  Object.defineProperty(window, '__weirPulse', {
+  Object.defineProperty(window, '__weirActivity', {
     value: () => ({
       isParsed: reachedEnd || state() !== 'loading',
       isCutShort: !reachedEnd && state() === 'complete',
@@ -34,7 +34,7 @@ export const WATCH: string = `(() => {
   });
 })();`;
 
-export const PULSE: string = '__weirPulse()';
+export const READ_ACTIVITY: string = '__weirActivity()';
 
 /** A script's cookies reach the browser's jar a moment late, unless they are read back. */
 export const FLUSH_COOKIES: string = 'try { document.cookie; } catch {} true';

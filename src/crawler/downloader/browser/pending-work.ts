@@ -1,11 +1,11 @@
 /** The code that tells, from inside a tab, what its scripts have yet to do. */
 
 /** A timer that fires once is waited for if it is shorter than this. */
-export const LONGEST_TIMER_MS: number = 10_000;
+export const MAX_TIMER_MS: number = 10_000;
 /** One that repeats is waited for up to this period. */
-const LONGEST_PERIOD_MS = 3000;
+const MAX_PERIOD_MS = 3000;
 /** A longer one ends a session or refreshes a token, and builds no page. */
-const LONGEST_NOTABLE_MS = 60_000;
+const MAX_NOTABLE_MS = 60_000;
 
 export interface PendingWork {
   /** Until the next thing that happens once: a timer, or a worker's answer, which is always due. */
@@ -47,7 +47,7 @@ export const TRACK_WORK: string = `
         return Reflect.apply(act, this, args);
       }, ...rest]);
       const name = family !== 'timer' ? 'an ' + family : (repeats ? 'an interval' : 'a timer') + ' of ' + ms + ' ms';
-      if (ms <= ${LONGEST_NOTABLE_MS}) waiting.set(family + id, { name, loop, repeats, ms, dueAt: now() + ms });
+      if (ms <= ${MAX_NOTABLE_MS}) waiting.set(family + id, { name, loop, repeats, ms, dueAt: now() + ms });
       return id;
     });
     wrap(window, stop, (original, self, args) => (waiting.delete(family + args[0]), Reflect.apply(original, self, args)));
@@ -89,15 +89,15 @@ export const TRACK_WORK: string = `
   });
 
   const endsSoon = ({ playState, effect }) =>
-    playState === 'running' && effect?.getComputedTiming().endTime <= ${LONGEST_PERIOD_MS};
+    playState === 'running' && effect?.getComputedTiming().endTime <= ${MAX_PERIOD_MS};
   const pendingWork = (work = {}) => {
     work.isPolling ||= workers.size > 0 || document.getAnimations().some(endsSoon);
     for (const { name, loop, repeats, ms = 0, dueAt = 0 } of waiting.values()) {
       const redraws = loop !== undefined && !loop.stopsItself && loop.redraws * 2 > loop.runs;
       const isOnce = !redraws && !repeats && !(loop?.runs > 1);
-      if (isOnce && ms < ${LONGEST_TIMER_MS}) work.dueInMs = Math.min(work.dueInMs ?? Infinity, Math.max(dueAt - now(), 0));
+      if (isOnce && ms < ${MAX_TIMER_MS}) work.dueInMs = Math.min(work.dueInMs ?? Infinity, Math.max(dueAt - now(), 0));
       else if (redraws) work.redrawnSize ??= document.all.length + (document.documentElement?.textContent.length ?? 0);
-      else if (ms <= ${LONGEST_PERIOD_MS}) work.isPolling = true;
+      else if (ms <= ${MAX_PERIOD_MS}) work.isPolling = true;
       if (!redraws || work.example === undefined) work.example = name;
     }
     for (let index = 0; index in window; index++) {

@@ -1,18 +1,18 @@
-/** Decides when a page's scripts have run. Time is counted in looks at the page, which a busy machine slows too. */
+/** Decides when a page's scripts have run. Time is counted in samples of the page, which a busy machine slows too. */
 import type { PageActivity } from './page-scripts.js';
-import { LONGEST_TIMER_MS } from './pending-work.js';
+import { MAX_TIMER_MS } from './pending-work.js';
 
-export const LOOK_MS: number = 100;
+export const SAMPLE_MS: number = 100;
 /** With nothing happening for this long, a page is done. */
-const QUIET_LOOKS = 5;
+const QUIET_SAMPLES = 5;
 /** A loop that only redraws holds the page for this long after the last request, or the last time that it grew. */
 const REDRAW_MS = 2200;
 /** A page that never rests, as with a ticker or a poll, is taken after it has waited for no server for this long. */
-const PATIENCE_MS = 5000;
+const MAX_WAIT_MS = 5000;
 /** Once the awaited selector or timer has come, the rest of what comes with it gets this long. */
 const GRACE_MS = 2000;
 
-export interface Look extends PageActivity {
+export interface Sample extends PageActivity {
   /** Grows whenever a sub-request starts or ends. */
   readonly requests: number;
   readonly isWaiting: boolean;
@@ -20,10 +20,10 @@ export interface Look extends PageActivity {
 
 export class Settling {
   private activity: number = -1;
-  private quietLooks: number = 0;
+  private quietSamples: number = 0;
   private idleMs: number = 0;
-  private lastLookAt: number = performance.now();
-  private latest: Look | undefined;
+  private lastSampleAt: number = performance.now();
+  private latest: Sample | undefined;
   private readonly startedAt: number = performance.now();
   private largestSize: number = 0;
   /** These two are readings of `idleMs`. */
@@ -32,16 +32,16 @@ export class Settling {
 
   constructor(private readonly timeoutMs: number) {}
 
-  add(look: Look): void {
-    const [activity, now] = [look.changes + look.requests, performance.now()];
-    const isIdle = look.isParsed && !look.isWaiting;
-    this.quietLooks = isIdle && activity === this.activity ? this.quietLooks + 1 : 0;
-    if (isIdle) this.idleMs += Math.min(now - this.lastLookAt, QUIET_LOOKS * LOOK_MS);
-    const { redrawnSize = 0 } = look.work;
-    if (look.requests !== this.latest?.requests || (this.largestSize > 0 && redrawnSize > this.largestSize))
+  add(sample: Sample): void {
+    const [activity, now] = [sample.changes + sample.requests, performance.now()];
+    const isIdle = sample.isParsed && !sample.isWaiting;
+    this.quietSamples = isIdle && activity === this.activity ? this.quietSamples + 1 : 0;
+    if (isIdle) this.idleMs += Math.min(now - this.lastSampleAt, QUIET_SAMPLES * SAMPLE_MS);
+    const { redrawnSize = 0 } = sample.work;
+    if (sample.requests !== this.latest?.requests || (this.largestSize > 0 && redrawnSize > this.largestSize))
       this.lastNewsAt = this.idleMs;
     this.largestSize = Math.max(this.largestSize, redrawnSize);
-    [this.activity, this.lastLookAt, this.latest] = [activity, now, look];
+    [this.activity, this.lastSampleAt, this.latest] = [activity, now, sample];
     if (this.isWorkDue) this.lastDueAt = this.idleMs;
   }
 
@@ -50,18 +50,18 @@ export class Settling {
   }
 
   get isQuiet(): boolean {
-    return this.quietLooks >= QUIET_LOOKS;
+    return this.quietSamples >= QUIET_SAMPLES;
   }
 
   get isDone(): boolean {
     if (!this.isQuiet || this.isWorkDue) return false;
     const { isPolling, redrawnSize } = this.latest?.work ?? {};
     const mayBringMore = isPolling === true || (redrawnSize !== undefined && this.idleMs - this.lastNewsAt < REDRAW_MS);
-    return !mayBringMore || this.idleMs >= this.patienceMs || !this.hasTimeFor(0);
+    return !mayBringMore || this.idleMs >= this.maxWaitMs || !this.hasTimeFor(0);
   }
 
   get isRestless(): boolean {
-    return this.latest?.isWaiting === false && this.idleMs >= Math.max(this.patienceMs, this.lastDueAt + this.graceMs);
+    return this.latest?.isWaiting === false && this.idleMs >= Math.max(this.maxWaitMs, this.lastDueAt + this.graceMs);
   }
 
   get pendingWork(): string | undefined {
@@ -74,16 +74,16 @@ export class Settling {
 
   /** The page has given no answer for a long time, so a script holds it. */
   get isStuck(): boolean {
-    return performance.now() - this.lastLookAt > this.timeoutMs / 2;
+    return performance.now() - this.lastSampleAt > this.timeoutMs / 2;
   }
 
-  private get patienceMs(): number {
-    return Math.min(PATIENCE_MS, this.timeoutMs / 2);
+  private get maxWaitMs(): number {
+    return Math.min(MAX_WAIT_MS, this.timeoutMs / 2);
   }
 
   private get isWorkDue(): boolean {
     const { dueInMs = Infinity } = this.latest?.work ?? {};
-    return this.idleMs + dueInMs < LONGEST_TIMER_MS && this.hasTimeFor(dueInMs);
+    return this.idleMs + dueInMs < MAX_TIMER_MS && this.hasTimeFor(dueInMs);
   }
 
   /** A wait for what may be nothing must not fail the page at its timeout. */

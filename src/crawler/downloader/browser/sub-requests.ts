@@ -19,9 +19,9 @@ import type { DownloaderSettings } from '../settings.js';
 import { type RenderNotices, shortened } from './notices.js';
 
 /** Open requests of one page. The first is a browser's own limit. */
-const MOST_PER_HOST = 6;
-const MOST_AT_ONCE = 16;
-const MOST_PER_PAGE = 1000;
+const MAX_PER_HOST = 6;
+const MAX_AT_ONCE = 16;
+const MAX_PER_PAGE = 1000;
 /** These are about the page's own exchange, and say nothing of who is asking. */
 const PAGE_ONLY_HEADER = /^(?:accept|content-.*|if-.*|range|origin|referer|cookie|sec-.*)$/;
 
@@ -66,7 +66,7 @@ export class SubRequests {
   /** The setback, if a POST was kept for the next try because of it. */
   heldBackFor: Rendering['setback'];
   private readonly open: Set<HttpRequest> = new Set();
-  private readonly all: PQueue = new PQueue({ concurrency: MOST_AT_ONCE });
+  private readonly all: PQueue = new PQueue({ concurrency: MAX_AT_ONCE });
   private readonly byHost: Map<string, PQueue> = new Map();
   private readonly spiderHeaders: Readonly<Record<string, string>>;
   private started: number = 0;
@@ -135,27 +135,27 @@ export class SubRequests {
   }
 
   private async fetch(request: SubRequest): Promise<StoredResponse> {
-    if (++this.started > MOST_PER_PAGE) throw faultOf('too-large', `the page made over ${MOST_PER_PAGE} requests`);
+    if (++this.started > MAX_PER_PAGE) throw faultOf('too-large', `the page made over ${MAX_PER_PAGE} requests`);
     const { downloader, page, settings } = this.parts;
     const { url, method, body, withdrawn } = request;
     const headers =
       originOf(url) === originOf(page.url) ? { ...this.spiderHeaders, ...request.headers } : request.headers;
     const named = this.parts.named && hostnameOf(url) === hostnameOf(page.url);
     // Another site's tracker that never answers must not cost the page.
-    const patienceMs = Math.ceil(settings.timeoutMs / 2);
-    const patience = new AbortController();
-    const cancel = this.isOnSite(url) ? undefined : startTimeout(patienceMs, () => patience.abort());
-    const signal = AbortSignal.any([this.parts.signal, withdrawn, patience.signal]);
+    const maxWaitMs = Math.ceil(settings.timeoutMs / 2);
+    const cutoff = new AbortController();
+    const cancel = this.isOnSite(url) ? undefined : startTimeout(maxWaitMs, () => cutoff.abort());
+    const signal = AbortSignal.any([this.parts.signal, withdrawn, cutoff.signal]);
     const send = (): Promise<StoredResponse> => downloader.fetch({ url, method, headers, body }, { named, signal });
     const sendAgainIfReset = (): Promise<StoredResponse> =>
       send().catch((error: unknown) => {
-        if (patience.signal.aborted) throw faultOf('timeout', `no answer in ${patienceMs} ms (half of timeoutMs)`);
+        if (cutoff.signal.aborted) throw faultOf('timeout', `no answer in ${maxWaitMs} ms (half of timeoutMs)`);
         // A server may close an idle connection just as it is used, or refuse a stream.
         const fault = error instanceof DownloadError ? error.fault : undefined;
         if (fault?.code === 'reset' && (isRead(request) || !fault.sent)) return send();
         throw error;
       });
-    const queue = this.byHost.get(hostOf(url)) ?? new PQueue({ concurrency: MOST_PER_HOST });
+    const queue = this.byHost.get(hostOf(url)) ?? new PQueue({ concurrency: MAX_PER_HOST });
     this.byHost.set(hostOf(url), queue);
     return queue.add(() => this.all.add(sendAgainIfReset)).finally(cancel);
   }

@@ -1,11 +1,11 @@
-/** Lends a jar's cookies to a tab, and tells what became of them. */
+/** Copies a jar's cookies into a tab, and tells what became of them. */
 import { isIP } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { BrowserContext, Cookie as BrowserCookie } from 'playwright-core';
 import type { Rendering } from '../../model/queued-request.js';
-import { type PlainCookie, plainCookieOf } from '../cookies.js';
+import { type PlainCookie, parseSavedCookie } from '../cookies.js';
 
-type Lent = Parameters<BrowserContext['addCookies']>[0][number];
+type NewCookie = Parameters<BrowserContext['addCookies']>[0][number];
 
 /** A header has a character for each byte, and the browser's cookies are text. */
 const asText = (bytes: string): string => Buffer.from(bytes, 'latin1').toString();
@@ -13,7 +13,7 @@ export const asBytes = (text: string): string => Buffer.from(text).toString('lat
 
 const SAME_SITE = { strict: 'Strict', lax: 'Lax', none: 'None' } as const;
 
-function lentOf({ name, value, domain, hostOnly, sameSite, expires, ...rest }: PlainCookie): Lent {
+function toBrowserCookie({ name, value, domain, hostOnly, sameSite, expires, ...rest }: PlainCookie): NewCookie {
   // The browser refuses SameSite=None without Secure, which the jar takes.
   const rule = Object.entries(SAME_SITE).find(([known]) => known === sameSite && (known !== 'none' || rest.secure));
   const host = domain.includes(':') ? `[${domain}]` : domain;
@@ -22,18 +22,18 @@ function lentOf({ name, value, domain, hostOnly, sameSite, expires, ...rest }: P
 }
 
 /** A request's own Cookie header holds for its whole host. */
-function ownCookies(url: URL, header: string): Lent[] {
+function ownCookies(url: URL, header: string): NewCookie[] {
   return header.split(';').flatMap((pair) => {
     const [, name = '', value] = /^\s*(?:([^=]*)=)?(.*?)\s*$/s.exec(pair) ?? [];
     return name + value === '' ? [] : [{ name, value, url: `${url.origin}/` }];
   });
 }
 
-function identityOf({ domain, path, name }: BrowserCookie): string {
+function cookieKey({ domain, path, name }: BrowserCookie): string {
   return `${domain};${path};${name}`;
 }
 
-function changeOf(cookie: BrowserCookie, isDeleted: boolean): Rendering['cookies'][number] {
+function describeChange(cookie: BrowserCookie, isDeleted: boolean): Rendering['cookies'][number] {
   const { name, value, domain, path, expires, secure, httpOnly, sameSite } = cookie;
   const parts = [
     `${name}=${value}`,
@@ -48,7 +48,7 @@ function changeOf(cookie: BrowserCookie, isDeleted: boolean): Rendering['cookies
 }
 
 /** Gives a function that tells the changes so far. */
-export async function lendCookies(
+export async function copyCookiesIn(
   context: BrowserContext,
   jar: readonly string[],
   url: URL,
@@ -57,22 +57,22 @@ export async function lendCookies(
   const own = ownCookies(url, ownHeader);
   const isOverruled = ({ name, domain }: PlainCookie): boolean =>
     `.${url.hostname}`.endsWith(`.${domain}`) && own.some((each) => each.name === name);
-  const kept = jar.flatMap((saved) => plainCookieOf(saved) ?? []).filter((cookie) => !isOverruled(cookie));
-  const lent = [...kept.map(lentOf), ...own];
+  const kept = jar.flatMap((saved) => parseSavedCookie(saved) ?? []).filter((cookie) => !isOverruled(cookie));
+  const cookies = [...kept.map(toBrowserCookie), ...own];
   // One cookie that the browser refuses must not keep the others out.
-  await context.addCookies(lent).catch(async () => {
-    for (const cookie of lent) await context.addCookies([cookie]).catch(() => {});
+  await context.addCookies(cookies).catch(async () => {
+    for (const cookie of cookies) await context.addCookies([cookie]).catch(() => {});
   });
   const read = async (): Promise<Map<string, BrowserCookie>> =>
-    new Map((await context.cookies()).map((cookie) => [identityOf(cookie), cookie]));
+    new Map((await context.cookies()).map((cookie) => [cookieKey(cookie), cookie]));
   const before = await read();
   return async () => {
     const after = await read();
     const deleted = [...before].filter(([identity]) => !after.has(identity));
     const set = [...after].filter(([identity, cookie]) => !isDeepStrictEqual(before.get(identity), cookie));
     return [
-      ...deleted.map(([, cookie]) => changeOf(cookie, true)),
-      ...set.map(([, cookie]) => changeOf(cookie, false)),
+      ...deleted.map(([, cookie]) => describeChange(cookie, true)),
+      ...set.map(([, cookie]) => describeChange(cookie, false)),
     ];
   };
 }

@@ -18,13 +18,13 @@ import {
   captureScript,
   findMisplaced,
   FLUSH_COOKIES,
-  PULSE,
+  READ_ACTIVITY,
   type PageActivity,
   WATCH,
 } from './page-scripts.js';
-import { LOOK_MS, Settling } from './settling.js';
+import { SAMPLE_MS, Settling } from './settling.js';
 import { SubRequests } from './sub-requests.js';
-import { lendCookies } from './tab-cookies.js';
+import { copyCookiesIn } from './tab-cookies.js';
 
 export interface TabParts {
   readonly settings: DownloaderSettings;
@@ -51,7 +51,7 @@ interface Frame {
   readonly unreachableUrl?: string;
 }
 
-interface Taken extends CapturedDocument {
+interface Snapshot extends CapturedDocument {
   readonly page: Page;
 }
 
@@ -106,7 +106,9 @@ export class Tab {
     const { browser, notices, subRequests } = this;
     const { settings, request, document } = this.parts;
     const url = new URL(splitUserInfo(request.url)[1]);
-    const cookieChanges = await browser.promptly(lendCookies(context, request.jar ?? [], url, request.headers.cookie));
+    const cookieChanges = await browser.promptly(
+      copyCookiesIn(context, request.jar ?? [], url, request.headers.cookie),
+    );
     await browser.promptly(this.open(context));
     const { session, mainFrame } = this;
     const interception = new Interception({
@@ -167,16 +169,16 @@ export class Tab {
   }
 
   /** Gives nothing if the page leaves for another. */
-  private async settle(settling: Settling, interception: Interception): Promise<Taken | undefined> {
+  private async settle(settling: Settling, interception: Interception): Promise<Snapshot | undefined> {
     const { subRequests, notices, waitFor } = this;
-    let taken: Taken | undefined;
+    let taken: Snapshot | undefined;
     let takenAtChange = -1;
     let foundAt: number | undefined;
-    for (; ; await sleep(LOOK_MS, undefined, this.end)) {
-      const pulse = await this.evaluate<PageActivity>(PULSE, false);
+    for (; ; await sleep(SAMPLE_MS, undefined, this.end)) {
+      const activity = await this.evaluate<PageActivity>(READ_ACTIVITY, false);
       if (interception.destination !== undefined) return undefined;
       const { awaited, events } = subRequests;
-      settling.add({ ...pulse, requests: events, isWaiting: awaited !== undefined });
+      settling.add({ ...activity, requests: events, isWaiting: awaited !== undefined });
       if (waitFor === undefined) {
         if (!settling.isDone && !settling.isRestless) continue;
         if (!settling.isDone) notices.add('busy', 'its scripts were still at work. waitFor can say when it is ready');
@@ -185,10 +187,10 @@ export class Tab {
         return this.take();
       }
       const isDue = settling.isQuiet || performance.now() - (foundAt ?? Infinity) >= settling.graceMs;
-      const hasNews = foundAt === undefined && pulse.changes !== takenAtChange;
-      if (!pulse.isParsed || !(hasNews || (isDue && foundAt !== undefined))) continue;
+      const hasNews = foundAt === undefined && activity.changes !== takenAtChange;
+      if (!activity.isParsed || !(hasNews || (isDue && foundAt !== undefined))) continue;
       // weir's own engine looks for the selector, so the callback is sure to find it too.
-      [taken, takenAtChange] = [await this.take(), pulse.changes];
+      [taken, takenAtChange] = [await this.take(), activity.changes];
       foundAt = taken.page.css(waitFor).length > 0 ? (foundAt ?? performance.now()) : undefined;
       if (foundAt === undefined || !isDue) continue;
       if (awaited !== undefined) notices.add('busy', `it was still waiting for ${awaited}`);
@@ -196,7 +198,7 @@ export class Tab {
     }
   }
 
-  private async take(): Promise<Taken> {
+  private async take(): Promise<Snapshot> {
     const { maxBytes } = this.parts.settings;
     const capture = await this.evaluate<CapturedDocument>(captureScript(maxBytes), true);
     const html = Buffer.from(capture.html);

@@ -3,7 +3,7 @@ import { BlockList, isIP } from 'node:net';
 
 export type AddressKind = 'public' | 'loopback' | 'private' | 'link-local' | 'reserved';
 
-function rangesOf(...ranges: string[]): BlockList {
+function buildRanges(...ranges: string[]): BlockList {
   const list = new BlockList();
   for (const range of ranges) {
     const [network, bits] = range.split('/');
@@ -18,20 +18,20 @@ export function familyOf(address: string): 'ipv4' | 'ipv6' {
 
 /** From IANA's registries of special-purpose addresses. Connecting to 0.0.0.0 or :: reaches this machine. */
 const KINDS: readonly (readonly [AddressKind, BlockList])[] = [
-  ['loopback', rangesOf('127.0.0.0/8', '0.0.0.0/8', '::/127')],
-  ['private', rangesOf('10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10', 'fc00::/7', 'fec0::/10')],
-  ['link-local', rangesOf('169.254.0.0/16', 'fe80::/10')],
-  ['reserved', rangesOf('192.0.0.0/24', '198.18.0.0/15', '224.0.0.0/3', '2001::/32', '2001:2::/48')],
+  ['loopback', buildRanges('127.0.0.0/8', '0.0.0.0/8', '::/127')],
+  ['private', buildRanges('10.0.0.0/8', '172.16.0.0/12', '192.168.0.0/16', '100.64.0.0/10', 'fc00::/7', 'fec0::/10')],
+  ['link-local', buildRanges('169.254.0.0/16', 'fe80::/10')],
+  ['reserved', buildRanges('192.0.0.0/24', '198.18.0.0/15', '224.0.0.0/3', '2001::/32', '2001:2::/48')],
 ];
-const GLOBAL_IPV6 = rangesOf('2000::/3');
+const GLOBAL_IPV6 = buildRanges('2000::/3');
 
 /** The ranges that carry an IPv4 address, and the 16-bit group where it starts: mapped, translated, NAT64, 6to4. */
 const CARRIERS: readonly (readonly [BlockList, number])[] = [
-  [rangesOf('::ffff:0:0/96', '::ffff:0:0:0/96', '64:ff9b::/96'), 6],
-  [rangesOf('2002::/16'), 1],
+  [buildRanges('::ffff:0:0/96', '::ffff:0:0:0/96', '64:ff9b::/96'), 6],
+  [buildRanges('2002::/16'), 1],
 ];
 
-function groupsOf(ipv6: string): number[] {
+function parseGroups(ipv6: string): number[] {
   const [before, after = []] = new URL(`http://[${ipv6}]`).hostname
     .slice(1, -1)
     .split('::')
@@ -42,7 +42,7 @@ function groupsOf(ipv6: string): number[] {
 function carriedIpv4(ipv6: string): string | undefined {
   const start = CARRIERS.find(([range]) => range.check(ipv6, 'ipv6'))?.[1];
   if (start === undefined) return undefined;
-  const [high, low] = groupsOf(ipv6).slice(start);
+  const [high, low] = parseGroups(ipv6).slice(start);
   return [high >> 8, high & 0xff, low >> 8, low & 0xff].join('.');
 }
 
@@ -72,7 +72,7 @@ export function endpointOf({ hostname, port, protocol }: URL): Endpoint {
   return { host: withoutBrackets(hostname), port: port === '' ? (protocol === 'https:' ? 443 : 80) : Number(port) };
 }
 
-export function authorityOf({ host, port }: Endpoint): string {
+export function formatAuthority({ host, port }: Endpoint): string {
   return `${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 

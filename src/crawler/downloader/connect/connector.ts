@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
 import { causeOf, faultOf } from '../faults.js';
 import type { DownloadSettings } from '../settings.js';
-import { authorityOf, type Endpoint, endpointOf } from './addresses.js';
+import { formatAuthority, type Endpoint, endpointOf } from './addresses.js';
 import { AddressGuard } from './guard.js';
 import { isForwarded, type ProxyServer } from './proxies.js';
 import { type Lookup, Resolver } from './resolver.js';
@@ -59,7 +59,7 @@ export class Connector {
     let socket = await open(proxy, await this.resolver.addressesOf(proxy.host), dial, 'proxy');
     if (proxy.url.protocol === 'https:') socket = await this.tls.secure(socket, proxy.host, ['http/1.1']);
     if (isForwarded(url, proxy)) return socket;
-    onStep(`waiting for the proxy at ${authorityOf(proxy)}`);
+    onStep(`waiting for the proxy at ${formatAuthority(proxy)}`);
     // The schemes that end in a letter, socks5h and socks4a, ask that the proxy be given the name.
     const host = /\d:$/.test(proxy.url.protocol) ? (checked ?? target.host) : target.host;
     if (proxy.isSocks) await socksTunnel(socket, proxy, { ...target, host }, this.settings.timeoutMs);
@@ -75,7 +75,7 @@ async function open(
   code: 'connect' | 'proxy' = 'connect',
 ): Promise<Socket> {
   signal.throwIfAborted();
-  const peer = `${code === 'proxy' ? 'the proxy at ' : ''}${authorityOf({ host, port })}`;
+  const peer = `${code === 'proxy' ? 'the proxy at ' : ''}${formatAuthority({ host, port })}`;
   onStep(`connecting to ${peer}`);
   const answers = addresses.map((address) => ({ address, family: isIP(address) }));
   try {

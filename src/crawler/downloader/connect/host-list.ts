@@ -17,7 +17,7 @@ function hostMatcher(written: string): Matcher | undefined {
   return isIP(listed) === 0 ? ({ host }) => isWithin(host, listed) : rangeMatcher(listed, isIPv6(listed) ? 128 : 32);
 }
 
-function matcherOf(pattern: string): Matcher | undefined {
+function parsePattern(pattern: string): Matcher | undefined {
   if (pattern === '*') return () => true;
   const range = /^(.+)\/(\d+)$/.exec(pattern);
   if (range !== null) return rangeMatcher(withoutBrackets(range[1]), Number(range[2]));
@@ -29,7 +29,7 @@ function matcherOf(pattern: string): Matcher | undefined {
 }
 
 export function isHostPattern(pattern: string): boolean {
-  return matcherOf(pattern) !== undefined;
+  return parsePattern(pattern) !== undefined;
 }
 
 /** Patterns as NO_PROXY has them: `*`, a domain with its subdomains, an address (each with a port or not), a range. */
@@ -37,7 +37,7 @@ export class HostList {
   private readonly matchers: readonly Matcher[];
 
   constructor(patterns: readonly string[]) {
-    this.matchers = patterns.flatMap((pattern) => matcherOf(pattern) ?? []);
+    this.matchers = patterns.flatMap((pattern) => parsePattern(pattern) ?? []);
   }
 
   has(endpoint: Endpoint): boolean {

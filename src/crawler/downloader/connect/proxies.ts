@@ -27,14 +27,14 @@ export function parseProxy(written: string): ProxyServer | undefined {
 }
 
 /** The lower-case name wins, as in curl. */
-function variableIn(environment: NodeJS.ProcessEnv, name: string): { name: string; value: string } | undefined {
+function readVariable(environment: NodeJS.ProcessEnv, name: string): { name: string; value: string } | undefined {
   return [name, name.toUpperCase()]
     .map((spelling) => ({ name: spelling, value: environment[spelling]?.trim() ?? '' }))
     .find(({ value }) => value !== '');
 }
 
-function proxyIn(environment: NodeJS.ProcessEnv, scheme: string): ProxyServer | undefined {
-  const variable = variableIn(environment, `${scheme}_proxy`) ?? variableIn(environment, 'all_proxy');
+function readProxy(environment: NodeJS.ProcessEnv, scheme: string): ProxyServer | undefined {
+  const variable = readVariable(environment, `${scheme}_proxy`) ?? readVariable(environment, 'all_proxy');
   if (variable === undefined) return undefined;
   const proxy = parseProxy(variable.value);
   if (proxy !== undefined) return proxy;
@@ -56,7 +56,7 @@ export function proxyChoice(setting: string, environment: NodeJS.ProcessEnv): Pr
     const proxy = setting === 'off' ? undefined : parseProxy(setting);
     return () => proxy;
   }
-  const [plain, secure] = [proxyIn(environment, 'http'), proxyIn(environment, 'https')];
-  const direct = new HostList(variableIn(environment, 'no_proxy')?.value.split(/[\s,]+/) ?? []);
+  const [plain, secure] = [readProxy(environment, 'http'), readProxy(environment, 'https')];
+  const direct = new HostList(readVariable(environment, 'no_proxy')?.value.split(/[\s,]+/) ?? []);
   return (url) => (direct.has(endpointOf(url)) ? undefined : url.protocol === 'https:' ? secure : plain);
 }

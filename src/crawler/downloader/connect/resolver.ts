@@ -6,7 +6,7 @@ import { causeOf, faultOf } from '../faults.js';
 export type Lookup = (name: string) => Promise<readonly string[]>;
 
 const KEPT_MS = 60_000;
-const MOST_KEPT = 10_000;
+const MAX_KEPT = 10_000;
 
 /** The system's resolver, which knows /etc/hosts and the search domains. */
 export const systemLookup: Lookup = (name) =>
@@ -29,7 +29,7 @@ export class Resolver {
     const now = performance.now();
     const known = this.answers.get(host);
     if (known !== undefined && known.until > now) return known.addresses;
-    if (this.answers.size >= MOST_KEPT) this.answers.clear();
+    if (this.answers.size >= MAX_KEPT) this.answers.clear();
     const addresses = this.ask(host);
     this.answers.set(host, { until: now + KEPT_MS, addresses });
     addresses.catch(() => this.answers.delete(host));

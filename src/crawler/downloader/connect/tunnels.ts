@@ -5,7 +5,7 @@ import { percentDecoded } from '../../../util/percent-decode.js';
 import { causeOf, DownloadError, faultOf } from '../faults.js';
 import { basicAuthorization } from '../http/fields.js';
 import { HeadReader } from '../http/head-reader.js';
-import { authorityOf, type Endpoint } from './addresses.js';
+import { formatAuthority, type Endpoint } from './addresses.js';
 import type { ProxyServer } from './proxies.js';
 
 export function proxyHeaders({ url }: ProxyServer): Record<string, string> {
@@ -15,11 +15,11 @@ export function proxyHeaders({ url }: ProxyServer): Record<string, string> {
 
 export function credentialsRefused(proxy: ProxyServer): DownloadError {
   const problem = proxy.url.username === '' ? 'wants a user name and password' : 'refused the user name and password';
-  return faultOf('proxy-refused', `the proxy at ${authorityOf(proxy)} ${problem}`);
+  return faultOf('proxy-refused', `the proxy at ${formatAuthority(proxy)} ${problem}`);
 }
 
 function noWayThrough(proxy: ProxyServer, target: Endpoint, cause: string, isForbidden = false): DownloadError {
-  const message = `the proxy at ${authorityOf(proxy)} did not connect to ${authorityOf(target)}: ${cause}`;
+  const message = `the proxy at ${formatAuthority(proxy)} did not connect to ${formatAuthority(target)}: ${cause}`;
   return faultOf(isForbidden ? 'proxy-refused' : 'proxy', message);
 }
 
@@ -34,7 +34,7 @@ async function statusOfAnswer(socket: Socket): Promise<number> {
 }
 
 export async function httpTunnel(socket: Socket, proxy: ProxyServer, target: Endpoint): Promise<void> {
-  const authority = authorityOf(target);
+  const authority = formatAuthority(target);
   const lines = Object.entries({ host: authority, ...proxyHeaders(proxy) }).map((header) => header.join(': '));
   socket.write([`CONNECT ${authority} HTTP/1.1`, ...lines, '\r\n'].join('\r\n'));
   const status = await statusOfAnswer(socket).catch((error: unknown) => {

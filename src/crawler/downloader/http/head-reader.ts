@@ -10,7 +10,7 @@ export interface Http1Head extends ResponseHead {
 /** Blank lines or a few stray bytes may be left over from the previous response. A missing status is 200. */
 const STATUS_LINE = /^[\r\n]{0,32}[^]{0,4}?HTTP(?:\/(\d)(?:\.(\d))?)?[^ \t\r\n]*[ \t]*(\d*)/i;
 /** By now the status line must have begun. */
-const LONGEST_LEAD = 40;
+const MAX_LEAD_LENGTH = 40;
 const CR = 0x0d;
 const LF = 0x0a;
 
@@ -26,7 +26,7 @@ function between(line: string, start: number, end: number): string {
 }
 
 /** Lines that are no header are skipped, and one that starts with white space continues the header before it. */
-function headersOf(lines: readonly string[]): [string, string][] {
+function readHeaders(lines: readonly string[]): [string, string][] {
   const headers: [string, string][] = [];
   let open: [string, string] | undefined;
   for (const line of lines) {
@@ -64,7 +64,7 @@ export class HeadReader {
       this.text += bytes.toString('latin1', at, end);
       at = end;
       const statusLine = STATUS_LINE.exec(this.text);
-      if (statusLine === null && this.text.length >= LONGEST_LEAD)
+      if (statusLine === null && this.text.length >= MAX_LEAD_LENGTH)
         throw faultOf('protocol', 'the server answered with something that is not HTTP');
       if (statusLine === null || blankLineEnd === undefined) continue;
       const head = this.finish(statusLine);
@@ -82,7 +82,7 @@ export class HeadReader {
     this.text = '';
     return {
       status: status === '' ? 200 : Number(status),
-      headers: headersOf(lines.slice(1)),
+      headers: readHeaders(lines.slice(1)),
       isOld: Number(`${major ?? 1}.${minor ?? 0}`) < 1.1,
     };
   }

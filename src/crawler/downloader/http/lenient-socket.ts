@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { Duplex } from 'node:stream';
 import { errors } from 'undici';
 import { causeOf, faultOf, type ResponseHead } from '../faults.js';
-import { ChunkMender } from './chunk-mender.js';
+import { ChunkRepair } from './chunk-repair.js';
 import { type BodyLength, hasBody, isHeaderValue, listOf, MAX_HEAD_BYTES } from './fields.js';
 import { HeadReader, type Http1Head } from './head-reader.js';
 
@@ -56,7 +56,7 @@ export class LenientSocket extends Duplex {
   requests: number = 0;
   /** Present from a request until the end of its response's head. */
   private head: HeadReader | undefined;
-  private chunks: ChunkMender | undefined;
+  private chunks: ChunkRepair | undefined;
   private bodyEndsAtClose: boolean = false;
 
   constructor(private readonly socket: Socket) {
@@ -119,7 +119,7 @@ export class LenientSocket extends Duplex {
     if (wellFormed !== null) {
       this.head = undefined;
       if (wellFormed[1] === undefined) return bytes;
-      this.chunks = new ChunkMender();
+      this.chunks = new ChunkRepair();
       this.deliver(bytes.subarray(0, end));
       return bytes.subarray(end);
     }
@@ -128,7 +128,7 @@ export class LenientSocket extends Duplex {
     const length = readLength(head);
     this.head = undefined;
     this.bodyEndsAtClose = length === 'until-close';
-    if (length === 'marked') this.chunks = new ChunkMender();
+    if (length === 'marked') this.chunks = new ChunkRepair();
     this.deliver(repairHead(head, length));
     return reader.rest;
   }

@@ -23,7 +23,7 @@ const NOT_SENT: ReadonlySet<string> = new Set([
 ]);
 
 /** A character up to U+00FF is a byte. Text with any other is sent as UTF-8. */
-function bytesOf(value: string): string {
+function toBytes(value: string): string {
   return /[^\0-\xff]/.test(value) ? Buffer.from(value).toString('latin1') : value;
 }
 
@@ -34,7 +34,7 @@ function addHeaders(sent: Record<string, string>, given: Readonly<Record<string,
       throw faultOf('bad-request', 'the name of one of its headers holds a character that is not allowed there');
     if (!isHeaderValue(value))
       throw faultOf('bad-request', `its ${name} header holds a line break or another control character`);
-    sent[name] = name === 'accept-encoding' ? acceptable(value) : bytesOf(value);
+    sent[name] = name === 'accept-encoding' ? acceptable(value) : toBytes(value);
   }
   return sent;
 }
@@ -46,7 +46,7 @@ export function commonHeaders({ userAgent, headers }: DownloadSettings): Readonl
 }
 
 /** `url.search` is empty for a bare "?", which must be sent. */
-function pathOf({ href, protocol }: URL): string {
+function readPath({ href, protocol }: URL): string {
   const fragment = href.indexOf('#');
   return href.slice(href.indexOf('/', protocol.length + 2), fragment === -1 ? undefined : fragment);
 }
@@ -65,6 +65,6 @@ export function buildWireRequest(
   if (authorization !== undefined) headers.authorization ??= authorization;
   headers.host = request.headers.host ?? url.host;
   if (!isHeaderValue(headers.host)) throw faultOf('bad-request', 'its host header holds a control character');
-  if (!isForwarded(url, proxy)) return { method, path: pathOf(url), headers, body };
-  return { method, path: url.origin + pathOf(url), headers: { ...headers, ...proxyHeaders(proxy) }, body };
+  if (!isForwarded(url, proxy)) return { method, path: readPath(url), headers, body };
+  return { method, path: url.origin + readPath(url), headers: { ...headers, ...proxyHeaders(proxy) }, body };
 }

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { LOOK_MS, Settling } from '../../../../src/crawler/downloader/browser/settling.js';
+import { SAMPLE_MS, Settling } from '../../../../src/crawler/downloader/browser/settling.js';
 import { site } from '../../../support/crawling.js';
 import { describeWithChromium } from '../../../support/needs.js';
 import { scripted, sharedRenderer } from './support.js';
@@ -72,8 +72,8 @@ it.each([
   onTestFinished(() => void vi.useRealTimers());
   const settling = new Settling(timeoutMs);
   let ms = 0;
-  for (; !settling.isDone && !settling.isRestless; ms += LOOK_MS) {
-    vi.advanceTimersByTime(LOOK_MS);
+  for (; !settling.isDone && !settling.isRestless; ms += SAMPLE_MS) {
+    vi.advanceTimersByTime(SAMPLE_MS);
     settling.add({ isParsed: true, isCutShort: false, changes: 0, requests: 0, isWaiting: false, work });
   }
   expect(ms).toBe(expectedMs);

@@ -3,10 +3,10 @@ import { cssPaths } from '../why/css-steps.js';
 import { queryUpTo, type QueryStep } from '../why/steps.js';
 import type { Found } from './engine.js';
 
-export interface Question {
+export interface PortableQuery {
   /** With no `::text` or `::attr()`. */
   readonly selector: string;
-  readonly resultsOf: (found: readonly Found[]) => string[];
+  readonly readResults: (found: readonly Found[]) => string[];
 }
 
 function collapsed(text: string): string {
@@ -28,7 +28,7 @@ function isTarget({ test }: QueryStep): boolean {
   return test.kind === 'text-of' || test.kind === 'attribute-value-of';
 }
 
-function selectorOf(last: QueryStep): string {
+function buildSelector(last: QueryStep): string {
   const { before, lead } = last;
   if (!isTarget(last)) return queryUpTo(last);
   if (before === '' || lead.trim() !== '') return `${before}${lead}*`;
@@ -36,20 +36,20 @@ function selectorOf(last: QueryStep): string {
 }
 
 /** The query must be valid. A list whose parts take different things is compared by its elements. */
-export function questionOf(query: string): Question {
+export function toPortableQuery(query: string): PortableQuery {
   const lasts = cssPaths(query, false).map((path) => path[path.length - 1]);
-  const selector = lasts.map(selectorOf).join(', ');
+  const selector = lasts.map(buildSelector).join(', ');
   const [{ test, text }] = lasts;
   if (!lasts.every((last) => isTarget(last) && last.text === text))
-    return { selector, resultsOf: (found) => found.map(describe) };
+    return { selector, readResults: (found) => found.map(describe) };
   if (test.kind !== 'attribute-value-of')
     return {
       selector,
-      resultsOf: (found) => found.map(({ ownText }) => collapsed(ownText)).filter((own) => own !== ''),
+      readResults: (found) => found.map(({ ownText }) => collapsed(ownText)).filter((own) => own !== ''),
     };
   const valueIn = ({ attributes }: Found): string[] => {
     const pair = Object.entries(attributes).findLast(([name]) => localName(name) === localName(test.name));
     return pair === undefined ? [] : [collapsed(pair[1])];
   };
-  return { selector, resultsOf: (found) => found.flatMap(valueIn) };
+  return { selector, readResults: (found) => found.flatMap(valueIn) };
 }

@@ -6,7 +6,7 @@ const LINE_BREAK = Buffer.from('\r\n');
 const LAST_CHUNK = Buffer.from('0\r\n\r\n');
 
 /** Rewrites a chunked body that has bare LFs, padded sizes or odd extensions and trailers into a strict one. */
-export class ChunkMender {
+export class ChunkRepair {
   private expects: 'size' | 'line-break' | 'trailer' | 'nothing' = 'size';
   private line: string = '';
   private dataLeft: number = 0;
@@ -30,9 +30,9 @@ export class ChunkMender {
       this.dataLeft -= piece.length;
       this.framingBytes = 0;
     }
-    const mended = size === 0 ? [] : [Buffer.from(`${size.toString(16)}\r\n`), ...data, LINE_BREAK];
-    if (this.expects === 'nothing' && !wasDone) mended.push(LAST_CHUNK);
-    return mended;
+    const repaired = size === 0 ? [] : [Buffer.from(`${size.toString(16)}\r\n`), ...data, LINE_BREAK];
+    if (this.expects === 'nothing' && !wasDone) repaired.push(LAST_CHUNK);
+    return repaired;
   }
 
   /** The connection has closed. After the last chunk the body is whole, even without the final blank line. */
