@@ -1,4 +1,4 @@
-/** What a request carries along a chain of redirects. docs/store.md says how it names exchanges. */
+/** What a request carries along a chain of redirects. docs/internals/store.md says how its requests are fingerprinted. */
 import type { CallbackOutput } from './executor.js';
 import type { QueuedRequest } from './queued-request.js';
 

@@ -1,4 +1,4 @@
-/** The tables of `ledger.mdb`. docs/store.md describes them. */
+/** The tables of `ledger.mdb`. docs/internals/store.md describes them. */
 import type { Database } from 'lmdb';
 import type { Failure } from '../../document/request/request.js';
 import type { DedupeRules } from '../model/dedupe-rules.js';
