@@ -1,3 +1,11 @@
+import { existsSync } from 'node:fs';
+import { delimiter, join } from 'node:path';
+
+export const CHROMIUM = (process.env.PATH ?? '')
+  .split(delimiter)
+  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
+  .find((file) => existsSync(file));
+
 /** A browser that can reach nothing but loopback, whatever the pages that it is given point to. */
 export const LAUNCH_OPTIONS = {
   executablePath: CHROMIUM,
