@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { COMMANDS, nameOf } from '../../src/cli/commands.js';
 import { resolveSettings } from '../../src/crawler/spider/settings.js';
 import { VERSION } from '../../src/util/version.js';
-import { CHECKOUT, weir } from '../support/harness.js';
+import { scratchFolder, weir } from '../support/harness.js';
 import { DOCS, EXPORTED, read } from './manual.js';
 
 function section(heading) {
@@ -11,9 +11,9 @@ function section(heading) {
   return sections.find((text) => text.startsWith(`${heading}\n`)) ?? '';
 }
 
-/** The words in a page's code spans. */
+/** The words in a page's code spans and code blocks. */
 function listCodeWords(page) {
-  return (read(page).match(/`[^`\n]+`/g) ?? []).flatMap((span) => span.match(/\w+/g) ?? []);
+  return (read(page).match(/```[^]*?```|`[^`\n]+`/g) ?? []).flatMap((span) => span.match(/\w+/g) ?? []);
 }
 
 it('lists exactly the settings that exist, with their defaults and a page that tells of each', () => {
@@ -38,19 +38,24 @@ it('lists every export on the API page', () => {
 
 it('names every public member and option in a guide or in the reference', () => {
   const named = new Set(DOCS.filter((page) => /guides|reference/.test(page)).flatMap(listCodeWords));
-  const members = read('test/surface/types.txt').match(/(?<=^ {4}(?:readonly |abstract |get )?)\w+(?=[?:(<])/gm);
+  // The Schema types are those of Standard Schema, which users don't write.
+  const members = read('test/surface/types.txt')
+    .replaceAll(/^(?:interface|type) Schema[^]*?^\};?$/gm, '')
+    .match(/(?<=^ {4}(?:readonly |abstract |get )?)\w+(?=[?:(<])/gm);
   expect(members).toContain('followAll');
   expect(members.filter((name) => name !== 'constructor' && !named.has(name))).toEqual([]);
 });
 
 it.each(Object.values(COMMANDS).flat().map(nameOf))('has an example in the help of %s, and its flags', async (name) => {
-  const { stdout, status } = await weir(CHECKOUT, [name, '--help']);
+  const folder = scratchFolder();
+  const { stdout, status } = await weir(folder, [name, '--help']);
   const subcommands =
     stdout
       .split('\nCommands:\n')[1]
       ?.split('\n\n')[0]
       .match(/(?<=^ {2}weir \S+ )\w+/gm) ?? [];
-  const others = await Promise.all(subcommands.map((each) => weir(CHECKOUT, [name, each, '--help'])));
+  const others = [];
+  for (const each of subcommands) others.push(await weir(folder, [name, each, '--help']));
   expect(status).toBe(0);
   for (const help of [stdout, ...others.map((each) => each.stdout)]) {
     expect(help).toContain(`Examples:\n  weir ${name}`);
