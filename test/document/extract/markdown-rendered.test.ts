@@ -68,6 +68,10 @@ it.each([
   );
 });
 
+it('drops emphasis that would close the one around it, through a strikethrough', () => {
+  expectSameText('<b><i>a</i><br><s><i>*</i></s></b>', RENDERERS['markdown-it']);
+});
+
 describeWithShared('real pages', () => {
   it('render back to their text and their links', () => {
     const { names, read } = realPages();

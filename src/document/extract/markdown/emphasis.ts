@@ -94,7 +94,8 @@ class Delimiters {
     const { text } = pieces[opener];
     if (!this.flanks(opener, 1) || !this.flanks(closer, -1)) return false;
     if (this.touching(opener).some((other) => other.text === text)) return false;
-    if (text === '~~' || SPACE.test(facing(pieces, opener, -1))) return true;
+    const touchesStrike = this.touching(opener).some((other) => other.text === '~~');
+    if (text === '~~' || (SPACE.test(facing(pieces, opener, -1)) && !touchesStrike)) return true;
     // The opener could close the outer emphasis. The "rule of 3" forbids that only if each run is one delimiter.
     const isStar = (piece: InlinePiece): boolean => piece.text.startsWith('*');
     const outer = around.find((at) => isStar(pieces[at]));
