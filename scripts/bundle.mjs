@@ -38,7 +38,6 @@ await build({
     index: 'build/index.js',
     'cli/main': 'build/cli/main.js',
     'parts/extractors': 'build/document/extract/index.js',
-    'threads/cluster': 'build/crawler/cluster/worker/callback-thread.js',
     'threads/packer': 'build/crawler/storage/compressor-thread.js',
     'threads/spider': 'build/crawler/executor/spider-thread.js',
     'threads/watchdog': 'build/crawler/executor/thread-watchdog.js',

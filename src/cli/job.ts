@@ -94,7 +94,7 @@ export async function runJob(
   const connect =
     argv.cluster === undefined
       ? undefined
-      : await (await import('../crawler/cluster/coordinator/connect.js')).connectorFor(argv.cluster, loaded);
+      : await (await import('../crawler/cluster/coordinator/coordinator.js')).connectorFor(argv.cluster, loaded);
   const outputs = await planOutputs({ append: argv.output, replace: argv.overwrite }, settings);
   const hasOutputs = argv.output.length + argv.overwrite.length > 0;
   const storeSettings = argv.set.filter((setting) => /^(?:dataDir|pageStore)=/.test(setting));

@@ -32,3 +32,11 @@ export function startTimeout(ms: number, onTimeout: () => void): () => void {
   let timer = setTimeout(check, ms);
   return () => clearTimeout(timer);
 }
+
+/** Gives nothing if the promise has not settled after `ms`. */
+export function within<Result>(ms: number, promise: Promise<Result> | undefined): Promise<Result | undefined> {
+  return new Promise((resolve, reject) => {
+    const cancel = startTimeout(ms, () => resolve(undefined));
+    Promise.resolve(promise).finally(cancel).then(resolve, reject);
+  });
+}

@@ -1,7 +1,9 @@
 /** Which settings a worker takes from its coordinator, and which belong to its own machine. */
 import { UsageError } from '../../util/errors.js';
 import { certificatesIn } from '../downloader/connect/tls.js';
+import type { Manifest } from '../executor/manifest.js';
 import type { LoadedSpider } from '../executor/project.js';
+import type { RunStart } from '../spider/run.js';
 import type { Settings } from '../spider/settings.js';
 
 /** Paths, programs and connections never travel. */
@@ -10,7 +12,15 @@ const ALWAYS_OWN = ['dataDir', 'pageStore', 'chromium', 'logFormat'] as const;
 const OWN_IF_GIVEN = ['concurrency', 'renderTabs', 'proxy', 'ca'] as const;
 const WORKER_SETTINGS: readonly string[] = [...OWN_IF_GIVEN, 'chromium', 'logFormat'];
 
-export type SharedSettings = Omit<Settings, (typeof ALWAYS_OWN)[number]>;
+type SharedSettings = Omit<Settings, (typeof ALWAYS_OWN)[number]>;
+
+/** What a worker needs in order to serve a run. */
+export interface RunConfig {
+  readonly kind: RunStart['kind'];
+  readonly manifest: Manifest;
+  readonly args: Readonly<Record<string, string>>;
+  readonly settings: SharedSettings;
+}
 
 function picked(settings: Settings, isWanted: (name: string) => boolean): Partial<Settings> {
   return Object.fromEntries(Object.entries(settings).filter(([name]) => isWanted(name)));

@@ -65,12 +65,12 @@ function clearUpAfterSuperseded(crawls: readonly RunRecord[], store: Store): voi
 /** Workers don't run `start()`, so their callbacks would not see the fields that it sets. */
 async function* watchingFields(
   starts: AsyncIterable<QueuedRequest>,
-  { loaded, signals }: Job,
+  { loaded }: Job,
+  changed: Set<string>,
 ): AsyncIterable<QueuedRequest> {
   const fields = new FieldWatch(loaded.spider);
   yield* starts;
-  const changed = fields.look();
-  if (changed.length > 0) signals.emit('note', stateWarning(loaded.spider, changed));
+  for (const name of fields.look()) changed.add(name);
 }
 
 async function crawlInto(
@@ -87,7 +87,7 @@ async function crawlInto(
   const jobState = store.openJobState(run, placeRequest, signals);
   // After a crash, the last request may have left just now.
   const lastSentAt = resumed && Math.min(resumed.stoppedAt ?? Infinity, clock.now());
-  const scheduler = new Scheduler(jobState, settings, clock, signals, lastSentAt, remote?.outlet);
+  const scheduler = new Scheduler(jobState, settings, clock, signals, lastSentAt, remote);
   const shared = { jobState, scheduler, signals, clock, bodies: new BodyBudget() };
 
   // A callback on another machine can't kill this process, or change this copy of the spider.
@@ -108,12 +108,14 @@ async function crawlInto(
   const chain = new DownloadChain({ ...shared, loaded, settings, store, run, watch }, remote ?? downloader);
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));
   const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
-  const scraper = new Scraper({ ...declared, executor: remote ?? executor, watch: watchCallback });
+  const scraper = new Scraper({ ...declared, executor: remote?.executor ?? executor, watch: watchCallback });
+  const changedFields = new Set<string>();
   const engine: Engine = new Engine({
     ...shared,
     limits: settings,
     offsite: declared.offsite,
-    starts: state?.watchStarts(executor.startRequests()) ?? watchingFields(executor.startRequests(), job),
+    starts:
+      state?.watchStarts(executor.startRequests()) ?? watchingFields(executor.startRequests(), job, changedFields),
     isEager: false,
     scrape: (claim, lease) =>
       chain.fetch(claim, lease).then(
@@ -122,12 +124,17 @@ async function crawlInto(
       ),
     review: chain.redirects.review,
     mustCommit: state?.mustCommit,
-    settle: () => chain.close().then(() => state?.finish()),
+    async settle() {
+      await chain.close();
+      await state?.finish();
+      for (const name of (await remote?.finish()) ?? []) changedFields.add(name);
+    },
   });
+  const faults = (): string[] => (changedFields.size === 0 ? [] : [stateWarning(loaded.spider, changedFields)]);
   try {
     // The count of crashes must be safe before the code that caused one runs again.
     await jobState.written();
-    return await runCrawler(job, { store, run, isResumed: resumed !== undefined, engine, jobState });
+    return await runCrawler(job, { store, run, isResumed: resumed !== undefined, engine, jobState, faults });
   } finally {
     guard.close();
     clearUpAfterSuperseded(store.crawlsOf(run.spider), store);

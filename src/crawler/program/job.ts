@@ -52,7 +52,7 @@ export async function crawlForProgram(
   const connect =
     cluster === undefined
       ? undefined
-      : await (await import('../cluster/coordinator/connect.js')).connectorFor(cluster, loaded);
+      : await (await import('../cluster/coordinator/coordinator.js')).connectorFor(cluster, loaded);
   const outputs = await planOutputs({ append: listOf(options.output), replace: listOf(options.overwrite) }, settings);
   const note = noteTo(log);
   let thrown: string | undefined;

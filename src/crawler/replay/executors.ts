@@ -31,8 +31,13 @@ export function inline({ loaded, settings }: Job, cache: Cache): ReplayExecutor 
 export function onRemote({ loaded, settings }: Job, cache: PageCache, remote: Remote): ReplayExecutor {
   return {
     runsAhead: true,
-    perform: performWith(loaded, settings, { get: (run, fingerprint) => cache.getPacked(run, fingerprint) }, remote),
-    close: () => Promise.resolve([]),
+    perform: performWith(
+      loaded,
+      settings,
+      { get: (run, fingerprint) => cache.getPacked(run, fingerprint) },
+      remote.executor,
+    ),
+    close: () => remote.finish(),
   };
 }
 

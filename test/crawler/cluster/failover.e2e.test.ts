@@ -20,7 +20,7 @@ async function movableAddress(target) {
   return address;
 }
 
-const hire = (url) => launch(scratchFolder(FILES), ['worker', 'test', '--cluster', url]);
+const hire = (url, ...flags) => launch(scratchFolder(FILES), ['worker', 'test', '--cluster', url, ...flags]);
 const demote = async (redis) => redis.cli('replicaof', '127.0.0.1', await freePort());
 
 describeWithRedis('a cluster whose Redis becomes a replica', () => {
@@ -32,12 +32,12 @@ describeWithRedis('a cluster whose Redis becomes a replica', () => {
     address.target = second;
     await demote(first);
     const cluster = coordinator(address.url, `${origin}/`);
-    const run = cluster.crawl({ robots: false, delayMs: 100 });
+    const run = cluster.crawl({ robots: false, delayMs: 100, timeoutMs: 5000 });
     await until(() => log.length >= 3);
     address.target = third;
     await demote(second);
     expect(await run.ended).toMatchObject({ status: 0, output: expect.stringContaining('READONLY') });
-    expect([cluster.items().length, log.length]).toEqual([13, 13]);
+    expect([cluster.items().length, new Set(log.map(({ url }) => url)).size]).toEqual([13, 13]);
   }, 120_000);
 
   it('stops and says why if the address keeps leading to the replica, and resumes later', async () => {
@@ -54,4 +54,37 @@ describeWithRedis('a cluster whose Redis becomes a replica', () => {
     expect(await cluster.crawl({ robots: false }).ended).toMatchObject({ status: 0 });
     expect(cluster.items()).toHaveLength(13);
   }, 120_000);
+});
+
+describeWithRedis('a cluster whose Redis goes back to a snapshot', () => {
+  it("doesn't send a POST again whose job waits there once more", async () => {
+    const redis = await startRedis(['--dir', scratchFolder()]);
+    const [worker, other] = [hire(redis.url, '-s', 'concurrency=1'), hire(redis.url, '-s', 'concurrency=1')];
+    const queueKey = (name) => redis.keys(`*:tasks:${name}`)[0];
+    const signalWorkers = (signal) => [worker, other].forEach((each) => each.kill(signal));
+    let hasReturned = false;
+    const { origin, hits } = await site({
+      async '/'() {
+        await run.says('has joined', 2);
+        redis.cli('hset', queueKey('meta'), 'paused', '1');
+        return '<form action=/post></form>';
+      },
+      '/post': async () => (await until(() => hasReturned), '<h1>posted</h1>'),
+    });
+    const cluster = coordinator(redis.url, `${origin}/`);
+    const run = cluster.crawl({ robots: false, timeoutMs: 60_000 });
+    await until(() => hits('/').length > 0 && redis.keys('*:tasks:t2').length > 0);
+    signalWorkers('SIGSTOP');
+    redis.cli('hdel', queueKey('meta'), 'paused');
+    redis.cli('save');
+    signalWorkers('SIGCONT');
+    await until(() => hits('/post').length > 0);
+    await redis.kill();
+    await redis.start();
+    // The other worker has taken the job, and is done with it.
+    await until(() => queueKey('meta') !== undefined && queueKey('t2') === undefined);
+    hasReturned = true;
+    expect(await run.ended).toMatchObject({ status: 0 });
+    expect([hits('/post').length, cluster.items().at(-1)]).toMatchObject([1, { title: 'POSTED' }]);
+  });
 });

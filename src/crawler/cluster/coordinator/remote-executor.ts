@@ -1,0 +1,55 @@
+import type { Failure } from '../../../document/request/request.js';
+import { errorCallbackOf } from '../../executor/inline-executor.js';
+import { CrashCount } from '../../executor/quarantine.js';
+import { FetchError, Postponed } from '../../model/errors.js';
+import type { CallbackOutput, Executor, MetaRefresh } from '../../model/executor.js';
+import type { QueuedRequest } from '../../model/queued-request.js';
+import type { StoredResponse } from '../../model/response.js';
+import type { Spider } from '../../spider/spider.js';
+import { type CallbackTask, unpackOutput, encodePage, encodeRequest } from '../protocol.js';
+import type { TaskEnd, TaskQueue } from './task-queue.js';
+
+/** Throws once the page is to be given up. */
+export function countCrash(crashes: CrashCount, { cause, isToBlame }: { cause: string; isToBlame: boolean }): void {
+  crashes.add(isToBlame);
+  if (!crashes.isGivenUp) return;
+  const message = `workers failed ${crashes.total} times on this page. The last time, ${cause}`;
+  throw new FetchError('crash', message, 'a worker died');
+}
+
+/** Runs callbacks on workers. One that is lost runs again: its output counts only once the engine has committed it. */
+export class RemoteExecutor implements Executor {
+  /** Pages whose callback is already running where they were downloaded. */
+  readonly begun: WeakMap<StoredResponse, { readonly request: QueuedRequest; readonly end: Promise<TaskEnd> }> =
+    new WeakMap();
+
+  constructor(
+    private readonly tasks: TaskQueue,
+    private readonly spider: Spider,
+  ) {}
+
+  run(request: QueuedRequest, response: StoredResponse): Promise<CallbackOutput | MetaRefresh> {
+    const begun = this.begun.get(response);
+    const end = begun?.request === request ? begun.end : undefined;
+    if (end !== undefined) this.begun.delete(response);
+    return this.call(() => ({ request: encodeRequest(request), page: encodePage(response) }), end);
+  }
+
+  async recover(request: QueuedRequest, failure: Failure): Promise<CallbackOutput> {
+    if (errorCallbackOf(this.spider, request) === undefined) return { items: [], requests: [], failure };
+    return (await this.call(() => ({
+      request: encodeRequest(request),
+      failure,
+    }))) as CallbackOutput;
+  }
+
+  private async call(buildTask: () => CallbackTask, begun?: Promise<TaskEnd>): Promise<CallbackOutput | MetaRefresh> {
+    const crashes = new CrashCount();
+    const send = (): Promise<TaskEnd> => this.tasks.add({ ...buildTask(), isAlone: crashes.mustRunAlone }).end;
+    for (let end = await (begun ?? send()); ; end = await send()) {
+      if (end.kind === 'output') return unpackOutput(end.output);
+      if (end.kind === 'withdrawn' || (end.kind === 'lost' && this.tasks.isStopping)) throw new Postponed();
+      if (end.kind === 'lost' || end.kind === 'crash') countCrash(crashes, end);
+    }
+  }
+}

@@ -1,0 +1,138 @@
+import type { Job } from 'bullmq';
+import { isSuccess } from '../../../document/request/statuses.js';
+import { BodyBudget } from '../../downloader/body/budget.js';
+import { Downloader } from '../../downloader/downloader.js';
+import { DownloadError } from '../../downloader/faults.js';
+import { ThreadCrash } from '../../executor/thread-pool.js';
+import { FetchError } from '../../model/errors.js';
+import type { CallbackOutput, Executor, MetaRefresh } from '../../model/executor.js';
+import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
+import type { Settings } from '../../spider/settings.js';
+import {
+  decodePage,
+  decodeRequest,
+  type DownloadTask,
+  packOutput,
+  encodePage,
+  grantDurationMs,
+  type RemoteTask,
+  type TaskProgress,
+  type TaskResult,
+} from '../protocol.js';
+
+export type TaskJob = Job<RemoteTask, TaskResult>;
+
+export interface ProcessorParts {
+  readonly settings: Settings;
+  readonly executor: Executor;
+  /** Gives the coordinator's time of day, or nothing if it refuses or doesn't answer in time. */
+  readonly askToSend: (job: TaskJob) => Promise<number | undefined>;
+  /** Whether the coordinator is known to hold its lock, so that no other can have resumed its crawl. */
+  readonly hasCoordinator: () => boolean;
+  /** Reports progress even if Redis has lost the job. */
+  readonly report: (job: TaskJob, progress: TaskProgress) => Promise<void>;
+  /** For what must stop the worker. */
+  readonly onFault: (error: unknown) => void;
+}
+
+/** Does what a job asks: a download, a callback, or the one and then the other. */
+export class TaskProcessor {
+  downloads: number = 0;
+  calls: number = 0;
+  private readonly downloader: Downloader;
+  private readonly bodies: BodyBudget = new BodyBudget();
+
+  constructor(private readonly parts: ProcessorParts) {
+    this.downloader = new Downloader(parts.settings);
+  }
+
+  async process(job: TaskJob): Promise<TaskResult> {
+    const { executor, onFault } = this.parts;
+    const task = job.data;
+    const unfinished = {
+      kind: 'returned' as const,
+      token: job.token,
+      wasSent: false,
+    };
+    try {
+      if ('download' in task) return (await this.download(job, task, () => (unfinished.wasSent = true))) ?? unfinished;
+      const request = decodeRequest<QueuedRequest>(task.request);
+      return this.finishCall(
+        await ('page' in task ? executor.run(request, decodePage(task.page)) : executor.recover(request, task.failure)),
+      );
+    } catch (error) {
+      if (error instanceof ThreadCrash)
+        return {
+          kind: 'crash',
+          cause: error.message,
+          isToBlame: error.isToBlame || task.isAlone,
+        };
+      if (error instanceof DownloadError) return { kind: 'fault', fault: error.fault };
+      if (error instanceof FetchError)
+        return {
+          kind: 'fault',
+          fault: {
+            code: 'too-large',
+            message: error.message,
+            sent: true,
+            head: null,
+          },
+        };
+      onFault(error);
+      return unfinished;
+    } finally {
+      this.bodies.hold(task, 0);
+    }
+  }
+
+  /** Drops the downloads that are under way. */
+  close(): Promise<void> {
+    return this.downloader.close();
+  }
+
+  private async download(job: TaskJob, task: DownloadTask, markSent: () => void): Promise<TaskResult | undefined> {
+    const { settings, executor, askToSend, hasCoordinator, report } = this.parts;
+    const sendBy = performance.now() + grantDurationMs(settings);
+    const grantedAt = await askToSend(job);
+    if (grantedAt === undefined) return undefined;
+    const epoch = grantedAt - performance.now();
+    const late = new AbortController();
+    const onSent = (): void => {
+      // A worker that was frozen while it connected must not send once its lease may have gone to another.
+      if (performance.now() > sendBy || !hasCoordinator()) return late.abort();
+      markSent();
+      void report(job, { kind: 'sent' });
+    };
+    const reserve = (bytes: number): ReturnType<BodyBudget['reserve']> => this.bodies.reserve(task, bytes);
+    const fetched = await this.downloader
+      .fetch(decodeRequest<DownloadRequest>(task.download), {
+        ...task.options,
+        onSent,
+        reserve,
+        signal: late.signal,
+      })
+      .catch((error: unknown) => {
+        if (!(error instanceof DownloadError && error.fault.code === 'aborted')) throw error;
+      });
+    if (fetched === undefined) return undefined;
+    const response = {
+      ...fetched,
+      fetchedAt: Math.floor(epoch + performance.now()),
+    };
+    this.downloads++;
+    // Any other response may yet be retried, followed or refused, and that is the coordinator's to decide.
+    const request = isSuccess(response.status) && response.rendering?.setback === undefined ? task.request : undefined;
+    // The page must be safe before a callback can kill this process: it may be the answer to a POST.
+    await report(job, {
+      kind: 'page',
+      page: encodePage(response),
+      runsCallback: request !== undefined,
+    });
+    return request && this.finishCall(await executor.run(decodeRequest<QueuedRequest>(request), response));
+  }
+
+  private finishCall(output: CallbackOutput | MetaRefresh): TaskResult {
+    this.calls++;
+    return { kind: 'output', output: packOutput(output) };
+  }
+}
