@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { COMMANDS, nameOf } from '../../src/cli/commands.js';
+import { dispatch } from '../../src/cli/dispatch.js';
 import { resolveSettings } from '../../src/crawler/spider/settings.js';
 import { VERSION } from '../../src/util/version.js';
-import { scratchFolder, weir } from '../support/harness.js';
 import { DOCS, EXPORTED, read } from './manual.js';
 
 function section(heading) {
@@ -14,6 +14,16 @@ function section(heading) {
 /** The words in a page's code spans and code blocks. */
 function listCodeWords(page) {
   return (read(page).match(/```[^]*?```|`[^`\n]+`/g) ?? []).flatMap((span) => span.match(/\w+/g) ?? []);
+}
+
+/** yargs prints a command's help and exits, so a process for each would cost more than all the other tests here. */
+async function readHelp(...command) {
+  const log = vi.spyOn(console, 'log').mockImplementation(() => {});
+  vi.spyOn(process, 'exit').mockImplementation((status) => {
+    throw new Error(`Exited with ${status}`);
+  });
+  await expect(dispatch([...command, '--help'])).rejects.toThrow('Exited with 0');
+  return log.mock.lastCall[0];
 }
 
 it('lists exactly the settings that exist, with their defaults and a page that tells of each', () => {
@@ -47,17 +57,14 @@ it('names every public member and option in a guide or in the reference', () => 
 });
 
 it.each(Object.values(COMMANDS).flat().map(nameOf))('has an example in the help of %s, and its flags', async (name) => {
-  const folder = scratchFolder();
-  const { stdout, status } = await weir(folder, [name, '--help']);
+  const own = await readHelp(name);
   const subcommands =
-    stdout
+    own
       .split('\nCommands:\n')[1]
       ?.split('\n\n')[0]
       .match(/(?<=^ {2}weir \S+ )\w+/gm) ?? [];
-  const others = [];
-  for (const each of subcommands) others.push(await weir(folder, [name, each, '--help']));
-  expect(status).toBe(0);
-  for (const help of [stdout, ...others.map((each) => each.stdout)]) {
+  for (const path of [[name], ...subcommands.map((each) => [name, each])]) {
+    const help = await readHelp(...path);
     expect(help).toContain(`Examples:\n  weir ${name}`);
     const flags = help.match(/(?<=^ {2}(?:-\w, | {4}))--(?!help|version)[\w-]+/gm) ?? [];
     const documented = section(name) + section('Common flags');

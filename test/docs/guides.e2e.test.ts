@@ -50,7 +50,7 @@ async function openProject(products, addresses = {}) {
 async function runModule(code) {
   const checked = code
     .replaceAll(/^(?!const |import )(\S.*); \/\/ (.*)$/gm, 'expect($1).toEqual($2);')
-    .replace("'weir-crawler'", JSON.stringify(join(CHECKOUT, 'dist/index.js')));
+    .replace("'weir-crawler'", JSON.stringify(join(CHECKOUT, 'build/index.js')));
   const folder = scratchFolder({ 'example.ts': `import { expect } from 'vitest';\n${checked}` });
   await import(join(folder, 'example.ts'));
 }
