@@ -1,12 +1,6 @@
-export {
-  accept,
-  type AcceptOptions,
-  type Crawl,
-  crawl,
-  CrawlError,
-  type CrawlOptions,
-} from './crawler/program/crawl.js';
-export { parseRobots, type Robots } from './crawler/middleware/robots/robots.js';
+export { accept, type Crawl, crawl, CrawlError } from './crawler/program/crawl.js';
+export type { AcceptOptions, CrawlOptions } from './crawler/program/options.js';
+export { parseRobots, type Robots } from './document/robots/robots.js';
 export type { SitemapEntry } from './crawler/spider/sitemaps/read.js';
 export { type SitemapRule, SitemapSpider } from './crawler/spider/sitemaps/sitemap-spider.js';
 export type { DateOptions } from './document/extract/dates/parse-date.js';

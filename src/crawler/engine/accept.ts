@@ -4,10 +4,9 @@ import { join, resolve } from 'node:path';
 import { UsageError, WeirError } from '../../util/errors.js';
 import type { LoadedSpider } from '../executor/project.js';
 import { openOutputs, type OutputPlan, planOutputs } from '../feeds/outputs.js';
-import { Sinks } from '../feeds/sinks.js';
 import { Signals } from '../model/signals.js';
 import { listBaselines, readRunStats, readVerdict, seriesKey } from '../pipeline/baseline.js';
-import { itemIdsOf } from '../pipeline/item-ids.js';
+import { createSinks } from '../pipeline/sinks.js';
 import type { Settings } from '../spider/settings.js';
 import { storeExists } from '../storage/format.js';
 import { Store } from '../storage/store.js';
@@ -66,12 +65,7 @@ async function feedSinks(store: Store, run: RunRecord, job: AcceptJob, { spider 
   const log = store.historyOf(run);
   const jobState = store.openJobState(run, () => ({ slotKey: '', rank: 0 }));
   const context = { log, settings: job.settings, signal: job.signal, onNote: job.note, onError: () => {} };
-  const sinks = new Sinks({
-    ...context,
-    progress: jobState.notes('sinks'),
-    idOf: itemIdsOf(spider, log),
-    waits: false,
-  });
+  const sinks = createSinks(spider, jobState, { ...context, waits: false });
   try {
     await sinks.open(spider.sinks ?? []).catch(async (error: unknown) => {
       await sinks.close('leave').catch(() => {});
@@ -84,11 +78,11 @@ async function feedSinks(store: Store, run: RunRecord, job: AcceptJob, { spider 
   return (spider.sinks ?? []).map(({ name }) => name);
 }
 
-async function acceptIn(store: Store, job: AcceptJob): Promise<Acceptance> {
+async function acceptStored(store: Store, job: AcceptJob): Promise<Acceptance> {
   const { loaded, note } = job;
   store.lockCrawlsOf(job.name);
   const run = chooseRun(store, job);
-  const resultFor = (ended: RunRecord): Result => {
+  const toResult = (ended: RunRecord): Result => {
     const facts = { isResumed: true, stoppedBy: undefined, hasFailed: false, invalidFile: undefined };
     return {
       run: ended,
@@ -100,7 +94,7 @@ async function acceptIn(store: Store, job: AcceptJob): Promise<Acceptance> {
       heldSinks: [],
     };
   };
-  if (readVerdict(store, run) === 'good') return { result: resultFor(run), files: [], sinks: [] };
+  if (readVerdict(store, run) === 'good') return { result: toResult(run), files: [], sinks: [] };
   const plan = await planFiles(store, run, job.settings);
   let sinks: string[] = [];
 
@@ -117,7 +111,7 @@ async function acceptIn(store: Store, job: AcceptJob): Promise<Acceptance> {
       throw error;
     }
     await outputs.close('succeeded');
-    return resultFor(store.updateRun(run, { verdict: 'good', isAccepted: true, unpublished: undefined }));
+    return toResult(store.updateRun(run, { verdict: 'good', isAccepted: true, unpublished: undefined }));
   }
 
   try {
@@ -144,5 +138,5 @@ export async function accept(job: AcceptJob): Promise<Acceptance> {
       ? job.loaded
       : new WeirError(`There is no store in ${dataDir}. Run weir crawl first.`);
   const store = new Store(dataDir, pageStore);
-  return acceptIn(store, job).finally(() => store.close());
+  return acceptStored(store, job).finally(() => store.close());
 }

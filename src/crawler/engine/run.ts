@@ -8,14 +8,14 @@ import { Sinks } from '../feeds/sinks.js';
 import type { JobState } from '../model/job-state.js';
 import type { Progress, StopReason } from '../model/stats.js';
 import { exportInvalid } from '../pipeline/invalid-file.js';
-import { itemIdsOf } from '../pipeline/item-ids.js';
-import { isUsersLimit, judge, type JudgedRun, type Judgement } from '../pipeline/verdict.js';
+import { createSinks } from '../pipeline/sinks.js';
+import { decideVerdict, type EndedRun, isUsersLimit, type RunVerdict } from '../pipeline/verdict.js';
 import { hasChecks } from '../spider/checks.js';
 import type { RunRecord } from '../storage/tables.js';
 import type { Engine } from './engine.js';
 import type { Job, Result } from './job.js';
 
-export interface ActiveRun extends JudgedRun {
+export interface ActiveRun extends EndedRun {
   readonly isResumed: boolean;
   readonly engine: Engine;
   readonly jobState: JobState;
@@ -23,7 +23,7 @@ export interface ActiveRun extends JudgedRun {
   readonly readFraction?: () => number;
 }
 
-interface Stop extends Judgement {
+interface Stop extends RunVerdict {
   readonly stoppedBy: StopReason | undefined;
 }
 
@@ -31,7 +31,7 @@ function readProgress({ engine, jobState, readFraction }: ActiveRun): Progress {
   return { summary: engine.stats, queued: jobState.pending, fraction: readFraction?.() };
 }
 
-function endingOf(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
+function chooseEnding(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
   if (verdict === 'good') return 'succeeded';
   if (verdict === 'partial') return 'limited';
   if (stoppedBy === undefined) return 'failed';
@@ -51,7 +51,7 @@ function listUnpublished({ outputs, settings }: Job, { store }: ActiveRun, sinks
   return { files, hasSinks: sinks.held.length > 0 };
 }
 
-/** Runs the engine until it stops, judges the run, and lets the sinks catch up if they may. */
+/** Runs the engine until it stops, decides its verdict, and lets the sinks catch up if they may. */
 async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sinks): Promise<Stop> {
   const { signal, signals } = job;
   const { store, run, engine } = session;
@@ -67,15 +67,15 @@ async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sink
     if (signal.aborted) interrupt();
     signals.emit('runStarted', run, session.isResumed, () => readProgress(session));
     const stoppedBy = await engine.run();
-    const judgeAs = (reason?: StopReason): Stop => ({
+    const stopBy = (reason?: StopReason): Stop => ({
       stoppedBy: reason,
-      ...judge(session, job.loaded.spider, engine.stats, reason),
+      ...decideVerdict(session, job.loaded.spider, engine.stats, reason),
     });
-    const stop = judgeAs(stoppedBy);
+    const stop = stopBy(stoppedBy);
     const hasDeliveredAll = await sinks.close(['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold');
     await session.jobState.written();
     await store.synced();
-    return hasDeliveredAll ? stop : judgeAs('interrupted');
+    return hasDeliveredAll ? stop : stopBy('interrupted');
   } finally {
     signal.removeEventListener('abort', interrupt);
   }
@@ -83,6 +83,8 @@ async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sink
 
 /** Runs the engine with the outputs and sinks open. A run is marked finished only once they are complete. */
 export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> {
+  const { settings, signal } = job;
+  const { spider } = job.loaded;
   const { store, run, engine } = session;
   const log = store.historyOf(run);
   const shared = {
@@ -90,15 +92,7 @@ export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> 
     onNote: (line: string) => job.signals.emit('note', line),
     onError: (error: Error) => job.signals.emit('fault', error),
   };
-  const { spider } = job.loaded;
-  const sinks = new Sinks({
-    ...shared,
-    settings: job.settings,
-    signal: job.signal,
-    progress: session.jobState.notes<number>('sinks'),
-    idOf: itemIdsOf(spider, log),
-    waits: hasChecks(spider.checks),
-  });
+  const sinks = createSinks(spider, session.jobState, { ...shared, settings, signal, waits: hasChecks(spider.checks) });
   const folder = join(store.workFolderOf(run), 'outputs');
   let outputs: Outputs | undefined;
   let stop: Stop;
@@ -117,7 +111,7 @@ export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> 
     throw error;
   }
   const { stoppedBy, verdict, failedChecks } = stop;
-  const keptFiles = await outputs.close(endingOf(run, stop));
+  const keptFiles = await outputs.close(chooseEnding(run, stop));
   const invalidFile = exportInvalid(store, run, engine.stats.invalid);
   const stoppedAt = Date.now();
   const hasFailed = verdict === 'failed';

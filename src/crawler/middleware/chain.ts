@@ -16,7 +16,7 @@ import { type Attempt, compose, type Fetch, type MiddlewareContext, type SendOpt
 import { RedirectChains } from './redirect/chains.js';
 import { RedirectMiddleware } from './redirect/middleware.js';
 import { RetryMiddleware } from './retry.js';
-import { RobotsMiddleware } from './robots/middleware.js';
+import { RobotsMiddleware } from './robots.js';
 import { ARRIVAL_MIDDLEWARE, SendOnceMiddleware } from './send-once.js';
 import { SpiderMiddleware } from './spider-middleware.js';
 import { ThrottleMiddleware } from './throttle.js';

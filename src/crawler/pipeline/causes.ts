@@ -1,14 +1,11 @@
 /** Sentences that name the likely cause of a failed check. */
+import { count } from '../../util/printable.js';
 import { hasSameCode } from '../storage/tables.js';
-import type { CheckedRun } from './checks.js';
+import type { CheckedRun } from './field-fill.js';
 import type { FetchProblem, RequestResults } from './request-results.js';
 
 export function figure(amount: number): string {
   return amount.toLocaleString('en');
-}
-
-export function counted(amount: number, noun: string): string {
-  return `${figure(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 /** Of at least one. */
@@ -16,7 +13,7 @@ export function commonest<Key>(counts: ReadonlyMap<Key, number>): Key {
   return [...counts].toSorted((a, b) => b[1] - a[1])[0][0];
 }
 
-function meaningOf({ kind, status = 0 }: FetchProblem): string {
+function describeProblem({ kind, status = 0 }: FetchProblem): string {
   if (kind === 'robots') return "The site's robots.txt forbids them, or could not be read";
   if (kind === 'blocked') return 'The site may be sending the crawler elsewhere, as to a login';
   if (kind !== 'status') return 'The site or the network may be down';
@@ -31,7 +28,7 @@ export function causeOfProblem(problem: FetchProblem): string {
   if (kind === 'redirect') return `The site redirects to ${url}, which may be a login, a consent page or a block.`;
   if (kind === 'missing')
     return 'The spider asks for pages that the crawl did not get. --fetch-missing downloads them.';
-  return `${meaningOf(problem)}: ${reason}, as at ${url}`;
+  return `${describeProblem(problem)}: ${reason}, as at ${url}`;
 }
 
 /** Blames the code, the site or both, by which of them may differ from the baseline's. */
@@ -71,9 +68,9 @@ export function causeOfFewItems(
   if (problem !== undefined) return causeOfProblem(problem);
   const [now, before] = [checked.summary, baseline.summary];
   const isMuch = (more: number): boolean => more >= (before.items - now.items) / 2;
-  if (isMuch(now.invalid - before.invalid)) return `The schema refused ${counted(now.invalid, 'item')}.`;
-  if (isMuch(now.dropped - before.dropped)) return `Transforms dropped ${counted(now.dropped, 'item')}.`;
-  if (isMuch(now.duplicates - before.duplicates)) return `"unique" left out ${counted(now.duplicates, 'item')}.`;
+  if (isMuch(now.invalid - before.invalid)) return `The schema refused ${count(now.invalid, 'item')}.`;
+  if (isMuch(now.dropped - before.dropped)) return `Transforms dropped ${count(now.dropped, 'item')}.`;
+  if (isMuch(now.duplicates - before.duplicates)) return `"unique" left out ${count(now.duplicates, 'item')}.`;
   if (now.tooDeep > 0 && before.tooDeep === 0) return 'maxDepth kept the run from following some links.';
   const hasMoreErrors = now.errors - before.errors >= Math.max((before.pages - now.pages) / 2, 1);
   if (hasMoreErrors && results !== undefined && results.failures.size > 0)

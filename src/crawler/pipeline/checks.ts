@@ -1,11 +1,11 @@
 /** What a run that has come to its end must meet: the checks that its spider declares, and the built-in ones. */
 import { maskSecrets } from '../../util/masking.js';
+import { count } from '../../util/printable.js';
 import { countMissing } from '../model/stats.js';
 import { type Checks, type Thresholds, thresholdsOf } from '../spider/checks.js';
 import type { Spider } from '../spider/spider.js';
-import type { RunRecord } from '../storage/tables.js';
-import { causeOfFewItems, causeOfLostField, causeOfProblem, commonest, counted, figure } from './causes.js';
-import { countFilled, estimateFill, type RunItems } from './field-fill.js';
+import { causeOfFewItems, causeOfLostField, causeOfProblem, commonest, figure } from './causes.js';
+import { type CheckedRun, countFilled, estimateFill } from './field-fill.js';
 import { type FetchProblem, isGone, redirectTo, RequestResults } from './request-results.js';
 import { UnfetchedPages } from './unfetched-pages.js';
 
@@ -15,10 +15,6 @@ const USUAL_FILL = 0.9;
 const SAMPLE_ERROR = 0.3;
 /** One or two delisted or merged pages are an ordinary day, however small the crawl. */
 const FEW = 2;
-
-export interface CheckedRun extends RunItems {
-  readonly run: RunRecord;
-}
 
 export interface CheckContext {
   readonly spider: Spider;
@@ -34,7 +30,7 @@ function percent(share: number): string {
   return `${Math.round(share * 1000) / 10}%`;
 }
 
-function declaredChecks({ minItems = 0, minFill = {}, maxInvalid }: Checks, checked: RunItems): string[] {
+function checkDeclared({ minItems = 0, minFill = {}, maxInvalid }: Checks, checked: CheckedRun): string[] {
   const { items, invalid, duplicates } = checked.summary;
   const failed: string[] = [];
   if (items < minItems) failed.push(`minItems is ${figure(minItems)}, and the run got ${figure(items)}.`);
@@ -59,35 +55,39 @@ function readResults({ summary, history }: CheckedRun): RequestResults | undefin
 
 /** Failures for `maxFailures`. A spider with an `onError` is taken to expect pages that are gone. */
 function unexpected({ failures }: RequestResults, spider: Spider): Map<FetchProblem, number> {
-  const gone = [...failures].reduce((sum, [problem, count]) => sum + (isGone(problem) ? count : 0), 0);
+  const gone = [...failures].reduce((sum, [problem, amount]) => sum + (isGone(problem) ? amount : 0), 0);
   return new Map([...failures].filter(([problem]) => !isGone(problem) || (gone > FEW && spider.onError === undefined)));
 }
 
 function total(counts: ReadonlyMap<unknown, number>): number {
-  return [...counts.values()].reduce((sum, count) => sum + count, 0);
+  return [...counts.values()].reduce((sum, amount) => sum + amount, 0);
 }
 
-function manyFailures(results: RequestResults | undefined, most: number, spider: Spider): Finding | undefined {
+function checkFailures(results: RequestResults | undefined, most: number, spider: Spider): Finding | undefined {
   const failures = results && unexpected(results, spider);
   if (results === undefined || failures === undefined || total(failures) <= results.requests * most) return undefined;
   return [
-    `${figure(total(failures))} of ${counted(results.requests, 'request')} failed (maxFailures is ${most}).`,
+    `${figure(total(failures))} of ${count(results.requests, 'request')} failed (maxFailures is ${most}).`,
     causeOfProblem(commonest(failures)),
   ];
 }
 
-function oneTarget(results: RequestResults | undefined, most: number): Finding | undefined {
+function checkRedirects(results: RequestResults | undefined, most: number): Finding | undefined {
   if (results?.commonTarget === undefined) return undefined;
-  const { url, count } = results.commonTarget;
-  if (count <= FEW || count <= results.requests * most) return undefined;
+  const { url, count: sent } = results.commonTarget;
+  if (sent <= FEW || sent <= results.requests * most) return undefined;
   return [
-    `${figure(count)} of ${counted(results.requests, 'request')} were redirected to one page (maxSameRedirect is ${most}).`,
+    `${figure(sent)} of ${count(results.requests, 'request')} were redirected to one page (maxSameRedirect is ${most}).`,
     causeOfProblem(redirectTo(url)),
   ];
 }
 
 /** How many of the baseline's pages the run could not fetch, for each cause. */
-function lostPages(checked: CheckedRun, baseline: CheckedRun, results?: RequestResults): Map<FetchProblem, number> {
+function countLostPages(
+  checked: CheckedRun,
+  baseline: CheckedRun,
+  results?: RequestResults,
+): Map<FetchProblem, number> {
   const lost = new Map<FetchProblem, number>();
   if (results?.hasProblems !== true) return lost;
   const unfetched = new UnfetchedPages(baseline.history, checked.history, true, results);
@@ -100,7 +100,7 @@ function lostPages(checked: CheckedRun, baseline: CheckedRun, results?: RequestR
 }
 
 /** A field that `minFill` names is held to that alone. */
-function lostFields(checked: CheckedRun, baseline: CheckedRun, least: number, { minFill = {} }: Checks): Finding[] {
+function checkFields(checked: CheckedRun, baseline: CheckedRun, least: number, { minFill = {} }: Checks): Finding[] {
   const [{ items }, { items: itemsBefore }] = [checked.summary, baseline.summary];
   if (items === 0 || least === 0) return [];
   const [before, now] = [estimateFill(baseline), estimateFill(checked)];
@@ -113,13 +113,13 @@ function lostFields(checked: CheckedRun, baseline: CheckedRun, least: number, { 
   return suspects.flatMap((field, at): Finding[] => {
     if (!lost.includes(field) || lost.some((outer) => field.startsWith(`${outer}.`))) return [];
     const sentence =
-      `"${field}" is in ${figure(have[at])} of ${counted(items, 'item')}, and was in ${percent(had[at] / itemsBefore)} ` +
+      `"${field}" is in ${figure(have[at])} of ${count(items, 'item')}, and was in ${percent(had[at] / itemsBefore)} ` +
       `of those of the baseline, run ${baseline.run.id} (minBaselineFill is ${least}).`;
     return [[sentence, causeOfLostField(checked, baseline)]];
   });
 }
 
-function* baselineChecks(
+function* checkBaseline(
   checked: CheckedRun,
   baseline: CheckedRun,
   results: RequestResults | undefined,
@@ -127,30 +127,30 @@ function* baselineChecks(
   declared: Checks,
 ): Iterable<Finding> {
   const [{ items }, before, { id, replays }] = [checked.summary, baseline.summary, baseline.run];
-  const lost = lostPages(checked, baseline, results);
+  const lost = countLostPages(checked, baseline, results);
   if (total(lost) > before.pages * maxBaselineFailures)
     yield [
-      `${figure(total(lost))} of the ${counted(before.pages, 'page')} of the baseline, run ${id}, could not be fetched ` +
+      `${figure(total(lost))} of the ${count(before.pages, 'page')} of the baseline, run ${id}, could not be fetched ` +
         `(maxBaselineFailures is ${maxBaselineFailures}).`,
       causeOfProblem(commonest(lost)),
     ];
   if (items < before.items * minBaselineItems)
     yield [
-      `The run got ${counted(items, 'item')}, and the baseline, run ${id}, got ${figure(before.items)} ` +
+      `The run got ${count(items, 'item')}, and the baseline, run ${id}, got ${figure(before.items)} ` +
         `(minBaselineItems is ${minBaselineItems}).`,
       causeOfFewItems(checked, baseline, total(lost) > before.pages / 10 ? commonest(lost) : undefined, results),
     ];
   // Over the baseline's own pages only the code can empty a field, and the reparse's diff shows that it did.
-  if (checked.run.replays !== (replays ?? id)) yield* lostFields(checked, baseline, minBaselineFill, declared);
+  if (checked.run.replays !== (replays ?? id)) yield* checkFields(checked, baseline, minBaselineFill, declared);
 }
 
-function* builtInChecks(checked: CheckedRun, context: CheckContext, declared: Checks): Iterable<Finding> {
+function* checkBuiltIn(checked: CheckedRun, context: CheckContext, declared: Checks): Iterable<Finding> {
   const { spider, baseline, needsAllPages } = context;
   const thresholds = thresholdsOf(spider.checks);
   const missing = countMissing(checked.summary);
   if (needsAllPages && missing > thresholds.maxMissing)
     yield [
-      `The reparse needs ${counted(missing, 'page')} that crawl ${checked.run.replays} has not stored ` +
+      `The reparse needs ${count(missing, 'page')} that crawl ${checked.run.replays} has not stored ` +
         `(maxMissing is ${thresholds.maxMissing}).`,
       causeOfProblem({ kind: 'missing', url: '', reason: '' }),
     ];
@@ -158,23 +158,23 @@ function* builtInChecks(checked: CheckedRun, context: CheckContext, declared: Ch
   if (checked.summary.pages === 0) return;
   const results = readResults(checked);
   for (const check of [
-    (each: RequestResults | undefined) => manyFailures(each, thresholds.maxFailures, spider),
-    (each: RequestResults | undefined) => oneTarget(each, thresholds.maxSameRedirect),
+    (each: RequestResults | undefined) => checkFailures(each, thresholds.maxFailures, spider),
+    (each: RequestResults | undefined) => checkRedirects(each, thresholds.maxSameRedirect),
   ]) {
     const finding = check(results);
     // What the user has accepted in the baseline is usual for this site.
     if (finding !== undefined && (baseline === undefined || !check(readResults(baseline)))) yield finding;
   }
-  if (baseline !== undefined) yield* baselineChecks(checked, baseline, results, thresholds, declared);
+  if (baseline !== undefined) yield* checkBaseline(checked, baseline, results, thresholds, declared);
 }
 
 /** A message for each check that a run fails. Each likely cause is named once. */
 export function findFailedChecks(checked: CheckedRun, context: CheckContext): string[] {
   const { checks } = context.spider;
   const declared = typeof checks === 'object' ? checks : {};
-  const findings = checks === false ? [] : [...builtInChecks(checked, context, declared)];
+  const findings = checks === false ? [] : [...checkBuiltIn(checked, context, declared)];
   return [
-    ...declaredChecks(declared, checked),
+    ...checkDeclared(declared, checked),
     ...findings.map(([sentence, cause], at) =>
       findings.findIndex((each) => each[1] === cause) < at ? sentence : `${sentence} ${maskSecrets(cause)}`,
     ),

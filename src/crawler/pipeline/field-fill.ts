@@ -3,18 +3,20 @@ import { isRecord } from '../../document/page/arguments.js';
 import { fieldOf, isFilled } from '../model/item-fields.js';
 import type { Stats } from '../model/stats.js';
 import type { RunHistory } from '../storage/history.js';
+import type { RunRecord } from '../storage/tables.js';
 
 const SAMPLED_COMMITS = 200;
 const SAMPLED_PER_COMMIT = 5;
 const MAX_SAMPLED_FIELDS = 2000;
 
-export interface RunItems {
+export interface CheckedRun {
+  readonly run: RunRecord;
   readonly summary: Stats;
   readonly history: RunHistory;
 }
 
 /** The summary counts only the first fields at the top level. The others are counted from the items, in one pass. */
-export function countFilled({ summary, history }: RunItems, fields: readonly string[]): number[] {
+export function countFilled({ summary, history }: CheckedRun, fields: readonly string[]): number[] {
   const counted = fields.map((field) =>
     field.includes('.') ? undefined : summary.fields.find(({ name }) => name === field)?.filled,
   );
@@ -36,7 +38,7 @@ function* filledPaths(value: object, prefix: string): Iterable<string> {
 }
 
 /** The share of items with a value in each field: exact if the summary has it, and otherwise from an even sample. */
-export function estimateFill({ summary, history }: RunItems): Map<string, number> {
+export function estimateFill({ summary, history }: CheckedRun): Map<string, number> {
   const counts = new Map<string, number>();
   const step = Math.ceil(history.length / SAMPLED_COMMITS);
   let sampled = 0;

@@ -8,7 +8,7 @@ import { INVALID_TOPIC, type InvalidNote } from './output-filter.js';
 
 const CHUNK_LENGTH = 256 * 1024;
 
-function fileNameOf(spider: string): string {
+function toFileName(spider: string): string {
   return `${spider.replaceAll(/[^\p{L}\p{N}_-]/gu, (char) => `%${Buffer.from(char).toString('hex')}`)}.jsonl`;
 }
 
@@ -30,7 +30,7 @@ function writeNotes(path: string, notes: Iterable<readonly [string, InvalidNote]
 
 /** Writes a run's invalid items where people can read them, in place of the last run's. Gives the file, if any. */
 export function exportInvalid(store: Store, run: RunRecord, count: number): string | undefined {
-  const path = join(store.folder, 'invalid', fileNameOf(run.spider));
+  const path = join(store.folder, 'invalid', toFileName(run.spider));
   try {
     if (count === 0) {
       rmSync(path, { force: true });

@@ -35,14 +35,14 @@ export class UnfetchedPages {
     const passed: number[] = [];
     let number = UNKNOWN;
     for (let at: number | undefined = position; number === UNKNOWN;) {
-      if (at === undefined) number = this.numberOf(this.isOtherFinished ? undefined : NOT_REACHED);
+      if (at === undefined) number = this.numberAnswer(this.isOtherFinished ? undefined : NOT_REACHED);
       else if ((number = this.answerNumbers[at]) === UNKNOWN) {
         passed.push(at);
         const request: DoneRequest | undefined = this.known.requestAt(at);
         const counterpart = request && this.other.counterpartOf(request);
         const problem =
-          counterpart === undefined ? request && this.takeNewFailure(request) : this.problemOf(counterpart);
-        if (counterpart !== undefined || problem !== undefined) number = this.numberOf(problem);
+          counterpart === undefined ? request && this.takeNewFailure(request) : this.readProblem(counterpart);
+        if (counterpart !== undefined || problem !== undefined) number = this.numberAnswer(problem);
         // A run that goes on may yet find any page.
         at = this.isOtherFinished ? request?.parent : undefined;
       }
@@ -75,13 +75,13 @@ export class UnfetchedPages {
     return this.newFailures.size === 0 ? undefined : this.newFailures.get(new URL(url).pathname)?.pop();
   }
 
-  private problemOf(counterpart: number): FetchProblem | undefined {
+  private readProblem(counterpart: number): FetchProblem | undefined {
     const problem = this.results.problemAt(counterpart);
     const mayGoOn = !this.isOtherFinished && this.other.requestAt(counterpart)?.redirects === true;
     return problem ?? (mayGoOn ? NOT_REACHED : undefined);
   }
 
-  private numberOf(problem: FetchProblem | undefined): number {
+  private numberAnswer(problem: FetchProblem | undefined): number {
     if (problem === undefined) return FETCHED;
     const number = this.answers.indexOf(problem);
     return number === -1 ? this.answers.push(problem) - 1 : number;

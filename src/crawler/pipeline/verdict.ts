@@ -4,15 +4,16 @@ import type { Spider } from '../spider/spider.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 import { findBaseline, readRunStats, type Verdict } from './baseline.js';
-import { type CheckedRun, findFailedChecks } from './checks.js';
+import { findFailedChecks } from './checks.js';
+import type { CheckedRun } from './field-fill.js';
 
-export interface Judgement {
+export interface RunVerdict {
   /** An interrupted run has none. */
   readonly verdict: Verdict | undefined;
   readonly failedChecks: readonly string[];
 }
 
-export interface JudgedRun {
+export interface EndedRun {
   readonly store: Store;
   readonly run: RunRecord;
   /** A reparse that runs one callback on each stored page, and so can't be compared with a crawl. */
@@ -25,11 +26,11 @@ export function isUsersLimit(stoppedBy: StopReason | undefined): boolean {
   return stoppedBy === 'maxPages' || stoppedBy === 'maxItems' || stoppedBy === 'maxTimeMs';
 }
 
-function judgeFinished(
-  { store, run, isEveryPage = false, faults }: JudgedRun,
+function checkFinished(
+  { store, run, isEveryPage = false, faults }: EndedRun,
   spider: Spider,
   summary: Stats,
-): Judgement {
+): RunVerdict {
   const read = (each: RunRecord, own: Stats = readRunStats(store, each)): CheckedRun => ({
     run: each,
     summary: own,
@@ -47,8 +48,8 @@ function judgeFinished(
   return { verdict: hasFailed ? 'failed' : isPartial ? 'partial' : 'good', failedChecks };
 }
 
-export function judge(judged: JudgedRun, spider: Spider, summary: Stats, stoppedBy?: StopReason): Judgement {
-  if (stoppedBy === undefined) return judgeFinished(judged, spider, summary);
+export function decideVerdict(ended: EndedRun, spider: Spider, summary: Stats, stoppedBy?: StopReason): RunVerdict {
+  if (stoppedBy === undefined) return checkFinished(ended, spider, summary);
   const hasFailed = hasBrokenCode(summary) || stoppedBy === 'maxErrors';
   return { verdict: hasFailed ? 'failed' : isUsersLimit(stoppedBy) ? 'partial' : undefined, failedChecks: [] };
 }

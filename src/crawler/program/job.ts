@@ -16,7 +16,7 @@ import { breaksRun, failureLine } from '../model/stats.js';
 import type { RunSummary } from '../spider/run.js';
 import { overriddenNames } from '../spider/settings.js';
 import { isSpiderClass, type Spider } from '../spider/spider.js';
-import type { AcceptOptions, CrawlOptions, SpiderSource } from './crawl.js';
+import type { AcceptOptions, CrawlOptions, SpiderSource } from './options.js';
 
 async function load(project: Project, source: SpiderSource): Promise<LoadedSpider> {
   if (typeof source === 'string') return project.loadSpider(source);

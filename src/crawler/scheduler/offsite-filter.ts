@@ -17,7 +17,7 @@ function readDomain(written: unknown): Domain {
   );
 }
 
-function portOf(url: string): string {
+function readPort(url: string): string {
   return /:(\d+)$/.exec(hostOf(url))?.[1] ?? (url.startsWith('https:') ? '443' : '80');
 }
 
@@ -43,7 +43,7 @@ export class OffsiteFilter {
     const name = hostnameOf(url);
     return this.domains.some(
       ({ hostname, port }) =>
-        (name === hostname || name.endsWith(`.${hostname}`)) && (port === undefined || port === portOf(url)),
+        (name === hostname || name.endsWith(`.${hostname}`)) && (port === undefined || port === readPort(url)),
     );
   }
 }

@@ -6,7 +6,7 @@ import { UrlResolver } from '../../../document/page/url-resolver.js';
 import type { Render } from '../../../document/request/render.js';
 import { Request } from '../../../document/request/request.js';
 import { messageOf, UsageError } from '../../../util/errors.js';
-import { parseRobots } from '../../middleware/robots/robots.js';
+import { parseRobots } from '../../../document/robots/robots.js';
 import type { QueuedRequest } from '../../model/queued-request.js';
 import { addNotice, KIND_HOOKS, type KindHooks } from '../hooks.js';
 import { RENDER } from '../render.js';

@@ -1,6 +1,6 @@
-import { WeirError } from '../../../util/errors.js';
-import { Pattern, type RobotsPath, targetOf } from './patterns.js';
-import { recordsOf } from './records.js';
+import { WeirError } from '../../util/errors.js';
+import { Pattern, type RobotsPath, toRobotsPath } from './patterns.js';
+import { readRecords } from './records.js';
 
 export { ROBOTS_MAX_BYTES } from './records.js';
 
@@ -32,16 +32,16 @@ interface Pacing {
 
 const EVERYONE = '*';
 
-function tokenOf(name: string): string | undefined {
+function readToken(name: string): string | undefined {
   return /^(?:[\w-]+|\*(?!\S))/.exec(name)?.[0].toLowerCase();
 }
 
 /** "Mozilla/5.0 (compatible; ShopBot/1.0)" is ShopBot. */
-function productOf(agent: string): string | undefined {
-  return tokenOf(/\bcompatible; *(.+)/i.exec(agent)?.[1] ?? agent.trim());
+function readProduct(agent: string): string | undefined {
+  return readToken(/\bcompatible; *(.+)/i.exec(agent)?.[1] ?? agent.trim());
 }
 
-function delayOf(value: string): number | null {
+function parseDelay(value: string): number | null {
   const seconds = /^\+?(?:\d+(?:[.,]\d*)?|\.\d+)/.exec(value)?.[0];
   return seconds === undefined ? null : Math.round(Number(seconds.replace(',', '.')) * 1000);
 }
@@ -50,14 +50,14 @@ function longer(a: number | null, b: number | null): number | null {
   return a === null || b === null ? (a ?? b) : Math.max(a, b);
 }
 
-function targetOfUrl(url: string | URL): RobotsPath {
+function toRobotsPathUrl(url: string | URL): RobotsPath {
   const written = String(url);
   const parsed = URL.parse(written.startsWith('/') ? `http://host${written}` : written);
   if (parsed === null || parsed.host === '')
     throw new WeirError('allows() needs an absolute URL, or a path that starts with "/".');
   // `search` is empty for a bare "?", which a rule can name.
   const [address] = parsed.href.split('#', 1);
-  return targetOf(parsed.pathname + (parsed.search === '' && address.endsWith('?') ? '?' : parsed.search));
+  return toRobotsPath(parsed.pathname + (parsed.search === '' && address.endsWith('?') ? '?' : parsed.search));
 }
 
 /** The longest rule that matches decides, and Allow wins a tie. */
@@ -81,21 +81,21 @@ export function parseRobots(file: string | Uint8Array): Robots {
   let pacing: Pacing = { delayMs: null };
   let previous = 'rule';
 
-  for (const [field, value] of recordsOf(file)) {
+  for (const [field, value] of readRecords(file)) {
     if (field === 'sitemap') {
       if (value !== '') sitemaps.add(Buffer.from(value, 'latin1').toString());
     } else if (field === 'agent') {
       if (previous === 'rule') rules = [];
       if (previous !== 'agent') pacing = { delayMs: null };
       previous = 'agent';
-      const token = tokenOf(value);
+      const token = readToken(value);
       if (token === undefined) continue;
       const audience = audiences.get(token) ?? { groups: new Set(), pacings: new Set() };
       audience.groups.add(rules);
       audience.pacings.add(pacing);
       audiences.set(token, audience);
     } else if (field === 'delay') {
-      pacing.delayMs = longer(pacing.delayMs, delayOf(value));
+      pacing.delayMs = longer(pacing.delayMs, parseDelay(value));
       if (previous === 'agent') previous = 'delay';
     } else {
       if (value !== '') rules.push({ allows: field === 'allow', pattern: new Pattern(value) });
@@ -104,10 +104,10 @@ export function parseRobots(file: string | Uint8Array): Robots {
   }
 
   const audienceOf = (agent: string): Audience | undefined =>
-    audiences.get(productOf(agent) ?? EVERYONE) ?? audiences.get(EVERYONE);
+    audiences.get(readProduct(agent) ?? EVERYONE) ?? audiences.get(EVERYONE);
   return {
     allows(url, agent) {
-      const target = targetOfUrl(url);
+      const target = toRobotsPathUrl(url);
       return target.path === '/robots.txt' || isAllowed(audienceOf(agent)?.groups ?? [], target);
     },
     crawlDelayMs: (agent) =>

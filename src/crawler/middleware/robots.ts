@@ -1,15 +1,15 @@
-import { isSuccess } from '../../../document/request/statuses.js';
-import { RecentMap } from '../../../util/recent-map.js';
-import { hostOf, originOf, splitUserInfo } from '../../../util/urls.js';
-import { DownloadError } from '../../downloader/faults.js';
-import { FetchError, Postponed } from '../../model/errors.js';
-import type { KeyValueState } from '../../model/job-state.js';
-import type { DownloadRequest } from '../../model/queued-request.js';
-import type { StoredResponse } from '../../model/response.js';
-import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext, SendOptions } from '../middleware.js';
-import { readLocation } from '../redirect/redirects.js';
-import { afterTries, backoffMs } from '../retry.js';
-import { parseRobots, ROBOTS_MAX_BYTES } from './robots.js';
+import { isSuccess } from '../../document/request/statuses.js';
+import { RecentMap } from '../../util/recent-map.js';
+import { hostOf, originOf, splitUserInfo } from '../../util/urls.js';
+import { DownloadError } from '../downloader/faults.js';
+import { FetchError, Postponed } from '../model/errors.js';
+import type { KeyValueState } from '../model/job-state.js';
+import type { DownloadRequest } from '../model/queued-request.js';
+import type { StoredResponse } from '../model/response.js';
+import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext, SendOptions } from './middleware.js';
+import { readLocation } from './redirect/redirects.js';
+import { afterTries, backoffMs } from './retry.js';
+import { parseRobots, ROBOTS_MAX_BYTES } from '../../document/robots/robots.js';
 
 /** RFC 9309, 2.4. */
 const LIFETIME_MS = 24 * 60 * 60 * 1000;

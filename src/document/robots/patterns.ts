@@ -26,7 +26,7 @@ export interface RobotsPath {
   readonly plain: string;
 }
 
-export function targetOf(pathAndQuery: string): RobotsPath {
+export function toRobotsPath(pathAndQuery: string): RobotsPath {
   const path = canonical(pathAndQuery);
   return { path, plain: withPlainQuery(path) };
 }

@@ -20,7 +20,7 @@ const NAME = /^((?:user|crawl|site)[ _-]?[a-z]+|[a-z]+)(?:[ \t]*:|[ \t])/i;
 const INVISIBLE = /\xef\xbb\xbf|\xc2\xa0|\xe2\x80\x8b/g;
 
 /** The file as UTF-8, one character per byte, so that bytes in any other encoding survive. */
-function byteStringOf(file: string | Uint8Array): string {
+function toByteString(file: string | Uint8Array): string {
   const bytes = typeof file === 'string' ? Buffer.from(file) : Buffer.from(file.buffer, file.byteOffset, file.length);
   const read = bytes.subarray(0, ROBOTS_MAX_BYTES);
   const mark = read.toString('hex', 0, 2);
@@ -42,8 +42,8 @@ function trimmed(text: string): string {
 }
 
 /** Each value holds one character per byte. */
-export function* recordsOf(file: string | Uint8Array): Generator<[field: Field, value: string]> {
-  for (const written of byteStringOf(file).split(/[\r\n]+/)) {
+export function* readRecords(file: string | Uint8Array): Generator<[field: Field, value: string]> {
+  for (const written of toByteString(file).split(/[\r\n]+/)) {
     const line = trimmed(written.split('#', 1)[0].replaceAll(INVISIBLE, ' '));
     const name = NAME.exec(line);
     if (name === null) continue;

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { parseRobots, ROBOTS_MAX_BYTES } from '../../../../src/crawler/middleware/robots/robots.js';
+import { parseRobots, ROBOTS_MAX_BYTES } from '../../../src/document/robots/robots.js';
 
 const CASES = JSON.parse(readFileSync(new URL('cases.json', import.meta.url), 'utf8'));
 const allows = (file, path, agent = 'weir') => parseRobots(file).allows(`https://example.com${path}`, agent);
