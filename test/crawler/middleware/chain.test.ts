@@ -42,11 +42,11 @@ it('adds the Referer before it, and cookies and credentials after it', async () 
     '/': (response) => response.setHeader('set-cookie', 'session=1') && links('/next'),
     '/next': '',
   });
-  const { shop, seen } = watching([`${origin}/`], { headers: { authorization: 'Bearer secret' } });
+  const { shop, seen } = watching([`${origin}/`], { headers: { 'x-api-key': 'secret' } });
   await shop.crawl();
   const referer = `${origin}/`;
   expect(seen[1].headers).toEqual({ referer });
-  expect(hits('/next')[0].headers).toMatchObject({ referer, cookie: 'session=1', authorization: 'Bearer secret' });
+  expect(hits('/next')[0].headers).toMatchObject({ referer, cookie: 'session=1', 'x-api-key': 'secret' });
 });
 
 it('has the cache before it, and the conditions of a revalidation after it', async () => {
