@@ -30,7 +30,10 @@ export class ChunkRepair {
       this.dataLeft -= piece.length;
       this.framingBytes = 0;
     }
-    const repaired = size === 0 ? [] : [Buffer.from(`${size.toString(16)}\r\n`), ...data, LINE_BREAK];
+    const repaired =
+      size === 0
+        ? []
+        : [Buffer.from(`${size.toString(16)}\r\n`), data.length === 1 ? data[0] : Buffer.concat(data), LINE_BREAK];
     if (this.expects === 'nothing' && !wasDone) repaired.push(LAST_CHUNK);
     return repaired;
   }

@@ -105,7 +105,7 @@ export class LenientSocket extends Duplex {
   private receive(bytes: Buffer): void {
     try {
       const body = this.head === undefined ? bytes : this.receiveHead(this.head, bytes);
-      if (body !== undefined) this.deliver(this.chunks === undefined ? body : Buffer.concat(this.chunks.take(body)));
+      if (body !== undefined) for (const piece of this.chunks?.take(body) ?? [body]) this.deliver(piece);
     } catch (error) {
       this.fail(error);
     }
@@ -136,7 +136,7 @@ export class LenientSocket extends Duplex {
   private receiveEnd(): void {
     if (this.head?.hasBegun)
       return this.fail(faultOf('cut-short', 'the connection closed before the end of any HTTP headers'));
-    this.deliver(Buffer.concat(this.chunks?.end() ?? []));
+    for (const piece of this.chunks?.end() ?? []) this.deliver(piece);
     // Node reports a reset that comes with the last bytes as a plain end. An empty write meets it, and sends nothing.
     if (this.bodyEndsAtClose && this.socket.writable)
       this.socket.write(Buffer.alloc(0), (error) => error || this.push(null));
@@ -145,7 +145,7 @@ export class LenientSocket extends Duplex {
 
   /** At once: read later, the bytes would be copied to join them to the next, or lost to a fault that follows. */
   private deliver(bytes: Buffer): void {
-    if (bytes.length === 0) return;
+    if (bytes.length === 0 || this.destroyed) return;
     this.push(bytes);
     this.emit('readable');
   }

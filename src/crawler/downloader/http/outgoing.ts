@@ -60,10 +60,9 @@ export function buildWireRequest(
   const { method, body } = request;
   if (!isHeaderName(method) || method === 'CONNECT')
     throw faultOf('bad-request', `${JSON.stringify(method)} is not a method that fetches a page`);
-  const headers = addHeaders({ ...common }, request.headers);
+  const headers = addHeaders({ host: request.headers.host ?? url.host, ...common }, request.headers);
   const authorization = basicAuthorization(url);
   if (authorization !== undefined) headers.authorization ??= authorization;
-  headers.host = request.headers.host ?? url.host;
   if (!isHeaderValue(headers.host)) throw faultOf('bad-request', 'its host header holds a control character');
   if (!isForwarded(url, proxy)) return { method, path: readPath(url), headers, body };
   return { method, path: url.origin + readPath(url), headers: { ...headers, ...proxyHeaders(proxy) }, body };

@@ -112,8 +112,13 @@ export class ConnectionPools {
 
   /** `opened` is a socket to use if the pool needs one. */
   private sendHttp1(exchange: Exchange, key: string, opened: Socket[] = []): void {
+    const { method, path, headers, body } = exchange.plan.outgoing;
+    // Spelt out, since undici reads an object that was spread several times more slowly.
     const request: ExchangeDispatch = {
-      ...exchange.plan.outgoing,
+      method,
+      path,
+      headers,
+      body,
       takesRisk: exchange.isRead && !this.unreliable.get(key),
       connect: async () => opened.pop() ?? this.connector.connect(exchange.startDial(), ['http/1.1']),
     };
