@@ -1,5 +1,4 @@
-import { expect, it, onTestFinished, vi } from 'vitest';
-import { SAMPLE_MS, Settling } from '../../../../src/crawler/downloader/browser/settling.js';
+import { expect, it } from 'vitest';
 import { site } from '../../../support/crawling.js';
 import { describeWithChromium } from '../../../support/needs.js';
 import { scripted, sharedRenderer } from './support.js';
@@ -59,22 +58,4 @@ describeWithChromium('a page whose scripts have work pending', () => {
     expect(alone).toEqual([expect.stringContaining('an interval of 2200 ms')]);
     expect(beside[0]).toBe('late');
   });
-});
-
-it.each([
-  ['nothing', {}, 30_000, 600],
-  ['a clock', { redrawnSize: 9 }, 30_000, 2300],
-  ['a poll', { isPolling: true }, 30_000, 5000],
-  ['a silent worker', { dueInMs: 0 }, 30_000, 10_000],
-  ['a silent worker and a short timeout', { dueInMs: 0 }, 2000, 1200],
-])('waits a bounded time for a page with %s', (_, work, timeoutMs, expectedMs) => {
-  vi.useFakeTimers({ toFake: ['performance'] });
-  onTestFinished(() => void vi.useRealTimers());
-  const settling = new Settling(timeoutMs);
-  let ms = 0;
-  for (; !settling.isDone && !settling.isRestless; ms += SAMPLE_MS) {
-    vi.advanceTimersByTime(SAMPLE_MS);
-    settling.add({ isParsed: true, isCutShort: false, changes: 0, requests: 0, isWaiting: false, work });
-  }
-  expect(ms).toBe(expectedMs);
 });

@@ -1,0 +1,1 @@
+export const NO_BROWSER = { chromium: '/no/such/chromium' };
