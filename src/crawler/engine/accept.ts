@@ -63,7 +63,7 @@ async function planFiles(store: Store, { unpublished }: RunRecord, settings: Set
 
 async function feedSinks(store: Store, run: RunRecord, job: AcceptJob, { spider }: LoadedSpider): Promise<string[]> {
   const log = store.historyOf(run);
-  const jobState = store.openJobState(run, () => ({ slotKey: '', rank: 0 }));
+  const jobState = store.openJobState(run);
   const context = { log, settings: job.settings, signal: job.signal, onNote: job.note, onError: () => {} };
   const sinks = createSinks(spider, jobState, { ...context, waits: false });
   try {

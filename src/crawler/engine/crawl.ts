@@ -3,13 +3,12 @@ import { BodyBudget } from '../downloader/body/budget.js';
 import { Downloader } from '../downloader/downloader.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
 import { Quarantine } from '../executor/quarantine.js';
-import { FieldWatch, stateWarning } from '../executor/thread-fields.js';
 import type { Watchdog } from '../executor/watchdog.js';
 import { DownloadChain } from '../middleware/chain.js';
+import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import { placeRequest } from '../middleware/redirect/middleware.js';
 import { withBuiltInNames } from '../model/dedupe-rules.js';
 import type { Watch } from '../model/executor.js';
-import type { QueuedRequest } from '../model/queued-request.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
@@ -17,7 +16,7 @@ import { Engine } from './engine.js';
 import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from './job.js';
 import { withRunOpen } from './lifecycle.js';
 import type { Remote } from './remote.js';
-import { runCrawler } from './run.js';
+import { runCrawler, watchFields } from './run.js';
 import { Scraper } from './scraper.js';
 import { keepState } from './state-keeper.js';
 
@@ -62,17 +61,6 @@ function clearUpAfterSuperseded(crawls: readonly RunRecord[], store: Store): voi
   }
 }
 
-/** Workers don't run `start()`, so their callbacks would not see the fields that it sets. */
-async function* watchingFields(
-  starts: AsyncIterable<QueuedRequest>,
-  { loaded }: Job,
-  changed: Set<string>,
-): AsyncIterable<QueuedRequest> {
-  const fields = new FieldWatch(loaded.spider);
-  yield* starts;
-  for (const name of fields.look()) changed.add(name);
-}
-
 async function crawlInto(
   store: Store,
   downloader: Downloader,
@@ -84,7 +72,7 @@ async function crawlInto(
   const { loaded, settings, signals, clock = SYSTEM_CLOCK } = job;
   const declared = declarationsOf(loaded, settings);
   const run = beginOrResume(job, store, resumed);
-  const jobState = store.openJobState(run, placeRequest, signals);
+  const jobState = store.openJobState(run, { place: placeRequest, filterRedirect, signals });
   // After a crash, the last request may have left just now.
   const lastSentAt = resumed && Math.min(resumed.stoppedAt ?? Infinity, clock.now());
   const scheduler = new Scheduler(jobState, settings, clock, signals, lastSentAt, remote);
@@ -109,13 +97,11 @@ async function crawlInto(
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));
   const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
   const scraper = new Scraper({ ...declared, executor: remote?.executor ?? executor, watch: watchCallback });
-  const changedFields = new Set<string>();
   const engine: Engine = new Engine({
     ...shared,
     limits: settings,
     offsite: declared.offsite,
-    starts:
-      state?.watchStarts(executor.startRequests()) ?? watchingFields(executor.startRequests(), job, changedFields),
+    starts: state?.watchStarts(executor.startRequests()) ?? watchFields(executor.startRequests(), job),
     isEager: false,
     scrape: (claim, lease) =>
       chain.fetch(claim, lease).then(
@@ -127,14 +113,13 @@ async function crawlInto(
     async settle() {
       await chain.close();
       await state?.finish();
-      for (const name of (await remote?.finish()) ?? []) changedFields.add(name);
+      if (remote !== undefined) signals.emit('stateChanged', await remote.finish());
     },
   });
-  const faults = (): string[] => (changedFields.size === 0 ? [] : [stateWarning(loaded.spider, changedFields)]);
   try {
     // The count of crashes must be safe before the code that caused one runs again.
     await jobState.written();
-    return await runCrawler(job, { store, run, isResumed: resumed !== undefined, engine, jobState, faults });
+    return await runCrawler(job, { store, run, isResumed: resumed !== undefined, engine, jobState });
   } finally {
     guard.close();
     clearUpAfterSuperseded(store.crawlsOf(run.spider), store);

@@ -2,10 +2,12 @@
 import { realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { UsageError } from '../../util/errors.js';
+import { FieldWatch, stateWarning } from '../executor/thread-fields.js';
 import { type Ending, keptFileLine, openOutputs, type Outputs } from '../feeds/outputs.js';
 import { OUTPUT_RULES } from '../feeds/settings.js';
 import { Sinks } from '../feeds/sinks.js';
 import type { JobState } from '../model/job-state.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import type { Progress, StopReason } from '../model/stats.js';
 import { exportInvalid } from '../pipeline/invalid-file.js';
 import { createSinks } from '../pipeline/sinks.js';
@@ -15,7 +17,7 @@ import type { RunRecord } from '../storage/tables.js';
 import type { Engine } from './engine.js';
 import type { Job, Result } from './job.js';
 
-export interface ActiveRun extends EndedRun {
+export interface ActiveRun extends Omit<EndedRun, 'faults'> {
   readonly isResumed: boolean;
   readonly engine: Engine;
   readonly jobState: JobState;
@@ -51,10 +53,22 @@ function listUnpublished({ outputs, settings }: Job, { store }: ActiveRun, sinks
   return { files, hasSinks: sinks.held.length > 0 };
 }
 
+/** Other threads and machines don't run `start()`, so their callbacks would not see the fields that it sets. */
+export async function* watchFields(
+  starts: AsyncIterable<QueuedRequest>,
+  { loaded, signals }: Job,
+): AsyncIterable<QueuedRequest> {
+  const fields = new FieldWatch(loaded.spider);
+  yield* starts;
+  signals.emit('stateChanged', fields.look());
+}
+
 /** Runs the engine until it stops, decides its verdict, and lets the sinks catch up if they may. */
 async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sinks): Promise<Stop> {
   const { signal, signals } = job;
   const { store, run, engine } = session;
+  const changed = new Set<string>();
+  signals.on('stateChanged', (names) => names.forEach((name) => changed.add(name)));
   const interrupt = (): void => engine.stop('interrupted');
   // Nothing resumes a reparse, so its files are best written at the end, where a kill is unlikely to find them.
   const streams = run.kind === 'crawl' || job.outputs.some(({ kind }) => kind !== 'file');
@@ -67,9 +81,10 @@ async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sink
     if (signal.aborted) interrupt();
     signals.emit('runStarted', run, session.isResumed, () => readProgress(session));
     const stoppedBy = await engine.run();
+    const faults = changed.size === 0 ? [] : [stateWarning(job.loaded.spider, changed)];
     const stopBy = (reason?: StopReason): Stop => ({
       stoppedBy: reason,
-      ...decideVerdict(session, job.loaded.spider, engine.stats, reason),
+      ...decideVerdict({ ...session, faults }, job.loaded.spider, engine.stats, reason),
     });
     const stop = stopBy(stoppedBy);
     const hasDeliveredAll = await sinks.close(['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold');

@@ -8,13 +8,14 @@ import { isSuccess } from '../../document/request/statuses.js';
 import { UsageError } from '../../util/errors.js';
 import { parseData } from '../../util/json.js';
 import { canonicalUrl } from '../../util/urls.js';
-import type { MetaRefresh, Executor } from '../model/interfaces.js';
+import { skipsCallback } from '../model/dedupe-key.js';
+import type { Executor, MetaRefresh } from '../model/interfaces.js';
 import {
+  type CallbackOutput,
   FetchError,
   type Notice,
-  type CallbackOutput,
-  type StoredResponse,
   type QueuedRequest,
+  type StoredResponse,
 } from '../model/queued-request.js';
 import { hooksOf, noticesAddedTo } from '../spider/hooks.js';
 import type { Settings } from '../spider/settings.js';
@@ -142,7 +143,7 @@ export class InlineExecutor implements Executor {
       page = pageOf(response, this.settings);
       const refresh = this.settings.metaRefresh ? refreshOf(page) : undefined;
       if (refresh !== undefined) return refresh;
-      if (request.hop?.looksOnly === true) return { items: [], requests: [] };
+      if (skipsCallback(request)) return { items: [], requests: [] };
       const { spider } = this.loaded;
       const hooks = hooksOf(spider);
       const collector = new OutputCollector(spider, request.depth + 1, meter);

@@ -22,6 +22,8 @@ export interface SignalArguments {
   note: [line: string];
   /** An error that must stop the run. */
   fault: [error: unknown];
+  /** The spider has changed these fields or variables, which its copies on other threads don't see. */
+  stateChanged: [names: readonly string[]];
   /** Something has changed, so that the scheduler may now have a request to start. */
   wake: [];
 

@@ -18,8 +18,8 @@ export interface EndedRun {
   readonly run: RunRecord;
   /** A reparse that runs one callback on each stored page, and so can't be compared with a crawl. */
   readonly isEveryPage?: boolean;
-  /** Gives a sentence for each reason of its own that the run has to doubt its items. */
-  readonly faults?: () => string[];
+  /** A sentence for each reason of its own that the run has to doubt its items. */
+  readonly faults: readonly string[];
 }
 
 export function isUsersLimit(stoppedBy: StopReason | undefined): boolean {
@@ -43,7 +43,7 @@ function checkFinished(
   const isPartAskedFor = isEveryPage || (isPartial && crawl?.isLimited === true && crawl.stoppedAt !== null);
   const before = isPartAskedFor ? undefined : findBaseline(store, run);
   const context = { spider, baseline: before && read(before), needsAllPages: isCrawlWhole || before !== undefined };
-  const failedChecks = [...(faults?.() ?? []), ...findFailedChecks(read(run, summary), context)];
+  const failedChecks = [...faults, ...findFailedChecks(read(run, summary), context)];
   const hasFailed = !hasSucceeded(summary) || failedChecks.length > 0;
   return { verdict: hasFailed ? 'failed' : isPartial ? 'partial' : 'good', failedChecks };
 }

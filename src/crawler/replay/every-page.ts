@@ -1,6 +1,7 @@
 /** `--every-page`: a start request for each stored page, in place of the spider's own. */
 import { isSuccess } from '../../document/request/statuses.js';
 import { UsageError } from '../../util/errors.js';
+import { askAlone, readAloneMark } from '../middleware/redirect/duplicates.js';
 import type { Claim } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Spider } from '../spider/spider.js';
@@ -8,7 +9,7 @@ import type { Store } from '../storage/store.js';
 import { runsWithPagesOf, storedPagesOf } from '../storage/stored-pages.js';
 import type { RunRecord } from '../storage/tables.js';
 
-/** Marks a request that stands for an exchange which no plain GET names, such as a POST. */
+/** Marks a request that stands for a response which no plain GET names, such as a POST. */
 const STANDS_FOR = 'stored:';
 
 export function checkCallback(spider: Spider, callback: string): void {
@@ -18,7 +19,7 @@ export function checkCallback(spider: Spider, callback: string): void {
     );
 }
 
-export async function* everyPageOf(store: Store, crawl: RunRecord, callback: string): AsyncIterable<QueuedRequest> {
+export async function* listEveryPage(store: Store, crawl: RunRecord, callback: string): AsyncIterable<QueuedRequest> {
   const fingerprints = store.fingerprintsOf(crawl);
   for (const run of runsWithPagesOf(store, crawl)) {
     for await (const { fingerprint, page, variant, record } of storedPagesOf(store, run)) {
@@ -26,17 +27,17 @@ export async function* everyPageOf(store: Store, crawl: RunRecord, callback: str
       const request = { url: record.url, method: 'GET', headers: {}, body: null, callback, depth: 0, variant };
       const plain = fingerprints.ofRequest(request);
       if (plain === fingerprint) yield request;
-      // As a hop, it is known for the page at which a link's redirects end too.
-      else if (plain === page) yield { ...request, hop: { own: STANDS_FOR + fingerprint } };
+      // So it is known for the page at which a link's redirects end too.
+      else if (plain === page) yield askAlone(request, STANDS_FOR + fingerprint);
       else yield { ...request, salt: STANDS_FOR + fingerprint };
     }
   }
 }
 
-/** The claim, with the exchange under which its page is stored. */
-export function asStored(claim: Claim): Claim {
-  const { hop, salt, redirectedFrom } = claim.request;
-  const mark = hop?.own ?? salt;
+/** The claim, with the fingerprint under which its page is stored. */
+export function withStoredFingerprint(claim: Claim): Claim {
+  const { salt, redirectedFrom } = claim.request;
+  const mark = readAloneMark(claim.request) ?? salt;
   if (mark?.startsWith(STANDS_FOR) !== true || redirectedFrom !== undefined) return claim;
   return { ...claim, fingerprint: mark.slice(STANDS_FOR.length) };
 }

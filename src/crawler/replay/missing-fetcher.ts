@@ -5,9 +5,9 @@ import { DownloadChain } from '../middleware/chain.js';
 import type { MiddlewareContext } from '../middleware/middleware.js';
 import { FetchError, Postponed } from '../model/errors.js';
 import type { Claim } from '../model/job-state.js';
+import type { StoredResponse } from '../model/response.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import { pageSourcesOf } from './runs.js';
-import type { ResponseSource } from './task.js';
 
 /** The session, the hosts that the user named and their credentials, what hosts have asked for, and the unsafe requests that were sent. */
 const INHERITED_NOTES = ['cookies', 'named', 'origins', 'credentials', 'hosts', 'sent'];
@@ -51,7 +51,7 @@ export class MissingFetcher {
     return new MissingFetcher(context, Math.max(...earlier.map(({ stoppedAt }) => stoppedAt ?? SYSTEM_CLOCK.now())));
   }
 
-  fetch(claim: Claim): Promise<ResponseSource> {
+  fetch(claim: Claim): Promise<StoredResponse | FetchError> {
     const { url, depth, redirectedFrom } = claim.request;
     if (depth === 0 && redirectedFrom === undefined) this.chain.addStart(url);
     return this.underWay.add(() => this.fetchWithRetries(claim));
@@ -63,12 +63,12 @@ export class MissingFetcher {
     await this.downloader.close();
   }
 
-  private async fetchWithRetries(claim: Claim): Promise<ResponseSource> {
+  private async fetchWithRetries(claim: Claim): Promise<StoredResponse | FetchError> {
     for (;;) {
       try {
-        return { response: await this.chain.fetch(claim) };
+        return await this.chain.fetch(claim);
       } catch (error) {
-        if (error instanceof FetchError) return { failure: error.failureAt(claim.request.url) };
+        if (error instanceof FetchError) return error;
         if (!(error instanceof Postponed) || this.scheduler.isClosed) throw error;
         if (error.ms > 0) await this.scheduler.sleep(error.ms);
       }

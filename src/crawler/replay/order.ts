@@ -1,9 +1,9 @@
 import { Heap } from '../../util/heap.js';
+import { buildDedupeKey } from '../model/dedupe-key.js';
 import { Postponed } from '../model/errors.js';
 import type { CallbackOutput } from '../model/executor.js';
 import type { Claim, JobState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
-import { buildDedupeKey } from '../model/redirect-chain.js';
 import type { Signals } from '../model/signals.js';
 import type { Dispatcher, Start } from '../scheduler/scheduler.js';
 import type { RunHistory } from '../storage/history.js';
@@ -22,7 +22,7 @@ export const IN_TURN: QueuePosition = { slotKey: SLOT_KEY, rank: LATE };
  * A request ranks by the position at which the crawl committed it. So where several pages offer one URL with different
  * data, the offer that won in the crawl wins again.
  */
-export function placeIn(
+export function placeAsCrawled(
   crawl: RunHistory,
   request: QueuedRequest,
   fingerprint: string,
@@ -35,7 +35,7 @@ export function placeIn(
 }
 
 /** Where the crawl committed a request, if its rank tells. */
-export function crawledPositionOf({ rank }: Claim): number | undefined {
+export function readCrawledPosition({ rank }: Claim): number | undefined {
   return rank < LATE ? rank : undefined;
 }
 

@@ -1,12 +1,14 @@
+import type { Failure } from '../../document/request/request.js';
+import { buildDedupeKey, readerOf, skipsCallback } from '../model/dedupe-key.js';
 import type { Fingerprints } from '../model/fingerprint.js';
 import type { Claim } from '../model/job-state.js';
-import { buildDedupeKey, readerOf } from '../model/redirect-chain.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Store } from '../storage/store.js';
 import { type DoneRequest, hasSameCode, type RunRecord } from '../storage/tables.js';
-import { crawledPositionOf } from './order.js';
+import { readCrawledPosition } from './order.js';
 import { pageSourcesOf } from './runs.js';
-import type { Absence } from './task.js';
+
+type Absence = Omit<Failure, 'url'>;
 
 const NOT_REACHED: Absence = { kind: 'missing', message: 'the crawl has not reached it', reason: 'not yet crawled' };
 const NOT_STORED: Absence = { kind: 'missing', message: 'it is not in the cache', reason: 'not in the cache' };
@@ -64,7 +66,7 @@ export class Recording {
   }
 
   /** Why none of those runs has the page. */
-  async absenceOf(claim: Claim): Promise<Absence> {
+  async explainAbsence(claim: Claim): Promise<Absence> {
     const { fingerprint, request } = claim;
     const crawled = this.findCrawled(claim);
     if (crawled === 'ambiguous') return SEVERAL_ANSWERS;
@@ -82,12 +84,12 @@ export class Recording {
   private findCrawled(claim: Claim): Crawled {
     const { history } = this;
     const { fingerprint, request, parent } = claim;
-    const position = crawledPositionOf(claim);
+    const position = readCrawledPosition(claim);
     const crawled =
       position === undefined
         ? history.toQueuedRequest(fingerprint, buildDedupeKey(request))
         : history.requestAt(position);
-    if (crawled !== undefined || this.listsAnswers || request.hop?.looksOnly === true) return crawled;
+    if (crawled !== undefined || this.listsAnswers || skipsCallback(request)) return crawled;
     const others = history.requestsOf(fingerprint);
     if (!others.some(({ askedAgain }) => askedAgain === true)) return undefined;
     // The callback is new or renamed, so the page that asks tells which answer is its own.

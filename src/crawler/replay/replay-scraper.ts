@@ -1,62 +1,98 @@
+import { setImmediate } from 'node:timers/promises';
+import type { Scraper } from '../engine/scraper.js';
+import type { ThreadPool } from '../executor/thread-pool.js';
+import { askAgain } from '../middleware/redirect/duplicates.js';
+import { FetchError } from '../model/errors.js';
 import type { CallbackOutput } from '../model/executor.js';
 import type { Claim } from '../model/job-state.js';
 import { isIdempotent } from '../model/queued-request.js';
-import { askAgain } from '../model/redirect-chain.js';
-import type { PageCache } from '../storage/page-cache.js';
-import { asStored } from './every-page.js';
+import type { Cache, StoredResponse } from '../model/response.js';
+import { firstStored, type PageCache } from '../storage/page-cache.js';
+import { withStoredFingerprint } from './every-page.js';
 import type { MissingFetcher } from './missing-fetcher.js';
 import type { Finish, ReplayOrder } from './order.js';
 import type { Recording } from './recording.js';
-import type { ReplayExecutor, ResponseSource } from './task.js';
+
+/** How long callbacks may keep signals, timers and the job state's writes waiting. */
+const SLICE_MS = 20;
 
 export interface ReplayParts {
   readonly recording: Recording;
   readonly cache: PageCache;
   readonly order: ReplayOrder;
-  readonly performer: ReplayExecutor;
+  /** Its executor is the pool or the workers, if there are any. */
+  readonly scraper: Scraper;
+  readonly pool: ThreadPool | undefined;
+  readonly isRemote: boolean;
   /** Present with `--fetch-missing`. */
   readonly fetcher: MissingFetcher | undefined;
 }
 
-/** Finds each request's response and runs its callback, as far ahead of its commit as the spider allows. */
-export function replayScraper({
-  recording,
-  cache,
-  order,
-  performer,
-  fetcher,
-}: ReplayParts): (claim: Claim) => Promise<CallbackOutput> {
-  async function substituteFor(claim: Claim): Promise<ResponseSource> {
-    const failure = await recording.absenceOf(claim);
-    // An unsafe request that failed may still have had its effect.
-    const mayAsk = failure.kind === 'missing' || (failure.kind !== 'crash' && isIdempotent(claim.request));
-    return fetcher !== undefined && mayAsk ? fetcher.fetch(claim) : { failure };
+/** Finds each request's stored response and scrapes it, as far ahead of its commit as the spider allows. */
+export class ReplayScraper {
+  private readonly pages: Pick<Cache, 'get'>;
+  private sliceEnd: number = 0;
+
+  constructor(private readonly parts: ReplayParts) {
+    const { cache, isRemote } = parts;
+    // Pages leave for other machines as they are stored, still compressed.
+    this.pages = isRemote ? { get: (run, fingerprint) => cache.getPacked(run, fingerprint) } : cache;
   }
 
-  async function perform(claim: Claim, source: ResponseSource): Promise<Finish> {
-    const result = await performer.perform({ claim, source });
-    if (result === null) return perform(claim, await substituteFor(claim));
-    return typeof result === 'function' ? result : () => result;
-  }
-
-  /** Lets downloads overlap, although the callbacks run one at a time. */
-  async function fetchedIfAbsent(claim: Claim, runs: readonly number[]): Promise<ResponseSource> {
-    for (const run of runs) if ((await cache.record(run, claim.fingerprint)) !== undefined) return { runs };
-    return substituteFor(claim);
-  }
-
-  async function leaveForItsTurn(claim: Claim, runs: readonly number[]): Promise<Finish> {
-    const source = fetcher === undefined ? { runs } : await fetchedIfAbsent(claim, runs);
-    return () => perform(claim, source).then((finish) => finish());
-  }
-
-  return (given) => {
-    const claim = asStored(given);
+  scrape(given: Claim): Promise<CallbackOutput> {
+    const { recording, order, pool, isRemote } = this.parts;
+    const claim = withStoredFingerprint(given);
     const runs = recording.locate(claim);
-    if (typeof runs === 'string') {
-      const finish: Finish = () => askAgain(claim.request, runs);
-      return order.inOrder(given, Promise.resolve(finish));
-    }
-    return order.inOrder(given, performer.runsAhead ? perform(claim, { runs }) : leaveForItsTurn(claim, runs));
-  };
+    if (typeof runs === 'string')
+      return order.inOrder(
+        given,
+        Promise.resolve(() => askAgain(claim.request, runs)),
+      );
+    return order.inOrder(given, pool !== undefined || isRemote ? this.runAhead(claim, runs) : this.defer(claim, runs));
+  }
+
+  /** A thread reads a plain page by itself. What any other response leads to is decided here. */
+  private async runAhead(claim: Claim, runs: readonly number[]): Promise<Finish> {
+    const finish = await this.parts.pool?.runStored(claim.request, runs, claim.fingerprint);
+    if (finish) return finish;
+    const output = await this.run(claim, runs);
+    return () => output;
+  }
+
+  /** On this thread, callbacks run one at a time and in order. Only downloads overlap. */
+  private async defer(claim: Claim, runs: readonly number[]): Promise<Finish> {
+    const mayLack = this.parts.fetcher !== undefined && !(await this.isStored(claim, runs));
+    const substitute = mayLack ? await this.findSubstitute(claim) : undefined;
+    return async () => {
+      if (performance.now() > this.sliceEnd) {
+        await setImmediate();
+        this.sliceEnd = performance.now() + SLICE_MS;
+      }
+      return this.run(claim, runs, substitute);
+    };
+  }
+
+  private async run(
+    claim: Claim,
+    runs: readonly number[],
+    substitute?: StoredResponse | FetchError,
+  ): Promise<CallbackOutput> {
+    const { scraper } = this.parts;
+    const answer =
+      substitute ?? (await firstStored(this.pages, runs, claim.fingerprint)) ?? (await this.findSubstitute(claim));
+    return answer instanceof FetchError ? scraper.recover(claim, answer) : scraper.scrape(claim, answer);
+  }
+
+  private async isStored({ fingerprint }: Claim, runs: readonly number[]): Promise<boolean> {
+    for (const run of runs) if ((await this.parts.cache.record(run, fingerprint)) !== undefined) return true;
+    return false;
+  }
+
+  private async findSubstitute(claim: Claim): Promise<StoredResponse | FetchError> {
+    const { recording, fetcher } = this.parts;
+    const { kind, message, reason, status } = await recording.explainAbsence(claim);
+    // An unsafe request that failed may still have had its effect.
+    const mayAsk = kind === 'missing' || (kind !== 'crash' && isIdempotent(claim.request));
+    return fetcher !== undefined && mayAsk ? fetcher.fetch(claim) : new FetchError(kind, message, reason, status);
+  }
 }

@@ -1,25 +1,29 @@
 /** The engine, with a crawl's stored pages in place of the network. */
 import { availableParallelism } from 'node:os';
 import { SYSTEM_CLOCK } from '../../util/clock.js';
+import { WeirError } from '../../util/errors.js';
 import { Engine } from '../engine/engine.js';
 import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from '../engine/job.js';
 import { NO_LIMITS } from '../engine/limits.js';
 import type { Remote } from '../engine/remote.js';
-import { runCrawler } from '../engine/run.js';
+import { runCrawler, watchFields } from '../engine/run.js';
+import { Scraper } from '../engine/scraper.js';
 import { CHANGED_STATE } from '../engine/state-keeper.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
-import { describeState, FieldWatch, stateStillIn, stateWarning } from '../executor/thread-fields.js';
 import { dismissSpare } from '../executor/piscina.js';
+import { describeState, stateStillIn } from '../executor/thread-fields.js';
+import { ThreadPool } from '../executor/thread-pool.js';
 import { RedirectChains } from '../middleware/redirect/chains.js';
+import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { RunHistory } from '../storage/history.js';
+import type { Placement } from '../storage/job-state.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
-import { checkCallback, everyPageOf } from './every-page.js';
-import { inline, onRemote, onThreads } from './executors.js';
-import { IN_TURN, placeIn, ReplayOrder } from './order.js';
+import { checkCallback, listEveryPage } from './every-page.js';
+import { IN_TURN, placeAsCrawled, ReplayOrder } from './order.js';
 import { Recording } from './recording.js';
-import { replayScraper } from './replay-scraper.js';
+import { ReplayScraper } from './replay-scraper.js';
 
 /** A thread takes as long to start as hundreds of pages take to parse. */
 const LEAST_REQUESTS_PER_THREAD = 50;
@@ -39,7 +43,7 @@ export interface ReplayJob extends Job {
   readonly remote?: Remote;
 }
 
-function threadsFor({ loaded: { spider }, workers, signals }: ReplayJob, crawl: RunHistory): number {
+function countThreads({ loaded: { spider }, workers, signals }: ReplayJob, crawl: RunHistory): number {
   if (workers === 0) return 0;
   if (!spider.parallel) {
     const hint = `"${spider.name}" runs on one thread. If its callbacks keep no state, set parallel = true to use every core.`;
@@ -56,72 +60,83 @@ function threadsFor({ loaded: { spider }, workers, signals }: ReplayJob, crawl: 
   return 0;
 }
 
+function startPool({ loaded, args, settings, signals }: ReplayJob, size: number): ThreadPool {
+  const onNote = (line: string): void => void signals.emit('note', line);
+  const onDeath = (cause: string): void => void signals.emit('fault', new WeirError(cause));
+  const pool = new ThreadPool({ loaded, args, settings, kind: 'reparse' }, { size, overlaps: false, onNote, onDeath });
+  pool.open().catch((error: unknown) => signals.emit('fault', error));
+  return pool;
+}
+
 async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
   const { loaded, settings, signals, everyPage, remote } = job;
-  const { offsite } = declarationsOf(loaded, settings);
-  const recording = new Recording(store, crawl, run, everyPage !== undefined);
-  const jobState = store.openJobState(
-    run,
-    (...offer) => (everyPage === undefined ? placeIn(recording.history, ...offer) : IN_TURN),
-    signals,
-  );
+  const isEveryPage = everyPage !== undefined;
+  const declared = declarationsOf(loaded, settings);
+  const recording = new Recording(store, crawl, run, isEveryPage);
+  const place: Placement = (...offer) => (isEveryPage ? IN_TURN : placeAsCrawled(recording.history, ...offer));
+  const jobState = store.openJobState(run, { place, filterRedirect, signals });
   const context = { loaded, settings, signals, store, run, jobState };
   const fetcher =
     job.fetchMissing === true ? await (await import('./missing-fetcher.js')).MissingFetcher.open(context) : undefined;
-  const threads = remote === undefined ? threadsFor(job, recording.history) : 0;
-  if (threads === 0) dismissSpare();
-  const changedFields = new Set<string>();
 
-  async function* starts(): AsyncIterable<QueuedRequest> {
+  const threads = remote === undefined ? countThreads(job, recording.history) : 0;
+  if (threads === 0) dismissSpare();
+  const pool = threads > 0 ? startPool(job, threads) : undefined;
+  const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true });
+  const executor = remote?.executor ?? pool ?? inline;
+  const lookahead = Math.max(threads * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
+  // A download may lead to a private host that a later start request names.
+  const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0);
+  const scraper = new ReplayScraper({
+    recording,
+    order,
+    pool,
+    fetcher,
+    cache: store.cache,
+    isRemote: remote !== undefined,
+    scraper: new Scraper({ ...declared, executor }),
+  });
+
+  async function* readStarts(): AsyncIterable<QueuedRequest> {
     let isEmpty = true;
-    const fields = performer.runsAhead ? new FieldWatch(loaded.spider) : undefined;
-    for await (const request of new InlineExecutor(loaded, settings).startRequests()) {
+    for await (const request of executor === inline
+      ? inline.startRequests()
+      : watchFields(inline.startRequests(), job)) {
       fetcher?.chain.addStart(request.url);
       isEmpty = false;
       yield request;
     }
-    if (isEmpty && crawl.imported === true) yield* everyPageOf(store, crawl, 'parse');
-    for (const name of fields?.look() ?? []) changedFields.add(name);
+    if (isEmpty && crawl.imported === true) yield* listEveryPage(store, crawl, 'parse');
   }
 
-  const lookahead = Math.max(threads * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
-  // A download may lead to a private host that a later start request names.
-  const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0);
-  const performer = remote
-    ? onRemote(job, store.cache, remote)
-    : threads > 0
-      ? onThreads(job, store.cache, threads)
-      : inline(job, store.cache);
+  let closed: Promise<unknown> | undefined;
   const close = async (): Promise<void> => {
-    const [, changed] = await Promise.all([fetcher?.close(), performer.close()]);
-    for (const name of changed) changedFields.add(name);
+    const [changed = []] = await Promise.all([remote?.finish() ?? pool?.close(), fetcher?.close()]);
+    signals.emit('stateChanged', changed);
   };
-  let closed: Promise<void> | undefined;
-  const settle = (): Promise<void> => (closed ??= close());
   const engine = new Engine({
     jobState,
     signals,
-    offsite,
-    settle,
     clock: SYSTEM_CLOCK,
     limits: NO_LIMITS,
+    offsite: declared.offsite,
     scheduler: order,
-    starts: everyPage === undefined ? starts() : everyPageOf(store, crawl, everyPage),
+    starts: isEveryPage ? listEveryPage(store, crawl, everyPage) : readStarts(),
     isEager: true,
-    scrape: replayScraper({ recording, cache: store.cache, order, performer, fetcher }),
+    scrape: (claim) => scraper.scrape(claim),
     review: (fetcher?.chain.redirects ?? new RedirectChains(context)).review,
+    settle: () => (closed = close()),
   });
-  const faults = (): string[] => (changedFields.size === 0 ? [] : [stateWarning(loaded.spider, changedFields)]);
   const crawled = recording.history.length;
   const readFraction = (): number => {
     const done = store.historyOf(run).length;
     return done / Math.max(done + Math.max(crawled - (order.position ?? crawled), jobState.pending), 1);
   };
   try {
-    const isEveryPage = everyPage !== undefined;
-    return await runCrawler(job, { store, run, jobState, isResumed: false, engine, faults, readFraction, isEveryPage });
+    return await runCrawler(job, { store, run, jobState, isResumed: false, engine, readFraction, isEveryPage });
   } finally {
-    await settle().catch(() => {});
+    // The engine never ran if an output could not be opened.
+    await (closed ?? close()).catch(() => {});
   }
 }
 

@@ -1,8 +1,8 @@
 import { RecentMap } from '../../util/recent-map.js';
 import { splitUserInfo } from '../../util/urls.js';
+import { buildDedupeKey, readerOf } from '../model/dedupe-key.js';
 import { digestOf, type Fingerprints, loginAt } from '../model/fingerprint.js';
-import type { Login, QueuedRequest } from '../model/queued-request.js';
-import { askedAlone, buildDedupeKey, readerOf } from '../model/redirect-chain.js';
+import { isSpidersOwn, type Login, type QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
 import { CredentialSlots, SLOTS } from './credential-slots.js';
 import type { RunHistory } from './history.js';
@@ -10,7 +10,7 @@ import type { StoredKeyValues } from './key-value-state.js';
 import type { Logins } from './logins.js';
 import type { SeenRequests } from './seen-requests.js';
 import { withDataKey } from './start-requests.js';
-import { type Counters, type FrontierKey, QUEUED, type SeenState } from './tables.js';
+import { type Counters, type DoneRequest, type FrontierKey, QUEUED } from './tables.js';
 import { addsNewPart, hasNewItems, UrlTraps } from './url-traps.js';
 
 /** Most links of a page are on its neighbours too, and these spare them a hash and a look-up. */
@@ -32,7 +32,17 @@ export interface ParentPage extends RequestOrigin {
   readonly parentItems: () => string;
 }
 
+/**
+ * Gives the request to queue for a redirect, if any. `isNew`: the run lacks it for its callback. `done` is what came of
+ * it otherwise, if that is committed.
+ */
+export type RedirectFilter = (
+  request: QueuedRequest,
+  known: { readonly isNew: boolean; readonly isFingerprintKnown: boolean; readonly done: DoneRequest | undefined },
+) => QueuedRequest | undefined;
+
 export interface DupeFilterParts {
+  readonly filterRedirect: RedirectFilter;
   readonly fingerprints: Fingerprints;
   readonly replayed: RunHistory | undefined;
   readonly seen: SeenRequests;
@@ -42,7 +52,7 @@ export interface DupeFilterParts {
   /** Queues a request, and gives its slot. */
   readonly add: (request: QueuedRequest, fingerprint: string, source: RequestOrigin) => string;
   readonly withdraw: (key: FrontierKey) => boolean;
-  readonly signals: Signals | undefined;
+  readonly signals?: Signals;
 }
 
 function isPlain({ method, body, salt, hop, render, login, refetch }: QueuedRequest): boolean {
@@ -129,11 +139,7 @@ export class DupeFilter {
       const state = seen.get(fingerprint, readerOf(request));
       const isNew = state === undefined || (typeof state !== 'number' && withdraw(state));
       let slotKey: string | undefined;
-      if (request.hop?.own !== undefined) slotKey = isNew ? add(request, fingerprint, source) : undefined;
-      else if (request.hop !== undefined)
-        slotKey = isNew
-          ? this.addHop(request, fingerprint, source)
-          : this.addRepeatedHop(request, fingerprint, state, source);
+      if (!isSpidersOwn(request)) slotKey = this.addRedirect(request, fingerprint, isNew, source);
       else {
         if (state !== undefined) duplicates++;
         const link = isNew ? (traps?.measure(request, parent) ?? request) : undefined;
@@ -175,7 +181,7 @@ export class DupeFilter {
 
   /** After a resume, the links of a request that waited with an old token have the new one. */
   private noteRenewal(link: QueuedRequest, parent: QueuedRequest): void {
-    if (link.hop !== undefined || link.url === parent.url) return;
+    if (!isSpidersOwn(link) || link.url === parent.url) return;
     const old = this.fingerprints.credentialOf(parent);
     const next = old && this.fingerprints.credentialOf(link);
     if (old && next) this.slots.renew(old, next);
@@ -203,25 +209,18 @@ export class DupeFilter {
       : request;
   }
 
-  private addHop(request: QueuedRequest, fingerprint: string, source: RequestOrigin): string {
-    const isLate = this.parts.seen.hasFingerprint(fingerprint);
-    return this.parts.add(isLate ? { ...request, hop: { isLate } } : request, fingerprint, source);
-  }
-
-  /** A hop is a duplicate only if it ends at a page that another request gives to the same callback. */
-  private addRepeatedHop(
+  private addRedirect(
     request: QueuedRequest,
     fingerprint: string,
-    state: SeenState,
+    isNew: boolean,
     source: RequestOrigin,
   ): string | undefined {
-    const first = typeof state === 'number' && state > QUEUED ? this.parts.seen.requestAt(state) : undefined;
-    if (first !== undefined && first.redirects !== true && first.failure === undefined) return undefined;
-    const sawPage = request.hop?.sawPage === true;
-    if (sawPage && first === undefined) return undefined;
-    const next = sawPage ? askedAlone(request) : { ...request, hop: { isLate: true, looksOnly: true } };
-    const nextFingerprint = sawPage ? this.fingerprints.ofRequest(next) : fingerprint;
-    if (this.parts.seen.get(nextFingerprint, buildDedupeKey(next)) !== undefined) return undefined;
-    return this.parts.add(next, nextFingerprint, source);
+    const { seen, add, filterRedirect } = this.parts;
+    const state = isNew ? undefined : seen.get(fingerprint, readerOf(request));
+    const done = typeof state === 'number' && state > QUEUED ? seen.requestAt(state) : undefined;
+    const next = filterRedirect(request, { isNew, isFingerprintKnown: seen.hasFingerprint(fingerprint), done });
+    if (next === undefined || isNew) return next && add(next, fingerprint, source);
+    const own = this.fingerprints.ofRequest(next);
+    return seen.get(own, buildDedupeKey(next)) === undefined ? add(next, own, source) : undefined;
   }
 }

@@ -1,5 +1,5 @@
 import type { Failure } from '../../document/request/request.js';
-import { callbackAt, onlyLooked, readerOf } from '../model/redirect-chain.js';
+import { callbackAt, onlyLooked, readerOf } from '../model/dedupe-key.js';
 import { savedNotes } from './key-value-state.js';
 import {
   AFTER_ALL,

@@ -2,14 +2,14 @@ import { join } from 'node:path';
 import type { Referrer } from '../../document/request/referrer.js';
 import { addSecrets } from '../../util/masking.js';
 import { splitUserInfo } from '../../util/urls.js';
+import { buildDedupeKey, onlyLooked, readerOf } from '../model/dedupe-key.js';
 import type { CallbackOutput } from '../model/executor.js';
 import { type Fingerprints, loginAt } from '../model/fingerprint.js';
 import type { Claim, JobState, KeyValueState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
-import { buildDedupeKey, onlyLooked, readerOf } from '../model/redirect-chain.js';
 import type { Signals } from '../model/signals.js';
 import type { Batch } from './batch.js';
-import { DupeFilter, type RequestOrigin } from './dupe-filter.js';
+import { DupeFilter, type RedirectFilter, type RequestOrigin } from './dupe-filter.js';
 import type { Environment } from './environment.js';
 import { Frontier, type WaitingRequests } from './frontier.js';
 import type { RunHistory } from './history.js';
@@ -42,7 +42,18 @@ export interface QueuePosition {
 /** `parentRank` is that of the request that offers this one. A start request has none. */
 export type Placement = (request: QueuedRequest, fingerprint: string, parentRank: number | undefined) => QueuePosition;
 
-export interface JobStateParts {
+/** How a run's requests are queued. */
+export interface QueueRules {
+  readonly place: Placement;
+  readonly filterRedirect: RedirectFilter;
+  /** Told of the requests that are not queued, before the transaction that would have held them. */
+  readonly signals?: Signals;
+}
+
+/** For a job state that is opened only for its notes. */
+export const NO_QUEUE: QueueRules = { place: () => ({ slotKey: '', rank: 0 }), filterRedirect: () => undefined };
+
+export interface JobStateParts extends QueueRules {
   readonly environment: Environment;
   readonly tables: Tables;
   readonly fingerprints: Fingerprints;
@@ -51,9 +62,6 @@ export interface JobStateParts {
   readonly run: number;
   /** The run's own folder. */
   readonly folder: string;
-  readonly place: Placement;
-  /** Told of the requests that are not queued, before the transaction that would have held them. */
-  readonly signals: Signals | undefined;
   /** If not, it must have one slot. */
   readonly mayResume: boolean;
 }

@@ -6,12 +6,11 @@ import { addSecrets } from '../../util/masking.js';
 import { Fingerprints } from '../model/fingerprint.js';
 import type { JobState } from '../model/job-state.js';
 import type { StoredResponse } from '../model/response.js';
-import type { Signals } from '../model/signals.js';
 import { Environment } from './environment.js';
 import { pagesElsewhere, storeError } from './errors.js';
 import { LEDGER_FILE, prepareFolder, storeExists, upgradeFormat } from './format.js';
 import { RunHistory } from './history.js';
-import { type Placement, StoredJobState } from './job-state.js';
+import { NO_QUEUE, type QueueRules, StoredJobState } from './job-state.js';
 import { savedNotes } from './key-value-state.js';
 import { CrawlLock, removeLapsedLocks } from './lock.js';
 import type { PageCache } from './page-cache.js';
@@ -164,7 +163,7 @@ export class Store {
     this.removeWorkFolder(run);
   }
 
-  openJobState(run: RunRecord, place: Placement, signals?: Signals): JobState {
+  openJobState(run: RunRecord, rules: QueueRules = NO_QUEUE): JobState {
     const { jobState: environment, tables } = this;
     const folder = this.workFolderOf(run);
     this.checkPagesOf(run);
@@ -183,8 +182,7 @@ export class Store {
       replayed,
       run: run.id,
       folder,
-      place,
-      signals,
+      ...rules,
       mayResume,
     });
   }

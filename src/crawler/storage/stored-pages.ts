@@ -1,4 +1,4 @@
-import { onlyLooked } from '../model/redirect-chain.js';
+import { onlyLooked } from '../model/dedupe-key.js';
 import type { ResponseRecord } from './page-cache.js';
 import type { Store } from './store.js';
 import type { DoneRequest, RunRecord } from './tables.js';

@@ -83,7 +83,7 @@ export class Importer {
     if (run === undefined) return undefined;
     const summary = emptyStats();
     for await (const { record } of storedPagesOf(store, run)) if (isSuccess(record.status)) summary.pages++;
-    const jobState = store.openJobState(run, () => ({ slotKey: '', rank: 0 }));
+    const jobState = store.openJobState(run);
     jobState.notes<Stats>('summary').set('', summary);
     await jobState.written();
     await store.synced();

@@ -42,7 +42,7 @@ async function followed(
   for (let request = fingerprints.withLogin(first); ;) {
     // A redirect to another origin leaves most headers behind.
     if (
-      request.chain !== undefined &&
+      request.redirectedFrom !== undefined &&
       request.variant !== undefined &&
       history.callbacksOf(fingerprints.ofRequest(request)).length === 0
     )
@@ -58,7 +58,7 @@ async function followed(
       const next = buildRedirect({ request, fingerprint }, target, response);
       request = chooseAsRecorded([history], fingerprints, request, next) ?? next;
       // That answer was another chain's.
-      if (request !== next && request.chain !== undefined) responses.pop();
+      if (request !== next && request.redirectedFrom !== undefined) responses.pop();
     } catch (error) {
       if (error instanceof FetchError) return [];
       throw error;

@@ -58,7 +58,7 @@ describe('a store of format 1', () => {
       ]);
       const lines = Array.from(store.historyOf(crawl).itemsAfter(-1)).flatMap(({ items }) => items);
       expect(bySku(parseLines(lines.join('\n')))).toEqual(ITEMS);
-      const jobState = store.openJobState(paused, () => ({ slotKey: '', rank: 0 }));
+      const jobState = store.openJobState(paused);
       const [slotKey] = jobState.slotKeys();
       const waiting = Array.from({ length: jobState.pending }, () => jobState.claim(slotKey).request);
       expect(waiting).toHaveLength(3);

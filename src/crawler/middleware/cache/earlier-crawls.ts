@@ -1,7 +1,7 @@
 import type { Reserve } from '../../downloader/body/budget.js';
+import { buildDedupeKey } from '../../model/dedupe-key.js';
 import type { Fingerprints } from '../../model/fingerprint.js';
 import type { Claim } from '../../model/job-state.js';
-import { buildDedupeKey } from '../../model/redirect-chain.js';
 import type { Cache, CachedResponse } from '../../model/response.js';
 import type { Settings } from '../../spider/settings.js';
 import type { RunHistory } from '../../storage/history.js';

@@ -1,12 +1,13 @@
 import { RecentMap } from '../../../util/recent-map.js';
+import { readerOf } from '../../model/dedupe-key.js';
 import { IgnoreRequest, Postponed } from '../../model/errors.js';
 import type { Claim } from '../../model/job-state.js';
 import { type DownloadRequest, isIdempotent, isSpidersOwn, type QueuedRequest } from '../../model/queued-request.js';
-import { askAgain, readerOf } from '../../model/redirect-chain.js';
 import type { StoredResponse } from '../../model/response.js';
 import { packedBodyOf } from '../../storage/packed-response.js';
 import type { CookiesMiddleware } from '../cookies.js';
 import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext } from '../middleware.js';
+import { askAgain } from '../redirect/duplicates.js';
 import { EarlierCrawls, type EarlierPage } from './earlier-crawls.js';
 import type { Answer, CachePolicy } from './policy.js';
 import { applyConfirmation } from './revalidation.js';

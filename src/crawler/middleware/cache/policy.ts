@@ -1,14 +1,15 @@
 /** Whether a stored response may answer a request other than the one that it was given to. RFC 9111, 3 and 4.1. */
 import type { HttpRequest } from '../../../document/request/request.js';
 import { canonicalUrl, splitUserInfo } from '../../../util/urls.js';
+import { readerOf } from '../../model/dedupe-key.js';
 import { withBuiltInNames } from '../../model/dedupe-rules.js';
 import type { Fingerprints } from '../../model/fingerprint.js';
 import type { JobState, KeyValueState } from '../../model/job-state.js';
 import { isIdempotent, type QueuedRequest } from '../../model/queued-request.js';
-import { readerOf } from '../../model/redirect-chain.js';
 import type { CachedResponse, RequestRecord, StoredResponse } from '../../model/response.js';
 import type { Settings } from '../../spider/settings.js';
-import { isFixedRedirect, isSettledByRedirects } from '../redirect/redirects.js';
+import { isSettledByRedirects } from '../redirect/duplicates.js';
+import { isFixedRedirect } from '../redirect/redirects.js';
 
 type Head = Pick<StoredResponse, 'headers'>;
 

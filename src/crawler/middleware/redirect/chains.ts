@@ -1,8 +1,8 @@
+import { readerOf } from '../../model/dedupe-key.js';
 import type { CallbackOutput } from '../../model/executor.js';
 import { returnsOf } from '../../model/fingerprint.js';
 import type { Claim, JobState } from '../../model/job-state.js';
 import type { QueuedRequest } from '../../model/queued-request.js';
-import { readerOf } from '../../model/redirect-chain.js';
 import type { Signals } from '../../model/signals.js';
 import type { RunHistory } from '../../storage/history.js';
 import { runsWithPagesOf } from '../../storage/stored-pages.js';

@@ -4,12 +4,13 @@
  */
 import { RecentMap } from '../../../util/recent-map.js';
 import { hostnameOf } from '../../../util/urls.js';
+import { nameStep, readerOf } from '../../model/dedupe-key.js';
 import { type Fingerprints, returnsOf } from '../../model/fingerprint.js';
 import type { Claim } from '../../model/job-state.js';
 import { type Hop, isIdempotent, type QueuedRequest } from '../../model/queued-request.js';
-import { askedAlone, readerOf, stepOf } from '../../model/redirect-chain.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { CookiesMiddleware } from '../cookies.js';
+import { askAlone } from './duplicates.js';
 
 const MAX_RESTARTS = 10;
 /** A site may have several gates in a row, each of which sets a cookie and forgets the page that was wanted. */
@@ -18,14 +19,16 @@ const DOUBTED_URLS = 1024;
 
 /** The same URL again, for this chain alone, unless that is how it was asked. */
 function buildRepeat(request: QueuedRequest, next: QueuedRequest): QueuedRequest | undefined {
-  return request.chain !== undefined && request.hop?.own === undefined ? askedAlone(request, next.url) : undefined;
+  return request.chain !== undefined && request.hop?.own === undefined
+    ? askAlone(request, nameStep(request), next.url)
+    : undefined;
 }
 
 /** The chain's first URL, if it may be asked again. If that then leads elsewhere, a tentative one follows `next` too. */
 function buildRestart(next: QueuedRequest, kind: 'restart' | 'tentative'): QueuedRequest | undefined {
   const { chain, redirectedFrom: [url, via = next.url] = [], restarts = 0 } = next;
   if (chain?.headers === undefined || restarts >= MAX_RESTARTS) return undefined;
-  const own = `${stepOf(next)} ${kind}`;
+  const own = `${nameStep(next)} ${kind}`;
   const hop: Hop =
     kind === 'restart'
       ? { own }

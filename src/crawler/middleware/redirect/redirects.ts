@@ -54,11 +54,6 @@ export function isFixedRedirect(response: StoredResponse): boolean {
   return classify(response) === 'fixed';
 }
 
-/** Whether the chain has already decided who gets this request's answer, so that the cache has no say in it. */
-export function isSettledByRedirects({ hop }: QueuedRequest): boolean {
-  return hop?.own !== undefined || hop?.looksOnly === true;
-}
-
 function extendChain({ request, fingerprint, askedAt = Infinity }: Asked, answer: StoredResponse): Chain {
   // A restart carries a second request, whose body would be stored with it.
   const mayRestart = isRead(request) && isIdempotent(request) && request.body === null;

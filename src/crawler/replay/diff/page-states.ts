@@ -1,5 +1,5 @@
 /** Did the site change, or the code? */
-import { onlyLooked } from '../../model/redirect-chain.js';
+import { onlyLooked } from '../../model/dedupe-key.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { ResponseRecord } from '../../storage/page-cache.js';
 import type { Store } from '../../storage/store.js';
