@@ -13,7 +13,7 @@ import { InlineExecutor } from './inline-executor.js';
 import { checkManifest } from './manifest.js';
 import { encodeOutput } from './output-codec.js';
 import { Project, spidersIn } from './project.js';
-import { FieldWatch } from './thread-fields.js';
+import { FieldWatch } from './state/fields.js';
 import {
   createSharedInts,
   TASK_NUMBER,

@@ -1,8 +1,8 @@
 import { deserialize, serialize } from 'node:v8';
 import fc from 'fast-check';
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { applyChange, findLost, restored } from '../../../src/crawler/executor/state/saved.js';
-import { StateTracker } from '../../../src/crawler/executor/state/tracker.js';
+import { MAX_COMPARED, StateTracker } from '../../../src/crawler/executor/state/tracker.js';
 import { range } from '../../support/crawling.js';
 
 class Tally {
@@ -19,10 +19,7 @@ const makeFields = (size) => ({
 });
 
 function tracked(fields) {
-  const tracker = new StateTracker(fields, {
-    read: () => ({ ...fields }),
-    write: (name, value) => (fields[name] = value),
-  });
+  const tracker = new StateTracker(fields, () => ({ ...fields }));
   const saved = { kind: 'record', entries: new Map() };
   const save = (changes) => deserialize(serialize(changes)).forEach((change) => applyChange(saved, change));
   save(Object.keys(fields).map((name) => tracker.whole(name)));
@@ -61,12 +58,11 @@ it('rebuilds the fields, in their order, from the changes that each look gives',
       const { tracker, saved, save } = tracked(fields);
       for (const edits of pages) {
         for (const [change, n] of edits) change(fields, n);
-        save(tracker.look());
+        save(tracker.look(false));
       }
-      tracker.release();
       const resumed = makeFields(size);
       for (const [name, value] of saved.entries) resumed[name] = restored(value, resumed[name]);
-      // Cloning also proves that no proxy is left.
+      // Cloning also proves that no proxy is used.
       const comparable = (f) => structuredClone({ ...f, set: [...f.set], map: [...f.map], nested: f.nested.byName });
       expect(comparable(resumed)).toEqual(comparable(fields));
       expect([resumed.tally instanceof Tally, resumed.nested.helper()]).toEqual([true, 1]);
@@ -76,26 +72,35 @@ it('rebuilds the fields, in their order, from the changes that each look gives',
 });
 
 it('reads a bounded number of entries for each look, however large the state has grown', () => {
-  const fields = { seen: new Set(), rows: [], byId: {} };
+  const fields = { seen: new Set(), byId: new Map(), rows: [], byName: {} };
   const { tracker } = tracked(fields);
-  const readsOver = (pages) =>
-    range(pages, () => {
-      const id = `id${fields.seen.size}`;
-      fields.seen.add(id);
-      fields.rows.push((fields.byId[id] = { id }));
-      tracker.look();
-      return tracker.entriesRead;
-    }).reduce((sum, reads) => sum + reads) / pages;
-  readsOver(1000);
-  expect(readsOver(10_000)).toBeLessThan(30);
+  const compareEntry = vi.spyOn(tracker, 'compareEntry');
+  const readsOver = (pages, perPage) => {
+    compareEntry.mockClear();
+    for (const _ of range(pages)) {
+      for (const id of range(perPage, (n) => `id${fields.seen.size + n}`)) {
+        fields.seen.add(id);
+        fields.byId.set(id, { id });
+        fields.rows.push((fields.byName[id] = { id }));
+      }
+      tracker.look(false);
+    }
+    return compareEntry.mock.calls.length / pages;
+  };
+  readsOver(1, MAX_COMPARED / 2 + 1);
+  expect(readsOver(10_000, 1)).toBeLessThan(30);
+  expect([...tracker.oversized]).toEqual(['rows', 'byName']);
 });
 
-it('finds a change made through another reference, at a thorough look', () => {
-  const rows = range(500);
-  const { tracker } = tracked({ rows });
-  tracker.look();
-  rows[7] = 'changed';
-  expect(tracker.look(true)).toEqual([[['rows', '7'], 'changed']]);
+it('finds a change made through another reference, or in an oversized field, at a thorough look', () => {
+  const [row, rows] = [{ n: 0 }, range(MAX_COMPARED + 1)];
+  const { tracker } = tracked({ rows, byId: new Map(range(500, (n) => [n, n === 3 ? row : {}])) });
+  row.n = rows[7] = 'changed';
+  expect(tracker.look(false)).toEqual([]);
+  expect(tracker.look(true)).toEqual([
+    [['rows', '7'], 'changed'],
+    [['byId', 3, 'n'], 'changed'],
+  ]);
 });
 
 it.each([
@@ -113,5 +118,5 @@ it.each([
   const fields = { value: null };
   const { tracker } = tracked(fields);
   fields.value = make();
-  expect(findLost(tracker.look()[0][1])).toBe(what);
+  expect(findLost(tracker.look(false)[0][1])).toBe(what);
 });

@@ -80,7 +80,7 @@ function shapeOf(value: unknown): ContainerKind | undefined {
   return Object.prototype.toString.call(value) === '[object Object]' ? 'record' : undefined;
 }
 
-function holdsOnlyData(value: unknown, seen: Set<unknown>, depth: number): boolean {
+export function holdsOnlyData(value: unknown, seen: Set<unknown> = new Set(), depth: number = 0): boolean {
   if (isPrimitive(value) || isAtom(value) || seen.has(value)) return true;
   const kind = shapeOf(value);
   if (kind === undefined || depth > MAX_DEPTH) return false;
@@ -94,5 +94,5 @@ function holdsOnlyData(value: unknown, seen: Set<unknown>, depth: number): boole
 /** An instance of a class counts only if it holds nothing but data. One with a socket or a function is a client. */
 export function containerKindOf(value: unknown): ContainerKind | undefined {
   const kind = shapeOf(value);
-  return kind !== undefined && (isPlain(value as object) || holdsOnlyData(value, new Set(), 0)) ? kind : undefined;
+  return kind !== undefined && (isPlain(value as object) || holdsOnlyData(value)) ? kind : undefined;
 }

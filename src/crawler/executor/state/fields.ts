@@ -1,103 +1,132 @@
-/** The places where a spider can keep state. Only the inspector sees `#private` fields and a module's variables. */
-import type { Runtime, Session } from 'node:inspector';
+/** The places where a spider can keep state, by the names that a user would write: `this.seen`, `this.#seen`, `seen`. */
+import { isModuleNamespaceObject } from 'node:util/types';
 import type { Spider } from '../../spider/spider.js';
-import type { SpiderFields } from './tracker.js';
+import { ACCESS } from './containers.js';
+import { type Accessor, createAccessors, readHidden } from './inspector.js';
+import { StateTracker } from './tracker.js';
 
 /** Declarations that weir itself reads, or that hold streams and connections. */
 const NOT_STATE: ReadonlySet<string> = new Set(['startUrls', 'sitemapUrls', 'sinks', 'settings', 'schema', 'args']);
-const PRIVATE_FIELD = /#[\p{ID_Start}_$][\p{ID_Continue}$]*\s*[=;]/u;
-const FINGERPRINT = "globalThis[Symbol.for('weir.exchange')]";
+/** A word that may name a variable: it is no property and no key. */
+const WORD = /(?<![^.]\.|[\p{ID_Continue}$])[\p{ID_Continue}$]+(?![\p{ID_Continue}$:])/gu;
+/** A word that may be assigned to, perhaps by destructuring. A false match costs only time. */
+const ASSIGNED =
+  /(?<=\+\+|--)[\p{ID_Continue}$]+|(?<![.\p{ID_Continue}$])[\p{ID_Continue}$]+(?=\s*(?:\+\+|--|(?:[-+*/%|&^?]{0,2}|<<|>>>?|(?:,[^;=()]{0,200})?[\]}]\s*)=[^=>]))/gu;
 
-type Properties = Runtime.GetPropertiesReturnType & { privateProperties?: Runtime.PropertyDescriptor[] };
-
-let session: Session | undefined;
-
-/** A session on its own thread answers at once. */
-function post<Result>(method: string, params: object): Result {
-  if (session === undefined) (session = new (process.getBuiltinModule('node:inspector').Session)()).connect();
-  let answer: unknown;
-  session.post(method, params, (_error, result) => (answer = result));
-  return answer as Result;
+export interface SpiderFields {
+  read(): Record<string, unknown>;
+  /** Throws for a variable that can't be assigned from the spider's file. */
+  write(name: string, value: unknown): void;
 }
 
-/** Lends `shared` to the inspector's expressions, as `FINGERPRINT`. */
-function sharing<Result>(shared: object, action: () => Result): Result {
-  Reflect.set(globalThis, Symbol.for('weir.exchange'), shared);
-  try {
-    return action();
-  } finally {
-    Reflect.deleteProperty(globalThis, Symbol.for('weir.exchange'));
+export function isField(name: string): boolean {
+  return name.startsWith('this.');
+}
+
+function isModule(value: unknown): boolean {
+  return isModuleNamespaceObject(value) || (typeof value === 'object' && value !== null && '__esModule' in value);
+}
+
+/** The code that using the value may run. */
+function readCode(value: unknown): string {
+  if (typeof value === 'function') return Function.prototype.toString.call(value);
+  if (!(value instanceof Object) || isModule(value) || Reflect.has(value, Symbol.iterator)) return '';
+  const members = Object.keys(value).map((key) => ACCESS.record.get(value, key));
+  return [value.constructor, ...members].flatMap((each) => (typeof each === 'function' ? readCode(each) : [])).join();
+}
+
+/** The spider's own fields, its static ones, and the variables that its class uses, also through other functions. */
+export function findFields(spider: Spider): SpiderFields {
+  const { privateNames, variables } = readHidden(spider);
+  let code = readCode(spider.constructor);
+  const words = new Set(code.match(WORD));
+  // The loop reaches what it adds. A program's other variables are none of the spider's business.
+  for (const word of words) {
+    const more = readCode(variables.get(word));
+    for (const each of more.match(WORD) ?? []) words.add(each);
+    code += more;
   }
-}
+  const used = [...variables].filter(([name, value]) => words.has(name) && typeof value !== 'function');
 
-function propertiesOf(objectId: string | undefined): Properties {
-  return post('Runtime.getProperties', { objectId, ownProperties: true });
-}
+  const accessors = new Map<string, Pick<Accessor, 'get'> & Partial<Accessor>>();
+  for (const [name, value] of used) {
+    if (!isModule(value)) accessors.set(name, { get: () => value });
+    else
+      for (const key of Object.keys(value as object))
+        if (code.includes(`${name}.${key}`)) accessors.set(`${name}.${key}`, { get: () => Reflect.get(value as object, key) });
+  }
+  const Class = spider.constructor;
+  for (const key of Object.keys(Class))
+    accessors.set(`${Class.name}.${key}`, {
+      get: () => Reflect.get(Class, key),
+      set: (value) => Reflect.set(Class, key, value),
+    });
+  // The debugger takes as long to start as a hundred pages to crawl, so it is left out wherever nothing needs it.
+  const assigned = new Set(code.match(ASSIGNED));
+  const hidden = used.flatMap(([name]) => (assigned.has(name) ? name : []));
+  for (const entry of createAccessors(spider, [...hidden, ...privateNames.map((name) => `this.${name}`)]))
+    accessors.set(...entry);
 
-function inspected(value: unknown): Properties {
-  const evaluate = (): Runtime.EvaluateReturnType => post('Runtime.evaluate', { expression: `${FINGERPRINT}.value` });
-  return propertiesOf(sharing({ value }, evaluate).result.objectId);
-}
-
-function prototypesOf(spider: Spider): object[] {
-  const prototypes: object[] = [];
-  for (let at = Reflect.getPrototypeOf(spider); at !== null && at !== Object.prototype; at = Reflect.getPrototypeOf(at))
-    prototypes.push(at);
-  return prototypes;
-}
-
-function privateNamesOf(spider: Spider): string[] {
-  const mayHaveAny = prototypesOf(spider).some(({ constructor }) => PRIVATE_FIELD.test(String(constructor)));
-  if (!mayHaveAny || !process.features.inspector) return [];
-  const names = (inspected(spider).privateProperties ?? []).flatMap(({ name, value }) => (value ? [name] : []));
-  // A name that two classes use can't be reached.
-  return names.filter((name) => names.indexOf(name) === names.lastIndexOf(name));
-}
-
-/** The spider's own fields, the `#private` ones too. */
-export function fieldsOf(spider: Spider): Required<SpiderFields> {
-  const privateNames = privateNamesOf(spider);
-  // The console's mode is the one that may name a private field outside its class.
-  const run = (expression: string, values: Record<string, unknown>): unknown =>
-    sharing({ spider, values }, () => post('Runtime.evaluate', { expression: `${expression};0`, replMode: true }));
-  const reading = privateNames
-    .map((name) => `${FINGERPRINT}.values['${name}']=${FINGERPRINT}.spider.${name}`)
-    .join(';');
   return {
     read() {
-      const values: Record<string, unknown> = {};
-      for (const name of Object.keys(spider)) if (!NOT_STATE.has(name)) values[name] = Reflect.get(spider, name);
-      if (reading !== '') run(reading, values);
+      const values = Object.create(null) as Record<string, unknown>;
+      for (const key of Object.keys(spider)) if (!NOT_STATE.has(key)) values[`this.${key}`] = Reflect.get(spider, key);
+      for (const [name, accessor] of accessors) values[name] = accessor.get();
       return values;
     },
-    write: (name, value) =>
-      privateNames.includes(name)
-        ? run(`${FINGERPRINT}.spider.${name}=${FINGERPRINT}.values.value`, { value })
-        : Reflect.set(spider, name, value),
+    write(name, value) {
+      const accessor = accessors.get(name);
+      if (accessor === undefined) Reflect.set(spider, name.slice('this.'.length), value);
+      else if (accessor.get() === value) return;
+      else if (accessor.set === undefined) throw new TypeError(`${name} belongs to another file`);
+      else accessor.set(value);
+    },
   };
 }
 
-/** The variables that the spider's class can reach in its own module, and its static fields. */
-export function readVariables(spider: Spider): Record<string, unknown> {
-  const values: Record<string, unknown> = {};
-  if (!process.features.inspector) return values;
-  const scopes = inspected(spider.constructor).internalProperties?.find(({ name }) => name === '[[Scopes]]');
-  for (const { value: scope } of scopes === undefined ? [] : propertiesOf(scopes.value?.objectId).result) {
-    if (scope?.objectId === undefined || scope.description === 'Global') continue;
-    for (const { name, value } of propertiesOf(scope.objectId).result) {
-      const given = {
-        objectId: value?.objectId,
-        unserializableValue: value?.unserializableValue,
-        value: value?.value as unknown,
-      };
-      const functionDeclaration = `function (name, value) { ${FINGERPRINT}[name] = value; }`;
-      const call = { objectId: scope.objectId, functionDeclaration, arguments: [{ value: name }, given] };
-      sharing(values, () => post('Runtime.callFunctionOn', call));
-    }
+/** Notices a `parallel` spider that changes its state, which the copies on other threads would not see. */
+export class FieldWatch {
+  private readonly tracker: StateTracker;
+  private readonly changed: Set<string> = new Set();
+  private calls: number = 0;
+  private nextLook: number = 1;
+
+  constructor(spider: Spider) {
+    const fields = findFields(spider);
+    this.tracker = new StateTracker(spider, () => fields.read());
   }
-  // This lets go of the objects, and leaves no session on a thread that may be ended at any moment.
-  session?.disconnect();
-  session = undefined;
-  for (const [name, value] of Object.entries(spider.constructor)) values[`${spider.constructor.name}.${name}`] = value;
-  return values;
+
+  /** Call after each callback. A look costs more than a page, so each comes much later than the last. */
+  count(): void {
+    if (++this.calls < this.nextLook) return;
+    this.nextLook *= 8;
+    this.look();
+  }
+
+  /** Gives the names of those that have been seen to differ. */
+  look(): string[] {
+    for (const [[name]] of this.tracker.look(true)) this.changed.add(name as string);
+    return [...this.changed];
+  }
+}
+
+export function describeState(spider: Spider, changed: Iterable<string>): string {
+  const names = [...changed].toSorted();
+  const what = names.every(isField) ? 'fields' : 'variables';
+  return `"${spider.name}" is marked parallel, but it changed its own ${what}: ${names.join(', ')}.`;
+}
+
+export function stateWarning(spider: Spider, changed: Iterable<string>): string {
+  return (
+    `${describeState(spider, changed)} Each worker has its own copy, so the items may be wrong. ` +
+    'Pass such values as callback data, or remove parallel = true.'
+  );
+}
+
+/** Those of the names that the spider, which may have been edited, still has. */
+export function stateStillIn(spider: Spider, names: readonly string[]): string[] {
+  if (names.length === 0) return [];
+  const state = findFields(spider).read();
+  // A callback may add a field that the class doesn't declare.
+  return names.filter((name) => name in state || String(spider.constructor).includes(`${name} `));
 }

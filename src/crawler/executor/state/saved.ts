@@ -1,6 +1,5 @@
 /** A spider's state as data, and the way back from that to its fields. */
 import { ACCESS, type ContainerKind, containerKindOf } from './containers.js';
-import { unwrapped } from './touches.js';
 
 export interface SavedContainer {
   readonly kind: ContainerKind;
@@ -50,7 +49,7 @@ export function restored(saved: Saved, current: unknown): unknown {
   if (!isContainer(saved)) return saved.kind === 'atom' ? saved.value : current;
   const { kind, entries, isOriginal, isInstance } = saved;
   const access = ACCESS[kind];
-  const isInPlace = isOriginal === true && containerKindOf(unwrapped(current)) === kind;
+  const isInPlace = isOriginal === true && containerKindOf(current) === kind;
   if (isInstance === true && !isInPlace) return current;
   const target = isInPlace ? (current as object) : access.create();
   const before = new Map(Array.from(access.keys(target), (key) => [key, access.get(target, key)]));

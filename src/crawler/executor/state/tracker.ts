@@ -1,29 +1,26 @@
 /** Finds what has changed in a spider's fields since the last look, by comparing them with a copy of their structure. */
 import { ACCESS, type ContainerKind, containerKindOf, isAtom, isPlain, isPrimitive, MAX_DEPTH } from './containers.js';
 import type { StateChange, Saved } from './saved.js';
-import { Touches, unwrapped } from './touches.js';
 
-/** A container that costs more entries than this to compare has its keys' uses noted. */
+/** A Set or a Map that costs more entries than this to compare has the uses of its keys noted. */
 const LARGE = 128;
-/** All is compared now and then, for changes made through a reference from elsewhere. That averages this many entries a look. */
-const ENTRIES_PER_LOOK = 8;
-
-export interface SpiderFields {
-  read(): Record<string, unknown>;
-  /** Without it nothing is altered, and each look compares everything. */
-  readonly write?: (name: string, value: unknown) => unknown;
-}
+/**
+ * A field whose arrays and objects have more entries than this is compared only at a thorough look. Only a proxy could
+ * note their uses, and `structuredClone()` refuses one.
+ */
+export const MAX_COMPARED = 10_000;
 
 /** An object as it was at the last look. */
 class Shadow {
   /** Primitives as they are, and a shadow for anything else. */
   readonly entries: Map<unknown, unknown> = new Map();
-  touches: Touches | undefined;
+  /** The keys of a large collection that were used since, and whether each was added or deleted. Absent for all. */
+  usedKeys: Map<unknown, boolean> | undefined;
   readonly time: number | undefined;
 
   /** `isOriginal` says that it has been in its place since the spider was opened. */
   constructor(
-    public value: object,
+    readonly value: object,
     readonly kind: ContainerKind | undefined,
     readonly isOriginal: boolean,
   ) {
@@ -33,6 +30,32 @@ class Shadow {
   isOf(value: unknown): boolean {
     return this.value === value && (this.time === undefined || Object.is(this.time, (value as Date).getTime()));
   }
+}
+
+/** Who is told of each large collection's uses. Where one is in two places, the other must read it all. */
+const listeners: WeakMap<object, Shadow> = new WeakMap();
+
+/** Gives the collection methods of its own, which no loop or clone sees. */
+function noteUses(collection: Map<unknown, unknown>): void {
+  const before = (name: PropertyKey, note: (key: unknown, listener: Shadow) => unknown): void => {
+    const method = Reflect.get(collection, name) as (...args: unknown[]) => unknown;
+    const value = (...args: unknown[]): unknown => (
+      note(args[0], listeners.get(collection) as Shadow),
+      method.apply(collection, args)
+    );
+    Reflect.defineProperty(collection, name, { value, configurable: true, writable: true });
+  };
+  const use = (key: unknown, { usedKeys }: Shadow, isMoved: boolean): void => {
+    if (isMoved) usedKeys?.delete(key);
+    if (usedKeys?.has(key) === false) usedKeys.set(key, isMoved);
+  };
+  const isMap = collection instanceof Map;
+  before(isMap ? 'set' : 'add', (key, listener) => use(key, listener, !collection.has(key)));
+  before('delete', (key, listener) => use(key, listener, true));
+  // A value that is read may be changed in place.
+  if (isMap) before('get', (key, listener) => collection.has(key) && use(key, listener, false));
+  for (const name of isMap ? ['clear', 'values', 'entries', 'forEach', Symbol.iterator] : ['clear'])
+    before(name, (_, listener) => (listener.usedKeys = undefined));
 }
 
 /** Thrown where a value holds itself. To follow each path through a graph would take for ever. */
@@ -62,6 +85,8 @@ function savedOf(entry: unknown): Saved {
 }
 
 export class StateTracker {
+  /** The fields that are too large for a look that is not thorough. */
+  readonly oversized: Set<string> = new Set();
   private readonly root: Shadow = new Shadow({}, 'record', true);
   private readonly path: unknown[] = [];
   private readonly ancestors: unknown[] = [];
@@ -69,26 +94,23 @@ export class StateTracker {
   private changes: StateChange[] | undefined;
   private isOpening: boolean = true;
   private isThorough: boolean = true;
-  private entriesRead: number = 0;
-  private looksUntilThorough: number = 0;
 
   constructor(
     private readonly owner: object,
-    private readonly fields: SpiderFields,
+    private readonly read: () => Record<string, unknown>,
   ) {
-    this.root.value = fields.read();
-    this.compare(this.root);
+    this.look(true);
     this.isOpening = false;
   }
 
-  /** Takes time by what was used since the last look, and not by the size of the state. */
-  look(isThorough: boolean = false): StateChange[] {
-    const changes: StateChange[] = (this.changes = []);
-    this.isThorough = isThorough || --this.looksUntilThorough < 0;
-    this.entriesRead = 0;
-    this.root.value = this.fields.read();
-    this.compare(this.root);
-    if (this.isThorough) this.looksUntilThorough = this.entriesRead / ENTRIES_PER_LOOK;
+  /** Unless it is thorough, a look takes a bounded time, however large the state is. */
+  look(isThorough: boolean): StateChange[] {
+    const changes: StateChange[] = [];
+    this.changes = this.isOpening ? undefined : changes;
+    this.isThorough = isThorough;
+    const fields = this.read();
+    for (const name in fields) if (isThorough || !this.oversized.has(name)) this.compareField(name, fields[name]);
+    for (const name of this.root.entries.keys()) if (!((name as string) in fields)) this.remove(this.root, name);
     return changes;
   }
 
@@ -97,46 +119,39 @@ export class StateTracker {
     return this.root.entries.has(name) ? [[name], savedOf(this.root.entries.get(name))] : [[name]];
   }
 
-  /** Gives the spider its own containers back. */
-  release(parent: Shadow = this.root): void {
-    for (const [key, each] of parent.entries) {
-      if (!(each instanceof Shadow)) continue;
-      this.release(each);
-      if (each.touches === undefined) continue;
-      const container = parent === this.root ? this.fields.read() : parent.value;
-      if (ACCESS[parent.kind ?? 'record'].get(container, key) === each.touches.standIn)
-        this.put(parent, key, each.value);
-      each.touches.release();
-    }
-  }
-
   /** Gives how many entries a look costs here. */
-  private compare(shadow: Shadow): number {
-    const { value, kind, touches, entries } = shadow;
+  private compare(key: unknown, shadow: Shadow): number {
+    const { value, kind, usedKeys, entries } = shadow;
     if (kind === undefined) return 0;
     const access = ACCESS[kind];
-    const isNoted = touches?.reader === shadow;
+    const isCollection = kind === 'map' || kind === 'set';
     let cost = 0;
+    this.path.push(key);
     this.ancestors.push(value);
-    if (isNoted && !touches.isAll && !this.isThorough) {
-      if (kind === 'array') touches.keys.set('length', false);
-      for (const [key, isMoved] of touches.keys) {
-        if (isMoved) this.remove(shadow, key);
-        if (typeof key !== 'symbol' && access.has(value, key)) this.compareEntry(shadow, key, access.get(value, key));
+    const isNoted = usedKeys !== undefined && !this.isThorough && listeners.get(value) === shadow;
+    if (isNoted) {
+      for (const [used, isMoved] of usedKeys) {
+        if (isMoved) this.remove(shadow, used);
+        if (access.has(value, used)) cost += this.compareEntry(shadow, used, access.get(value, used));
       }
     } else {
-      if (kind === 'map' || kind === 'set') this.removeMoved(shadow, kind);
+      if (isCollection) this.removeMoved(shadow, kind);
       let count = 0;
-      for (const key of access.keys(value)) {
+      for (const each of access.keys(value)) {
         count++;
-        const entry = access.get(value, key);
-        cost += 1 + (shadow === this.root ? this.compareField(key, entry) : this.compareEntry(shadow, key, entry));
+        cost += 1 + this.compareEntry(shadow, each, access.get(value, each));
       }
-      if (entries.size > count) for (const key of entries.keys()) if (!access.has(value, key)) this.remove(shadow, key);
+      if (entries.size > count)
+        for (const each of entries.keys()) if (!access.has(value, each)) this.remove(shadow, each);
     }
     this.ancestors.pop();
-    if (isNoted) touches.clear();
-    return isNoted ? 0 : cost;
+    this.path.pop();
+    if (!isCollection || !isPlain(value) || !Object.isExtensible(value)) return cost;
+    if (cost <= LARGE && usedKeys === undefined) return cost;
+    if (!listeners.has(value)) noteUses(value as Map<unknown, unknown>);
+    listeners.set(value, shadow);
+    shadow.usedKeys = new Map();
+    return isNoted ? cost : 0;
   }
 
   /** A collection has an order, so whatever is out of it is removed, and then found again as new. */
@@ -154,66 +169,39 @@ export class StateTracker {
       this.changes?.push(isPrimitive(key) ? [[...this.path, key]] : [[...this.path], objectKeys()]);
   }
 
-  private compareField(name: unknown, value: unknown): number {
+  private compareField(name: string, value: unknown): void {
     const { changes } = this;
     try {
-      return this.compareEntry(this.root, name, value);
+      if (this.compareEntry(this.root, name, value) > MAX_COMPARED) this.oversized.add(name);
+      else this.oversized.delete(name);
     } catch (error) {
       if (!(error instanceof Cycle)) throw error;
       this.changes = changes;
-      this.path.length = 0;
-      this.ancestors.length = 1;
-      const whole = new Shadow(unwrapped(value) as object, undefined, this.isOpening);
+      this.path.length = this.ancestors.length = 0;
+      const whole = new Shadow(value as object, undefined, this.isOpening);
       this.root.entries.set(name, whole);
       changes?.push([[name], savedOf(whole)]);
-      return 0;
     }
   }
 
-  private compareEntry(parent: Shadow, key: unknown, given: unknown): number {
-    this.entriesRead++;
+  private compareEntry(parent: Shadow, key: unknown, value: unknown): number {
     const known = parent.entries.get(key);
-    if (Object.is(known, given) && (known !== undefined || parent.entries.has(key))) return 0;
-    const value = unwrapped(given);
-    if (known instanceof Shadow && known.isOf(value)) return this.descend(parent, key, known, given);
+    if (Object.is(known, value) && (known !== undefined || parent.entries.has(key))) return 0;
+    if (known instanceof Shadow && known.isOf(value)) return this.compare(key, known);
     const { changes } = this;
     let entry = value;
     let cost = 0;
     if (!isPrimitive(value)) {
-      if (this.ancestors.includes(value) || this.ancestors.length > MAX_DEPTH) throw new Cycle();
+      if (this.ancestors.includes(value) || this.ancestors.length >= MAX_DEPTH) throw new Cycle();
       // An instance of a class can be restored only into one that the constructor or open() makes again.
       const mayRestore = value !== this.owner && (this.isOpening || isPlain(Object(value) as object));
-      const kind = mayRestore ? containerKindOf(value) : undefined;
-      entry = new Shadow(value as object, kind, this.isOpening);
+      entry = new Shadow(value as object, mayRestore ? containerKindOf(value) : undefined, this.isOpening);
       this.changes = undefined;
-      cost = this.descend(parent, key, entry as Shadow, given);
+      cost = this.compare(key, entry as Shadow);
       this.changes = changes;
     }
     parent.entries.set(key, entry);
     changes?.push(isPrimitive(key) ? [[...this.path, key], savedOf(entry)] : [[...this.path], objectKeys()]);
     return cost;
-  }
-
-  private descend(parent: Shadow, key: unknown, shadow: Shadow, given: unknown): number {
-    const { value, kind } = shadow;
-    if (kind === undefined) return 0;
-    // The spider has put the container itself back, and may have changed it unseen.
-    if (shadow.touches !== undefined && given !== shadow.touches.standIn) shadow.touches = undefined;
-    this.path.push(key);
-    const cost = this.compare(shadow);
-    this.path.pop();
-    if (cost <= LARGE || shadow.touches !== undefined || this.fields.write === undefined || !isPlain(value))
-      return cost;
-    const touches = Touches.of(value, kind);
-    if (given !== touches.standIn && this.put(parent, key, touches.standIn) === false) return cost;
-    touches.clear();
-    touches.reader = shadow;
-    shadow.touches = touches;
-    return 0;
-  }
-
-  private put(parent: Shadow, key: unknown, value: unknown): unknown {
-    if (parent === this.root) return this.fields.write?.(key as string, value);
-    return ACCESS[parent.kind ?? 'record'].set(parent.value, key, value);
   }
 }

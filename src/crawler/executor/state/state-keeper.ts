@@ -1,9 +1,13 @@
-import { startTimeout } from '../../util/timeouts.js';
-import type { Claim } from '../model/interfaces.js';
-import type { QueuedRequest } from '../model/queued-request.js';
-import { Postponed } from '../scheduler/slot-lease.js';
-import type { SpiderState } from './spider-state.js';
+import { startTimeout } from '../../../util/timeouts.js';
+import { Postponed } from '../../model/errors.js';
+import type { Claim, JobState } from '../../model/job-state.js';
+import type { QueuedRequest } from '../../model/queued-request.js';
+import { Spider } from '../../spider/spider.js';
+import { FieldWatch } from './fields.js';
+import { StateJournal } from './journal.js';
 
+/** The topic of the notes whose keys name what a `parallel` spider has changed. */
+export const CHANGED_STATE = 'changed';
 /** A callback may be waiting for one that has yet to start, so the others don't wait for it for ever. */
 const LONGEST_HOLD_MS = 10_000;
 
@@ -16,7 +20,11 @@ interface Hold {
  * Keeps the saved state in step with the commits. Async callbacks overlap, and a change to a field can't be traced to
  * one of them. So once there is a change, no callback starts, and those that run are committed together.
  */
-export class GroupCommit {
+export class StateKeeper {
+  private readonly state: StateJournal;
+  private readonly parallel: FieldWatch | undefined;
+  /** Middleware, or the program that runs the crawl, may change the state between callbacks. */
+  private readonly hasOtherWriters: boolean;
   private readonly running: Set<Claim> = new Set();
   /** Those that outlasted a hold. Until they end, the saved state is unfit for a resume. */
   private readonly overdue: Set<Claim> = new Set();
@@ -25,12 +33,20 @@ export class GroupCommit {
   /** A callback was left unfinished at a stop, and no change since the last save may be kept. */
   private isSpoilt: boolean = false;
 
+  /** Restores the open spider's state, or throws if that can't be done. */
   constructor(
-    private readonly state: SpiderState,
-    private readonly hasMiddleware: boolean,
-  ) {}
+    private readonly spider: Spider,
+    private readonly jobState: JobState,
+    workFolder: string,
+    onNote: (line: string) => void,
+  ) {
+    this.parallel = spider.parallel ? new FieldWatch(spider) : undefined;
+    this.state = new StateJournal(spider, jobState, workFolder, onNote);
+    this.state.restore();
+    this.hasOtherWriters = spider.middleware.length > 0 || this.state.hasVariables;
+  }
 
-  /** Whether the saved state includes what the claim's callback did, so that its outcome must be committed. */
+  /** Whether the saved state includes what the claim's callback did, so that its output must be committed. */
   mustCommit(claim: Claim): boolean {
     return this.inState.has(claim);
   }
@@ -39,7 +55,7 @@ export class GroupCommit {
   async run<Result>(claim: Claim, isWanted: () => boolean, callback: () => Promise<Result>): Promise<Result> {
     while (this.hold !== undefined) await this.hold.ended;
     if (!isWanted()) throw new Postponed();
-    if (this.hasMiddleware && this.isIdle) this.state.look('other');
+    if (this.hasOtherWriters && this.isIdle) this.state.look('other');
     this.running.add(claim);
     let isLeft = false;
     try {
@@ -62,20 +78,22 @@ export class GroupCommit {
 
   /** Tells the changes that `start()` makes from those of callbacks. */
   async *watchStarts(starts: AsyncIterable<QueuedRequest>): AsyncIterable<QueuedRequest> {
+    if (this.spider.start === Spider.prototype.start) return yield* starts;
     for await (const request of starts) {
       this.state.look(this.isIdle ? 'start' : 'callback');
       yield request;
       this.state.look(this.isIdle ? 'other' : 'callback');
     }
-    this.state.look(this.isIdle ? 'start' : 'callback');
+    this.state.look(this.isIdle ? 'start' : 'callback', true);
     await this.saveWhenIdle();
   }
 
   /** Call once the engine has stopped. */
   finish(): void {
-    if (this.hasMiddleware) this.state.look('other');
+    if (this.hasOtherWriters) this.state.look('other');
     this.state.look('callback', true);
     this.save();
+    for (const name of this.parallel?.look() ?? []) this.jobState.notes(CHANGED_STATE).set(name, true);
   }
 
   private get isIdle(): boolean {
@@ -98,8 +116,11 @@ export class GroupCommit {
   }
 
   private save(): void {
-    const [unsettled] = this.overdue;
-    if (!this.isSpoilt) this.state.save(unsettled?.request.url);
+    const [overdue] = this.overdue as Iterable<Claim | undefined>;
+    const refusal =
+      overdue &&
+      `its fields were saved while the callback for ${overdue.request.url} was under way, and that never ended.`;
+    if (!this.isSpoilt) this.state.save(refusal);
     this.hold?.end();
     this.hold = undefined;
   }

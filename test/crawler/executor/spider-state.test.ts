@@ -158,3 +158,91 @@ it('agrees with the committed items after kills, for overlapping callbacks, #pri
   const items = readItems(folder, 'out.jsonl').toSorted((a, b) => a.nth - b.nth);
   expect(items).toEqual(range(401, (n) => ({ nth: n + 1, currency: 'EUR' })));
 });
+
+it('leaves a large array or object as it is, so that it can be cloned and compared', async () => {
+  const { origin } = await productsOn(2);
+  const list = range(500);
+  const { crawl } = resumable(origin, () => ({
+    list,
+    byId: Object.fromEntries(list.entries()),
+    *parse(page) {
+      yield { isSame: this.list === list, size: structuredClone([this.list, this.byId])[0].length };
+      yield* page.followAll(page.css('a'));
+    },
+  }));
+  expect((await crawl()).items).toEqual(range(3, () => ({ isSame: true, size: 500 })));
+});
+
+/** Three commands crawl four pages, each of which yields what `item` gives. */
+async function inStages(outside, item, { file = 'a.ts', others = {} } = {}) {
+  const { origin } = await productsOn(3);
+  const members = `startUrls = ['${origin}/']; settings = { delayMs: 0, robots: false, concurrency: 1 }; static total = 0;
+    *parse(page) { yield ${item}; yield* page.followAll(page.css('a')); }`;
+  const source = `import { Spider } from 'weir-crawler'; ${outside}
+    export default class Test extends Spider { name = 'test'; ${members} }`;
+  const folder = scratchFolder({ [file]: source, ...others });
+  let last;
+  for (const limit of [1, 1, 9])
+    last = await weir(folder, ['crawl', file, '-o', 'out.jsonl', '-s', `maxPages=${limit}`]);
+  return { ...last, items: readItems(folder, 'out.jsonl') };
+}
+
+describe("a resumed spider's module", () => {
+  it.each(['a.ts', 'a.mjs'])('has the variables that callbacks changed, in %s', async (file) => {
+    const outside = `let count = 0, last = null, list = []; const seen = new Set();
+      function next() { return ++count; }
+      const log = { swap(value) { [last, value] = [value, last]; return value; } };`;
+    const item = `{ nth: next(), before: log.swap(count), size: seen.add(page.url).size,
+      length: (list = [...list, 1]).length, total: ++Test.total }`;
+    const { items, status } = await inStages(outside, item, { file });
+    const expected = [1, 2, 3, 4].map((n) => ({ nth: n, before: n - 1 || null, size: n, length: n, total: n }));
+    expect({ items, status }).toEqual({ items: expected, status: 0 });
+  });
+
+  it('makes its clients, their flags and a cache of promises anew, and says so', async () => {
+    const outside = `import { Agent } from 'node:http';
+      let agent, isOpen = false, count = 0; const cache = new Map();
+      const client = { isReady: false, start() { this.isReady = true; return 1; } };
+      function use() {
+        if (!isOpen) { agent = new Agent(); isOpen = true; }
+        if (!cache.has('key')) cache.set('key', Promise.resolve());
+        return agent instanceof Agent && cache.get('key') instanceof Promise;
+      }`;
+    const item = '{ nth: ++count, works: use(), starts: client.isReady ? 0 : client.start() }';
+    const { items, stderr } = await inStages(outside, item);
+    expect(items).toEqual([1, 1, 1, 0].map((starts, n) => ({ nth: n + 1, works: true, starts })));
+    expect(stderr).toContain('The variable agent starts anew');
+  });
+
+  it("has another file's Set, and refuses to go on without that file's counter", async () => {
+    const others = {
+      'b.ts': 'export const seen = new Set(); export let count = 0; export const next = () => ++count;',
+    };
+    const outside = "import { count, next, seen } from './b.ts';";
+    const kept = await inStages(outside, '{ size: seen.add(page.url).size }', { others });
+    expect(kept.items).toEqual(range(4, (n) => ({ size: n + 1 })));
+    const lost = await inStages(outside, '{ nth: (next(), count) }', { others });
+    expect(lost).toMatchObject({ status: 2, stderr: expect.stringMatching(/can't be resumed: .*count/) });
+  });
+});
+
+it('keeps an array of any size over a stop, and after a kill has it whole or refuses', async () => {
+  const { origin } = await productsOn(30);
+  const folder = scratchFolder({
+    'a.ts': spiderSource(`startUrls = ['${origin}/']; settings = { delayMs: 0, robots: false, concurrency: 1 };
+    rows = Array.from({ length: 100_000 }, () => 0);
+    *parse(page) {
+      if (this.rows.length === Number(process.env.KILL_AT)) process.kill(process.pid, 'SIGKILL');
+      yield { nth: this.rows.push(0) - 100_000 };
+      yield* page.followAll(page.css('a'));
+    }`),
+  });
+  const run = (args, env) => weir(folder, ['crawl', 'a.ts', '-o', 'out.jsonl', ...args], env);
+  for (const _ of [1, 2]) await run(['-s', 'maxPages=5']);
+  expect(readItems(folder, 'out.jsonl')).toEqual(range(10, (n) => ({ nth: n + 1 })));
+  await run([], { KILL_AT: '100025' });
+  const { status, stderr } = await run([]);
+  expect(status === 0 || stderr.includes("can't be resumed: this.rows has over 10,000 entries")).toBe(true);
+  const items = readItems(folder, 'out.jsonl');
+  expect(items).toEqual(range(status === 0 ? 31 : items.length, (n) => ({ nth: n + 1 })));
+});
