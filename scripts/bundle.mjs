@@ -38,12 +38,17 @@ await build({
     index: 'build/index.js',
     'cli/main': 'build/cli/main.js',
     'parts/extractors': 'build/document/extract/index.js',
-    'threads/packer': 'build/crawler/storage/compressor-thread.js',
     'threads/spider': 'build/crawler/executor/spider-thread.js',
-    'threads/watchdog': 'build/crawler/executor/thread-watchdog.js',
   },
   platform: 'node',
   plugins: [throughRequire, lazyExtractors],
   // Code finds the package's files, and the public surface, from one folder below dist/.
   output: { dir: 'dist', chunkFileNames: 'parts/[name].js', keepNames: true },
+});
+
+// Every run starts this thread, and as CommonJS it takes a quarter less time.
+await build({
+  input: 'build/crawler/executor/watchdog-thread.js',
+  platform: 'node',
+  output: { file: 'dist/threads/watchdog.cjs', format: 'cjs' },
 });

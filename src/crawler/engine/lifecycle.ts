@@ -1,7 +1,7 @@
 /** Calls a spider's `open()` and `close()` around a run. */
 import type { WeirError } from '../../util/errors.js';
 import { callHook } from '../executor/explain.js';
-import { Watchdog, type WatchdogOptions } from '../executor/watchdog.js';
+import type { Watchdog } from '../executor/watchdog.js';
 import type { RunStart, RunSummary } from '../spider/run.js';
 import { holdLinesOf } from '../spider/start-urls.js';
 import type { Store } from '../storage/store.js';
@@ -55,17 +55,4 @@ export async function withRunOpen(
   } finally {
     await remote?.close();
   }
-}
-
-/** Opens a worker's copy of the spider, and gives the function that closes it. `onSpin` must have the thread ended. */
-export async function openOnWorker(
-  { loaded, args, settings }: Pick<Job, 'loaded' | 'args' | 'settings'>,
-  kind: RunStart['kind'],
-  handlers: Pick<WatchdogOptions, 'onNote' | 'onSpin'>,
-): Promise<() => Promise<void>> {
-  const start = { kind, isResumed: false, isWorker: true };
-  const watchdog = new Watchdog({ loaded, timeoutMs: settings.callbackTimeoutMs, ...handlers });
-  loaded.spider.args = args;
-  await callHook(loaded, 'open', start);
-  return () => callHook(loaded, 'close', start).finally(() => watchdog.close());
 }

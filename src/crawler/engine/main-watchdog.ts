@@ -9,7 +9,7 @@ import { Postponed } from '../model/errors.js';
 import type { RunStart } from '../spider/run.js';
 import type { Job } from './job.js';
 
-export function spinMessage({ description, call, isSignalled }: Spin, kind: RunStart['kind']): string {
+function spinMessage({ description, call, isSignalled }: Spin, kind: RunStart['kind']): string {
   if (isSignalled) return `${description}, so the ${kind} stops at once.`;
   const skips = kind === 'crawl' && call !== undefined;
   const resume = skips ? ' A resume gives up on that page, unless the spider or the limit has changed.' : '';

@@ -1,11 +1,13 @@
-/** Calls its listeners a few times a second, also in the middle of an endless loop on this thread. */
+/** Calls its listeners a few times a second. On the main thread it does so in the middle of an endless loop too. */
 import { closeSync, openSync } from 'node:fs';
 import { devNull } from 'node:os';
-import { isMainThread, threadId, Worker } from 'node:worker_threads';
+import { isMainThread, Worker } from 'node:worker_threads';
 import { ownFile } from '../../util/own-files.js';
-import { BEAT_MS, BEATS, createPulse, HOOK, LISTENERS, type Pulse, SIGNALS } from './pulse.js';
+import { STOP_SIGNALS } from '../../util/stop-signals.js';
 
-export { BEAT_MS };
+export const BEAT_MS = 250;
+/** How an interruption finds the function to call, on the global object. */
+const HOOK = 'weir.heartbeat';
 
 export interface Beat {
   /** Present if the event loop is blocked. Its stack is that of the code that blocks it. */
@@ -14,14 +16,22 @@ export interface Beat {
   readonly isSignalled: boolean;
 }
 
-export interface InterrupterData {
-  readonly pulse: Pulse;
-  readonly hearsSignals: boolean;
+/** Counts in shared memory. With no listeners, nobody wants an interruption. */
+type Counters = Readonly<Record<'beats' | 'listeners' | 'signalsHeard', Int32Array>>;
+
+export interface WatchdogThreadData extends Counters {
+  readonly signals: readonly NodeJS.Signals[];
+  readonly beatMs: number;
+  readonly expression: string;
 }
 
 const listeners: Set<(beat: Beat) => void> = new Set();
-let pulse: Pulse | undefined;
+let counters: Counters | undefined;
 let isInterrupting = false;
+
+export function createSharedInts(length: number = 1): Int32Array {
+  return new Int32Array(new SharedArrayBuffer(length * Int32Array.BYTES_PER_ELEMENT));
+}
 
 export function currentStack(): Error {
   const { stackTraceLimit } = Error;
@@ -31,37 +41,32 @@ export function currentStack(): Error {
   return error;
 }
 
-/** A worker thread calls this first, with the pulse that its parent has given to `interruptWhenBlocked`. */
-export function startHeartbeat(shared: Pulse): void {
-  pulse = shared;
+function startHeartbeat(hearsSignals: boolean): Counters {
+  const shared = { beats: createSharedInts(), listeners: createSharedInts(), signalsHeard: createSharedInts() };
   const beat = (interrupted?: Error): void => {
     isInterrupting = interrupted !== undefined;
-    for (const listener of listeners) listener({ interrupted, isSignalled: Atomics.load(shared, SIGNALS) > 0 });
+    for (const listener of listeners) listener({ interrupted, isSignalled: Atomics.load(shared.signalsHeard, 0) > 0 });
     isInterrupting = false;
   };
-  setInterval(() => (Atomics.add(shared, BEATS, 1), beat()), BEAT_MS).unref();
-  Reflect.set(globalThis, Symbol.for(HOOK), (blocked: number) => blocked === threadId && beat(currentStack()));
-}
-
-/** The main thread has no parent, so a thread that does nothing else interrupts it. */
-function startOwnHeartbeat(hearsSignals: boolean): Pulse {
-  const workerData: InterrupterData = { pulse: createPulse(), hearsSignals };
-  startHeartbeat(workerData.pulse);
-  if (isMainThread) {
-    const options = { workerData, execArgv: hearsSignals ? ['--expose-internals'] : [], env: {} };
-    // Node may be built without the inspector. Then only an endless loop goes unnoticed.
-    new Worker(ownFile('dist/threads/watchdog.js'), options).on('error', () => {}).unref();
-  }
-  return workerData.pulse;
+  setInterval(() => (Atomics.add(shared.beats, 0, 1), beat()), BEAT_MS).unref();
+  // Node may be built without the inspector. Then only an endless loop goes unnoticed.
+  if (!isMainThread || !process.features.inspector) return shared;
+  Reflect.set(globalThis, Symbol.for(HOOK), () => beat(currentStack()));
+  const expression = `globalThis[Symbol.for('${HOOK}')]()`;
+  const signals = hearsSignals ? STOP_SIGNALS : [];
+  const workerData: WatchdogThreadData = { ...shared, signals, beatMs: BEAT_MS, expression };
+  const options = { workerData, execArgv: hearsSignals ? ['--expose-internals'] : [], env: {} };
+  new Worker(ownFile('dist/threads/watchdog.cjs'), options).on('error', () => {}).unref();
+  return shared;
 }
 
 /** Gives a function that removes the listener. Only a command, which handles the signals, may ask to hear them. */
 export function onHeartbeat(listener: (beat: Beat) => void, hearsSignals: boolean): () => void {
-  const shared = pulse ?? startOwnHeartbeat(hearsSignals);
-  Atomics.store(shared, LISTENERS, listeners.add(listener).size);
+  const shared = (counters ??= startHeartbeat(hearsSignals));
+  Atomics.store(shared.listeners, 0, listeners.add(listener).size);
   return () => {
     listeners.delete(listener);
-    Atomics.store(shared, LISTENERS, listeners.size);
+    Atomics.store(shared.listeners, 0, listeners.size);
   };
 }
 

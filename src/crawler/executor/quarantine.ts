@@ -4,8 +4,8 @@ import type { Claim, JobState, KeyValueState } from '../model/interfaces.js';
 import { FetchError, type QueuedRequest } from '../model/queued-request.js';
 import { storeError } from '../storage/errors.js';
 
-export const CRASHES_BEFORE_ISOLATION = 2;
-export const CRASHES_ALONE_BEFORE_GIVING_UP = 2;
+const CRASHES_BEFORE_ISOLATION = 2;
+const CRASHES_ALONE_BEFORE_GIVING_UP = 2;
 const SLOT_BYTES = 8;
 
 /**

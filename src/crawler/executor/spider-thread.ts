@@ -8,14 +8,13 @@ import { packedResponse } from '../storage/packed-response.js';
 import { firstStored } from '../storage/page-cache.js';
 import { openPages, type Pages } from '../storage/pages.js';
 import { callHook } from './explain.js';
-import { BEAT_MS } from './heartbeat.js';
+import { BEAT_MS, createSharedInts } from './heartbeat.js';
 import { InlineExecutor } from './inline-executor.js';
 import { checkManifest } from './manifest.js';
 import { encodeOutput } from './output-codec.js';
 import { Project, spidersIn } from './project.js';
 import { FieldWatch } from './state/fields.js';
 import {
-  createSharedInts,
   TASK_NUMBER,
   THREAD_ID,
   type ThreadBatch,
@@ -40,7 +39,7 @@ function post(message: ThreadMessage): void {
 
 /** Gives a function that beats at once, for a batch that keeps the timer waiting. */
 function startBeats(): () => void {
-  const beats = createSharedInts(1);
+  const beats = createSharedInts();
   const beat = (): void => void Atomics.add(beats, 0, 1);
   setInterval(beat, BEAT_MS).unref();
   post({ threadId, beats });

@@ -48,7 +48,3 @@ export type ThreadReply<Value> = { readonly value: Value } | { readonly fault: s
 
 /** `beats` is shared memory, in which the thread counts for as long as nothing blocks it. */
 export type ThreadMessage = { readonly note: string } | { readonly threadId: number; readonly beats: Int32Array };
-
-export function createSharedInts(length: number): Int32Array {
-  return new Int32Array(new SharedArrayBuffer(length * Int32Array.BYTES_PER_ELEMENT));
-}

@@ -7,13 +7,12 @@ import type { Executor, MetaRefresh } from '../model/interfaces.js';
 import type { CallbackOutput, QueuedRequest, StoredResponse } from '../model/queued-request.js';
 import type { Settings } from '../spider/settings.js';
 import { headOf, packedBodyOf } from '../storage/packed-response.js';
-import { BEAT_MS } from './heartbeat.js';
+import { BEAT_MS, createSharedInts } from './heartbeat.js';
 import { errorCallbackOf } from './inline-executor.js';
 import { decodeOutput, type EncodedOutput } from './output-codec.js';
 import { takePiscina } from './piscina.js';
 import type { LoadedSpider } from './project.js';
 import {
-  createSharedInts,
   TASK_NUMBER,
   THREAD_ID,
   type ThreadMessage,
@@ -95,7 +94,7 @@ export class ThreadPool implements Executor {
     const { overlaps } = options;
     const source = { file: loaded.file, name: loaded.spider.name, manifest, env: { ...process.env } };
     const hasPageStore = !overlaps && pageStore !== null;
-    this.setup = { ...source, args, kind, settings, hasPageStore, overlaps, closing: createSharedInts(1) };
+    this.setup = { ...source, args, kind, settings, hasPageStore, overlaps, closing: createSharedInts() };
     this.piscina = takePiscina(options.size, this.setup)
       .on('error', (error: unknown) => (this.death = { message: describeDeath(error) }))
       .on('workerDestroy', () => this.noteDeath())

@@ -53,9 +53,6 @@ export function openPages(folder: string, access: 'read' | 'write' = 'read', out
   return {
     cache,
     synced: () => (isLocal ? holder.synced() : Promise.resolve()),
-    close() {
-      cache.close();
-      return holder.close();
-    },
+    close: () => holder.close(),
   };
 }

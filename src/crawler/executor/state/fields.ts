@@ -53,7 +53,8 @@ export function findFields(spider: Spider): SpiderFields {
     if (!isModule(value)) accessors.set(name, { get: () => value });
     else
       for (const key of Object.keys(value as object))
-        if (code.includes(`${name}.${key}`)) accessors.set(`${name}.${key}`, { get: () => Reflect.get(value as object, key) });
+        if (code.includes(`${name}.${key}`))
+          accessors.set(`${name}.${key}`, { get: () => Reflect.get(value as object, key) });
   }
   const Class = spider.constructor;
   for (const key of Object.keys(Class))
