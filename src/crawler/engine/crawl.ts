@@ -18,7 +18,7 @@ import { withRunOpen } from './lifecycle.js';
 import type { Remote } from './remote.js';
 import { runCrawler, watchFields } from './run.js';
 import { Scraper } from './scraper.js';
-import { keepState } from './state-keeper.js';
+import { StateKeeper } from '../executor/state/state-keeper.js';
 
 export interface CrawlJob extends Job {
   /** Begin a new run even if there is one to resume. */
@@ -79,7 +79,10 @@ async function crawlInto(
   const shared = { jobState, scheduler, signals, clock, bodies: new BodyBudget() };
 
   // A callback on another machine can't kill this process, or change this copy of the spider.
-  const state = remote === undefined ? keepState(job, jobState, store.workFolderOf(run)) : undefined;
+  const state =
+    remote === undefined
+      ? new StateKeeper(loaded.spider, jobState, store.workFolderOf(run), (line) => signals.emit('note', line))
+      : undefined;
   const terms = [run.codeDigest, run.importsDigest, settings.callbackTimeoutMs].join(' ');
   const guard = new Quarantine(store.workFolderOf(run), jobState, terms);
   watchdog.onCulprit = ({ request }) => guard.blame(request);
@@ -109,7 +112,7 @@ async function crawlInto(
         (error: unknown) => scraper.recover(claim, error),
       ),
     review: chain.redirects.review,
-    mustCommit: state?.mustCommit,
+    mustCommit: state && ((claim) => state.mustCommit(claim)),
     async settle() {
       await chain.close();
       await state?.finish();

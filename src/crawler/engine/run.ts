@@ -2,7 +2,7 @@
 import { realpathSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { UsageError } from '../../util/errors.js';
-import { FieldWatch, stateWarning } from '../executor/thread-fields.js';
+import { FieldWatch, stateWarning } from '../executor/state/fields.js';
 import { type Ending, keptFileLine, openOutputs, type Outputs } from '../feeds/outputs.js';
 import { OUTPUT_RULES } from '../feeds/settings.js';
 import { Sinks } from '../feeds/sinks.js';
