@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { runCrawler, weirCommand, withServer } from '../crawl/processes.mjs';
 import { checkItems } from '../crawl/shop.mjs';
 import { describeMachine, median, printTable } from '../support/measure.mjs';
-import { withRedis, withWorkers } from './fleet.mjs';
+import { withRedis, withWorkers } from './processes.mjs';
 
 const { values } = parseArgs({
   options: {
@@ -36,7 +36,7 @@ async function measure({ origin, products, tally }, flags) {
 const withSite = (products, latencyMs, use) =>
   withServer({ products, latencyMs }, ([origin], tally) => use({ origin, products, tally }));
 
-const measureFleet = (site, url, workers, slots) =>
+const measureCluster = (site, url, workers, slots) =>
   withWorkers(url, workers, slots, () => measure(site, ['--cluster', url]));
 
 async function scaling(url) {
@@ -46,7 +46,7 @@ async function scaling(url) {
     const rows = [['Workers', 'Pages/s', 'Of the limit', 'Times one worker']];
     let single;
     for (const workers of [1, 2, 4]) {
-      const { rate } = await measureFleet(site, url, workers, SLOW.slots);
+      const { rate } = await measureCluster(site, url, workers, SLOW.slots);
       const limit = (workers * SLOW.slots * 1000) / SLOW.latencyMs;
       single ??= rate;
       rows.push([workers, rate.toFixed(1), `${Math.round((100 * rate) / limit)}%`, (rate / single).toFixed(2)]);
@@ -62,7 +62,7 @@ async function ceiling(url) {
     printTable([
       ['', 'Pages/s', 'CPU µs a page', 'Pages/s that one core allows'],
       row('One process', await measure(site, [])),
-      row('Coordinator of two workers', await measureFleet(site, url, 2, 64)),
+      row('Coordinator of two workers', await measureCluster(site, url, 2, 64)),
     ]);
   });
 }

@@ -124,10 +124,7 @@ export class RedisConnection {
   async sweep(prefix: string, spared?: string): Promise<number> {
     let count = 0;
     await this.briefly(async () => {
-      for await (const found of this.redis.scanStream({
-        match: `${prefix}*`,
-        count: 1000,
-      })) {
+      for await (const found of this.redis.scanStream({ match: `${prefix}*`, count: 1000 })) {
         const keys = (found as string[]).filter((key) => spared === undefined || !key.startsWith(spared));
         if (keys.length > 0) count += await this.redis.unlink(keys);
       }

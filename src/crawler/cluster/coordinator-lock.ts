@@ -60,12 +60,7 @@ export class CoordinatorLock {
     const [lifeMs, session, hasEnded] = (await this.redis.eval(READ, 1, this.key)) as [number, string | null, string];
     return session === null
       ? undefined
-      : {
-          session,
-          hasEnded: hasEnded === 'true',
-          lifeMs,
-          heldUntil: askedAt + lifeMs,
-        };
+      : { session, hasEnded: hasEnded === 'true', lifeMs, heldUntil: askedAt + lifeMs };
   }
 
   async readConfig(session: string): Promise<RunConfig | undefined> {

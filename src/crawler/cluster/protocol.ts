@@ -58,20 +58,14 @@ export type CallbackTask = { readonly request: Portable<QueuedRequest> } & (
 );
 
 /** A job's data. A task that is suspected of killing workers must have one to itself. */
-export type RemoteTask = (DownloadTask | CallbackTask) & {
-  readonly isAlone: boolean;
-};
+export type RemoteTask = (DownloadTask | CallbackTask) & { readonly isAlone: boolean };
 
 /** A job's progress. `token` is that of BullMQ's lock, which is new each time that a job is taken. */
 export type TaskProgress =
   | { readonly kind: 'alone' }
   | { readonly kind: 'ready'; readonly worker: string; readonly token: string }
   | { readonly kind: 'sent' }
-  | {
-      readonly kind: 'page';
-      readonly page: PortablePage;
-      readonly runsCallback: boolean;
-    };
+  | { readonly kind: 'page'; readonly page: PortablePage; readonly runsCallback: boolean };
 
 /** The answer to `ready`. A page is dated from `time`, the coordinator's time of day, since a worker's may be wrong. */
 export interface Grant {
@@ -84,34 +78,18 @@ export interface Grant {
 export type TaskResult =
   | { readonly kind: 'output'; readonly output: PortableOutput }
   | { readonly kind: 'fault'; readonly fault: Fault }
-  | {
-      readonly kind: 'crash';
-      readonly cause: string;
-      readonly isToBlame: boolean;
-    }
-  | {
-      readonly kind: 'returned';
-      readonly token?: string;
-      readonly wasSent?: boolean;
-    };
+  | { readonly kind: 'crash'; readonly cause: string; readonly isToBlame: boolean }
+  | { readonly kind: 'returned'; readonly token?: string; readonly wasSent?: boolean };
 
 /** A custom event of the queue. A worker has no slots while it starts or stops. */
-export type WorkerReport = { readonly worker: string } & (
+export type WorkerReport =
   | { readonly kind: 'heartbeat'; readonly slots: number }
   | { readonly kind: 'note'; readonly line: string }
-  | {
-      readonly kind: 'left';
-      readonly changedFields: readonly string[];
-      readonly problem?: string;
-    }
-);
+  | { readonly kind: 'left'; readonly changedFields: readonly string[]; readonly problem?: string };
 
 export function encodeRequest<Request extends HttpRequest>(request: Request): Portable<Request> {
   const { body } = request;
-  return {
-    ...request,
-    body: body instanceof Uint8Array ? { base64: asBuffer(body).toString('base64') } : body,
-  };
+  return { ...request, body: body instanceof Uint8Array ? { base64: asBuffer(body).toString('base64') } : body };
 }
 
 export function decodeRequest<Request extends HttpRequest>(request: Portable<Request>): Request {
@@ -127,20 +105,11 @@ export function encodePage(response: StoredResponse): PortablePage {
   };
   if (bytes.length > MAX_PACKED_BYTES)
     throw new FetchError('download', 'its body is over 256 MiB when compressed, the most for a cluster', 'too-large');
-  return {
-    head: headOf(response),
-    hash,
-    length,
-    base64: asBuffer(bytes).toString('base64'),
-  };
+  return { head: headOf(response), hash, length, base64: asBuffer(bytes).toString('base64') };
 }
 
 export function decodePage({ head, hash, length, base64 }: PortablePage): StoredResponse {
-  return packedResponse(head, {
-    hash,
-    length,
-    bytes: Buffer.from(base64, 'base64'),
-  });
+  return packedResponse(head, { hash, length, bytes: Buffer.from(base64, 'base64') });
 }
 
 export function packOutput(output: CallbackOutput | MetaRefresh): PortableOutput {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { site, sleep } from '../../support/crawling.js';
 import { describeWithRedis } from '../../support/redis.js';
-import { coordinator, gapsIn, listing, onceJoined, pagePaths, sharedFleet, until } from './support.js';
+import { coordinator, gapsIn, listing, onceJoined, pagePaths, sharedCluster, until } from './support.js';
 
 const pathsIn = (cluster) =>
   cluster
@@ -18,11 +18,11 @@ function holding(html = '<h1>page</h1>') {
 }
 
 describeWithRedis('a cluster of three workers, in trouble,', () => {
-  const fleet = sharedFleet();
+  const shared = sharedCluster();
   const start = async (routes, home, settings = {}) => {
     const crawl = {};
     const server = await site({ '/': onceJoined(() => crawl.run, home), ...routes });
-    const cluster = coordinator(fleet.redis.url, `${server.origin}/`);
+    const cluster = coordinator(shared.redis.url, `${server.origin}/`);
     crawl.run = cluster.crawl({ robots: false, retries: 0, perHost: 6, timeoutMs: 30_000, ...settings });
     return { ...server, cluster, run: crawl.run };
   };
@@ -33,11 +33,11 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
     const { cluster, run, log, hits } = await start({ '*': route }, home(pagePaths(3)), { timeoutMs: 6000 });
     await until(() => log.length === 7);
     // Each worker has two of the six, so one has a page and a POST.
-    const posts = fleet.redis
+    const posts = shared.redis
       .keys('*:tasks:t*[0-9]')
-      .map((key) => fleet.redis.cli('hmget', key, 'data', 'progress'))
+      .map((key) => shared.redis.cli('hmget', key, 'data', 'progress'))
       .filter((job) => job.includes('"POST"'));
-    fleet.workers.find(({ pid }) => posts.filter((job) => job.includes(`-${String(pid)}-`)).length === 1).kill();
+    shared.workers.find(({ pid }) => posts.filter((job) => job.includes(`-${String(pid)}-`)).length === 1).kill();
     release();
     expect(await run.ended).toMatchObject({ status: 0, output: expect.stringContaining('has been silent for') });
     const lost = cluster.items().filter(({ failed }) => failed);
@@ -55,8 +55,8 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
     expect(others).toEqual([]);
     // Until then the worker might only have been cut off, with its request still open.
     expect(gapsIn(redone)[0]).toBeGreaterThan(6000 - 100);
-    await fleet.idle();
-    expect(fleet.redis.keys()).toEqual([]);
+    await shared.idle();
+    expect(shared.redis.keys()).toEqual([]);
   });
 
   it('sends nothing late from a frozen worker, ignores its late result, and takes it back', async () => {
@@ -71,7 +71,7 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
         '*'(_, __, { url }) {
           if (!url.startsWith('/asked') || frozen !== undefined) return '';
           // It is in a callback, and has a slot free for the work that is about to be found.
-          frozen = fleet.workers.find(({ pid }) => url === `/asked?${String(pid)}`);
+          frozen = shared.workers.find(({ pid }) => url === `/asked?${String(pid)}`);
           frozen.kill('SIGSTOP');
           gate.release();
           return '';
@@ -94,13 +94,13 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
     const home = `<form action=/post></form>${listing(pagePaths(4))}`;
     const { cluster, run, log } = await start({ '/p0': listing(pagePaths(30)), '*': route }, home, { timeoutMs: 8000 });
     await until(() => log.some(({ method }) => method === 'POST'));
-    await fleet.redis.kill();
+    await shared.redis.kill();
     await run.says('is lost');
     release();
     await sleep(300);
-    await fleet.redis.start();
+    await shared.redis.start();
     await until(() => log.length > 12);
-    fleet.redis.cli('flushall');
+    shared.redis.cli('flushall');
     expect(await run.ended).toMatchObject({ status: 0, output: expect.stringContaining('is back') });
     expect(pathsIn(cluster)).toEqual(expected('/post', ...pagePaths(30)));
     expect(log.filter(({ method }) => method === 'POST')).toHaveLength(1);
@@ -119,8 +119,8 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
     expect(await cluster.crawl(settings).ended).toMatchObject({ status: 0 });
     expect(pathsIn(cluster)).toEqual(expected(...pagePaths(16)));
     expect(Math.min(...gapsIn(log))).toBeGreaterThan(75);
-    await fleet.idle();
-    expect(fleet.redis.keys()).toEqual([]);
+    await shared.idle();
+    expect(shared.redis.keys()).toEqual([]);
   });
 
   it('lets a worker finish its POST on Ctrl-C and leave, and another join', async () => {
@@ -133,12 +133,12 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
       { timeoutMs: 120_000 },
     );
     await until(() => log.length === 4);
-    const [leaver] = fleet.workers;
+    const [leaver] = shared.workers;
     leaver.kill('SIGINT');
     await leaver.says('Stopping');
     await sleep(300);
     release();
-    fleet.hire();
+    shared.hire();
     expect(await leaver.ended).toMatchObject({
       status: 130,
       output: expect.stringMatching(/Stopped. Downloads here: [1-9]/),
@@ -155,21 +155,21 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
     const { status, output } = await run.ended;
     expect(output).toMatch(/Gave up on .*\/exit: workers failed \d times.*process.exit\(3\) was called/);
     expect(output).toMatch(/Gave up on .*\/loop: .*callbackTimeoutMs/);
-    expect([status, log.length, fleet.alive().length]).toEqual([1, 15, 3]);
+    expect([status, log.length, shared.alive().length]).toEqual([1, 15, 3]);
     expect(pathsIn(cluster)).toEqual(expected(...pagePaths(12)));
   });
 
   it("redoes a killed worker's callback in a reparse, and keeps the order", async () => {
     const asked = (_, __, { url }) => {
       if (log.filter((entry) => entry.url.startsWith('/asked')).length === 2)
-        fleet.workers.find(({ pid }) => url === `/asked?${String(pid)}`).kill();
+        shared.workers.find(({ pid }) => url === `/asked?${String(pid)}`).kill();
       return '';
     };
     const routes = { '/p3': '<b>ask</b>', '/asked': asked, '*': '<h1>page</h1>' };
     const { cluster, run, log } = await start(routes, listing(pagePaths(12)));
     await run.ended;
     const items = cluster.items();
-    const reparse = cluster.reparse('--cluster', fleet.redis.url, '-s', 'timeoutMs=4000');
+    const reparse = cluster.reparse('--cluster', shared.redis.url, '-s', 'timeoutMs=4000');
     expect(await reparse.ended).toEqual({ status: 0, output: expect.stringContaining('has been silent') });
     expect([items.length, cluster.items()]).toEqual([13, items]);
   });
@@ -188,12 +188,12 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
       retries: 3,
     });
     for (let deaths = 1; deaths <= 2; deaths++) {
-      await until(() => fleet.workers.length - fleet.alive().length >= deaths);
-      fleet.hire();
+      await until(() => shared.workers.length - shared.alive().length >= deaths);
+      shared.hire();
     }
     const { status, output } = await run.ended;
     expect(output).toMatch(/Gave up on .*\/kill: workers failed 4 times/);
-    expect([status, hits('/kill').length, fleet.alive().length]).toEqual([1, 1, 1]);
+    expect([status, hits('/kill').length, shared.alive().length]).toEqual([1, 1, 1]);
     expect(pathsIn(cluster)).toEqual(expected('/p0'));
   });
 });

@@ -120,21 +120,16 @@ describeWithRedis('a coordinator', () => {
 
 it('sends nothing that was refused, or once the grant or the coordinator has expired while it connected', async () => {
   const { origin, urls } = await site({ '*': 'page' });
-  const perform = (path, parts = {}) => {
-    const processor = new TaskProcessor({
-      settings: { ...resolveSettings([]), timeoutMs: 60_000 },
-      askToSend: async () => Date.now(),
-      hasCoordinator: () => true,
-      report: async () => {},
-      ...parts,
-    });
+  const perform = (path, changes = {}) => {
+    const channel = { askToSend: async () => Date.now(), coordinatorUntil: Infinity, reportProgress() {}, ...changes };
+    const processor = new TaskProcessor({ ...resolveSettings([]), timeoutMs: 60_000 }, {}, channel);
     onTestFinished(() => processor.close());
     const download = { url: origin + path, method: 'GET', headers: {}, body: null };
     return processor.process({ data: { download, options: { named: true } } });
   };
   const unsent = { kind: 'returned', wasSent: false };
   expect(await perform('/refused', { askToSend: async () => undefined })).toEqual(unsent);
-  expect(await perform('/orphaned', { hasCoordinator: () => false })).toEqual(unsent);
+  expect(await perform('/orphaned', { coordinatorUntil: performance.now() })).toEqual(unsent);
 
   // With its timer held back, as when the connection is ready first on waking.
   const frozen = perform('/frozen');

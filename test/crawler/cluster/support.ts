@@ -4,9 +4,9 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { afterAll, beforeAll, beforeEach, onTestFinished, vi } from 'vitest';
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, vi } from 'vitest';
 import { links, range } from '../../support/crawling.js';
-import { readItems, scratchFolder, spiderSource, WEIR, writeFiles } from '../../support/harness.js';
+import { readItems, scratchFolder, spiderSource, WEIR, weir, writeFiles } from '../../support/harness.js';
 import { startRedis } from '../../support/redis.js';
 
 /** A page's `<b>` tells the callback how to misbehave. */
@@ -60,6 +60,7 @@ export const FILES = {
 export const until = (condition) => vi.waitUntil(condition, { timeout: 90_000, interval: 10 });
 export const pagePaths = (count) => range(count, (index) => `/p${index}`);
 export const listing = (paths) => `<h1>home</h1>${links(...paths)}`;
+export const failure = (status, words) => ({ status, output: expect.stringContaining(words) });
 export const byPath = (items) => items.toSorted((a, b) => a.path.localeCompare(b.path));
 export const gapsIn = (log) => log.slice(1).map(({ at }, index) => at - log[index].at);
 
@@ -82,11 +83,18 @@ export function launch(cwd, args, { env = {}, nodeFlags = [], main = WEIR, onEnd
   return run;
 }
 
+/** As `launch`, in a process that is already loaded, for a command that is only waited for. */
+export const launchWarm = (cwd, args) => ({
+  ended: weir(cwd, args).then(({ status, stdout, stderr }) => ({ status, output: stdout + stderr })),
+});
+
+export const warmCoordinator = (redisUrl, url) => coordinator(redisUrl, url, FILES, launchWarm);
+
 /** A coordinator's folder. With no `redisUrl` its commands run on one machine. */
-export function coordinator(redisUrl, url, files = FILES) {
+export function coordinator(redisUrl, url, files = FILES, start = launch) {
   const folder = scratchFolder(files);
   const command = (name, flags) =>
-    launch(folder, [name, 'test', '-a', `url=${url}`, '-a', 'label=x', '-O', 'items.jsonl', ...flags]);
+    start(folder, [name, 'test', '-a', `url=${url}`, '-a', 'label=x', '-O', 'items.jsonl', ...flags]);
   const cluster = redisUrl === undefined ? [] : ['--cluster', redisUrl];
   const settingFlags = (settings) => Object.entries(settings).flatMap((pair) => ['-s', pair.join('=')]);
   return {
@@ -97,42 +105,42 @@ export function coordinator(redisUrl, url, files = FILES) {
   };
 }
 
-/** One Redis and three workers for a suite. Each test finds them all waiting, with any that were killed replaced. */
-export function sharedFleet() {
+/** One Redis and some workers for a suite. Each test finds them all waiting, with any that were killed replaced. */
+export function sharedCluster(size = 3) {
   // A test here starts up to a dozen processes.
   vi.setConfig({ testTimeout: 300_000 });
   const cleanups = [];
   const onEnd = (cleanup) => void cleanups.push(cleanup);
   const folder = mkdtempSync(join(tmpdir(), 'weir-test-'));
   let hired = 0;
-  const fleet = {
+  const shared = {
     redis: undefined,
     workers: [],
     hire() {
       // Each machine's clock is hours from the others'.
       const skew = `const { now } = Date; Date.now = () => now() + ${((hired++ % 3) - 1) * 7_200_000 + 3_600_000};`;
-      const args = ['worker', 'test', '--cluster', fleet.redis.url, '-s', 'concurrency=2'];
+      const args = ['worker', 'test', '--cluster', shared.redis.url, '-s', 'concurrency=2'];
       const worker = launch(folder, args, { nodeFlags: ['--import', `data:text/javascript,${skew}`], onEnd });
-      fleet.workers.push(worker);
+      shared.workers.push(worker);
       return worker;
     },
-    alive: () => fleet.workers.filter(({ isOver }) => !isOver),
-    idle: () => until(() => fleet.alive().every(({ output }) => /Waiting for a coordinator.*\n$/.test(output))),
+    alive: () => shared.workers.filter(({ isOver }) => !isOver),
+    idle: () => until(() => shared.alive().every(({ output }) => /Waiting for a coordinator.*\n$/.test(output))),
   };
   beforeAll(async () => {
     writeFiles(folder, FILES);
-    fleet.redis = await startRedis([], onEnd);
+    shared.redis = await startRedis([], onEnd);
   });
   beforeEach(async () => {
-    fleet.workers = fleet.alive();
-    while (fleet.workers.length < 3) fleet.hire();
-    await fleet.idle();
+    shared.workers = shared.alive();
+    while (shared.workers.length < size) shared.hire();
+    await shared.idle();
   });
   afterAll(() => {
     for (const cleanup of cleanups) cleanup();
     rmSync(folder, { recursive: true, force: true });
   });
-  return fleet;
+  return shared;
 }
 
 /** A route that answers once all three workers have joined `run()`, so that they all have a part in what follows. */

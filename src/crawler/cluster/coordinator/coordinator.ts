@@ -73,8 +73,8 @@ class Coordinator implements Remote {
     this.executor = new RemoteExecutor(this.tasks, loaded.spider);
     this.downloader = new RemoteDownloader(this.tasks, this.executor, grantDurationMs(settings));
     this.workers = new WorkerRegistry(lockDurationMs(settings), (line) => signals.emit('note', line));
-    this.tasks.on('report', (report) => {
-      this.workers.hear(report, !this.tasks.isStopping);
+    this.tasks.on('report', (worker, report) => {
+      this.workers.hear(worker, report, !this.tasks.isStopping);
       this.tasks.setSlots(this.workers.slots);
     });
   }

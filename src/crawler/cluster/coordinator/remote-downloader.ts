@@ -59,7 +59,7 @@ export class RemoteDownloader {
       isAlone: crashes.mustRunAlone,
     });
     const end = await this.follow(task.id, task.end, lease, options.onSent);
-    if (end.kind === 'returned') throw new Postponed(0, end.wasSent);
+    if (end.kind === 'returned') throw new Postponed();
     this.crashes.delete(key);
     if (end.kind === 'fault') throw new DownloadError(end.fault);
     if (end.kind === 'page') {
@@ -70,7 +70,7 @@ export class RemoteDownloader {
     // It may have left at the last moment.
     lease.sent();
     // A robots.txt is too small to kill a worker, and must never be given up as if there were none.
-    if (keepFirst === undefined && !this.tasks.isStopping) countCrash(crashes, end);
+    if (keepFirst === undefined && !this.tasks.isStopping) countCrash(crashes, end.cause, crashes.mustRunAlone);
     this.crashes.set(key, crashes);
     throw new Postponed(0, true);
   }
@@ -99,11 +99,7 @@ export class RemoteDownloader {
     if (progress.kind !== 'ready') return;
     const { worker, token } = progress;
     const isGranted = download?.grant === undefined && download?.lease.isGood === true && !this.tasks.isStopping;
-    if (isGranted)
-      download.grant = {
-        token,
-        expiresAt: performance.now() + this.grantDurationMs,
-      };
+    if (isGranted) download.grant = { token, expiresAt: performance.now() + this.grantDurationMs };
     this.tasks.answer(worker, { token, isGranted, time: Date.now() });
   }
 
@@ -112,10 +108,12 @@ export class RemoteDownloader {
     if (download === undefined) return;
     const { grant, finish } = download;
     if (grant === undefined) return finish({ kind: 'returned' });
-    if (end.kind === 'fault' || (end.kind === 'returned' && end.token === grant.token)) return finish(end);
-    const lost = end.kind === 'lost' ? end : ({ kind: 'lost', cause: 'Redis lost it', isToBlame: false } as const);
+    const isFromHolder = end.kind === 'returned' ? end.token === grant.token : end.kind !== 'lost';
+    if (end.kind === 'fault' || (end.kind === 'returned' && isFromHolder && end.wasSent === false)) return finish(end);
+    const lost =
+      end.kind === 'lost' ? end : ({ kind: 'lost', cause: 'its page never came', isToBlame: false } as const);
     // Its worker may only be cut off or frozen, so it keeps its lease until it must have ended. Its page may yet come.
-    if (this.tasks.isStopping) finish(lost);
+    if (isFromHolder || this.tasks.isStopping) finish(lost);
     else this.expiries.after(Math.max(grant.expiresAt - performance.now(), 0), () => finish(lost));
   }
 }

@@ -10,7 +10,7 @@ import { type CallbackTask, unpackOutput, encodePage, encodeRequest } from '../p
 import type { TaskEnd, TaskQueue } from './task-queue.js';
 
 /** Throws once the page is to be given up. */
-export function countCrash(crashes: CrashCount, { cause, isToBlame }: { cause: string; isToBlame: boolean }): void {
+export function countCrash(crashes: CrashCount, cause: string, isToBlame: boolean): void {
   crashes.add(isToBlame);
   if (!crashes.isGivenUp) return;
   const message = `workers failed ${crashes.total} times on this page. The last time, ${cause}`;
@@ -37,10 +37,7 @@ export class RemoteExecutor implements Executor {
 
   async recover(request: QueuedRequest, failure: Failure): Promise<CallbackOutput> {
     if (errorCallbackOf(this.spider, request) === undefined) return { items: [], requests: [], failure };
-    return (await this.call(() => ({
-      request: encodeRequest(request),
-      failure,
-    }))) as CallbackOutput;
+    return (await this.call(() => ({ request: encodeRequest(request), failure }))) as CallbackOutput;
   }
 
   private async call(buildTask: () => CallbackTask, begun?: Promise<TaskEnd>): Promise<CallbackOutput | MetaRefresh> {
@@ -49,7 +46,7 @@ export class RemoteExecutor implements Executor {
     for (let end = await (begun ?? send()); ; end = await send()) {
       if (end.kind === 'output') return unpackOutput(end.output);
       if (end.kind === 'withdrawn' || (end.kind === 'lost' && this.tasks.isStopping)) throw new Postponed();
-      if (end.kind === 'lost' || end.kind === 'crash') countCrash(crashes, end);
+      if (end.kind === 'lost' || end.kind === 'crash') countCrash(crashes, end.cause, end.isToBlame);
     }
   }
 }

@@ -19,23 +19,17 @@ const EVENTS_LIFE_MS = 60_000;
 
 /** Any part of a task that is `lost` may have been done, or may yet be. A `withdrawn` one never reached Redis. */
 export type TaskEnd =
-  | TaskResult
-  | {
-      readonly kind: 'lost';
-      readonly cause: string;
-      readonly isToBlame: boolean;
-    }
-  | { kind: 'withdrawn' };
+  TaskResult | { readonly kind: 'lost'; readonly cause: string; readonly isToBlame: boolean } | { kind: 'withdrawn' };
 
 interface CustomEvents extends QueueEventsListener<TaskResult> {
-  report: (event: { json: string }, id: string) => void;
+  report: (event: { worker: string; json: string }, id: string) => void;
   missing: (event: { json: string }, id: string) => void;
 }
 
 /** The coordinator's end of the BullMQ queue. It adds no more jobs than the workers have slots, so none waits in Redis. */
 export class TaskQueue extends EventEmitter<{
   progress: [id: string, TaskProgress];
-  report: [WorkerReport];
+  report: [worker: string, WorkerReport];
   stop: [];
 }> {
   /** No more downloads are granted, and nothing that may never come is waited for. */
@@ -75,15 +69,9 @@ export class TaskQueue extends EventEmitter<{
     this.onFreeSlot();
   }
 
-  add(task: RemoteTask): {
-    readonly id: string;
-    readonly end: Promise<TaskEnd>;
-  } {
+  add(task: RemoteTask): { readonly id: string; readonly end: Promise<TaskEnd> } {
     const id = `t${++this.lastTaskId}`;
-    return {
-      id,
-      end: this.isAbandoned ? this.run(id, task) : this.limit.add(() => this.run(id, task)),
-    };
+    return { id, end: this.isAbandoned ? this.run(id, task) : this.limit.add(() => this.run(id, task)) };
   }
 
   answer(worker: string, grant: Grant): void {
@@ -141,19 +129,12 @@ export class TaskQueue extends EventEmitter<{
   }
 
   private lose(id: string, cause: string): void {
-    this.finish(id, {
-      kind: 'lost',
-      cause,
-      isToBlame: this.inRedis.get(id)?.isAlone ?? false,
-    });
+    this.finish(id, { kind: 'lost', cause, isToBlame: this.inRedis.get(id)?.isAlone ?? false });
   }
 
   private openQueue(): Queue<RemoteTask> {
     const { connection, prefix } = this;
-    const options = {
-      defaultJobOptions: JOB_OPTIONS,
-      streams: { events: { maxLen: MAX_EVENTS } },
-    };
+    const options = { defaultJobOptions: JOB_OPTIONS, streams: { events: { maxLen: MAX_EVENTS } } };
     const queue = new connection.bullmq.Queue<RemoteTask>(QUEUE_NAME, {
       ...connection.queueOptions(prefix),
       ...options,
@@ -170,11 +151,7 @@ export class TaskQueue extends EventEmitter<{
 
   private listen(): QueueEvents<TaskResult> {
     const { connection, prefix } = this;
-    const options = {
-      ...connection.queueOptions(prefix),
-      lastEventId: '0',
-      blockingTimeout: SILENT_SOCKET_MS - 5000,
-    };
+    const options = { ...connection.queueOptions(prefix), lastEventId: '0', blockingTimeout: SILENT_SOCKET_MS - 5000 };
     return new connection.bullmq.QueueEvents<TaskResult>(QUEUE_NAME, options)
       .on('error', connection.complain)
       .on('progress', ({ jobId, data }) => {
@@ -188,9 +165,9 @@ export class TaskQueue extends EventEmitter<{
       .on<CustomEvents, 'missing'>('missing', ({ json }) => {
         for (const id of JSON.parse(json) as string[]) this.lose(id, 'Redis lost it');
       })
-      .on<CustomEvents, 'report'>('report', ({ json }, id) => {
+      .on<CustomEvents, 'report'>('report', ({ worker, json }, id) => {
         this.lastEventId = id;
-        this.emit('report', JSON.parse(json) as WorkerReport);
+        this.emit('report', worker, JSON.parse(json) as WorkerReport);
       });
   }
 }

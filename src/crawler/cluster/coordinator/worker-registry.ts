@@ -20,20 +20,16 @@ export class WorkerRegistry {
     return [...this.workers.values()].reduce((sum, { slots }) => sum + slots, 0);
   }
 
-  hear(report: WorkerReport, isRunning: boolean): void {
-    const name = describeWorker(report.worker);
+  hear(id: string, report: WorkerReport, isRunning: boolean): void {
+    const name = describeWorker(id);
     if (report.kind === 'note') return this.onNote(`${name}: ${report.line}`);
     if (report.kind === 'heartbeat') {
       const { slots } = report;
-      const hadJoined = this.workers.get(report.worker)?.hasJoined ?? false;
+      const hadJoined = this.workers.get(id)?.hasJoined ?? false;
       if (slots > 0 && !hadJoined) this.onNote(`${name} has joined.`);
-      return void this.workers.set(report.worker, {
-        slots,
-        silentMs: 0,
-        hasJoined: hadJoined || slots > 0,
-      });
+      return void this.workers.set(id, { slots, silentMs: 0, hasJoined: hadJoined || slots > 0 });
     }
-    this.workers.delete(report.worker);
+    this.workers.delete(id);
     for (const field of report.changedFields) this.changedFields.add(field);
     if (report.problem !== undefined) this.onNote(`${name} has stopped. ${report.problem}`);
     else if (isRunning) this.onNote(`${name} has left.`);

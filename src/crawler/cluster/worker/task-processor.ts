@@ -12,28 +12,15 @@ import {
   decodePage,
   decodeRequest,
   type DownloadTask,
-  packOutput,
   encodePage,
   grantDurationMs,
+  packOutput,
   type RemoteTask,
-  type TaskProgress,
   type TaskResult,
 } from '../protocol.js';
+import type { WorkerChannel } from './channel.js';
 
 export type TaskJob = Job<RemoteTask, TaskResult>;
-
-export interface ProcessorParts {
-  readonly settings: Settings;
-  readonly executor: Executor;
-  /** Gives the coordinator's time of day, or nothing if it refuses or doesn't answer in time. */
-  readonly askToSend: (job: TaskJob) => Promise<number | undefined>;
-  /** Whether the coordinator is known to hold its lock, so that no other can have resumed its crawl. */
-  readonly hasCoordinator: () => boolean;
-  /** Reports progress even if Redis has lost the job. */
-  readonly report: (job: TaskJob, progress: TaskProgress) => Promise<void>;
-  /** For what must stop the worker. */
-  readonly onFault: (error: unknown) => void;
-}
 
 /** Does what a job asks: a download, a callback, or the one and then the other. */
 export class TaskProcessor {
@@ -42,18 +29,20 @@ export class TaskProcessor {
   private readonly downloader: Downloader;
   private readonly bodies: BodyBudget = new BodyBudget();
 
-  constructor(private readonly parts: ProcessorParts) {
-    this.downloader = new Downloader(parts.settings);
+  /** `onFault` is for what must stop the worker. */
+  constructor(
+    private readonly settings: Settings,
+    private readonly executor: Executor,
+    private readonly channel: WorkerChannel,
+    private readonly onFault: (error: unknown) => void,
+  ) {
+    this.downloader = new Downloader(settings);
   }
 
   async process(job: TaskJob): Promise<TaskResult> {
-    const { executor, onFault } = this.parts;
+    const { executor } = this;
     const task = job.data;
-    const unfinished = {
-      kind: 'returned' as const,
-      token: job.token,
-      wasSent: false,
-    };
+    const unfinished = { kind: 'returned' as const, token: job.token, wasSent: false };
     try {
       if ('download' in task) return (await this.download(job, task, () => (unfinished.wasSent = true))) ?? unfinished;
       const request = decodeRequest<QueuedRequest>(task.request);
@@ -62,23 +51,11 @@ export class TaskProcessor {
       );
     } catch (error) {
       if (error instanceof ThreadCrash)
-        return {
-          kind: 'crash',
-          cause: error.message,
-          isToBlame: error.isToBlame || task.isAlone,
-        };
+        return { kind: 'crash', cause: error.message, isToBlame: error.isToBlame || task.isAlone };
       if (error instanceof DownloadError) return { kind: 'fault', fault: error.fault };
       if (error instanceof FetchError)
-        return {
-          kind: 'fault',
-          fault: {
-            code: 'too-large',
-            message: error.message,
-            sent: true,
-            head: null,
-          },
-        };
-      onFault(error);
+        return { kind: 'fault', fault: { code: 'too-large', message: error.message, sent: true, head: null } };
+      this.onFault(error);
       return unfinished;
     } finally {
       this.bodies.hold(task, 0);
@@ -91,39 +68,31 @@ export class TaskProcessor {
   }
 
   private async download(job: TaskJob, task: DownloadTask, markSent: () => void): Promise<TaskResult | undefined> {
-    const { settings, executor, askToSend, hasCoordinator, report } = this.parts;
+    const { settings, executor, channel } = this;
     const sendBy = performance.now() + grantDurationMs(settings);
-    const grantedAt = await askToSend(job);
+    const grantedAt = await channel.askToSend(job);
     if (grantedAt === undefined) return undefined;
     const epoch = grantedAt - performance.now();
     const late = new AbortController();
     const onSent = (): void => {
-      // A worker that was frozen while it connected must not send once its lease may have gone to another.
-      if (performance.now() > sendBy || !hasCoordinator()) return late.abort();
+      // A worker that was frozen must not send once its lease may have gone to another, or its crawl been resumed.
+      if (performance.now() > Math.min(sendBy, channel.coordinatorUntil)) return late.abort();
       markSent();
-      void report(job, { kind: 'sent' });
+      void channel.reportProgress(job, { kind: 'sent' });
     };
     const reserve = (bytes: number): ReturnType<BodyBudget['reserve']> => this.bodies.reserve(task, bytes);
     const fetched = await this.downloader
-      .fetch(decodeRequest<DownloadRequest>(task.download), {
-        ...task.options,
-        onSent,
-        reserve,
-        signal: late.signal,
-      })
+      .fetch(decodeRequest<DownloadRequest>(task.download), { ...task.options, onSent, reserve, signal: late.signal })
       .catch((error: unknown) => {
         if (!(error instanceof DownloadError && error.fault.code === 'aborted')) throw error;
       });
     if (fetched === undefined) return undefined;
-    const response = {
-      ...fetched,
-      fetchedAt: Math.floor(epoch + performance.now()),
-    };
+    const response = { ...fetched, fetchedAt: Math.floor(epoch + performance.now()) };
     this.downloads++;
     // Any other response may yet be retried, followed or refused, and that is the coordinator's to decide.
     const request = isSuccess(response.status) && response.rendering?.setback === undefined ? task.request : undefined;
     // The page must be safe before a callback can kill this process: it may be the answer to a POST.
-    await report(job, {
+    await channel.reportProgress(job, {
       kind: 'page',
       page: encodePage(response),
       runsCallback: request !== undefined,
