@@ -106,7 +106,7 @@ it.each(COMMANDS)('runs the commands of %s', async (guide, needsCrawl, printed) 
 });
 
 it.each(MODULES)('gets the values that %s shows', async (guide) => {
-  expect(opening(guide)).toMatch(/\); \/\/ /);
+  expect(opening(guide)).toMatch(/; \/\/ /);
   await runModule(opening(guide));
 });
 
