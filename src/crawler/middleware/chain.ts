@@ -112,12 +112,16 @@ export class DownloadChain {
   ): Promise<StoredResponse> {
     const { signal } = this.aborter;
     const named = this.namedHosts.get(hostnameOf(request.url)) === true;
+    let isSent = false;
     const onSent = (): void => {
+      isSent = true;
       this.context.signals.emit('requestSent');
       lease.sent();
     };
     return this.downloader
       .fetch(finish?.(request) ?? request, { named, onSent, keepFirst, signal, reserve }, lease)
-      .catch((error: unknown) => Promise.reject(signal.aborted ? new Postponed() : error));
+      .catch((error: unknown) => {
+        throw signal.aborted && !(error instanceof Postponed) ? new Postponed(0, isSent) : error;
+      });
   }
 }

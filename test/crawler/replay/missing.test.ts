@@ -121,3 +121,16 @@ it('keeps the old file, and blames the cache, when a login is re-parsed with ano
   expect(stderr).toContain("its body may differ from the crawl's");
   expect(stderr).toContain('0 gone, 0 changed, 0 unchanged, 1 not fetched.');
 });
+
+it('does not send a POST again that was under way when a reparse was stopped', async () => {
+  const stop = new AbortController();
+  const { origin, hits } = await site({ '/': '', '/order': (_, nth) => (nth === 1 ? stop.abort() : '') });
+  const members = { startUrls: [origin], checks: false };
+  const shop = project(members);
+  await shop.crawl();
+  members.parse = () => [new Request(`${origin}/order`, { method: 'POST' })];
+  expect((await shop.reparse({}, { ...fetching, signal: stop.signal })).stoppedBy).toBe('interrupted');
+  const { failures } = await shop.reparse({}, fetching);
+  expect(hits('/order')).toHaveLength(1);
+  expect(failures).toMatchObject([{ kind: 'uncertain' }]);
+});
