@@ -20,7 +20,7 @@ interface Arguments extends DiffArguments, StoreArguments {
 
 async function handler(argv: Arguments): Promise<void> {
   const ids = [argv.before, argv.after].map((written) => wholeNumberIn("A run's id", written));
-  const [{ diffRuns }, { missingIn, runNumbered }, { changeLines, diffLines }, output, { loadContext, withStore }] =
+  const [{ diffRuns }, { listMissing, findRun }, { changeLines, diffLines }, output, { loadContext, withStore }] =
     await Promise.all([
       import('../crawler/replay/diff/diff.js'),
       import('../crawler/replay/runs.js'),
@@ -32,11 +32,11 @@ async function handler(argv: Arguments): Promise<void> {
   const show = (change: ItemChange): void =>
     argv.json ? printJsonLine(change) : print(changeLines(change).join('\n'));
   await withStore(await loadContext(argv.spider, pairsOf('-s', argv.set)), async (store) => {
-    const [before, after] = ids.map((id) => runNumbered(store, id));
+    const [before, after] = ids.map((id) => findRun(store, id));
     const diff = await diffRuns(store, before, after, { key: argv.key, onChange: argv.all ? show : undefined });
-    if (argv.report !== undefined) await output.writeReport(argv.report, diff, missingIn(store, after));
+    if (argv.report !== undefined) await output.writeReport(argv.report, diff, listMissing(store, after));
     if (!argv.json) print(diffLines(diff, true).join('\n'));
-    else if (!argv.all) output.printDiffJson(diff, missingIn(store, after));
+    else if (!argv.all) output.printDiffJson(diff, listMissing(store, after));
     if (argv['fail-on-change'] && diff.hasChanges) process.exitCode = 1;
   });
 }

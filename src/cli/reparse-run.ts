@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import type { Job, Result } from '../crawler/engine/job.js';
 import { diffRuns, type RunDiff } from '../crawler/replay/diff/diff.js';
 import { reparse, type ReparseJob } from '../crawler/replay/reparse.js';
-import { missingIn } from '../crawler/replay/runs.js';
+import { listMissing } from '../crawler/replay/runs.js';
 import { isOverSamePages } from '../tools/report/wording.js';
 import { UsageError } from '../util/errors.js';
 import { count } from '../util/printable.js';
@@ -62,8 +62,8 @@ export async function runReparse(argv: ReparseArguments): Promise<void> {
         throw error;
       });
       if (diff === 'interrupted') return;
-      if (argv.report !== undefined) await writeReport(argv.report, diff, missingIn(store, after));
-      if (argv.json) printDiffJson(diff, missingIn(store, after));
+      if (argv.report !== undefined) await writeReport(argv.report, diff, listMissing(store, after));
+      if (argv.json) printDiffJson(diff, listMissing(store, after));
     };
     const everyPage = argv['every-page'] === '' ? 'parse' : argv['every-page'];
     return reparse({

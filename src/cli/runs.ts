@@ -33,7 +33,7 @@ function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...
 
 async function handler(argv: Arguments): Promise<void> {
   const id = argv.missing === undefined ? undefined : wholeNumberIn("A run's id", argv.missing);
-  const [{ factsOf, missingIn, runNumbered }, { listBaselines }, { loadContext, withStore }] = await Promise.all([
+  const [{ readRunFacts, listMissing, findRun }, { listBaselines }, { loadContext, withStore }] = await Promise.all([
     import('../crawler/replay/runs.js'),
     import('../crawler/pipeline/baseline.js'),
     import('../tools/cache/open-store.js'),
@@ -42,7 +42,7 @@ async function handler(argv: Arguments): Promise<void> {
   const { spider } = context;
   await withStore(context, (store) => {
     if (id !== undefined) {
-      for (const request of missingIn(store, runNumbered(store, id))) {
+      for (const request of listMissing(store, findRun(store, id))) {
         if (argv.json) printJsonLine(request);
         else print(request.url);
       }
@@ -51,7 +51,7 @@ async function handler(argv: Arguments): Promise<void> {
     const own = store.runs().filter((run) => (spider ?? run.spider) === run.spider);
     const baselines = new Set(listBaselines(store).map((run) => run.id));
     const runs = own.toReversed().map((run): Row => ({
-      ...factsOf(store, run),
+      ...readRunFacts(store, run),
       accepted: run.isAccepted === true,
       baseline: baselines.has(run.id),
     }));

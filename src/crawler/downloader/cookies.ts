@@ -2,7 +2,8 @@ import { createHash } from 'node:crypto';
 import { isIP } from 'node:net';
 import { Cookie, cookieCompare, CookieJar, getPublicSuffix, type MemoryCookieStore } from 'tough-cookie';
 import { hostnameOf } from '../../util/urls.js';
-import { headerOf, type DownloadRequest, type StoredResponse } from '../model/queued-request.js';
+import type { DownloadRequest } from '../model/queued-request.js';
+import { headerOf, type StoredResponse } from '../model/response.js';
 import type { ResponseHead } from './faults.js';
 
 /** Keep `value` under `key`, or delete the key when `value` is `null`. */

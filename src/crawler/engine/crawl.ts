@@ -13,7 +13,7 @@ import { Scheduler } from '../scheduler/scheduler.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
 import { Engine } from './engine.js';
-import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from './job.js';
+import { declarationsOf, describeRun, type Job, noteOtherRules, type Result } from './job.js';
 import { withRunOpen } from './lifecycle.js';
 import type { Remote } from './remote.js';
 import { runCrawler, watchFields } from './run.js';
@@ -32,15 +32,15 @@ export interface CrawlJob extends Job {
 }
 
 /** The same command resumes: that is the same spider and arguments. Settings and outputs may differ. */
-function runToResume(job: CrawlJob, store: Store): RunRecord | undefined {
-  const details = detailsOf(job, store);
+function findRunToResume(job: CrawlJob, store: Store): RunRecord | undefined {
+  const details = describeRun(job, store);
   const latest = store.crawlsOf(details.spider).find(({ argsDigest }) => argsDigest === details.argsDigest);
   const isUnfinished = latest !== undefined && (latest.finishedAt === null || store.hasWorkFolder(latest));
   return isUnfinished && !job.fresh ? latest : undefined;
 }
 
 function beginOrResume(job: CrawlJob, store: Store, resumed: RunRecord | undefined): RunRecord {
-  const details = detailsOf(job, store);
+  const details = describeRun(job, store);
   const dedupe = withBuiltInNames(job.settings);
   if (resumed === undefined) return store.beginRun({ ...details, dedupe, kind: 'crawl', replays: null });
   noteOtherRules(job, resumed);
@@ -84,9 +84,9 @@ async function crawlInto(
       ? new StateKeeper(loaded.spider, jobState, store.workFolderOf(run), (line) => signals.emit('note', line))
       : undefined;
   const terms = [run.codeDigest, run.importsDigest, settings.callbackTimeoutMs].join(' ');
-  const guard = new Quarantine(store.workFolderOf(run), jobState, terms);
-  watchdog.onCulprit = ({ request }) => guard.blame(request);
-  const watch: Watch = (claim, step, beforeWaiting) => guard.watch(claim, step, beforeWaiting);
+  const quarantine = new Quarantine(store.workFolderOf(run), jobState, terms);
+  watchdog.onCulprit = ({ request }) => quarantine.blame(request);
+  const watch: Watch = (claim, step, beforeWaiting) => quarantine.watch(claim, step, beforeWaiting);
   const watchCallback: Watch | undefined =
     state &&
     ((claim, step) =>
@@ -124,14 +124,14 @@ async function crawlInto(
     await jobState.written();
     return await runCrawler(job, { store, run, isResumed: resumed !== undefined, engine, jobState });
   } finally {
-    guard.close();
+    quarantine.close();
     clearUpAfterSuperseded(store.crawlsOf(run.spider), store);
   }
 }
 
 async function crawlAlone(store: Store, downloader: Downloader, job: CrawlJob): Promise<Result> {
   store.lockCrawlsOf(job.loaded.spider.name);
-  const resumed = runToResume(job, store);
+  const resumed = findRunToResume(job, store);
   const facts = { kind: 'crawl', isResumed: resumed !== undefined } as const;
   return withRunOpen(job, facts, store, (remote, watchdog) =>
     crawlInto(store, downloader, job, resumed, remote, watchdog),

@@ -93,7 +93,7 @@ export function noteOtherRules({ settings, signals }: Job, { id, dedupe }: RunRe
   }
 }
 
-export function detailsOf(
+export function describeRun(
   { loaded, importsDigest, args, settings, overridden }: Job,
   store: Store,
 ): Omit<RunDetails, 'kind' | 'replays'> {

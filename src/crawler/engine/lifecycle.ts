@@ -9,7 +9,7 @@ import type { Job, Result } from './job.js';
 import { withWatchdog } from './main-watchdog.js';
 import type { Remote } from './remote.js';
 
-export function runSummaryOf({ run, summary, stoppedBy, hasFailed, failedChecks }: Result): RunSummary {
+export function summarizeRun({ run, summary, stoppedBy, hasFailed, failedChecks }: Result): RunSummary {
   const { pages, items, dropped, duplicates, invalid, errors } = summary;
   const status = hasFailed ? 'failed' : stoppedBy === undefined ? 'finished' : 'stopped';
   return { run: run.id, status, pages, items, dropped, duplicates, invalid, errors, failedChecks };
@@ -32,7 +32,7 @@ export async function withSpiderOpen(
     );
     throw error;
   });
-  await callHook(loaded, 'close', { ...start, summary: runSummaryOf(result) }).catch((error: unknown) => {
+  await callHook(loaded, 'close', { ...start, summary: summarizeRun(result) }).catch((error: unknown) => {
     // The command exits with 1, so the run is not good, although its outputs are complete.
     store.updateRun(result.run, { verdict: 'failed' });
     throw error;

@@ -47,7 +47,7 @@ export class Scraper {
 
   private async runErrorCallback(claim: Claim, error: unknown): Promise<CallbackOutput> {
     if (!(error instanceof FetchError)) throw error;
-    const failure = error.failureAt(claim.request.url);
+    const failure = error.toFailure(claim.request.url);
     // It may be the error callback that kills the process.
     if (failure.kind === 'crash') return { items: [], requests: [], failure };
     return this.watch(claim, () => this.parts.executor.recover(claim.request, failure)).catch((crash: unknown) =>

@@ -9,14 +9,10 @@ import { UsageError } from '../../util/errors.js';
 import { parseData } from '../../util/json.js';
 import { canonicalUrl } from '../../util/urls.js';
 import { skipsCallback } from '../model/dedupe-key.js';
-import type { Executor, MetaRefresh } from '../model/interfaces.js';
-import {
-  type CallbackOutput,
-  FetchError,
-  type Notice,
-  type QueuedRequest,
-  type StoredResponse,
-} from '../model/queued-request.js';
+import { FetchError } from '../model/errors.js';
+import type { CallbackOutput, Executor, MetaRefresh } from '../model/executor.js';
+import type { QueuedRequest } from '../model/queued-request.js';
+import type { Notice, StoredResponse } from '../model/response.js';
 import { hooksOf, noticesAddedTo } from '../spider/hooks.js';
 import type { Settings } from '../spider/settings.js';
 import type { Spider } from '../spider/spider.js';
@@ -160,7 +156,7 @@ export class InlineExecutor implements Executor {
       return { isPage: request.callback !== hooks?.signpost, notices, referrerPolicy, ...outcome };
     } catch (error) {
       // One of weir's own callbacks found the response unusable, which is the site's fault and not the spider's.
-      if (error instanceof FetchError) return this.runErrorCallback(request, error.failureAt(request.url), meter);
+      if (error instanceof FetchError) return this.runErrorCallback(request, error.toFailure(request.url), meter);
       const thrown = thrownBy(this.loaded, error, request.callback, request.url);
       return { items: [], requests: [], isPage: true, thrown, notices: page && noticesOf(page, response) };
     }

@@ -2,8 +2,9 @@
  * A callback's output on its way between threads. Each field of each object in a message costs its name, a look-up and a store,
  * so a page's links would cost more than the page. Most differ only in their URLs, and travel as those.
  */
+import type { CallbackOutput } from '../model/executor.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { differOnlyInUrl } from './serialize.js';
-import type { CallbackOutput, QueuedRequest } from '../model/queued-request.js';
 
 /** A request, and the URLs of those after it that are like it. */
 type Group = [first: QueuedRequest, ...urls: string[]];

@@ -1,9 +1,10 @@
 /** Takes what a callback yields through the spider's transforms and schema, to plain data. */
 import { describe, isRecord, listOf } from '../../document/page/arguments.js';
 import { isRequest } from '../../document/request/request.js';
+import type { CallbackOutput, InvalidItem } from '../model/executor.js';
 import { digestOf } from '../model/fingerprint.js';
 import { identityOf } from '../model/item-fields.js';
-import type { InvalidItem, CallbackOutput, QueuedRequest } from '../model/queued-request.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import type { SchemaIssue } from '../spider/items.js';
 import type { Spider } from '../spider/spider.js';
 import type { OutputMeter } from './output-limit.js';

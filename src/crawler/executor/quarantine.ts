@@ -1,7 +1,8 @@
 import { appendFileSync, closeSync, existsSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Claim, JobState, KeyValueState } from '../model/interfaces.js';
-import { FetchError, type QueuedRequest } from '../model/queued-request.js';
+import { FetchError } from '../model/errors.js';
+import type { Claim, JobState, KeyValueState } from '../model/job-state.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import { storeError } from '../storage/errors.js';
 
 const CRASHES_BEFORE_ISOLATION = 2;

@@ -2,8 +2,7 @@
 import { parentPort, threadId, workerData } from 'node:worker_threads';
 import { isSuccess } from '../../document/request/statuses.js';
 import { messageOf, UsageError } from '../../util/errors.js';
-import type { MetaRefresh } from '../model/interfaces.js';
-import type { CallbackOutput } from '../model/queued-request.js';
+import type { CallbackOutput, MetaRefresh } from '../model/executor.js';
 import { packedResponse } from '../storage/packed-response.js';
 import { firstStored } from '../storage/page-cache.js';
 import { openPages, type Pages } from '../storage/pages.js';

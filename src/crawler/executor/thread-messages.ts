@@ -1,7 +1,8 @@
 /** What passes between `ThreadPool` and its threads. */
 import type { Failure } from '../../document/request/request.js';
-import type { MetaRefresh } from '../model/interfaces.js';
-import type { QueuedRequest, StoredResponse } from '../model/queued-request.js';
+import type { MetaRefresh } from '../model/executor.js';
+import type { QueuedRequest } from '../model/queued-request.js';
+import type { StoredResponse } from '../model/response.js';
 import type { RunStart } from '../spider/run.js';
 import type { Settings } from '../spider/settings.js';
 import type { SizedBody } from '../storage/packed-response.js';

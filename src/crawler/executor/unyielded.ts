@@ -1,6 +1,7 @@
 /** Notices a forgotten `yield`, which would otherwise end a crawl early without a word. */
 import type { MadeRequests } from '../../document/page/content.js';
-import type { Notice, CallbackOutput } from '../model/queued-request.js';
+import type { CallbackOutput } from '../model/executor.js';
+import type { Notice } from '../model/response.js';
 
 const LABEL = "whose callback made requests that it didn't yield";
 

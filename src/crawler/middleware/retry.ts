@@ -11,7 +11,7 @@ import type { SendOnceMiddleware } from './send-once.js';
 const LONGEST_BACKOFF_MS = 60_000;
 
 /** The retry rules. `isTransient` lists the statuses, and `downloader/faults.ts` the faults of a download. */
-function mayPass(error: FetchError): boolean {
+function isRetryable(error: FetchError): boolean {
   return error instanceof DownloadError ? error.retryable : error.kind === 'status';
 }
 
@@ -44,9 +44,9 @@ export class RetryMiddleware implements DownloaderMiddleware {
     if (code === 'blocked') return new FetchError('blocked', error.message, 'private address');
     const tries = ++claim.failedTries;
     let advice = '';
-    if (mayPass(error) && this.sendOnce.isSpent(claim))
+    if (isRetryable(error) && this.sendOnce.isSpent(claim))
       advice = `. A ${claim.request.method} is not sent again unless it is marked idempotent`;
-    else if (mayPass(error) && tries <= settings.retries) {
+    else if (isRetryable(error) && tries <= settings.retries) {
       signals.emit('requestRetried');
       return new Postponed(Math.max(backoffMs(settings.retryDelayMs, tries), 1));
     }

@@ -5,7 +5,7 @@ type Step = Pick<QueuedRequest, 'chain' | 'redirectedFrom'>;
 type Reader = Pick<QueuedRequest, 'callback' | 'dataKey'>;
 
 /** Who gets a page once: a callback, and the same callback for each further start request with other data. */
-export function readerOf({ callback, dataKey }: Reader): string {
+export function nameReader({ callback, dataKey }: Reader): string {
   return dataKey === undefined ? callback : `${callback}\n=${dataKey}`;
 }
 
@@ -21,13 +21,13 @@ export function skipsCallback({ hop }: Pick<QueuedRequest, 'hop'>): boolean {
 
 /** The same for a committed request. */
 export function onlyLooked({ dedupeKey, ...reader }: Reader & { readonly dedupeKey?: string }): boolean {
-  return dedupeKey !== undefined && dedupeKey !== readerOf(reader);
+  return dedupeKey !== undefined && dedupeKey !== nameReader(reader);
 }
 
 export function buildDedupeKey(request: Step & Reader & Pick<QueuedRequest, 'hop'>): string {
-  return skipsCallback(request) ? `${readerOf(request)}\n${nameStep(request)}` : readerOf(request);
+  return skipsCallback(request) ? `${nameReader(request)}\n${nameStep(request)}` : nameReader(request);
 }
 
-export function callbackAt(dedupeKey: string): string {
+export function readCallback(dedupeKey: string): string {
   return dedupeKey.split('\n', 1)[0];
 }

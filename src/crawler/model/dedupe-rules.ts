@@ -47,7 +47,7 @@ export function withBuiltInNames({ ignoreParams, ignoreHeaders, maxUrlGrowth }: 
 }
 
 /** Matches a whole `name` or `name=value`. */
-function sourceOf(pattern: string): string {
+function toRegExpSource(pattern: string): string {
   const name = pattern.replace(/^-/, '').replace(WITH_SESSION_VALUE, '');
   const value = pattern.endsWith(WITH_SESSION_VALUE) ? SESSION_VALUE : '(?:=.*)?';
   return (
@@ -58,8 +58,11 @@ function sourceOf(pattern: string): string {
 /** Gives a test of whether the patterns ignore a header's name, or a parameter with its value. */
 export function compileNames(patterns: readonly string[]): (field: string) => boolean {
   const compile = (sources: string[]): RegExp => new RegExp(`^(?:${sources.join('|')})$`, 'iu');
-  const any = compile(patterns.map(sourceOf));
-  const each = patterns.map((pattern) => ({ ignores: !pattern.startsWith('-'), test: compile([sourceOf(pattern)]) }));
+  const any = compile(patterns.map(toRegExpSource));
+  const each = patterns.map((pattern) => ({
+    ignores: !pattern.startsWith('-'),
+    test: compile([toRegExpSource(pattern)]),
+  }));
   return (field) => any.test(field) && each.findLast(({ test }) => test.test(field))?.ignores === true;
 }
 

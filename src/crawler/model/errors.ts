@@ -17,7 +17,7 @@ export class FetchError extends Error {
     return new FetchError('status', `HTTP ${status}`, `HTTP ${status}`, status);
   }
 
-  failureAt(url: string): Failure {
+  toFailure(url: string): Failure {
     const { kind, reason, message, status } = this;
     return { kind, url, reason, message, ...(status === undefined ? {} : { status }) };
   }

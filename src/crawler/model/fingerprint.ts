@@ -16,7 +16,7 @@ export function digestOf(text: string): string {
 }
 
 /** How many times a request's redirects have already passed through its URL. */
-export function returnsOf(
+export function countReturns(
   { url, redirectedFrom }: Pick<QueuedRequest, 'url' | 'redirectedFrom'>,
   normalize: (url: string) => string = canonicalUrl,
 ): number {
@@ -26,12 +26,12 @@ export function returnsOf(
 }
 
 /** Scripts read the fragment, and a page that was taken for one selector may lack what another waits for. */
-function renderingOf({ url, render }: Pick<QueuedRequest, 'url' | 'render'>): string {
+function describeRendering({ url, render }: Pick<QueuedRequest, 'url' | 'render'>): string {
   return render === undefined ? '' : ` rendered ${new URL(url).hash} ${render.waitFor ?? ''}`;
 }
 
 /** The request's login, unless a redirect has led to another origin. */
-export function loginAt({ url, login }: Pick<QueuedRequest, 'url' | 'login'>): Login | undefined {
+export function findLogin({ url, login }: Pick<QueuedRequest, 'url' | 'login'>): Login | undefined {
   return login !== undefined && login.origin === originOf(url) ? login : undefined;
 }
 
@@ -45,7 +45,7 @@ type Named = Pick<
 export interface RunContext {
   /** Numbers the credentials with which one request is made, from 0. */
   readonly slotOf?: (request: string, credential: string, data: string | undefined) => number;
-  /** For a reparse of an import, whose requests' headers are not known: whether it has an exchange. */
+  /** For a reparse of an import, whose requests' headers are not known: whether it has a fingerprint. */
   readonly isImported?: (fingerprint: string) => boolean;
 }
 
@@ -73,8 +73,8 @@ export class Fingerprints {
   readonly normalize = (url: string): string =>
     this.ignoresParam === undefined ? canonicalUrl(url) : withoutParams(canonicalUrl(url), this.ignoresParam);
 
-  /** Names an HTTP exchange. A redirect back to a URL that it came through is another exchange. */
-  ofRequest(request: Named, variant: string | undefined = this.variantOf(request)): string {
+  /** A redirect back to a URL that it came through has another fingerprint. */
+  ofRequest(request: Named, variant: string | undefined = this.nameVariant(request)): string {
     const fingerprint = this.ofSpelling(request, variant);
     const has = this.context?.isImported;
     if (has === undefined || maskSecrets(request.url) === request.url || has(fingerprint)) return fingerprint;
@@ -85,9 +85,9 @@ export class Fingerprints {
 
   private ofSpelling(request: Named, variant: string | undefined): string {
     const own = request.hop?.own === undefined ? '' : ` ${request.hop.own}`;
-    const returns = returnsOf(request, this.normalize);
+    const returns = countReturns(request, this.normalize);
     return digestOf(
-      `${this.requestOf(request)} ${returns}${renderingOf(request)}${own}${variant ? `\n${variant}` : ''}`,
+      `${this.describeRequest(request)} ${returns}${describeRendering(request)}${own}${variant ? `\n${variant}` : ''}`,
     );
   }
 
@@ -95,7 +95,7 @@ export class Fingerprints {
    * Tells apart the requests that differ only in who asks, or for what form of the page. A credential stands as its slot,
    * so that a renewed one gives the same name. Whatever else makes one client another belongs here.
    */
-  variantOf(request: Named): string | undefined {
+  nameVariant(request: Named): string | undefined {
     const { headers = {}, variant: given } = request;
     const names = this.countedNames(headers);
     if (given !== undefined || names.length === 0) return given;
@@ -105,16 +105,17 @@ export class Fingerprints {
       return `${name}: ${isHarmlessHeader(name) ? value : this.ofRepeatedSecret(value)}`;
     });
     const text = lines.join('\n');
-    const credential = this.credentialOf(request);
+    const credential = this.digestCredentials(request);
     const slot =
-      credential && this.context?.slotOf?.(digestOf(`${this.requestOf(request)}\n${text}`), credential, request.data);
+      credential &&
+      this.context?.slotOf?.(digestOf(`${this.describeRequest(request)}\n${text}`), credential, request.data);
     const variant = digestOf(`${text}\n${slot ?? 0}`);
     const has = this.context?.isImported;
     return has?.(this.ofRequest(request, '')) === true && !has(this.ofRequest(request, variant)) ? undefined : variant;
   }
 
   /** Stands for the values of a request's credential headers, if it has any. */
-  credentialOf({ headers = {} }: Named): string | undefined {
+  digestCredentials({ headers = {} }: Named): string | undefined {
     const names = this.countedNames(headers).filter((name) => isCredentialHeader(name, headers[name]));
     return names.length === 0 ? undefined : this.ofRepeatedSecret(JSON.stringify(names.map((name) => headers[name])));
   }
@@ -145,9 +146,9 @@ export class Fingerprints {
     return digest;
   }
 
-  private requestOf(request: Named): string {
+  private describeRequest(request: Named): string {
     const { method, url, body, salt = '' } = request;
     const content = body === null || body.length === 0 ? '' : this.ofSecret(body);
-    return `${method} ${this.normalize(url)} ${content} ${salt}${loginAt(request)?.id ?? ''}`;
+    return `${method} ${this.normalize(url)} ${content} ${salt}${findLogin(request)?.id ?? ''}`;
   }
 }

@@ -14,12 +14,12 @@ export function ownField(value: unknown, name: string): unknown {
 }
 
 /** The field of that name, or else the nested one that a name such as `offer.price` leads to. */
-export function fieldOf(item: unknown, name: string): unknown {
+export function readField(item: unknown, name: string): unknown {
   return ownField(item, name) ?? name.split('.').reduce(ownField, item);
 }
 
 /** The values of the fields as JSON, or `null` if one is empty: items that lack their key are not one item. */
 export function identityOf(item: unknown, fields: readonly string[]): string | null {
-  const values = fields.map((name) => fieldOf(item, name));
+  const values = fields.map((name) => readField(item, name));
   return values.every(isFilled) ? JSON.stringify(values) : null;
 }

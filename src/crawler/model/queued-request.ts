@@ -100,5 +100,4 @@ export function isIdempotent({ idempotent, method }: Pick<QueuedRequest, 'idempo
 }
 
 export { FetchError } from './errors.js';
-export type { CallbackOutput, InvalidItem } from './executor.js';
 export { contentTypeOf, headerOf, type Notice, type Rendering, type StoredResponse } from './response.js';

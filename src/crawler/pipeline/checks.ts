@@ -93,7 +93,7 @@ function countLostPages(
   const unfetched = new UnfetchedPages(baseline.history, checked.history, true, results);
   for (const { position, failure, redirects, dedupeKey, hadNoResponse } of baseline.history.requests()) {
     const wasPage = (failure ?? redirects ?? dedupeKey) === undefined && hadNoResponse !== true;
-    const problem = wasPage ? unfetched.problemAt(position) : undefined;
+    const problem = wasPage ? unfetched.findProblem(position) : undefined;
     if (problem !== undefined) lost.set(problem, (lost.get(problem) ?? 0) + 1);
   }
   return lost;

@@ -1,6 +1,6 @@
 /** How many of a run's items have a value in a field. */
 import { isRecord } from '../../document/page/arguments.js';
-import { fieldOf, isFilled } from '../model/item-fields.js';
+import { readField, isFilled } from '../model/item-fields.js';
 import type { Stats } from '../model/stats.js';
 import type { RunHistory } from '../storage/history.js';
 import type { RunRecord } from '../storage/tables.js';
@@ -24,7 +24,7 @@ export function countFilled({ summary, history }: CheckedRun, fields: readonly s
   for (const { items } of counted.includes(undefined) ? history.itemsAfter(-1) : [])
     for (const item of items.map((json): unknown => JSON.parse(json)))
       fields.forEach(
-        (field, at) => (counts[at] += Number(counted[at] === undefined && isFilled(fieldOf(item, field)))),
+        (field, at) => (counts[at] += Number(counted[at] === undefined && isFilled(readField(item, field)))),
       );
   return counts;
 }

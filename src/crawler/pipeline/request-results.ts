@@ -77,7 +77,7 @@ export class RequestResults {
   }
 
   /** Why the request at a position led to no page of its own. A page that the site says is gone is no problem. */
-  problemAt(position: number): FetchProblem | undefined {
+  findProblem(position: number): FetchProblem | undefined {
     return this.problemNumbers[position] === 0 ? undefined : this.problems[this.problemNumbers[position] - 1];
   }
 

@@ -31,7 +31,7 @@ export class UnfetchedPages {
   }
 
   /** Takes a request's position in the known run. Gives nothing if the other run fetched its page, or found it gone. */
-  problemAt(position: number): FetchProblem | undefined {
+  findProblem(position: number): FetchProblem | undefined {
     const passed: number[] = [];
     let number = UNKNOWN;
     for (let at: number | undefined = position; number === UNKNOWN;) {
@@ -59,7 +59,7 @@ export class UnfetchedPages {
     const byPath = new Map<string, FetchProblem[]>();
     const { length } = this.other;
     for (let position = 0, kept = 0; position < length && kept < MAX_NEW_FAILURES; position++) {
-      const problem = this.results.problemAt(position);
+      const problem = this.results.findProblem(position);
       const request = problem && this.other.requestAt(position);
       if (problem === undefined || request === undefined || this.known.counterpartOf(request) !== undefined) continue;
       const { pathname } = new URL(request.url);
@@ -76,7 +76,7 @@ export class UnfetchedPages {
   }
 
   private readProblem(counterpart: number): FetchProblem | undefined {
-    const problem = this.results.problemAt(counterpart);
+    const problem = this.results.findProblem(counterpart);
     const mayGoOn = !this.isOtherFinished && this.other.requestAt(counterpart)?.redirects === true;
     return problem ?? (mayGoOn ? NOT_REACHED : undefined);
   }

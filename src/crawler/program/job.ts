@@ -6,7 +6,7 @@ import { printable } from '../../util/printable.js';
 import { accept } from '../engine/accept.js';
 import { crawl } from '../engine/crawl.js';
 import type { Result } from '../engine/job.js';
-import { runSummaryOf } from '../engine/lifecycle.js';
+import { summarizeRun } from '../engine/lifecycle.js';
 import { digestImports } from '../executor/manifest.js';
 import { type LoadedSpider, Project } from '../executor/project.js';
 import { keptFileLine, planOutputs } from '../feeds/outputs.js';
@@ -25,12 +25,12 @@ async function load(project: Project, source: SpiderSource): Promise<LoadedSpide
   throw new UsageError(`crawl() takes a spider with a name, its class, its name or its file, not ${describe(source)}.`);
 }
 
-function noteTo(log: CrawlOptions['log']): (line: string) => void {
+function createNoter(log: CrawlOptions['log']): (line: string) => void {
   return (line) => log?.(printable(maskSecrets(line)));
 }
 
 /** `thrown` is the first error of the spider's code since the run began or resumed. */
-function faultOf({ summary, stoppedBy, failedChecks }: Result, thrown: string | undefined): string {
+function describeFault({ summary, stoppedBy, failedChecks }: Result, thrown: string | undefined): string {
   const broken = summary.failures.find(breaksRun);
   const [first] = summary.failures;
   const example = first === undefined ? '' : `: ${first.reason}, at ${first.examples[0]}`;
@@ -54,7 +54,7 @@ export async function crawlForProgram(
       ? undefined
       : await (await import('../cluster/coordinator/coordinator.js')).connectorFor(cluster, loaded);
   const outputs = await planOutputs({ append: listOf(options.output), replace: listOf(options.overwrite) }, settings);
-  const note = noteTo(log);
+  const note = createNoter(log);
   let thrown: string | undefined;
   const signals = new Signals()
     .on('note', note)
@@ -71,9 +71,9 @@ export async function crawlForProgram(
   kept.forEach(note);
   const isAcceptable = result.run.unpublished !== undefined && result.summary.pages > 0;
   const advice = `If the run is right, accept(spider, ${result.run.id}) publishes it and makes it the baseline.`;
-  const message = (): string => [faultOf(result, thrown), ...kept, ...(isAcceptable ? [advice] : [])].join('\n');
+  const message = (): string => [describeFault(result, thrown), ...kept, ...(isAcceptable ? [advice] : [])].join('\n');
   const fault = result.hasFailed ? printable(maskSecrets(message())) : undefined;
-  return { summary: runSummaryOf(result), fault };
+  return { summary: summarizeRun(result), fault };
 }
 
 export async function acceptForProgram(source: SpiderSource, run: number, options: AcceptOptions): Promise<RunSummary> {
@@ -81,6 +81,14 @@ export async function acceptForProgram(source: SpiderSource, run: number, option
   const project = Project.around(process.cwd());
   const loaded = await load(project, source);
   const settings = await project.settingsFor(loaded.spider, overrides, 'the settings of accept()');
-  const { result } = await accept({ name: loaded.spider.name, loaded, run, args, settings, signal, note: noteTo(log) });
-  return runSummaryOf(result);
+  const { result } = await accept({
+    name: loaded.spider.name,
+    loaded,
+    run,
+    args,
+    settings,
+    signal,
+    note: createNoter(log),
+  });
+  return summarizeRun(result);
 }

@@ -7,7 +7,7 @@ import { FetchError, Postponed } from '../model/errors.js';
 import type { Claim } from '../model/job-state.js';
 import type { StoredResponse } from '../model/response.js';
 import { Scheduler } from '../scheduler/scheduler.js';
-import { pageSourcesOf } from './runs.js';
+import { listPageSources } from './runs.js';
 
 /** The session, the hosts that the user named and their credentials, what hosts have asked for, and the unsafe requests that were sent. */
 const INHERITED_NOTES = ['cookies', 'named', 'origins', 'credentials', 'hosts', 'sent'];
@@ -42,7 +42,7 @@ export class MissingFetcher {
   /** Takes over from the runs that have downloaded for this crawl. */
   static async open(context: Context): Promise<MissingFetcher> {
     const { store, run, jobState } = context;
-    const sources = pageSourcesOf(store, run);
+    const sources = listPageSources(store, run);
     const earlier = store.runs().filter(({ id }) => id !== run.id && sources.includes(id));
     for (const each of earlier.toReversed())
       for (const topic of INHERITED_NOTES)

@@ -96,7 +96,7 @@ export class ReplayOrder implements Dispatcher {
 
   next(mayClaim: boolean): Start | undefined {
     const rank = mayClaim ? this.jobState.peek(SLOT_KEY) : undefined;
-    const claim = rank !== undefined && this.hasRoomFor(rank) ? this.jobState.claim(SLOT_KEY) : undefined;
+    const claim = rank !== undefined && this.admits(rank) ? this.jobState.claim(SLOT_KEY) : undefined;
     if (claim === undefined) return undefined;
     const ticket: Ticket = { claim, heapIndex: -1 };
     this.tickets.set(claim, ticket);
@@ -149,7 +149,7 @@ export class ReplayOrder implements Dispatcher {
     if (this.inFlight < this.lookahead / 2) this.signals.emit('wake');
   }
 
-  private hasRoomFor(rank: number): boolean {
+  private admits(rank: number): boolean {
     if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart;
     // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
     if (rank === HELD) return this.inFlight === 0 && this.unwrittenOffers === 0;

@@ -1,12 +1,12 @@
 import type { Failure } from '../../document/request/request.js';
-import { buildDedupeKey, readerOf, skipsCallback } from '../model/dedupe-key.js';
+import { buildDedupeKey, nameReader, skipsCallback } from '../model/dedupe-key.js';
 import type { Fingerprints } from '../model/fingerprint.js';
 import type { Claim } from '../model/job-state.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Store } from '../storage/store.js';
 import { type DoneRequest, hasSameCode, type RunRecord } from '../storage/tables.js';
 import { readCrawledPosition } from './order.js';
-import { pageSourcesOf } from './runs.js';
+import { listPageSources } from './runs.js';
 
 type Absence = Omit<Failure, 'url'>;
 
@@ -50,7 +50,7 @@ export class Recording {
     this.own = store.historyOf(run);
     this.fingerprints = store.fingerprintsOf(crawl);
     this.history = store.historyOf(crawl);
-    this.all = pageSourcesOf(store, run);
+    this.all = listPageSources(store, run);
     this.fetchedSince = this.all.filter((id) => id !== crawl.id);
     this.hasSameCode = hasSameCode(run, crawl);
   }
@@ -59,7 +59,7 @@ export class Recording {
   locate(claim: Claim): readonly number[] | string {
     const crawled = this.findCrawled(claim);
     if (typeof crawled === 'string') return this.fetchedSince;
-    if (crawled?.askedAgain === true) return this.listsAnswers ? this.all : readerOf(crawled);
+    if (crawled?.askedAgain === true) return this.listsAnswers ? this.all : nameReader(crawled);
     // The cache may have the page that the same code died on, or one that another callback got on a later try.
     if (crawled?.failure?.kind === 'crash') return this.hasSameCode ? [] : this.all;
     return crawled?.hadNoResponse === true ? this.fetchedSince : this.all;

@@ -5,7 +5,7 @@ import { withOverridesOfCrawl } from '../spider/settings.js';
 import { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 import { replay, type ReplayJob } from './replay.js';
-import { crawlBehind, latestRunOver, runNumbered } from './runs.js';
+import { findCrawl, findLatestRun, findRun } from './runs.js';
 
 export interface ReparseJob extends ReplayJob {
   /** The crawl to replay, or a reparse of it. The default is the spider's latest crawl. */
@@ -17,7 +17,7 @@ export interface ReparseJob extends ReplayJob {
 }
 
 /** The job with the crawl's arguments and overrides, where it has none of its own. */
-function inheriting(job: ReplayJob, crawl: RunRecord): ReplayJob {
+function inheritFromCrawl(job: ReplayJob, crawl: RunRecord): ReplayJob {
   for (const name of crawl.secretArgs.filter((secret) => !Object.hasOwn(job.args, secret)))
     job.signals.emit(
       'note',
@@ -36,12 +36,12 @@ export async function reparse(job: ReparseJob): Promise<Result> {
   const { name } = job.loaded.spider;
   const { store, crawl: latest } = await Store.atLatestCrawl(job.settings.dataDir, name, job.settings.pageStore);
   try {
-    const crawl = job.run === undefined ? latest : crawlBehind(store, job.run, name);
+    const crawl = job.run === undefined ? latest : findCrawl(store, job.run, name);
     store.checkPagesOf(crawl);
-    const before = job.against === undefined ? latestRunOver(store, crawl) : runNumbered(store, job.against);
+    const before = job.against === undefined ? findLatestRun(store, crawl) : findRun(store, job.against);
     if (crawl.finishedAt === null)
       job.signals.emit('note', `Crawl ${crawl.id} is unfinished, so pages will be missing.`);
-    const own = inheriting(job, crawl);
+    const own = inheritFromCrawl(job, crawl);
     const facts = { kind: 'reparse', isResumed: false } as const;
     const result = await withRunOpen(own, facts, store, (remote) => replay(store, crawl, { ...own, remote }));
     const isPartOfImport = crawl.imported === true && result.summary.pages < readRunStats(store, crawl).pages;

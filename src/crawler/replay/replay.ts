@@ -3,7 +3,7 @@ import { availableParallelism } from 'node:os';
 import { SYSTEM_CLOCK } from '../../util/clock.js';
 import { WeirError } from '../../util/errors.js';
 import { Engine } from '../engine/engine.js';
-import { declarationsOf, detailsOf, type Job, noteOtherRules, type Result } from '../engine/job.js';
+import { declarationsOf, describeRun, type Job, noteOtherRules, type Result } from '../engine/job.js';
 import { NO_LIMITS } from '../engine/limits.js';
 import type { Remote } from '../engine/remote.js';
 import { runCrawler, watchFields } from '../engine/run.js';
@@ -148,7 +148,13 @@ export async function replay(store: Store, crawl: RunRecord, job: ReplayJob): Pr
   const fetchesMissing = job.fetchMissing === true || undefined;
   noteOtherRules(job, crawl);
   const { dedupe } = crawl;
-  const run = store.beginRun({ ...detailsOf(job, store), dedupe, kind: 'reparse', replays: crawl.id, fetchesMissing });
+  const run = store.beginRun({
+    ...describeRun(job, store),
+    dedupe,
+    kind: 'reparse',
+    replays: crawl.id,
+    fetchesMissing,
+  });
   try {
     return await runReplay(store, crawl, run, job);
   } finally {

@@ -31,36 +31,36 @@ export interface MissingRequest {
   readonly from: string | null;
 }
 
-export function runNumbered(store: Store, id: number): RunRecord {
+export function findRun(store: Store, id: number): RunRecord {
   const run = store.runs().find((each) => each.id === id);
   if (run === undefined) throw new UsageError(`There is no run ${id} in ${store.folder}. weir runs lists them.`);
   return run;
 }
 
 /** The crawl that a run is or replays, which must be the spider's own. */
-export function crawlBehind(store: Store, id: number, spider: string): RunRecord {
-  const run = runNumbered(store, id);
+export function findCrawl(store: Store, id: number, spider: string): RunRecord {
+  const run = findRun(store, id);
   if (run.spider !== spider)
     throw new UsageError(`Run ${id} is of the spider "${run.spider}", not "${spider}". weir runs lists them.`);
-  return run.replays === null ? run : runNumbered(store, run.replays);
+  return run.replays === null ? run : findRun(store, run.replays);
 }
 
 /** The last reparse of a crawl to have finished since the crawl last stopped, or else the crawl itself. */
-export function latestRunOver(store: Store, crawl: RunRecord): RunRecord {
+export function findLatestRun(store: Store, crawl: RunRecord): RunRecord {
   const isLater = ({ replays, startedAt, finishedAt }: RunRecord): boolean =>
     replays === crawl.id && finishedAt !== null && startedAt >= (crawl.stoppedAt ?? 0);
   return store.runs().find(isLater) ?? crawl;
 }
 
 /** The runs that hold the pages which a run could read: its crawl, then those that fetched for it, the newest first. */
-export function pageSourcesOf(store: Store, run: RunRecord): number[] {
+export function listPageSources(store: Store, run: RunRecord): number[] {
   if (run.replays === null) return [run.id];
   const hasFetched = ({ id, replays, fetchesMissing }: RunRecord): boolean =>
     replays === run.replays && fetchesMissing === true && id <= run.id;
   return [run.replays, ...store.runs().flatMap((each) => (hasFetched(each) ? each.id : []))];
 }
 
-export function factsOf(store: Store, run: RunRecord): RunFacts {
+export function readRunFacts(store: Store, run: RunRecord): RunFacts {
   const { id, spider, kind, replays } = run;
   const summary = readRunStats(store, run);
   const { pages, items, errors } = summary;
@@ -83,7 +83,7 @@ export function factsOf(store: Store, run: RunRecord): RunFacts {
   };
 }
 
-export function* missingIn(store: Store, run: RunRecord): Iterable<MissingRequest> {
+export function* listMissing(store: Store, run: RunRecord): Iterable<MissingRequest> {
   if (countMissing(readRunStats(store, run)) === 0) return;
   const history = store.historyOf(run);
   for (const { url, callback, parent, failure } of history.requests()) {

@@ -44,5 +44,3 @@ export class SlotLease {
     this.onChange(true);
   }
 }
-
-export { Postponed } from '../model/errors.js';

@@ -1,7 +1,7 @@
 import { RecentMap } from '../../util/recent-map.js';
 import { splitUserInfo } from '../../util/urls.js';
-import { buildDedupeKey, readerOf } from '../model/dedupe-key.js';
-import { digestOf, type Fingerprints, loginAt } from '../model/fingerprint.js';
+import { buildDedupeKey, nameReader } from '../model/dedupe-key.js';
+import { digestOf, type Fingerprints, findLogin } from '../model/fingerprint.js';
 import { isSpidersOwn, type Login, type QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
 import { CredentialSlots, SLOTS } from './credential-slots.js';
@@ -107,11 +107,14 @@ export class DupeFilter {
       const fingerprint = fingerprints.ofRequest(request);
       slots.isRereading = false;
       let state = seen.get(fingerprint, request.callback);
-      if (isReread && (state !== undefined || (fingerprints.credentialOf(request) && seen.hasFingerprint(fingerprint))))
+      if (
+        isReread &&
+        (state !== undefined || (fingerprints.digestCredentials(request) && seen.hasFingerprint(fingerprint)))
+      )
         continue;
       if (fingerprints.rules !== undefined)
         request = withDataKey(request, fingerprint, seen.holderOf(state), firstData);
-      if (request.dataKey !== undefined) state = seen.get(fingerprint, readerOf(request));
+      if (request.dataKey !== undefined) state = seen.get(fingerprint, nameReader(request));
       if (state === undefined) slotKeys.add(add(request, fingerprint, this.starts));
       else duplicates++;
     }
@@ -136,7 +139,7 @@ export class DupeFilter {
       }
       if (this.slots.isResumed) this.noteRenewal(request, parent);
       const fingerprint = this.fingerprints.ofRequest(request);
-      const state = seen.get(fingerprint, readerOf(request));
+      const state = seen.get(fingerprint, nameReader(request));
       const isNew = state === undefined || (typeof state !== 'number' && withdraw(state));
       let slotKey: string | undefined;
       if (!isSpidersOwn(request)) slotKey = this.addRedirect(request, fingerprint, isNew, source);
@@ -182,8 +185,8 @@ export class DupeFilter {
   /** After a resume, the links of a request that waited with an old token have the new one. */
   private noteRenewal(link: QueuedRequest, parent: QueuedRequest): void {
     if (!isSpidersOwn(link) || link.url === parent.url) return;
-    const old = this.fingerprints.credentialOf(parent);
-    const next = old && this.fingerprints.credentialOf(link);
+    const old = this.fingerprints.digestCredentials(parent);
+    const next = old && this.fingerprints.digestCredentials(link);
     if (old && next) this.slots.renew(old, next);
   }
 
@@ -204,7 +207,7 @@ export class DupeFilter {
     const request = this.fingerprints.withLogin(given);
     const [userInfo] = splitUserInfo(given.url);
     if (userInfo !== undefined && request.login !== undefined) this.parts.logins.put(request.login.id, userInfo);
-    return request.login === undefined && loginAt({ url: request.url, login }) !== undefined
+    return request.login === undefined && findLogin({ url: request.url, login }) !== undefined
       ? { ...request, login }
       : request;
   }
@@ -216,7 +219,7 @@ export class DupeFilter {
     source: RequestOrigin,
   ): string | undefined {
     const { seen, add, filterRedirect } = this.parts;
-    const state = isNew ? undefined : seen.get(fingerprint, readerOf(request));
+    const state = isNew ? undefined : seen.get(fingerprint, nameReader(request));
     const done = typeof state === 'number' && state > QUEUED ? seen.requestAt(state) : undefined;
     const next = filterRedirect(request, { isNew, isFingerprintKnown: seen.hasFingerprint(fingerprint), done });
     if (next === undefined || isNew) return next && add(next, fingerprint, source);

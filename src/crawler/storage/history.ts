@@ -1,5 +1,5 @@
 import type { Failure } from '../../document/request/request.js';
-import { callbackAt, onlyLooked, readerOf } from '../model/dedupe-key.js';
+import { readCallback, onlyLooked, nameReader } from '../model/dedupe-key.js';
 import { savedNotes } from './key-value-state.js';
 import {
   AFTER_ALL,
@@ -81,7 +81,7 @@ export class RunHistory {
   counterpartOf(request: DoneRequest): number | undefined {
     const { fingerprint, page = fingerprint, dedupeKey = '' } = request;
     if (onlyLooked(request)) return this.positionOf(fingerprint, dedupeKey);
-    const reader = readerOf(request);
+    const reader = nameReader(request);
     const landed = this.note<number>(LANDED, landingKey(page, reader));
     return landed !== undefined && landed !== QUEUED && landed < this.end ? landed : this.positionOf(page, reader);
   }
@@ -104,13 +104,13 @@ export class RunHistory {
       if (key === undefined) return dedupeKeys;
       dedupeKeys.push(key[2]);
       // Past the callback's other dedupe keys, of which a gate has one for each page behind it.
-      start = [this.run, fingerprint, `${callbackAt(key[2])}\v`];
+      start = [this.run, fingerprint, `${readCallback(key[2])}\v`];
     }
   }
 
   /** The callbacks that asked for a request. */
   callbacksOf(fingerprint: string): string[] {
-    return this.seatsOf(fingerprint).map(callbackAt);
+    return this.seatsOf(fingerprint).map(readCallback);
   }
 
   /** The committed requests of a fingerprint, one for each callback. `known` is one that need not be read again. */

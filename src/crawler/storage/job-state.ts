@@ -2,9 +2,9 @@ import { join } from 'node:path';
 import type { Referrer } from '../../document/request/referrer.js';
 import { addSecrets } from '../../util/masking.js';
 import { splitUserInfo } from '../../util/urls.js';
-import { buildDedupeKey, onlyLooked, readerOf } from '../model/dedupe-key.js';
+import { buildDedupeKey, onlyLooked, nameReader } from '../model/dedupe-key.js';
 import type { CallbackOutput } from '../model/executor.js';
-import { type Fingerprints, loginAt } from '../model/fingerprint.js';
+import { type Fingerprints, findLogin } from '../model/fingerprint.js';
 import type { Claim, JobState, KeyValueState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
@@ -134,7 +134,7 @@ export class StoredJobState implements JobState {
     const { key, queued } = next;
     const bytes = queued.body === undefined ? null : this.bodies.get(key);
     const request = { body: queued.body === 'text' ? String(bytes) : bytes, ...queued.request };
-    const login = loginAt(request);
+    const login = findLogin(request);
     const address = login && request.url.replace('//', () => `//${this.logins.get(login.id)}@`);
     const { fingerprint, parent } = queued;
     return { id: key[3], request, fingerprint, address, parent, slotKey, rank: key[2], failedTries: 0 };
@@ -151,19 +151,19 @@ export class StoredJobState implements JobState {
     // Now, so that the many known links don't wait in memory for the transaction.
     const requests = login === undefined ? this.filter.withoutRecent(outcome.requests) : outcome.requests;
     this.keepSecrets(requests);
-    if (page !== undefined) this.landed.set(landingKey(page, readerOf(request)), QUEUED);
+    if (page !== undefined) this.landed.set(landingKey(page, nameReader(request)), QUEUED);
     const written = this.write(() => {
       const position = counters.commits++;
       counters.pending--;
       this.frontier.remove(key);
       this.seen.set(fingerprint, dedupeKey, position);
-      if (page !== undefined) this.landed.set(landingKey(page, readerOf(request)), position);
+      if (page !== undefined) this.landed.set(landingKey(page, nameReader(request)), position);
       this.seen.record(position, {
         url,
         fingerprint,
         callback,
         dataKey,
-        variant: this.fingerprints.variantOf(request),
+        variant: this.fingerprints.nameVariant(request),
         askedAgain,
         dedupeKey: dedupeKey === callback ? undefined : dedupeKey,
         login,

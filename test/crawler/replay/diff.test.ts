@@ -1,13 +1,13 @@
 import { expect, it } from 'vitest';
 import { diffRuns } from '../../../src/crawler/replay/diff/diff.js';
-import { runNumbered } from '../../../src/crawler/replay/runs.js';
+import { findRun } from '../../../src/crawler/replay/runs.js';
 import { Store } from '../../../src/crawler/storage/store.js';
 import { links, project, range, site } from '../../support/crawling.js';
 
 async function diffOf(dataDir, ...ids) {
   const store = new Store(dataDir);
   const changes = [];
-  const [before, after] = ids.map((id) => runNumbered(store, id));
+  const [before, after] = ids.map((id) => findRun(store, id));
   const diff = await diffRuns(store, before, after, { onChange: (change) => changes.push(change) });
   await store.close();
   const counts = diff.fields.map(({ name, changed, nowEmpty, newlyFilled }) => [

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { diffRuns } from '../../../src/crawler/replay/diff/diff.js';
-import { runNumbered } from '../../../src/crawler/replay/runs.js';
+import { findRun } from '../../../src/crawler/replay/runs.js';
 import { Store } from '../../../src/crawler/storage/store.js';
 import { links, range, redirect, sleep, status } from '../../support/crawling.js';
 import { dailyShop } from '../../support/daily-shop.js';
@@ -63,8 +63,8 @@ it('gives counts that add up, and no item as gone, against a crawl that is runni
   const slow = {
     onChange: ({ key }) => key.endsWith('0') && Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 10),
   };
-  while (runNumbered(store, 2).finishedAt === null) {
-    diffs.push(await diffRuns(store, runNumbered(store, 1), runNumbered(store, 2), slow));
+  while (findRun(store, 2).finishedAt === null) {
+    diffs.push(await diffRuns(store, findRun(store, 1), findRun(store, 2), slow));
     await sleep(20);
   }
   await crawling;

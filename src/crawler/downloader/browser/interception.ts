@@ -4,7 +4,7 @@ import { asBuffer } from '../../../document/encoding/bytes.js';
 import { type HttpRequest, withLowerCaseNames } from '../../../document/request/request.js';
 import { isSuccess } from '../../../document/request/statuses.js';
 import { canonicalUrl, originOf, splitUserInfo } from '../../../util/urls.js';
-import type { StoredResponse } from '../../model/queued-request.js';
+import type { StoredResponse } from '../../model/response.js';
 import type { DownloaderSettings } from '../settings.js';
 import { type RenderNotices, shortened } from './notices.js';
 import type { SubRequests } from './sub-requests.js';

@@ -1,6 +1,6 @@
 import { maskSecrets } from '../../../util/masking.js';
 import { printable } from '../../../util/printable.js';
-import type { Notice } from '../../model/queued-request.js';
+import type { Notice } from '../../model/response.js';
 
 /** Each completes "3 pages ...". */
 const LABELS = {

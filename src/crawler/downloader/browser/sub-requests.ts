@@ -4,13 +4,8 @@ import type { HttpRequest } from '../../../document/request/request.js';
 import { isTransient } from '../../../document/request/statuses.js';
 import { startTimeout } from '../../../util/timeouts.js';
 import { hostnameOf, hostOf, originOf } from '../../../util/urls.js';
-import {
-  headerOf,
-  isIdempotent,
-  type DownloadRequest,
-  type Rendering,
-  type StoredResponse,
-} from '../../model/queued-request.js';
+import { type DownloadRequest, isIdempotent } from '../../model/queued-request.js';
+import { headerOf, type Rendering, type StoredResponse } from '../../model/response.js';
 import { siteOf } from '../cookies.js';
 import type { HttpClient } from '../exchange.js';
 import { DownloadError, faultOf } from '../faults.js';

@@ -2,8 +2,8 @@
 import { isIP } from 'node:net';
 import { isDeepStrictEqual } from 'node:util';
 import type { BrowserContext, Cookie as BrowserCookie } from 'playwright-core';
-import type { Rendering } from '../../model/queued-request.js';
-import { type PlainCookie, parseSavedCookie } from '../cookies.js';
+import type { Rendering } from '../../model/response.js';
+import { parseSavedCookie, type PlainCookie } from '../cookies.js';
 
 type NewCookie = Parameters<BrowserContext['addCookies']>[0][number];
 

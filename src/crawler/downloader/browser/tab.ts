@@ -6,7 +6,8 @@ import { messageOf } from '../../../util/errors.js';
 import { maskSecrets } from '../../../util/masking.js';
 import { startTimeout } from '../../../util/timeouts.js';
 import { splitUserInfo } from '../../../util/urls.js';
-import type { DownloadRequest, Rendering } from '../../model/queued-request.js';
+import type { DownloadRequest } from '../../model/queued-request.js';
+import type { Rendering } from '../../model/response.js';
 import type { HttpClient } from '../exchange.js';
 import { DownloadError, faultOf } from '../faults.js';
 import type { DownloaderSettings } from '../settings.js';
@@ -18,8 +19,8 @@ import {
   captureScript,
   findMisplaced,
   FLUSH_COOKIES,
-  READ_ACTIVITY,
   type PageActivity,
+  READ_ACTIVITY,
   WATCH,
 } from './page-scripts.js';
 import { SAMPLE_MS, Settling } from './settling.js';

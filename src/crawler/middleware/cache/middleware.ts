@@ -1,5 +1,5 @@
 import { RecentMap } from '../../../util/recent-map.js';
-import { readerOf } from '../../model/dedupe-key.js';
+import { nameReader } from '../../model/dedupe-key.js';
 import { IgnoreRequest, Postponed } from '../../model/errors.js';
 import type { Claim } from '../../model/job-state.js';
 import { type DownloadRequest, isIdempotent, isSpidersOwn, type QueuedRequest } from '../../model/queued-request.js';
@@ -122,7 +122,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
     this.cookies.keepStored(response);
     this.context.signals.emit('responseReused');
     const writes = this.policy.writes || undefined;
-    return { response, request: stored.request && { ...stored.request, reader: readerOf(request), writes } };
+    return { response, request: stored.request && { ...stored.request, reader: nameReader(request), writes } };
   }
 
   private async download(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<Answer> {

@@ -1,7 +1,7 @@
 /** Whether a stored response may answer a request other than the one that it was given to. RFC 9111, 3 and 4.1. */
 import type { HttpRequest } from '../../../document/request/request.js';
 import { canonicalUrl, splitUserInfo } from '../../../util/urls.js';
-import { readerOf } from '../../model/dedupe-key.js';
+import { nameReader } from '../../model/dedupe-key.js';
 import { withBuiltInNames } from '../../model/dedupe-rules.js';
 import type { Fingerprints } from '../../model/fingerprint.js';
 import type { JobState, KeyValueState } from '../../model/job-state.js';
@@ -80,7 +80,7 @@ export class CachePolicy {
     const headers = this.digestHeaders(request, request, response);
     const changed = this.hasMiddleware ? this.digestHeaders(sent.request, request, response) : headers;
     return {
-      reader: readerOf(request),
+      reader: nameReader(request),
       writes: sent.writes || undefined,
       cookies: this.digest(sent.cookies),
       headers,
@@ -90,7 +90,7 @@ export class CachePolicy {
 
   /** For a response that the same run got. `cookies` gives those that the request would be sent with now. */
   mayShare({ response, request }: Answer, queued: QueuedRequest, cookies: () => string): boolean {
-    if (request === undefined || request.reader === readerOf(queued) || isWrite(queued)) return true;
+    if (request === undefined || request.reader === nameReader(queued) || isWrite(queued)) return true;
     if (isSettledByRedirects(queued)) return true;
     // The two may differ in a session's parameter.
     if (canonicalUrl(response.url) !== canonicalUrl(queued.url)) return false;
@@ -108,7 +108,7 @@ export class CachePolicy {
   /** For an earlier crawl's response: whether its request had the headers that count. Older formats don't tell. */
   hasSameHeaders(stored: CachedResponse, request: QueuedRequest, hasSameArgs: boolean): boolean {
     if (stored.request !== undefined) return stored.request.headers === this.digestHeaders(request, request, stored);
-    return hasSameArgs || (variesBy(stored).length === 0 && this.fingerprints.variantOf(request) === undefined);
+    return hasSameArgs || (variesBy(stored).length === 0 && this.fingerprints.nameVariant(request) === undefined);
   }
 
   /** Whether `cache: 'prefer'` may give it. The same command has the same user, although a session's cookie is new. */

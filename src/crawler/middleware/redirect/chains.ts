@@ -1,6 +1,6 @@
-import { readerOf } from '../../model/dedupe-key.js';
+import { nameReader } from '../../model/dedupe-key.js';
 import type { CallbackOutput } from '../../model/executor.js';
-import { returnsOf } from '../../model/fingerprint.js';
+import { countReturns } from '../../model/fingerprint.js';
 import type { Claim, JobState } from '../../model/job-state.js';
 import type { QueuedRequest } from '../../model/queued-request.js';
 import type { Signals } from '../../model/signals.js';
@@ -58,7 +58,7 @@ export class RedirectChains {
     // A gate may have sent it to another chain's page, which only that page's first answer shows.
     const mustLook = hop?.looksOnly === true && restarts === undefined && (chain?.unfixed ?? 0) > 1;
     if (hop === undefined || (mustLook && this.jobState.fingerprints.rules !== undefined)) return false;
-    return this.jobState.hasLanded(this.fingerprintPage(request), readerOf(request));
+    return this.jobState.hasLanded(this.fingerprintPage(request), nameReader(request));
   }
 
   /** Gives the output to commit. */
@@ -80,7 +80,7 @@ export class RedirectChains {
     if (output.failure !== undefined)
       return hop.fallback === undefined ? output : { ...output, requests: [...output.requests, hop.fallback.request] };
     if (hop.looksOnly === true) return { ...output, requests: [{ ...request, hop: { sawPage: true } }] };
-    const isPlain = hop.own === undefined && returnsOf(request, this.jobState.fingerprints.normalize) === 0;
+    const isPlain = hop.own === undefined && countReturns(request, this.jobState.fingerprints.normalize) === 0;
     return isPlain ? output : { ...output, page: this.fingerprintPage(request) };
   };
 

@@ -1,5 +1,5 @@
 /** What becomes of a redirect to a request that the run already has, and how a request gets an answer of its own. */
-import { nameStep, readerOf, skipsCallback } from '../../model/dedupe-key.js';
+import { nameStep, nameReader, skipsCallback } from '../../model/dedupe-key.js';
 import type { CallbackOutput } from '../../model/executor.js';
 import type { QueuedRequest } from '../../model/queued-request.js';
 import type { RedirectFilter } from '../../storage/dupe-filter.js';
@@ -14,7 +14,7 @@ export function readAloneMark({ hop }: QueuedRequest): string | undefined {
 }
 
 /** Redirects a request to itself, for one reader alone, since the answer that the run has was meant for another. */
-export function askAgain(request: QueuedRequest, reader: string = readerOf(request)): CallbackOutput {
+export function askAgain(request: QueuedRequest, reader: string = nameReader(request)): CallbackOutput {
   const hop = { isLate: request.hop?.isLate, own: `again ${reader}` };
   return { items: [], requests: [{ ...request, hop }], redirects: true, askedAgain: true, hadNoResponse: true };
 }

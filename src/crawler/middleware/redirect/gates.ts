@@ -4,8 +4,8 @@
  */
 import { RecentMap } from '../../../util/recent-map.js';
 import { hostnameOf } from '../../../util/urls.js';
-import { nameStep, readerOf } from '../../model/dedupe-key.js';
-import { type Fingerprints, returnsOf } from '../../model/fingerprint.js';
+import { nameStep, nameReader } from '../../model/dedupe-key.js';
+import { type Fingerprints, countReturns } from '../../model/fingerprint.js';
 import type { Claim } from '../../model/job-state.js';
 import { type Hop, isIdempotent, type QueuedRequest } from '../../model/queued-request.js';
 import type { RunHistory } from '../../storage/history.js';
@@ -55,7 +55,7 @@ export function chooseAsRecorded(
   const history = histories.find((each) => each.beganChainAt(id));
   if (history === undefined) return undefined;
   // Two callbacks for one URL may have gone different ways. One that is new goes the way of any.
-  const reader = readerOf(request);
+  const reader = nameReader(request);
   const hadReader = history.toQueuedRequest(id, reader) !== undefined;
   const wasMade = (other: QueuedRequest | undefined): boolean => {
     if (other === undefined) return false;
@@ -93,7 +93,7 @@ export class GateDetector {
     // A restart runs alone at its host, so only a try whose answer was lost can have changed what it is told.
     const mayHaveLostAnswer = failedTries > 0 || chain.askedAt < this.openedAt;
     const mayBeMixedUp = restarts === 0 || mayHaveLostAnswer;
-    const hasReturned = returnsOf(next, normalize) > 0;
+    const hasReturned = countReturns(next, normalize) > 0;
     const { sharedTarget = next.url } = request.hop ?? {};
     if (failedTries > 0 || normalize(sharedTarget) !== normalize(next.url)) doubted.set(request.url, true);
     const seesGates = this.keepsAnswers && rules !== undefined;

@@ -7,7 +7,7 @@ import { isRedirect, resolveLocation } from '../../downloader/location.js';
 import { readRenewals } from '../../downloader/own-cookies.js';
 import { FetchError } from '../../model/errors.js';
 import type { CallbackOutput } from '../../model/executor.js';
-import { returnsOf } from '../../model/fingerprint.js';
+import { countReturns } from '../../model/fingerprint.js';
 import type { Claim } from '../../model/job-state.js';
 import { type Chain, isIdempotent, type QueuedRequest, type RedirectKind } from '../../model/queued-request.js';
 import { headerOf, type StoredResponse } from '../../model/response.js';
@@ -98,7 +98,7 @@ export function buildRedirect(asked: Asked, url: string, answer: StoredResponse)
       `more than ${MAX_REDIRECTS} redirects from ${redirectedFrom[0]}`,
       'too many redirects',
     );
-  if (returnsOf({ url, redirectedFrom }) > MAX_RETURNS)
+  if (countReturns({ url, redirectedFrom }) > MAX_RETURNS)
     throw new FetchError('download', `a redirect loop from ${redirectedFrom[0]}`, 'redirect loop');
 
   const becomesGet = status === 303 ? !isRead(request) : status < 303 && request.method === 'POST';

@@ -77,7 +77,7 @@ export async function findChanges(comparison: RunComparison, onChange: (placed: 
     }
     const field = matcher.keyFacts?.field;
     const where = { key: keyOf(shown, field) ?? (old && keyOf(old, field)) ?? null, url: last.url, page: last.page };
-    const problem = entry === undefined ? unfetched.problemAt(shown.position) : undefined;
+    const problem = entry === undefined ? unfetched.findProblem(shown.position) : undefined;
     const reason = problem?.reason;
     let change: ItemChange;
     if (fields !== undefined) change = { kind: 'changed', ...where, fields };

@@ -3,7 +3,7 @@ import { OTHERS, type Stats } from '../../model/stats.js';
 import { readRunStats } from '../../pipeline/baseline.js';
 import type { Store } from '../../storage/store.js';
 import { hasSameCode, type RunRecord } from '../../storage/tables.js';
-import { factsOf, type RunFacts } from '../runs.js';
+import { readRunFacts, type RunFacts } from '../runs.js';
 import { type FieldChange, findChanges, type ItemChange, type PlacedChange, type Whereabouts } from './changes.js';
 import type { Item } from './entry.js';
 import { ItemMatcher, type KeyFacts } from './matcher.js';
@@ -143,7 +143,7 @@ export async function diffRuns(
 ): Promise<RunDiff> {
   // All in one event turn, so that the counts and the items of a running crawl are of one moment.
   const [before, after] = [new StoredRun(store, earlier), new StoredRun(store, later)];
-  const facts = { before: factsOf(store, earlier), after: factsOf(store, later) };
+  const facts = { before: readRunFacts(store, earlier), after: readRunFacts(store, later) };
   const tally = new Tally(readRunStats(store, earlier), readRunStats(store, later));
   const scratch = new DiffIndex(store.folder);
   try {

@@ -4,7 +4,7 @@ import type { RunHistory } from '../../storage/history.js';
 import type { ResponseRecord } from '../../storage/page-cache.js';
 import type { Store } from '../../storage/store.js';
 import type { DoneRequest, RunRecord } from '../../storage/tables.js';
-import { pageSourcesOf } from '../runs.js';
+import { listPageSources } from '../runs.js';
 
 /**
  * How an item's page compares between two runs. `parentDiffered`: it is the same, but the page that linked to it, and
@@ -27,7 +27,7 @@ export class StoredRun {
   ) {
     this.history = store.historyOf(run).snapshot();
     this.isFinished = run.finishedAt !== null;
-    this.sources = pageSourcesOf(store, run);
+    this.sources = listPageSources(store, run);
   }
 
   async recordOf(request: DoneRequest): Promise<ResponseRecord | undefined> {

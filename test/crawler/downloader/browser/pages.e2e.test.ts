@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { headerOf } from '../../../../src/crawler/model/queued-request.js';
-import { sleep, site } from '../../../support/crawling.js';
+import { headerOf } from '../../../../src/crawler/model/response.js';
+import { site, sleep } from '../../../support/crawling.js';
 import { describeWithChromium } from '../../../support/needs.js';
 import { hang, renderer, scripted, send, sharedRenderer } from './support.js';
 
