@@ -17,7 +17,12 @@ export function readability(body) {
 }
 
 export async function defuddle(body, url) {
+  // Defuddle prints a stack for each block of JSON-LD that it can't read.
+  const { error } = console;
+  console.error = () => {};
   // By default Defuddle asks some sites' APIs for what their pages lack.
-  const found = await Defuddle(parseHTML(body.toString()).document, url, { useAsync: false });
+  const found = await Defuddle(parseHTML(body.toString()).document, url, { useAsync: false }).finally(() => {
+    console.error = error;
+  });
   return { title: found.title, author: found.author, date: found.published, html: found.content };
 }

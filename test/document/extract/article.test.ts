@@ -133,6 +133,15 @@ describe('the content', () => {
     expect(article(around(STORY.replace('\n', formula))).text).toBe(TEXT.replace('\n\n', '\n\nQ=1.7b\n\n'));
   });
 
+  it.each([
+    '<table><tr><td class="linenos"><pre>1\n2</pre><td><pre>open()\nshut()</pre></table>',
+    '<pre><span class="lineno">1</span>open()\n<span class="lineno">2</span>shut()</pre>',
+  ])('leaves the line numbers out of %j', (code) => {
+    const { text, markdown } = article(around(STORY.replace('\n', code)));
+    expect(text).toBe(TEXT.replace('\n\n', '\n\nopen()\nshut()\n\n'));
+    expect(markdown).toContain('```\nopen()\nshut()\n```');
+  });
+
   it('keeps a note that a manual puts in an aside', () => {
     const note = '<aside class="note"><p>Closing the gate twice is an error, so take care.</p></aside>';
     expect(article(around(STORY.replace('\n', note))).text).toContain('Closing the gate twice');

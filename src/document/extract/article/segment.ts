@@ -130,6 +130,7 @@ class Segmenter {
     if (name === TIME || tree.hasAttribute(node, ITEMPROP) || tree.hasAttribute(node, DATETIME)) this.times.push(node);
     const isEmpty = tree.end(node) === node + 1;
     if (hiding !== Hiding.None && !isEmpty && rules.staysHidden(node, hiding)) return this.skip(node);
+    if ((isPreformatted || name === Name.Td) && !isEmpty && rules.isGutter(node)) return this.skip(node);
     if (name === Name.Img) this.images++;
     else if (name === Name.Hr) this.rulesSinceBlock++;
     else if (name === Name.Tr) this.column = 0;

@@ -1,10 +1,11 @@
 /** The elements that are never content, whatever a model would make of them. */
 import { TypeSet } from '../../tree/element-type.js';
 import { Name } from '../../tree/known-names.js';
-import { Namespace, NONE } from '../../tree/layout.js';
+import { Namespace, NodeKind, NONE } from '../../tree/layout.js';
 import { knownName } from '../../tree/name-table.js';
 import { type NodeId, ROOT } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
+import { holdsLineNumbers } from '../markdown/code-blocks.js';
 import { Hiding } from './markup.js';
 
 // prettier-ignore
@@ -26,6 +27,8 @@ export class UnreadElements {
   private readonly annotation: Name;
   /** Nothing inside a frame that is read is searched again, which keeps nested ones linear. */
   private readUpTo: NodeId = ROOT;
+  /** The same for what looked like line numbers, and was code. */
+  private codeUpTo: NodeId = ROOT;
 
   constructor(
     private readonly tree: Tree,
@@ -70,6 +73,18 @@ export class UnreadElements {
     if (end - element > MAX_PHRASE) return false;
     for (let node = element; node < end; node++) {
       if (tree.isElement(node) && this.setApart.has(tree.type(node))) return false;
+    }
+    return true;
+  }
+
+  /** The line numbers beside or inside a block of code. */
+  isGutter(element: NodeId): boolean {
+    const { tree } = this;
+    if (element < this.codeUpTo || !holdsLineNumbers(tree, element)) return false;
+    for (let node = element + 1, end = tree.end(element); node < end; node++) {
+      if (tree.kind(node) !== NodeKind.Text || !/[^\d\s]/.test(tree.data(node))) continue;
+      this.codeUpTo = node;
+      return false;
     }
     return true;
   }
