@@ -1,6 +1,7 @@
 import { codeOf, messageOf } from '../../util/errors.js';
 import { maskSecrets } from '../../util/masking.js';
-import { FetchError, type StoredResponse } from '../model/queued-request.js';
+import { FetchError } from '../model/errors.js';
+import type { StoredResponse } from '../model/response.js';
 
 /** Each way that an exchange can fail, and whether another try may go better. */
 const IS_RETRYABLE = {

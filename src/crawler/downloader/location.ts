@@ -1,4 +1,4 @@
-import { headerOf } from '../model/queued-request.js';
+import { headerOf } from '../model/response.js';
 import type { ResponseHead } from './faults.js';
 
 const REDIRECT_STATUSES: ReadonlySet<number> = new Set([301, 302, 303, 307, 308]);

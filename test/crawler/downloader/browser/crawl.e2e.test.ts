@@ -4,8 +4,7 @@ import { servePracticeSite } from '../../../../src/tools/practice/server.js';
 import { project, redirect, site, status } from '../../../support/crawling.js';
 import { parseLines, scratchFolder, spiderSource, weir } from '../../../support/harness.js';
 import { describeWithChromium } from '../../../support/needs.js';
-import { scripted, send } from './support.js';
-import { NO_BROWSER } from './crawl.fixtures.js';
+import { NO_BROWSER, scripted, send } from './support.js';
 
 function* tell(page) {
   yield { url: page.url.replace(/^.*?:\d+/, ''), said: page.getAll('p::text').join() };

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
-import { CrawlSpider, Request, SitemapSpider } from '../../../../src/index.js';
+import { CrawlSpider, parse, Request, SitemapSpider } from '../../../../src/index.js';
 import { project, site } from '../../../support/crawling.js';
-import { NO_BROWSER } from './crawl.fixtures.js';
+import { NO_BROWSER } from './support.js';
 
 it('refuses a render option that it does not understand', async () => {
   expect(() => new Request('http://a.test/', { render: { waitfor: 'p' } })).toThrow("{ waitFor: 'a CSS selector' }");
@@ -22,7 +22,7 @@ it('stops the run, with nothing sent, if Chromium is missing or does not start',
 });
 
 it('renders the pages that rules and sitemaps lead to, and not the sitemaps', () => {
-  const page = { headers: { 'content-type': 'text/html' }, url: 'http://a.test/', links: () => ['http://a.test/p'] };
+  const page = parse('<a href=/p></a>', { url: 'http://a.test/', contentType: 'text/html' });
   const rules = [{ render: { waitFor: 'h1' } }];
   expect(Object.assign(new CrawlSpider(), { rules }).followRules(page)).toMatchObject(rules);
   const sitemaps = Object.assign(new SitemapSpider(), { render: true });

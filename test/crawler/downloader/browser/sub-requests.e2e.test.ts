@@ -12,7 +12,7 @@ const SCRIPT = { 'content-type': 'text/javascript' };
 const as = (name, { origin }) => origin.replace('127.0.0.1', name);
 
 describeWithChromium("a rendered page's sub-requests", () => {
-  const settings = { allowPrivate: ['cdn.test'], maxBytes: 1_000_000, headers: { 'x-key': 'k' }, timeoutMs: 60_000 };
+  const settings = { allowPrivate: ['cdn.test'], maxBytes: 1_000_000, headers: { 'x-team': 'a' }, timeoutMs: 60_000 };
   const { render } = sharedRenderer(settings);
 
   it('are served with bodies, redirects and compression, for frames and workers too, but not for images', async () => {
@@ -53,9 +53,16 @@ describeWithChromium("a rendered page's sub-requests", () => {
       '/hop': redirect(`${as('cdn.test', other)}/hopped`),
     });
     const { said } = await render(`${as('me:pw@shop.test', server)}/`, {
-      headers: { 'x-token': 't', cookie: 'own=1' },
+      // The engine puts a credential of the headers setting on the request, as x-key is here.
+      headers: { 'x-key': 'k', 'x-token': 't', cookie: 'own=1' },
     });
-    const secrets = { 'x-key': 'k', 'x-token': 't', cookie: 'own=1', authorization: `Basic ${btoa('me:pw')}` };
+    const secrets = {
+      'x-team': 'a',
+      'x-key': 'k',
+      'x-token': 't',
+      cookie: 'own=1',
+      authorization: `Basic ${btoa('me:pw')}`,
+    };
     expect(server.hits('/api')[0].headers).toMatchObject(secrets);
     expect([said, other.urls()]).toEqual([[`${as('shop.test', server)}/`], ['/direct', '/hopped']]);
     expect(other.log.flatMap(({ headers }) => Object.keys(secrets).filter((name) => name in headers))).toEqual([]);

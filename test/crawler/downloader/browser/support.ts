@@ -21,6 +21,8 @@ export const send =
   (response) =>
     void response.writeHead(status, headers).end(body);
 
+export const NO_BROWSER = { chromium: '/no/such/chromium' };
+
 export const hang = () => {};
 
 /** A downloader for a whole suite, to which every name is 127.0.0.1. Only the page's own host counts as named. */
