@@ -137,6 +137,9 @@ export function listAuthors(reading: Reading): Choice {
   const keys = all.map(({ key }) => key);
   const sites = readSiteNames(reading);
   const isDeclared = ({ sources }: Candidate): boolean => sources[Source.JsonLd] + sources[Source.Meta] > 0;
+  const coauthors = candidates.all.filter((one) => !all.includes(one));
+  const listsAuthors = ({ text, sources }: Candidate): boolean =>
+    sources[Source.Byline] > 0 && coauthors.some((one) => text.includes(one.text));
   const isMarked = ({ sources }: Candidate): boolean => sources.slice(Source.Byline, Source.InAuthorBox).some(Boolean);
   const marked = all.filter(isMarked);
   const describe = (features: Features): void => {
@@ -168,5 +171,9 @@ export function listAuthors(reading: Reading): Choice {
       features.end();
     });
   };
-  return { values: all.map(({ text }) => text), describe, declared: all.map(isDeclared) };
+  return {
+    values: all.map(({ text }) => text),
+    describe,
+    declared: all.map((one) => isDeclared(one) || listsAuthors(one)),
+  };
 }

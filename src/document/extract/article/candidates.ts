@@ -54,7 +54,7 @@ export class Candidates {
 export interface Choice {
   readonly values: readonly string[];
   readonly describe: (features: Features) => void;
-  /** By value: whether the page declares it, so that it is better than no answer. */
+  /** By value: whether the page's markup declares it, so that it is better than no answer. */
   readonly declared?: readonly boolean[];
 }
 
