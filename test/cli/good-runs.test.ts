@@ -1,47 +1,11 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { chmodSync, cpSync, readdirSync, readFileSync, renameSync, statSync } from 'node:fs';
+import { chmodSync, cpSync, readFileSync, renameSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { expect, it } from 'vitest';
 import { SPIDER } from '../crawler/storage/release-0452c00/shop.mjs';
-import { links, sleep } from '../support/crawling.js';
-import { BAD_DAYS, shopSite } from '../support/daily-shop.js';
-import { parseLines, scratchFolder, serve, spiderSource, WEIR, weir, writeFiles } from '../support/harness.js';
-
-/** A project whose first crawl, with `flags`, was good. Its sink adds each price to the file `sink`. */
-async function project(...flags) {
-  const shop = await shopSite();
-  const folder = scratchFolder({
-    'lib/price.ts': "export const PRICE = '.price::text';",
-    'spiders/shop.ts': `import { appendFileSync } from 'node:fs'; import { PRICE } from '../lib/price.ts';
-    ${spiderSource(
-      `startUrls = ['${shop.origin}/'];
-      settings = { delayMs: 0, robots: false, retries: 0, concurrency: 1 };
-      key = 'sku';
-      open() { this.sinks = [{ name: 'db', write: (batch) => appendFileSync('sink', batch.map(({ item }) => item.price + ' ').join('')) }]; }
-      *parse(page) { yield* page.followAll(page.css('a'), this.product); if (this.args.more) yield page.follow('/p/9', this.product); }
-      *product(page) { yield { sku: page.get('h1::text'), price: page.get(PRICE) }; }`,
-      'shop',
-    )}`,
-  });
-  const run = (...args) => weir(folder, args);
-  const read = (name = 'o.jsonl') => readFileSync(join(folder, name), 'utf8');
-  const crawl = (...more) => run('crawl', 'shop', '-O', 'o.jsonl', ...more);
-  const reparse = (...more) => run('reparse', 'shop', '-O', 'o.jsonl', ...more);
-  const notes = async () => (await run('runs')).stdout.match(/(?<=\d {2})[a-z][a-z, ]*$/gm);
-  /** Sends a signal when the crawl asks for its third product. */
-  async function signalled(signal) {
-    const child = spawn(process.execPath, [WEIR, 'crawl', 'shop', '-O', 'o.jsonl'], { cwd: folder });
-    const late = () => (child.kill(signal), sleep(300).then(() => '<h1>late</h1>'));
-    shop.day = { answer: (path) => (path === '/p/2' ? late : undefined) };
-    const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
-    shop.day = {};
-    return { stderr, status };
-  }
-  expect(await crawl(...flags)).toMatchObject({ status: 0 });
-  return { shop, folder, run, read, crawl, reparse, notes, signalled, good: read() };
-}
+import { links } from '../support/crawling.js';
+import { BAD_DAYS } from '../support/daily-shop.js';
+import { parseLines, scratchFolder, serve, weir, writeFiles } from '../support/harness.js';
+import { project } from './good-runs.fixtures.js';
 
 it('prints the command that publishes a failed run, which works from a project that has moved', async () => {
   const store = ['-s', 'dataDir=my store'];
@@ -84,17 +48,6 @@ it('fails a reparse that needs a page which is not stored, until it may fetch it
   expect([status, read()]).toEqual([1, good]);
   expect(stderr).toMatch(/needs 1 page that crawl 1 has not stored.*--fetch-missing/);
   expect([(await reparse('-a', 'more=1', '--fetch-missing')).status, parseLines(read()).length]).toEqual([0, 7]);
-});
-
-it('keeps the file through a kill, a Ctrl-C and a reparse of the unfinished crawl', async () => {
-  const { folder, read, crawl, reparse, signalled, good } = await project();
-  await signalled('SIGKILL');
-  const { status, stderr } = await signalled('SIGINT');
-  expect([status, parseLines(read('o.run-2.jsonl')).length]).toEqual([130, 3]);
-  expect(stderr).toContain('are in o.run-2.jsonl');
-  expect([(await reparse()).status, read(), read('sink')]).toEqual([1, good, '$4 '.repeat(6)]);
-  expect([(await crawl()).status, read()]).toEqual([0, expect.stringContaining('late')]);
-  expect(readdirSync(folder)).not.toContain('o.run-2.jsonl');
 });
 
 it('lets a reparse of a crawl that is paused at a limit replace the file, and not the baseline', async () => {

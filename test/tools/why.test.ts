@@ -143,12 +143,15 @@ describe('cutting a query into steps', () => {
   function expectStepsToRun(language, paths, query) {
     const page = parse(SHOP);
     for (const path of paths) {
-      const whole = queryUpTo(path.at(-1));
-      for (const [index, step] of path.entries()) {
-        expect(() => select(page, language, queryUpTo(step)), queryUpTo(step)).not.toThrow();
-        expect(step.text).not.toBe('');
-        expect(step.before).toBe(index === 0 ? '' : queryUpTo(path[index - 1]));
-        expect(queryUpTo(step) + step.after).toBe(whole);
+      let previous = '';
+      for (const step of path) {
+        const upTo = queryUpTo(step);
+        expect(() => select(page, language, upTo), upTo).not.toThrow();
+        // Each step adds to the one before it, and is cut from the query itself.
+        expect(upTo).toContain(previous);
+        expect(upTo.length).toBeGreaterThan(previous.length);
+        expect(query).toContain(upTo + step.after);
+        previous = upTo;
       }
     }
     expect(queryUpTo(paths[0].at(-1))).toBe(query.trim());

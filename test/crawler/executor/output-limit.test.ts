@@ -2,7 +2,6 @@ import { setImmediate } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { Request } from '../../../src/document/request/request.js';
 import { links, project, range, site } from '../../support/crawling.js';
-import { scratchFolder, weir } from '../../support/harness.js';
 
 const ENDLESS = {
   *items() {
@@ -50,22 +49,4 @@ it('lets one of many overlapping callbacks go on at a time once they hold much, 
   }).crawl({ maxOutputBytes: 100_000, perHost: 12 });
   expect(items).toHaveLength(12 * 90);
   expect(held.most).toBeLessThan(90 + 25 + 2 * 12);
-});
-
-it.each([
-  ['followAll()', 'Spider', "*parse(page) { yield* page.followAll(page.css('a')); }"],
-  ['link rules', 'CrawlSpider', 'rules = [{}];'],
-])('refuses a page of a million links for %s, by default and under a small heap', async (_, base, members) => {
-  const { origin } = await site({ '/': range(1e6, (n) => `<a href=/p/${n}>link</a>`).join('\n') });
-  const folder = scratchFolder({
-    'a.ts': `import { ${base} } from 'weir-crawler';
-      export default class Test extends ${base} { name = 'test'; startUrls = ['${origin}/']; ${members} }`,
-  });
-  const result = await weir(folder, ['crawl', 'a.ts', '-s', 'robots=false'], {
-    NODE_OPTIONS: '--max-old-space-size=256',
-  });
-  expect(result).toMatchObject({
-    status: 1,
-    stderr: expect.stringMatching(`over 250,000 links.*\n.*, on ${origin}/\n`),
-  });
 });

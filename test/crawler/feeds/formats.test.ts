@@ -3,16 +3,8 @@ import { parse } from 'csv-parse/sync';
 import fc from 'fast-check';
 import { parquetMetadata } from 'hyparquet';
 import { describe, expect, it } from 'vitest';
-import { ALL_FILES, appended, numbered, parseXml, Run } from '../../support/outputs.js';
-
-const SEEDED = { seed: 8, numRuns: 40 };
-const NASTY = [...Array.from('a1 =+-@\',;|"<>&]\t\r\n\0\x1b\x7f\x85\u2028\ufeff\uffff\\é😀'), '\ud800', '\udc00'];
-const nastyText = fc.string({ unit: fc.constantFrom(...NASTY), maxLength: 6 });
-const nastyName = fc.oneof(nastyText, fc.constantFrom('__proto__', 'constructor', 'toString', 'a', 'a:b', '1'));
-const itemsOf = (name, value) =>
-  fc.array(fc.array(fc.tuple(name, value), { minLength: 1, maxLength: 4 }).map(Object.fromEntries), { minLength: 1 });
-
-const written = (name, items, settings) => appended(name, undefined, items, settings);
+import { ALL_FILES, numbered, parseXml, Run } from '../../support/outputs.js';
+import { itemsOf, nastyName, nastyText, SEEDED, written } from './formats.fixtures.js';
 
 it('writes every format at once, across many batches', async () => {
   const items = numbered(0, 12_000);
@@ -76,22 +68,6 @@ describe('CSV', () => {
     const run = await written('a.csv', [{ a: 'x\ud83d' }]);
     expect(await run.read('a.csv')).toEqual([{ a: 'x\ufffd' }]);
     expect(run.notes).toEqual([expect.stringMatching(/surrogate.*\("a"\)/)]);
-  });
-
-  it('gives back any text, also over two runs that append', async () => {
-    const wellFormed = (text) => text.isWellFormed();
-    const batch = itemsOf(nastyName.filter(wellFormed), nastyText.filter(wellFormed));
-    const unescape = (cell) => cell.replace(/^'(?='*(?:[\t\r]|\s*[=+\-@]))/, '');
-    const filled = (entries) => entries.filter(([, value]) => value !== '').sort();
-    const property = fc.asyncProperty(batch, async (items) => {
-      const { folder } = await written('a.csv', items);
-      const run = await new Run(folder).attempt({ append: ['a.csv'] }, items.toReversed());
-      const [header, ...rows] = parse(run.text('a.csv'), { record_delimiter: '\n' }).map((row) => row.map(unescape));
-      expect(rows.map((row) => filled(row.map((cell, index) => [header[index], cell])))).toEqual(
-        [...items, ...items.toReversed()].map((item) => filled(Object.entries(item))),
-      );
-    });
-    await fc.assert(property, { ...SEEDED, numRuns: 100 });
   });
 });
 

@@ -1,10 +1,26 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
-import { links, site } from '../../support/crawling.js';
+import { links, project, site } from '../../support/crawling.js';
 import { parseLines, WEIR } from '../../support/harness.js';
 import { editableSpider } from '../../support/reparsing.js';
-import { GATES, itemsFor, PAGES, sorted } from './shared-redirects.fixtures.js';
+import { GATES, itemsFor, PAGES, SHOP, sorted } from './shared-redirects.fixtures.js';
+
+describe.each(Object.entries(GATES))('a gate that %s', (_, routes) => {
+  it.each([{ concurrency: 1 }, { perHost: 12 }, { perHost: 4, cache: 'off' }])(
+    'loses no page with %j',
+    async (settings) => {
+      const { origin } = await site({ ...routes(), '/': links(...PAGES) });
+      const spider = project({ ...SHOP, startUrls: [origin] }, settings);
+      const { items, failures } = await spider.crawl();
+      expect([sorted(items), failures]).toEqual([itemsFor(PAGES), []]);
+      if (settings.cache === 'off') return;
+      expect(await spider.reparse()).toMatchObject({ items, failures: [] });
+      const again = await spider.crawl({ cache: 'prefer' });
+      expect([sorted(again.items), again.summary.requests]).toEqual([itemsFor(PAGES), 0]);
+    },
+  );
+});
 
 describe('pages behind one gate', () => {
   it(

@@ -73,3 +73,13 @@ export const GATES = {
 };
 export const sorted = (items) => items.toSorted((a, b) => a.asked.localeCompare(b.asked));
 export const itemsFor = (paths) => sorted(paths.map((path) => ({ asked: path, got: path })));
+
+/** Each page's item has the path that was asked for, and the one that the page shows. */
+export const SHOP = {
+  *parse(page) {
+    for (const link of page.css('a')) yield page.follow(link, this.product, link.attrs.href);
+  },
+  *product(page, asked) {
+    yield { asked, got: page.get('h1::text') };
+  },
+};

@@ -3,33 +3,7 @@ import { summaryLines } from '../../../src/cli/summary-lines.js';
 import { Request } from '../../../src/document/request/request.js';
 import { links, project, range, redirect, site, sleep, status } from '../../support/crawling.js';
 import { editableSpider } from '../../support/reparsing.js';
-import { GATES, itemsFor, PAGES, setting, sorted } from './shared-redirects.fixtures.js';
-
-/** Each page's item has the path that was asked for, and the one that the page shows. */
-const SHOP = {
-  *parse(page) {
-    for (const link of page.css('a')) yield page.follow(link, this.product, link.attrs.href);
-  },
-  *product(page, asked) {
-    yield { asked, got: page.get('h1::text') };
-  },
-};
-
-describe.each(Object.entries(GATES))('a gate that %s', (_, routes) => {
-  it.each([{ concurrency: 1 }, { perHost: 12 }, { perHost: 4, cache: 'off' }])(
-    'loses no page with %j',
-    async (settings) => {
-      const { origin } = await site({ ...routes(), '/': links(...PAGES) });
-      const spider = project({ ...SHOP, startUrls: [origin] }, settings);
-      const { items, failures } = await spider.crawl();
-      expect([sorted(items), failures]).toEqual([itemsFor(PAGES), []]);
-      if (settings.cache === 'off') return;
-      expect(await spider.reparse()).toMatchObject({ items, failures: [] });
-      const again = await spider.crawl({ cache: 'prefer' });
-      expect([sorted(again.items), again.summary.requests]).toEqual([itemsFor(PAGES), 0]);
-    },
-  );
-});
+import { GATES, itemsFor, PAGES, setting, SHOP, sorted } from './shared-redirects.fixtures.js';
 
 describe('pages behind one gate', () => {
   const gated = (name = 'sends back by a cookie', more = {}) =>

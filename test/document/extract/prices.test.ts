@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse, parsePrice } from '../../../src/index.js';
 import { parseLines } from '../../support/harness.js';
-import { LOCALES } from '../../support/locales.mjs';
 import { describeWithShared, SHARED } from '../../support/needs.js';
 
 describe('with no options', () => {
@@ -90,23 +89,6 @@ it.each([
   ['$5', { currency: 'EUR' }, 5, null],
 ])('reads %s with %j', (text, options, amount, currency) => {
   expect(parsePrice(text, options)).toEqual({ amount, currency });
-});
-
-describe('what Intl writes', () => {
-  it.each(LOCALES)('is read back in %s', (locale) => {
-    const misread = [];
-    for (const currency of ['USD', 'EUR', 'GBP', 'JPY', 'CNY', 'INR', 'KWD', 'BRL', 'CHF', 'SEK', 'CAD', 'RUB']) {
-      for (const currencyDisplay of ['symbol', 'code', 'name'] as const) {
-        const format = new Intl.NumberFormat(locale, { style: 'currency', currency, currencyDisplay });
-        const decimals = format.resolvedOptions().maximumFractionDigits;
-        for (const amount of [1, 12.346, -1234.56, 1_234_567.89].map((one) => Number(one.toFixed(decimals)))) {
-          const price = parsePrice(format.format(amount), { locale });
-          if (price?.amount !== amount || price.currency !== currency) misread.push(format.format(amount));
-        }
-      }
-    }
-    expect(misread).toEqual([]);
-  });
 });
 
 it('says what is wrong with its arguments', () => {

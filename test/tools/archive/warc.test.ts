@@ -3,8 +3,9 @@ import { Readable } from 'node:stream';
 import { brotliCompressSync, gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { labelledDigest } from '../../../src/tools/archive/warc/digest.js';
 import { BrokenArchive, readWarc } from '../../../src/tools/archive/warc/read.js';
-import { labelledDigest, warcRecord } from '../../../src/tools/archive/warc/write.js';
+import { warcRecord } from '../../../src/tools/archive/warc/write.js';
 import { importBytes, responseRecord } from '../../support/archives.js';
 import { range } from '../../support/crawling.js';
 
