@@ -3,11 +3,11 @@ import { Agent } from 'node:http';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { Request } from '../../../src/document/request/request.js';
-import { links, project, range, site, sleep } from '../../support/crawling.js';
-import { readItems, scratchFolder, spiderSource, weir } from '../../support/harness.js';
+import { project, range, sleep } from '../../support/crawling.js';
+import { readItems, scratchFolder, weir } from '../../support/harness.js';
+import { productsOn } from './spider-state.fixtures.js';
 
 const pathOf = (page) => new URL(page.url).pathname;
-const productsOn = (count) => site({ '/': `<b>EUR</b>${links(...range(count, (n) => `/${n}`))}`, '*': '' });
 
 /** Each command gets a new spider, with fields of its own. */
 function resumable(origin, fields, settings = {}) {
@@ -135,30 +135,6 @@ it('keeps no saved field readable in the store once the crawl has finished', asy
   expect(files.filter((file) => file.endsWith('.key') || readFileSync(file).includes('correct-horse'))).toEqual([]);
 });
 
-it('agrees with the committed items after kills, for overlapping callbacks, #private fields and a large Set', async () => {
-  const { origin } = await productsOn(400);
-  const folder = scratchFolder({
-    'a.ts':
-      spiderSource(`startUrls = ['${origin}/']; settings = { delayMs: 0, perHost: 8, robots: false, concurrency: 4 };
-    #currency = null; #count = 0; seen = new Set();
-    async *parse(page) {
-      this.#currency ??= page.get('b::text');
-      if (this.seen.has(page.url)) return;
-      this.seen.add(page.url);
-      const nth = ++this.#count;
-      await new Promise((done) => setTimeout(done, nth % 5));
-      if (nth === Number(process.env.KILL_AT)) process.kill(process.pid, 'SIGKILL');
-      yield { nth, currency: this.#currency };
-      yield* page.followAll(page.css('a'));
-    }`),
-  });
-  const run = (env) => weir(folder, ['crawl', 'a.ts', '-o', 'out.jsonl'], env);
-  for (const nth of ['200', '330']) expect(await run({ KILL_AT: nth })).toMatchObject({ status: null });
-  expect(await run({})).toMatchObject({ status: 0 });
-  const items = readItems(folder, 'out.jsonl').toSorted((a, b) => a.nth - b.nth);
-  expect(items).toEqual(range(401, (n) => ({ nth: n + 1, currency: 'EUR' })));
-});
-
 it('leaves a large array or object as it is, so that it can be cloned and compared', async () => {
   const { origin } = await productsOn(2);
   const list = range(500);
@@ -224,25 +200,4 @@ describe("a resumed spider's module", () => {
     const lost = await inStages(outside, '{ nth: (next(), count) }', { others });
     expect(lost).toMatchObject({ status: 2, stderr: expect.stringMatching(/can't be resumed: .*count/) });
   });
-});
-
-it('keeps an array of any size over a stop, and after a kill has it whole or refuses', async () => {
-  const { origin } = await productsOn(30);
-  const folder = scratchFolder({
-    'a.ts': spiderSource(`startUrls = ['${origin}/']; settings = { delayMs: 0, robots: false, concurrency: 1 };
-    rows = Array.from({ length: 100_000 }, () => 0);
-    *parse(page) {
-      if (this.rows.length === Number(process.env.KILL_AT)) process.kill(process.pid, 'SIGKILL');
-      yield { nth: this.rows.push(0) - 100_000 };
-      yield* page.followAll(page.css('a'));
-    }`),
-  });
-  const run = (args, env) => weir(folder, ['crawl', 'a.ts', '-o', 'out.jsonl', ...args], env);
-  for (const _ of [1, 2]) await run(['-s', 'maxPages=5']);
-  expect(readItems(folder, 'out.jsonl')).toEqual(range(10, (n) => ({ nth: n + 1 })));
-  await run([], { KILL_AT: '100025' });
-  const { status, stderr } = await run([]);
-  expect(status === 0 || stderr.includes("can't be resumed: this.rows has over 10,000 entries")).toBe(true);
-  const items = readItems(folder, 'out.jsonl');
-  expect(items).toEqual(range(status === 0 ? 31 : items.length, (n) => ({ nth: n + 1 })));
 });
