@@ -81,7 +81,7 @@ const COMMANDS = [
   ['testing', false, /^200 http/m],
 ];
 
-const MODULES = ['other-parsers', 'prices-and-dates', 'app-data'];
+const MODULES = ['other-parsers', 'main-content', 'prices-and-dates', 'app-data'];
 
 it('runs every guide but the one that needs other machines', () => {
   const alone = ['databases', 'proxies', 'from-code', 'rendering'];
