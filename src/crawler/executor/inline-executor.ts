@@ -17,11 +17,10 @@ import { hooksOf, noticesAddedTo } from '../spider/hooks.js';
 import type { Settings } from '../spider/settings.js';
 import type { Spider } from '../spider/spider.js';
 import { explain, thrownBy } from './explain.js';
-import { OutputCollector } from './output-collector.js';
+import { OutputCollector, unyieldedNotices } from './output-collector.js';
 import { OutputLimit, OutputMeter } from './output-limit.js';
 import type { LoadedSpider } from './project.js';
 import { toQueuedRequest } from './serialize.js';
-import { unyieldedNotices } from './unyielded.js';
 import { Call, CallbackTimeoutError, watched } from './watchdog.js';
 
 const MAX_REFRESH_SECONDS = 5;
@@ -71,7 +70,7 @@ export function errorCallbackOf(spider: Spider, request: QueuedRequest): string 
   return request.onError ?? (spider.onError && 'onError');
 }
 
-export interface RunnerOptions {
+export interface InlineOptions {
   /** A callback that times out fails the run, and not only its page. */
   readonly stopsAtTimeout?: boolean;
   /** Resolves once the commits so far are written. */
@@ -85,7 +84,7 @@ export class InlineExecutor implements Executor {
   constructor(
     private readonly loaded: LoadedSpider,
     private readonly settings: Settings,
-    private readonly options: RunnerOptions = {},
+    private readonly options: InlineOptions = {},
   ) {
     this.limit = new OutputLimit(settings.maxOutputBytes ?? Infinity, options.written);
   }
@@ -149,11 +148,11 @@ export class InlineExecutor implements Executor {
       await collector.gather(this.call(callback, page, request), callback);
       if (hooks?.requestsAfter !== undefined)
         await collector.gather(hooks.requestsAfter(page, request), request.callback);
-      const { outcome } = collector;
-      const notices = [...noticesOf(page, response), ...unyieldedNotices(page.content.madeRequests, outcome)];
-      const referrerPolicy = outcome.requests.length === 0 ? undefined : findReferrerPolicy(page);
+      const { output } = collector;
+      const notices = [...noticesOf(page, response), ...unyieldedNotices(page.content.madeRequests, output)];
+      const referrerPolicy = output.requests.length === 0 ? undefined : findReferrerPolicy(page);
       // To add a field after a spread takes ten times as long.
-      return { isPage: request.callback !== hooks?.signpost, notices, referrerPolicy, ...outcome };
+      return { isPage: request.callback !== hooks?.signpost, notices, referrerPolicy, ...output };
     } catch (error) {
       // One of weir's own callbacks found the response unusable, which is the site's fault and not the spider's.
       if (error instanceof FetchError) return this.runErrorCallback(request, error.toFailure(request.url), meter);
@@ -174,7 +173,7 @@ export class InlineExecutor implements Executor {
       const results = (await this.call(method, { ...failure }, request)) ?? [];
       const collector = new OutputCollector(this.loaded.spider, request.depth + 1, meter);
       await collector.gather(results, method);
-      return { ...collector.outcome, failure };
+      return { ...collector.output, failure };
     } catch (error) {
       return { items: [], requests: [], failure, thrown: thrownBy(this.loaded, error, method, request.url) };
     }

@@ -1,10 +1,12 @@
 /** Takes what a callback yields through the spider's transforms and schema, to plain data. */
 import { describe, isRecord, listOf } from '../../document/page/arguments.js';
+import type { MadeRequests } from '../../document/page/content.js';
 import { isRequest } from '../../document/request/request.js';
 import type { CallbackOutput, InvalidItem } from '../model/executor.js';
 import { digestOf } from '../model/fingerprint.js';
 import { identityOf } from '../model/item-fields.js';
 import type { QueuedRequest } from '../model/queued-request.js';
+import type { Notice } from '../model/response.js';
 import type { SchemaIssue } from '../spider/items.js';
 import type { Spider } from '../spider/spider.js';
 import type { OutputMeter } from './output-limit.js';
@@ -47,7 +49,7 @@ export class OutputCollector {
     private readonly meter?: OutputMeter,
   ) {}
 
-  get outcome(): CallbackOutput {
+  get output(): CallbackOutput {
     const { items, requests, invalid, dropped } = this;
     const fields = listOf(this.spider.unique);
     const keyOf = (item: string): string | null => {
@@ -118,4 +120,32 @@ export class OutputCollector {
     }
     return item;
   }
+}
+
+const UNYIELDED = "whose callback made requests that it didn't yield";
+
+/**
+ * Notices a forgotten `yield`, which would otherwise end a crawl early without a word. It names the first call none of
+ * whose requests were yielded, since a spider may leave some out, or want only their URLs.
+ */
+export function unyieldedNotices(made: readonly MadeRequests[], output: CallbackOutput): Notice[] {
+  const { requests: queued, dropped = 0 } = output;
+  if (dropped > 0 || made.reduce((sum, { requests }) => sum + requests.length, 0) === queued.length) return [];
+  const yielded = new Set(queued.map(({ url }) => url));
+  const unyielded = made.filter(({ requests }) => requests.length > 0 && !requests.some(({ url }) => yielded.has(url)));
+  if (unyielded.length === 0) return [];
+  const text = JSON.stringify([output.items, output.invalid, queued.map(({ data }) => data)]);
+  // One search for each kind of call, so that a listing that puts every link in an item stays linear.
+  for (const [call, { requests }] of new Map(unyielded.toReversed().map((each) => [each.call, each]))) {
+    const [{ url }] = requests;
+    if (text.includes(url)) continue;
+    const advice = `write ${call === 'followAll' ? 'yield*' : 'yield'} before the call`;
+    return [
+      {
+        label: UNYIELDED,
+        message: `${call}() made a request for ${url}, which wasn't yielded. To send it, ${advice}.`,
+      },
+    ];
+  }
+  return [];
 }

@@ -49,7 +49,7 @@ export async function runCallback<Owner extends Spider, Name extends CallbackNam
   await collector.gather(Reflect.apply(callback, spider, [page, data]), name);
   const request = { url: page.url, method: 'GET', headers: {}, body: null, callback: name, depth: 0 };
   await collector.gather(hooksOf(spider)?.requestsAfter?.(page, request) ?? [], name);
-  const { items, requests, invalid = [] } = collector.outcome;
+  const { items, requests, invalid = [] } = collector.output;
   if (invalid.length > 0) {
     const reasons = invalid[0].issues.map(({ field, message }) => `\n  ${field || 'the item'}: ${message}`);
     throw new WeirError(`The spider's schema refuses ${invalid[0].item}${reasons.join('')}`);

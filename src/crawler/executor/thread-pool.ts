@@ -30,7 +30,7 @@ const MAX_BATCH = 32;
 const BATCHES_PER_THREAD = 2;
 /** How long a thread may take to finish its task, once the pool closes. */
 const CLOSE_MS = 1000;
-const MAX_FRUITLESS_THREADS = 3;
+const MAX_DEATHS_IN_A_ROW = 3;
 
 export interface PoolSpider extends Pick<ThreadSetup, 'args' | 'kind' | 'manifest'> {
   readonly loaded: LoadedSpider;
@@ -79,12 +79,13 @@ function describeDeath(error: unknown, call?: string): string {
 export class ThreadPool implements Executor {
   private readonly piscina: Piscina;
   private readonly setup: ThreadSetup;
+  private readonly opened: Promise<unknown>;
   private readonly waiting: PendingTask[] = [];
   private readonly batches: Set<Batch> = new Set();
   /** Known from the moment at which a thread is ended or dies, until `onDeath` is told. */
   private death: { readonly message: string; readonly culprit?: Batch } | undefined;
-  /** How many have died since a callback last began. */
-  private fruitlessThreads: number = 0;
+  /** How many threads have died since a callback last began. */
+  private deathsInARow: number = 0;
 
   constructor(
     private readonly spider: PoolSpider,
@@ -103,11 +104,13 @@ export class ThreadPool implements Executor {
         if ('note' in message) options.onNote(message.note);
         else if ('beats' in message) this.watchForBlocks(message.threadId, message.beats);
       });
+    this.opened = Promise.all(this.onEachThread(options.size, 'open', this.setup));
+    this.opened.catch(() => {});
   }
 
-  /** Starts the threads, and opens the spider on each. Calls need not wait for this. */
+  /** Resolves once the spider is open on each thread. Calls need not wait for this. */
   async open(): Promise<void> {
-    await Promise.all(this.onEachThread(this.options.size, 'open', this.setup));
+    await this.opened;
   }
 
   async run(request: QueuedRequest, response: StoredResponse): Promise<CallbackOutput | MetaRefresh> {
@@ -138,7 +141,7 @@ export class ThreadPool implements Executor {
   async close(): Promise<string[]> {
     if (Atomics.exchange(this.setup.closing, 0, 1) !== 0) return [];
     const { piscina, options, spider } = this;
-    const wasBusy = !options.overlaps && this.batches.size > 0;
+    const wasBusy = this.batches.size > 0;
     const limitMs = options.overlaps ? spider.settings.callbackTimeoutMs : CLOSE_MS;
     const force = (): void => {
       // In a reparse, only a thread that is in a task: to end one while it opens or closes lmdb can abort the process.
@@ -152,7 +155,7 @@ export class ThreadPool implements Executor {
     await piscina.destroy();
     return closings.flatMap((closing) => {
       if (closing.status === 'fulfilled') return closing.value;
-      // A reparse that closes with tasks in hand has been stopped, or has failed already.
+      // A run that closes with tasks in hand has been stopped, or has failed already.
       if (wasBusy && closing.reason instanceof ThreadCrash) return [];
       throw closing.reason;
     });
@@ -193,11 +196,11 @@ export class ThreadPool implements Executor {
     this.batches.delete(batch);
     if (this.isClosing) return;
     const hasBegun = progress[THREAD_ID] !== 0;
-    if (hasBegun) this.fruitlessThreads = 0;
+    if (hasBegun) this.deathsInARow = 0;
     try {
       if (!(reply instanceof ThreadCrash)) unwrap(reply).forEach((result, index) => pending[index].resolve(result));
       else if (hasBegun || !this.options.overlaps) throw reply;
-      else if (this.fruitlessThreads < MAX_FRUITLESS_THREADS) this.waiting.push(...pending);
+      else if (this.deathsInARow < MAX_DEATHS_IN_A_ROW) this.waiting.push(...pending);
       else throw new WeirError(`The spider's code keeps ending its thread before any callback runs. ${reply.message}`);
     } catch (error) {
       for (const { reject } of pending) reject(error);
@@ -211,7 +214,7 @@ export class ThreadPool implements Executor {
   }
 
   private noteDeath(): void {
-    this.fruitlessThreads++;
+    this.deathsInARow++;
     setImmediate(() => {
       if (!this.isClosing) this.options.onDeath(this.death?.message ?? describeDeath('process.exit() was called'));
       this.death = undefined;

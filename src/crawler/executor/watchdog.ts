@@ -5,7 +5,7 @@ import { promiseHooks } from 'node:v8';
 import type { Failure } from '../../document/request/request.js';
 import { WeirError } from '../../util/errors.js';
 import { maskSecrets } from '../../util/masking.js';
-import { ownFile } from '../../util/own-files.js';
+import { SURFACE } from '../../util/own-files.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Spider } from '../spider/spider.js';
 import { type Beat, BEAT_MS, currentStack, onHeartbeat } from './heartbeat.js';
@@ -16,7 +16,7 @@ const NAME_AFTER_MS = 5000;
 const STOP_WITHIN_MS = 2000;
 /** A longer gap between beats is time in which the process didn't run, or native code did. */
 const LONGEST_GAP_MS = 4 * BEAT_MS;
-const OWN_FOLDER = fileURLToPath(ownFile('dist/'));
+const OWN_FOLDER = fileURLToPath(new URL('.', SURFACE));
 
 export const RAISE_ADVICE = 'If it needs longer, raise callbackTimeoutMs.';
 

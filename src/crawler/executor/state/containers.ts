@@ -48,7 +48,12 @@ const SET: Access<Set<unknown>> = {
 
 export const ACCESS: Readonly<Record<ContainerKind, Access<object>>> = {
   record: RECORD,
-  array: { ...RECORD, create: () => [], keys: (array) => [...Object.keys(array), 'length'] },
+  array: {
+    ...RECORD,
+    create: () => [],
+    keys: (array) => Object.keys(array).concat('length'),
+    get: (array, key) => (array as unknown[])[key as number],
+  },
   map: MAP,
   set: SET,
 };

@@ -5,7 +5,7 @@ import { messageOf, UsageError } from '../../../util/errors.js';
 import type { JobState, KeyValueState } from '../../model/job-state.js';
 import type { Spider } from '../../spider/spider.js';
 import { RunCipher } from '../../storage/run-cipher.js';
-import { holdsOnlyData } from './containers.js';
+import { holdsOnlyData, isAtom, isPlain } from './containers.js';
 import { findFields, isField, type SpiderFields } from './fields.js';
 import { applyChange, findLost, restored, type Saved, type SavedContainer, type StateChange } from './saved.js';
 import { MAX_COMPARED, StateTracker } from './tracker.js';
@@ -77,11 +77,7 @@ export class StateJournal {
     const variables = Object.keys(this.opened).filter((name) => !isField(name));
     this.clients = variables.filter((name) => !holdsOnlyData(this.opened[name]));
     this.hasVariables = variables.length > this.clients.length;
-    this.tracker = new StateTracker(spider, () => {
-      const values = this.fields.read();
-      for (const name of this.clients) values[name] = undefined;
-      return values;
-    });
+    this.tracker = new StateTracker(spider, () => this.fields.read());
     this.journal = jobState.notes('state');
     this.cipher = new RunCipher(join(workFolder, 'state.key'));
   }
@@ -105,9 +101,11 @@ export class StateJournal {
     }
     if (this.refusal !== undefined) refuse(this.refusal);
     const isLost = (name: string): boolean => findLost(saved.entries.get(name)) !== undefined;
-    const hasClient =
-      this.clients.some((name) => typeof this.opened[name] === 'object') ||
-      [...this.writers.keys()].some((name) => !isField(name) && isLost(name));
+    const isLive = (name: string, value: unknown): boolean =>
+      typeof value === 'object' && value !== null && !isAtom(value) && (this.clients.includes(name) || !isPlain(value));
+    const hasClient = Object.entries(this.opened).some(
+      ([name, value]) => !isField(name) && (isLost(name) || isLive(name, value)),
+    );
     for (const [name, writers] of this.writers) {
       const value = saved.entries.get(name);
       const isOthers = writers.size === 1 && writers.has('other');
@@ -118,9 +116,9 @@ export class StateJournal {
       } else if (isField(name)) {
         if (!isLost(name)) this.fields.write(name, restored(value, this.opened[name]));
         else if (!isOthers && !this.isMadeByOpenNow(name, value)) refuse(describeLost(name, value));
-      } else if (!(name in this.opened) || this.clients.includes(name)) this.writers.delete(name);
-      else if (isOthers || isLost(name) || (hasClient && typeof value === 'boolean')) {
-        // Such a flag may say that the client is connected.
+      } else if (!(name in this.opened)) this.writers.delete(name);
+      else if (isOthers || isLost(name) || this.clients.includes(name) || (hasClient && typeof value === 'boolean')) {
+        // A flag may say that the client is connected.
         this.onNote(`The variable ${name} starts anew, as it seems to belong to a client, a cache or middleware.`);
         this.writers.delete(name);
       } else if (!this.restoreVariable(name, value))
@@ -133,7 +131,8 @@ export class StateJournal {
   /** Takes note of what has changed since the last call. */
   look(writer: Writer, isThorough: boolean = writer === 'callback' && performance.now() >= this.thoroughAt): void {
     const startedAt = performance.now();
-    const skipped = isThorough ? undefined : [...this.tracker.oversized].find((name) => this.writers.has(name));
+    const isSaved = (name: string): boolean => this.writers.has(name) && !this.clients.includes(name);
+    const skipped = isThorough ? undefined : [...this.tracker.oversized].find(isSaved);
     for (const change of this.tracker.look(isThorough)) {
       const name = change[0][0] as string;
       const writers = this.writers.get(name) ?? new Set();
