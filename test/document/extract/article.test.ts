@@ -142,6 +142,12 @@ describe('the content', () => {
     expect(markdown).toContain('```\nopen()\nshut()\n```');
   });
 
+  it('leaves the byline out of an article of one sentence', () => {
+    const byline = '<p class="byline">By Ann Lee, <time datetime="2025-03-04">4 March</time></p>';
+    const text = 'The council has voted to rebuild the old weir.';
+    expect(parse(around(`${byline}<p>${text}</p>`)).article()).toMatchObject({ author: 'Ann Lee', text });
+  });
+
   it('keeps a note that a manual puts in an aside', () => {
     const note = '<aside class="note"><p>Closing the gate twice is an error, so take care.</p></aside>';
     expect(article(around(STORY.replace('\n', note))).text).toContain('Closing the gate twice');

@@ -3,7 +3,7 @@ import type { Content } from '../../page/content.js';
 import { ROOT } from '../../tree/records.js';
 import { escapeText } from '../markdown/escape.js';
 import { writeMarkdown } from '../markdown/markdown.js';
-import { listAuthors } from './author.js';
+import { listAuthors, withoutByline } from './author.js';
 import { writeBlockFeatures } from './block-features.js';
 import { pickBest } from './candidates.js';
 import { chooseBlocks } from './choose.js';
@@ -68,12 +68,14 @@ export function readArticle(
   const language = readLanguage(survey, found, languageHeader);
   const title = pickBest(listTitles({ ...survey, chosen: found, language }), models.title, -Infinity);
   const reading: Reading = { ...survey, chosen: withoutTitle(survey, found, title), language };
+  const author = pickBest(listAuthors(reading), models.author, LEAST_AUTHOR_SCORE);
+  const chosen = withoutByline(reading, author);
   return {
     title: own(title),
-    author: own(pickBest(listAuthors(reading), models.author, LEAST_AUTHOR_SCORE)),
+    author: own(author),
     date: own(readDeclaredDate(declared, language) ?? pickBest(listDates(reading), models.date, LEAST_DATE_SCORE)),
     language,
-    text: joinBlocks(layout, reading.chosen),
-    markdown: toMarkdown(content, reading, title),
+    text: joinBlocks(layout, chosen),
+    markdown: toMarkdown(content, { ...reading, chosen }, title),
   };
 }

@@ -34,6 +34,7 @@ const PROFILE_URL = /\/(?:u|users?|members?|profiles?|people|person|team|experts
 const NAME = toToken('name');
 const USER = toToken('user');
 const MAX_BYLINE_LENGTH = 150;
+const MAX_BYLINE_WORDS = 16;
 /** In blocks. */
 const NEAR = 4;
 const MAX_FAR_BOXES = 20;
@@ -176,4 +177,16 @@ export function listAuthors(reading: Reading): Choice {
     describe,
     declared: all.map((one) => isDeclared(one) || listsAuthors(one)),
   };
+}
+
+/** The content without a byline at its top. The name over a forum's post stays, as those over the other posts do. */
+export function withoutByline({ layout, chosen }: Reading, author: string | null): readonly number[] {
+  const isByline = (at: number): boolean => {
+    const block = layout.blocks[at];
+    if (author === null || block.words > MAX_BYLINE_WORDS || block.endsSentence || block.box.record !== null)
+      return false;
+    const line = readLine(layout, block);
+    return line.includes(author) && ((block.box.nearHints & Hint.Author) !== 0 || startsByline(line));
+  };
+  return chosen.filter((at, order) => order > 1 || !isByline(at));
 }
