@@ -1,7 +1,7 @@
 import { cpSync, existsSync, mkdirSync, readdirSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { CHECKOUT, scratchFolder, WEIR } from '../../support/harness.js';
+import { CHECKOUT, parseLines, scratchFolder, WEIR } from '../../support/harness.js';
 import { appended } from '../../support/outputs.js';
 import {
   crawl,
@@ -67,4 +67,21 @@ it('gives the install command before any request when the Parquet package is mis
   link('hyparquet-writer', folder);
   await start(folder, process.execPath, args).ended;
   expect(await idsIn(folder, 'a.parquet')).toEqual(EXPECTED);
+});
+
+it('writes through /dev/stdout to a file that the shell opened', async () => {
+  const { folder } = await project({ 'a.jsonl': '{"id":"~"}\n' });
+  await shell(folder, `${CRAWL} -O /dev/stdout >> a.jsonl`);
+  expect(await idsIn(folder, 'a.jsonl')).toEqual([...EXPECTED, '~']);
+});
+
+it('takes a closed pipe for no error, and still completes a file', async () => {
+  const { folder, site } = await project();
+  site.onPage = (asked) => asked % 10 === 0 && new Promise((resolve) => setTimeout(resolve, 100));
+  for (const more of ['-O a.csv', '']) {
+    const { stdout, stderr, status } = await shell(folder, `set -o pipefail; ${CRAWL} -O - ${more} | head -1`);
+    expect([status, parseLines(stdout).length]).toEqual([0, 1]);
+    expect(stderr).not.toMatch(/EPIPE|Can't/);
+  }
+  expect(await idsIn(folder, 'a.csv')).toEqual(EXPECTED);
 });

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parse } from 'csv-parse/sync';
 import { expect, it } from 'vitest';
-import { parseLines } from '../../support/harness.js';
 import { describeWithTerminal } from '../../support/terminal.js';
 import {
   crawl,
@@ -65,23 +64,6 @@ it('writes a chosen format to standard output, with its settings', async () => {
   const stdout = readFileSync(join(folder, 'out'), 'utf8');
   expect(stdout).toMatch(/^\ufeffid\ttext\n/);
   expect(idsOf(parse(stdout, { bom: true, delimiter: '\t', columns: true }))).toEqual(EXPECTED);
-});
-
-it('writes through /dev/stdout to a file that the shell opened', async () => {
-  const { folder } = await project({ 'a.jsonl': '{"id":"~"}\n' });
-  await shell(folder, `${CRAWL} -O /dev/stdout >> a.jsonl`);
-  expect(await idsIn(folder, 'a.jsonl')).toEqual([...EXPECTED, '~']);
-});
-
-it('takes a closed pipe for no error, and still completes a file', async () => {
-  const { folder, site } = await project();
-  site.onPage = (asked) => asked % 10 === 0 && new Promise((resolve) => setTimeout(resolve, 100));
-  for (const more of ['-O a.csv', '']) {
-    const { stdout, stderr, status } = await shell(folder, `set -o pipefail; ${CRAWL} -O - ${more} | head -1`);
-    expect([status, parseLines(stdout).length]).toEqual([0, 1]);
-    expect(stderr).not.toMatch(/EPIPE|Can't/);
-  }
-  expect(await idsIn(folder, 'a.csv')).toEqual(EXPECTED);
 });
 
 describeWithTerminal('a feed on a terminal', () => {
