@@ -12,7 +12,7 @@ const MAX_WAIT_MS = 5000;
 /** Once the awaited selector or timer has come, the rest of what comes with it gets this long. */
 const GRACE_MS = 2000;
 
-export interface Sample extends PageActivity {
+export interface ActivitySample extends PageActivity {
   /** Grows whenever a sub-request starts or ends. */
   readonly requests: number;
   readonly isWaiting: boolean;
@@ -23,7 +23,7 @@ export class Settling {
   private quietSamples: number = 0;
   private idleMs: number = 0;
   private lastSampleAt: number = performance.now();
-  private latest: Sample | undefined;
+  private latest: ActivitySample | undefined;
   private readonly startedAt: number = performance.now();
   private largestSize: number = 0;
   /** These two are readings of `idleMs`. */
@@ -32,7 +32,7 @@ export class Settling {
 
   constructor(private readonly timeoutMs: number) {}
 
-  add(sample: Sample): void {
+  add(sample: ActivitySample): void {
     const [activity, now] = [sample.changes + sample.requests, performance.now()];
     const isIdle = sample.isParsed && !sample.isWaiting;
     this.quietSamples = isIdle && activity === this.activity ? this.quietSamples + 1 : 0;
@@ -60,7 +60,9 @@ export class Settling {
     return !mayBringMore || this.idleMs >= this.maxWaitMs || !this.hasTimeFor(0);
   }
 
+  /** A page that has gone quiet may finish its count, which on a busy machine takes longer than the grace. */
   get isRestless(): boolean {
+    if (this.quietSamples > 0 && !this.isQuiet) return false;
     return this.latest?.isWaiting === false && this.idleMs >= Math.max(this.maxWaitMs, this.lastDueAt + this.graceMs);
   }
 

@@ -18,3 +18,18 @@ it.each([
   }
   expect(ms).toBe(expectedMs);
 });
+
+it.each([
+  ['comes to rest after its timer', (ms) => Number(ms >= 6000), true],
+  ['never rests', (ms) => Math.floor(ms / 1000), false],
+])('on a machine where each sample is slow, tells a page that %s', (_, changesAt, isDone) => {
+  vi.useFakeTimers({ toFake: ['performance'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const settling = new Settling(30_000);
+  for (let ms = 500; ms < 10_000 && !settling.isDone && !settling.isRestless; ms += 500) {
+    vi.advanceTimersByTime(500);
+    const work = ms < 6000 ? { dueInMs: 6000 - ms } : {};
+    settling.add({ isParsed: true, isCutShort: false, changes: changesAt(ms), requests: 0, isWaiting: false, work });
+  }
+  expect([settling.isDone, settling.isDone || settling.isRestless]).toEqual([isDone, true]);
+});
