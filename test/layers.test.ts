@@ -1,4 +1,4 @@
-/** Which folders of src/ may import which. docs/internals/architecture.md gives the reasons. */
+/** Which parts of src/ may import which. docs/internals/architecture.md describes the parts. */
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
 import { expect, it } from 'vitest';
@@ -7,22 +7,92 @@ import { CHECKOUT } from './support/harness.js';
 /** A wing may import from all the wings before it. */
 const WINGS = ['util', 'document', 'crawler', 'tools', 'cli', 'index.ts'];
 
-const SRC = join(CHECKOUT, 'src');
-const FILES = readdirSync(SRC, { recursive: true })
-  .filter((file) => file.endsWith('.ts'))
-  .map((file) => file.replaceAll(sep, '/'));
-const importsOf = (file) =>
-  Array.from(readFileSync(join(SRC, file), 'utf8').matchAll(/(?:from |import\()'(\.[^']+)'/g), ([, path]) =>
-    posix.join(posix.dirname(file), path).replace(/(?:\.js)?$/, '.ts'),
-  );
+/** The folders of its own wing that each folder may import. */
+const EDGES = {
+  document: {
+    encoding: '',
+    request: '',
+    robots: '',
+    tree: '',
+    html: 'tree',
+    xml: 'tree',
+    css: 'tree xml',
+    xpath: 'tree xml',
+    // A page's methods call the extractors, which read the page's content.
+    page: 'encoding request tree html xml css xpath extract',
+    extract: 'tree html css page',
+  },
+  crawler: {
+    model: '',
+    scheduler: 'model',
+    downloader: 'model',
+    storage: 'model',
+    extensions: 'model',
+    feeds: 'model storage',
+    spider: 'model downloader storage feeds',
+    executor: 'model storage spider',
+    pipeline: 'model scheduler storage feeds spider',
+    middleware: 'model scheduler downloader storage spider executor',
+    engine: 'model scheduler downloader storage extensions feeds spider executor pipeline middleware',
+    replay: 'model scheduler downloader storage spider executor pipeline middleware engine',
+    cluster: 'model scheduler downloader storage spider executor engine',
+    program: 'model feeds spider executor engine cluster',
+  },
+  tools: {
+    archive: '',
+    audit: '',
+    cache: '',
+    'fix-text': '',
+    practice: '',
+    report: '',
+    scaffold: '',
+    why: '',
+    compare: 'why',
+    pages: 'cache',
+  },
+};
 
-it('imports from no later wing', () => {
-  const rankOf = (file) => WINGS.indexOf(file.split('/')[0]);
-  expect(FILES.filter((file) => rankOf(file) === -1)).toEqual([]);
-  const upward = FILES.flatMap((file) =>
-    importsOf(file)
-      .filter((imported) => rankOf(imported) > rankOf(file))
-      .map((imported) => `${file} imports ${imported}`),
-  );
-  expect(upward).toEqual([]);
+const IMPORT = /^(?:import|export) (type )?[^;']*? from '(\.[^']+)'|import\('(\.[^']+)'/gm;
+const SRC = join(CHECKOUT, 'src');
+const SOURCES = new Map(
+  readdirSync(SRC, { recursive: true })
+    .filter((file) => file.endsWith('.ts'))
+    .map((file) => [file.replaceAll(sep, '/'), readFileSync(join(SRC, file), 'utf8')]),
+);
+const IMPORTS = [...SOURCES].flatMap(([from, source]) =>
+  Array.from(source.matchAll(IMPORT), ([, type, path, lazyPath]) => ({
+    from,
+    to: posix.join(posix.dirname(from), path ?? lazyPath).replace(/(?:\.js)?$/, '.ts'),
+    isTypeOnly: type !== undefined,
+  })),
+);
+
+it('imports only along the listed edges', () => {
+  const isPlaced = ([wing, folder]) => WINGS.includes(wing) && (!(wing in EDGES) || folder in EDGES[wing]);
+  expect([...SOURCES.keys()].filter((file) => !isPlaced(file.split('/')))).toEqual([]);
+  const isAllowed = ([wing, folder], [toWing, toFolder]) =>
+    wing === toWing
+      ? !(wing in EDGES) || [folder, ...EDGES[wing][folder].split(' ')].includes(toFolder)
+      : WINGS.indexOf(toWing) < WINGS.indexOf(wing);
+  expect(IMPORTS.length).toBeGreaterThan(SOURCES.size);
+  expect(IMPORTS.filter(({ from, to }) => !isAllowed(from.split('/'), to.split('/')))).toEqual([]);
+});
+
+it('loads its modules in no cycle', () => {
+  // Whatever imports nothing that is left can load. Imports of types are gone by then.
+  let left = IMPORTS.filter(({ isTypeOnly }) => !isTypeOnly);
+  for (let before = Infinity; left.length < before;) {
+    before = left.length;
+    const [importers, imported] = [new Set(left.map(({ from }) => from)), new Set(left.map(({ to }) => to))];
+    left = left.filter(({ from, to }) => importers.has(to) && imported.has(from));
+  }
+  expect(left).toEqual([]);
+});
+
+it('gives no two exported types one name', () => {
+  const names = [...SOURCES.values()].flatMap((source) => [
+    ...new Set(source.match(/(?<=^export (?:abstract |const )?(?:class|interface|type|enum) )\w+/gm)),
+  ]);
+  expect(names).toContain('Spider');
+  expect(names.filter((name, at) => names.indexOf(name) !== at)).toEqual([]);
 });

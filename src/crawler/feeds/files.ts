@@ -6,7 +6,6 @@ import { createGunzip, createGzip } from 'node:zlib';
 import { NotText } from '../../document/encoding/text-file.js';
 import { codeOf, messageOf, WeirError } from '../../util/errors.js';
 import { type FileContent, NO_CONTENT, AppendError } from './exporters/exporter.js';
-import type { FeedTarget } from './plan.js';
 
 const CHUNK_BYTES = 256 * 1024;
 
@@ -23,7 +22,7 @@ export function readAt(descriptor: number, offset: number, length: number): Buff
 /** A fault at any stage reaches whoever reads the last one. */
 function ignoreFault(): void {}
 
-export function contentOf({ path, isGzipped }: FeedTarget): FileContent {
+export function contentOf({ path, isGzipped }: { path: string; isGzipped: boolean }): FileContent {
   if (sizeOf(path) === 0) return NO_CONTENT;
   return async function* () {
     const file = createReadStream(path, { highWaterMark: CHUNK_BYTES });
@@ -37,7 +36,7 @@ export function contentOf({ path, isGzipped }: FeedTarget): FileContent {
 
 /** The bytes that go to the target, compressed if its name says so. */
 export async function* bytesFor(
-  { isGzipped }: FeedTarget,
+  { isGzipped }: { isGzipped: boolean },
   chunks: AsyncIterable<string | Uint8Array>,
 ): AsyncGenerator<Uint8Array> {
   const output: AsyncIterable<string | Uint8Array> = isGzipped

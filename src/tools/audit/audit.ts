@@ -16,7 +16,7 @@ export interface AuditedResponse {
   readonly body: Uint8Array;
 }
 
-export interface Sample extends EncodingWarning {
+export interface AuditSample extends EncodingWarning {
   readonly url: string;
   readonly snippet: string;
   /** The same place, read in the likely encoding or repaired. */
@@ -34,7 +34,7 @@ export interface HostAudit {
   doubtful: number;
   replacements: number;
   mojibake: number;
-  readonly samples: Sample[];
+  readonly samples: AuditSample[];
   /** An encoding for the host where one suits all its pages, or else `trustBytes`. */
   fix: { readonly encoding: string } | { readonly trustBytes: true } | null;
 }
@@ -57,7 +57,7 @@ function describeDeclarations({ declared }: EncodingReport): string {
   return given.map((pair) => pair.join(' ')).join(', ') || 'nothing';
 }
 
-function snippetsOf({ utf8, encoding }: Decoded, body: Uint8Array, kind: Sample['kind']): [string, string | null] {
+function snippetsOf({ utf8, encoding }: Decoded, body: Uint8Array, kind: AuditSample['kind']): [string, string | null] {
   if (encoding.likely !== null) return excerptsOfChange(utf8.toString(), decodeAs(encoding.likely, body));
   const text = sampleOf(utf8, Infinity).toString();
   if (kind === 'mojibake') return excerptsOfChange(text, fixText(text));
