@@ -187,7 +187,7 @@ describe("a resumed spider's module", () => {
     const item = '{ nth: ++count, works: use(), starts: client.isReady ? 0 : client.start() }';
     const { items, stderr } = await inStages(outside, item);
     expect(items).toEqual([1, 1, 1, 0].map((starts, n) => ({ nth: n + 1, works: true, starts })));
-    expect(stderr).toContain('The variable agent starts anew');
+    for (const name of ['agent', 'isOpen', 'cache', 'client']) expect(stderr).toContain(`variable ${name} starts anew`);
   });
 
   it("has another file's Set, and refuses to go on without that file's counter", async () => {

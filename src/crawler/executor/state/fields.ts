@@ -54,12 +54,12 @@ export function findFields(spider: Spider): SpiderFields {
     else
       for (const key of Object.keys(value as object))
         if (code.includes(`${name}.${key}`))
-          accessors.set(`${name}.${key}`, { get: () => Reflect.get(value as object, key) });
+          accessors.set(`${name}.${key}`, { get: (): unknown => Reflect.get(value as object, key) });
   }
   const Class = spider.constructor;
   for (const key of Object.keys(Class))
     accessors.set(`${Class.name}.${key}`, {
-      get: () => Reflect.get(Class, key),
+      get: (): unknown => Reflect.get(Class, key),
       set: (value) => Reflect.set(Class, key, value),
     });
   // The debugger takes as long to start as a hundred pages to crawl, so it is left out wherever nothing needs it.

@@ -78,7 +78,7 @@ export class StateKeeper {
 
   /** Tells the changes that `start()` makes from those of callbacks. */
   async *watchStarts(starts: AsyncIterable<QueuedRequest>): AsyncIterable<QueuedRequest> {
-    if (this.spider.start === Spider.prototype.start) return yield* starts;
+    if (this.spider.start === Spider.prototype.start) return void (yield* starts);
     for await (const request of starts) {
       this.state.look(this.isIdle ? 'start' : 'callback');
       yield request;
