@@ -40,7 +40,9 @@ function readOutput(stream, endMark) {
 export async function runInPool(cwd: string, args: string[], env: NodeJS.ProcessEnv) {
   const child = idle.pop() ?? start();
   let isRunning = true;
-  onTestFinished(() => void (isRunning && child.kill('SIGKILL')));
+  onTestFinished(() => {
+    if (isRunning) child.kill('SIGKILL');
+  });
   const endMark = randomUUID();
   child.send({ cwd, args, env, endMark });
   const [stdout, stderr] = await Promise.all([readOutput(child.stdout, endMark), readOutput(child.stderr, endMark)]);
