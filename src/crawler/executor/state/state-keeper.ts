@@ -77,8 +77,11 @@ export class StateKeeper {
   }
 
   /** Tells the changes that `start()` makes from those of callbacks. */
-  async *watchStarts(starts: AsyncIterable<QueuedRequest>): AsyncIterable<QueuedRequest> {
-    if (this.spider.start === Spider.prototype.start) return void (yield* starts);
+  watchStarts(starts: AsyncIterable<QueuedRequest>): AsyncIterable<QueuedRequest> {
+    return this.spider.start === Spider.prototype.start ? starts : this.lookAround(starts);
+  }
+
+  private async *lookAround(starts: AsyncIterable<QueuedRequest>): AsyncIterable<QueuedRequest> {
     for await (const request of starts) {
       this.state.look(this.isIdle ? 'start' : 'callback');
       yield request;
