@@ -98,6 +98,3 @@ export function isSpidersOwn({ hop }: QueuedRequest): boolean {
 export function isIdempotent({ idempotent, method }: Pick<QueuedRequest, 'idempotent' | 'method'>): boolean {
   return idempotent ?? IDEMPOTENT_METHODS.has(method);
 }
-
-export { FetchError } from './errors.js';
-export { contentTypeOf, headerOf, type Notice, type Rendering, type StoredResponse } from './response.js';
