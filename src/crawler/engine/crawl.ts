@@ -115,7 +115,7 @@ async function crawlInto(
     mustCommit: state && ((claim) => state.mustCommit(claim)),
     async settle() {
       await chain.close();
-      await state?.finish();
+      state?.finish();
       if (remote !== undefined) signals.emit('stateChanged', await remote.finish());
     },
   });
