@@ -104,6 +104,14 @@ export class RedisConnection {
     return { connection: this.redis, prefix, skipVersionCheck: true };
   }
 
+  /** Sends the commands of this turn of the event loop in one write, since a write costs more than a command. */
+  gatherWrites(): void {
+    const { stream } = this.redis;
+    if (stream.writableCorked > 0) return;
+    stream.cork();
+    setImmediate(() => stream.uncork());
+  }
+
   /** Tells of a fault that the caller will get over by trying again. */
   readonly complain = (error: unknown): undefined => {
     const trouble = `Trouble with Redis at ${this.label}: ${causeOf(error).replace(/\.?$/, '.')}`;

@@ -75,6 +75,7 @@ export class TaskQueue extends EventEmitter<{
   }
 
   answer(worker: string, grant: Grant): void {
+    this.connection.gatherWrites();
     this.connection.redis.rpush(`${this.prefix}:${worker}`, JSON.stringify(grant)).catch(this.connection.complain);
   }
 
@@ -118,6 +119,7 @@ export class TaskQueue extends EventEmitter<{
 
   private run(id: string, task: RemoteTask): Promise<TaskEnd> {
     if (this.isAbandoned) return Promise.resolve({ kind: 'withdrawn' });
+    this.connection.gatherWrites();
     // A job that Redis refuses is found to be lost.
     (this.queue ??= this.openQueue()).add('task', task, { jobId: id }).catch(this.connection.complain);
     return new Promise((finish) => this.inRedis.set(id, { finish, isAlone: false }));
