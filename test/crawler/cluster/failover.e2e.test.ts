@@ -88,3 +88,16 @@ describeWithRedis('a cluster whose Redis goes back to a snapshot', () => {
     expect([hits('/post').length, cluster.items().at(-1)]).toMatchObject([1, { title: 'POSTED' }]);
   });
 });
+
+describeWithRedis('a cluster whose Redis is down', () => {
+  it('stops on Ctrl-C without waiting for it', async () => {
+    const redis = await startRedis();
+    const { origin, log } = await site({ '/': listing(pagePaths(12)), '*': '<h1>page</h1>' });
+    const worker = hire(redis.url);
+    const run = coordinator(redis.url, `${origin}/`).crawl({ robots: false, delayMs: 60_000, timeoutMs: 4000 });
+    await until(() => log.length === 1 && redis.keys('*:tasks:t1').length === 0);
+    await redis.kill();
+    for (const each of [run, worker]) await each.says('is lost').then(() => each.kill('SIGINT'));
+    expect([(await run.ended).status, (await worker.ended).status]).toEqual([130, 130]);
+  });
+});
