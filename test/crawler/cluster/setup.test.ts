@@ -38,7 +38,7 @@ it('refuses a spider that is not parallel, and a setting that is not for a worke
     [parallel, ['crawl', 'test', '-a', 'url=unused'], 1, 'the connection was refused'],
   ];
   for (const [folder, args, status, words] of commands) {
-    const ended = await launchWarm(folder, [...args, '--cluster', url]).ended;
+    const ended = await launchWarm(folder, [args, '--cluster', url].flat()).ended;
     expect(ended).toEqual(failure(status, words));
     expect(ended.output).not.toContain('s3cret');
   }
