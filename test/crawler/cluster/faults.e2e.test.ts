@@ -32,10 +32,10 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
     const home = (paths) => `${listing(paths)}${[1, 2, 3].map((n) => `<form action=/post${n}></form>`).join('')}`;
     const { cluster, run, log, hits } = await start({ '*': route }, home(pagePaths(3)), { timeoutMs: 6000 });
     await until(() => log.length === 7);
-    // Each worker has two of the six, so one has a page and a POST.
+    // Each worker has two of the six, so one has a page and a POST. BullMQ keeps a job's worker in `pb`.
     const posts = shared.redis
       .keys('*:tasks:t*[0-9]')
-      .map((key) => shared.redis.cli('hmget', key, 'data', 'progress'))
+      .map((key) => shared.redis.cli('hmget', key, 'data', 'pb'))
       .filter((job) => job.includes('"POST"'));
     shared.workers.find(({ pid }) => posts.filter((job) => job.includes(`-${String(pid)}-`)).length === 1).kill();
     release();

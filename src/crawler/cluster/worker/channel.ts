@@ -18,7 +18,7 @@ const DISMISSED =
 export class WorkerChannel {
   /** By `performance.now()`, until when the coordinator is known to hold its lock. */
   coordinatorUntil: number = 0;
-  private readonly id: string = `${hostname().replaceAll(/[^\w.-]/g, '_')}-${process.pid}-${randomBytes(4).toString('hex')}`;
+  readonly id: string = `${hostname().replaceAll(/[^\w.-]/g, '_')}-${process.pid}-${randomBytes(4).toString('hex')}`;
   /** By their locks' tokens, the downloads that have asked to send. */
   private readonly asking: Map<string | undefined, (grant: Grant) => void> = new Map();
   private readonly grants: Redis;

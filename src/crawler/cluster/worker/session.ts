@@ -57,6 +57,7 @@ export class WorkerSession {
     const options = {
       ...LOCK_OPTIONS,
       ...POLL_OPTIONS,
+      name: this.channel.id,
       lockDuration,
       concurrency: settings.concurrency,
       autorun: false,
