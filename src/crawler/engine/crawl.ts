@@ -2,13 +2,13 @@ import { type Clock, SYSTEM_CLOCK } from '../../util/clock.js';
 import { BodyBudget } from '../downloader/body/budget.js';
 import { Downloader } from '../downloader/downloader.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
-import { Quarantine } from '../executor/quarantine.js';
+import { Quarantine, type Watch } from '../executor/quarantine.js';
+import { StateKeeper } from '../executor/state/state-keeper.js';
 import type { Watchdog } from '../executor/watchdog.js';
 import { DownloadChain } from '../middleware/chain.js';
 import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import { placeRequest } from '../middleware/redirect/middleware.js';
 import { withBuiltInNames } from '../model/dedupe-rules.js';
-import type { Watch } from '../model/executor.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
@@ -18,7 +18,6 @@ import { withRunOpen } from './lifecycle.js';
 import type { Remote } from './remote.js';
 import { runCrawler, watchFields } from './run.js';
 import { Scraper } from './scraper.js';
-import { StateKeeper } from '../executor/state/state-keeper.js';
 
 export interface CrawlJob extends Job {
   /** Begin a new run even if there is one to resume. */

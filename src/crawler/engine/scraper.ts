@@ -1,7 +1,8 @@
 import { isSuccess } from '../../document/request/statuses.js';
+import { UNWATCHED, type Watch } from '../executor/quarantine.js';
 import { followRedirect, readLocation } from '../middleware/redirect/redirects.js';
 import { FetchError, IgnoreRequest } from '../model/errors.js';
-import { type CallbackOutput, type Executor, UNWATCHED, type Watch } from '../model/executor.js';
+import type { CallbackOutput, Executor } from '../model/executor.js';
 import type { Claim } from '../model/job-state.js';
 import type { StoredResponse } from '../model/response.js';
 import type { OffsiteFilter } from '../scheduler/offsite-filter.js';

@@ -159,3 +159,8 @@ export class Quarantine {
     }
   }
 }
+
+/** Runs a step in which the spider's own code may bring the process down. It may have to wait for others first. */
+export type Watch = <Result>(claim: Claim, step: () => Promise<Result>, beforeWaiting?: () => void) => Promise<Result>;
+
+export const UNWATCHED: Watch = (_, step) => step();

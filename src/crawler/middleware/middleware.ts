@@ -3,7 +3,7 @@ import type { Clock } from '../../util/clock.js';
 import type { BodyBudget } from '../downloader/body/budget.js';
 import type { ExchangeOptions } from '../downloader/downloader.js';
 import type { LoadedSpider } from '../executor/project.js';
-import type { Watch } from '../model/executor.js';
+import type { Watch } from '../executor/quarantine.js';
 import type { Claim, JobState } from '../model/job-state.js';
 import type { DownloadRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';

@@ -1,7 +1,6 @@
 /** What runs a spider's code, and what that gives. */
 import type { ReferrerPolicy } from '../../document/request/referrer.js';
 import type { Failure } from '../../document/request/request.js';
-import type { Claim } from './job-state.js';
 import type { QueuedRequest } from './queued-request.js';
 import type { Notice, StoredResponse } from './response.js';
 
@@ -53,8 +52,3 @@ export interface Executor {
   /** Runs the request's error callback. */
   recover(request: QueuedRequest, failure: Failure): Promise<CallbackOutput>;
 }
-
-/** Runs a step in which the spider's own code may bring the process down. It may have to wait for others first. */
-export type Watch = <Result>(claim: Claim, step: () => Promise<Result>, beforeWaiting?: () => void) => Promise<Result>;
-
-export const UNWATCHED: Watch = (_, step) => step();
