@@ -13,9 +13,8 @@ import { Scheduler } from '../scheduler/scheduler.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
 import { Engine } from './engine.js';
-import { declarationsOf, describeRun, type Job, noteOtherRules, type Result } from './job.js';
+import { describeRun, type Job, noteOtherRules, readDeclarations, type Remote, type Result } from './job.js';
 import { withRunOpen } from './lifecycle.js';
-import type { Remote } from './remote.js';
 import { runCrawler, watchFields } from './run.js';
 import { Scraper } from './scraper.js';
 
@@ -69,7 +68,7 @@ async function crawlInto(
   watchdog: Watchdog,
 ): Promise<Result> {
   const { loaded, settings, signals, clock = SYSTEM_CLOCK } = job;
-  const declared = declarationsOf(loaded, settings);
+  const declared = readDeclarations(loaded, settings);
   const run = beginOrResume(job, store, resumed);
   const jobState = store.openJobState(run, { place: placeRequest, filterRedirect, signals });
   // After a crash, the last request may have left just now.

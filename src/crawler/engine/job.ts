@@ -6,11 +6,14 @@ import { addSecretValue, isSecretArgument } from '../../util/masking.js';
 import type { LoadedSpider } from '../executor/project.js';
 import type { KeptFile, OutputPlan } from '../feeds/outputs.js';
 import type { Sink } from '../feeds/sinks.js';
+import type { PageDownloader } from '../middleware/chain.js';
 import { DEDUPE_SETTINGS, withBuiltInNames } from '../model/dedupe-rules.js';
+import type { Executor } from '../model/executor.js';
 import { digestOf } from '../model/fingerprint.js';
 import type { Signals } from '../model/signals.js';
 import type { Progress, StopReason } from '../model/stats.js';
 import { OffsiteFilter } from '../scheduler/offsite-filter.js';
+import type { Outlet } from '../scheduler/scheduler.js';
 import { hooksOf } from '../spider/hooks.js';
 import { checkItemDeclarations } from '../spider/items.js';
 import { checkedRender } from '../spider/render.js';
@@ -18,10 +21,17 @@ import { refuseScrapyNames } from '../spider/scrapy-names.js';
 import type { Settings } from '../spider/settings.js';
 import type { RunDetails, Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
-import type { Remote } from './remote.js';
 
 /** These decide which pages a callback gets, so a reparse takes them from its crawl unless it is told otherwise. */
 const REPLAYED_SETTINGS = ['maxDepth', 'metaRefresh', 'encoding', 'fallbackEncoding', 'trustBytes'] as const;
+
+/** A run's other machines, which `cluster/` gives. `Postponed` means work to do again, or to leave for a resume. */
+export interface Remote extends Outlet, PageDownloader {
+  readonly executor: Executor;
+  /** Ends the run on the workers, and gives the names of the spider's state that their callbacks changed. */
+  finish(): Promise<string[]>;
+  close(): Promise<void>;
+}
 
 export type Connect = (job: Job, kind: RunRecord['kind']) => Promise<Remote>;
 
@@ -63,7 +73,7 @@ export interface Result extends Progress {
 }
 
 /** Reads what a spider declares, so that a mistake there is found before a run begins. */
-export function declarationsOf(
+export function readDeclarations(
   { spider }: LoadedSpider,
   { maxDepth }: Settings,
 ): { offsite: OffsiteFilter; acceptStatuses: number[] } {

@@ -5,9 +5,8 @@ import type { Watchdog } from '../executor/watchdog.js';
 import type { RunStart, RunSummary } from '../spider/run.js';
 import { holdLinesOf } from '../spider/start-urls.js';
 import type { Store } from '../storage/store.js';
-import type { Job, Result } from './job.js';
+import type { Job, Remote, Result } from './job.js';
 import { withWatchdog } from './main-watchdog.js';
-import type { Remote } from './remote.js';
 
 export function summarizeRun({ run, summary, stoppedBy, hasFailed, failedChecks }: Result): RunSummary {
   const { pages, items, dropped, duplicates, invalid, errors } = summary;

@@ -3,15 +3,14 @@ import { availableParallelism } from 'node:os';
 import { SYSTEM_CLOCK } from '../../util/clock.js';
 import { WeirError } from '../../util/errors.js';
 import { Engine } from '../engine/engine.js';
-import { declarationsOf, describeRun, type Job, noteOtherRules, type Result } from '../engine/job.js';
+import { describeRun, type Job, noteOtherRules, readDeclarations, type Remote, type Result } from '../engine/job.js';
 import { NO_LIMITS } from '../engine/limits.js';
-import type { Remote } from '../engine/remote.js';
 import { runCrawler, watchFields } from '../engine/run.js';
 import { Scraper } from '../engine/scraper.js';
-import { CHANGED_STATE } from '../executor/state/state-keeper.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
 import { dismissSpare } from '../executor/piscina.js';
 import { describeState, stateStillIn } from '../executor/state/fields.js';
+import { CHANGED_STATE } from '../executor/state/state-keeper.js';
 import { ThreadPool } from '../executor/thread-pool.js';
 import { RedirectChains } from '../middleware/redirect/chains.js';
 import { filterRedirect } from '../middleware/redirect/duplicates.js';
@@ -71,7 +70,7 @@ function startPool({ loaded, args, settings, signals }: ReplayJob, size: number)
 async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
   const { loaded, settings, signals, everyPage, remote } = job;
   const isEveryPage = everyPage !== undefined;
-  const declared = declarationsOf(loaded, settings);
+  const declared = readDeclarations(loaded, settings);
   const recording = new Recording(store, crawl, run, isEveryPage);
   const place: Placement = (...offer) => (isEveryPage ? IN_TURN : placeAsCrawled(recording.history, ...offer));
   const jobState = store.openJobState(run, { place, filterRedirect, signals });
@@ -143,7 +142,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
 /** Makes a new run, in which the job's spider goes over a crawl's pages from its start requests. */
 export async function replay(store: Store, crawl: RunRecord, job: ReplayJob): Promise<Result> {
   // A mistake in the spider must be found before there is a run.
-  declarationsOf(job.loaded, job.settings);
+  readDeclarations(job.loaded, job.settings);
   if (job.everyPage !== undefined) checkCallback(job.loaded.spider, job.everyPage);
   const fetchesMissing = job.fetchMissing === true || undefined;
   noteOtherRules(job, crawl);

@@ -3,8 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WeirError } from '../../../util/errors.js';
 import type { ExchangeOptions } from '../../downloader/downloader.js';
-import { type Connect, declarationsOf, type Job } from '../../engine/job.js';
-import type { Remote } from '../../engine/remote.js';
+import { type Connect, type Job, readDeclarations, type Remote } from '../../engine/job.js';
 import { manifestOf } from '../../executor/manifest.js';
 import type { LoadedSpider } from '../../executor/project.js';
 import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
@@ -36,7 +35,7 @@ export async function connectorFor(url: string, loaded: LoadedSpider): Promise<C
   return async (job, kind) => {
     const { args, settings, signals } = job;
     // A mistake in the spider must not reach the workers.
-    declarationsOf(loaded, settings);
+    readDeclarations(loaded, settings);
     const config = { kind, manifest, args, settings: sharedSettings(settings) };
     const connection = await RedisConnection.open(address, settings.ca, (line) => signals.emit('note', line));
     const coordinator = new Coordinator(job, connection, config);
