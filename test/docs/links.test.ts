@@ -57,6 +57,14 @@ it('has every page that a message or a comment names', () => {
   expect(mentions.filter(([, page]) => isDead(page))).toEqual([]);
 });
 
+it('has every test and script that the internals name', () => {
+  const paths = DOCS.filter((page) => page.startsWith('docs/internals/')).flatMap(
+    (page) => read(page).match(/(?<=`)(?:src|test|bench|scripts)\/[\w/.-]+(?=`)/g) ?? [],
+  );
+  expect(paths.length).toBeGreaterThan(0);
+  expect(paths.filter(isDead)).toEqual([]);
+});
+
 function listSources(path) {
   if (!statSync(join(CHECKOUT, path)).isDirectory()) return /\.(?:ts|mjs|md)$/.test(path) ? [path] : [];
   return readdirSync(join(CHECKOUT, path))
