@@ -5,7 +5,7 @@ import { CHECKOUT } from '../support/harness.js';
 export const FENCED = /^ *```(\w*)\n([^]*?)^ *```/gm;
 
 /** The manual's pages, as paths from the checkout. */
-export const DOCS = readdirSync(join(CHECKOUT, 'docs'), { recursive: true })
+export const DOCS = readdirSync(join(CHECKOUT, 'docs'), { recursive: true, encoding: 'utf8' })
   .filter((name) => name.endsWith('.md'))
   .map((name) => `docs/${name}`);
 
