@@ -182,7 +182,8 @@ export function startsAsSitemap(body: Uint8Array): boolean {
 }
 
 /** Throws a `FetchError` for a response that is too large, or is no sitemap. */
-export async function readSitemap({ body, url, headers, content }: Page, maxBytes: number): Promise<Sitemap> {
+export async function readSitemap(page: Page, maxBytes: number): Promise<Sitemap> {
+  const { body, url, headers, content } = page;
   const sent = asBuffer(body);
   const bytes = await unpacked(sent, maxBytes);
   const { utf8 } = toUtf8(bytes, {
