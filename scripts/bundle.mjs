@@ -38,6 +38,7 @@ await build({
     index: 'build/index.js',
     'cli/main': 'build/cli/main.js',
     'parts/extractors': 'build/document/extract/index.js',
+    'threads/packer': 'build/crawler/storage/compressor-thread.js',
     'threads/spider': 'build/crawler/executor/spider-thread.js',
   },
   platform: 'node',

@@ -1,6 +1,7 @@
 import { crc32 } from 'node:zlib';
 import type { Cache, CachedResponse, RequestRecord, StoredResponse } from '../model/response.js';
-import { hashOfBody, packBodyAsync, unpackBody } from './body-codec.js';
+import { hashOfBody, unpackBody } from './body-codec.js';
+import { BodyCompressor } from './body-compressor.js';
 import { headOf, packedBodyOf, packedResponse } from './packed-response.js';
 
 export type ResponseRecord = Omit<CachedResponse, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
@@ -59,6 +60,8 @@ export async function firstStored(
  * checksum is missing.
  */
 export class PageCache implements Cache {
+  private readonly compressor: BodyCompressor = new BodyCompressor();
+
   constructor(private readonly bytes: ByteStore) {}
 
   /** A response without its body. */
@@ -93,7 +96,7 @@ export class PageCache implements Cache {
 
   async put(run: number, fingerprint: string, response: StoredResponse, request?: RequestRecord): Promise<void> {
     const packed = packedBodyOf(response);
-    const { hash, bytes } = packed ?? (await packBodyAsync(response.body));
+    const { hash, bytes } = packed ?? (await this.compressor.pack(response.body));
     const { length } = packed ?? response.body;
     const record: ResponseRecord = Object.assign({ bodyHash: hash, bodyLength: length }, headOf(response), { request });
     // A damaged copy is written over, which mends it for every run that shares it.
@@ -124,6 +127,10 @@ export class PageCache implements Cache {
     const record = await this.record(run, fingerprint);
     if (record !== undefined && !bodiesInUse.has(record.bodyHash)) await this.bytes.delete(bodyKey(record.bodyHash));
     await this.bytes.delete(pageKey(run, fingerprint));
+  }
+
+  close(): void {
+    this.compressor.close();
   }
 
   private async packedBody(hash: string): Promise<Buffer | undefined> {

@@ -53,6 +53,9 @@ export function openPages(folder: string, access: 'read' | 'write' = 'read', out
   return {
     cache,
     synced: () => (isLocal ? holder.synced() : Promise.resolve()),
-    close: () => holder.close(),
+    close() {
+      cache.close();
+      return holder.close();
+    },
   };
 }
