@@ -103,6 +103,17 @@ it('finds a change made through another reference, or in an oversized field, at 
   ]);
 });
 
+it.each([(fields) => fields.rows.pop(), (fields) => (fields.rows = [])])(
+  'finds at once that an oversized list is first cut or replaced: %#',
+  (change) => {
+    const fields = { rows: range(MAX_COMPARED + 1) };
+    const { tracker, saved, save } = tracked(fields);
+    change(fields);
+    save(tracker.look(false));
+    expect(restored(saved.entries.get('rows'), undefined)).toEqual(fields.rows);
+  },
+);
+
 it.each([
   [() => () => 1, 'a function'],
   [() => ({ deep: [new URL('http://a.test/')] }), 'an object of the class URL'],

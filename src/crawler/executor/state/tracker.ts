@@ -88,6 +88,7 @@ export class StateTracker {
   /** The fields that are too large for a look that is not thorough. */
   readonly oversized: Set<string> = new Set();
   private readonly root: Shadow = new Shadow({}, 'record', true);
+  private readonly changed: Set<unknown> = new Set();
   private readonly path: unknown[] = [];
   private readonly ancestors: unknown[] = [];
   /** Absent while a new value is being copied. */
@@ -109,14 +110,25 @@ export class StateTracker {
     this.changes = this.isOpening ? undefined : changes;
     this.isThorough = isThorough;
     const fields = this.read();
-    for (const name in fields) if (isThorough || !this.oversized.has(name)) this.compareField(name, fields[name]);
+    for (const name in fields)
+      if (isThorough || !this.oversized.has(name) || this.showsFirstChange(name, fields[name]))
+        this.compareField(name, fields[name]);
     for (const name of this.root.entries.keys()) if (!((name as string) in fields)) this.remove(this.root, name);
+    for (const [[name]] of changes) this.changed.add(name);
     return changes;
   }
 
   /** The whole of a field, as of the last look. */
   whole(name: string): StateChange {
     return this.root.entries.has(name) ? [[name], savedOf(this.root.entries.get(name))] : [[name]];
+  }
+
+  /** Until a field is known to change, a resume takes it for unchanged. So a first change that shows at a glance can't wait. */
+  private showsFirstChange(name: string, value: unknown): boolean {
+    if (this.changed.has(name)) return false;
+    const known = this.root.entries.get(name);
+    if (!(known instanceof Shadow) || !known.isOf(value)) return true;
+    return Array.isArray(value) && known.entries.get('length') !== value.length;
   }
 
   /** Gives how many entries a look costs here. */
