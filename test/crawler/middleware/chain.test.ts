@@ -19,9 +19,11 @@ function watching(startUrls, settings = {}) {
 }
 
 it('runs the first outermost, and leaves out those that are turned off', async () => {
-  const wrap = (name) => ({ fetch: async (request, options, next) => `${await next(request + name, options)}${name}` });
-  const fetch = compose([wrap('a'), undefined, wrap('b')], async (request, options) => `${request} ${options} `);
-  expect(await fetch('>', 'sent')).toBe('>ab sent ba');
+  const wrap = (name) => ({
+    fetch: async (request, options, next) => `${await next({ url: request.url + name }, options)}${name}`,
+  });
+  const fetch = compose([wrap('a'), undefined, wrap('b')], async ({ url }, options: string) => `${url} ${options} `);
+  expect(await fetch({ url: '>' }, 'sent')).toBe('>ab sent ba');
 });
 
 it("has robots.txt, retries and redirects before the spider's middleware", async () => {
