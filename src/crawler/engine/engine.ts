@@ -51,7 +51,6 @@ export class Engine {
   private readonly filter: OutputFilter;
   private hasAllStarts: boolean = false;
   private stoppedBy: StopReason | undefined;
-  private fault: { readonly error: unknown } | undefined;
   private end: () => void = () => {};
 
   constructor(private readonly parts: EngineParts) {
@@ -64,10 +63,7 @@ export class Engine {
     const backlog = Math.min((concurrency - 1) * BACKLOG_PER_DOWNLOAD, MAX_BACKLOG);
     this.queue = new PQueue({ concurrency: Math.min(concurrency + backlog, this.limits.pagesLeft) });
     this.queue.on('next', () => signals.emit('wake'));
-    signals.on('fault', (error) => {
-      this.fault ??= { error };
-      this.end();
-    });
+    signals.on('fault', () => this.end());
   }
 
   /** Starts nothing more. What has started is finished and committed. */
@@ -96,7 +92,7 @@ export class Engine {
     signals.emit('wake');
     await this.queue.onIdle();
     await settle();
-    if (this.fault !== undefined) throw this.fault.error;
+    if (signals.firstFault !== undefined) throw signals.firstFault.error;
     signals.emit('engineStopped');
     await jobState.written();
     return this.isDone ? undefined : this.stoppedBy;
@@ -145,7 +141,7 @@ export class Engine {
   }
 
   private async waitForRequest(): Promise<Start | undefined> {
-    while (this.stoppedBy === undefined && this.fault === undefined && !this.isDone) {
+    while (this.stoppedBy === undefined && this.parts.signals.firstFault === undefined && !this.isDone) {
       const start = this.parts.scheduler.next(this.hasMemory);
       if (start !== undefined) return start;
       await new Promise<void>((resolve) => this.parts.signals.once('wake', resolve));

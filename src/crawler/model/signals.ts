@@ -55,4 +55,12 @@ export interface SignalArguments {
 }
 
 /** How the parts of one run tell what happens, without knowing who listens. Listeners run at once, in their order. */
-export class Signals extends EventEmitter<SignalArguments> {}
+export class Signals extends EventEmitter<SignalArguments> {
+  /** It is kept, because a cluster can fail while the spider opens, before there is an engine to listen. */
+  firstFault: { readonly error: unknown } | undefined;
+
+  constructor() {
+    super();
+    this.once('fault', (error) => (this.firstFault = { error }));
+  }
+}

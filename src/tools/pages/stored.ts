@@ -124,7 +124,7 @@ async function search(store: Store, page: Wanted, settings: Settings, spider?: s
   const crawls = store.runs().filter((run) => run.kind === 'crawl' && (spider ?? run.spider) === run.spider);
   const walked = new Set<string>();
   for (const crawl of crawls) {
-    // A walk over a crawl's visits is slow, so only each spider's latest gets one.
+    // A walk over a crawl's requests is slow, so only each spider's latest gets one.
     const responses = walked.has(crawl.spider)
       ? await followed(store, crawl, requestFor(page), settings)
       : await inAnyWay(store, crawl, page, settings);

@@ -95,3 +95,11 @@ it('has no more requests under way than the concurrency and its backlog, however
   expect((await shop.crawl({ concurrency: 2 }, { signals })).items).toHaveLength(30);
   expect(most).toBe(10);
 });
+
+it('stops for a fault that comes while the spider opens', async () => {
+  const { origin, log } = await site({ '/': '' });
+  const signals = new Signals();
+  const open = () => void signals.emit('fault', new Error('too early'));
+  await expect(project({ startUrls: [`${origin}/`], open }).crawl({}, { signals })).rejects.toThrow('too early');
+  expect(log).toEqual([]);
+});
