@@ -1,24 +1,15 @@
-import type { CommandModule } from 'yargs';
+import { accept } from '../crawler/engine/accept.js';
+import { Project } from '../crawler/executor/project.js';
+import { shortPath } from '../crawler/feeds/replace.js';
 import { count } from '../util/printable.js';
 import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
-import { pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL, wholeNumberIn } from './options.js';
+import type { Arguments } from './arguments.js';
+import { stopOnSignals } from './job.js';
+import { pairsOf, wholeNumberIn } from './options.js';
 import { say } from './terminal.js';
 
-interface Arguments {
-  readonly spider: string;
-  readonly run: string | undefined;
-  readonly arg: string[];
-  readonly set: string[];
-}
-
-async function handler(argv: Arguments): Promise<void> {
+export async function runAccept(argv: Arguments<'accept'>): Promise<void> {
   const run = argv.run === undefined ? undefined : wholeNumberIn("A run's id", argv.run);
-  const [{ accept }, { Project }, { stopOnSignals }, { shortPath }] = await Promise.all([
-    import('../crawler/engine/accept.js'),
-    import('../crawler/executor/project.js'),
-    import('./job.js'),
-    import('../crawler/feeds/replace.js'),
-  ]);
   const project = Project.around(process.cwd());
   // A program's own spider has no file in the project, and its runs are known by its name.
   const loaded = await project.loadSpider(argv.spider).catch((error: unknown) => error as Error);
@@ -38,16 +29,3 @@ async function handler(argv: Arguments): Promise<void> {
     process.exitCode = INTERRUPTED_STATUS;
   }
 }
-
-export const acceptCommand: CommandModule<object, Arguments> = {
-  command: 'accept <spider> [run]',
-  describe: 'Take a failed run as good, and publish its items with no new crawl',
-  builder: (yargs) =>
-    yargs
-      .positional('spider', SPIDER_POSITIONAL)
-      .positional('run', { type: 'string', defaultDescription: 'the latest', describe: "The run's id (see weir runs)" })
-      .option('arg', { ...REPEATABLE, alias: 'a', describe: 'key=value, for a secret that a sink needs' })
-      .option('set', SET_OPTION)
-      .example('$0 accept shop 7', ''),
-  handler,
-};

@@ -1,27 +1,47 @@
-/** Commands import what they need inside their handlers, so that listing them costs next to nothing. */
+/** Each command's handler is imported when it runs, so that listing them costs next to nothing. */
 import type { CommandModule } from 'yargs';
-import { acceptCommand } from './accept.js';
+import { type Arguments, DECLARED } from './arguments.js';
 import { cacheCommand } from './cache.js';
-import { compareCommand } from './compare.js';
-import { crawlCommand, reparseCommand, workerCommand } from './crawling.js';
-import { diffCommand } from './diff.js';
-import { encodingsCommand } from './encodings.js';
-import { fetchCommand } from './fetch.js';
-import { fixTextCommand } from './fix-text.js';
-import { generateCommand, listCommand, newCommand, practiceCommand, versionCommand } from './projects.js';
-import { runsCommand } from './runs.js';
-import { shellCommand } from './shell.js';
-import { whyCommand } from './why.js';
 
 /** What the overview needs of a command, whatever its arguments are. */
-export type Command = Pick<CommandModule, 'command' | 'aliases' | 'describe'>;
+export type Command = Pick<CommandModule, 'command' | 'aliases' | 'describe'> & { readonly handler: unknown };
+
+function withHandler<Name extends keyof typeof DECLARED>(
+  name: Name,
+  load: () => Promise<(argv: Arguments<Name>) => Promise<void>>,
+): Command {
+  const handler = async (argv: Arguments<Name>): Promise<void> => (await load())(argv);
+  return { ...DECLARED[name], handler };
+}
 
 /** By the heading that each has in `weir --help`. */
 export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {
-  Projects: [newCommand, generateCommand, listCommand, practiceCommand],
-  Crawling: [crawlCommand, reparseCommand, workerCommand, runsCommand, acceptCommand, diffCommand, cacheCommand],
-  'Looking around': [shellCommand, fetchCommand, whyCommand, compareCommand, encodingsCommand],
-  Other: [fixTextCommand, versionCommand],
+  Projects: [
+    { ...withHandler('new', async () => (await import('./projects.js')).runNew), aliases: 'startproject' },
+    { ...withHandler('generate', async () => (await import('./projects.js')).runGenerate), aliases: 'genspider' },
+    withHandler('list', async () => (await import('./projects.js')).runList),
+    withHandler('practice', async () => (await import('./projects.js')).runPractice),
+  ],
+  Crawling: [
+    withHandler('crawl', async () => (await import('./job.js')).runCrawl),
+    withHandler('reparse', async () => (await import('./reparse.js')).runReparse),
+    withHandler('worker', async () => (await import('./worker.js')).runWorker),
+    withHandler('runs', async () => (await import('./runs.js')).runRuns),
+    withHandler('accept', async () => (await import('./accept.js')).runAccept),
+    withHandler('diff', async () => (await import('./diff.js')).runDiff),
+    cacheCommand,
+  ],
+  'Looking around': [
+    withHandler('shell', async () => (await import('./repl/shell.js')).runShell),
+    withHandler('fetch', async () => (await import('./fetch.js')).runFetch),
+    withHandler('why', async () => (await import('./why.js')).runWhy),
+    withHandler('compare', async () => (await import('./compare.js')).runCompare),
+    withHandler('encodings', async () => (await import('./encodings.js')).runEncodings),
+  ],
+  Other: [
+    withHandler('fixText', async () => (await import('./fix-text.js')).runFixText),
+    withHandler('version', async () => (await import('./projects.js')).runVersion),
+  ],
 };
 
 /** The text of `weir --help`. It is made without yargs, which takes longer to load than Node takes to start. */

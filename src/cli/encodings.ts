@@ -1,20 +1,16 @@
-import type { CommandModule } from 'yargs';
 import { contentTypeOf } from '../crawler/model/response.js';
 import type { Store } from '../crawler/storage/store.js';
+import { runsWithPagesOf } from '../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../crawler/storage/tables.js';
 import type { EncodingSettings } from '../document/encoding/settings.js';
 import { isSuccess } from '../document/request/statuses.js';
-import type { AuditedResponse, HostAudit } from '../tools/audit/audit.js';
+import { auditEncodings, type AuditedResponse, type HostAudit } from '../tools/audit/audit.js';
+import { openLatestCrawl } from '../tools/cache/open-store.js';
 import { maskSecrets } from '../util/masking.js';
 import { count } from '../util/printable.js';
-import { pairsOf, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
+import type { Arguments } from './arguments.js';
+import { pairsOf } from './options.js';
 import { print, printJson, say, shellWord } from './terminal.js';
-
-interface EncodingsArguments {
-  readonly spider: string;
-  readonly set: string[];
-  readonly json: boolean;
-}
 
 async function* responsesOf(
   store: Store,
@@ -75,34 +71,19 @@ function flagsFor(audits: readonly HostAudit[], { encoding }: EncodingSettings):
   return [/[*[]/.test(pairs) ? `-s "encoding=${pairs}"` : `-s encoding=${pairs}`, ...flags];
 }
 
-export const encodingsCommand: CommandModule<object, EncodingsArguments> = {
-  command: 'encodings <spider>',
-  describe: "Audit how the pages of a spider's last crawl decode",
-  builder: (yargs) =>
-    yargs
-      .positional('spider', SPIDER_POSITIONAL)
-      .option('set', SET_OPTION)
-      .option('json', { type: 'boolean', default: false, describe: 'Print the audit as JSON' })
-      .example('$0 encodings shop -s encoding=shift_jis', ''),
-  async handler(argv) {
-    const [{ openLatestCrawl }, { runsWithPagesOf }, { auditEncodings }] = await Promise.all([
-      import('../tools/cache/open-store.js'),
-      import('../crawler/storage/stored-pages.js'),
-      import('../tools/audit/audit.js'),
-    ]);
-    const { store, crawl, settings } = await openLatestCrawl(argv.spider, pairsOf('-s', argv.set));
-    let hasRendered = false;
-    const responses = (): AsyncIterable<AuditedResponse> =>
-      responsesOf(store, runsWithPagesOf(store, crawl), () => (hasRendered = true));
-    const audits = await auditEncodings(responses, settings).finally(() => store.close());
-    if (hasRendered) say('Rendered pages are left out, since the cache has them in UTF-8 and not as they came.');
-    if (argv.json) return printJson({ hosts: audits });
-    audits.forEach(printHost);
-    if (audits.length === 0) print('The last crawl stored no text pages.');
-    else if (audits.every(({ samples }) => samples.length === 0)) print('No page shows a fault.');
-    if (audits.some(({ fix }) => fix !== null)) {
-      print("Put each fix in the spider's settings and re-parse, which downloads nothing. Or, for one run:");
-      print(`  weir reparse ${shellWord(argv.spider)} ${flagsFor(audits, settings).join(' ')}`);
-    }
-  },
-};
+export async function runEncodings(argv: Arguments<'encodings'>): Promise<void> {
+  const { store, crawl, settings } = await openLatestCrawl(argv.spider, pairsOf('-s', argv.set));
+  let hasRendered = false;
+  const responses = (): AsyncIterable<AuditedResponse> =>
+    responsesOf(store, runsWithPagesOf(store, crawl), () => (hasRendered = true));
+  const audits = await auditEncodings(responses, settings).finally(() => store.close());
+  if (hasRendered) say('Rendered pages are left out, since the cache has them in UTF-8 and not as they came.');
+  if (argv.json) return printJson({ hosts: audits });
+  audits.forEach(printHost);
+  if (audits.length === 0) print('The last crawl stored no text pages.');
+  else if (audits.every(({ samples }) => samples.length === 0)) print('No page shows a fault.');
+  if (audits.some(({ fix }) => fix !== null)) {
+    print("Put each fix in the spider's settings and re-parse, which downloads nothing. Or, for one run:");
+    print(`  weir reparse ${shellWord(argv.spider)} ${flagsFor(audits, settings).join(' ')}`);
+  }
+}

@@ -1,24 +1,13 @@
 import { isUtf8 } from 'node:buffer';
-import type { CommandModule } from 'yargs';
 import type { StoredResponse } from '../crawler/model/response.js';
-import type { Page } from '../document/page/page.js';
+import { parse, type Page } from '../document/page/page.js';
 import { isSuccess } from '../document/request/statuses.js';
-import type { Obtained } from '../tools/pages/page-source.js';
+import { PageSource, type Obtained } from '../tools/pages/page-source.js';
 import { UsageError } from '../util/errors.js';
 import { maskSecrets } from '../util/masking.js';
-import { ONE_VALUE, pairsOf, renderOf, sourceArguments, type SourceArguments } from './options.js';
+import type { Arguments } from './arguments.js';
+import { pairsOf, renderOf } from './options.js';
 import { say, shellWord, visibleJson, writeData } from './terminal.js';
-
-interface FetchArguments extends SourceArguments {
-  readonly css: string | undefined;
-  readonly xpath: string | undefined;
-  readonly text: boolean | undefined;
-  readonly markdown: boolean | undefined;
-  readonly json: boolean | undefined;
-  readonly headers: boolean | undefined;
-  readonly decoded: boolean | undefined;
-  readonly cached: boolean | undefined;
-}
 
 function writeHeads(responses: readonly StoredResponse[]): void {
   const heads = responses.map(({ status, url, headers }) =>
@@ -37,7 +26,7 @@ function writeBody(page: Page, decoded: boolean): void {
   } else writeData(process.stdout.isTTY && !page.source.endsWith('\n') ? `${page.source}\n` : page.source);
 }
 
-function writeMatches(page: Page, { source = '-', css, xpath, text, markdown, json }: FetchArguments): void {
+function writeMatches(page: Page, { source = '-', css, xpath, text, markdown, json }: Arguments<'fetch'>): void {
   const query = css ?? xpath;
   const matches = xpath === undefined ? page.css(css ?? ':root') : page.xpath(xpath);
   if (markdown && !json) writeData(matches.markdown().replace(/[^\n]$/, '$&\n'));
@@ -55,14 +44,12 @@ function tellOf({ page, origin, responses }: Obtained): void {
   if (responses.length > 0) say(`${page.status} ${page.url} (${origin})`);
 }
 
-async function run(argv: FetchArguments): Promise<void> {
+export async function runFetch(argv: Arguments<'fetch'>): Promise<void> {
   const { source, spider, url, css, xpath, text, markdown, json, headers, decoded = false, cached } = argv;
   if (source === undefined && process.stdin.isTTY)
     throw new UsageError('Name a URL or a file, or send a page to standard input.');
   if (json && (css ?? xpath) === undefined) throw new UsageError('--json needs a query: add --css or --xpath.');
   if (headers && !/^https?:/i.test(source ?? '')) throw new UsageError('--headers needs a URL: a file has none.');
-  const { PageSource } = await import('../tools/pages/page-source.js');
-  const { parse } = await import('../document/page/page.js');
   // A mistake in the query should cost the site no request.
   if (css !== undefined) parse('').css(css);
   if (xpath !== undefined) parse('').xpath(xpath);
@@ -84,22 +71,3 @@ async function run(argv: FetchArguments): Promise<void> {
   if (page.encodingWarning !== null) say(`${page.url}: ${page.encodingWarning.message}`);
   if (!isSuccess(page.status)) process.exitCode = 1;
 }
-
-export const fetchCommand: CommandModule<object, FetchArguments> = {
-  command: 'fetch [source]',
-  describe: 'Show a page as the crawler sees it, or what a query finds in it',
-  builder: (yargs) =>
-    sourceArguments(yargs)
-      .option('css', { ...ONE_VALUE, describe: 'Print what this selector finds, a line each' })
-      .option('xpath', { ...ONE_VALUE, describe: 'Print what this expression finds, a line each' })
-      .option('text', { type: 'boolean', describe: 'Print readable text in place of markup' })
-      .option('markdown', { type: 'boolean', describe: 'Print Markdown in place of markup' })
-      .option('json', { type: 'boolean', describe: "Print the query's results as one JSON array" })
-      .option('headers', { type: 'boolean', describe: 'Print the status and headers of each response, and no body' })
-      .option('decoded', { type: 'boolean', describe: 'Send the body to a pipe in UTF-8, not as it came' })
-      .option('cached', { type: 'boolean', describe: "Use a crawl's copy of the page, if there is one" })
-      .conflicts({ css: 'xpath', text: 'markdown', headers: ['css', 'xpath', 'text', 'markdown'] })
-      .example('$0 fetch http://127.0.0.1:8123/product/1 --css "h1::text"', '')
-      .example('$0 fetch saved.html --xpath "//a/@href"', ''),
-  handler: run,
-};

@@ -1,21 +1,16 @@
-/** The arguments, wiring and summary that `crawl` and `reparse` share. */
-import type { Argv } from 'yargs';
+/** The wiring and summary that `crawl` and `reparse` share. */
 import type { Job, Result } from '../crawler/engine/job.js';
+import { digestImports } from '../crawler/executor/manifest.js';
+import { Project } from '../crawler/executor/project.js';
+import { planOutputs } from '../crawler/feeds/outputs.js';
+import { overriddenNames } from '../crawler/spider/settings.js';
 import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { UsageError } from '../util/errors.js';
 import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../util/stop-signals.js';
-import { ONE_VALUE, pairsOf, REPEATABLE, SET_OPTION, SPIDER_POSITIONAL } from './options.js';
+import type { Arguments } from './arguments.js';
+import { pairsOf } from './options.js';
 import { tuneForPages } from './process.js';
-import type { Reporter } from './reporter.js';
-
-export interface JobArguments {
-  readonly spider: string;
-  readonly output: string[];
-  readonly overwrite: string[];
-  readonly arg: string[];
-  readonly set: string[];
-  readonly cluster: string | undefined;
-}
+import { Reporter } from './reporter.js';
 
 /** npm passes on a Ctrl-C that the terminal has already sent, and the two are one press. */
 const ECHO_MS = 100;
@@ -34,24 +29,6 @@ const STOPPING: Readonly<Record<RunKind | 'accept' | 'worker', { readonly first:
     second: 'Stopped. Other workers will take over its work.',
   },
 };
-
-export function jobArguments(yargs: Argv): Argv<JobArguments> {
-  return yargs
-    .positional('spider', SPIDER_POSITIONAL)
-    .option('output', {
-      ...REPEATABLE,
-      alias: 'o',
-      describe:
-        'Append items to a .jsonl, .json, .csv, .xml or .parquet file (add .gz to compress); - or -:csv is standard output',
-    })
-    .option('overwrite', { ...REPEATABLE, alias: 'O', describe: 'Replace a file with the items' })
-    .option('arg', { ...REPEATABLE, alias: 'a', describe: "key=value, for the spider's this.args" })
-    .option('set', SET_OPTION)
-    .option('cluster', {
-      ...ONE_VALUE,
-      describe: 'Hand the work to weir worker processes, through the Redis at this URL',
-    });
-}
 
 /** The first signal lets what is in flight finish. The second ends the process, which loses nothing either. */
 export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof typeof STOPPING): AbortSignal {
@@ -74,23 +51,17 @@ export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof type
 /** `conclude` comes after the summary and the exit status, and may add to both. */
 export async function runJob(
   kind: RunKind,
-  argv: JobArguments,
+  argv: Arguments<'crawl' | 'reparse'>,
   perform: (job: Job) => Promise<Result>,
   conclude?: (reporter: Reporter) => void,
 ): Promise<void> {
-  const [{ Project }, { overriddenNames }, { planOutputs }, { reporterFor }] = await Promise.all([
-    import('../crawler/executor/project.js'),
-    import('../crawler/spider/settings.js'),
-    import('../crawler/feeds/outputs.js'),
-    import('./reporter.js'),
-  ]);
   tuneForPages();
   const project = Project.around(process.cwd());
   const args = pairsOf('-a', argv.arg);
   const overrides = pairsOf('-s', argv.set);
   const loaded = await project.loadSpider(argv.spider);
   const settings = await project.settingsFor(loaded.spider, overrides);
-  const importsDigest = await (await import('../crawler/executor/manifest.js')).digestImports(loaded.file);
+  const importsDigest = await digestImports(loaded.file);
   const connect =
     argv.cluster === undefined
       ? undefined
@@ -98,7 +69,7 @@ export async function runJob(
   const outputs = await planOutputs({ append: argv.output, replace: argv.overwrite }, settings);
   const hasOutputs = argv.output.length + argv.overwrite.length > 0;
   const storeSettings = argv.set.filter((setting) => /^(?:dataDir|pageStore)=/.test(setting));
-  const reporter = reporterFor(settings, { spider: argv.spider, hasOutputs, storeSettings });
+  const reporter = new Reporter(settings, { spider: argv.spider, hasOutputs, storeSettings });
   const overridden = overriddenNames(overrides, process.env);
   try {
     const signal = stopOnSignals(reporter, kind);
@@ -122,4 +93,10 @@ export async function runJob(
     reporter.abort(error);
     process.exitCode = error instanceof UsageError ? 2 : 1;
   }
+}
+
+export async function runCrawl(argv: Arguments<'crawl'>): Promise<void> {
+  const { crawl } = await import('../crawler/engine/crawl.js');
+  const onFinished = (forget: () => void): unknown => process.once('exit', forget);
+  await runJob('crawl', argv, (job) => crawl({ ...job, fresh: argv.fresh, onFinished }));
 }

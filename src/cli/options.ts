@@ -37,45 +37,8 @@ export function wholeNumberIn(what: string, written: string): number {
   throw new UsageError(`${what} must be a whole number, not "${written}".`);
 }
 
-export interface SourceArguments {
-  readonly source: string | undefined;
-  readonly spider: string | undefined;
-  readonly url: string | undefined;
-  readonly set: string[];
-  readonly render: boolean | undefined;
-  readonly 'wait-for': string | undefined;
-}
-
-export function renderOf({ render, 'wait-for': waitFor }: SourceArguments): Render | undefined {
+export function renderOf({ render, waitFor }: { render?: boolean; waitFor?: string }): Render | undefined {
   return waitFor === undefined ? render : { waitFor };
-}
-
-/** What `fetch`, `shell` and `why` share. */
-export function sourceArguments(yargs: Argv): Argv<SourceArguments> {
-  return (
-    yargs
-      .positional('source', { type: 'string', describe: 'A URL, a file, or - for standard input' })
-      // Without this, yargs takes a lone "-" for a flag.
-      .nargs('source', 1)
-      .option('spider', { ...ONE_VALUE, describe: "Use this spider's settings, middleware and crawls" })
-      .option('url', { ...ONE_VALUE, describe: 'Where a file came from, for its links' })
-      .option('render', { type: 'boolean', describe: "Run the page's scripts first, in Chromium" })
-      .option('wait-for', { ...ONE_VALUE, describe: 'Render the page, until this selector finds something' })
-      .option('set', SET_OPTION)
-  );
-}
-
-export interface DiffArguments {
-  readonly json: boolean;
-  readonly 'fail-on-change': boolean;
-  readonly report: string | undefined;
-}
-
-export function diffArguments<Others>(yargs: Argv<Others>): Argv<Others & DiffArguments> {
-  return yargs
-    .option('json', { type: 'boolean', default: false, describe: 'Print what changed as JSON, to standard output' })
-    .option('fail-on-change', { type: 'boolean', default: false, describe: 'Exit with 1 if any item changed' })
-    .option('report', { ...ONE_VALUE, describe: 'Write what changed to a self-contained HTML file' });
 }
 
 export interface RunArguments extends StoreArguments {

@@ -1,7 +1,6 @@
 /** Tells of a run on standard error, as it goes and at its end. */
 import { inspect } from 'node:util';
 import type { Result } from '../crawler/engine/job.js';
-import type { Notice } from '../crawler/model/response.js';
 import { Signals, type StartedRun } from '../crawler/model/signals.js';
 import { failureLine, type Progress } from '../crawler/model/stats.js';
 import type { Settings } from '../crawler/spider/settings.js';
@@ -33,6 +32,12 @@ const FAILURES_SHOWN = 20;
 const NOTICES_SHOWN = 3;
 const ERASE_LINE = '\r\x1b[K';
 
+function describeFailure(failure: Failure, amount: number): string | undefined {
+  if (amount > FAILURES_SHOWN + 1) return undefined;
+  if (amount <= FAILURES_SHOWN) return failureLine(failure);
+  return `More pages fail alike (${failure.reason}). The summary will count them.`;
+}
+
 interface Figures {
   readonly pages: number;
   readonly pagesPerSecond: number;
@@ -43,37 +48,49 @@ interface Figures {
   readonly secondsLeft?: number;
 }
 
-export abstract class Reporter {
+export class Reporter {
   /** For the run that it tells of. */
   readonly signals: Signals = new Signals()
     .on('runStarted', (run, isResumed, readProgress) => this.begin(run, isResumed, readProgress))
-    .on('failure', (failure, amount) => this.failure(failure, amount))
-    .on('notice', (url, notice, amount) => this.notice(url, notice, amount))
+    .on('failure', (failure, amount) => this.log('failure', failure, describeFailure(failure, amount)))
+    .on('notice', (url, { message }, amount) =>
+      this.log('notice', { url, message }, amount <= NOTICES_SHOWN ? `${url}: ${message}` : undefined),
+    )
     .on('note', (line) => this.note(line));
   private readonly startedAt: number = performance.now();
   private readonly samples: { readonly at: number; readonly pages: number; readonly fraction?: number }[] = [];
   private timer: NodeJS.Timeout | undefined;
   private run: StartedRun | undefined;
+  private hasLiveLine: boolean = false;
 
-  constructor(private readonly everyMs: number) {}
+  constructor(
+    private readonly settings: Settings,
+    private readonly command: CommandContext,
+  ) {}
 
-  protected abstract failure(failure: Failure, count: number): void;
-  protected abstract notice(url: string, notice: Notice, count: number): void;
-  abstract note(line: string): void;
-  protected abstract began(run: StartedRun, isResumed: boolean, figures: Figures): void;
-  protected abstract progressed(figures: Figures): void;
-  protected abstract ended(result: Result, seconds: number): void;
-  protected abstract aborted(message: string): void;
-
-  private begin(run: StartedRun, isResumed: boolean, progress: () => Progress): void {
-    this.run = run;
-    this.began(run, isResumed, this.figuresOf(progress()));
-    this.timer = setInterval(() => this.progressed(this.figuresOf(progress())), this.everyMs).unref();
+  note(message: string): void {
+    this.log('note', { message }, message);
   }
 
   end(result: Result): void {
     clearInterval(this.timer);
-    this.ended(result, (performance.now() - this.startedAt) / 1000);
+    const seconds = (performance.now() - this.startedAt) / 1000;
+    const { run, summary, queued, stoppedBy = null, hasFailed, failedChecks, invalidFile = null } = result;
+    const facts = {
+      run: run.id,
+      stoppedBy,
+      failed: hasFailed,
+      good: run.verdict === 'good',
+      failedChecks,
+      keptFiles: result.keptFiles,
+      heldSinks: result.heldSinks,
+      accept: acceptCommandFor(result, this.command),
+      invalidFile,
+      seconds,
+      queued,
+      ...summary,
+    };
+    this.log('summary', facts, summaryLines(result, seconds, this.command).join('\n'));
   }
 
   /** The run could not begin or go on. */
@@ -81,7 +98,40 @@ export abstract class Reporter {
     clearInterval(this.timer);
     const isResumable = this.run?.kind === 'crawl' && !(error instanceof UsageError);
     const advice = isResumable ? '\nNothing is lost. Once that is put right, run the same command to resume.' : '';
-    this.aborted((error instanceof WeirError ? error.message : inspect(error)) + advice);
+    const message = (error instanceof WeirError ? error.message : inspect(error)) + advice;
+    this.log('error', { message }, message);
+  }
+
+  private begin(run: StartedRun, resumed: boolean, progress: () => Progress): void {
+    const { id, spider, kind } = (this.run = run);
+    const figures = this.figuresOf(progress());
+    const resuming = `Resuming crawl ${id}, with ${count(figures.pages, 'page')} done and ${count(figures.queued, 'request')} queued. --fresh starts a new one.`;
+    this.log('start', { run: id, spider, kind, resumed, ...figures }, resumed ? resuming : undefined);
+    const isLive = this.settings.logFormat === 'text' && process.stderr.isTTY && process.env.TERM !== 'dumb';
+    const everyMs = isLive ? LIVE_EVERY_MS : this.settings.logEveryMs;
+    this.timer = setInterval(() => this.showProgress(this.figuresOf(progress()), isLive), everyMs).unref();
+  }
+
+  private showProgress(figures: Figures, isLive: boolean): void {
+    const { pages, pagesPerSecond, queued, items, errors, fraction, secondsLeft } = figures;
+    const rate = `${pagesPerSecond.toLocaleString('en', { maximumFractionDigits: pagesPerSecond < 100 ? 1 : 0 })}/s`;
+    const bar = fraction === undefined ? '' : `${progressBar(fraction, secondsLeft)}  `;
+    const line = `${bar}${count(pages, 'page')} (${rate}), ${queued.toLocaleString('en')} queued, ${count(items, 'item')}, ${count(errors, 'error')}`;
+    if (!isLive) return this.log('progress', figures, line);
+    // A line that wraps can't be erased.
+    process.stderr.write(`${ERASE_LINE}${line.slice(0, (process.stderr.columns || Infinity) - 1)}`);
+    this.hasLiveLine = true;
+  }
+
+  /** The JSON log has one object a line, with `time` and `event`. The other has the text, if there is any. */
+  private log(event: string, facts: object, text: string | undefined): void {
+    if (this.settings.logFormat === 'json') {
+      const line = JSON.stringify({ time: new Date().toISOString(), event, ...maskStrings(facts) });
+      process.stderr.write(`${printable(inertJson(line))}\n`);
+    } else if (text !== undefined) {
+      process.stderr.write(`${this.hasLiveLine ? ERASE_LINE : ''}${printable(maskSecrets(text))}\n`);
+      this.hasLiveLine = false;
+    }
   }
 
   private figuresOf({ summary: { pages, items, errors }, queued, fraction }: Progress): Figures {
@@ -98,118 +148,4 @@ export abstract class Reporter {
       secondsLeft: Math.ceil(((1 - fraction) * (at - first.at)) / (fraction - first.fraction) / 1000),
     };
   }
-}
-
-class TextReporter extends Reporter {
-  private hasLiveLine: boolean = false;
-
-  constructor(
-    everyMs: number,
-    private readonly isLive: boolean,
-    private readonly command: CommandContext,
-  ) {
-    super(isLive ? LIVE_EVERY_MS : everyMs);
-  }
-
-  protected failure(failure: Failure, amount: number): void {
-    if (amount <= FAILURES_SHOWN) this.note(failureLine(failure));
-    else if (amount === FAILURES_SHOWN + 1)
-      this.note(`More pages fail alike (${failure.reason}). The summary will count them.`);
-  }
-
-  protected notice(url: string, { message }: Notice, amount: number): void {
-    if (amount <= NOTICES_SHOWN) this.note(`${url}: ${message}`);
-  }
-
-  note(line: string): void {
-    process.stderr.write(`${this.hasLiveLine ? ERASE_LINE : ''}${printable(maskSecrets(line))}\n`);
-    this.hasLiveLine = false;
-  }
-
-  protected began({ id }: StartedRun, isResumed: boolean, { pages, queued }: Figures): void {
-    if (isResumed)
-      this.note(
-        `Resuming crawl ${id}, with ${count(pages, 'page')} done and ${count(queued, 'request')} queued. --fresh starts a new one.`,
-      );
-  }
-
-  protected progressed({ pages, pagesPerSecond, queued, items, errors, fraction, secondsLeft }: Figures): void {
-    const rate = `${pagesPerSecond.toLocaleString('en', { maximumFractionDigits: pagesPerSecond < 100 ? 1 : 0 })}/s`;
-    const bar = fraction === undefined ? '' : `${progressBar(fraction, secondsLeft)}  `;
-    const line = `${bar}${count(pages, 'page')} (${rate}), ${queued.toLocaleString('en')} queued, ${count(items, 'item')}, ${count(errors, 'error')}`;
-    if (!this.isLive) return this.note(line);
-    // A line that wraps can't be erased.
-    process.stderr.write(`${ERASE_LINE}${line.slice(0, (process.stderr.columns || Infinity) - 1)}`);
-    this.hasLiveLine = true;
-  }
-
-  protected ended(result: Result, seconds: number): void {
-    this.note(summaryLines(result, seconds, this.command).join('\n'));
-  }
-
-  protected aborted(message: string): void {
-    this.note(message);
-  }
-}
-
-/** One object a line, with `time` and `event`. */
-class JsonReporter extends Reporter {
-  constructor(
-    everyMs: number,
-    private readonly command: CommandContext,
-  ) {
-    super(everyMs);
-  }
-
-  protected failure(failure: Failure): void {
-    this.log('failure', failure);
-  }
-
-  protected notice(url: string, { message }: Notice): void {
-    this.log('notice', { url, message });
-  }
-
-  note(message: string): void {
-    this.log('note', { message });
-  }
-
-  protected began({ id, spider, kind }: StartedRun, resumed: boolean, figures: Figures): void {
-    this.log('start', { run: id, spider, kind, resumed, ...figures });
-  }
-
-  protected progressed(figures: Figures): void {
-    this.log('progress', figures);
-  }
-
-  protected ended(result: Result, seconds: number): void {
-    const { run, summary, queued, stoppedBy = null, hasFailed, failedChecks, invalidFile = null } = result;
-    this.log('summary', {
-      run: run.id,
-      stoppedBy,
-      failed: hasFailed,
-      good: run.verdict === 'good',
-      failedChecks,
-      keptFiles: result.keptFiles,
-      heldSinks: result.heldSinks,
-      accept: acceptCommandFor(result, this.command),
-      invalidFile,
-      seconds,
-      queued,
-      ...summary,
-    });
-  }
-
-  protected aborted(message: string): void {
-    this.log('error', { message });
-  }
-
-  private log(event: string, facts: object): void {
-    const line = JSON.stringify({ time: new Date().toISOString(), event, ...maskStrings(facts) });
-    process.stderr.write(`${printable(inertJson(line))}\n`);
-  }
-}
-
-export function reporterFor({ logFormat, logEveryMs }: Settings, command: CommandContext): Reporter {
-  if (logFormat === 'json') return new JsonReporter(logEveryMs, command);
-  return new TextReporter(logEveryMs, process.stderr.isTTY && process.env.TERM !== 'dumb', command);
 }

@@ -1,13 +1,10 @@
-import type { CommandModule } from 'yargs';
-import type { RunFacts } from '../crawler/replay/runs.js';
+import { listBaselines } from '../crawler/pipeline/baseline.js';
+import { readRunFacts, listMissing, findRun, type RunFacts } from '../crawler/replay/runs.js';
+import { loadContext, withStore } from '../tools/cache/open-store.js';
 import { count } from '../util/printable.js';
-import { pairsOf, type StoreArguments, ONE_VALUE, SET_OPTION, wholeNumberIn } from './options.js';
+import type { Arguments } from './arguments.js';
+import { pairsOf, wholeNumberIn } from './options.js';
 import { print, printJsonLine, printTable, say, shellWord } from './terminal.js';
-
-interface Arguments extends StoreArguments {
-  readonly json: boolean;
-  readonly missing: string | undefined;
-}
 
 type Row = RunFacts & { readonly accepted: boolean; readonly baseline: boolean };
 
@@ -31,13 +28,8 @@ function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...
   return [String(id), spider, what, localTime(startedAt), ...figures, notes.join(', ')];
 }
 
-async function handler(argv: Arguments): Promise<void> {
+export async function runRuns(argv: Arguments<'runs'>): Promise<void> {
   const id = argv.missing === undefined ? undefined : wholeNumberIn("A run's id", argv.missing);
-  const [{ readRunFacts, listMissing, findRun }, { listBaselines }, { loadContext, withStore }] = await Promise.all([
-    import('../crawler/replay/runs.js'),
-    import('../crawler/pipeline/baseline.js'),
-    import('../tools/cache/open-store.js'),
-  ]);
   const context = await loadContext(argv.spider, pairsOf('-s', argv.set));
   const { spider } = context;
   await withStore(context, (store) => {
@@ -60,19 +52,3 @@ async function handler(argv: Arguments): Promise<void> {
     else say(`There are no runs${spider === undefined ? '' : ` of "${spider}"`} in ${store.folder}.`);
   });
 }
-
-export const runsCommand: CommandModule<object, Arguments> = {
-  command: 'runs [spider]',
-  describe: 'List the stored crawls and reparses, and which are good',
-  builder: (yargs) =>
-    yargs
-      .positional('spider', { type: 'string', describe: "Only this spider's: its name, or its file" })
-      .option('missing', {
-        ...ONE_VALUE,
-        describe: "Takes a reparse's id, and lists its requests that were not in the cache",
-      })
-      .option('set', SET_OPTION)
-      .option('json', { type: 'boolean', default: false, describe: 'Print JSON' })
-      .example('$0 runs shop', ''),
-  handler,
-};

@@ -1,18 +1,12 @@
-import type { CommandModule } from 'yargs';
+import { checkQuery, languageOf } from '../tools/why/explain.js';
+import { QuerySurvey } from '../tools/why/survey.js';
 import { PageLimitError, QueryError, UsageError } from '../util/errors.js';
-import { CALLBACK_OPTION, MATCH_OPTION, pairsOf, renderOf, type SourceArguments, sourceArguments } from './options.js';
+import type { Arguments } from './arguments.js';
+import { pairsOf, renderOf } from './options.js';
 import { printJson, say } from './terminal.js';
+import { printWhy } from './why-report.js';
 
-interface WhyArguments extends SourceArguments {
-  readonly query: string;
-  readonly xpath: boolean | undefined;
-  readonly callback: string | undefined;
-  readonly match: string | undefined;
-  readonly all: boolean | undefined;
-  readonly json: boolean | undefined;
-}
-
-async function run(argv: WhyArguments): Promise<void> {
+export async function runWhy(argv: Arguments<'why'>): Promise<void> {
   const { query, source, spider, url, callback, match } = argv;
   if (source === undefined && spider === undefined)
     throw new UsageError('Name a URL or a file, - for standard input, or a spider with --spider.');
@@ -21,11 +15,6 @@ async function run(argv: WhyArguments): Promise<void> {
   const render = renderOf(argv);
   if (source === undefined && render !== undefined)
     throw new UsageError("--render and --wait-for are for one URL. A crawl's pages are read as it stored them.");
-  const [{ checkQuery, languageOf }, { QuerySurvey }, { printWhy }] = await Promise.all([
-    import('../tools/why/explain.js'),
-    import('../tools/why/survey.js'),
-    import('./why-report.js'),
-  ]);
   const language = argv.xpath ? 'xpath' : languageOf(query);
   checkQuery(language, query);
   const survey = new QuerySurvey(language, query);
@@ -55,20 +44,3 @@ async function run(argv: WhyArguments): Promise<void> {
   if (argv.json) printJson(survey.report);
   else printWhy(survey.report, source !== undefined, argv.all === true);
 }
-
-export const whyCommand: CommandModule<object, WhyArguments> = {
-  command: 'why <query> [source]',
-  describe: 'Explain why a query finds nothing, on one page or across a crawl',
-  builder: (yargs) =>
-    sourceArguments(yargs)
-      .positional('query', { type: 'string', demandOption: true, describe: 'A CSS selector or an XPath expression' })
-      .describe('spider', "Look at every page of this spider's latest crawl, or use its settings for one page")
-      .option('xpath', { type: 'boolean', describe: 'Read the query as XPath, even if it is valid CSS' })
-      .option('callback', CALLBACK_OPTION)
-      .option('match', MATCH_OPTION)
-      .option('all', { type: 'boolean', describe: 'List every page and every likely cause' })
-      .option('json', { type: 'boolean', describe: 'Print the report as JSON' })
-      .example('$0 why "table > tr" saved.html', '')
-      .example('$0 why ".price::text" --spider shop --callback product', ''),
-  handler: run,
-};

@@ -8,18 +8,13 @@ import { importSurface } from '../../crawler/executor/user-modules.js';
 import { storeExists } from '../../crawler/storage/format.js';
 import type { Page } from '../../document/page/page.js';
 import { isRequest, type Request } from '../../document/request/request.js';
-import { STANDARD_INPUT, type Obtained, type PageSource } from '../../tools/pages/page-source.js';
+import { STANDARD_INPUT, type Obtained, PageSource } from '../../tools/pages/page-source.js';
 import { UsageError } from '../../util/errors.js';
+import type { Arguments } from '../arguments.js';
+import { pairsOf, renderOf } from '../options.js';
 import { say, showsColour } from '../terminal.js';
 import { describeError, describeValue, harmlessConsole } from './display.js';
 import { awaitResults, runScript } from './script.js';
-
-export interface ShellOptions {
-  readonly source: string | undefined;
-  readonly url: string | undefined;
-  readonly cached: boolean;
-  readonly code: string | undefined;
-}
 
 const HELP = `  page           try page.get('h1::text'), page.css('a').getAll() or page.links()
   fetch(target)  replaces page with that of a URL, a link or a request
@@ -30,7 +25,8 @@ function tellOf({ page, origin, responses }: Obtained): void {
 }
 
 /** Sets the global `page`. The function that it gives sets the others, and must wait until the REPL has set its own. */
-async function provideGlobals(pages: PageSource, { source, url, cached }: ShellOptions): Promise<() => void> {
+async function provideGlobals(pages: PageSource, { source, url, fresh }: Arguments<'shell'>): Promise<() => void> {
+  const cached = fresh !== true;
   const scope = globalThis as { page?: Page; response?: Page };
   const show = (obtained: Obtained): void => {
     tellOf(obtained);
@@ -82,10 +78,12 @@ async function converse(input: NodeJS.ReadStream, dataDir: string, prepare: () =
   input.destroy();
 }
 
-export async function runShell(pages: PageSource, options: ShellOptions): Promise<void> {
-  const { source, code } = options;
+export async function runShell(argv: Arguments<'shell'>): Promise<void> {
+  const { source, spider, code } = argv;
+  const overrides = pairsOf('-s', argv.set);
+  const pages = await PageSource.open({ spider, overrides, render: renderOf(argv), onNote: say });
   const input = source === STANDARD_INPUT && code === undefined ? openKeyboard() : process.stdin;
-  const prepare = await provideGlobals(pages, options);
+  const prepare = await provideGlobals(pages, argv);
   if (code === undefined && input.isTTY) return converse(input, pages.settings.dataDir, prepare);
   const lines = code?.split(/\r?\n/) ?? createInterface({ input, crlfDelay: Infinity });
   if (!(await runScript(lines, prepare))) process.exitCode = 1;

@@ -7,25 +7,17 @@ import { isOverSamePages } from '../tools/report/wording.js';
 import { UsageError } from '../util/errors.js';
 import { count } from '../util/printable.js';
 import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
+import type { Arguments } from './arguments.js';
 import { diffLines } from './diff/lines.js';
 import { checkReportFile, printDiffJson, writeReport } from './diff/output.js';
-import { runJob, type JobArguments } from './job.js';
-import { wholeNumberIn, type DiffArguments } from './options.js';
+import { runJob } from './job.js';
+import { wholeNumberIn } from './options.js';
 import type { Reporter } from './reporter.js';
-
-export interface ReparseArguments extends JobArguments, DiffArguments {
-  readonly workers: string | undefined;
-  readonly run: string | undefined;
-  readonly against: string | undefined;
-  readonly 'fetch-missing': boolean;
-  readonly 'every-page': string | undefined;
-  readonly sinks: boolean;
-}
 
 /** Each thread holds a copy of weir and of the spider. */
 const MAX_WORKERS = 256;
 
-function numbersIn(argv: ReparseArguments): Pick<ReparseJob, 'workers' | 'run' | 'against'> {
+function numbersIn(argv: Arguments<'reparse'>): Pick<ReparseJob, 'workers' | 'run' | 'against'> {
   const [workers, run, against] = (['workers', 'run', 'against'] as const).map((name) =>
     argv[name] === undefined ? undefined : wholeNumberIn(`--${name}`, argv[name]),
   );
@@ -35,7 +27,7 @@ function numbersIn(argv: ReparseArguments): Pick<ReparseJob, 'workers' | 'run' |
   return { workers, run, against };
 }
 
-function checkDestinations({ json, report }: ReparseArguments, { outputs }: Job): void {
+function checkDestinations({ json, report }: Arguments<'reparse'>, { outputs }: Job): void {
   if (json && outputs.some(({ kind }) => kind === 'stdout'))
     throw new UsageError('--json needs standard output for itself. Write the items to a file.');
   if (report === undefined) return;
@@ -49,7 +41,7 @@ function missingLines({ after: { id, missing } }: RunDiff): string[] {
   return missing === 0 ? [] : [`${count(missing, 'request')} not in the cache: ${advice}`];
 }
 
-export async function runReparse(argv: ReparseArguments): Promise<void> {
+export async function runReparse(argv: Arguments<'reparse'>): Promise<void> {
   const numbers = numbersIn(argv);
   let diff: RunDiff | 'interrupted' | undefined;
 
