@@ -16,6 +16,7 @@ export { type Failure, type HttpRequest, Request, type RequestOptions } from './
 export type { Delivery, Sink } from './crawler/feeds/sinks.js';
 export type { Callback } from './document/page/callback.js';
 export type { Article } from './document/extract/article/article.js';
+export type { Download, DownloadedFile } from './document/page/download.js';
 export type { Metadata } from './document/page/embedded/metadata.js';
 export type { MicrodataItem } from './document/page/embedded/microdata.js';
 export type { FindFilter } from './document/page/find.js';

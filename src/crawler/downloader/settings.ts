@@ -15,6 +15,8 @@ export interface DownloadSettings {
   timeoutMs: number;
   /** For a body, after decompression. */
   maxBytes: number;
+  /** The same for a file of `page.download()`, which is never held in memory. */
+  maxFileBytes: number;
   userAgent: string;
   /** Sent to every host, but for credentials, which go to the start requests' origins. A request's own headers win. */
   headers: Readonly<Record<string, string>>;
@@ -81,6 +83,7 @@ function readBlocked(value: unknown): Blockable[] | undefined {
 export const DOWNLOAD_RULES: Rules<DownloadSettings> = {
   timeoutMs: wholeNumber(30_000, 1),
   maxBytes: wholeNumber(64 * 1024 * 1024, 1),
+  maxFileBytes: wholeNumber(2 * 1024 ** 3, 1),
   userAgent: {
     fallback: `weir/${VERSION}`,
     expected: 'one line of text',

@@ -93,7 +93,7 @@ export class Project {
       ...layersFromVariables(process.env),
       { origin, values: overrides },
     ]);
-    return { ...settings, dataDir: resolve(this.root, settings.dataDir) };
+    return { ...settings, dataDir: resolve(this.root, settings.dataDir), projectRoot: this.root };
   }
 
   private async loadFile(file: string): Promise<LoadedSpider> {

@@ -27,7 +27,7 @@ const OWN_CALLS: ReadonlyMap<string, string> = new Map([
   ['re_first', 're(pattern).at(0)'],
   ['reFirst', 're(pattern).at(0)'],
   ['follow_all', 'followAll()'],
-  ['urljoin', 'page.follow(href).url'],
+  ['urljoin', 'page.resolve(href)'],
 ]);
 
 /** An error's message, with weir's name for the method if it is about calling one of Scrapy's. */

@@ -8,9 +8,14 @@ import { OUTPUT_RULES, type OutputSettings } from '../feeds/settings.js';
 import { STORE_RULES, type StoreSettings } from '../storage/settings.js';
 import { CRAWL_RULES, type CrawlSettings } from './crawl-settings.js';
 
-export interface Settings extends CrawlSettings, DownloadSettings, EncodingSettings, OutputSettings, StoreSettings {}
+export interface Settings extends CrawlSettings, DownloadSettings, EncodingSettings, OutputSettings, StoreSettings {
+  /** @internal What `filesStore`, and the paths of downloaded files, are relative to. */
+  projectRoot?: string;
+}
 
-const RULES: Rules<Settings> = {
+type SettingName = Exclude<keyof Settings, 'projectRoot'>;
+
+const RULES: Rules<Pick<Settings, SettingName>> = {
   ...CRAWL_RULES,
   ...DOWNLOAD_RULES,
   ...ENCODING_RULES,
@@ -18,7 +23,7 @@ const RULES: Rules<Settings> = {
   ...STORE_RULES,
 };
 
-const NAMES = Object.keys(RULES) as (keyof Settings)[];
+const NAMES = Object.keys(RULES) as SettingName[];
 
 /** These are spelt too differently for the nearest name to be the right one. */
 const SCRAPY_NAMES: ReadonlyMap<string, keyof Settings> = new Map([
@@ -28,6 +33,8 @@ const SCRAPY_NAMES: ReadonlyMap<string, keyof Settings> = new Map([
   ['DOWNLOAD_DELAY', 'delayMs'],
   ['DOWNLOAD_MAXSIZE', 'maxBytes'],
   ['DOWNLOAD_TIMEOUT', 'timeoutMs'],
+  ['FILES_STORE', 'filesStore'],
+  ['IMAGES_STORE', 'filesStore'],
   ['RETRY_TIMES', 'retries'],
   ['ROBOTSTXT_OBEY', 'robots'],
 ]);

@@ -1,4 +1,4 @@
-import type { Rules } from '../../util/setting-rules.js';
+import { type Rules, text } from '../../util/setting-rules.js';
 
 /** A `Keyv`, or one of its storage adapters. */
 export interface PageStore {
@@ -10,6 +10,8 @@ export interface PageStore {
 export interface StoreSettings {
   /** A keyv store that holds the pages in place of the file in `dataDir`. */
   pageStore: PageStore | null;
+  /** The folder for downloaded files, under the project's root. */
+  filesStore: string;
 }
 
 function isPageStore(value: unknown): value is PageStore {
@@ -24,4 +26,5 @@ export const STORE_RULES: Rules<StoreSettings> = {
     read: (value) => (value === null || value === 'none' ? null : isPageStore(value) ? value : undefined),
     secret: true,
   },
+  filesStore: text('files'),
 };

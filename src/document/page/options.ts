@@ -1,12 +1,16 @@
 import { isAnyArrayBuffer, isDate } from 'node:util/types';
 import type { DecodeOptions } from '../encoding/report.js';
-import { describe, FLAG, type Kind, optionChecker, TEXT, TEXT_OR_NULL } from './arguments.js';
+import { describe, FLAG, isRecord, type Kind, optionChecker, TEXT, TEXT_OR_NULL } from './arguments.js';
 
 export type PageInput = string | ArrayBufferView | ArrayBufferLike;
 
 export interface ParseOptions extends DecodeOptions {
   /** Where the page came from. Relative links need it. */
   readonly url?: string | URL;
+  /** The response's status, for a test. The default is 200. */
+  readonly status?: number;
+  /** The response's headers, for a test. Their Content-Type applies unless `contentType` is given. */
+  readonly headers?: Readonly<Record<string, string>> | Headers;
   /** Parse as a browser does with scripts on, so that `<noscript>` holds text. No script is ever run. */
   readonly scripting?: boolean;
   /** Parse a piece of HTML with no `<html>` or `<body>` around it. A tag name gives the element that it lies in. */
@@ -28,6 +32,14 @@ export const checkParseOptions = optionChecker<ParseOptions>('parse()', {
   url: {
     expected: 'an absolute URL',
     accepts: (value) => value instanceof URL || (typeof value === 'string' && URL.canParse(value)),
+  },
+  status: {
+    expected: 'an HTTP status, such as 404',
+    accepts: (value) => typeof value === 'number' && /^[1-9]\d\d$/.test(String(value)),
+  },
+  headers: {
+    expected: 'an object of header names and strings',
+    accepts: (value) => (isRecord(value) ? Object.values(value).every(TEXT.accepts) : value instanceof Headers),
   },
   contentType: TEXT_OR_NULL,
   encoding: TEXT,

@@ -6,12 +6,13 @@ import type { Article } from '../extract/article/article.js';
 import { extractors } from '../extract/lazy.js';
 import type { Product } from '../extract/product/descriptions.js';
 import { checkPageSize } from '../html/parser.js';
-import { Request } from '../request/request.js';
+import { Request, withLowerCaseNames } from '../request/request.js';
 import { type NodeId, ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { isRecord } from './arguments.js';
 import { type CallbackAndData, requestOptionsOf } from './callback.js';
 import { Content } from './content.js';
+import { createDownload, type Download, type DownloadOptions, type FileTarget, resolveHref } from './download.js';
 import { readJsonBody, readNextData } from './embedded/json.js';
 import { type JsonLdObject, readJsonLd } from './embedded/json-ld.js';
 import { type Metadata, readMetadata } from './embedded/metadata.js';
@@ -28,6 +29,13 @@ export interface ResponseFacts {
   readonly headerLines?: Content['headerLines'];
   /** For a page that a browser has rendered: the encoding that it came in. */
   readonly renderedFrom?: string;
+  readonly recording?: BrowserRecording;
+}
+
+/** What a browser kept beside the page. Each is unpacked when it is first asked for. */
+export interface BrowserRecording {
+  readonly readCaptured: () => readonly Page[];
+  readonly readScreenshot: () => Uint8Array | null;
 }
 
 const WHOLE_PAGE: readonly NodeId[] = [ROOT];
@@ -39,6 +47,8 @@ export class Page extends Queryable {
   readonly status: number;
   readonly headers: Readonly<Record<string, string>>;
   readonly #content: Content;
+  readonly #recording: BrowserRecording | undefined;
+  #captured: readonly Page[] | undefined;
   #brokenJsonLd: number | undefined;
 
   /** @internal */
@@ -50,12 +60,23 @@ export class Page extends Queryable {
     this.status = response?.status ?? 200;
     this.headers = response?.headers ?? (typeof contentType === 'string' ? { 'content-type': contentType } : {});
     this.#content = new Content(input, this.url, options, response?.renderedFrom);
+    this.#recording = response?.recording;
     if (response?.headerLines !== undefined) this.#content.headerLines = response.headerLines;
   }
 
   /** When the response was downloaded. It is stored with the page, so a reparse sees the same time. */
   get fetchedAt(): Date {
     return new Date(this.#content.fetchedAt);
+  }
+
+  /** The responses that the `capture` of `render` matched, in the order in which the page asked for them. */
+  get captured(): readonly Page[] {
+    return (this.#captured ??= this.#recording?.readCaptured() ?? []);
+  }
+
+  /** The whole page as a PNG, if `render` asked for a `screenshot`. */
+  get screenshot(): Uint8Array | null {
+    return this.#recording?.readScreenshot() ?? null;
   }
 
   /** The raw bytes. */
@@ -82,6 +103,18 @@ export class Page extends Queryable {
   /** The absolute http(s) URLs that the page links to, in order, without fragments or repeats. */
   links(options: LinkOptions = {}): string[] {
     return linksOf(this.#content, options);
+  }
+
+  /** The absolute URL of an `href`, of any scheme. What can't be resolved comes back as it is. */
+  resolve(href: string | URL): string;
+  resolve(href: string | URL | null | undefined): string | null;
+  resolve(href: string | URL | null | undefined): string | null {
+    return href === null || href === undefined ? null : resolveHref(this.#content, href);
+  }
+
+  /** Anywhere in an item, this becomes `{ url, path, sha256, bytes }` once the file is fetched. No URL gives `null`. */
+  download(target: FileTarget, options: DownloadOptions = {}): Download | null {
+    return createDownload(this.#content, target, options);
   }
 
   /** A request for a URL, which may be relative, or for the `href` of a selection. Of a list it takes the first. */
@@ -184,5 +217,11 @@ export function parse(input: PageInput, options?: ParseOptions): Page {
   checkParseOptions(options);
   checkDecodeOptions(options);
   // The page reads its options later, by when the caller may have reused the object.
-  return new Page(textOrBytesOf(input), { ...options });
+  if (options.status === undefined && options.headers === undefined)
+    return new Page(textOrBytesOf(input), { ...options });
+  const headers = withLowerCaseNames((options.headers ?? {}) as Record<string, string>);
+  const contentType: string | undefined = options.contentType ?? headers['content-type'];
+  if (contentType !== undefined) headers['content-type'] = contentType;
+  const facts = { status: options.status ?? 200, headers, headerLines: Object.entries(headers) };
+  return new Page(textOrBytesOf(input), { ...options, contentType }, facts);
 }

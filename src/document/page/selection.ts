@@ -16,6 +16,7 @@ import { evaluateXPath, type Variables } from '../xpath/evaluate.js';
 import { checkQuery, PATTERN, wrongType } from './arguments.js';
 import { childElements, firstWithin } from './elements.js';
 import { type FindArguments, findElements } from './find.js';
+import { listImages } from './images.js';
 import { looseText, tidy } from './readable-text.js';
 import { captures } from './strings.js';
 import { checkTableOptions, readTable, type TableOptions } from './table.js';
@@ -112,6 +113,13 @@ export abstract class Queryable {
   /** The content as CommonMark with tables. Its links and images are absolute. */
   markdown(options: MarkdownOptions = {}): string {
     return extractors().readMarkdown(this.tree, this.found, options);
+  }
+
+  /** The absolute http(s) URL of each `<img>`, without repeats: the largest that it offers, once lazy loading is done. */
+  images(): string[];
+  images(misplaced?: unknown): string[] {
+    if (misplaced !== undefined) throw new TypeError('images() takes no query. Write css(query).images().');
+    return listImages(this.tree, this.nodes);
   }
 
   /** The groups of every match in what `getAll()` gives, or the matches themselves if the pattern has no groups. */
