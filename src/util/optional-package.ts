@@ -4,7 +4,16 @@ import { pathToFileURL } from 'node:url';
 import { UsageError } from './errors.js';
 
 /** The optional peers in package.json, each with the version to install. */
-const VERSIONS = { 'hyparquet-writer': '0.17', bullmq: '6', ioredis: '6', 'playwright-core': '1' } as const;
+const VERSIONS = {
+  '@aws-sdk/client-s3': '3',
+  '@aws-sdk/lib-storage': '3',
+  libsql: '0.5',
+  pg: '8',
+  'hyparquet-writer': '0.17',
+  bullmq: '6',
+  ioredis: '6',
+  'playwright-core': '1',
+} as const;
 
 export type OptionalPackage = keyof typeof VERSIONS;
 
