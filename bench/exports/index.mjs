@@ -8,7 +8,7 @@ import { openOutputs, planOutputs } from '../../build/crawler/feeds/outputs.js';
 import { OUTPUT_RULES } from '../../build/crawler/feeds/settings.js';
 import { describeMachine, printTable } from '../support/measure.mjs';
 
-const EXTENSIONS = ['jsonl', 'json', 'csv', 'xml', 'parquet', 'jsonl.gz'];
+const EXTENSIONS = ['jsonl', 'json', 'csv', 'xml', 'parquet', 'xlsx', 'jsonl.gz'];
 const COUNTS = [100_000, 1_000_000];
 
 function itemAt(n) {
@@ -33,7 +33,7 @@ async function measure(extension, count) {
     const plan = await planOutputs({ append: [], replace: [path] }, settings);
     const start = performance.now();
     const report = console.error;
-    const outputs = await openOutputs(plan, { log, folder: receipts, onNote: report, onError: report });
+    const outputs = await openOutputs(plan, { log, run: { id: 1 }, folder: receipts, onNote: report, onError: report });
     await outputs.close('succeeded');
     const rate = (count * 1000) / (performance.now() - start);
     const { done } = JSON.parse(readFileSync(join(receipts, readdirSync(receipts)[0]), 'utf8'));

@@ -1,4 +1,5 @@
 /** Drives the outputs without a crawl, and reads each format back with a reader that shares no code with its writer. */
+import { randomUUID } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { isAbsolute, join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
@@ -20,12 +21,13 @@ export class Run {
   notes = [];
   errors = [];
   isUnwanted = false;
+  record = { id: 1, spider: 'shop', key: undefined, startedAt: 0, argsDigest: randomUUID() };
   receipts = scratchFolder();
 
   constructor(public folder = scratchFolder()) {}
 
   path(name) {
-    return isAbsolute(name) ? name : join(this.folder, name);
+    return isAbsolute(name) || name.includes('://') ? name : join(this.folder, name);
   }
 
   /** An item that is a string is taken as JSON. */
@@ -38,7 +40,7 @@ export class Run {
     const named = { append: append.map((name) => this.path(name)), replace: replace.map((name) => this.path(name)) };
     return openOutputs(await planOutputs(named, { ...DEFAULTS, ...settings }), {
       log: { itemsAfter: (after) => this.commits.filter(({ position }) => position > after) },
-      run: 1,
+      run: this.record,
       folder: this.receipts,
       onNote: (line) => this.notes.push(line.replaceAll(`${this.folder}/`, '')),
       onError: (error) => this.errors.push(error),

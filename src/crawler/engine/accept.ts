@@ -52,12 +52,12 @@ function chooseRun(store: Store, job: AcceptJob): RunRecord {
 }
 
 async function planFiles(store: Store, { unpublished }: RunRecord, settings: Settings): Promise<OutputPlan> {
-  const plans = (unpublished?.files ?? []).map(({ path, format, settings: own }) =>
-    planOutputs(
-      { append: [], replace: [`${resolve(realpathSync.native(store.folder), path)}:${format}`] },
-      { ...settings, ...own },
-    ),
-  );
+  const plans = (unpublished?.files ?? []).map(({ path, isAppended, format, settings: own }) => {
+    const name = path.includes('://') ? path : resolve(realpathSync.native(store.folder), path);
+    const named = [format === '' ? name : `${name}:${format}`];
+    const [append, replace] = isAppended === true ? [named, []] : [[], named];
+    return planOutputs({ append, replace }, { ...settings, ...own });
+  });
   return (await Promise.all(plans)).flat();
 }
 
@@ -101,7 +101,7 @@ async function acceptStored(store: Store, job: AcceptJob): Promise<Acceptance> {
   // The verdict comes last, so that the same command finishes what a fault or a kill cut short.
   async function publish(): Promise<Result> {
     const folder = join(store.workFolderOf(run), 'outputs');
-    const context = { log: store.historyOf(run), run: run.id, folder, onNote: note };
+    const context = { log: store.historyOf(run), run, folder, onNote: note };
     const outputs = await openOutputs(plan, { ...context, onError: () => {}, onUnwanted: () => {} });
     try {
       if (run.unpublished?.hasSinks === true && !(loaded instanceof Error))

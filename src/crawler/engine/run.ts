@@ -1,6 +1,6 @@
 /** The way of a crawl or a reparse from its begun run to its end. */
 import { realpathSync } from 'node:fs';
-import { join, relative } from 'node:path';
+import { isAbsolute, join, relative } from 'node:path';
 import { UsageError } from '../../util/errors.js';
 import { FieldWatch, stateWarning } from '../executor/state/fields.js';
 import { type Ending, keptFileLine, openOutputs, type Outputs } from '../feeds/outputs.js';
@@ -44,9 +44,10 @@ function chooseEnding(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
 function listUnpublished({ outputs, settings }: Job, { store }: ActiveRun, sinks: Sinks): RunRecord['unpublished'] {
   const own = Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(OUTPUT_RULES, name)));
   const files = outputs
-    .filter(({ kind, mode }) => kind === 'file' && mode === 'replace')
-    .map(({ path, formatName }) => ({
-      path: relative(realpathSync.native(store.folder), path),
+    .filter(({ kind, mode }) => kind === 'destination' || (kind === 'file' && mode === 'replace'))
+    .map(({ path, mode, formatName }) => ({
+      path: isAbsolute(path) ? relative(realpathSync.native(store.folder), path) : path,
+      isAppended: mode === 'append' || undefined,
       format: formatName,
       settings: own,
     }));
@@ -71,7 +72,7 @@ async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sink
   signals.on('stateChanged', (names) => names.forEach((name) => changed.add(name)));
   const interrupt = (): void => engine.stop('interrupted');
   // Nothing resumes a reparse, so its files are best written at the end, where a kill is unlikely to find them.
-  const streams = run.kind === 'crawl' || job.outputs.some(({ kind }) => kind !== 'file');
+  const streams = run.kind === 'crawl' || job.outputs.some(({ kind }) => kind === 'pipe' || kind === 'stdout');
   signals.on('itemsWritten', () => {
     if (streams) outputs.wake();
     sinks.wake();
@@ -114,7 +115,7 @@ export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> 
   try {
     await sinks.open((job.usesSinks ?? run.kind === 'crawl') ? (spider.sinks ?? []) : [], job.reader);
     const onUnwanted = (): void => engine.stop('unwanted');
-    outputs = await openOutputs(job.outputs, { ...shared, run: run.id, folder, onUnwanted });
+    outputs = await openOutputs(job.outputs, { ...shared, run, folder, onUnwanted });
     stop = await drive(job, session, outputs, sinks);
   } catch (error) {
     // The first fault is the one to tell of.

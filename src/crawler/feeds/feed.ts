@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import type { RunRecord } from '../storage/tables.js';
 import { Cursor, type ItemLog } from './item-log.js';
 
 /**
@@ -60,10 +61,11 @@ export class Feed {
   }
 }
 
+export type OutputRun = Pick<RunRecord, 'id' | 'spider' | 'key' | 'startedAt' | 'argsDigest'>;
+
 export interface OutputContext {
   readonly log: ItemLog;
-  /** Its number is in the name of a file that goes beside one of `-O`. */
-  readonly run: number;
+  readonly run: OutputRun;
   /** For the checkpoints. It belongs to this run, and can go once the run is finished. */
   readonly folder: string;
   readonly onNote: (line: string) => void;

@@ -66,6 +66,8 @@ export function syncFolder(folder: string): void {
 
 /** A system error's own message names the call and the draft's path, which mean nothing to the user. */
 export function reasonOf(error: unknown): string {
+  // A host with several addresses gives an error for each, and no message.
+  if (error instanceof AggregateError) return reasonOf(error.errors[0]);
   const system = getSystemErrorMap().get((error as NodeJS.ErrnoException).errno ?? 0);
   return system === undefined ? messageOf(error) : `${system[1]} (${system[0]})`;
 }

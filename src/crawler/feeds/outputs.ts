@@ -3,6 +3,7 @@ import { accessSync, constants, existsSync, mkdirSync, rmSync, writeFileSync } f
 import { dirname } from 'node:path';
 import { WeirError } from '../../util/errors.js';
 import { CheckpointFile } from './checkpoint.js';
+import { followInDestination } from './destination.js';
 import { FramedExporter } from './exporters/framed.js';
 import { Warnings } from './exporters/warnings.js';
 import { type OutputContext, type Ending, Feed } from './feed.js';
@@ -75,12 +76,19 @@ function preparePipe(target: FeedTarget, { log, onNote }: OutputContext): Follow
   return (feed, warnings) => followInPipe(target, feed, warnings, onNote);
 }
 
+async function prepare(target: OutputPlan[number], context: OutputContext): Promise<Follower> {
+  if (target.kind !== 'destination')
+    return target.kind === 'file' ? prepareFile(target, context) : preparePipe(target, context);
+  await target.destination.check(context.run);
+  return (feed, warnings) => followInDestination(target, context, feed, warnings);
+}
+
 /** Checks every output before it starts any, so that a refusal leaves the others as they were. */
 export async function openOutputs(plan: OutputPlan, context: OutputContext): Promise<Outputs> {
   const followers: Follower[] = [];
   for (const target of plan) {
     try {
-      followers.push(target.kind === 'file' ? await prepareFile(target, context) : preparePipe(target, context));
+      followers.push(await prepare(target, context));
     } catch (error) {
       throw cannotWrite(target.label, error);
     }

@@ -3,8 +3,10 @@ import { fstatSync, lstatSync, readlinkSync, realpathSync, type Stats, statSync 
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { isatty } from 'node:tty';
 import { UsageError } from '../../util/errors.js';
+import type { Destination } from './destination.js';
 import type { Exporter } from './exporters/exporter.js';
 import { cannotWrite } from './files.js';
+import { chooseFormat, stripFormat } from './formats.js';
 import type { OutputSettings } from './settings.js';
 
 export interface FeedTarget {
@@ -21,23 +23,17 @@ export interface FeedTarget {
   readonly isGzipped: boolean;
 }
 
-export type OutputPlan = readonly FeedTarget[];
+export interface DestinationTarget extends Pick<FeedTarget, 'label' | 'mode' | 'formatName'> {
+  readonly kind: 'destination';
+  /** An absolute path, or a URL without its password. */
+  readonly path: string;
+  readonly destination: Destination;
+}
 
-const loadJsonLines = async (): Promise<Exporter> => new (await import('./exporters/json-lines.js')).JsonLines();
+export type OutputPlan = readonly (FeedTarget | DestinationTarget)[];
 
-const FORMATS = new Map<string, (settings: OutputSettings) => Promise<Exporter>>([
-  ['jsonl', loadJsonLines],
-  ['ndjson', loadJsonLines],
-  ['jl', loadJsonLines],
-  ['jsonlines', loadJsonLines],
-  ['json', async () => new (await import('./exporters/json-array.js')).JsonArray()],
-  ['csv', async (settings) => new (await import('./exporters/csv.js')).Csv(settings)],
-  ['xml', async () => new (await import('./exporters/xml.js')).Xml()],
-  ['parquet', async () => (await import('./exporters/parquet.js')).Parquet.load()],
-]);
-
-const FORMAT_SUFFIX = new RegExp(`:(${[...FORMATS.keys()].join('|')})(\\.gz)?$`, 'i');
-const EXTENSION = /\.(\w+?)(?:\.gz)?$/i;
+/** A PostgreSQL URL that lacks a slash must not become a file's name, since it may hold a password. */
+const URL_NAME = /^(?:[a-z][\w+.:-]+:\/\/|postgres(?:ql)?:.*[/@])/i;
 const STDOUT_NAME = /^(?:-|\/dev\/stdout|\/dev\/fd\/1|\/proc\/self\/fd\/1)$/;
 /** These lead to a file that the shell opened, which must not be replaced under it. */
 const DESCRIPTOR_NAME = /^\/(?:dev\/stderr$|dev\/fd\/|proc\/self\/fd\/)/;
@@ -76,9 +72,12 @@ async function planOne(
   written: string,
   mode: FeedTarget['mode'],
   settings: OutputSettings,
-): Promise<FeedTarget & { identity: string }> {
-  const suffix = FORMAT_SUFFIX.exec(written);
-  const name = written.slice(0, suffix?.index);
+): Promise<OutputPlan[number] & { identity: string }> {
+  if (URL_NAME.test(written)) {
+    const target = await (await import('./plan-destination.js')).planUrl(written, mode, settings);
+    return { ...target, identity: target.path };
+  }
+  const name = stripFormat(written);
   if (name === '') throw new UsageError('An output needs the name of a file, or - for standard output.');
   let place: ReturnType<typeof locate>;
   try {
@@ -87,34 +86,21 @@ async function planOne(
     throw cannotWrite(name, error);
   }
   const label = place.kind === 'stdout' ? 'standard output' : name;
-  const formatName = (suffix ?? EXTENSION.exec(name))?.[1].toLowerCase() ?? '';
-  const load = FORMATS.get(formatName) ?? (place.kind === 'file' ? undefined : loadJsonLines);
+  const { formatName, isGzipped, isText, load } = chooseFormat(written, place.kind !== 'file');
   if (load === undefined) {
-    throw new UsageError(
-      `Can't tell the format of ${name}. End its name with .jsonl, .json, .csv, .xml or .parquet, ` +
-        'or put the format after a colon, as in items.txt:csv.',
-    );
+    const destination = (await import('./plan-destination.js')).openSqlite(place.path, mode);
+    return { ...place, kind: 'destination', label, mode, formatName, destination };
   }
-  const isGzipped = /\.gz$/i.test(name) || suffix?.[2] !== undefined;
-  if (isGzipped && formatName === 'parquet')
-    throw new UsageError(`Parquet is compressed already, so ${written} can't have .gz.`);
-  if ((isGzipped || formatName === 'parquet') && place.kind === 'stdout' && isatty(1))
+  if (!isText && place.kind === 'stdout' && isatty(1))
     throw new UsageError(`${written} isn't text, and standard output is a terminal. Send it to a file or a pipe.`);
-  return {
-    ...place,
-    label,
-    mode,
-    format: await load(settings),
-    formatName: formatName + (isGzipped ? '.gz' : ''),
-    isGzipped,
-  };
+  return { ...place, label, mode, format: await load(settings), formatName, isGzipped };
 }
 
 export async function planOutputs(
   named: Readonly<Record<FeedTarget['mode'], readonly string[]>>,
   settings: OutputSettings,
 ): Promise<OutputPlan> {
-  const targets = new Map<string, FeedTarget>();
+  const targets = new Map<string, OutputPlan[number]>();
   for (const mode of ['append', 'replace'] as const) {
     for (const written of named[mode]) {
       const { identity, ...target } = await planOne(written, mode, settings);

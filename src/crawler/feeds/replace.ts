@@ -1,6 +1,6 @@
 /** `-O`: only a good run, or one paused at the user's limit, takes the place of what a file holds. */
 import { existsSync, rmSync } from 'node:fs';
-import { basename, dirname, join, relative } from 'node:path';
+import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { CheckpointFile } from './checkpoint.js';
 import type { Warnings } from './exporters/warnings.js';
 import type { Feed, OutputContext } from './feed.js';
@@ -10,11 +10,13 @@ import type { FeedTarget } from './plan.js';
 import { isWorkInProgress, type Resumption } from './resume.js';
 import { WholeFile } from './whole-file.js';
 
-/** A file that `-O` left as it was. */
+/** A file that `-O` left as it was, or a table or an object that was given nothing. */
 export interface KeptFile {
   readonly file: string;
   /** Where the run's items went. It is `null` if there are none. */
   readonly itemsAt: string | null;
+  /** The items wait in the store. */
+  readonly isHeld?: true;
 }
 
 const WHOLE: Resumption = { mode: 'replace', delivered: 0 };
@@ -25,11 +27,13 @@ function besidePath(path: string, run: number): string {
 }
 
 export function shortPath(path: string): string {
+  if (!isAbsolute(path)) return path;
   const nearby = relative(process.cwd(), path);
   return nearby.length < path.length ? nearby : path;
 }
 
-export function keptFileLine({ file, itemsAt }: KeptFile): string {
+export function keptFileLine({ file, itemsAt, isHeld }: KeptFile): string {
+  if (isHeld === true) return `${file} is left as it was, since it takes only a good run's items.`;
   return itemsAt === null
     ? `${file} is left as it was, since this run got no items.`
     : `${file} is left as it was. This run's items are in ${itemsAt}`;
@@ -44,7 +48,7 @@ export async function replaceFile(
 ): Promise<KeptFile | undefined> {
   const ending = await feed.ended();
   if (ending === 'abandoned') return undefined;
-  const beside = { ...target, path: besidePath(target.path, run) };
+  const beside = { ...target, path: besidePath(target.path, run.id) };
   const [checkpoints, besideCheckpoints] = [target, beside].map(({ path }) => new CheckpointFile(folder, path));
   besideCheckpoints.settleRename();
   const hasItems = new Cursor(log, 0).next().length > 0;

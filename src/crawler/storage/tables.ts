@@ -53,10 +53,13 @@ export interface RunRecord {
   readonly unpublished?: { readonly files: readonly UnpublishedFile[]; readonly hasSinks: boolean };
 }
 
-/** A file of `-O`. Its path is relative to the store, so that a project can be moved or copied. */
+/** A file of `-O`, a database or an object in a bucket. */
 export interface UnpublishedFile {
+  /** A URL without its password, or a path relative to the store, so that a project can be moved or copied. */
   readonly path: string;
-  /** As after the colon of `-O`, and the settings that it was given. */
+  /** It was named with `-o`. */
+  readonly isAppended?: true;
+  /** As after the colon of `-O`, if it can have one, and the settings that it was given. */
   readonly format: string;
   readonly settings: object;
 }

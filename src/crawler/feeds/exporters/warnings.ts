@@ -7,6 +7,9 @@ const WORDINGS = {
   newColumn: 'the header got new columns',
   decimalComma: 'numbers got a decimal comma, as the old rows have',
   mixed: 'values of several types are stored as JSON text',
+  asText: 'values that are not text are stored as text, since the column holds text too',
+  nul: "NUL, which PostgreSQL can't hold, became U+FFFD",
+  longInteger: 'integers of over 15 digits, which Excel would round, are stored as text',
 } as const;
 
 /** Whatever a format had to do to the items, so that nothing is changed quietly. */

@@ -1,0 +1,62 @@
+/** `-O s3://bucket/key`: a file of any format, uploaded as it is written. */
+import { createReadStream, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { Readable } from 'node:stream';
+import type { Destination, Shipment } from '../destination.js';
+import { type Exporter, NO_CONTENT } from '../exporters/exporter.js';
+import { bytesFor } from '../files.js';
+import type { Bucket } from './bucket.js';
+
+/** Makes the bytes of a file. */
+export type FileMaker = (shipment: Shipment) => AsyncIterable<Uint8Array>;
+
+const CONTENT_TYPES: Readonly<Record<string, string | undefined>> = {
+  jsonl: 'application/x-ndjson',
+  ndjson: 'application/x-ndjson',
+  json: 'application/json',
+  csv: 'text/csv; charset=utf-8',
+  xml: 'application/xml',
+  parquet: 'application/vnd.apache.parquet',
+  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
+  gz: 'application/gzip',
+};
+
+export function makeByExporter(format: Exporter, isGzipped: boolean): FileMaker {
+  return async function* ({ batches, warnings }) {
+    yield* bytesFor({ isGzipped }, (await format.open(NO_CONTENT)).write(batches, warnings));
+  };
+}
+
+/** For a format that can be written only to a disk. */
+export function makeOnDisk(open: (path: string) => Destination): FileMaker {
+  return async function* (shipment) {
+    mkdirSync(dirname(shipment.folder), { recursive: true, mode: 0o700 });
+    const folder = mkdtempSync(`${shipment.folder}-upload-`);
+    try {
+      await open(join(folder, 'file')).deliver({ ...shipment, isPaused: false });
+      yield* createReadStream(join(folder, 'file'));
+    } finally {
+      rmSync(folder, { recursive: true, force: true });
+    }
+  };
+}
+
+export class ObjectDestination implements Destination {
+  constructor(
+    private readonly bucket: Bucket,
+    private readonly key: string,
+    /** Such as `csv` or `csv.gz`. */
+    private readonly formatName: string,
+    private readonly make: FileMaker,
+  ) {}
+
+  check(): Promise<void> {
+    return this.bucket.checkWritable(this.key).finally(() => this.bucket.close());
+  }
+
+  deliver(shipment: Shipment): Promise<void> {
+    const body = Readable.from(this.make(shipment), { objectMode: false });
+    const type = CONTENT_TYPES[this.formatName.replace(/^.*\./, '')];
+    return this.bucket.upload(this.key, body, type).finally(() => this.bucket.close());
+  }
+}
