@@ -51,6 +51,8 @@ export class Engine {
   private readonly filter: OutputFilter;
   private hasAllStarts: boolean = false;
   private stoppedBy: StopReason | undefined;
+  /** The last transaction that was given items. */
+  private savingItems: Promise<void> | undefined;
   private end: () => void = () => {};
 
   constructor(private readonly parts: EngineParts) {
@@ -163,17 +165,17 @@ export class Engine {
 
   private commit(claim: Claim, output: CallbackOutput): Promise<void> {
     const { jobState, signals } = this.parts;
-    const written = jobState.commit(claim, output);
-    signals.emit('committing', claim, output, written);
+    const slotKeys = jobState.commit(claim, output);
+    signals.emit('committing', claim, output, slotKeys);
     const { reached, pagesLeft } = this.limits;
     if (reached !== undefined) this.stop(reached);
     // Each request under way may become a page, and `maxPages` is exact.
     else if (pagesLeft < this.queue.concurrency) this.queue.concurrency = pagesLeft;
-    const hasItems = output.items.length > 0;
-    return written.then((slotKeys) => {
-      this.announce(slotKeys);
-      if (hasItems) signals.emit('itemsWritten');
-    });
+    if (slotKeys.size > 0) this.announce(slotKeys);
+    const written = jobState.written();
+    if (output.items.length === 0 || written === this.savingItems) return written;
+    this.savingItems = written;
+    return written.then(() => void signals.emit('itemsWritten'));
   }
 
   private announce(slotKeys: Iterable<string>): void {

@@ -1,5 +1,7 @@
 import { appendFileSync, closeSync, existsSync, ftruncateSync, openSync, readFileSync, writeSync } from 'node:fs';
 import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { buildDedupeKey } from '../model/dedupe-key.js';
 import { FetchError } from '../model/errors.js';
 import type { Claim, JobState, KeyValueState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
@@ -8,6 +10,11 @@ import { storeError } from '../storage/errors.js';
 const CRASHES_BEFORE_ISOLATION = 2;
 const CRASHES_ALONE_BEFORE_GIVING_UP = 2;
 const SLOT_BYTES = 8;
+
+/** A number that is the same after a resume. A claim's own id isn't, if the crash came before the request was saved. */
+function identify({ fingerprint, request }: Claim): number {
+  return crc32(fingerprint) * 2 ** 20 + (crc32(buildDedupeKey(request), crc32(fingerprint.slice(8))) >>> 12);
+}
 
 /**
  * The rule that finds the page that kills a process or a cluster's worker. A request that is there at repeated crashes
@@ -82,7 +89,7 @@ export class Quarantine {
   }
 
   async watch<Result>(claim: Claim, step: () => Promise<Result>, beforeWaiting?: () => void): Promise<Result> {
-    const { id } = claim;
+    const id = identify(claim);
     if (this.timedOut.size > 0 && this.timedOut.has(`${id} ${this.terms}`))
       throw new FetchError('crash', "the spider's code ran past callbackTimeoutMs on this page", 'callbackTimeoutMs');
     const count = this.crashes.get(id);
@@ -94,7 +101,7 @@ export class Quarantine {
     if (isSuspect || this.isolation !== undefined) beforeWaiting?.();
     if (isSuspect) return this.isolate(claim, step);
     while (this.isolation !== undefined) await this.isolation;
-    return this.marked(claim, 1, step);
+    return this.marked(claim, id + 1, step);
   }
 
   /** The process is about to end because of this request, and the others are not to blame. */
@@ -102,7 +109,7 @@ export class Quarantine {
     const claim = this.claims.find((each) => each?.request === request);
     if (claim === undefined) return;
     try {
-      appendFileSync(join(this.folder, 'timed-out'), `${claim.id} ${this.terms}\n`, { mode: 0o600 });
+      appendFileSync(join(this.folder, 'timed-out'), `${identify(claim)} ${this.terms}\n`, { mode: 0o600 });
       ftruncateSync(this.descriptor);
     } catch {
       // The marks that are left then count as a crash.
@@ -123,17 +130,17 @@ export class Quarantine {
       // The neighbours' work is saved first, or each crash would undo it.
       await new Promise(setImmediate);
       await this.jobState.written();
-      return await this.marked(claim, -1, step);
+      return await this.marked(claim, -identify(claim) - 1, step);
     } finally {
       if (this.isolation === mine) this.isolation = undefined;
       release();
     }
   }
 
-  /** A mark is the request's id plus one, and is negative if it runs alone. */
-  private async marked<Result>(claim: Claim, sign: 1 | -1, step: () => Promise<Result>): Promise<Result> {
+  /** A mark is the request's number plus one, and is negative if it runs alone. */
+  private async marked<Result>(claim: Claim, mark: number, step: () => Promise<Result>): Promise<Result> {
     const slot = this.freeSlots.pop() ?? this.slots++;
-    this.write(slot, sign * (claim.id + 1));
+    this.write(slot, mark);
     this.claims[slot] = claim;
     this.running++;
     try {

@@ -6,7 +6,7 @@ import type { QueuedRequest } from './queued-request.js';
 
 /** A request that has been handed out and not yet committed. */
 export interface Claim {
-  /** The same after a resume. */
+  /** Rises with each request that is queued. */
   readonly id: number;
   readonly request: QueuedRequest;
   readonly fingerprint: string;
@@ -30,7 +30,10 @@ export interface KeyValueState<Value> {
   set(key: string, value: Value | undefined): void;
 }
 
-/** One run's frontier, seen set and items. Requests wait in slots: one per host in a crawl, one in all in a reparse. */
+/**
+ * One run's frontier, seen set and items. Requests wait in slots: one per host in a crawl, one in all in a reparse.
+ * A change shows at once, and is written behind. The changes of one turn of the event loop share a transaction.
+ */
 export interface JobState {
   readonly fingerprints: Fingerprints;
   /** How many requests are not yet committed, claimed or not. */
@@ -38,18 +41,24 @@ export interface JobState {
   /** The slots that hold a request that is not claimed. */
   slotKeys(): Iterable<string>;
   /** Queues the start requests that are new to the run, and gives the slots that gained one. */
-  offer(requests: readonly QueuedRequest[]): Promise<ReadonlySet<string>>;
+  offer(requests: readonly QueuedRequest[]): ReadonlySet<string>;
   /** The rank of the request that `claim` would give. */
   peek(slotKey: string): number | undefined;
   /** The slot's first request that is not already claimed. */
   claim(slotKey: string): Claim | undefined;
-  /** Records in one transaction that the request is done, its items, and its requests as `offer` does. */
-  commit(claim: Claim, output: CallbackOutput): Promise<ReadonlySet<string>>;
-  /** Whether an output with this `page` was committed for the callback. It is true from the call of `commit`. */
+  /** Records that the request is done, its items, and its requests as `offer` does. */
+  commit(claim: Claim, output: CallbackOutput): ReadonlySet<string>;
+  /** Whether an output with this `page` was committed for the callback. */
   hasLanded(page: string, callback: string): boolean;
+  /** Whether the run has a request with this fingerprint, for any callback. */
+  hasSeen(fingerprint: string): boolean;
+  /** That of the request whose output offered this one. */
+  findParentFingerprint(claim: Claim): string | undefined;
   /** The page that asked for a request, or for the first of its redirects. */
   findReferrer(claim: Claim): Referrer | undefined;
   notes<Value>(topic: string): KeyValueState<Value>;
+  /** No later change is saved before this write has ended, and none at all if it fails. */
+  saveAfter(write: Promise<unknown>): void;
   /** Resolves when all that was written so far would survive the end of the process. */
   written(): Promise<void>;
   /** Resolves when it would survive a power cut too. */

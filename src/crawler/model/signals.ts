@@ -43,9 +43,9 @@ export interface SignalArguments {
 
   /**
    * A request's place among the commits is fixed. What a listener sets in the job state shares its transaction.
-   * `written` gives the slots that gained a request.
+   * `slotKeys` are the slots that gained a request.
    */
-  committing: [claim: Claim, output: CallbackOutput, written: Promise<ReadonlySet<string>>];
+  committing: [claim: Claim, output: CallbackOutput, slotKeys: ReadonlySet<string>];
   /** The store has new items. */
   itemsWritten: [];
   /** `count` is how many there have been of the same cause. */

@@ -62,8 +62,6 @@ export class ReplayOrder implements Dispatcher {
   private readonly waiting: Heap<Ticket> = new Heap(goesFirst);
   private current: Ticket | undefined;
   private lastRank: number = -1;
-  /** Commits whose requests the frontier doesn't show yet. */
-  private unwrittenOffers: number = 0;
   private isSeeding: boolean = true;
 
   /**
@@ -78,7 +76,7 @@ export class ReplayOrder implements Dispatcher {
   ) {
     // The engine also counts the commits that are being written.
     this.pace = { concurrency: lookahead * 4 };
-    signals.on('committing', (claim, output, written) => this.pass(claim, output, written));
+    signals.on('committing', (claim) => this.pass(claim));
     signals.on('startRequestsQueued', () => {
       this.isSeeding = false;
       this.advance();
@@ -131,20 +129,10 @@ export class ReplayOrder implements Dispatcher {
     this.tickets.clear();
   }
 
-  private pass(claim: Claim, { requests }: CallbackOutput, written: Promise<unknown>): void {
+  private pass(claim: Claim): void {
     this.tickets.delete(claim);
     this.lastRank = claim.rank;
     this.current = undefined;
-    if (requests.length > 0) {
-      this.unwrittenOffers++;
-      const onWritten = (): void => {
-        this.unwrittenOffers--;
-        this.advance();
-        this.signals.emit('wake');
-      };
-      // The engine deals with a failed write.
-      written.then(onWritten, () => {});
-    }
     this.advance();
     if (this.inFlight < this.lookahead / 2) this.signals.emit('wake');
   }
@@ -152,7 +140,7 @@ export class ReplayOrder implements Dispatcher {
   private admits(rank: number): boolean {
     if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart;
     // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
-    if (rank === HELD) return this.inFlight === 0 && this.unwrittenOffers === 0;
+    if (rank === HELD) return this.inFlight === 0;
     if (this.inFlight < this.lookahead) return true;
     // Requests far ahead must not crowd out those that are due, or that they wait for.
     return (rank < LATE && rank <= this.lastRank + this.lookahead) || rank < (this.waiting.first?.claim.rank ?? 0);
@@ -167,9 +155,8 @@ export class ReplayOrder implements Dispatcher {
     ticket.go();
   }
 
-  /** An offer never ranks before the request that makes it. So only a gap in the ranks means waiting for the job state. */
+  /** It is not if a request that goes before it is yet to be claimed. */
   private isDue(rank: number): boolean {
-    if (rank === this.lastRank + 1 || (rank === LATE && this.lastRank >= LATE)) return true;
-    return this.unwrittenOffers === 0 && rank <= (this.jobState.peek(SLOT_KEY) ?? Infinity);
+    return rank <= (this.jobState.peek(SLOT_KEY) ?? Infinity);
   }
 }

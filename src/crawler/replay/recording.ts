@@ -1,7 +1,7 @@
 import type { Failure } from '../../document/request/request.js';
 import { buildDedupeKey, nameReader, skipsCallback } from '../model/dedupe-key.js';
 import type { Fingerprints } from '../model/fingerprint.js';
-import type { Claim } from '../model/job-state.js';
+import type { Claim, JobState } from '../model/job-state.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Store } from '../storage/store.js';
 import { type DoneRequest, hasSameCode, type RunRecord } from '../storage/tables.js';
@@ -33,8 +33,7 @@ type Crawled = DoneRequest | 'waiting' | 'ambiguous' | undefined;
 
 /** What a crawl got for each request, with the pages that reparses have fetched for it since. */
 export class Recording {
-  readonly history: RunHistory;
-  private readonly own: RunHistory;
+  private readonly history: RunHistory;
   private readonly fingerprints: Fingerprints;
   private readonly all: readonly number[];
   private readonly fetchedSince: readonly number[];
@@ -44,10 +43,10 @@ export class Recording {
     private readonly store: Store,
     crawl: RunRecord,
     run: RunRecord,
+    private readonly own: Pick<JobState, 'findParentFingerprint'>,
     /** Each stored answer is a request of its own, as with `--every-page`. */
     private readonly listsAnswers: boolean,
   ) {
-    this.own = store.historyOf(run);
     this.fingerprints = store.fingerprintsOf(crawl);
     this.history = store.historyOf(crawl);
     this.all = listPageSources(store, run);
@@ -83,7 +82,7 @@ export class Recording {
 
   private findCrawled(claim: Claim): Crawled {
     const { history } = this;
-    const { fingerprint, request, parent } = claim;
+    const { fingerprint, request } = claim;
     const position = readCrawledPosition(claim);
     const crawled =
       position === undefined
@@ -93,7 +92,7 @@ export class Recording {
     const others = history.requestsOf(fingerprint);
     if (!others.some(({ askedAgain }) => askedAgain === true)) return undefined;
     // The callback is new or renamed, so the page that asks tells which answer is its own.
-    const asker = this.own.requestAt(parent ?? -1)?.fingerprint;
+    const asker = this.own.findParentFingerprint(claim);
     const alike = others.filter((other) => history.requestAt(other.parent ?? -1)?.fingerprint === asker);
     return alike.length === 1 ? alike[0] : 'ambiguous';
   }

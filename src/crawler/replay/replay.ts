@@ -71,14 +71,15 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const { loaded, settings, signals, everyPage, remote } = job;
   const isEveryPage = everyPage !== undefined;
   const declared = readDeclarations(loaded, settings);
-  const recording = new Recording(store, crawl, run, isEveryPage);
-  const place: Placement = (...offer) => (isEveryPage ? IN_TURN : placeAsCrawled(recording.history, ...offer));
+  const history = store.historyOf(crawl);
+  const place: Placement = (...offer) => (isEveryPage ? IN_TURN : placeAsCrawled(history, ...offer));
   const jobState = store.openJobState(run, { place, filterRedirect, signals });
+  const recording = new Recording(store, crawl, run, jobState, isEveryPage);
   const context = { loaded, settings, signals, store, run, jobState };
   const fetcher =
     job.fetchMissing === true ? await (await import('./missing-fetcher.js')).MissingFetcher.open(context) : undefined;
 
-  const threads = remote === undefined ? countThreads(job, recording.history) : 0;
+  const threads = remote === undefined ? countThreads(job, history) : 0;
   if (threads === 0) dismissSpare();
   const pool = threads > 0 ? startPool(job, threads) : undefined;
   const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true });
@@ -126,7 +127,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
     review: (fetcher?.chain.redirects ?? new RedirectChains(context)).review,
     settle: () => (closed = close()),
   });
-  const crawled = recording.history.length;
+  const crawled = history.length;
   const readFraction = (): number => {
     const done = store.historyOf(run).length;
     return done / Math.max(done + Math.max(crawled - (order.position ?? crawled), jobState.pending), 1);

@@ -25,7 +25,7 @@ export interface StartRequestsParts {
 export class StartRequests {
   private readonly progress: KeyValueState<boolean>;
   private readonly batch: QueuedRequest[] = [];
-  private offered: Promise<void> = Promise.resolve();
+  private saving: Promise<void> | undefined;
   private readonly waits: Waits;
   private isStopped: boolean = false;
 
@@ -47,7 +47,6 @@ export class StartRequests {
       }
     } finally {
       this.offer();
-      await this.offered;
     }
     if (!this.isStopped) this.progress.set('done', true);
   }
@@ -59,15 +58,21 @@ export class StartRequests {
 
   private offer(): void {
     if (this.batch.length === 0 || this.isStopped) return;
-    this.offered = this.parts.jobState.offer(this.batch.splice(0)).then(this.parts.onQueued);
-    // `run` throws it, but perhaps not in this turn.
-    this.offered.catch(() => {});
+    const { jobState, signals, onQueued } = this.parts;
+    try {
+      onQueued(jobState.offer(this.batch.splice(0)));
+    } catch (error) {
+      signals.emit('fault', error);
+    }
   }
 
   private async offerAndPace(): Promise<void> {
     const { jobState, isEager, hasFreeSlots } = this.parts;
     this.offer();
-    await this.offered;
+    // One batch may be on its way to the disk while the next is read.
+    await this.saving;
+    this.saving = jobState.written();
+    await new Promise(setImmediate);
     while (!isEager && !this.isStopped && jobState.pending >= LOW_WATER) {
       await new Promise<void>((resolve) => this.waits.after(SLOW_READ_MS, resolve));
       if (hasFreeSlots() && jobState.pending < HIGH_WATER) return;

@@ -32,6 +32,7 @@ function bytesAtMost(key: Key): number {
 export class Batch {
   fencingToken: FencingToken | undefined;
   private changes: Change[] = [];
+  private readonly earlierWrites: Promise<unknown>[] = [];
 
   constructor(private readonly root: RootDatabase) {}
 
@@ -47,10 +48,17 @@ export class Batch {
     this.add(table, key, undefined);
   }
 
+  /** The batch is not committed before a write elsewhere has ended, and fails if that does. */
+  waitFor(write: Promise<unknown>): void {
+    write.catch(() => {});
+    this.earlierWrites.push(write);
+  }
+
   /** Makes all of the changes or none, and leaves the batch empty. */
   async commit(): Promise<void> {
     const { changes, fencingToken } = this;
     this.changes = [];
+    if (this.earlierWrites.length > 0) await Promise.all(this.earlierWrites.splice(0));
     const send = (): void => {
       for (const { table, key, bytes } of changes)
         void (bytes === undefined ? table.remove(key) : table.put(key, asBinary(bytes)));

@@ -67,7 +67,7 @@ function isPlain({ method, body, salt, hop, render, login, refetch }: QueuedRequ
   );
 }
 
-/** Decides which offers are new to a run, and queues those. Each `offer` is called in a write, and gives their slots. */
+/** Decides which offers are new to a run, and queues those. Each `offer` gives their slots. */
 export class DupeFilter {
   readonly fingerprints: Fingerprints;
   private readonly slots: CredentialSlots;
@@ -84,13 +84,6 @@ export class DupeFilter {
     this.fingerprints = fingerprints.withRules(fingerprints.rules, { slotOf: (...asked) => slots.slotOf(...asked) });
     const maxGrowth = fingerprints.rules?.maxUrlGrowth ?? null;
     this.traps = maxGrowth === null ? undefined : new UrlTraps(maxGrowth, keyValues.topic('loops'));
-  }
-
-  /** Drops the duplicates that need no look-up. */
-  withoutRecent(links: readonly QueuedRequest[]): QueuedRequest[] {
-    const kept = links.filter((link) => !this.isRecent(link));
-    this.reportDuplicates(links.length - kept.length);
-    return kept;
   }
 
   /** A resume reads the stream again. What it had offered is dropped, although its data or its token may be new. */

@@ -137,6 +137,11 @@ export class Environment {
     });
   }
 
+  /** Refuses all further writes, and gives the error that they meet. */
+  fail(cause: unknown): Error {
+    return (this.failure ??= storeError(dirname(this.path), cause));
+  }
+
   /** Resolves once all commits so far are on the disk. */
   async synced(): Promise<void> {
     if (this.failure !== undefined) throw this.failure;
@@ -162,8 +167,8 @@ export class Environment {
         for (const write of writes) write.resolve();
         if (writes.length > SMALL_BATCH || this.queue.length > 0) await sleep(GATHER_MS);
       } catch (error) {
-        this.failure = storeError(dirname(this.path), await causeOf(error));
-        for (const write of [...writes, ...this.queue.splice(0)]) write.reject(this.failure);
+        const failure = this.fail(await causeOf(error));
+        for (const write of [...writes, ...this.queue.splice(0)]) write.reject(failure);
       }
     } while (this.queue.length > 0);
     this.committing = undefined;

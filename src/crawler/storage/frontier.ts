@@ -1,48 +1,68 @@
+import { Heap } from '../../util/heap.js';
 import type { Batch } from './batch.js';
 import type { HeaderCipher } from './run-cipher.js';
 import { AFTER_ALL, type FrontierKey, type FrontierRecord, type Tables } from './tables.js';
 
+/** Requests beyond this much memory wait on the disk alone. */
+const MOST_BYTES = 8 * 2 ** 20;
+/** What a request takes beside its URL, its data and its headers. */
+const BYTES_PER_REQUEST = 500;
 /** Opening a cursor costs as much as reading dozens of keys. The slots share this many, up to a limit for each. */
 const KEYS_READ_AHEAD = 4096;
 const MOST_PER_SLOT = 64;
 
-export function precedes(a: FrontierKey, b: FrontierKey): boolean {
-  return a[2] === b[2] ? a[3] < b[3] : a[2] < b[2];
-}
-
-export interface Claimed {
+export interface Waiting {
   readonly key: FrontierKey;
   readonly queued: FrontierRecord;
 }
 
-/** One run's waiting requests, in slots. */
-export interface WaitingRequests {
-  slotKeys(): Iterable<string>;
-  /** The rank of the request that `claim` would give. */
-  peek(slotKey: string): number | undefined;
-  claim(slotKey: string): Claimed | undefined;
-  /** Call in a write, with an id above all earlier ones. */
-  add(key: FrontierKey, queued: FrontierRecord): void;
-  /** Call in a write. */
-  remove(key: FrontierKey): void;
-  /** Call when the transaction is committed. Until then, what it added can't be claimed. */
-  settle(): void;
-  isClaimed(key: FrontierKey): boolean;
+/** A request in memory. */
+interface Held extends Waiting {
+  heapIndex: number;
+  isStored: boolean;
+  /** Its share of `MOST_BYTES`. It has none before it is saved, or if it is about to leave memory. */
+  bytes: number;
 }
 
-/** Requests stay on disk until committed, and memory holds the next few keys of each slot. */
-export class Frontier implements WaitingRequests {
-  /** Keys that are not claimed, in order and with none between them left out. No list is empty. */
+function precedes(a: FrontierKey, b: FrontierKey): boolean {
+  return a[2] === b[2] ? a[3] < b[3] : a[2] < b[2];
+}
+
+function goesFirst(a: Held, b: Held): boolean {
+  return precedes(a.key, b.key);
+}
+
+function estimateBytes({ request: { url, data = '', headers } }: FrontierRecord): number {
+  let bytes = BYTES_PER_REQUEST + url.length + data.length;
+  for (const name in headers) bytes += headers[name].length;
+  return bytes;
+}
+
+/**
+ * One run's waiting requests, by slot. A request can be claimed as soon as it is added, and is written behind. So one
+ * that is done by the next save is never written.
+ */
+export class Frontier {
+  private readonly held: Map<number, Held> = new Map();
+  /** Those that are not claimed. No heap is empty. */
+  private readonly heaps: Map<string, Heap<Held>> = new Map();
+  /** For a slot with requests on the disk alone, its next stored keys that are not claimed. No list is empty. */
   private readonly heads: Map<string, FrontierKey[]> = new Map();
   private readonly claimed: Set<number> = new Set();
-  private readonly added: FrontierKey[] = [];
-  private readonly removed: FrontierKey[] = [];
+  private readonly added: Held[] = [];
+  private removed: FrontierKey[] = [];
+  /** The transaction under way takes these from the table, and these from memory. */
+  private leavingTable: FrontierKey[] = [];
+  private readonly leavingMemory: Held[] = [];
+  private bytes: number = 0;
 
+  /** Unless the run `mayResume`, only what memory can't hold is written. */
   constructor(
     private readonly table: Tables['frontier'],
-    private readonly batch: Batch,
     run: number,
     private readonly cipher: HeaderCipher,
+    private readonly mayResume: boolean,
+    private readonly mostBytes: number = MOST_BYTES,
   ) {
     for (let start: (number | string)[] = [run]; ;) {
       const [head] = table.getKeys({ start, end: [run, AFTER_ALL], limit: 1 });
@@ -53,71 +73,98 @@ export class Frontier implements WaitingRequests {
   }
 
   slotKeys(): Iterable<string> {
-    return this.heads.keys();
+    return new Set([...this.heads.keys(), ...this.heaps.keys()]);
   }
 
-  peek(slotKey: string): number | undefined {
-    return this.firstKeyOf(slotKey)?.[2];
+  /** The key of the request that `claim` would give. */
+  peek(slotKey: string): FrontierKey | undefined {
+    const inMemory = this.heaps.get(slotKey)?.first?.key;
+    const stored = this.heads.get(slotKey)?.[0];
+    return inMemory === undefined || (stored !== undefined && precedes(stored, inMemory)) ? stored : inMemory;
   }
 
-  firstKeyOf(slotKey: string): FrontierKey | undefined {
-    for (;;) {
-      const key = this.heads.get(slotKey)?.[0];
-      // One that was withdrawn is in the table until its transaction is committed.
-      if (key === undefined || !this.claimed.has(key[3])) return key;
-      this.drop(key);
-    }
-  }
-
-  claim(slotKey: string): Claimed | undefined {
-    const key = this.firstKeyOf(slotKey);
+  claim(slotKey: string): Waiting | undefined {
+    const key = this.peek(slotKey);
     if (key === undefined) return undefined;
-    this.claimed.add(key[3]);
-    this.drop(key);
+    this.take(key);
+    const held = this.held.get(key[3]);
+    if (held !== undefined) return held;
     const queued = this.table.get(key);
     if (queued === undefined) throw new Error(`The frontier has lost a request of ${slotKey}.`);
     return { key, queued: this.cipher.decrypt(queued) };
   }
 
+  /** The id must be above all earlier ones. */
   add(key: FrontierKey, queued: FrontierRecord): void {
-    this.batch.putJson(this.table, key, this.cipher.encrypt(queued));
-    this.added.push(key);
+    const held = { key, queued, heapIndex: -1, isStored: false, bytes: 0 };
+    let heap = this.heaps.get(key[1]);
+    if (heap === undefined) this.heaps.set(key[1], (heap = new Heap(goesFirst)));
+    heap.add(held);
+    this.held.set(key[3], held);
+    this.added.push(held);
   }
 
   remove(key: FrontierKey): void {
-    this.batch.remove(this.table, key);
-    this.claimed.add(key[3]);
-    this.removed.push(key);
-  }
-
-  settle(): void {
-    if (this.added.length + this.removed.length === 0) return;
-    for (const key of this.added.splice(0)) {
-      const head = this.heads.get(key[1]);
-      if (head === undefined) this.heads.set(key[1], [key]);
-      else if (key[2] < head[head.length - 1][2])
-        this.heads.set(key[1], [...head.filter((each) => precedes(each, key)), key]);
-    }
-    for (const key of this.removed.splice(0)) {
-      this.claimed.delete(key[3]);
-      this.drop(key);
-    }
+    if (!this.isClaimed(key)) this.take(key);
+    const held = this.held.get(key[3]);
+    this.held.delete(key[3]);
+    this.bytes -= held?.bytes ?? 0;
+    if (held?.isStored === false) this.claimed.delete(key[3]);
+    else this.removed.push(key);
   }
 
   isClaimed(key: FrontierKey): boolean {
     return this.claimed.has(key[3]);
   }
 
-  private drop([run, slotKey, rank, id]: FrontierKey): void {
-    const head = this.heads.get(slotKey) ?? [];
-    const at = head.findIndex((key) => key[3] === id);
-    if (at === -1) return;
+  save(batch: Batch): void {
+    for (const held of this.added.splice(0)) {
+      if (!this.held.has(held.key[3])) continue;
+      const bytes = estimateBytes(held.queued);
+      const fits = this.bytes + bytes <= this.mostBytes;
+      if (fits) this.bytes += held.bytes = bytes;
+      else this.leavingMemory.push(held);
+      held.isStored = this.mayResume || !fits;
+      if (held.isStored) batch.putJson(this.table, held.key, this.cipher.encrypt(held.queued));
+    }
+    [this.leavingTable, this.removed] = [this.removed, []];
+    for (const key of this.leavingTable) batch.remove(this.table, key);
+  }
+
+  /** Call when the save is committed. */
+  settle(): void {
+    for (const key of this.leavingTable.splice(0)) this.claimed.delete(key[3]);
+    for (const held of this.leavingMemory.splice(0)) {
+      const { key } = held;
+      if (this.isClaimed(key)) continue;
+      this.leaveHeap(held);
+      this.held.delete(key[3]);
+      const head = this.heads.get(key[1]) ?? [];
+      if (head.length === 0 || precedes(key, head[head.length - 1]))
+        this.heads.set(key[1], [...head.filter((each) => precedes(each, key)), key]);
+    }
+  }
+
+  private take(key: FrontierKey): void {
+    const [run, slotKey, rank, id] = key;
+    this.claimed.add(id);
+    const held = this.held.get(id);
+    if (held !== undefined) this.leaveHeap(held);
+    const head = this.heads.get(slotKey);
+    const at = head?.findIndex((each) => each[3] === id) ?? -1;
+    if (head === undefined || at === -1) return;
     head.splice(at, 1);
     if (head.length > 0) return;
     const wanted = Math.min(Math.ceil(KEYS_READ_AHEAD / this.heads.size), MOST_PER_SLOT);
-    for (const key of this.table.getKeys({ start: [run, slotKey, rank, id + 1], end: [run, slotKey, Infinity] })) {
-      if (!this.claimed.has(key[3]) && head.push(key) === wanted) break;
+    for (const next of this.table.getKeys({ start: [run, slotKey, rank, id + 1], end: [run, slotKey, Infinity] })) {
+      if (!this.isClaimed(next) && head.push(next) === wanted) break;
     }
     if (head.length === 0) this.heads.delete(slotKey);
+  }
+
+  private leaveHeap(held: Held): void {
+    const heap = this.heaps.get(held.key[1]);
+    heap?.remove(held);
+    if (heap?.first === undefined) this.heaps.delete(held.key[1]);
   }
 }

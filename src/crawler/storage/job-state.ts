@@ -8,14 +8,12 @@ import { type Fingerprints, findLogin } from '../model/fingerprint.js';
 import type { Claim, JobState, KeyValueState } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
-import type { Batch } from './batch.js';
 import { DupeFilter, type RedirectFilter, type RequestOrigin } from './dupe-filter.js';
 import type { Environment } from './environment.js';
-import { Frontier, type WaitingRequests } from './frontier.js';
+import { Frontier } from './frontier.js';
 import type { RunHistory } from './history.js';
 import { StoredKeyValues } from './key-value-state.js';
 import { Logins } from './logins.js';
-import { MemoryFrontier } from './memory-frontier.js';
 import { RequestBodies } from './request-bodies.js';
 import { HeaderCipher } from './run-cipher.js';
 import { SeenRequests } from './seen-requests.js';
@@ -46,7 +44,7 @@ export type Placement = (request: QueuedRequest, fingerprint: string, parentRank
 export interface QueueRules {
   readonly place: Placement;
   readonly filterRedirect: RedirectFilter;
-  /** Told of the requests that are not queued, before the transaction that would have held them. */
+  /** Told of the requests that are not queued. */
   readonly signals?: Signals;
 }
 
@@ -62,40 +60,33 @@ export interface JobStateParts extends QueueRules {
   readonly run: number;
   /** The run's own folder. */
   readonly folder: string;
-  /** If not, it must have one slot. */
   readonly mayResume: boolean;
 }
 
 export class StoredJobState implements JobState {
   readonly fingerprints: Fingerprints;
   private readonly tables: Tables;
-  private readonly batch: Batch;
   private readonly run: number;
   private readonly counters: Counters;
-  private readonly frontier: WaitingRequests;
+  private readonly frontier: Frontier;
   private readonly bodies: RequestBodies;
   private readonly logins: Logins;
   private readonly keyValues: StoredKeyValues;
   private readonly landed: KeyValueState<number>;
   private readonly seen: SeenRequests;
   private readonly filter: DupeFilter;
-  private writesWaiting: number = 0;
+  /** Present while there are changes that no transaction has taken. */
+  private nextSave: Promise<void> | undefined;
 
   constructor(private readonly parts: JobStateParts) {
     const { tables, run } = parts;
-    const { batch } = parts.environment;
     this.tables = tables;
-    this.batch = batch;
     this.run = run;
     this.counters = countersOf(tables, run);
-    const onDisk = new Frontier(tables.frontier, batch, run, new HeaderCipher(join(parts.folder, 'key')));
-    this.frontier = parts.mayResume ? onDisk : new MemoryFrontier(onDisk);
-    this.keyValues = new StoredKeyValues(tables.notes, batch, run, () => {
-      // A failure is not lost: each later write meets it too.
-      if (this.writesWaiting === 0) this.written().catch(() => {});
-    });
+    this.frontier = new Frontier(tables.frontier, run, new HeaderCipher(join(parts.folder, 'key')), parts.mayResume);
+    this.keyValues = new StoredKeyValues(tables.notes, run, () => void (this.nextSave ?? this.written()));
     this.landed = this.keyValues.topic(LANDED);
-    this.seen = new SeenRequests(tables, batch, run);
+    this.seen = new SeenRequests(tables, run);
     this.logins = new Logins(join(parts.folder, 'logins'));
     this.bodies = new RequestBodies(join(parts.folder, 'bodies'));
     this.bodies.sweep((key) => tables.frontier.doesExist(key));
@@ -119,13 +110,13 @@ export class StoredJobState implements JobState {
     return this.frontier.slotKeys();
   }
 
-  offer(requests: readonly QueuedRequest[]): Promise<ReadonlySet<string>> {
+  offer(requests: readonly QueuedRequest[]): ReadonlySet<string> {
     this.keepSecrets(requests);
-    return this.write(() => this.filter.offerStarts(requests));
+    return this.change(() => this.filter.offerStarts(requests));
   }
 
   peek(slotKey: string): number | undefined {
-    return this.frontier.peek(slotKey);
+    return this.frontier.peek(slotKey)?.[2];
   }
 
   claim(slotKey: string): Claim | undefined {
@@ -140,25 +131,22 @@ export class StoredJobState implements JobState {
     return { id: key[3], request, fingerprint, address, parent, slotKey, rank: key[2], failedTries: 0 };
   }
 
-  commit(claim: Claim, outcome: CallbackOutput): Promise<ReadonlySet<string>> {
-    const { items, page, redirects, askedAgain, failure, hadNoResponse, thrown, referrerPolicy } = outcome;
-    const { tables, run, counters } = this;
+  commit(claim: Claim, outcome: CallbackOutput): ReadonlySet<string> {
+    const { requests, items, page, redirects, askedAgain, failure, hadNoResponse, thrown, referrerPolicy } = outcome;
+    const { run, counters } = this;
     const { fingerprint, request } = claim;
     const { url, callback, dataKey, login, render } = request;
     const key: FrontierKey = [run, claim.slotKey, claim.rank, claim.id];
     const dedupeKey = buildDedupeKey(request);
-    const redirectsTo = redirects === true ? splitUserInfo(outcome.requests[0].url)[1] : undefined;
-    // Now, so that the many known links don't wait in memory for the transaction.
-    const requests = login === undefined ? this.filter.withoutRecent(outcome.requests) : outcome.requests;
+    const redirectsTo = redirects === true ? splitUserInfo(requests[0].url)[1] : undefined;
     this.keepSecrets(requests);
-    if (page !== undefined) this.landed.set(landingKey(page, nameReader(request)), QUEUED);
-    const written = this.write(() => {
+    const slotKeys = this.change(() => {
       const position = counters.commits++;
       counters.pending--;
       this.frontier.remove(key);
       this.seen.set(fingerprint, dedupeKey, position);
       if (page !== undefined) this.landed.set(landingKey(page, nameReader(request)), position);
-      this.seen.record(position, {
+      const done = {
         url,
         fingerprint,
         callback,
@@ -177,8 +165,8 @@ export class StoredJobState implements JobState {
         failure,
         hadNoResponse,
         thrown,
-      });
-      if (items.length > 0) this.batch.putBytes(tables.items, [run, position], Buffer.from(items.join('\n')));
+      };
+      this.seen.record(position, done, items);
       return this.filter.offerLinks(requests, {
         name: `${page ?? fingerprint} ${dedupeKey}`,
         position,
@@ -187,14 +175,23 @@ export class StoredJobState implements JobState {
         refetches: 0,
         request,
         items,
-        parentItems: () => tables.items.get([run, claim.parent ?? -1]) ?? '',
+        parentItems: () => this.seen.itemsAt(claim.parent ?? -1),
       });
     });
-    return request.body === null ? written : written.then((slotKeys) => (this.bodies.delete(key), slotKeys));
+    if (request.body !== null) this.deleteBody(key);
+    return slotKeys;
   }
 
   hasLanded(page: string, callback: string): boolean {
     return this.landed.get(landingKey(page, callback)) !== undefined;
+  }
+
+  hasSeen(fingerprint: string): boolean {
+    return this.seen.hasFingerprint(fingerprint);
+  }
+
+  findParentFingerprint({ parent = -1 }: Claim): string | undefined {
+    return this.seen.requestAt(parent)?.fingerprint;
   }
 
   findReferrer({ parent }: Claim): Referrer | undefined {
@@ -212,8 +209,16 @@ export class StoredJobState implements JobState {
     return this.keyValues.topic(topic);
   }
 
+  saveAfter(write: Promise<unknown>): void {
+    this.parts.environment.batch.waitFor(write);
+  }
+
   written(): Promise<void> {
-    return this.write(() => {});
+    if (this.nextSave !== undefined) return this.nextSave;
+    this.nextSave = this.parts.environment.write(() => this.save()).then(() => this.settle());
+    // A failure is not lost: each later write meets it too.
+    this.nextSave.catch(() => {});
+    return this.nextSave;
   }
 
   async synced(): Promise<void> {
@@ -221,23 +226,33 @@ export class StoredJobState implements JobState {
     await this.parts.environment.synced();
   }
 
-  /** The last write of a batch also saves the counters and the notes. */
-  private async write<Result>(action: () => Result): Promise<Result> {
-    this.writesWaiting++;
-    const result = await this.parts.environment.write(() => {
-      const value = action();
-      if (--this.writesWaiting === 0) this.endBatch();
-      return value;
-    });
-    this.frontier.settle();
-    this.keyValues.settle();
-    this.seen.settle();
-    return result;
+  /** Makes changes in memory, all of which the next transaction takes. After a part of them, nothing may be saved. */
+  private change<Result>(action: () => Result): Result {
+    try {
+      const result = action();
+      void this.written();
+      return result;
+    } catch (error) {
+      throw this.parts.environment.fail(error);
+    }
   }
 
-  private endBatch(): void {
-    this.batch.putJson(this.tables.meta, ['counters', this.run], this.counters);
-    this.keyValues.save();
+  private save(): void {
+    const { batch } = this.parts.environment;
+    this.nextSave = undefined;
+    batch.putJson(this.tables.meta, ['counters', this.run], this.counters);
+    for (const part of [this.frontier, this.seen, this.keyValues]) part.save(batch);
+  }
+
+  private settle(): void {
+    for (const part of [this.frontier, this.seen, this.keyValues]) part.settle();
+  }
+
+  /** A resume needs it until the request's removal is saved. The next sweep takes one that is left. */
+  private deleteBody(key: FrontierKey): void {
+    this.written()
+      .then(() => this.bodies.delete(key))
+      .catch(() => {});
   }
 
   private add(whole: QueuedRequest, fingerprint: string, source: RequestOrigin): QueuePosition {
@@ -267,7 +282,7 @@ export class StoredJobState implements JobState {
     if (this.frontier.isClaimed(key)) return false;
     this.counters.pending--;
     this.frontier.remove(key);
-    this.bodies.delete(key);
+    this.deleteBody(key);
     return true;
   }
 }

@@ -1,12 +1,7 @@
 import type { KeyValueState } from '../model/job-state.js';
 import type { Batch } from './batch.js';
 import { AFTER_ALL, type Tables } from './tables.js';
-
-/** A topic's changes that readers of the table don't see yet. */
-interface Changes {
-  waiting: Map<string, unknown>;
-  beingSaved: Map<string, unknown> | undefined;
-}
+import { UnsavedRows } from './unsaved-rows.js';
 
 export function savedNotes<Value>(
   table: Tables['notes'],
@@ -20,47 +15,39 @@ export function savedNotes<Value>(
 
 /** One run's notes. A note can be read back at once, and is saved with the job state's next batch. */
 export class StoredKeyValues {
-  private readonly topics: Map<string, Changes> = new Map();
+  private readonly topics: Map<string, UnsavedRows<string, unknown>> = new Map();
 
   constructor(
     private readonly table: Tables['notes'],
-    private readonly batch: Batch,
     private readonly run: number,
     private readonly onChange: () => void,
   ) {}
 
   topic<Value>(topic: string): KeyValueState<Value> {
     const { table, run } = this;
-    const changes = this.topics.get(topic) ?? { waiting: new Map<string, unknown>(), beingSaved: undefined };
-    this.topics.set(topic, changes);
+    const rows = this.topics.get(topic) ?? new UnsavedRows<string, unknown>();
+    this.topics.set(topic, rows);
     return {
-      get: (key) => {
-        const newer = changes.waiting.has(key) ? changes.waiting : changes.beingSaved;
-        return (newer?.has(key) === true ? newer.get(key) : table.get([run, topic, key])) as Value | undefined;
-      },
+      get: (key) => (rows.has(key) ? rows.get(key) : table.get([run, topic, key])) as Value | undefined,
       entries: () => savedNotes<Value>(table, run, topic),
       set: (key, value) => {
-        changes.waiting.set(key, value);
+        rows.set(key, value);
         this.onChange();
       },
     };
   }
 
-  /** Call in a write. */
-  save(): void {
-    for (const [topic, changes] of this.topics) {
-      if (changes.waiting.size === 0) continue;
-      for (const [key, value] of changes.waiting) {
-        if (value === undefined) this.batch.remove(this.table, [this.run, topic, key]);
-        else this.batch.putJson(this.table, [this.run, topic, key], value);
+  save(batch: Batch): void {
+    for (const [topic, rows] of this.topics) {
+      for (const [key, value] of rows.save()) {
+        if (value === undefined) batch.remove(this.table, [this.run, topic, key]);
+        else batch.putJson(this.table, [this.run, topic, key], value);
       }
-      changes.beingSaved = changes.waiting;
-      changes.waiting = new Map();
     }
   }
 
-  /** Call when the transaction is committed. */
+  /** Call when the save is committed. */
   settle(): void {
-    for (const changes of this.topics.values()) changes.beingSaved = undefined;
+    for (const rows of this.topics.values()) rows.settle();
   }
 }

@@ -1,21 +1,22 @@
 import type { Batch } from './batch.js';
 import type { FirstRequester } from './start-requests.js';
 import { AFTER_ALL, type DoneRequest, QUEUED, type SeenState, type Tables } from './tables.js';
+import { UnsavedRows } from './unsaved-rows.js';
 
-/** One run's rows of `seen` and `requests`, with those that the batch holds and the tables don't show yet. */
+/** One run's rows of `seen`, `requests` and `items`, with those that are not saved yet. */
 export class SeenRequests {
-  /** By fingerprint, then by dedupe key. */
-  private readonly newStates: Map<string, Map<string, SeenState>> = new Map();
-  private readonly newRequests: Map<number, DoneRequest> = new Map();
+  private readonly fingerprints: UnsavedRows<string, true> = new UnsavedRows();
+  private readonly states: UnsavedRows<string, SeenState> = new UnsavedRows();
+  private readonly requests: UnsavedRows<number, DoneRequest> = new UnsavedRows();
+  private readonly items: UnsavedRows<number, string> = new UnsavedRows();
 
   constructor(
-    private readonly tables: Pick<Tables, 'seen' | 'requests'>,
-    private readonly batch: Batch,
+    private readonly tables: Pick<Tables, 'seen' | 'requests' | 'items'>,
     private readonly run: number,
   ) {}
 
   get(fingerprint: string, dedupeKey: string): SeenState | undefined {
-    return this.newStates.get(fingerprint)?.get(dedupeKey) ?? this.tables.seen.get([this.run, fingerprint, dedupeKey]);
+    return this.states.get(`${fingerprint} ${dedupeKey}`) ?? this.tables.seen.get([this.run, fingerprint, dedupeKey]);
   }
 
   holderOf(state: SeenState | undefined): FirstRequester {
@@ -26,31 +27,45 @@ export class SeenRequests {
 
   /** Under any dedupe key. */
   hasFingerprint(fingerprint: string): boolean {
-    if (this.newStates.has(fingerprint)) return true;
+    if (this.fingerprints.has(fingerprint)) return true;
     const start = [this.run, fingerprint];
     const [key] = this.tables.seen.getKeys({ start, end: [...start, AFTER_ALL], limit: 1 });
     return key !== undefined;
   }
 
   set(fingerprint: string, dedupeKey: string, state: SeenState): void {
-    this.batch.putJson(this.tables.seen, [this.run, fingerprint, dedupeKey], state);
-    const dedupeKeys = this.newStates.get(fingerprint) ?? new Map<string, SeenState>();
-    this.newStates.set(fingerprint, dedupeKeys.set(dedupeKey, state));
+    this.fingerprints.set(fingerprint, true);
+    this.states.set(`${fingerprint} ${dedupeKey}`, state);
   }
 
   requestAt(position: number): DoneRequest | undefined {
-    return this.newRequests.get(position) ?? this.tables.requests.get([this.run, position]);
+    return this.requests.get(position) ?? this.tables.requests.get([this.run, position]);
   }
 
-  record(position: number, request: DoneRequest): void {
-    this.batch.putJson(this.tables.requests, [this.run, position], request);
-    this.newRequests.set(position, request);
+  /** As JSON Lines. */
+  itemsAt(position: number): string {
+    return this.items.get(position) ?? this.tables.items.get([this.run, position]) ?? '';
   }
 
-  /** Call when the transaction is committed. */
+  record(position: number, request: DoneRequest, items: readonly string[]): void {
+    this.requests.set(position, request);
+    if (items.length > 0) this.items.set(position, items.join('\n'));
+  }
+
+  save(batch: Batch): void {
+    const { tables, run } = this;
+    this.fingerprints.save();
+    for (const [key, state] of this.states.save()) {
+      const space = key.indexOf(' ');
+      batch.putJson(tables.seen, [run, key.slice(0, space), key.slice(space + 1)], state);
+    }
+    for (const [position, request] of this.requests.save()) batch.putJson(tables.requests, [run, position], request);
+    for (const [position, lines] of this.items.save())
+      batch.putBytes(tables.items, [run, position], Buffer.from(lines));
+  }
+
+  /** Call when the save is committed. */
   settle(): void {
-    if (this.newStates.size === 0) return;
-    this.newStates.clear();
-    this.newRequests.clear();
+    for (const rows of [this.fingerprints, this.states, this.requests, this.items]) rows.settle();
   }
 }

@@ -6,7 +6,7 @@ const block = (ms) => Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 
 it("doesn't blame the page store for a callback that blocks for longer than the store may take", async () => {
   const { origin } = await site({ '/': links('/slow', '/other'), '*': '' });
   let asked;
-  let writes = 0;
+  let [writes, blockers] = [0, 0];
   const waiting = new Promise((resolve) => (asked = resolve));
   let release;
   const released = new Promise((resolve) => (release = resolve));
@@ -20,9 +20,9 @@ it("doesn't blame the page store for a callback that blocks for longer than the 
   const members = {
     startUrls: [`${origin}/`],
     async *parse(page) {
-      if (!page.url.endsWith('/') && release !== undefined) {
+      if (!page.url.endsWith('/') && blockers++ === 0) {
         await waiting;
-        release = void release(block(10_300));
+        release(block(10_300));
       }
       yield { path: page.url };
       yield* page.followAll(page.css('a'));

@@ -12,7 +12,7 @@ function oneAtATime(offersOf) {
   return range(100).filter((rank) => seen.has(rank) && offersOf(rank).map((offer) => seen.add(offer)));
 }
 
-it('commits as it would one at a time, however work and writes are delayed, and with little room', async () => {
+it('commits as it would one at a time, however work and claims are delayed, and with little room', async () => {
   const property = fc.asyncProperty(
     sites,
     fc.integer({ min: 1, max: 4 }),
@@ -30,11 +30,10 @@ it('commits as it would one at a time, however work and writes are delayed, and 
         await order.inOrder(claimed, chance.schedule(Promise.resolve(() => outcome)));
         committed.push(claimed.rank);
         const fresh = outcome.requests.filter((rank) => !seen.has(rank) && seen.add(rank));
-        const written = chance
-          .schedule(Promise.resolve())
-          .then(() => frontier.push(...fresh) && frontier.sort((a, b) => a - b));
-        signals.emit('committing', claimed, outcome, written);
-        await written.then(wake);
+        frontier.push(...fresh);
+        frontier.sort((a, b) => a - b);
+        signals.emit('committing', claimed, outcome);
+        await chance.schedule(Promise.resolve()).then(wake);
       }
 
       const wake = () => {

@@ -15,6 +15,8 @@ import { applyConfirmation } from './revalidation.js';
 /** With no cache, these stand in for it, so that the page to which many URLs redirect is not fetched for each. */
 const RECENT_TARGETS = 8;
 const LARGEST_RECENT_TARGET = 2 * 1024 * 1024;
+/** A larger body is stored before its callback runs, while it still counts against the memory for bodies. */
+const LARGEST_WRITTEN_BEHIND = 512 * 1024;
 
 /**
  * Lets waiters go one in each turn of the event loop. Pages leave the cache's transaction together, and were their
@@ -34,6 +36,9 @@ class YieldQueue {
     if (this.waiters.length > 0) setImmediate(() => this.release());
   }
 }
+
+/** `stored` resolves once the cache has the page. */
+type Obtained = Answer & { readonly stored?: Promise<void> };
 
 /** Keeps each response, and gives it to each request that may share it: in this run, or in a later crawl. */
 export class CacheMiddleware implements DownloaderMiddleware {
@@ -72,7 +77,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
     const answer = this.obtain(request, attempt, next);
     const forget = (): boolean => this.underWay.delete(fingerprint);
     this.underWay.set(fingerprint, answer);
-    answer.then(forget, forget);
+    answer.then(({ stored }) => stored).then(forget, forget);
     return answer;
   }
 
@@ -85,7 +90,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
     });
   }
 
-  private async obtain(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<Answer> {
+  private async obtain(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<Obtained> {
     const { store, run, settings } = this.context;
     const { claim, lease, reserve } = attempt;
     const recent = this.recentTargets.get(claim.fingerprint);
@@ -102,11 +107,27 @@ export class CacheMiddleware implements DownloaderMiddleware {
         : await this.download(request, { claim, lease, reserve, earlier }, next);
     this.hold(claim, answer);
     lease.end();
-    // A resume reads a login's response from the cache, and must have its cookie too.
-    if (this.cookies.saving !== undefined) await this.cookies.saving;
-    if (settings.cache !== 'off') await store.cache.put(run.id, claim.fingerprint, answer.response, answer.request);
-    else if (!isSpidersOwn(claim.request) && answer.response.body.length <= LARGEST_RECENT_TARGET)
+    if (settings.cache !== 'off') return this.store(claim, answer);
+    if (!isSpidersOwn(claim.request) && answer.response.body.length <= LARGEST_RECENT_TARGET)
       this.recentTargets.set(claim.fingerprint, answer);
+    return answer;
+  }
+
+  /** Most pages go on to their callbacks at once. Their commits are not saved before they are. */
+  private async store({ fingerprint, request }: Claim, answer: Answer): Promise<Obtained> {
+    const { store, run, jobState } = this.context;
+    const { response } = answer;
+    const put = (): Promise<void> => store.cache.put(run.id, fingerprint, response, answer.request);
+    // A resume reads the page from the cache. It must have a login's cookie too, and number the credentials as now.
+    const needed = jobState.fingerprints.digestCredentials(request) ? jobState.written() : this.cookies.saving;
+    const { length } = packedBodyOf(response) ?? response.body;
+    if (needed === undefined && isIdempotent(request) && length <= LARGEST_WRITTEN_BEHIND) {
+      const stored = put();
+      jobState.saveAfter(stored);
+      return { response, request: answer.request, stored };
+    }
+    await needed;
+    await put();
     await this.yieldQueue.wait();
     return answer;
   }

@@ -38,18 +38,19 @@ export class RedirectChains {
     const replayed = store.runs().find(({ id }) => id === run.replays);
     const preferred = settings.cache === 'prefer' ? store.crawlsOf(run.spider) : [];
     const sources = replayed === undefined ? preferred : runsWithPagesOf(store, replayed);
-    const history = store.historyOf(cookies === undefined ? (replayed ?? run) : run);
+    const crawl = cookies === undefined && replayed !== undefined ? store.historyOf(replayed) : undefined;
     this.jobState = jobState;
     this.signals = signals;
     this.gates = new GateDetector(
-      history,
+      (fingerprint) =>
+        crawl === undefined ? jobState.hasSeen(fingerprint) : crawl.callbacksOf(fingerprint).length > 0,
       jobState.fingerprints,
       cookies,
       replayed !== undefined || settings.cache !== 'off',
     );
     this.recorded = sources.filter(({ id }) => id !== run.id).map((each) => store.historyOf(each));
     this.recordedUntil = replayed === undefined ? run.startedAt : Infinity;
-    signals.on('committing', (_, { requests }, written) => this.reportIfDuplicate(requests.at(0), written));
+    signals.on('committing', (_, { requests }, slotKeys) => slotKeys.size === 0 && this.reportMerged(requests.at(0)));
   }
 
   /** Whether another chain has already brought this request's page to its callback. */
@@ -91,11 +92,8 @@ export class RedirectChains {
     );
   }
 
-  private reportIfDuplicate(next: QueuedRequest | undefined, written: Promise<ReadonlySet<string>>): void {
-    const from = next?.redirectedFrom?.[0];
-    if (next === undefined || from === undefined) return;
-    // The engine deals with a failed write.
-    written.then(({ size }) => size === 0 && this.signals.emit('redirectMerged', from, next.url)).catch(() => {});
+  private reportMerged(next: QueuedRequest | undefined): void {
+    if (next?.redirectedFrom !== undefined) this.signals.emit('redirectMerged', next.redirectedFrom[0], next.url);
   }
 
   private fingerprintPage(request: QueuedRequest): string {

@@ -77,7 +77,7 @@ export class GateDetector {
 
   /** `keepsAnswers`: a chain that comes to a URL can see the answer that the URL first gave. */
   constructor(
-    private readonly history: RunHistory,
+    private readonly hasSeen: (fingerprint: string) => boolean,
     private readonly fingerprints: Fingerprints,
     private readonly cookies: Pick<CookiesMiddleware, 'hasOneSince'> | undefined,
     private readonly keepsAnswers: boolean,
@@ -109,8 +109,7 @@ export class GateDetector {
     const isOnSite = redirectedFrom.length > 1 && hostnameOf(next.url) === hostnameOf(restart.url);
     const hasNewCookie = restarts < MAX_GATES && hasCookieSince(restart.url, chain.askedAt);
     const hasPassedGate = mayBeMixedUp && mayRemember;
-    if ((hasNewCookie || hasPassedGate) && this.history.callbacksOf(fingerprints.ofRequest(next)).length > 0)
-      return restart;
+    if ((hasNewCookie || hasPassedGate) && this.hasSeen(fingerprints.ofRequest(next))) return restart;
     const isSentHome = hasPassedGate && new URL(next.url).pathname === '/';
     return (isOnSite && (hasNewCookie || isSentHome) ? buildRestart(next, 'tentative') : undefined) ?? next;
   }

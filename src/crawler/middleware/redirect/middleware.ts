@@ -35,10 +35,7 @@ export class RedirectMiddleware implements DownloaderMiddleware {
     private readonly chains: RedirectChains,
   ) {
     for (const key of context.jobState.slotKeys()) if (key.endsWith(SUFFIX)) this.hold(key.slice(0, -SUFFIX.length));
-    context.signals.on('committing', ({ slotKey }, _, written) => {
-      // The engine deals with a failed write.
-      if (slotKey.endsWith(SUFFIX)) written.then(() => this.endRestart(slotKey)).catch(() => {});
-    });
+    context.signals.on('committing', ({ slotKey }) => slotKey.endsWith(SUFFIX) && this.endRestart(slotKey));
   }
 
   fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
