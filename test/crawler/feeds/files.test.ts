@@ -130,7 +130,7 @@ describe('names', () => {
     [['a.csv', 'soft.csv'], /are the same file/],
     [['a.csv', 'hard.csv'], /are the same file/],
     [['new.csv', 'here/new.csv:json'], /are the same file/],
-    [['a.xlsx'], /Can't tell the format/],
+    [['a.ods'], /Can't tell the format/],
     [['a.gz'], /Can't tell the format/],
     [['a.parquet.gz'], /compressed already/],
     [['here'], /is a folder/],
