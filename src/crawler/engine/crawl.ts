@@ -77,10 +77,10 @@ async function crawlInto(
   const shared = { jobState, scheduler, signals, clock, bodies: new BodyBudget() };
 
   // A callback on another machine can't kill this process, or change this copy of the spider.
-  const state =
-    remote === undefined
-      ? new StateKeeper(loaded.spider, jobState, store.workFolderOf(run), (line) => signals.emit('note', line))
-      : undefined;
+  const note = (line: string): void => void signals.emit('note', line);
+  // Outputs that wait together are committed together, which would pass maxItems.
+  const mayGather = settings.concurrency > 1 && settings.maxItems === null;
+  const state = remote ? undefined : new StateKeeper(loaded.spider, jobState, store.workFolderOf(run), note, mayGather);
   const terms = [run.codeDigest, run.importsDigest, settings.callbackTimeoutMs].join(' ');
   const quarantine = new Quarantine(store.workFolderOf(run), jobState, terms);
   watchdog.onCulprit = ({ request }) => quarantine.blame(request);

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { range } from '../../support/crawling.js';
-import { readItems, scratchFolder, spiderSource, weir } from '../../support/harness.js';
+import { readItems, scratchFolder, spawnWeir, spiderSource, weir } from '../../support/harness.js';
 import { productsOn } from './spider-state.fixtures.js';
 
 it('agrees with the committed items after kills, for overlapping callbacks, #private fields and a large Set', async () => {
@@ -27,7 +27,7 @@ it('agrees with the committed items after kills, for overlapping callbacks, #pri
   expect(items).toEqual(range(401, (n) => ({ nth: n + 1, currency: 'EUR' })));
 });
 
-it('keeps an array of any size over a stop, and after a kill has it whole or refuses', async () => {
+it('keeps an array of any size over a stop and over a kill', async () => {
   const { origin } = await productsOn(30);
   const folder = scratchFolder({
     'a.ts': spiderSource(`startUrls = ['${origin}/']; settings = { delayMs: 0, robots: false, concurrency: 1 };
@@ -42,8 +42,24 @@ it('keeps an array of any size over a stop, and after a kill has it whole or ref
   for (const _ of [1, 2]) await run(['-s', 'maxPages=5']);
   expect(readItems(folder, 'out.jsonl')).toEqual(range(10, (n) => ({ nth: n + 1 })));
   await run([], { KILL_AT: '100025' });
-  const { status, stderr } = await run([]);
-  expect(status === 0 || stderr.includes("can't be resumed: this.rows has over 10,000 entries")).toBe(true);
-  const items = readItems(folder, 'out.jsonl');
-  expect(items).toEqual(range(status === 0 ? 31 : items.length, (n) => ({ nth: n + 1 })));
+  expect(await run([])).toMatchObject({ status: 0 });
+  expect(readItems(folder, 'out.jsonl')).toEqual(range(31, (n) => ({ nth: n + 1 })));
+});
+
+it('loses no change deep in a large field at a kill, where pages gather for one comparison', async () => {
+  const { origin } = await productsOn(300);
+  const folder = scratchFolder({
+    'a.ts': spiderSource(`startUrls = ['${origin}/']; settings = { delayMs: 0, robots: false, perHost: 8 };
+    byId = new Map(Array.from({ length: 20_000 }, (_, id) => [id, { hits: 0 }]));
+    *parse(page) {
+      const nth = ++(globalThis.row ??= this.byId.get(9000)).hits;
+      if (nth === Number(process.env.KILL_AT)) process.kill(process.pid, 'SIGKILL');
+      yield { nth };
+      yield* page.followAll(page.css('a'));
+    }`),
+  });
+  const run = (env) => spawnWeir(folder, ['crawl', 'a.ts', '-o', 'out.jsonl'], env);
+  for (const nth of ['2', '200']) expect(await run({ KILL_AT: nth })).toMatchObject({ status: null });
+  expect(await run({})).toMatchObject({ status: 0 });
+  expect(readItems(folder, 'out.jsonl')).toEqual(range(301, (n) => ({ nth: n + 1 })));
 });

@@ -87,6 +87,29 @@ describe('a resumed spider', () => {
     expect((await crawl()).paths.toSorted()).toEqual(['/0', '/1', '/2', '/3']);
   });
 
+  it('tells the large field that an unfinished start() changes from the one that callbacks change', async () => {
+    const { origin } = await productsOn(0);
+    let stalls = true;
+    const { crawl } = resumable(origin, () => ({
+      todo: range(9000),
+      seen: new Set(range(9000)),
+      async *start() {
+        for (let n; (n = this.todo.shift()) < 4;) {
+          yield new Request(`${origin}/${n}`);
+          if (stalls && n === 1) await sleep(300);
+        }
+      },
+      *parse(page) {
+        yield { path: pathOf(page), nth: this.seen.add(page.url).size - 9000 };
+      },
+    }));
+    await crawl({ maxPages: 1 });
+    stalls = false;
+    const { items, paths } = await crawl();
+    expect(paths.toSorted()).toEqual(['/0', '/1', '/2', '/3']);
+    expect(items.map(({ nth }) => nth)).toEqual([1, 2, 3, 4]);
+  });
+
   it('goes on although its middleware has put a promise in a field', async () => {
     const { origin } = await productsOn(2);
     const { crawl } = resumable(origin, () => ({

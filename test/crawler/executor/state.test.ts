@@ -1,8 +1,7 @@
 import { deserialize, serialize } from 'node:v8';
 import fc from 'fast-check';
-import { expect, it, vi } from 'vitest';
-import { applyChange, findLost, restored } from '../../../src/crawler/executor/state/saved.js';
-import { MAX_COMPARED, StateTracker } from '../../../src/crawler/executor/state/tracker.js';
+import { expect, it } from 'vitest';
+import { findLost, restored, Snapshot } from '../../../src/crawler/executor/state/snapshot.js';
 import { range } from '../../support/crawling.js';
 
 class Tally {
@@ -16,14 +15,22 @@ const makeFields = (size) => ({
   nested: { byName: Object.fromEntries(range(size, (n) => [`k${n}`, [n]])), helper: () => 1 },
   tally: new Tally(),
   when: new Date(0),
+  bytes: Buffer.alloc(4),
+  match: null,
 });
 
-function tracked(fields) {
-  const tracker = new StateTracker(fields, () => ({ ...fields }));
-  const saved = { kind: 'record', entries: new Map() };
-  const save = (changes) => deserialize(serialize(changes)).forEach((change) => applyChange(saved, change));
-  save(Object.keys(fields).map((name) => tracker.whole(name)));
-  return { tracker, saved, save };
+/** Saves a field as the journal does. */
+function tracked(fields, name) {
+  const snapshot = new Snapshot(fields[name], fields);
+  const chunks = [];
+  const save = () => {
+    snapshot.look(fields[name]);
+    const changed = snapshot.takeChunks();
+    for (const [number, tokens] of changed) chunks[number] = deserialize(serialize(tokens));
+    return changed.flatMap(([, tokens]) => tokens).length;
+  };
+  save();
+  return { name, save, tokens: () => chunks.flat() };
 }
 
 const EDITS = [
@@ -46,6 +53,8 @@ const EDITS = [
   (f, n) => delete f.nested.byName[`k${n}`],
   (f) => f.tally.count++,
   (f, n) => f.when.setTime(n),
+  (f, n) => (f.bytes[n % 4] = n),
+  (f, n) => (f.match = /\d+/.exec(`no. ${n}`)),
 ];
 
 it('rebuilds the fields, in their order, from the changes that each look gives', () => {
@@ -55,64 +64,63 @@ it('rebuilds the fields, in their order, from the changes that each look gives',
     fc.array(fc.array(edit, { maxLength: 5 }), { minLength: 5 }),
     (size, pages) => {
       const fields = makeFields(size);
-      const { tracker, saved, save } = tracked(fields);
+      const saved = Object.keys(fields).map((name) => tracked(fields, name));
       for (const edits of pages) {
         for (const [change, n] of edits) change(fields, n);
-        save(tracker.look(false));
+        for (const { save } of saved) save();
       }
       const resumed = makeFields(size);
-      for (const [name, value] of saved.entries) resumed[name] = restored(value, resumed[name]);
+      for (const { name, tokens } of saved) resumed[name] = restored(tokens(), resumed[name]);
       // Cloning also proves that no proxy is used.
       const comparable = (f) => structuredClone({ ...f, set: [...f.set], map: [...f.map], nested: f.nested.byName });
       expect(comparable(resumed)).toEqual(comparable(fields));
+      expect(resumed.match?.index).toBe(fields.match?.index);
       expect([resumed.tally instanceof Tally, resumed.nested.helper()]).toEqual([true, 1]);
     },
   );
   fc.assert(property, { seed: 1, numRuns: 60 });
 });
 
-it('reads a bounded number of entries for each look, however large the state has grown', () => {
+it('saves a bounded number of tokens for each page, however large the state has grown', () => {
   const fields = { seen: new Set(), byId: new Map(), rows: [], byName: {} };
-  const { tracker } = tracked(fields);
-  const compareEntry = vi.spyOn(tracker, 'compareEntry');
-  const readsOver = (pages, perPage) => {
-    compareEntry.mockClear();
-    for (const _ of range(pages)) {
-      for (const id of range(perPage, (n) => `id${fields.seen.size + n}`)) {
-        fields.seen.add(id);
-        fields.byId.set(id, { id });
-        fields.rows.push((fields.byName[id] = { id }));
-      }
-      tracker.look(false);
-    }
-    return compareEntry.mock.calls.length / pages;
-  };
-  readsOver(1, MAX_COMPARED / 2 + 1);
-  expect(readsOver(10_000, 1)).toBeLessThan(30);
-  expect([...tracker.oversized]).toEqual(['rows', 'byName']);
+  const add = (id) => (
+    fields.seen.add(id),
+    fields.byId.set(id, { id }),
+    fields.rows.push((fields.byName[id] = { id }))
+  );
+  for (const n of range(5000)) add(`id${n}`);
+  const saved = Object.keys(fields).map((name) => tracked(fields, name));
+  for (const n of range(40)) {
+    add(`new${n}`);
+    for (const { save } of saved) expect(save()).toBeLessThanOrEqual(128);
+  }
 });
 
-it('finds a change made through another reference, or in an oversized field, at a thorough look', () => {
-  const [row, rows] = [{ n: 0 }, range(MAX_COMPARED + 1)];
-  const { tracker } = tracked({ rows, byId: new Map(range(500, (n) => [n, n === 3 ? row : {}])) });
-  row.n = rows[7] = 'changed';
-  expect(tracker.look(false)).toEqual([]);
-  expect(tracker.look(true)).toEqual([
-    [['rows', '7'], 'changed'],
-    [['byId', 3, 'n'], 'changed'],
-  ]);
+it.each([
+  (fields) => fields.rows.pop(),
+  (fields) => (fields.rows = []),
+  (fields) => (fields.rows[7] = 'changed'),
+  (fields) => (fields.earlier.n = 'changed'),
+])('finds any change to a large field at once, also through an earlier reference: %#', (change) => {
+  const earlier = { n: 0 };
+  const fields = { earlier, rows: [...range(10_001), new Map(range(500, (n) => [n, n === 3 ? earlier : {}]))] };
+  const { save, tokens } = tracked(fields, 'rows');
+  expect(save()).toBe(0);
+  change(fields);
+  save();
+  expect(restored(tokens(), undefined)).toEqual(fields.rows);
 });
 
-it.each([(fields) => fields.rows.pop(), (fields) => (fields.rows = [])])(
-  'finds at once that an oversized list is first cut or replaced: %#',
-  (change) => {
-    const fields = { rows: range(MAX_COMPARED + 1) };
-    const { tracker, saved, save } = tracked(fields);
-    change(fields);
-    save(tracker.look(false));
-    expect(restored(saved.entries.get('rows'), undefined)).toEqual(fields.rows);
-  },
-);
+it('leaves alone what open() made, where the field has since been given something else', () => {
+  const open = (regions = [{ name: 'north' }, { name: 'south' }]) => ({ regions, current: regions[0] });
+  const fields = open();
+  const { save, tokens } = tracked(fields, 'current');
+  fields.current = fields.regions[1];
+  save();
+  const resumed = open();
+  expect(restored(tokens(), resumed.current)).toEqual({ name: 'south' });
+  expect(resumed).toEqual(open());
+});
 
 it.each([
   [() => () => 1, 'a function'],
@@ -127,7 +135,8 @@ it.each([
   [() => range(1e5).reduce((next) => ({ next }), null), 'an object that holds itself, or is nested too deeply'],
 ])("says what it can't save: %#", (make, what) => {
   const fields = { value: null };
-  const { tracker } = tracked(fields);
+  const { save, tokens } = tracked(fields, 'value');
   fields.value = make();
-  expect(findLost(tracker.look(false)[0][1])).toBe(what);
+  save();
+  expect(findLost(tokens())).toBe(what);
 });

@@ -4,59 +4,38 @@ import { isProxy } from 'node:util/types';
 
 export type ContainerKind = 'record' | 'array' | 'map' | 'set';
 
-interface Access<Container> {
-  create(): Container;
-  keys(container: Container): Iterable<unknown>;
-  has(container: Container, key: unknown): boolean;
-  get(container: Container, key: unknown): unknown;
-  set(container: Container, key: unknown, value: unknown): unknown;
-  delete(container: Container, key: unknown): unknown;
+/** A getter is code, and is not called. A list's last entry is its length. */
+export function forEachEntry(
+  container: object,
+  kind: ContainerKind,
+  visit: (value: unknown, key: unknown) => void,
+): void {
+  // The list that a regular expression gives has named members too.
+  if (kind === 'record' || (kind === 'array' && 'index' in container))
+    for (const key of Object.keys(container)) visit(Object.getOwnPropertyDescriptor(container, key)?.value, key);
+  else (container as unknown[]).forEach(visit);
+  if (kind === 'array') visit((container as unknown[]).length, 'length');
 }
 
-const RECORD: Access<object> = {
-  create: () => ({}),
-  keys: Object.keys,
-  has: (record, key) => Object.hasOwn(record, key as string),
-  // A getter is code, and is not called.
-  get: (record, key) => Object.getOwnPropertyDescriptor(record, key as string)?.value as unknown,
-  // A scraped key may be "__proto__".
-  set: (record, key, value) =>
-    Object.hasOwn(record, key as string)
-      ? Reflect.set(record, key as string, value)
-      : Reflect.defineProperty(record, key as string, { value, writable: true, enumerable: true, configurable: true }),
-  delete: (record, key) => Reflect.deleteProperty(record, key as string),
-};
-
-const MAP: Access<Map<unknown, unknown>> = {
-  create: () => new Map(),
-  keys: (map) => map.keys(),
-  has: (map, key) => map.has(key),
-  // A subclass's get() may add a default, or reorder the keys.
-  get: (map, key) => Map.prototype.get.call(map, key) as unknown,
-  set: (map, key, value) => Map.prototype.set.call(map, key, value),
-  delete: (map, key) => map.delete(key),
-};
-
-const SET: Access<Set<unknown>> = {
-  create: () => new Set(),
-  keys: (set) => set.keys(),
-  has: (set, key) => set.has(key),
-  get: () => true,
-  set: (set, key) => set.add(key),
-  delete: (set, key) => set.delete(key),
-};
-
-export const ACCESS: Readonly<Record<ContainerKind, Access<object>>> = {
-  record: RECORD,
-  array: {
-    ...RECORD,
-    create: () => [],
-    keys: (array) => Object.keys(array).concat('length'),
-    get: (array, key) => (array as unknown[])[key as number],
-  },
-  map: MAP,
-  set: SET,
-};
+/** Gives a container with just these entries: `target`, or else a new one. */
+export function fill(target: object | undefined, kind: ContainerKind, entries: ReadonlyMap<unknown, unknown>): object {
+  if (kind === 'map' || kind === 'set') {
+    const collection = (target ?? (kind === 'map' ? new Map() : new Set())) as Map<unknown, unknown> | Set<unknown>;
+    collection.clear();
+    for (const [key, value] of entries)
+      if (collection instanceof Set) collection.add(key);
+      // A subclass's set() may do more.
+      else Map.prototype.set.call(collection, key, value);
+    return collection;
+  }
+  const record = target ?? (kind === 'array' ? [] : {});
+  forEachEntry(record, kind, (_, key) => entries.has(key) || Reflect.deleteProperty(record, key as string));
+  for (const [key, value] of entries as ReadonlyMap<string, unknown>)
+    // A scraped key may be "__proto__".
+    if (Object.hasOwn(record, key)) Reflect.set(record, key, value);
+    else Reflect.defineProperty(record, key, { value, writable: true, enumerable: true, configurable: true });
+  return record;
+}
 
 /** Real data is far shallower. A cycle, or a linked list, is not followed further. */
 export const MAX_DEPTH = 64;
@@ -69,7 +48,7 @@ export function isPlain(container: object): boolean {
 }
 
 export function isPrimitive(value: unknown): boolean {
-  return value === null || !['object', 'function', 'symbol'].includes(typeof value);
+  return typeof value === 'object' ? value === null : typeof value !== 'function' && typeof value !== 'symbol';
 }
 
 /** An object that is saved whole. */
@@ -90,10 +69,9 @@ export function holdsOnlyData(value: unknown, seen: Set<unknown> = new Set(), de
   const kind = shapeOf(value);
   if (kind === undefined || depth > MAX_DEPTH) return false;
   seen.add(value);
-  const access = ACCESS[kind];
-  for (const key of access.keys(value as object))
-    if (!holdsOnlyData(access.get(value as object, key), seen, depth + 1)) return false;
-  return true;
+  let isData = true;
+  forEachEntry(value as object, kind, (each) => (isData &&= holdsOnlyData(each, seen, depth + 1)));
+  return isData;
 }
 
 /** An instance of a class counts only if it holds nothing but data. One with a socket or a function is a client. */

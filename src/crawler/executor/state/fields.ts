@@ -1,9 +1,8 @@
 /** The places where a spider can keep state, by the names that a user would write: `this.seen`, `this.#seen`, `seen`. */
 import { isModuleNamespaceObject } from 'node:util/types';
 import type { Spider } from '../../spider/spider.js';
-import { ACCESS } from './containers.js';
 import { type Accessor, createAccessors, readHidden } from './inspector.js';
-import { StateTracker } from './tracker.js';
+import { Snapshot } from './snapshot.js';
 
 /** Declarations that weir itself reads, or that hold streams and connections. */
 const NOT_STATE: ReadonlySet<string> = new Set(['startUrls', 'sitemapUrls', 'sinks', 'settings', 'schema', 'args']);
@@ -15,8 +14,8 @@ const ASSIGNED =
 
 export interface SpiderFields {
   read(): Record<string, unknown>;
-  /** Throws for a variable that can't be assigned from the spider's file. */
-  write(name: string, value: unknown): void;
+  /** Gives false for a variable that can't be assigned from the spider's file. */
+  write(name: string, value: unknown): boolean;
 }
 
 export function isField(name: string): boolean {
@@ -31,7 +30,7 @@ function isModule(value: unknown): boolean {
 function readCode(value: unknown): string {
   if (typeof value === 'function') return Function.prototype.toString.call(value);
   if (!(value instanceof Object) || isModule(value) || Reflect.has(value, Symbol.iterator)) return '';
-  const members = Object.keys(value).map((key) => ACCESS.record.get(value, key));
+  const members = Object.keys(value).map((key): unknown => Object.getOwnPropertyDescriptor(value, key)?.value);
   return [value.constructor, ...members].flatMap((each) => (typeof each === 'function' ? readCode(each) : [])).join();
 }
 
@@ -77,24 +76,48 @@ export function findFields(spider: Spider): SpiderFields {
     },
     write(name, value) {
       const accessor = accessors.get(name);
-      if (accessor === undefined) Reflect.set(spider, name.slice('this.'.length), value);
-      else if (accessor.get() === value) return;
-      else if (accessor.set === undefined) throw new TypeError(`${name} belongs to another file`);
-      else accessor.set(value);
+      try {
+        if (accessor === undefined) Reflect.set(spider, name.slice('this.'.length), value);
+        else if (accessor.get() !== value) accessor.set?.(value);
+        return accessor === undefined || Object.is(accessor.get(), value);
+      } catch {
+        return false;
+      }
     },
   };
 }
 
+/** A snapshot of each of an open spider's fields. */
+export class FieldSnapshots {
+  readonly byName: Map<string, Snapshot> = new Map();
+
+  constructor(
+    private readonly spider: Spider,
+    private readonly fields: SpiderFields = findFields(spider),
+  ) {
+    for (const [name, value] of Object.entries(fields.read())) this.byName.set(name, new Snapshot(value, spider));
+  }
+
+  /** Gives the names of those that differ from the last look, among those that cost no more than `maxCost`. */
+  look(maxCost: number = Infinity): string[] {
+    const values = this.fields.read();
+    const changed: string[] = [];
+    for (const name in values) if (!this.byName.has(name)) this.byName.set(name, new Snapshot(undefined, this.spider));
+    for (const [name, snapshot] of this.byName)
+      if (snapshot.cost <= maxCost && snapshot.look(values[name])) changed.push(name);
+    return changed;
+  }
+}
+
 /** Notices a `parallel` spider that changes its state, which the copies on other threads would not see. */
 export class FieldWatch {
-  private readonly tracker: StateTracker;
+  private readonly snapshots: FieldSnapshots;
   private readonly changed: Set<string> = new Set();
   private calls: number = 0;
   private nextLook: number = 1;
 
   constructor(spider: Spider) {
-    const fields = findFields(spider);
-    this.tracker = new StateTracker(spider, () => fields.read());
+    this.snapshots = new FieldSnapshots(spider);
   }
 
   /** Call after each callback. A look costs more than a page, so each comes much later than the last. */
@@ -106,7 +129,7 @@ export class FieldWatch {
 
   /** Gives the names of those that have been seen to differ. */
   look(): string[] {
-    for (const [[name]] of this.tracker.look(true)) this.changed.add(name as string);
+    for (const name of this.snapshots.look()) this.changed.add(name);
     return [...this.changed];
   }
 }
