@@ -50,6 +50,7 @@ const EDGES = {
     why: '',
     compare: 'why',
     pages: 'cache',
+    repair: 'why pages',
   },
 };
 

@@ -219,6 +219,20 @@ export const DECLARED = {
       .example('$0 why "table > tr" saved.html', '')
       .example('$0 why ".price::text" --spider shop --callback product', ''),
   ),
+  suggest: declare('suggest <text> [source]', 'Find selectors for a text that you can see on a page', (yargs) =>
+    yargs
+      .positional('source', SOURCE_POSITIONAL)
+      .nargs('source', 1)
+      .options(SOURCE_OPTIONS)
+      .positional('text', { type: 'string', demandOption: true, describe: 'A value, as the page shows it' })
+      .describe('spider', "Rank the selectors by how they do on the pages of this spider's latest crawl")
+      .option('xpath', { type: 'boolean', describe: 'Suggest XPath, and not CSS' })
+      .option('callback', CALLBACK_OPTION)
+      .option('all', { type: 'boolean', describe: 'List more selectors' })
+      .option('json', { type: 'boolean', describe: 'Print the selectors as JSON' })
+      .example('$0 suggest "In stock" saved.html', '')
+      .example('$0 suggest SKU-00007 --spider shop', ''),
+  ),
   compare: declare(
     'compare [files..]',
     'Time a selector in weir and in other engines, and list the pages where they differ',

@@ -35,6 +35,7 @@ export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {
     withHandler('shell', async () => (await import('./repl/shell.js')).runShell),
     withHandler('fetch', async () => (await import('./fetch.js')).runFetch),
     withHandler('why', async () => (await import('./why.js')).runWhy),
+    withHandler('suggest', async () => (await import('./suggest.js')).runSuggest),
     withHandler('compare', async () => (await import('./compare.js')).runCompare),
     withHandler('encodings', async () => (await import('./encodings.js')).runEncodings),
   ],

@@ -27,6 +27,26 @@ function versionOf(name: string, from: string): string | undefined {
   }
 }
 
+interface Import {
+  readonly specifier: string;
+  /** The real path of the file that it leads to. */
+  readonly path: string;
+  readonly isPackage: boolean;
+}
+
+/** What a user's file imports, but for weir and Node's own modules. */
+export async function listImports(file: string, source: string): Promise<Import[]> {
+  if (!/\.[cm]?[jt]sx?$/.test(file)) return [];
+  const imports: Import[] = [];
+  for (const [, , specifier] of source.replaceAll(COMMENT_LINE, '').replaceAll(TYPE_IMPORT, '').matchAll(SPECIFIER)) {
+    const found = isBuiltin(specifier) || specifier === WEIR ? undefined : await resolveUserModule(specifier, file);
+    if (found === undefined) continue;
+    const path = realpathSync(found);
+    imports.push({ specifier, path, isPackage: !specifier.startsWith('.') && path.includes(`${sep}node_modules${sep}`) });
+  }
+  return imports;
+}
+
 export async function manifestOf(spiderFile: string): Promise<Manifest> {
   const manifest = new Map([[WEIR, VERSION_MARK + VERSION]]);
   // The loop reaches what it adds.
@@ -37,14 +57,9 @@ export async function manifestOf(spiderFile: string): Promise<Manifest> {
       .replace(/^\xef\xbb\xbf/, '')
       .replaceAll('\r\n', '\n');
     manifest.set(label, digestOf((manifest.get(label) ?? '') + source));
-    if (!/\.[cm]?[jt]sx?$/.test(file)) continue;
-    const code = Buffer.from(source, 'latin1').toString().replaceAll(COMMENT_LINE, '').replaceAll(TYPE_IMPORT, '');
-    for (const [, , specifier] of code.matchAll(SPECIFIER)) {
-      const found = isBuiltin(specifier) || specifier === WEIR ? undefined : await resolveUserModule(specifier, file);
-      if (found === undefined) continue;
+    for (const { specifier, path, isPackage } of await listImports(file, Buffer.from(source, 'latin1').toString())) {
       const isRelative = specifier.startsWith('.');
-      const path = realpathSync(found);
-      if (!isRelative && path.includes(`${sep}node_modules${sep}`)) {
+      if (isPackage) {
         const name = PACKAGE_NAME.exec(specifier)?.[0] ?? specifier;
         manifest.set(name, VERSION_MARK + (versionOf(name, file) ?? 'unknown'));
       } else if (!labels.has(path))

@@ -103,6 +103,29 @@ export async function importUserModule(file: string): Promise<Readonly<Record<st
   return typeof exported === 'function' ? { default: exported } : (exported as Record<string, unknown>);
 }
 
+/**
+ * Runs a user's files anew from the given texts, whatever the disk has, and gives the last one's exports. Each file must
+ * come after those that it imports.
+ */
+export async function importSources(sources: ReadonlyMap<string, string>): Promise<Readonly<Record<string, unknown>>> {
+  const jiti = await (loader ??= createLoader());
+  // jiti leaves JSON to Node.
+  const { cache: nodeCache } = createRequire(import.meta.url);
+  const cache: ModuleCache = {};
+  let exported: unknown;
+  try {
+    for (const [filename, text] of sources) {
+      const source = text.replace(/^\ufeff/, '');
+      if (filename.endsWith('.json'))
+        nodeCache[filename] = Object.assign(new Module(filename), { exports: JSON.parse(source) as unknown, loaded: true });
+      else exported = await jiti.evalModule(source, { filename, async: true, cache, forceTranspile: true });
+    }
+  } finally {
+    for (const filename of sources.keys()) delete nodeCache[filename];
+  }
+  return typeof exported === 'function' ? { default: exported } : (exported as Record<string, unknown>);
+}
+
 /** The file that an import in a user's file leads to, if there is one. */
 export async function resolveUserModule(specifier: string, from: string): Promise<string | undefined> {
   const url = (await (loader ??= createLoader())).esmResolve(specifier, { parentURL: pathToFileURL(from), try: true });

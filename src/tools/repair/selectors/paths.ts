@@ -1,0 +1,273 @@
+/** Lists the selectors that lead to an element, with what each would cost its reader and how likely it is to break. */
+import { NONE } from '../../../document/tree/layout.js';
+import { type NodeId, ROOT } from '../../../document/tree/records.js';
+import type { Tree } from '../../../document/tree/tree.js';
+import { words } from '../../../util/ascii.js';
+import { findLabel, type ValueLabel } from './labels.js';
+import { findStem, isGenerated, isStyleClass } from './names.js';
+import { listAttributes, listElements, readPageText } from './page-text.js';
+import {
+  type ElementCondition,
+  containsText,
+  equalsText,
+  hasAttribute,
+  hasChild,
+  hasClass,
+  isAtPosition,
+  not,
+  type SelectorPath,
+  type SelectorStep,
+} from './syntax.js';
+
+const COST = {
+  hook: 1,
+  data: 1.6,
+  name: 2,
+  label: 2.6,
+  tag: 3,
+  stem: 3.5,
+  plainTag: 5,
+  style: 6,
+  generated: 8,
+  position: 9,
+  /** For each step but the first, and each further condition. */
+  step: 0.6,
+} as const;
+
+/** A path that costs this much rests on a generated name or a position. */
+export const BRITTLE_COST: number = COST.generated;
+
+const MOST_ANCESTORS = 8;
+const MOST_NAMES = 6;
+const LONGEST_VALUE = 40;
+const TAG_COSTS: Readonly<Record<string, number>> = { h1: 1.5, title: 2, main: 2, div: COST.plainTag, span: COST.plainTag, p: 4 };
+/** Attributes that exist to name an element. */
+const HOOKS = /^(?:id|itemprop|data-(?:test|qa|cy|automation)[\w-]*)$/;
+const NAMING = /^(?:name|property|rel|role|itemtype|aria-label|type|for|action|headers|slot)$/;
+
+interface Compound {
+  readonly tag: string;
+  readonly conditions: readonly ElementCondition[];
+  readonly cost: number;
+}
+
+function costOfClass(name: string): number {
+  return isGenerated(name) ? COST.generated : isStyleClass(name) ? COST.style : COST.name;
+}
+
+function readClasses(tree: Tree, element: NodeId): string[] {
+  return words(tree.attributeNamed(element, 'class') ?? '');
+}
+
+function listConditions(tree: Tree, element: NodeId): [ElementCondition, number][] {
+  const found: [ElementCondition, number][] = [];
+  for (const name of readClasses(tree, element)) {
+    found.push([hasClass(name), costOfClass(name)]);
+    const stem = isGenerated(name) ? findStem(name) : undefined;
+    if (stem !== undefined) found.push([hasAttribute('class', stem, '*='), COST.stem]);
+  }
+  const text = readPageText(tree).slice(element);
+  for (const { name, value } of listAttributes(tree, element)) {
+    const isData = name.startsWith('data-');
+    // An attribute that repeats the value would select this page's alone.
+    const isName = value !== '' && value.length <= LONGEST_VALUE && (value !== text || !isData);
+    if (isName && (HOOKS.test(name) || isData || NAMING.test(name))) {
+      const cost = HOOKS.test(name) ? COST.hook : isData ? COST.data : COST.name;
+      found.push([hasAttribute(name, value), isGenerated(value) || /^\d+$/.test(value) ? COST.generated + 0.5 : cost]);
+    }
+    if (isData && !HOOKS.test(name)) found.push([hasAttribute(name), isGenerated(name) ? COST.generated : COST.name + 0.2]);
+    const stem = name === 'id' ? /^[a-z][a-z_-]{2,}(?=\d)/i.exec(value)?.[0] : undefined;
+    if (stem !== undefined) found.push([hasAttribute(name, stem, '^='), COST.stem]);
+    const part = name === 'href' || name === 'src' ? /(?<![/:])\/[a-z][\w-]*\/|[?&][a-z]+=/i.exec(value)?.[0] : undefined;
+    if (part !== undefined) found.push([hasAttribute(name, part, '*='), COST.stem]);
+  }
+  return found.sort((a, b) => a[1] - b[1]).slice(0, MOST_NAMES);
+}
+
+/** The ways to name an element by itself, the cheapest first. */
+function listCompounds(tree: Tree, element: NodeId): Compound[] {
+  const tag = tree.tagName(element);
+  const conditions = listConditions(tree, element);
+  const compounds: Compound[] = [{ tag, conditions: [], cost: Object.hasOwn(TAG_COSTS, tag) ? TAG_COSTS[tag] : COST.tag }];
+  conditions.forEach(([condition, cost], at) => {
+    // People write a.next and meta[name=...], and leave out a div.
+    const tagCost = /^(?:a|meta|link|img|form|input|table)$/.test(tag) ? -0.1 : 0.3;
+    compounds.push({ tag: '', conditions: [condition], cost }, { tag, conditions: [condition], cost: cost + tagCost });
+    for (const [other, otherCost] of conditions.slice(at + 1, 4))
+      compounds.push({ tag: '', conditions: [condition, other], cost: otherCost + 2 * COST.step });
+  });
+  return compounds.sort((a, b) => a.cost - b.cost);
+}
+
+/** An element that differs from its like only by a class that it lacks, as `.price` does from `.price.old`. */
+function listExclusions(tree: Tree, element: NodeId, scope: NodeId): Compound[] {
+  const own = readClasses(tree, element);
+  const tag = tree.tagName(element);
+  const compounds = new Map<string, Compound>();
+  const around = own.length === 0 ? tree.parent(element) : scope;
+  for (const other of listElements(tree, around)) {
+    const classes = readClasses(tree, other);
+    const shared = own.find((name) => classes.includes(name));
+    if (shared === undefined && (own.length > 0 || tree.tagName(other) !== tag || tree.parent(other) !== around)) continue;
+    for (const name of classes.filter((each) => !own.includes(each))) {
+      const conditions = [...(shared === undefined ? [] : [hasClass(shared)]), not(hasClass(name))];
+      const cost = Math.max(shared === undefined ? COST.plainTag : costOfClass(shared), costOfClass(name)) + 3 * COST.step;
+      compounds.set(`${shared} ${name}`, { tag: shared === undefined ? tag : '', conditions, cost });
+    }
+    if (compounds.size >= MOST_NAMES) break;
+  }
+  return [...compounds.values()];
+}
+
+function listPositions(tree: Tree, element: NodeId): Compound[] {
+  const tag = tree.tagName(element);
+  let [position, count] = [0, 0];
+  for (let each = tree.firstElementChild(tree.parent(element)); each !== NONE; each = tree.nextElementSibling(each)) {
+    if (tree.tagName(each) === tag) count++;
+    if (each === element) position = count;
+  }
+  const compounds = [{ tag, conditions: [isAtPosition(position)], cost: COST.position }];
+  return position === count && count > 1 ? [...compounds, { tag, conditions: [isAtPosition('last')], cost: COST.position + 0.1 }] : compounds;
+}
+
+function toStep({ tag, conditions }: Omit<Compound, 'cost'>, axis: SelectorStep['axis'] = 'descendant'): SelectorStep {
+  return { axis, tag, conditions };
+}
+
+/** A chain breaks at its weakest step, and each further step adds a little. */
+function join(steps: readonly SelectorStep[], ...costs: number[]): SelectorPath {
+  const worst = Math.max(...costs);
+  const rest = costs.reduce((sum, cost) => sum + cost, 0) - worst;
+  return { steps, cost: worst + rest / 5 + (steps.length - 1) * COST.step };
+}
+
+/** A bare `span` says little by itself, and does no harm after a step that says where. */
+function costWithin({ conditions, cost }: Compound): number {
+  return conditions.length === 0 ? Math.min(cost, COST.name + cost / 10) : cost;
+}
+
+/** `:contains("Price")` also fits "List Price", so this adds what tells the two apart. */
+function listLabelTests(tree: Tree, label: ValueLabel, variables: Readonly<Record<string, unknown>>): [ElementCondition[], number][] {
+  const { text, colon, node } = label;
+  const variable = Object.keys(variables).find((name) => variables[name] === text);
+  const tests: [ElementCondition[], number][] = [[[containsText(text)], COST.label]];
+  if (variable !== undefined) tests.push([[containsText(text, variable)], COST.hook]);
+  if (!tree.isElement(node)) return tests;
+  tests.push([[equalsText(text, undefined, colon)], COST.label - 0.1]);
+  if (variable !== undefined) tests.push([[equalsText(text, variable, colon)], COST.hook - 0.1]);
+  const longer = readPageText(tree)
+    .find(text.replaceAll(' ', ''))
+    .flatMap((other) => words(tree.textContent(other).slice(0, LONGEST_VALUE + 1)).filter((_, __, all) => all.join(' ').length < LONGEST_VALUE && tree.tagName(tree.parentElement(other)) === tree.tagName(node)))
+    .map((word) => word.replace(/[:：]$/, ''))
+    .filter((word) => word !== '' && !text.includes(word));
+  const others = [...new Set(longer)].slice(0, 3).map((word) => not(containsText(word)));
+  return others.length === 0 ? tests : [...tests, [[containsText(text), ...others], COST.label + 2 * COST.step]];
+}
+
+/** From the label to the element: by its next sibling, or by the row that holds both. */
+function listLabelPaths(tree: Tree, element: NodeId, own: readonly Compound[], { scope, variables = {}, text }: PathOptions): SelectorPath[] {
+  const label = findLabel(tree, text ?? element);
+  if (label === undefined || label.node <= scope) return [];
+  const { node, beside } = label;
+  const row = tree.parentElement(node);
+  const paths: SelectorPath[] = [];
+  for (const [conditions, cost] of listLabelTests(tree, label, variables)) {
+    const starts: [steps: SelectorStep[], cost: number, reached: NodeId][] = [];
+    const named = (each: NodeId): Compound[] => [{ tag: tree.tagName(each), conditions: [], cost: 0 }, ...listCompounds(tree, each).filter((one) => one.conditions.length === 1).slice(0, 1)];
+    if (tree.isElement(node) && tree.isElement(beside) && tree.nextElementSibling(node) === beside)
+      for (const first of named(node)) {
+        const next = { axis: 'next', tag: tree.tagName(beside), conditions: [] } as const;
+        starts.push([[toStep({ tag: first.tag, conditions: [...first.conditions, ...conditions] }), next], Math.max(cost, first.cost + 0.7), beside]);
+      }
+    if (row > scope)
+      for (const first of named(row)) {
+        starts.push([[toStep({ tag: first.tag, conditions: [...first.conditions, ...conditions] })], Math.max(cost, first.cost) + 2 * COST.step, row]);
+        if (tree.isElement(node) && conditions.length === 1)
+          starts.push([[toStep({ tag: first.tag, conditions: [...first.conditions, hasChild(tree.tagName(node), conditions[0])] })], Math.max(cost, first.cost) + 3 * COST.step, row]);
+      }
+    for (const [steps, startCost, reached] of starts) {
+      if (reached === element) paths.push({ steps, cost: startCost });
+      else
+        for (const last of own.slice(0, 3))
+          paths.push(join([...steps, toStep(last, tree.parent(element) === reached && reached === row ? 'child' : 'descendant')], startCost, costWithin(last)));
+    }
+  }
+  return paths;
+}
+
+/** From the nearest ancestor that has a name, one child at a time. */
+function listDescents(tree: Tree, element: NodeId, scope: NodeId): SelectorPath[] {
+  const paths: SelectorPath[] = [];
+  let [tags, positions]: SelectorStep[][] = [[], []];
+  for (let node = element; node > scope && paths.length < MOST_ANCESTORS && tags.length < 2 * MOST_ANCESTORS; node = tree.parentElement(node)) {
+    tags = [toStep({ tag: tree.tagName(node), conditions: [] }, 'child'), ...tags];
+    const places = listPositions(tree, node);
+    const isAlone = places.length === 1 && places[0].conditions[0].xpath === '1' && tree.nextElementSibling(node) === NONE;
+    positions = [isAlone ? tags[0] : toStep(places[0], 'child'), ...positions];
+    const parent = tree.parent(node);
+    const extra = tags.length * COST.step;
+    if (parent === scope && scope !== ROOT) paths.push({ steps: tags, cost: COST.tag + extra }, { steps: positions, cost: COST.position + extra });
+    else if (parent > scope) {
+      const [first] = listCompounds(tree, parent).filter(({ conditions, tag }) => conditions.length > 0 || /^(?:body|main|article)$/.test(tag));
+      if (first === undefined) continue;
+      paths.push(
+        { steps: [toStep(first), ...tags], cost: Math.max(first.cost, COST.tag) + extra },
+        { steps: [toStep(first), ...positions], cost: COST.position + first.cost / 5 + extra },
+      );
+    }
+  }
+  return paths;
+}
+
+export interface PathOptions {
+  /** The node on which the query runs. The element lies in it, or in its next sibling. */
+  readonly scope: NodeId;
+  /** The text node that is wanted, whose label may be in the same element. */
+  readonly text?: NodeId;
+  /** Those of the XPath query, which may hold a label. */
+  readonly variables?: Readonly<Record<string, unknown>>;
+  /** Only paths of one step, for `matches()` and `closest()`. */
+  readonly isAlone?: boolean;
+}
+
+/** Each path finds the element. Most find others too, so the caller must try them. */
+export function listPaths(tree: Tree, element: NodeId, options: PathOptions): SelectorPath[] {
+  const { scope } = options;
+  const compounds = listCompounds(tree, element);
+  if (options.isAlone === true) return compounds.map((each) => join([toStep(each)], each.cost));
+  if (element === scope) return [{ steps: [{ axis: 'self', tag: '', conditions: [] }], cost: COST.hook }];
+  if (element >= tree.end(scope)) {
+    const sibling = tree.nextElementSibling(scope);
+    if (sibling === NONE || element >= tree.end(sibling)) return [];
+    const next = { axis: 'next', tag: tree.tagName(sibling), conditions: [] } as const;
+    if (element === sibling) return [{ steps: [next], cost: COST.tag }];
+    return listPaths(tree, element, { ...options, scope: sibling }).map(({ steps, cost }) => ({ steps: [next, ...steps], cost: cost + COST.step }));
+  }
+  const own = [...compounds, ...listExclusions(tree, element, scope)];
+  const bare = compounds.filter(({ conditions }) => conditions.length === 0);
+  const best = [...new Set([...own.slice(0, 3), ...bare])];
+  const positions = listPositions(tree, element);
+  const paths = [...own, ...positions].map((each) => join([toStep(each)], each.cost));
+  const text = tree.tagName(element) === 'a' || tree.tagName(element) === 'button' ? tree.textContent(element).trim() : '';
+  if (/^\D{1,20}$/.test(text)) paths.push(join([toStep({ tag: tree.tagName(element), conditions: [containsText(text)] })], COST.stem + 0.2));
+
+  const previous = tree.previousElementSibling(element);
+  if (previous !== NONE)
+    for (const first of listCompounds(tree, previous).slice(0, 2))
+      paths.push(join([toStep(first), toStep(bare[0], 'next')], first.cost + COST.tag, costWithin(bare[0])));
+  let level = 0;
+  for (let ancestor = tree.parentElement(element); ancestor > scope && level < MOST_ANCESTORS; ancestor = tree.parentElement(ancestor), level++) {
+    if (/^(?:html|body|tbody)$/.test(tree.tagName(ancestor))) continue;
+    const near = level < 2 ? [...listExclusions(tree, ancestor, scope).slice(0, 2), ...listPositions(tree, ancestor)] : [];
+    for (const first of [...listCompounds(tree, ancestor).filter(({ tag, conditions }) => tag === '' || conditions.length === 0).slice(0, 3), ...near]) {
+      const firstCost = first.cost + level / 20;
+      for (const last of [...best, ...own.slice(compounds.length, compounds.length + 2)]) {
+        paths.push(join([toStep(first), toStep(last)], firstCost, costWithin(last)));
+        if (level === 0) paths.push(join([toStep(first), toStep(last, 'child')], firstCost + 0.1, costWithin(last)));
+      }
+      if (level === 0) for (const last of positions) paths.push(join([toStep(first), toStep(last, 'child')], firstCost, last.cost));
+    }
+  }
+  paths.push(...listLabelPaths(tree, element, best, options), ...listDescents(tree, element, scope));
+  return paths.sort((a, b) => a.cost - b.cost);
+}
