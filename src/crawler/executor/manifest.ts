@@ -42,7 +42,11 @@ export async function listImports(file: string, source: string): Promise<Import[
     const found = isBuiltin(specifier) || specifier === WEIR ? undefined : await resolveUserModule(specifier, file);
     if (found === undefined) continue;
     const path = realpathSync(found);
-    imports.push({ specifier, path, isPackage: !specifier.startsWith('.') && path.includes(`${sep}node_modules${sep}`) });
+    imports.push({
+      specifier,
+      path,
+      isPackage: !specifier.startsWith('.') && path.includes(`${sep}node_modules${sep}`),
+    });
   }
   return imports;
 }

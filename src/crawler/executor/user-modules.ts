@@ -117,7 +117,10 @@ export async function importSources(sources: ReadonlyMap<string, string>): Promi
     for (const [filename, text] of sources) {
       const source = text.replace(/^\ufeff/, '');
       if (filename.endsWith('.json'))
-        nodeCache[filename] = Object.assign(new Module(filename), { exports: JSON.parse(source) as unknown, loaded: true });
+        nodeCache[filename] = Object.assign(new Module(filename), {
+          exports: JSON.parse(source) as unknown,
+          loaded: true,
+        });
       else exported = await jiti.evalModule(source, { filename, async: true, cache, forceTranspile: true });
     }
   } finally {

@@ -37,7 +37,8 @@ export class SpiderContext {
     const loaded = await project.loadSpider(nameOrFile);
     const settings = await project.settingsFor(loaded.spider, options.overrides ?? {});
     const source = await SpiderFiles.read(loaded);
-    const store = options.store ?? (await Store.atLatestCrawl(settings.dataDir, loaded.spider.name, settings.pageStore)).store;
+    const store =
+      options.store ?? (await Store.atLatestCrawl(settings.dataDir, loaded.spider.name, settings.pageStore)).store;
     try {
       return await use(new SpiderContext(project.root, loaded, source, store, settings, options));
     } finally {

@@ -53,7 +53,11 @@ function describeCalls({ page, request, calls, items, requests, error }: TrialPa
 }
 
 /** Gives nothing if the cache doesn't have the page. */
-export async function recordQueries(context: SpiderContext, run: RunPages, page: RunPage): Promise<PageQueries | undefined> {
+export async function recordQueries(
+  context: SpiderContext,
+  run: RunPages,
+  page: RunPage,
+): Promise<PageQueries | undefined> {
   let result: PageQueries | undefined;
   const recorder = new QueryRecorder({ files: context.source.files });
   await context.runTrial(run, { recorder, only: [page] }, (trial) => (result = describeCalls(trial, context.root)));

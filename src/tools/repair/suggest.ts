@@ -40,7 +40,10 @@ export interface RankedSuggestion extends Suggestion {
 function readTarget(tree: Tree, node: NodeRef): [element: NodeId, target: SelectorTarget] {
   const element = nodeOfRef(node);
   if (isAttributeRef(node))
-    return [element, { kind: 'attribute', name: listAttributes(tree, element).find(({ ref }) => ref === node)?.name ?? '' }];
+    return [
+      element,
+      { kind: 'attribute', name: listAttributes(tree, element).find(({ ref }) => ref === node)?.name ?? '' },
+    ];
   return tree.isElement(element) ? [element, { kind: 'element' }] : [tree.parentElement(element), { kind: 'text' }];
 }
 
@@ -56,9 +59,19 @@ export function suggestForNode(page: Page, node: NodeRef, language: SelectorLang
     const results = page[language](query);
     const index = listResults(results).indexOf(node);
     if (index === -1) continue;
-    const cost = path.cost + (results.length > 1 ? COST.several : 0) + (index > 0 ? COST.notFirst + Math.log(results.length) : 0);
+    const cost =
+      path.cost + (results.length > 1 ? COST.several : 0) + (index > 0 ? COST.notFirst + Math.log(results.length) : 0);
     const value = results.at(index)?.text() ?? '';
-    suggestions.set(query, { language, query, node, value, matches: results.length, index, isBrittle: path.cost >= BRITTLE_COST, cost });
+    suggestions.set(query, {
+      language,
+      query,
+      node,
+      value,
+      matches: results.length,
+      index,
+      isBrittle: path.cost >= BRITTLE_COST,
+      cost,
+    });
   }
   return [...suggestions.values()].sort((a, b) => a.cost - b.cost).slice(0, MOST_SUGGESTIONS);
 }
@@ -74,9 +87,14 @@ function findText(page: Page, text: string): { node: NodeRef; cost: number }[] {
     const isPartial = pageText.slice(node) !== wanted;
     // get() gives the first text node, so a text that follows others is read through its element.
     const parent = tree.parentElement(node);
-    const isLater = tree.kind(node) === NodeKind.Text && tree.firstChild(parent) !== node && pageText.slice(parent) === wanted;
+    const isLater =
+      tree.kind(node) === NodeKind.Text && tree.firstChild(parent) !== node && pageText.slice(parent) === wanted;
     const isInHead = typeof body === 'number' && node < body;
-    return { node: isLater ? parent : node, cost: (isPartial ? COST.partial + 1 - wanted.length / pageText.slice(node).length : 0) + (isInHead ? COST.head : 0) };
+    return {
+      node: isLater ? parent : node,
+      cost:
+        (isPartial ? COST.partial + 1 - wanted.length / pageText.slice(node).length : 0) + (isInHead ? COST.head : 0),
+    };
   });
   const link = page.content.urls.link.bind(page.content.urls);
   for (const element of listElements(tree))
@@ -98,7 +116,9 @@ export function suggestForText(page: Page, text: string, language: SelectorLangu
         .map((suggestion) => ({ ...suggestion, cost: suggestion.cost + cost })),
     )
     .sort((a, b) => a.cost - b.cost);
-  return all.filter(({ query }, at) => all.findIndex((other) => other.query === query) === at).slice(0, MOST_SUGGESTIONS);
+  return all
+    .filter(({ query }, at) => all.findIndex((other) => other.query === query) === at)
+    .slice(0, MOST_SUGGESTIONS);
 }
 
 /** The best finds a value of the same shape on every page, and not the same value everywhere. */
@@ -108,7 +128,10 @@ export async function rankSuggestions(
 ): Promise<RankedSuggestion[]> {
   const scores = await scoreQueries(suggestions, pages);
   const rate = ({ score, value, index, cost }: RankedSuggestion): number => {
-    const fit = compareShapes([value], score.values.map((each) => each.value));
+    const fit = compareShapes(
+      [value],
+      score.values.map((each) => each.value),
+    );
     const coverage = (score.pagesMatched / Math.max(score.pages, 1)) * (1 + fit) * 0.5;
     return 40 * coverage + (score.distinctValues > 1 ? 4 : 0) - cost - (index > 0 ? COST.notFirst : 0);
   };

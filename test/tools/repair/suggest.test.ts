@@ -9,7 +9,11 @@ import { scratchFolder, spiderSource, weir } from '../../support/harness.js';
 
 it.each([
   ['itemprop before a class', '<b class="v" itemprop="price">5</b><b class="v">6</b>', '[itemprop="price"]::text'],
-  ['a data attribute before a hash', '<b class="css-1x9fk2" data-field="cost">5</b><b>6</b>', '[data-field="cost"]::text'],
+  [
+    'a data attribute before a hash',
+    '<b class="css-1x9fk2" data-field="cost">5</b><b>6</b>',
+    '[data-field="cost"]::text',
+  ],
   ['a label before a position', '<dl><dt>Size<dd>6<dt>Price<dd>5</dl>', 'dt:contains("Price") + dd::text'],
   ['the stem of a generated class', '<b>6</b><b class="Price_now__x7Yq2">5</b>', '[class*="Price_now__"]::text'],
   ['a class that the other lacks', '<b class="price old">6</b><b class="price">5</b>', '.price:not(.old)::text'],
@@ -20,7 +24,7 @@ it.each([
 
 it('escapes whatever a page puts in a class, an attribute or a label', () => {
   const escape = (text) => text.replaceAll('&', '&amp;').replaceAll('"', '&quot;').replaceAll('<', '&lt;');
-  const name = fc.string({ unit: fc.constantFrom(...'ab1-"\'\\`${}[]():. é\u2028'), maxLength: 8 });
+  const name = fc.string({ unit: fc.constantFrom(...'ab1-"\'\\`${}[]():. é\u2028'.split('')), maxLength: 8 });
   const property = fc.property(name, name, name, fc.constantFrom('css', 'xpath'), (kind, data, label, language) => {
     const page = parse(
       `<dl><dt>Other<dd>no<dt>L${escape(label)}<dd class="${escape(kind)}" data-x="${escape(data)}">VALUE</dl>`,
@@ -55,7 +59,10 @@ it("ranks selectors over a callback's stored pages, and says when no page has th
   const { stdout } = await weir(folder, ['suggest', 'SKU-00005', '--spider', 'test', '--json']);
   const { callback, suggestions } = JSON.parse(stdout);
   expect(callback).toBe('product');
-  expect(suggestions[0]).toMatchObject({ query: '.sku::text', score: { pages: 2, pagesMatched: 2, distinctValues: 2 } });
+  expect(suggestions[0]).toMatchObject({
+    query: '.sku::text',
+    score: { pages: 2, pagesMatched: 2, distinctValues: 2 },
+  });
   expect(await weir(folder, ['suggest', 'SKU-9', '--spider', 'test'])).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('"SKU-9" is not in the text'),

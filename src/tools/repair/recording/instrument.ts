@@ -41,10 +41,13 @@ function wrap<Self extends Queryable>(
   callsSpider: boolean = false,
 ): void {
   const descriptor = Object.getOwnPropertyDescriptor(owner.prototype, name);
-  const method = (descriptor === undefined ? Reflect.get(owner.prototype, name) : (descriptor.value ?? Reflect.get(descriptor, 'get'))) as Original;
+  const method = (
+    descriptor === undefined ? Reflect.get(owner.prototype, name) : (descriptor.value ?? Reflect.get(descriptor, 'get'))
+  ) as Original;
   function wrapped(this: Self, ...args: unknown[]): unknown {
     const origin = isInside ? undefined : origins.get(this);
-    if (origin === undefined) return method.apply(this, typeof args[0] === 'string' ? args.with(0, removeMarks(args[0])) : args);
+    if (origin === undefined)
+      return method.apply(this, typeof args[0] === 'string' ? args.with(0, removeMarks(args[0])) : args);
     const original: Original = (...given) => {
       isInside = !callsSpider;
       try {
@@ -97,7 +100,11 @@ function noteEach({ call }: Origin): void {
 }
 
 function wrapQueries(): void {
-  for (const [owner, method] of [[Queryable, 'css'], [Queryable, 'xpath'], [Selection, 'closest']] as const)
+  for (const [owner, method] of [
+    [Queryable, 'css'],
+    [Queryable, 'xpath'],
+    [Selection, 'closest'],
+  ] as const)
     wrap<Queryable>(owner, method, (self, origin, original, [text, variables]) => {
       if (typeof text !== 'string') return original(text);
       const query = identify(origin, method, text, method === 'xpath' ? variables : undefined);
@@ -121,7 +128,11 @@ function wrapQueries(): void {
 }
 
 function wrapReads(): void {
-  for (const [method, read, takes] of [['get', 'text', 'first'], ['getAll', 'text', 'each'], ['table', 'table', 'first']] as const)
+  for (const [method, read, takes] of [
+    ['get', 'text', 'first'],
+    ['getAll', 'text', 'each'],
+    ['table', 'table', 'first'],
+  ] as const)
     wrap(Queryable, method, (self, _, original, args) => {
       const [text, ...rest] = args;
       if (typeof text !== 'string') {
@@ -177,10 +188,15 @@ function wrapLists(): void {
 }
 
 function wrapPage(): void {
-  for (const [method, takes] of [['follow', 'first'], ['followAll', 'each'], ['download', 'first']] as const)
+  for (const [method, takes] of [
+    ['follow', 'first'],
+    ['followAll', 'each'],
+    ['download', 'first'],
+  ] as const)
     wrap(Page, method, (_, _origin, original, [given, ...rest]) => {
       // A generator of links runs the spider's code.
-      const isLazy = typeof given === 'object' && given !== null && Symbol.iterator in given && !(given instanceof Queryable);
+      const isLazy =
+        typeof given === 'object' && given !== null && Symbol.iterator in given && !(given instanceof Queryable);
       const targets = isLazy ? [...(given as Iterable<unknown>)] : given;
       for (const target of [targets].flat()) noteRead(target, 'link', takes);
       return original(targets, ...rest);

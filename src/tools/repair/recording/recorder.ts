@@ -70,7 +70,7 @@ export class QueryRecorder {
     const text = removeMarks(given);
     const id = nameQuery(method, text, options === undefined ? '' : removeMarks(inspect(options, { depth: 4 })));
     let siblings = parent?.children ?? this.roots.get(callback);
-    if (siblings === undefined) this.roots.set(callback, (siblings = new Map()));
+    if (siblings === undefined) this.roots.set(callback, (siblings = new Map<string, SpiderQuery>()));
     let query = siblings.get(id);
     if (query === undefined) {
       siblings.set(id, (query = new SpiderQuery(callback, parent, method, text, options, id)));

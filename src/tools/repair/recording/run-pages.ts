@@ -54,7 +54,15 @@ export class RunPages {
       const asked = redirectAt.get(parent) ?? { askedUrl: url, parent: pageAt.get(parent) };
       if (request.redirects === true || request.askedAgain === true) redirectAt.set(position, asked);
       else if (gavePage(request)) {
-        const page = { position, url, fingerprint, callback, askedUrl: asked.askedUrl, parent: asked.parent, children: [] };
+        const page = {
+          position,
+          url,
+          fingerprint,
+          callback,
+          askedUrl: asked.askedUrl,
+          parent: asked.parent,
+          children: [],
+        };
         asked.parent?.children.push(page);
         pageAt.set(position, page);
         this.pages.push(page);
@@ -75,5 +83,7 @@ export class RunPages {
 }
 
 function gavePage(request: CommittedRequest): boolean {
-  return request.failure === undefined && request.hadNoResponse !== true && request.callback !== '' && !onlyLooked(request);
+  return (
+    request.failure === undefined && request.hadNoResponse !== true && request.callback !== '' && !onlyLooked(request)
+  );
 }

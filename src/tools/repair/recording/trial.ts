@@ -95,7 +95,11 @@ function spellUrl(url: string): string {
 }
 
 /** Gives each stored page the first of `requests` that asks for it, and one for its own callback if there is any. */
-function assignRequests(pages: readonly RunPage[], requests: readonly TrialRequest[], to: Map<RunPage, TrialRequest>): void {
+function assignRequests(
+  pages: readonly RunPage[],
+  requests: readonly TrialRequest[],
+  to: Map<RunPage, TrialRequest>,
+): void {
   let left = pages;
   for (const spell of [(url: string): string => url, spellUrl]) {
     if (left.length === 0) return;
@@ -108,7 +112,10 @@ function assignRequests(pages: readonly RunPage[], requests: readonly TrialReque
     }
     left = left.filter((page) => {
       const same = byUrl.get(spell(page.askedUrl)) ?? [];
-      const at = Math.max(same.findIndex(({ callback }) => callback === page.callback), 0);
+      const at = Math.max(
+        same.findIndex(({ callback }) => callback === page.callback),
+        0,
+      );
       // A URL that is asked for several times, as by POSTs, has a page for each request.
       const [request] = same.length > 1 ? same.splice(at, 1) : same;
       if (request !== undefined) to.set(page, request);

@@ -23,6 +23,7 @@ export function compareShapes(before: readonly string[], after: readonly string[
   const shapes = new Set(before.map(family));
   const lengths = before.map((value) => value.trim().length);
   const [least, most] = [lengths.reduce((a, b) => Math.min(a, b)) / 3, lengths.reduce((a, b) => Math.max(a, b)) * 3];
-  const fits = (value: string): boolean => shapes.has(family(value)) && value.trim().length >= least && value.trim().length <= most;
+  const fits = (value: string): boolean =>
+    shapes.has(family(value)) && value.trim().length >= least && value.trim().length <= most;
   return after.filter(fits).length / after.length;
 }

@@ -20,12 +20,17 @@ export interface ValueLabel {
 
 export function findLabel(tree: Tree, value: NodeId): ValueLabel | undefined {
   const pageText = readPageText(tree);
-  for (let beside = value, level = 0; beside !== NONE && level < MOST_LEVELS; beside = tree.parentElement(beside), level++) {
+  for (
+    let beside = value, level = 0;
+    beside !== NONE && level < MOST_LEVELS;
+    beside = tree.parentElement(beside), level++
+  ) {
     let node = tree.previousSibling(beside);
     while (node !== NONE && /^[:：|–-]?$/.test(pageText.slice(node))) node = tree.previousSibling(node);
     if (node === NONE) continue;
     if (pageText.slice(node).length > LONGEST_LABEL) return undefined;
-    const whole = tree.kind(node) === NodeKind.Text ? tree.data(node).replaceAll(/\s+/g, ' ').trim() : readableText(tree, node);
+    const whole =
+      tree.kind(node) === NodeKind.Text ? tree.data(node).replaceAll(/\s+/g, ' ').trim() : readableText(tree, node);
     const text = whole.replace(/\s*[:：]$/, '');
     return /\p{L}/u.test(text) ? { text, colon: whole.slice(text.length), node, beside } : undefined;
   }

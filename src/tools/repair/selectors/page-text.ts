@@ -43,7 +43,11 @@ export class PageText {
     const { tree, starts } = this;
     const text = this.slice(from, end);
     const found = new Set<NodeId>();
-    for (let at = text.indexOf(wanted); at !== -1 && wanted !== '' && found.size < MOST_PLACES; at = text.indexOf(wanted, at + wanted.length)) {
+    for (
+      let at = text.indexOf(wanted);
+      at !== -1 && wanted !== '' && found.size < MOST_PLACES;
+      at = text.indexOf(wanted, at + wanted.length)
+    ) {
       const start = starts[from] + at;
       let node = this.nodeAt(start);
       while (starts[tree.end(node)] < start + wanted.length) node = tree.parent(node);
@@ -75,7 +79,11 @@ export interface PageAttribute {
 export function listAttributes(tree: Tree, element: NodeId): PageAttribute[] {
   const attributes: PageAttribute[] = [];
   for (let at = tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at))
-    attributes.push({ ref: attributeRef(tree, element, at), name: tree.attributeKey(element, at), value: tree.attributeValue(at) });
+    attributes.push({
+      ref: attributeRef(tree, element, at),
+      name: tree.attributeKey(element, at),
+      value: tree.attributeValue(at),
+    });
   return attributes;
 }
 

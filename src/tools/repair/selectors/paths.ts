@@ -40,7 +40,14 @@ export const BRITTLE_COST: number = COST.generated;
 const MOST_ANCESTORS = 8;
 const MOST_NAMES = 6;
 const LONGEST_VALUE = 40;
-const TAG_COSTS: Readonly<Record<string, number>> = { h1: 1.5, title: 2, main: 2, div: COST.plainTag, span: COST.plainTag, p: 4 };
+const TAG_COSTS: Readonly<Record<string, number>> = {
+  h1: 1.5,
+  title: 2,
+  main: 2,
+  div: COST.plainTag,
+  span: COST.plainTag,
+  p: 4,
+};
 /** Attributes that exist to name an element. */
 const HOOKS = /^(?:id|itemprop|data-(?:test|qa|cy|automation)[\w-]*)$/;
 const NAMING = /^(?:name|property|rel|role|itemtype|aria-label|type|for|action|headers|slot)$/;
@@ -75,10 +82,12 @@ function listConditions(tree: Tree, element: NodeId): [ElementCondition, number]
       const cost = HOOKS.test(name) ? COST.hook : isData ? COST.data : COST.name;
       found.push([hasAttribute(name, value), isGenerated(value) || /^\d+$/.test(value) ? COST.generated + 0.5 : cost]);
     }
-    if (isData && !HOOKS.test(name)) found.push([hasAttribute(name), isGenerated(name) ? COST.generated : COST.name + 0.2]);
+    if (isData && !HOOKS.test(name))
+      found.push([hasAttribute(name), isGenerated(name) ? COST.generated : COST.name + 0.2]);
     const stem = name === 'id' ? /^[a-z][a-z_-]{2,}(?=\d)/i.exec(value)?.[0] : undefined;
     if (stem !== undefined) found.push([hasAttribute(name, stem, '^='), COST.stem]);
-    const part = name === 'href' || name === 'src' ? /(?<![/:])\/[a-z][\w-]*\/|[?&][a-z]+=/i.exec(value)?.[0] : undefined;
+    const part =
+      name === 'href' || name === 'src' ? /(?<![/:])\/[a-z][\w-]*\/|[?&][a-z]+=/i.exec(value)?.[0] : undefined;
     if (part !== undefined) found.push([hasAttribute(name, part, '*='), COST.stem]);
   }
   return found.sort((a, b) => a[1] - b[1]).slice(0, MOST_NAMES);
@@ -88,7 +97,9 @@ function listConditions(tree: Tree, element: NodeId): [ElementCondition, number]
 function listCompounds(tree: Tree, element: NodeId): Compound[] {
   const tag = tree.tagName(element);
   const conditions = listConditions(tree, element);
-  const compounds: Compound[] = [{ tag, conditions: [], cost: Object.hasOwn(TAG_COSTS, tag) ? TAG_COSTS[tag] : COST.tag }];
+  const compounds: Compound[] = [
+    { tag, conditions: [], cost: Object.hasOwn(TAG_COSTS, tag) ? TAG_COSTS[tag] : COST.tag },
+  ];
   conditions.forEach(([condition, cost], at) => {
     // People write a.next and meta[name=...], and leave out a div.
     const tagCost = /^(?:a|meta|link|img|form|input|table)$/.test(tag) ? -0.1 : 0.3;
@@ -108,10 +119,12 @@ function listExclusions(tree: Tree, element: NodeId, scope: NodeId): Compound[] 
   for (const other of listElements(tree, around)) {
     const classes = readClasses(tree, other);
     const shared = own.find((name) => classes.includes(name));
-    if (shared === undefined && (own.length > 0 || tree.tagName(other) !== tag || tree.parent(other) !== around)) continue;
+    if (shared === undefined && (own.length > 0 || tree.tagName(other) !== tag || tree.parent(other) !== around))
+      continue;
     for (const name of classes.filter((each) => !own.includes(each))) {
       const conditions = [...(shared === undefined ? [] : [hasClass(shared)]), not(hasClass(name))];
-      const cost = Math.max(shared === undefined ? COST.plainTag : costOfClass(shared), costOfClass(name)) + 3 * COST.step;
+      const cost =
+        Math.max(shared === undefined ? COST.plainTag : costOfClass(shared), costOfClass(name)) + 3 * COST.step;
       compounds.set(`${shared} ${name}`, { tag: shared === undefined ? tag : '', conditions, cost });
     }
     if (compounds.size >= MOST_NAMES) break;
@@ -127,7 +140,9 @@ function listPositions(tree: Tree, element: NodeId): Compound[] {
     if (each === element) position = count;
   }
   const compounds = [{ tag, conditions: [isAtPosition(position)], cost: COST.position }];
-  return position === count && count > 1 ? [...compounds, { tag, conditions: [isAtPosition('last')], cost: COST.position + 0.1 }] : compounds;
+  return position === count && count > 1
+    ? [...compounds, { tag, conditions: [isAtPosition('last')], cost: COST.position + 0.1 }]
+    : compounds;
 }
 
 function toStep({ tag, conditions }: Omit<Compound, 'cost'>, axis: SelectorStep['axis'] = 'descendant'): SelectorStep {
@@ -147,7 +162,11 @@ function costWithin({ conditions, cost }: Compound): number {
 }
 
 /** `:contains("Price")` also fits "List Price", so this adds what tells the two apart. */
-function listLabelTests(tree: Tree, label: ValueLabel, variables: Readonly<Record<string, unknown>>): [ElementCondition[], number][] {
+function listLabelTests(
+  tree: Tree,
+  label: ValueLabel,
+  variables: Readonly<Record<string, unknown>>,
+): [ElementCondition[], number][] {
   const { text, colon, node } = label;
   const variable = Object.keys(variables).find((name) => variables[name] === text);
   const tests: [ElementCondition[], number][] = [[[containsText(text)], COST.label]];
@@ -157,7 +176,12 @@ function listLabelTests(tree: Tree, label: ValueLabel, variables: Readonly<Recor
   if (variable !== undefined) tests.push([[equalsText(text, variable, colon)], COST.hook - 0.1]);
   const longer = readPageText(tree)
     .find(text.replaceAll(' ', ''))
-    .flatMap((other) => words(tree.textContent(other).slice(0, LONGEST_VALUE + 1)).filter((_, __, all) => all.join(' ').length < LONGEST_VALUE && tree.tagName(tree.parentElement(other)) === tree.tagName(node)))
+    .flatMap((other) =>
+      words(tree.textContent(other).slice(0, LONGEST_VALUE + 1)).filter(
+        (_, __, all) =>
+          all.join(' ').length < LONGEST_VALUE && tree.tagName(tree.parentElement(other)) === tree.tagName(node),
+      ),
+    )
     .map((word) => word.replace(/[:：]$/, ''))
     .filter((word) => word !== '' && !text.includes(word));
   const others = [...new Set(longer)].slice(0, 3).map((word) => not(containsText(word)));
@@ -165,7 +189,12 @@ function listLabelTests(tree: Tree, label: ValueLabel, variables: Readonly<Recor
 }
 
 /** From the label to the element: by its next sibling, or by the row that holds both. */
-function listLabelPaths(tree: Tree, element: NodeId, own: readonly Compound[], { scope, variables = {}, text }: PathOptions): SelectorPath[] {
+function listLabelPaths(
+  tree: Tree,
+  element: NodeId,
+  own: readonly Compound[],
+  { scope, variables = {}, text }: PathOptions,
+): SelectorPath[] {
   const label = findLabel(tree, text ?? element);
   if (label === undefined || label.node <= scope) return [];
   const { node, beside } = label;
@@ -173,23 +202,51 @@ function listLabelPaths(tree: Tree, element: NodeId, own: readonly Compound[], {
   const paths: SelectorPath[] = [];
   for (const [conditions, cost] of listLabelTests(tree, label, variables)) {
     const starts: [steps: SelectorStep[], cost: number, reached: NodeId][] = [];
-    const named = (each: NodeId): Compound[] => [{ tag: tree.tagName(each), conditions: [], cost: 0 }, ...listCompounds(tree, each).filter((one) => one.conditions.length === 1).slice(0, 1)];
+    const named = (each: NodeId): Compound[] => [
+      { tag: tree.tagName(each), conditions: [], cost: 0 },
+      ...listCompounds(tree, each)
+        .filter((one) => one.conditions.length === 1)
+        .slice(0, 1),
+    ];
     if (tree.isElement(node) && tree.isElement(beside) && tree.nextElementSibling(node) === beside)
       for (const first of named(node)) {
         const next = { axis: 'next', tag: tree.tagName(beside), conditions: [] } as const;
-        starts.push([[toStep({ tag: first.tag, conditions: [...first.conditions, ...conditions] }), next], Math.max(cost, first.cost + 0.7), beside]);
+        starts.push([
+          [toStep({ tag: first.tag, conditions: [...first.conditions, ...conditions] }), next],
+          Math.max(cost, first.cost + 0.7),
+          beside,
+        ]);
       }
     if (row > scope)
       for (const first of named(row)) {
-        starts.push([[toStep({ tag: first.tag, conditions: [...first.conditions, ...conditions] })], Math.max(cost, first.cost) + 2 * COST.step, row]);
+        starts.push([
+          [toStep({ tag: first.tag, conditions: [...first.conditions, ...conditions] })],
+          Math.max(cost, first.cost) + 2 * COST.step,
+          row,
+        ]);
         if (tree.isElement(node) && conditions.length === 1)
-          starts.push([[toStep({ tag: first.tag, conditions: [...first.conditions, hasChild(tree.tagName(node), conditions[0])] })], Math.max(cost, first.cost) + 3 * COST.step, row]);
+          starts.push([
+            [
+              toStep({
+                tag: first.tag,
+                conditions: [...first.conditions, hasChild(tree.tagName(node), conditions[0])],
+              }),
+            ],
+            Math.max(cost, first.cost) + 3 * COST.step,
+            row,
+          ]);
       }
     for (const [steps, startCost, reached] of starts) {
       if (reached === element) paths.push({ steps, cost: startCost });
       else
         for (const last of own.slice(0, 3))
-          paths.push(join([...steps, toStep(last, tree.parent(element) === reached && reached === row ? 'child' : 'descendant')], startCost, costWithin(last)));
+          paths.push(
+            join(
+              [...steps, toStep(last, tree.parent(element) === reached && reached === row ? 'child' : 'descendant')],
+              startCost,
+              costWithin(last),
+            ),
+          );
     }
   }
   return paths;
@@ -199,16 +256,24 @@ function listLabelPaths(tree: Tree, element: NodeId, own: readonly Compound[], {
 function listDescents(tree: Tree, element: NodeId, scope: NodeId): SelectorPath[] {
   const paths: SelectorPath[] = [];
   let [tags, positions]: SelectorStep[][] = [[], []];
-  for (let node = element; node > scope && paths.length < MOST_ANCESTORS && tags.length < 2 * MOST_ANCESTORS; node = tree.parentElement(node)) {
+  for (
+    let node = element;
+    node > scope && paths.length < MOST_ANCESTORS && tags.length < 2 * MOST_ANCESTORS;
+    node = tree.parentElement(node)
+  ) {
     tags = [toStep({ tag: tree.tagName(node), conditions: [] }, 'child'), ...tags];
     const places = listPositions(tree, node);
-    const isAlone = places.length === 1 && places[0].conditions[0].xpath === '1' && tree.nextElementSibling(node) === NONE;
+    const isAlone =
+      places.length === 1 && places[0].conditions[0].xpath === '1' && tree.nextElementSibling(node) === NONE;
     positions = [isAlone ? tags[0] : toStep(places[0], 'child'), ...positions];
     const parent = tree.parent(node);
     const extra = tags.length * COST.step;
-    if (parent === scope && scope !== ROOT) paths.push({ steps: tags, cost: COST.tag + extra }, { steps: positions, cost: COST.position + extra });
+    if (parent === scope && scope !== ROOT)
+      paths.push({ steps: tags, cost: COST.tag + extra }, { steps: positions, cost: COST.position + extra });
     else if (parent > scope) {
-      const [first] = listCompounds(tree, parent).filter(({ conditions, tag }) => conditions.length > 0 || /^(?:body|main|article)$/.test(tag));
+      const [first] = listCompounds(tree, parent).filter(
+        ({ conditions, tag }) => conditions.length > 0 || /^(?:body|main|article)$/.test(tag),
+      );
       if (first === undefined) continue;
       paths.push(
         { steps: [toStep(first), ...tags], cost: Math.max(first.cost, COST.tag) + extra },
@@ -241,31 +306,47 @@ export function listPaths(tree: Tree, element: NodeId, options: PathOptions): Se
     if (sibling === NONE || element >= tree.end(sibling)) return [];
     const next = { axis: 'next', tag: tree.tagName(sibling), conditions: [] } as const;
     if (element === sibling) return [{ steps: [next], cost: COST.tag }];
-    return listPaths(tree, element, { ...options, scope: sibling }).map(({ steps, cost }) => ({ steps: [next, ...steps], cost: cost + COST.step }));
+    return listPaths(tree, element, { ...options, scope: sibling }).map(({ steps, cost }) => ({
+      steps: [next, ...steps],
+      cost: cost + COST.step,
+    }));
   }
   const own = [...compounds, ...listExclusions(tree, element, scope)];
   const bare = compounds.filter(({ conditions }) => conditions.length === 0);
   const best = [...new Set([...own.slice(0, 3), ...bare])];
   const positions = listPositions(tree, element);
   const paths = [...own, ...positions].map((each) => join([toStep(each)], each.cost));
-  const text = tree.tagName(element) === 'a' || tree.tagName(element) === 'button' ? tree.textContent(element).trim() : '';
-  if (/^\D{1,20}$/.test(text)) paths.push(join([toStep({ tag: tree.tagName(element), conditions: [containsText(text)] })], COST.stem + 0.2));
+  const text =
+    tree.tagName(element) === 'a' || tree.tagName(element) === 'button' ? tree.textContent(element).trim() : '';
+  if (/^\D{1,20}$/.test(text))
+    paths.push(join([toStep({ tag: tree.tagName(element), conditions: [containsText(text)] })], COST.stem + 0.2));
 
   const previous = tree.previousElementSibling(element);
   if (previous !== NONE)
     for (const first of listCompounds(tree, previous).slice(0, 2))
       paths.push(join([toStep(first), toStep(bare[0], 'next')], first.cost + COST.tag, costWithin(bare[0])));
   let level = 0;
-  for (let ancestor = tree.parentElement(element); ancestor > scope && level < MOST_ANCESTORS; ancestor = tree.parentElement(ancestor), level++) {
+  for (
+    let ancestor = tree.parentElement(element);
+    ancestor > scope && level < MOST_ANCESTORS;
+    ancestor = tree.parentElement(ancestor), level++
+  ) {
     if (/^(?:html|body|tbody)$/.test(tree.tagName(ancestor))) continue;
-    const near = level < 2 ? [...listExclusions(tree, ancestor, scope).slice(0, 2), ...listPositions(tree, ancestor)] : [];
-    for (const first of [...listCompounds(tree, ancestor).filter(({ tag, conditions }) => tag === '' || conditions.length === 0).slice(0, 3), ...near]) {
+    const near =
+      level < 2 ? [...listExclusions(tree, ancestor, scope).slice(0, 2), ...listPositions(tree, ancestor)] : [];
+    for (const first of [
+      ...listCompounds(tree, ancestor)
+        .filter(({ tag, conditions }) => tag === '' || conditions.length === 0)
+        .slice(0, 3),
+      ...near,
+    ]) {
       const firstCost = first.cost + level / 20;
       for (const last of [...best, ...own.slice(compounds.length, compounds.length + 2)]) {
         paths.push(join([toStep(first), toStep(last)], firstCost, costWithin(last)));
         if (level === 0) paths.push(join([toStep(first), toStep(last, 'child')], firstCost + 0.1, costWithin(last)));
       }
-      if (level === 0) for (const last of positions) paths.push(join([toStep(first), toStep(last, 'child')], firstCost, last.cost));
+      if (level === 0)
+        for (const last of positions) paths.push(join([toStep(first), toStep(last, 'child')], firstCost, last.cost));
     }
   }
   paths.push(...listLabelPaths(tree, element, best, options), ...listDescents(tree, element, scope));

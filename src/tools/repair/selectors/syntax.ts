@@ -18,7 +18,8 @@ export interface SelectorStep {
 }
 
 /** What is taken from the last step's elements. `texts` are all the text nodes below it, and `text` its own. */
-export type SelectorTarget = { readonly kind: 'element' | 'text' | 'texts' } | { readonly kind: 'attribute'; readonly name: string };
+export type SelectorTarget =
+  { readonly kind: 'element' | 'text' | 'texts' } | { readonly kind: 'attribute'; readonly name: string };
 
 export interface SelectorPath {
   readonly steps: readonly SelectorStep[];
@@ -30,7 +31,9 @@ const PLAIN_NAME = /^[a-zA-Z_][\w-]*$/;
 
 /** CSSOM: "serialize a string". */
 function cssString(text: string): string {
-  const escaped = text.replaceAll(/["\\]/g, '\\$&').replaceAll(/[\0-\x1f\x7f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `);
+  const escaped = text
+    .replaceAll(/["\\]/g, '\\$&')
+    .replaceAll(/[\0-\x1f\x7f]/g, (char) => `\\${char.charCodeAt(0).toString(16)} `);
   return `"${escaped}"`;
 }
 
@@ -72,7 +75,10 @@ export function equalsText(text: string, variable?: string, end: string = ''): E
 }
 
 export function hasChild(tag: string, { css, xpath }: ElementCondition): ElementCondition {
-  return { css: css && `:has(> ${cssName(tag)}${css})`, xpath: xpath && PLAIN_NAME.test(tag) ? `${tag}[${xpath}]` : undefined };
+  return {
+    css: css && `:has(> ${cssName(tag)}${css})`,
+    xpath: xpath && PLAIN_NAME.test(tag) ? `${tag}[${xpath}]` : undefined,
+  };
 }
 
 export function not({ css, xpath }: ElementCondition): ElementCondition {
@@ -92,7 +98,10 @@ function writeCss(steps: readonly SelectorStep[], target: SelectorTarget): strin
     const compound = cssName(tag) + conditions.map(({ css }) => css).join('');
     text += axis === 'self' ? ':scope' : `${{ descendant: ' ', child: ' > ', next: ' + ' }[axis]}${compound || '*'}`;
   }
-  const end = target.kind === 'attribute' ? `::attr(${cssName(target.name)})` : { element: '', text: '::text', texts: ' ::text' }[target.kind];
+  const end =
+    target.kind === 'attribute'
+      ? `::attr(${cssName(target.name)})`
+      : { element: '', text: '::text', texts: ' ::text' }[target.kind];
   return text.trimStart() + end;
 }
 
@@ -103,9 +112,15 @@ function writeXPath(steps: readonly SelectorStep[], target: SelectorTarget, isRe
     if (axis === 'self') continue;
     const name = PLAIN_NAME.test(tag) ? tag : tag === '' ? '*' : `*[name()=${xpathString(tag)}]`;
     const tests = conditions.map(({ xpath }) => `[${xpath}]`).join('');
-    text += axis === 'next' ? `/following-sibling::${name}[1]${tests}` : `${axis === 'child' ? '/' : '//'}${name}${tests}`;
+    text +=
+      axis === 'next' ? `/following-sibling::${name}[1]${tests}` : `${axis === 'child' ? '/' : '//'}${name}${tests}`;
   }
-  return text + (target.kind === 'attribute' ? `/${xpathAttribute(target.name)}` : { element: '', text: '/text()', texts: '//text()' }[target.kind]);
+  return (
+    text +
+    (target.kind === 'attribute'
+      ? `/${xpathAttribute(target.name)}`
+      : { element: '', text: '/text()', texts: '//text()' }[target.kind])
+  );
 }
 
 /** Gives nothing if the language can't say it. `isRelative` is for a query on a selection. */

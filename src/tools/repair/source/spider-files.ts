@@ -54,7 +54,9 @@ export class SpiderFiles {
   /** The files run again, so the copy has none of the state that another has built up. */
   async load(edits: readonly SourceEdit[] = []): Promise<LoadedSpider> {
     const { spider, file } = this.loaded;
-    const exported = await importSources(new Map(Array.from(this.edit(edits), ([path, content]) => [path, content.toString()])));
+    const exported = await importSources(
+      new Map(Array.from(this.edit(edits), ([path, content]) => [path, content.toString()])),
+    );
     const copy = Object.values(exported)
       .filter(isSpiderClass)
       .map(constructSpider)
