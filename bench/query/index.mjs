@@ -2,9 +2,16 @@
 import { describeMachine } from '../support/measure.mjs';
 import { compareWithCheerio, timeCards } from './css.mjs';
 import { timeHardPages } from './hard-pages.mjs';
+import { timeLinks } from './links.mjs';
 import { compareWithLxml } from './xpath.mjs';
 
-const PARTS = { css: compareWithCheerio, xpath: compareWithLxml, cards: timeCards, hard: timeHardPages };
+const PARTS = {
+  css: compareWithCheerio,
+  xpath: compareWithLxml,
+  cards: timeCards,
+  links: timeLinks,
+  hard: timeHardPages,
+};
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);
 if (!names.every((name) => Object.hasOwn(PARTS, name))) {

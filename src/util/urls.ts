@@ -4,13 +4,6 @@ const ESCAPE = /%[\da-f]{2}/gi;
 const UNRESERVED = /[\w.~-]/;
 /** DNS takes 253 characters. A longer host must still fit in a key of the store. */
 const MAX_HOST_LENGTH = 300;
-const PLAIN_PATH = /\/(?!\/)[\w/~-]*(?:\.\w+)?(?:\?[\w=&+%.-]*)?$/y;
-
-/** Whether `href` goes on from `start` as most links do: from a site's root, with nothing that `URL` would change. */
-export function isPlainPath(href: string, start: number): boolean {
-  PLAIN_PATH.lastIndex = start;
-  return PLAIN_PATH.test(href);
-}
 
 /** The host, with its port unless that is the scheme's own. */
 export function hostOf(href: string): string {

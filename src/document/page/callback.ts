@@ -1,4 +1,4 @@
-import type { RequestOptions } from '../request/request.js';
+import { FollowOptions, type RequestOptions } from '../request/request.js';
 import type { MadeRequests } from './content.js';
 import type { Page } from './page.js';
 
@@ -18,5 +18,5 @@ export function requestOptionsOf<Data>(call: MadeRequests['call'], given: Callba
   const [callback, data] = given;
   if (given.length === 1 && callback === undefined)
     throw new TypeError(`The callback of ${call}() is undefined. Is its name misspelt? For parse(), leave it out.`);
-  return { callback, data };
+  return call === 'submit' ? { callback, data } : new FollowOptions(callback, data);
 }

@@ -1,8 +1,10 @@
 /** Turns what `follow()` and `followAll()` are given into URLs. */
 import { PageLimitError, WeirError } from '../../util/errors.js';
+import { Name } from '../tree/known-names.js';
 import { NONE } from '../tree/layout.js';
 import { describe, wrongType } from './arguments.js';
 import { hrefOf, isAnchor, isFrame } from './links.js';
+import { linkIn } from './recent-links.js';
 import { Selection, SelectionList } from './selection.js';
 import type { UrlResolver } from './url-resolver.js';
 import { resolverAt } from './xml-links.js';
@@ -64,13 +66,24 @@ export function checkLinkCount(count: number, maxRequests: number): void {
   );
 }
 
+function linkOf(urls: UrlResolver, target: LinkTarget): string | null {
+  if (target instanceof Selection && !target.tree.isXml && urls.base !== undefined) {
+    const { tree, element } = target;
+    const attribute = element === NONE ? NONE : tree.findAttribute(element, Name.Href);
+    if (attribute !== NONE) return linkIn(tree, attribute, urls);
+  }
+  const href = hrefOfTarget(target);
+  return href === null ? null : resolve(urls, href, target);
+}
+
 export function urlsToFollow(urls: UrlResolver, given: LinkTargets, maxRequests: number): string[] {
   const isMany = typeof given === 'object' && given !== null && Symbol.iterator in given;
+  // A list's own iterator is a generator, which takes longer than the links do.
+  const targets = given instanceof SelectionList ? given.map((one) => one) : isMany ? given : [given];
   const found: string[] = [];
-  for (const target of isMany ? given : [given]) {
+  for (const target of targets) {
     if (target === null || target === undefined) continue;
-    const href = hrefOfTarget(target);
-    const url = href === null ? null : resolve(urls, href, target);
+    const url = typeof target === 'string' && urls.resolved?.has(target) === true ? target : linkOf(urls, target);
     if (url !== null) checkLinkCount(found.push(url), maxRequests);
   }
   return found;

@@ -2,6 +2,7 @@ import { domainToASCII } from 'node:url';
 import { selectCss } from '../css/select.js';
 import { Name } from '../tree/known-names.js';
 import { NONE } from '../tree/layout.js';
+import { ANY_ELEMENT, coveringPattern, namePattern } from '../tree/node-pattern.js';
 import { nodeOfRef, outermost } from '../tree/node-ref.js';
 import { type NodeId, ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
@@ -16,13 +17,17 @@ import {
   TEXT,
 } from './arguments.js';
 import type { Content } from './content.js';
+import { linkIn } from './recent-links.js';
 import type { ElementSearch } from './scan.js';
 import { hasKeyword, isMatch } from './strings.js';
+import type { UrlResolver } from './url-resolver.js';
 import { permalinkOf, resolverAt } from './xml-links.js';
 
 const NOFOLLOW = /(?:^|,)\s*none\s*(?:,|$)|\bnofollow\b/i;
 /** `googlebot:` addresses the rest of a header to that robot. These directives have a colon of their own. */
 const ROBOT_NAME = /(?:^|,)\s*(?!max-|unavailable_after|robots\s*:)[a-z][\w.-]*\s*:/i;
+
+const ANCHORS = coveringPattern(namePattern(Name.A), namePattern(Name.Area));
 
 const ROBOTS_NOFOLLOW: ElementSearch<true> = {
   name: Name.Meta,
@@ -128,6 +133,14 @@ function regionsOf(tree: Tree, within: LinkOptions['within']): NodeId[] {
   );
 }
 
+function linkOf(tree: Tree, element: NodeId, pageUrls: UrlResolver): string | null {
+  const urls = resolverAt(tree, element, pageUrls);
+  const attribute = tree.findAttribute(element, Name.Href);
+  if (attribute !== NONE) return linkIn(tree, attribute, urls);
+  const href = hrefOf(tree, element);
+  return href === null ? null : urls.link(href);
+}
+
 export function linksOf(content: Content, options: LinkOptions): string[] {
   checkLinkOptions(options);
   const required = [patternTest(options.allow), domainTest(options.domains)].filter((test) => test !== undefined);
@@ -138,15 +151,18 @@ export function linksOf(content: Content, options: LinkOptions): string[] {
   if (skipsNofollow && isNofollow(content)) return [];
 
   const hasFrames = options.frames === true;
+  const pattern = tree.isXml || hasFrames ? ANY_ELEMENT : ANCHORS;
   const links = new Set<string>();
   for (const region of regions) {
-    for (let node = region, end = tree.end(region); node < end; node++) {
-      if (!(tree.isXml ? tree.isElement(node) : isAnchor(tree, node) || (hasFrames && isFrame(tree, node)))) continue;
+    const end = tree.end(region);
+    for (let node = tree.nextFit(region, end, pattern); node < end; node = tree.nextFit(node + 1, end, pattern)) {
+      if (!tree.isXml && !isAnchor(tree, node) && !(hasFrames && isFrame(tree, node))) continue;
       if (skipsNofollow && hasKeyword(tree.getAttribute(node, Name.Rel), 'nofollow')) continue;
-      const href = hrefOf(tree, node);
-      const url = href === null ? null : resolverAt(tree, node, urls).link(href);
+      const url = linkOf(tree, node, urls);
       if (url !== null) links.add(url);
     }
   }
+  urls.resolved = links;
+  if (required.length + forbidden.length === 0) return [...links];
   return [...links].filter((url) => required.every((test) => test(url)) && !forbidden.some((test) => test(url)));
 }

@@ -2,7 +2,7 @@ import { inspect } from 'node:util';
 import { WeirError } from '../../util/errors.js';
 import { stringifyJson } from '../../util/json.js';
 import { didYouMean } from '../../util/nearest.js';
-import { isPlainPath } from '../../util/urls.js';
+import { isPlainUrl } from '../../util/plain-urls.js';
 import { readRender, type Render } from './render.js';
 import { readAcceptedStatuses } from './statuses.js';
 
@@ -90,11 +90,11 @@ export function isHttpUrl(url: URL): boolean {
   return url.protocol === 'http:' || url.protocol === 'https:';
 }
 
-/** Most requests go to the same site as the one before, and then need no parsing. */
+/** Most requests go to the same site as the one before, which then needs no parsing, even if it has a port. */
 let lastOrigin: string = 'http://localhost';
 
 function hrefOf(url: string | URL): string {
-  if (typeof url === 'string' && url.startsWith(lastOrigin) && isPlainPath(url, lastOrigin.length)) return url;
+  if (typeof url === 'string' && isPlainUrl(url, lastOrigin)) return url;
   const parsed = url instanceof URL ? url : URL.parse(url);
   if (parsed === null || !isHttpUrl(parsed))
     throw new WeirError(`A request needs an absolute http or https URL, and got ${JSON.stringify(String(url))}.`);
@@ -152,6 +152,20 @@ function check(options: RequestOptions): void {
   readRender(options.render);
 }
 
+/** The options of `follow()` and `followAll()`. They vouch for the URL too: the page has resolved it. */
+export class FollowOptions implements RequestOptions {
+  constructor(
+    readonly callback: AnyCallback | undefined,
+    readonly data: unknown,
+  ) {}
+}
+
+function isFollowed(options: RequestOptions): boolean {
+  return options instanceof FollowOptions;
+}
+
+const NO_CONTENT: ReturnType<typeof contentOf> = { body: null };
+
 /** A page to fetch, and what to do with it. The type parameters only check the options: any request is a `Request`. */
 export class Request<Data = unknown, ErrorData = unknown> implements HttpRequest {
   readonly url: string;
@@ -172,10 +186,11 @@ export class Request<Data = unknown, ErrorData = unknown> implements HttpRequest
     options?: CheckedOptions<Data, ErrorData> & NoInfer<WithData<Data> & WithData<ErrorData>>,
   );
   constructor(url: string | URL, options: RequestOptions = {}) {
-    check(options);
-    const { body, type } = contentOf(options);
+    const isChecked = isFollowed(options);
+    if (!isChecked) check(options);
+    const { body, type } = isChecked ? NO_CONTENT : contentOf(options);
     const headers = options.headers === undefined ? {} : withLowerCaseNames(options.headers);
-    this.url = hrefOf(url);
+    this.url = isChecked ? (url as string) : hrefOf(url);
     this.method = options.method?.toUpperCase() ?? (body === null ? 'GET' : 'POST');
     this.headers = type === undefined ? headers : { 'content-type': type, ...headers };
     this.body = body;

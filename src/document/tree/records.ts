@@ -83,6 +83,15 @@ export abstract class Records {
     else for (const piece of this.joinedTexts[start]) reader.read(this.source.bytes, piece.start, piece.end);
   }
 
+  /** Where the value's bytes start in the source, with character references as written. */
+  valueStart(attribute: AttributeId): number {
+    return this.attributes[attribute * AttributeField.Stride + AttributeField.ValueStart];
+  }
+
+  valueEnd(attribute: AttributeId): number {
+    return this.attributes[attribute * AttributeField.Stride + AttributeField.ValueEnd];
+  }
+
   readAttributeValue(attribute: AttributeId, reader: ByteReader): void {
     const at = attribute * AttributeField.Stride;
     const { attributes } = this;

@@ -1,6 +1,8 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { TextForm } from './layout.js';
 
+/** Most values with a character reference are URLs that have only `&amp;`. */
+const OTHER_AMPERSAND = /&(?!amp;)/;
 const LONE_SURROGATE = /(\p{Surrogate})/u;
 
 /** Up to this length, a string is built faster here than by a call into Node. */
@@ -17,6 +19,11 @@ function shortLiteral(bytes: Buffer, start: number, end: number): string | null 
     codes[i] = byte;
   }
   return String.fromCharCode.apply(null, codes);
+}
+
+/** The characters of a range of UTF-8, exactly as written. */
+export function readLiteral(bytes: Buffer, start: number, end: number): string {
+  return shortLiteral(bytes, start, end) ?? bytes.toString(undefined, start, end);
 }
 
 /** HTML: "preprocessing the input stream", and the U+FFFD that most states put for a NUL. */
@@ -72,7 +79,8 @@ export class Source {
     const literal = shortLiteral(this.bytes, start, end);
     if (literal !== null) return literal;
     const text = normalize(this.slice(start, end));
-    return text.includes('&') ? decodeHTMLAttribute(text) : text;
+    if (!text.includes('&')) return text;
+    return OTHER_AMPERSAND.test(text) ? decodeHTMLAttribute(text) : text.replaceAll('&amp;', '&');
   }
 
   private sliceWithSurrogates(start: number, end: number): string {

@@ -1,5 +1,4 @@
 /** Where links and images lead. */
-import { isPlainPath } from '../../../util/urls.js';
 import type { UrlResolver } from '../../page/url-resolver.js';
 import { Name } from '../../tree/known-names.js';
 import { NONE } from '../../tree/layout.js';
@@ -9,7 +8,6 @@ import { escapeDestination } from './escape.js';
 
 /** These would run or embed something where the Markdown is shown. */
 const UNSAFE = /^(?:javascript|vbscript|data|blob|file|about):/;
-const PLAIN_SITE = /https?:\/\/(?:[a-z\d]{1,63}[.-]){1,20}[a-z]{2,20}(?=\/)/y;
 const LAZY_SOURCES = ['data-src', 'data-lazy-src', 'data-original', 'data-lazy'];
 const LAZY_SETS = ['data-srcset', 'data-lazy-srcset'];
 const PLACEHOLDER = /(?:blank|placeholder|spacer|transparent|pixel|lazy|loading|1x1)[^/]{0,40}$/i;
@@ -18,13 +16,7 @@ const CANDIDATE = /([^\s,]\S*?)(?:,(?!\S)|\s+([\d.]*)[^,]*|$)/g;
 
 /** An absolute URL, escaped for Markdown. On a page with no URL, a relative one stays as it is. */
 export function destinationOf(urls: UrlResolver, href: string): string | null {
-  // Most links need neither the URL parser nor an escape.
-  PLAIN_SITE.lastIndex = 0;
-  if (PLAIN_SITE.test(href) && isPlainPath(href, PLAIN_SITE.lastIndex)) return href;
-  const url =
-    (isPlainPath(href, 0) ? urls.link(href) : null) ??
-    urls.parse(href)?.href ??
-    (urls.base === undefined && !/^[^/?#]*:/.test(href) ? href.trim() : null);
+  const url = urls.resolve(href) ?? (urls.base === undefined && !/^[^/?#]*:/.test(href) ? href.trim() : null);
   return url === null || url === '' || UNSAFE.test(url) ? null : escapeDestination(url);
 }
 
