@@ -4,7 +4,7 @@ import { readdirSync, rmSync } from 'node:fs';
 import { build } from 'rolldown';
 
 /** Before Node imports a CommonJS package it scans the whole of it for exports, which can treble the time. */
-const REQUIRED = ['jiti', 'lmdb', 'sax', 'snappy', 'tough-cookie', 'undici'];
+const REQUIRED = ['jiti', 'lmdb', 'sax', 'tough-cookie', 'undici'];
 const SHIM = '\0required:';
 
 const throughRequire = {
@@ -38,7 +38,6 @@ await build({
     index: 'build/index.js',
     'cli/main': 'build/cli/main.js',
     'parts/extractors': 'build/document/extract/index.js',
-    'threads/packer': 'build/crawler/storage/compressor-thread.js',
     'threads/spider': 'build/crawler/executor/spider-thread.js',
   },
   platform: 'node',

@@ -9,8 +9,8 @@ import type { CallbackOutput, MetaRefresh } from '../model/executor.js';
 import type { DownloadRequest, QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { Settings } from '../spider/settings.js';
-import { packBody } from '../storage/body-codec.js';
-import { headOf, packedBodyOf, packedResponse, type SizedBody } from '../storage/packed-response.js';
+import { hashOfBody, packBodySync } from '../storage/body-codec.js';
+import { headOf, packedBodyOf, packedResponse, type PackedBody } from '../storage/packed-response.js';
 
 export const QUEUE_NAME = 'tasks';
 export const HEARTBEAT_MS = 150;
@@ -38,7 +38,7 @@ type Portable<Request extends HttpRequest> = Omit<Request, 'body'> & {
 };
 
 /** The body is as the cache keeps it, so the coordinator neither compresses nor hashes. */
-interface PortablePage extends Omit<SizedBody, 'bytes'> {
+interface PortablePage extends Omit<PackedBody, 'bytes'> {
   readonly head: Omit<StoredResponse, 'body'>;
   readonly base64: string;
 }
@@ -100,7 +100,8 @@ export function decodeRequest<Request extends HttpRequest>(request: Portable<Req
 
 export function encodePage(response: StoredResponse): PortablePage {
   const { hash, bytes, length } = packedBodyOf(response) ?? {
-    ...packBody(response.body),
+    hash: hashOfBody(response.body),
+    bytes: packBodySync(response.body),
     length: response.body.length,
   };
   if (bytes.length > MAX_PACKED_BYTES)

@@ -5,7 +5,7 @@ import type { QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { RunStart } from '../spider/run.js';
 import type { Settings } from '../spider/settings.js';
-import type { SizedBody } from '../storage/packed-response.js';
+import type { PackedBody } from '../storage/packed-response.js';
 import type { Manifest } from './manifest.js';
 import type { EncodedOutput } from './output-codec.js';
 
@@ -27,7 +27,7 @@ export interface ThreadSetup {
 
 export type ThreadTask = { readonly request: QueuedRequest } & (
   | { readonly response: StoredResponse }
-  | { readonly head: Omit<StoredResponse, 'body'>; readonly packed: SizedBody }
+  | { readonly head: Omit<StoredResponse, 'body'>; readonly packed: PackedBody }
   | { readonly runs: readonly number[]; readonly fingerprint: string }
   | { readonly failure: Failure }
 );

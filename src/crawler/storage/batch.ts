@@ -31,6 +31,8 @@ function bytesAtMost(key: Key): number {
  */
 export class Batch {
   fencingToken: FencingToken | undefined;
+  /** Awaited before each commit, once the earlier writes have ended. */
+  barrier: (() => Promise<void>) | undefined;
   private changes: Change[] = [];
   private readonly earlierWrites: Promise<unknown>[] = [];
 
@@ -59,6 +61,7 @@ export class Batch {
     const { changes, fencingToken } = this;
     this.changes = [];
     if (this.earlierWrites.length > 0) await Promise.all(this.earlierWrites.splice(0));
+    await this.barrier?.();
     const send = (): void => {
       for (const { table, key, bytes } of changes)
         void (bytes === undefined ? table.remove(key) : table.put(key, asBinary(bytes)));

@@ -9,6 +9,7 @@ export const STORE_FORMAT = 2;
 const OLDEST_FORMAT = 1;
 export const LEDGER_FILE = 'ledger.mdb';
 export const PAGES_FILE = 'pages.mdb';
+export const LOG_FOLDER = 'pages';
 
 /** A plain file, so that the version is known before any database is opened. */
 const FORMAT_FILE = 'format';

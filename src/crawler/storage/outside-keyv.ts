@@ -5,7 +5,7 @@ import { Keyv } from 'keyv';
 import { messageOf } from '../../util/errors.js';
 import { startTimeout } from '../../util/timeouts.js';
 import { StoreError } from './errors.js';
-import type { ByteStore } from './page-cache.js';
+import type { ByteStore } from './body-store.js';
 import type { PageStore } from './settings.js';
 
 /** A client that has lost its server may wait for it for ever. */

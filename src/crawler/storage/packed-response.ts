@@ -1,16 +1,20 @@
 /** Responses that pass between the cache and other machines, and are unpacked only if something here reads them. */
 import type { StoredResponse } from '../model/response.js';
-import { type PackedBody, unpackBody } from './body-codec.js';
+import { unpackBody } from './body-codec.js';
 
-export interface SizedBody extends PackedBody {
+export interface PackedBody {
+  /** Of the body as it came. */
+  readonly hash: string;
   /** Unpacked. */
   readonly length: number;
+  /** Packed with no dictionary. */
+  readonly bytes: Uint8Array;
 }
 
 /** By identity, so that a copy with another body can't carry the packed form of the first. */
-const bodies: WeakMap<StoredResponse, SizedBody> = new WeakMap();
+const bodies: WeakMap<StoredResponse, PackedBody> = new WeakMap();
 
-export function packedResponse(head: Omit<StoredResponse, 'body'>, packed: SizedBody): StoredResponse {
+export function packedResponse(head: Omit<StoredResponse, 'body'>, packed: PackedBody): StoredResponse {
   let body: Uint8Array | undefined;
   const response = {
     ...head,
@@ -22,7 +26,7 @@ export function packedResponse(head: Omit<StoredResponse, 'body'>, packed: Sized
   return response;
 }
 
-export function packedBodyOf(response: StoredResponse): SizedBody | undefined {
+export function packedBodyOf(response: StoredResponse): PackedBody | undefined {
   return bodies.get(response);
 }
 

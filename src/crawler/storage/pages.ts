@@ -1,30 +1,20 @@
-import { join } from 'node:path';
 import { Keyv } from 'keyv';
-import type { Database } from 'lmdb';
-import { Environment } from './environment.js';
-import { PAGES_FILE } from './format.js';
 import { OutsideKeyv } from './outside-keyv.js';
 import { PageCache } from './page-cache.js';
+import { PageLog } from './page-log.js';
 import type { PageStore } from './settings.js';
 
-export function cacheTableOf(environment: Environment): Database<Buffer, string> {
-  return environment.table('cache', 'binary');
-}
-
-/** A keyv store of bytes in an lmdb file. Errors are thrown, because by default a failed read looks like a miss. */
-export function keyvOnLmdb(environment: Environment): Keyv<Buffer> {
-  const table = cacheTableOf(environment);
-  const { batch } = environment;
+/** Errors are thrown, because by default a failed read looks like a miss. */
+function keyvOnLog(log: PageLog): Keyv<Buffer> {
   const store = {
     get: (key: string): { value: Buffer } | undefined => {
-      const value = table.get(key);
+      const value = log.get(key);
       return value === undefined ? undefined : { value };
     },
-    set: (key: string, { value }: { value: Buffer }): Promise<void> =>
-      environment.write(() => batch.putBytes(table, key, value)),
+    set: (key: string, { value }: { value: Buffer }): void => log.set(key, value),
     delete: (key: string): Promise<boolean> =>
-      environment.write(() => (batch.remove(table, key), table.doesExist(key))),
-    clear: (): Promise<void> => environment.write(() => table.getKeys().forEach((key) => batch.remove(table, key))),
+      log.delete({ start: key, end: key, inclusiveEnd: true }).then(() => true),
+    clear: (): Promise<void> => log.delete({}),
   };
   return new Keyv<Buffer>({
     store,
@@ -35,8 +25,13 @@ export function keyvOnLmdb(environment: Environment): Keyv<Buffer> {
   });
 }
 
+export function cacheOnLog(log: PageLog): PageCache {
+  return new PageCache(keyvOnLog(log), (key) => log.get(key));
+}
+
 export interface Pages {
   readonly cache: PageCache;
+  /** Resolves once each page whose `put` has resolved survives a power cut. */
   synced(): Promise<void>;
   close(): Promise<void>;
 }
@@ -46,16 +41,10 @@ export interface Pages {
  * have the `Store` open too, which keeps a prune away.
  */
 export function openPages(folder: string, access: 'read' | 'write' = 'read', outside: PageStore | null = null): Pages {
-  const holder =
-    outside === null ? new Environment(join(folder, PAGES_FILE), access) : new OutsideKeyv(folder, outside);
-  const isLocal = holder instanceof Environment;
-  const cache = new PageCache(isLocal ? keyvOnLmdb(holder) : holder);
-  return {
-    cache,
-    synced: () => (isLocal ? holder.synced() : Promise.resolve()),
-    close() {
-      cache.close();
-      return holder.close();
-    },
-  };
+  if (outside !== null) {
+    const keyv = new OutsideKeyv(folder, outside);
+    return { cache: new PageCache(keyv), synced: () => Promise.resolve(), close: () => keyv.close() };
+  }
+  const log = new PageLog(folder, access);
+  return { cache: cacheOnLog(log), synced: () => log.flush(), close: () => log.close() };
 }

@@ -56,6 +56,8 @@ export class Store {
       this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
       this.pages = openPages(folder, 'write', pageStore);
       this.cache = this.pages.cache;
+      // So a power cut can't leave a request done and its page lost.
+      this.jobState.batch.barrier = () => this.pages.synced();
       this.loadSecrets();
     } catch (error) {
       this.processes?.leave();
@@ -222,7 +224,11 @@ export class Store {
 
   async close(): Promise<void> {
     this.lock?.release();
-    await Promise.all([this.pages.close(), this.jobState.close()]).finally(() => this.processes?.leave());
+    // The job state's last commit waits for the pages.
+    await this.jobState
+      .close()
+      .finally(() => this.pages.close())
+      .finally(() => this.processes?.leave());
   }
 
   /** Whatever opens the store may show its URLs. */

@@ -158,6 +158,7 @@ export class Importer {
     const dedupe = this.fingerprints.rules;
     const run = (this.begun ??= store.beginRun({ ...blank, spider, dedupe, kind: 'crawl', imported: true }));
     await Promise.all(pages.map(([fingerprint, response]) => store.cache.put(run.id, fingerprint, response)));
+    await store.synced();
     const requests = pages.map(([fingerprint, { url }]) => ({ url, fingerprint, callback: '' }));
     this.pages += store.addRequests(run, requests);
   }

@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { readdirSync, statSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
@@ -8,6 +8,7 @@ import { importBytes, responseRecord, responsesIn } from '../../support/archives
 import { range } from '../../support/crawling.js';
 import { scratchFolder, WEIR } from '../../support/harness.js';
 import { describeWithMounts, UNSHARE_MOUNTS } from '../../support/needs.js';
+import { sizeOf } from './upkeep.fixtures.js';
 
 /** Prunes a copy of the store on a disk that has `$1` bytes left, and copies it back. `$2` is the prune's PATH. */
 const SCRIPT = `left=$1 path=$2; shift 2
@@ -21,13 +22,14 @@ const noise = (seed, length) => createHash('shake256', { outputLength: length })
 const digests = async (dataDir, run) =>
   (await responsesIn(dataDir, run)).map(({ body }) => createHash('sha1').update(body).digest('hex'));
 
-/** Two runs of small and large pages, which share ten. */
-async function pruneFirstRun([first, second], bytesLeft, path = process.env.PATH) {
+/** Two runs of small and large pages. They share the first run's last pages, of which the very last may be huge. */
+async function pruneFirstRun([first, second, shared = 10, lastBytes = 300], bytesLeft, path = process.env.PATH) {
   const cwd = scratchFolder();
-  const page = (n) => responseRecord(`http://a.test/${n}`, noise(n, n % 2 ? 300 : 20_000));
+  const page = (n) =>
+    responseRecord(`http://a.test/${n}`, noise(n, n === first - 1 ? lastBytes : n % 2 ? 300 : 20_000));
   const dataDir = join(cwd, 'before');
   await importBytes(Buffer.concat(range(first, page)), { dataDir });
-  await importBytes(Buffer.concat(range(second, (n) => page(first - 10 + n))), { dataDir });
+  await importBytes(Buffer.concat(range(second, (n) => page(first - shared + n))), { dataDir });
   const command = [`${bytesLeft}`, path, process.execPath, WEIR, 'cache', 'prune', '--run', '1'];
   const run = promisify(execFile)('unshare', [...UNSHARE_MOUNTS, 'sh', '-c', SCRIPT, 'sh', ...command], { cwd });
   const { stdout, stderr } = await run;
@@ -36,13 +38,14 @@ async function pruneFirstRun([first, second], bytesLeft, path = process.env.PATH
   expect(await digests(after, 2)).toEqual(await digests(dataDir, 2));
   expect(readdirSync(after).filter((name) => /compact|lock\./.test(name))).toEqual([]);
   const pagesLeft = (await digests(after, 1)).length;
-  return { status, stderr, free, pagesLeft, after, size: statSync(join(after, 'pages.mdb')).size };
+  return { status, stderr, free, pagesLeft, after, size: sizeOf(after) };
 }
 
 describeWithMounts('a prune on a full disk', () => {
   it.each([
     ['most of the store', [800, 100], 0],
     ['less than what stays', [400, 1000], 0],
+    ['in a file with a page that is larger than the room', [400, 100, 10, 2_000_000], 0],
     ['less than what stays, with a little room', [400, 1000], 1_000_000],
   ])('gives back the space of a run that is %s', async (_, runs, bytesLeft) => {
     const { status, stderr, free, pagesLeft, after } = await pruneFirstRun(runs, bytesLeft);
@@ -52,8 +55,14 @@ describeWithMounts('a prune on a full disk', () => {
     expect(bodies['/']).toHaveLength(27_000);
   });
 
-  it('without fallocate, removes nothing unless what stays can be copied', async () => {
-    expect(await pruneFirstRun([400, 400], 1_000_000, '/nowhere')).toMatchObject({
+  it('without fallocate, moves more pages than it has room for', async () => {
+    const { status, stderr, free, pagesLeft } = await pruneFirstRun([800, 400, 400], 500_000, '/nowhere');
+    expect([status, pagesLeft], stderr).toEqual([0, 0]);
+    expect(free).toBeGreaterThan(4_000_000);
+  });
+
+  it('without fallocate, removes nothing unless each page that stays can be copied', async () => {
+    expect(await pruneFirstRun([400, 400, 10, 2_000_000], 1_000_000, '/nowhere')).toMatchObject({
       status: 1,
       stderr: expect.stringMatching(/Nothing was removed\. Free \d\.\d MB/),
       pagesLeft: 400,

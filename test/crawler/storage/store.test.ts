@@ -1,7 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { expect, it, onTestFinished } from 'vitest';
-import { unpackBody } from '../../../src/crawler/storage/body-codec.js';
-import { BodyCompressor } from '../../../src/crawler/storage/body-compressor.js';
+import { expect, it } from 'vitest';
 import { Store } from '../../../src/crawler/storage/store.js';
 import { Request } from '../../../src/document/request/request.js';
 import { links, project, range, redirect, site } from '../../support/crawling.js';
@@ -57,7 +55,7 @@ it('forgets a run whose start() threw at once', async () => {
   expect(await reading(dataDir, (store) => store.crawlsOf('test'))).toEqual([]);
 });
 
-it('gives back every body of a crawl that is large enough for the packing thread', async () => {
+it('gives back every body of a crawl of large pages, and of pages that do not compress', async () => {
   const bodies = range(12, (n) => (n % 3 === 0 ? randomBytes(700_000) : Buffer.from(`<p>${n % 5}`.repeat(n * 30_000))));
   const host = await site({ '*': (response, _, { url }) => void response.end(bodies[url.slice(1)]) });
   const { crawl, dataDir } = project({ startUrls: range(12, (n) => `${host.origin}/${n}`), parse: () => [] });
@@ -67,15 +65,4 @@ it('gives back every body of a crawl that is large enough for the packing thread
     for await (const { url, body } of store.responsesOf(run)) intact.push(bodies[url.split('/').at(-1)].equals(body));
     expect(intact).toEqual(range(12, () => true));
   });
-});
-
-it('packs alike on this thread and on its own', async () => {
-  const compressor = new BodyCompressor();
-  onTestFinished(() => compressor.close());
-  const bodies = [randomBytes(5_000_000), Buffer.from('<p>'.repeat(1000)), Buffer.alloc(0)];
-  const here = await Promise.all(bodies.map((body) => compressor.pack(body)));
-  await expect.poll(() => compressor.isThreadReady, { timeout: 30_000 }).toBe(true);
-  const there = await Promise.all(bodies.map((body) => compressor.pack(body)));
-  expect(there.map(({ hash }) => hash)).toEqual(here.map(({ hash }) => hash));
-  expect(there.map(({ bytes }, index) => bodies[index].equals(unpackBody(bytes)))).toEqual([true, true, true]);
 });

@@ -8,7 +8,7 @@ import { chooseRuns, timeBefore } from '../../../src/tools/cache/prune-choice.js
 import { importBytes, responseRecord } from '../../support/archives.js';
 import { links, project, site } from '../../support/crawling.js';
 import { weir } from '../../support/harness.js';
-import { bodiesOf, noise, sizeOf, twoRuns } from './upkeep.fixtures.js';
+import { bodiesOf, logsOf, noise, sizeOf, twoRuns } from './upkeep.fixtures.js';
 
 describe('damage', () => {
   it('is named by verify, counts as missing, and is mended by the next crawl', async () => {
@@ -24,9 +24,9 @@ describe('damage', () => {
     const verify = () => weir(join(dataDir, '..'), ['cache', 'verify']);
     expect(await verify()).toMatchObject({ status: 0, stdout: 'Checked 4 pages: none damaged.\n' });
 
-    const file = readFileSync(join(dataDir, 'pages.mdb'));
+    const file = readFileSync(logsOf(dataDir)[0]);
     for (const mark of [body.subarray(100, 120), 'MARK']) for (let at; (at = file.indexOf(mark)) !== -1;) file[at] ^= 1;
-    writeFileSync(join(dataDir, 'pages.mdb'), file);
+    writeFileSync(logsOf(dataDir)[0], file);
     const { status, stdout } = await verify();
     expect(status).toBe(1);
     expect(stdout).toContain(`Damaged in run 1: ${origin}/body: its body fails its checksum`);
@@ -48,7 +48,8 @@ describe('prune', () => {
     expect(sizeOf(dataDir)).toBe(before);
     expect((await weir(folder, ['cache', 'prune', '--run', '1'])).stdout).toContain('Removed 1 run.');
     expect(sizeOf(dataDir)).toBeLessThan(before / 10);
-    expect(statSync(join(dataDir, 'pages.mdb')).mode & 0o777).toBe(0o600);
+    for (const file of [join(dataDir, 'pages.mdb'), ...logsOf(dataDir)])
+      expect(statSync(file).mode & 0o777).toBe(0o600);
     expect(await bodiesOf(dataDir, 2)).toEqual(kept);
 
     await weir(folder, ['cache', 'prune', '--older-than', '0s']);

@@ -117,17 +117,18 @@ export class CacheMiddleware implements DownloaderMiddleware {
   private async store({ fingerprint, request }: Claim, answer: Answer): Promise<Obtained> {
     const { store, run, jobState } = this.context;
     const { response } = answer;
-    const put = (): Promise<void> => store.cache.put(run.id, fingerprint, response, answer.request);
+    const put = (page: StoredResponse): Promise<void> => store.cache.put(run.id, fingerprint, page, answer.request);
     // A resume reads the page from the cache. It must have a login's cookie too, and number the credentials as now.
     const needed = jobState.fingerprints.digestCredentials(request) ? jobState.written() : this.cookies.saving;
     const { length } = packedBodyOf(response) ?? response.body;
     if (needed === undefined && isIdempotent(request) && length <= LARGEST_WRITTEN_BEHIND) {
-      const stored = put();
+      // The callback may change `page.body` while another thread packs it.
+      const stored = put(packedBodyOf(response) ? response : { ...response, body: Buffer.from(response.body) });
       jobState.saveAfter(stored);
       return { response, request: answer.request, stored };
     }
     await needed;
-    await put();
+    await put(response);
     await this.yieldQueue.wait();
     return answer;
   }
