@@ -80,9 +80,12 @@ it('imports only along the listed edges', () => {
   expect(IMPORTS.filter(({ from, to }) => !isAllowed(from.split('/'), to.split('/')))).toEqual([]);
 });
 
-it('loads its modules in no cycle', () => {
-  // Whatever imports nothing that is left can load. Imports of types are gone by then.
-  let left = IMPORTS.filter(({ isTypeOnly }) => !isTypeOnly);
+/** These types are recursive by nature: a page's links and forms have callbacks, and an expression has expressions. */
+const RECURSIVE_TYPES = ['document/page/page.ts', 'document/xpath/bind.ts', 'document/xpath/functions.ts'];
+
+it('imports in no cycle, not even of types', () => {
+  // Whatever imports nothing that is left can load.
+  let left = IMPORTS.filter(({ to, isTypeOnly }) => !(isTypeOnly && RECURSIVE_TYPES.includes(to)));
   for (let before = Infinity; left.length < before;) {
     before = left.length;
     const [importers, imported] = [new Set(left.map(({ from }) => from)), new Set(left.map(({ to }) => to))];

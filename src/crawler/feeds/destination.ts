@@ -1,9 +1,8 @@
 /** A table or an object in a bucket. It takes all of a run's items in one step, and only if the run is a result. */
 import type { Batches } from './exporters/exporter.js';
 import type { Warnings } from './exporters/warnings.js';
-import type { Feed, OutputContext, OutputRun } from './feed.js';
+import type { KeptFile, Feed, OutputContext, OutputRun } from './feed.js';
 import { Cursor } from './item-log.js';
-import type { KeptFile } from './replace.js';
 
 export interface Shipment {
   readonly run: OutputRun;
@@ -22,8 +21,18 @@ export interface Destination {
   deliver(shipment: Shipment): Promise<void>;
 }
 
+export interface DestinationTarget {
+  readonly kind: 'destination';
+  readonly label: string;
+  readonly mode: 'append' | 'replace';
+  readonly formatName: string;
+  /** An absolute path, or a URL without its password. */
+  readonly path: string;
+  readonly destination: Destination;
+}
+
 export async function followInDestination(
-  { label, destination }: { readonly label: string; readonly destination: Destination },
+  { label, destination }: DestinationTarget,
   { log, run, folder }: OutputContext,
   feed: Feed,
   warnings: Warnings,

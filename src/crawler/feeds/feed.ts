@@ -74,3 +74,12 @@ export interface OutputContext {
   /** Every output is a pipe whose reader has left. */
   readonly onUnwanted: () => void;
 }
+
+/** A file that `-O` left as it was, or a table or an object that was given nothing. */
+export interface KeptFile {
+  readonly file: string;
+  /** Where the run's items went. It is `null` if there are none. */
+  readonly itemsAt: string | null;
+  /** The items wait in the store. */
+  readonly isHeld?: true;
+}

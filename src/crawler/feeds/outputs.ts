@@ -6,19 +6,19 @@ import { CheckpointFile } from './checkpoint.js';
 import { followInDestination } from './destination.js';
 import { FramedExporter } from './exporters/framed.js';
 import { Warnings } from './exporters/warnings.js';
-import { type OutputContext, type Ending, Feed } from './feed.js';
+import { type KeptFile, type OutputContext, type Ending, Feed } from './feed.js';
 import { cannotWrite, reasonOf, contentOf, sizeOf } from './files.js';
 import { GrowingFile } from './growing-file.js';
 import { Cursor } from './item-log.js';
 import { followInPipe } from './pipe.js';
 import type { OutputPlan, FeedTarget } from './plan.js';
-import { type KeptFile, replaceFile } from './replace.js';
+import { replaceFile } from './replace.js';
 import { resume } from './resume.js';
 import { WholeFile } from './whole-file.js';
 
-export type { Ending } from './feed.js';
+export type { Ending, KeptFile } from './feed.js';
 export { type OutputPlan, planOutputs } from './plan.js';
-export { type KeptFile, keptFileLine } from './replace.js';
+export { keptFileLine } from './replace.js';
 
 export interface Outputs {
   /** Says that the log has grown. */

@@ -3,7 +3,7 @@ import { fstatSync, lstatSync, readlinkSync, realpathSync, type Stats, statSync 
 import { basename, dirname, isAbsolute, join, resolve, sep } from 'node:path';
 import { isatty } from 'node:tty';
 import { UsageError } from '../../util/errors.js';
-import type { Destination } from './destination.js';
+import type { DestinationTarget } from './destination.js';
 import type { Exporter } from './exporters/exporter.js';
 import { cannotWrite } from './files.js';
 import { chooseFormat, stripFormat } from './formats.js';
@@ -21,13 +21,6 @@ export interface FeedTarget {
   /** As it would be written after a colon. */
   readonly formatName: string;
   readonly isGzipped: boolean;
-}
-
-export interface DestinationTarget extends Pick<FeedTarget, 'label' | 'mode' | 'formatName'> {
-  readonly kind: 'destination';
-  /** An absolute path, or a URL without its password. */
-  readonly path: string;
-  readonly destination: Destination;
 }
 
 export type OutputPlan = readonly (FeedTarget | DestinationTarget)[];

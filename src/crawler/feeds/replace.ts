@@ -3,21 +3,12 @@ import { existsSync, rmSync } from 'node:fs';
 import { basename, dirname, isAbsolute, join, relative } from 'node:path';
 import { CheckpointFile } from './checkpoint.js';
 import type { Warnings } from './exporters/warnings.js';
-import type { Feed, OutputContext } from './feed.js';
+import type { KeptFile, Feed, OutputContext } from './feed.js';
 import { digestOf, sizeOf } from './files.js';
 import { Cursor } from './item-log.js';
 import type { FeedTarget } from './plan.js';
 import { isWorkInProgress, type Resumption } from './resume.js';
 import { WholeFile } from './whole-file.js';
-
-/** A file that `-O` left as it was, or a table or an object that was given nothing. */
-export interface KeptFile {
-  readonly file: string;
-  /** Where the run's items went. It is `null` if there are none. */
-  readonly itemsAt: string | null;
-  /** The items wait in the store. */
-  readonly isHeld?: true;
-}
 
 const WHOLE: Resumption = { mode: 'replace', delivered: 0 };
 

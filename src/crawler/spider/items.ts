@@ -1,8 +1,8 @@
 /** What a spider may declare about its items, and the check that it has done so properly. */
 import { describe, FLAG, type Kind, oneOrMany, TEXT } from '../../document/page/arguments.js';
 import { UsageError } from '../../util/errors.js';
-import { validateChecks } from './checks.js';
-import type { Spider } from './spider.js';
+import type { Sink } from '../feeds/sinks.js';
+import { type Checks, validateChecks } from './checks.js';
 
 /** Gives the item to keep, which may be a new one, or `null` to drop it. */
 export type Transform<Item = Record<string, unknown>> = (item: Item) => object | null | Promise<object | null>;
@@ -51,7 +51,7 @@ const DECLARATIONS: Readonly<Record<'key' | 'parallel' | 'transforms' | 'schema'
   },
 };
 
-export function checkItemDeclarations(spider: Spider): void {
+export function checkItemDeclarations(spider: { sinks?: readonly Sink<unknown>[]; checks?: Checks | boolean }): void {
   for (const [name, { expected, accepts }] of Object.entries(DECLARATIONS)) {
     const value = memberOf(spider, name);
     // A sink may hold a password.

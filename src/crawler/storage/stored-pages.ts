@@ -1,6 +1,6 @@
 import { onlyLooked } from '../model/dedupe-key.js';
-import type { ResponseRecord } from './page-cache.js';
-import type { Store } from './store.js';
+import type { StoredRuns } from './history.js';
+import type { ResponseRecord, PageCache } from './page-cache.js';
 import type { DoneRequest, RunRecord } from './tables.js';
 
 export interface StoredPage {
@@ -28,7 +28,7 @@ export function keepsPages(run: RunRecord): boolean {
 }
 
 /** A crawl, and the reparses that downloaded what it lacks. */
-export function runsWithPagesOf(store: Store, crawl: RunRecord): RunRecord[] {
+export function runsWithPagesOf(store: StoredRuns, crawl: RunRecord): RunRecord[] {
   return [
     crawl,
     ...store
@@ -39,7 +39,7 @@ export function runsWithPagesOf(store: Store, crawl: RunRecord): RunRecord[] {
 }
 
 /** Each request that a run has committed, once, in the order of commits. */
-export function* listFingerprints(store: Store, run: RunRecord): Iterable<RecordedRequest> {
+export function* listFingerprints(store: StoredRuns, run: RunRecord): Iterable<RecordedRequest> {
   const history = store.historyOf(run);
   for (const request of history.requests()) {
     const { url, fingerprint, position, login, variant } = request;
@@ -61,7 +61,10 @@ export function* listFingerprints(store: Store, run: RunRecord): Iterable<Record
 }
 
 /** The responses that a run keeps, without their bodies. Redirects and 404s are among them. */
-export async function* storedPagesOf(store: Store, run: RunRecord): AsyncIterable<StoredPage> {
+export async function* storedPagesOf(
+  store: StoredRuns & { readonly cache: PageCache },
+  run: RunRecord,
+): AsyncIterable<StoredPage> {
   for (const fingerprint of listFingerprints(store, run)) {
     const record = await store.cache.record(run.id, fingerprint.fingerprint);
     if (record !== undefined) yield { ...fingerprint, record };

@@ -4,7 +4,6 @@ import { NONE, TextForm } from '../tree/layout.js';
 import type { AttributeId } from '../tree/records.js';
 import type { Doctype } from '../tree/tree.js';
 import { RAW_TEXT } from './element-sets.js';
-import type { Kernel } from './kernel/kernel.js';
 import { TokenKind } from './kernel/layout.js';
 
 export { TokenKind };
@@ -83,8 +82,6 @@ export interface TokenSink {
   appropriateEndTag: Name;
   allowsCdata(): boolean;
   accept(token: Token): void;
-  /** Has the kernel take what it can from `from` on with no tokens, and gives the offset of the rest. */
-  runAhead?(kernel: Kernel, from: number): number;
   /** While this is set, other tags, comments and text in data may be left out. */
   readonly sought?: TypeSet | undefined;
 }

@@ -97,7 +97,7 @@ export class Page extends Queryable {
 
   /** The body, read as JSON. */
   json<Value = unknown>(): Value {
-    return readJsonBody(this) as Value;
+    return readJsonBody(this.source, this.url, this.status, this.headers['content-type']) as Value;
   }
 
   /** The absolute http(s) URLs that the page links to, in order, without fragments or repeats. */

@@ -10,6 +10,11 @@ import { readDoctype } from './doctype-states.js';
 import { findRawTextEnd, findScriptEnd } from './raw-text-states.js';
 import { TagStates } from './tag-states.js';
 
+interface KernelSink extends TokenSink {
+  /** Has the kernel take what it can from `from` on with no tokens, and gives the offset of the rest. */
+  runAhead?(kernel: Kernel, from: number): number;
+}
+
 /**
  * HTML: "tokenization". Tokens are ranges of the input, so the steps that only change characters (newlines, NULs and
  * the character reference states) wait until a string is asked for: see `Source`.
@@ -25,7 +30,7 @@ export class Tokenizer {
   /** With a kernel, this class reads only the tokens that the kernel declines. */
   constructor(
     private readonly draft: Draft,
-    private readonly sink: TokenSink,
+    private readonly sink: KernelSink,
     private readonly kernel: Kernel | undefined,
   ) {
     this.bytes = draft.source.bytes;

@@ -4,7 +4,6 @@ import { parseJson } from '../../../util/json.js';
 import { Name } from '../../tree/known-names.js';
 import { describe } from '../arguments.js';
 import type { Content } from '../content.js';
-import type { Page } from '../page.js';
 import type { ElementSearch } from '../scan.js';
 import { parseLooseJson } from './loose-json.js';
 
@@ -23,11 +22,8 @@ function parseOrExplain(text: string, subject: string): unknown {
   }
 }
 
-export function readJsonBody({ source, url, status, headers }: Page): unknown {
-  return parseOrExplain(
-    source,
-    `The body of ${url} (status ${status}, ${headers['content-type'] ?? 'no Content-Type'})`,
-  );
+export function readJsonBody(source: string, url: string, status: number, type: string = 'no Content-Type'): unknown {
+  return parseOrExplain(source, `The body of ${url} (status ${status}, ${type})`);
 }
 
 export function readNextData(content: Content): unknown {
