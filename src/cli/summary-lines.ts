@@ -33,8 +33,8 @@ function failureLines({ failures }: Stats): string[] {
     failures
       .filter((group) => group.kind === kind)
       .toSorted((a, b) => b.count - a.count)
-      .flatMap(({ reason, count: amount, examples }) => [
-        `  ${count(amount, 'page')} ${label}: ${reason}`,
+      .flatMap(({ reason, isFile, count: amount, examples }) => [
+        `  ${count(amount, isFile === true ? 'file' : 'page')} ${label}: ${reason}`,
         ...examples.map((url) => `    ${url}`),
         ...(amount > examples.length ? [`    and ${(amount - examples.length).toLocaleString('en')} more`] : []),
       ]),
@@ -44,7 +44,10 @@ function failureLines({ failures }: Stats): string[] {
 function countLines(summary: Stats): string[] {
   const { retries, reused, duplicateRequests, offsite, tooDeep, traps, dropped, duplicates, keyless } = summary;
   const trapped = traps?.count ?? 0;
+  const { downloaded = 0, bytes = 0, unchanged = 0 } = summary.files ?? {};
   const lines: [number, string][] = [
+    [downloaded, `${count(downloaded, 'file')} downloaded, of ${count(bytes, 'byte')}`],
+    [unchanged, `${count(unchanged, 'file')} kept from an earlier crawl`],
     [retries, `${count(retries, 'request')} tried again`],
     [reused, `${count(reused, 'page')} taken from an earlier crawl`],
     [duplicateRequests, `${count(duplicateRequests, 'duplicate request')} dropped`],

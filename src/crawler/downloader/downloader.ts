@@ -57,12 +57,13 @@ export class Downloader {
     if (request.render !== undefined) return (await (this.renderer ??= this.openRenderer())).fetch(request, options);
     const url = URL.parse(request.url);
     if (url === null || !isHttpUrl(url)) throw faultOf('blocked', 'it is not an http or https URL');
-    const { maxBytes, timeoutMs } = this.settings;
+    const { maxBytes, maxFileBytes, timeoutMs } = this.settings;
     const proxy = this.proxyFor(url);
     const outgoing = buildWireRequest(url, request, this.headers, proxy);
     const limit = { bytes: keepFirst ?? maxBytes, cuts: keepFirst !== undefined };
     const address = splitUserInfo(request.url)[1];
-    const exchange = new Exchange({ address, url, proxy, outgoing, named, limit, timeoutMs, onSent, reserve });
+    const file = request.fileFolder === undefined ? undefined : { folder: request.fileFolder, maxBytes: maxFileBytes };
+    const exchange = new Exchange({ file, address, url, proxy, outgoing, named, limit, timeoutMs, onSent, reserve });
     const abort = (): void => exchange.abort();
     // One signal serves all the exchanges of a crawl, which Node would take for a leak.
     if (signal !== undefined) setMaxListeners(Infinity, signal);

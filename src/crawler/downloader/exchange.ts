@@ -1,11 +1,13 @@
 import type { Dispatcher } from 'undici';
 import { charsetOf } from '../../document/encoding/content-type.js';
+import { isSuccess } from '../../document/request/statuses.js';
 import { codeOf } from '../../util/errors.js';
 import { startTimeout } from '../../util/timeouts.js';
 import type { DownloadRequest } from '../model/queued-request.js';
 import { contentTypeOf, type StoredResponse } from '../model/response.js';
 import { type BodyLimit, BodyReader } from './body/body-reader.js';
 import type { Reserve } from './body/budget.js';
+import { FileBody } from './body/file-body.js';
 import type { Dial } from './connect/connector.js';
 import { isForwarded, type ProxyServer } from './connect/proxies.js';
 import { credentialsRefused } from './connect/tunnels.js';
@@ -20,6 +22,8 @@ const REDIRECT_BODY: BodyLimit = { bytes: 1024 * 1024, cuts: false };
 const REDIRECT_BODY_MS = 1000;
 /** A body that still came at the timeout, in pieces smaller than this, would take as long the next time. */
 const TRICKLE_PIECE_BYTES = 32;
+/** A file may take any time, while it comes at this rate. */
+const LEAST_FILE_BYTES_PER_MS = 1;
 
 export interface ExchangeOptions {
   /** The user named this URL's host, so it may be at a private address. */
@@ -47,6 +51,8 @@ interface ExchangePlan extends Pick<ExchangeOptions, 'onSent' | 'reserve'> {
   readonly outgoing: WireRequest;
   readonly named: boolean;
   readonly limit: BodyLimit;
+  /** Where a 2xx body goes, and its own limit, if it is a file's. */
+  readonly file?: { readonly folder: string; readonly maxBytes: number };
   readonly timeoutMs: number;
 }
 
@@ -56,7 +62,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private resolve!: (response: StoredResponse) => void;
   private reject!: (error: DownloadError) => void;
   private cancelTimeout: () => void;
-  private readonly deadline: number;
+  private deadline: number;
+  /** How much of a file had come when its time was last renewed. */
+  private sizeAtRenewal: number = 0;
   /** What is being waited for, in words that follow "while". */
   private step: string = 'waiting for the response';
   private state: 'unsent' | 'receiving' | 'expanding' | 'settled' = 'unsent';
@@ -65,7 +73,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private hasReportedSending: boolean = false;
   private head: ResponseHead | null = null;
   private length: BodyLength | undefined;
-  private body: BodyReader | undefined;
+  private body: BodyReader | FileBody | undefined;
   private pieces: number = 0;
   private lastPieceTime: number = 0;
 
@@ -132,7 +140,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
       this.cancelTimeout = startTimeout(REDIRECT_BODY_MS, () => this.fail(this.timedOut()));
     }
     try {
-      this.body = new BodyReader(head, length, redirects ? REDIRECT_BODY : this.plan.limit, this.plan.reserve);
+      const { file, url, limit, reserve } = this.plan;
+      this.body =
+        file !== undefined && isSuccess(head.status)
+          ? new FileBody(head, length, url, file.folder, file.maxBytes)
+          : new BodyReader(head, length, redirects ? REDIRECT_BODY : limit, reserve);
     } catch (error) {
       this.fail(error);
     }
@@ -145,6 +157,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.lastPieceTime = performance.now();
     try {
       body.add(bytes);
+      if (body instanceof FileBody) this.renewTimeout(body.size);
       if (body.isFull) this.stopReading();
       else
         body.measure()?.then(
@@ -180,6 +193,15 @@ export class Exchange implements Dispatcher.DispatchHandler {
     this.reject(new DownloadError({ ...fault, sent, head }));
   }
 
+  private renewTimeout(size: number): void {
+    const { timeoutMs } = this.plan;
+    if (size - this.sizeAtRenewal < timeoutMs * LEAST_FILE_BYTES_PER_MS) return;
+    this.sizeAtRenewal = size;
+    this.deadline = performance.now() + timeoutMs;
+    this.cancelTimeout();
+    this.cancelTimeout = startTimeout(timeoutMs, () => this.fail(this.timedOut()));
+  }
+
   private stopReading(): void {
     if (this.state !== 'receiving') return;
     this.finish();
@@ -204,9 +226,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (this.state === 'settled') return;
     if (head.status === 206 && this.plan.outgoing.headers.range === undefined && isPart(head))
       return this.fail(faultOf('cut-short', 'the server sent only a part of it, though no range was asked for'));
+    const file = this.body instanceof FileBody ? this.body.takeFile() : undefined;
     this.settle();
     const declaredCharset = charsetOf(contentTypeOf(head));
-    this.resolve({ url: this.plan.address, ...head, body, declaredCharset, fetchedAt: Date.now() });
+    const response = { url: this.plan.address, ...head, body, declaredCharset, fetchedAt: Date.now() };
+    this.resolve(file === undefined ? response : { ...response, file });
   }
 
   private settle(): void {

@@ -6,6 +6,7 @@ import type { StoredResponse } from '../model/response.js';
 /** Each way that an exchange can fail, and whether another try may go better. */
 const IS_RETRYABLE = {
   aborted: false,
+  action: false,
   'bad-request': false,
   blocked: false,
   browser: true,

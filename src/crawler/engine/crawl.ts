@@ -5,10 +5,12 @@ import { InlineExecutor } from '../executor/inline-executor.js';
 import { Quarantine, type Watch } from '../executor/quarantine.js';
 import { StateKeeper } from '../executor/state/state-keeper.js';
 import type { Watchdog } from '../executor/watchdog.js';
+import { ItemFiles } from '../files/item-files.js';
 import { DownloadChain } from '../middleware/chain.js';
 import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import { placeRequest } from '../middleware/redirect/middleware.js';
 import { withBuiltInNames } from '../model/dedupe-rules.js';
+import type { Claim } from '../model/job-state.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
@@ -98,8 +100,11 @@ async function crawlInto(
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));
   const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
   const scraper = new Scraper({ ...declared, executor: remote?.executor ?? executor, watch: watchCallback });
+  const mustCommit = state && ((claim: Claim): boolean => state.mustCommit(claim));
+  const forFiles = { settings, store, run, executor, network: { chain, scheduler }, watch: watchCallback };
   const engine: Engine = new Engine({
     ...shared,
+    files: new ItemFiles({ ...shared, ...forFiles, hasChangedState: mustCommit }),
     limits: settings,
     offsite: declared.offsite,
     starts: state?.watchStarts(executor.startRequests()) ?? watchFields(executor.startRequests(), job),
@@ -110,7 +115,7 @@ async function crawlInto(
         (error: unknown) => scraper.recover(claim, error),
       ),
     review: chain.redirects.review,
-    mustCommit: state && ((claim) => state.mustCommit(claim)),
+    mustCommit,
     async settle() {
       await chain.close();
       state?.finish();

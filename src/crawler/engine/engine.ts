@@ -2,6 +2,7 @@ import PQueue from 'p-queue';
 import type { Clock } from '../../util/clock.js';
 import type { BodyBudget } from '../downloader/body/budget.js';
 import { collectStats } from '../extensions/stats-collector.js';
+import type { ItemFiles } from '../files/item-files.js';
 import { Postponed } from '../model/errors.js';
 import type { CallbackOutput } from '../model/executor.js';
 import type { Claim, JobState } from '../model/job-state.js';
@@ -33,6 +34,8 @@ export interface EngineParts {
   readonly isEager: boolean;
   /** Gets a request's page and runs its callback, or throws `Postponed`. */
   readonly scrape: (claim: Claim, lease: SlotLease | undefined) => Promise<CallbackOutput>;
+  /** Fetches the files that an output's items name, before its commit. */
+  readonly files?: ItemFiles;
   /** Has the last word on each output, in the order of the commits. */
   readonly review: (claim: Claim, output: CallbackOutput) => CallbackOutput;
   /** Whether an output is needed although the limit of items is reached. */
@@ -91,9 +94,11 @@ export class Engine {
     cancel?.();
     starts.stop();
     scheduler.close();
+    this.parts.files?.stop();
     signals.emit('wake');
     await this.queue.onIdle();
     await settle();
+    await this.parts.files?.settled();
     if (signals.firstFault !== undefined) throw signals.firstFault.error;
     signals.emit('engineStopped');
     await jobState.written();
@@ -153,9 +158,13 @@ export class Engine {
 
   /** It returns before the write ends. To wait here would keep the output's links past a garbage collection. */
   private async process({ claim, lease }: Start): Promise<void> {
-    const { scrape, review, mustCommit, bodies } = this.parts;
+    const { scrape, review, mustCommit, bodies, files } = this.parts;
     try {
-      const output = await scrape(claim, lease);
+      let output = files?.findSaved(claim);
+      if (output === undefined) output = await scrape(claim, lease);
+      else lease?.end();
+      const completing = files?.complete(claim, output);
+      if (completing !== undefined) output = await completing;
       if (!this.wants(claim) && mustCommit?.(claim) !== true) return undefined;
       return this.commit(claim, this.filter.apply(claim.request.url, review(claim, output)));
     } finally {

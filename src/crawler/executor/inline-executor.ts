@@ -1,6 +1,8 @@
+import { inflateRawSync } from 'node:zlib';
 import { decodeOptionsFor } from '../../document/encoding/settings.js';
 import { ENCODING_WARNING_LABELS } from '../../document/encoding/warning.js';
-import { Page } from '../../document/page/page.js';
+import type { DownloadedFile } from '../../document/page/download.js';
+import { type BrowserRecording, Page } from '../../document/page/page.js';
 import { findReferrerPolicy } from '../../document/page/referrer-policy.js';
 import { headerRefreshOf, metaRefreshOf } from '../../document/page/refresh.js';
 import { type Failure, isRequest } from '../../document/request/request.js';
@@ -10,9 +12,9 @@ import { parseData } from '../../util/json.js';
 import { canonicalUrl } from '../../util/urls.js';
 import { skipsCallback } from '../model/dedupe-key.js';
 import { FetchError } from '../model/errors.js';
-import type { CallbackOutput, Executor, MetaRefresh } from '../model/executor.js';
+import type { CallbackOutput, Executor, MetaRefresh, WaitingItems } from '../model/executor.js';
 import type { QueuedRequest } from '../model/queued-request.js';
-import type { Notice, StoredResponse } from '../model/response.js';
+import type { Notice, Rendering, StoredResponse } from '../model/response.js';
 import { hooksOf, noticesAddedTo } from '../spider/hooks.js';
 import type { Settings } from '../spider/settings.js';
 import type { Spider } from '../spider/spider.js';
@@ -24,6 +26,21 @@ import { toQueuedRequest } from './serialize.js';
 import { Call, CallbackTimeoutError, watched } from './watchdog.js';
 
 const MAX_REFRESH_SECONDS = 5;
+
+function unpackRecording(
+  { captured = [], screenshot }: Rendering,
+  fetchedAt: number,
+  settings: Settings,
+): BrowserRecording {
+  return {
+    readCaptured: () =>
+      captured.map(({ packedBody, ...head }) => {
+        const body = inflateRawSync(Buffer.from(packedBody, 'base64'));
+        return pageOf({ ...head, body, declaredCharset: null, fetchedAt }, settings);
+      }),
+    readScreenshot: () => (screenshot === undefined ? null : Buffer.from(screenshot, 'base64')),
+  };
+}
 
 export function pageOf(
   { url, status, headers: pairs, body, rendering, fetchedAt }: StoredResponse,
@@ -42,6 +59,7 @@ export function pageOf(
     headers: Object.fromEntries(joined),
     headerLines: pairs,
     renderedFrom: rendering?.encoding,
+    recording: rendering && unpackRecording(rendering, fetchedAt, settings),
   });
 }
 
@@ -111,6 +129,29 @@ export class InlineExecutor implements Executor {
     return this.withinLimits(call, { failure }, (meter) => this.runErrorCallback(request, failure, meter));
   }
 
+  /** Takes an output's waiting items, with their files, through the transforms and the schema. */
+  complete(
+    request: QueuedRequest,
+    output: CallbackOutput,
+    waiting: WaitingItems,
+    files: readonly DownloadedFile[],
+  ): Promise<CallbackOutput> {
+    const { isPage, failure, hadNoResponse, notices } = output;
+    const known = { isPage, failure, hadNoResponse, notices };
+    return this.withinLimits(new Call('transforms', request), known, async (meter) => {
+      try {
+        return await new OutputCollector(this.loaded.spider, 0, meter).complete(output, waiting, files);
+      } catch (error) {
+        return {
+          items: [],
+          requests: [],
+          ...known,
+          thrown: thrownBy(this.loaded, error, request.callback, request.url),
+        };
+      }
+    });
+  }
+
   private async withinLimits<Result>(
     call: Call,
     known: Partial<CallbackOutput>,
@@ -150,7 +191,8 @@ export class InlineExecutor implements Executor {
         await collector.gather(hooks.requestsAfter(page, request), request.callback);
       const { output } = collector;
       const notices = [...noticesOf(page, response), ...unyieldedNotices(page.content.madeRequests, output)];
-      const referrerPolicy = output.requests.length === 0 ? undefined : findReferrerPolicy(page);
+      const referrerPolicy =
+        output.requests.length === 0 && output.waiting === undefined ? undefined : findReferrerPolicy(page);
       // To add a field after a spread takes ten times as long.
       return { isPage: request.callback !== hooks?.signpost, notices, referrerPolicy, ...output };
     } catch (error) {

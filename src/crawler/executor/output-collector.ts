@@ -1,8 +1,9 @@
 /** Takes what a callback yields through the spider's transforms and schema, to plain data. */
 import { describe, isRecord, listOf } from '../../document/page/arguments.js';
 import type { MadeRequests } from '../../document/page/content.js';
+import { Download, type DownloadedFile } from '../../document/page/download.js';
 import { isRequest } from '../../document/request/request.js';
-import type { CallbackOutput, InvalidItem } from '../model/executor.js';
+import type { CallbackOutput, InvalidItem, WaitingItems } from '../model/executor.js';
 import { digestOf } from '../model/fingerprint.js';
 import { identityOf } from '../model/item-fields.js';
 import type { QueuedRequest } from '../model/queued-request.js';
@@ -10,7 +11,8 @@ import type { Notice } from '../model/response.js';
 import type { SchemaIssue } from '../spider/items.js';
 import type { Spider } from '../spider/spider.js';
 import type { OutputMeter } from './output-limit.js';
-import { serializeItem, toQueuedRequest } from './serialize.js';
+import { itemValue, serializeItem, toQueuedRequest } from './serialize.js';
+import { fillItems, holdsDownload, WaitingItemList } from './waiting-items.js';
 
 function issueOf({ message, path = [] }: SchemaIssue): InvalidItem['issues'][number] {
   return { field: Array.from(path, (step) => String(typeof step === 'object' ? step.key : step)).join('.'), message };
@@ -41,6 +43,7 @@ export class OutputCollector {
   private readonly requests: QueuedRequest[] = [];
   private readonly invalid: InvalidItem[] = [];
   private dropped: number = 0;
+  private waiting: WaitingItemList | undefined;
 
   /** `depth` is that of the requests. */
   constructor(
@@ -56,7 +59,21 @@ export class OutputCollector {
       const identity = identityOf(JSON.parse(item), fields);
       return identity && digestOf(identity);
     };
-    return { items, requests, invalid, dropped, uniqueKeys: fields.length === 0 ? undefined : items.map(keyOf) };
+    const uniqueKeys = fields.length === 0 ? undefined : items.map(keyOf);
+    return { items, requests, invalid, dropped, uniqueKeys, waiting: this.waiting?.waiting };
+  }
+
+  /** For a new collector: takes up an output whose waiting items now have their files, and gives the whole of it. */
+  async complete(
+    earlier: CallbackOutput,
+    waiting: WaitingItems,
+    files: readonly DownloadedFile[],
+  ): Promise<CallbackOutput> {
+    for (const item of earlier.items) this.items.push(item);
+    for (const item of earlier.invalid ?? []) this.invalid.push(item);
+    this.dropped = earlier.dropped ?? 0;
+    await this.gather(fillItems(waiting, files), 'transforms');
+    return { ...earlier, ...this.output, requests: earlier.requests };
   }
 
   /** `results` is what the callback called `method` returned. */
@@ -83,9 +100,17 @@ export class OutputCollector {
       const request = toQueuedRequest(spider, result, this.depth);
       this.meter?.addRequest(request);
       this.requests.push(request);
-    } else if (spider.transforms === undefined && spider.schema === undefined) this.items.push(this.measured(result));
+    } else if (Download.isInUse && (this.waiting !== undefined || holdsDownload(result))) this.keepWaiting(result);
+    else if (spider.transforms === undefined && spider.schema === undefined) this.items.push(this.measured(result));
     else return this.refine(result).then(() => this.meter?.room());
     return this.meter?.room();
+  }
+
+  private keepWaiting(item: unknown): void {
+    // For its errors.
+    if (!isRecord(item)) serializeItem(item);
+    const json = (this.waiting ??= new WaitingItemList()).add(item as object, itemValue);
+    this.meter?.addItem(json);
   }
 
   private measured(item: unknown): string {
@@ -134,7 +159,7 @@ export function unyieldedNotices(made: readonly MadeRequests[], output: Callback
   const yielded = new Set(queued.map(({ url }) => url));
   const unyielded = made.filter(({ requests }) => requests.length > 0 && !requests.some(({ url }) => yielded.has(url)));
   if (unyielded.length === 0) return [];
-  const text = JSON.stringify([output.items, output.invalid, queued.map(({ data }) => data)]);
+  const text = JSON.stringify([output.items, output.waiting, output.invalid, queued.map(({ data }) => data)]);
   // One search for each kind of call, so that a listing that puts every link in an item stays linear.
   for (const [call, { requests }] of new Map(unyielded.toReversed().map((each) => [each.call, each]))) {
     const [{ url }] = requests;

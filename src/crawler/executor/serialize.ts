@@ -1,5 +1,6 @@
 /** Turns what a callback yields into plain data, at once, because spiders reuse objects. */
 import { describe, isRecord } from '../../document/page/arguments.js';
+import { FILE_REQUEST } from '../../document/page/download.js';
 import { Form } from '../../document/page/forms/form.js';
 import { Queryable } from '../../document/page/selection.js';
 import type { Request } from '../../document/request/request.js';
@@ -22,7 +23,7 @@ function unfit(key: string, what: string): TypeError {
 }
 
 /** JSON would quietly write most of these as `{}`, or leave them out. */
-function itemValue(key: string, value: unknown): unknown {
+export function itemValue(key: string, value: unknown): unknown {
   // As a number, it would be rounded without a word by whatever reads the file with JSON.parse.
   if (typeof value === 'bigint') return String(value);
   if (typeof value === 'function') throw unfit(key, 'a function. Did you mean to call it?');
@@ -30,6 +31,8 @@ function itemValue(key: string, value: unknown): unknown {
   if (typeof value !== 'object' || value === null || Array.isArray(value)) return value;
   if (value instanceof Queryable) throw unfit(key, 'a selection. Call get(), getAll() or text() on it.');
   if (value instanceof Form) throw unfit(key, 'a form. Take its fields, or call submit() on it.');
+  if (FILE_REQUEST in value)
+    throw unfit(key, 'a download that weir has not seen. It must be in the item as the callback yields it.');
   if (isRecord(value)) return value;
   if (value instanceof Set) return [...value];
   if (value instanceof Map) return Object.fromEntries(value);
@@ -58,6 +61,10 @@ function dataValue(this: Readonly<Record<string, unknown>>, key: string, value: 
   const isScalar =
     original === undefined || original === null || typeof original === 'string' || typeof original === 'boolean';
   if (typeof original === 'bigint') return original;
+  if (typeof original === 'object' && original !== null && FILE_REQUEST in original)
+    throw new TypeError(
+      "Callback data can't hold a download. Pass its url, and call download() where the item is yielded.",
+    );
   if (isScalar || Number.isFinite(original) || Array.isArray(original) || isPlainObject(original)) return value;
   throw new TypeError(
     `Callback data is stored as JSON, which can't hold ${describe(original)}${key === '' ? '' : ` in "${key}"`}.`,

@@ -30,6 +30,16 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
   signals.on('requestSent', () => stats.requests++);
   signals.on('requestRetried', () => stats.retries++);
   signals.on('responseReused', () => stats.reused++);
+  signals.on('fileKept', (how, bytes) => {
+    const files = (stats.files ??= { downloaded: 0, bytes: 0, unchanged: 0 });
+    files[how]++;
+    if (how === 'downloaded') files.bytes += bytes;
+    save();
+  });
+  signals.on('fileFailed', (failure) => {
+    save();
+    signals.emit('failure', failure, countFailure(stats, failure, true));
+  });
   signals.on('requestsDropped', (reason, count) => {
     stats[reason] += count;
     save();
@@ -92,13 +102,13 @@ function toExample(url: string): string {
 }
 
 /** Gives how many failures of this cause there now are. */
-function countFailure(stats: Stats, { kind, reason: own, url }: Failure): number {
+function countFailure(stats: Stats, { kind, reason: own, url }: Failure, isFile?: true): number {
   const { failures } = stats;
   const find = (reason: string): FailureGroup | undefined =>
-    failures.find((each) => each.kind === kind && each.reason === reason);
+    failures.find((each) => each.kind === kind && each.reason === reason && each.isFile === isFile);
   const reason = failures.length < MAX_REASONS || find(own) !== undefined ? own : OTHERS;
   let group = find(reason);
-  if (group === undefined) failures.push((group = { kind, reason, count: 0, examples: [] }));
+  if (group === undefined) failures.push((group = { kind, reason, ...(isFile && { isFile }), count: 0, examples: [] }));
   if (group.examples.length < MAX_EXAMPLES) group.examples.push(toExample(url));
   if (ERROR_KINDS.has(kind)) stats.errors++;
   return ++group.count;

@@ -32,6 +32,7 @@ export interface PageDownloader {
 export class DownloadChain {
   readonly redirects: RedirectChains;
   private readonly fetchPage: Fetch;
+  private readonly fetchFile: Fetch;
   private readonly credentials: CredentialsMiddleware;
   private readonly robots: RobotsMiddleware | undefined;
   /** Hosts that the user named, which may be at private addresses. */
@@ -59,10 +60,9 @@ export class DownloadChain {
       (request, options) => this.download(request, options),
     );
     this.robots = settings.robots ? new RobotsMiddleware(context, send) : undefined;
-    this.fetchPage = compose<Attempt>(
+    // A file is kept in the file store, and follows its own redirects.
+    this.fetchFile = compose<Attempt>(
       [
-        run.kind === 'crawl' ? new RedirectMiddleware(context, this.redirects) : undefined,
-        new CacheMiddleware(context, policy, cookies),
         new HeadersMiddleware(context, cookies, this.credentials),
         this.robots,
         new RetryMiddleware(context, sendOnce),
@@ -73,17 +73,26 @@ export class DownloadChain {
       ],
       send,
     );
+    this.fetchPage = compose<Attempt>(
+      [
+        run.kind === 'crawl' ? new RedirectMiddleware(context, this.redirects) : undefined,
+        new CacheMiddleware(context, policy, cookies),
+      ],
+      this.fetchFile,
+    );
   }
 
   /** One try. With no lease from the frontier, it waits for one. */
   async fetch(claim: Claim, given?: SlotLease): Promise<StoredResponse> {
     const { scheduler, bodies } = this.context;
-    const { url, method, headers, body, render, idempotent } = claim.request;
-    const lease = given ?? (await scheduler.acquire(hostOf(url), 'lateWaiters'));
+    const { url, method, headers, body, render, idempotent, fileFolder } = claim.request;
+    // A hold may be waiting for the page that waits for this file.
+    const lease = given ?? (await scheduler.acquire(hostOf(url), fileFolder === undefined ? 'lateWaiters' : 'waiters'));
     const request = { url: claim.address ?? url, method, headers, body };
     const attempt: Attempt = { claim, lease, reserve: bodies && ((bytes) => bodies.reserve(claim, bytes)) };
-    this.downloader.expect?.(claim.request, lease);
     try {
+      if (fileFolder !== undefined) return await this.fetchFile({ ...request, fileFolder }, { claim, lease });
+      this.downloader.expect?.(claim.request, lease);
       return await this.fetchPage(render === undefined ? request : { ...request, render, idempotent }, attempt);
     } finally {
       lease.end();

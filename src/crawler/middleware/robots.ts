@@ -59,7 +59,7 @@ export class RobotsMiddleware implements DownloaderMiddleware {
     if ('kind' in saved) throw new FetchError(saved.kind, saved.message, saved.reason);
     if (robots?.allows(url, this.context.settings.userAgent) === false)
       throw new FetchError('robots', 'robots.txt disallows it', 'disallowed');
-    return next(request, attempt);
+    return next(request.render?.actions === undefined ? request : { ...request, robots: saved.file }, attempt);
   }
 
   async settled(): Promise<void> {

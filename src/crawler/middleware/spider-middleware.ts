@@ -120,8 +120,9 @@ async function runAll(
   const { middleware } = loaded.spider;
   const { url } = request;
   const isForeign = !credentials.includes(url);
-  // Middleware knows nothing of rendering, and may build its response anew.
+  // Middleware knows nothing of rendering or of large files, and may build its response anew.
   let rendering: Rendering | undefined;
+  let file: StoredResponse['file'];
   let mistake: UsageError | undefined;
   const rethrow = (error: unknown): never => {
     if (error instanceof UsageError) mistake = error;
@@ -133,7 +134,7 @@ async function runAll(
   const from = async (index: number, given: HttpRequest): Promise<HttpResponse> => {
     if (index === middleware.length) {
       const response = await send(given).catch(rethrow);
-      ({ rendering } = response);
+      ({ rendering, file } = response);
       return handOver(response);
     }
     const before = { ...given, headers: { ...given.headers } };
@@ -150,7 +151,7 @@ async function runAll(
   try {
     const response = await from(0, checkRequest(request));
     const declaredCharset = charsetOf(contentTypeOf(response));
-    return { url, ...response, declaredCharset, fetchedAt: Date.now(), rendering };
+    return { url, ...response, declaredCharset, fetchedAt: Date.now(), rendering, file };
   } catch (error) {
     if (mistake !== undefined) throw mistake;
     if (error instanceof FetchError || error instanceof Postponed || error instanceof StoreError) throw error;

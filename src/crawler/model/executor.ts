@@ -1,4 +1,5 @@
 /** What runs a spider's code, and what that gives. */
+import type { FileRequest } from '../../document/page/download.js';
 import type { ReferrerPolicy } from '../../document/request/referrer.js';
 import type { Failure } from '../../document/request/request.js';
 import type { QueuedRequest } from './queued-request.js';
@@ -12,11 +13,21 @@ export interface InvalidItem {
   readonly issues: readonly { readonly field: string; readonly message: string }[];
 }
 
+/** Items that have yet to get their files, and then to pass the spider's transforms and schema. */
+export interface WaitingItems {
+  /** Each as JSON, in which an object with the key `mark` stands for a file, a date or the like. */
+  readonly items: readonly string[];
+  readonly mark: string;
+  readonly files: readonly FileRequest[];
+}
+
 /** All that a request led to. It is recorded whole or not at all. */
 export interface CallbackOutput {
   /** Each as JSON. */
   readonly items: readonly string[];
   readonly requests: readonly QueuedRequest[];
+  /** The items that follow those. No output is committed while it has any. */
+  readonly waiting?: WaitingItems;
   /** If the spider wants no duplicates: for each item a digest of its key, or `null` if it has none. */
   readonly uniqueKeys?: readonly (string | null)[];
   readonly invalid?: readonly InvalidItem[];

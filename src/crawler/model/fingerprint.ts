@@ -1,4 +1,5 @@
 import { createHmac, hash } from 'node:crypto';
+import type { RenderOptions } from '../../document/request/render.js';
 import { maskSecrets, maskWithTag } from '../../util/masking.js';
 import { RecentMap } from '../../util/recent-map.js';
 import { isCredentialHeader, isHarmlessHeader } from '../../util/secret-names.js';
@@ -26,8 +27,8 @@ export function countReturns(
 }
 
 /** Scripts read the fragment, and a page that was taken for one selector may lack what another waits for. */
-function describeRendering({ url, render }: Pick<QueuedRequest, 'url' | 'render'>): string {
-  return render === undefined ? '' : ` rendered ${new URL(url).hash} ${render.waitFor ?? ''}`;
+function describeRendering(url: string, { waitFor = '', digest }: RenderOptions): string {
+  return ` rendered ${new URL(url).hash} ${waitFor}${digest === undefined ? '' : `\n${digest}`}`;
 }
 
 /** The request's login, unless a redirect has led to another origin. */
@@ -86,9 +87,8 @@ export class Fingerprints {
   private ofSpelling(request: Named, variant: string | undefined): string {
     const own = request.hop?.own === undefined ? '' : ` ${request.hop.own}`;
     const returns = countReturns(request, this.normalize);
-    return digestOf(
-      `${this.describeRequest(request)} ${returns}${describeRendering(request)}${own}${variant ? `\n${variant}` : ''}`,
-    );
+    const rendering = request.render === undefined ? '' : describeRendering(request.url, this.conceal(request.render));
+    return digestOf(`${this.describeRequest(request)} ${returns}${rendering}${own}${variant ? `\n${variant}` : ''}`);
   }
 
   /**
@@ -112,6 +112,13 @@ export class Fingerprints {
     const variant = digestOf(`${text}\n${slot ?? 0}`);
     const has = this.context?.isImported;
     return has?.(this.ofRequest(request, '')) === true && !has(this.ofRequest(request, variant)) ? undefined : variant;
+  }
+
+  /** Options that give the same fingerprint, and are fit to be kept. */
+  conceal(render: RenderOptions): RenderOptions {
+    const { waitFor, actions = [], capture, screenshot } = render;
+    if (actions.length === 0 && capture === undefined && screenshot === undefined) return render;
+    return { waitFor, digest: this.ofRepeatedSecret(JSON.stringify([actions, capture, screenshot])) };
   }
 
   /** Stands for the values of a request's credential headers, if it has any. */

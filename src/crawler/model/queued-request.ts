@@ -13,6 +13,10 @@ export interface DownloadRequest extends HttpRequest {
   readonly willRetry?: boolean;
   /** For a page that is rendered: the spider has said that it may be repeated, with all that its scripts send. */
   readonly idempotent?: boolean;
+  /** For a page with actions: its origin's robots.txt in Base64, since a click may lead to another page. */
+  readonly robots?: string;
+  /** For a file of `page.download()`: the folder to which a large body is written. */
+  readonly fileFolder?: string;
 }
 
 /** Stands for the user name and password that were taken out of a URL. It holds only at their origin. */
@@ -55,6 +59,8 @@ export interface QueuedRequest extends HttpRequest {
   readonly restarts?: number;
   /** Present on each request that a redirect led to, and on a restart. */
   readonly hop?: Hop;
+  /** As in a `DownloadRequest`. Such a request is never in the frontier. */
+  readonly fileFolder?: string;
   readonly render?: RenderOptions;
 }
 

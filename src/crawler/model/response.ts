@@ -1,5 +1,22 @@
 /** A response as plain data, and the cache that keeps it. */
 
+/** A response to one of a rendered page's own requests. */
+export interface CapturedResponse extends Pick<StoredResponse, 'url' | 'status' | 'headers'> {
+  readonly method: string;
+  /** Raw deflate, in Base64. */
+  readonly packedBody: string;
+}
+
+/** A downloaded file that is yet to be kept. Whoever gets it moves or removes it. */
+export interface TemporaryFile {
+  readonly path: string;
+  /** In hexadecimal. */
+  readonly sha256: string;
+  readonly bytes: number;
+  /** Its first bytes, with a character for each. */
+  readonly start: string;
+}
+
 /** What a browser's work on a response left beside the HTML. */
 export interface Rendering {
   /** The encoding that the page came in, which its links and forms still use. */
@@ -9,6 +26,11 @@ export interface Rendering {
   /** What scripts and sub-requests did to the cookies. */
   readonly cookies: readonly (readonly [url: string, setCookie: string])[];
   readonly notices: readonly Notice[];
+  readonly captured?: readonly CapturedResponse[];
+  /** A PNG, in Base64. */
+  readonly screenshot?: string;
+  /** How many of its actions were begun. The others are for the page that it leaves for. */
+  readonly actionsBegun?: number;
   /** A sub-request to the page's own site that may go better on another try, with the response if there was one. */
   readonly setback?: Pick<StoredResponse, 'url'> & {
     readonly head: Pick<StoredResponse, 'status' | 'headers'> | null;
@@ -30,6 +52,8 @@ export interface StoredResponse {
   readonly fetchedAt: number;
   /** Present if the body is what a browser made of the response, in UTF-8. */
   readonly rendering?: Rendering;
+  /** Has the body of a large file, whose `body` is then empty. */
+  readonly file?: TemporaryFile;
 }
 
 /** Something about a page that its user should know, and that fails nothing. */

@@ -36,6 +36,9 @@ export interface SignalArguments {
   requestRetried: [];
   /** A response came from an earlier crawl, unasked or unchanged. */
   responseReused: [];
+  /** A file of `page.download()` is in the file store. Each request for one counts once in a run. */
+  fileKept: [how: 'downloaded' | 'unchanged', bytes: number];
+  fileFailed: [failure: Failure];
   requestsDropped: [reason: 'offsite' | 'tooDeep' | 'duplicateRequests', count: number];
   trapsDropped: [urls: readonly string[]];
   /** A redirect led to a page that the run already had. */

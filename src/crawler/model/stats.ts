@@ -6,6 +6,8 @@ export const OTHERS = 'others';
 export interface FailureGroup {
   readonly kind: FailureKind;
   readonly reason: string;
+  /** They are files of `page.download()`, and not pages. */
+  readonly isFile?: boolean;
   count: number;
   readonly examples: string[];
 }
@@ -26,6 +28,8 @@ export interface Stats {
   retries: number;
   /** Responses that came from an earlier crawl, unasked or unchanged. */
   reused: number;
+  /** Files of `page.download()`: those that came, their size, and those that an earlier crawl had already. */
+  files?: { downloaded: number; bytes: number; unchanged: number };
   /** Links that were not followed, with repeats. */
   offsite: number;
   tooDeep: number;
@@ -83,7 +87,7 @@ export function hasSucceeded(summary: Stats): boolean {
   return summary.pages > 0 && !hasBrokenCode(summary);
 }
 
-export function countMissing({ failures }: Stats): number {
+export function countMissing({ failures }: Pick<Stats, 'failures'>): number {
   return failures.reduce((sum, { kind, count }) => sum + (kind === 'missing' ? count : 0), 0);
 }
 

@@ -148,9 +148,14 @@ function* checkBuiltIn(checked: CheckedRun, context: CheckContext, declared: Che
   const { spider, baseline, needsAllPages } = context;
   const thresholds = thresholdsOf(spider.checks);
   const missing = countMissing(checked.summary);
+  const files = countMissing({ failures: checked.summary.failures.filter(({ isFile }) => isFile) });
+  const needed = [
+    ...(missing > files ? [count(missing - files, 'page')] : []),
+    ...(files > 0 ? [count(files, 'file')] : []),
+  ];
   if (needsAllPages && missing > thresholds.maxMissing)
     yield [
-      `The reparse needs ${count(missing, 'page')} that crawl ${checked.run.replays} has not stored ` +
+      `The reparse needs ${needed.join(' and ')} that crawl ${checked.run.replays} has not stored ` +
         `(maxMissing is ${thresholds.maxMissing}).`,
       causeOfProblem({ kind: 'missing', url: '', reason: '' }),
     ];

@@ -18,7 +18,7 @@ type Context = Omit<MiddlewareContext, 'scheduler' | 'clock'>;
 export class MissingFetcher {
   readonly chain: DownloadChain;
   private readonly downloader: Downloader;
-  private readonly scheduler: Scheduler;
+  readonly scheduler: Scheduler;
   private readonly underWay: PQueue = new PQueue();
 
   private constructor(context: Context, lastSentAt: number) {

@@ -12,6 +12,7 @@ import { dismissSpare } from '../executor/piscina.js';
 import { describeState, stateStillIn } from '../executor/state/fields.js';
 import { CHANGED_STATE } from '../executor/state/state-keeper.js';
 import { ThreadPool } from '../executor/thread-pool.js';
+import { ItemFiles } from '../files/item-files.js';
 import { RedirectChains } from '../middleware/redirect/chains.js';
 import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import type { QueuedRequest } from '../model/queued-request.js';
@@ -124,6 +125,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
     starts: isEveryPage ? listEveryPage(store, crawl, everyPage) : readStarts(),
     isEager: true,
     scrape: (claim) => scraper.scrape(claim),
+    files: new ItemFiles({ ...context, executor: inline, network: fetcher }),
     review: (fetcher?.chain.redirects ?? new RedirectChains(context)).review,
     settle: () => (closed = close()),
   });

@@ -1,6 +1,7 @@
 /** Finds stored runs, and reads what they recorded of themselves. */
 import { UsageError } from '../../util/errors.js';
 import { maskArguments, maskSecrets } from '../../util/masking.js';
+import { type FileRecord, FILES_TOPIC, isKept } from '../files/file-records.js';
 import { countMissing } from '../model/stats.js';
 import { readRunStats, readVerdict, type Verdict } from '../pipeline/baseline.js';
 import type { Store } from '../storage/store.js';
@@ -91,4 +92,7 @@ export function* listMissing(store: Store, run: RunRecord): Iterable<MissingRequ
     const from = parent === undefined ? undefined : history.requestAt(parent)?.url;
     yield { url: maskSecrets(url), callback, from: from === undefined ? null : maskSecrets(from) };
   }
+  for (const [, file] of history.notes<FileRecord>(FILES_TOPIC))
+    if (!isKept(file) && file.failure.kind === 'missing')
+      yield { url: file.failure.url, callback: file.callback, from: file.from };
 }

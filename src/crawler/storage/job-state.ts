@@ -155,7 +155,7 @@ export class StoredJobState implements JobState {
         askedAgain,
         dedupeKey: dedupeKey === callback ? undefined : dedupeKey,
         login,
-        render,
+        render: render && this.fingerprints.conceal(render),
         referrerPolicy,
         page,
         isHop: request.chain && true,

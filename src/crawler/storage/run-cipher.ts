@@ -58,10 +58,12 @@ export class HeaderCipher {
   }
 
   encrypt(queued: FrontierRecord): FrontierRecord {
-    if (!mayHoldCredential(queued.request.headers) && !mayHoldCredential(queued.request.chain?.headers)) return queued;
+    const { request } = queued;
+    const fillsIn = request.render?.actions?.some((action) => 'fill' in action) === true;
+    if (!fillsIn && !mayHoldCredential(request.headers) && !mayHoldCredential(request.chain?.headers)) return queued;
     // A chain and a hop hold headers too, and data is how a token reaches the next callback.
-    const { headers, chain, hop, data, ...plain } = queued.request;
-    const encrypted = this.cipher.encrypt(JSON.stringify({ headers, chain, hop, data }));
+    const { headers, chain, hop, data, render, ...plain } = request;
+    const encrypted = this.cipher.encrypt(JSON.stringify({ headers, chain, hop, data, render }));
     return { ...queued, request: { ...plain, headers: {} }, encrypted };
   }
 

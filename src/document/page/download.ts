@@ -95,7 +95,10 @@ function readSource(target: Selection): string | null {
 export function createDownload(content: Content, given: FileTarget, options: DownloadOptions): Download | null {
   checkDownloadOptions(options);
   if (given instanceof Uint8Array)
-    return new Download({ url: content.url, content: `data:;base64,${asBuffer(given).toString('base64')}` });
+    return new Download({
+      url: content.url,
+      content: `data:application/octet-stream;base64,${asBuffer(given).toString('base64')}`,
+    });
   const first = given instanceof SelectionList ? given.at(0) : given;
   const href = first instanceof Selection ? readSource(first) : first instanceof URL ? first.href : (first ?? '');
   if (href !== null && typeof href !== 'string') {

@@ -64,6 +64,8 @@ export class RemoteDownloader {
     if (end.kind === 'fault') throw new DownloadError(end.fault);
     if (end.kind === 'page') {
       const response = decodePage(end.page);
+      if (response.file !== undefined && download.fileFolder !== undefined)
+        return { ...response, file: await this.tasks.receiveFile(task, response.file, download.fileFolder) };
       if (end.runsCallback && request !== undefined) this.executor.begun.set(response, { request, end: task.end });
       return response;
     }

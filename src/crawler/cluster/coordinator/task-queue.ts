@@ -1,7 +1,9 @@
 import { EventEmitter } from 'node:events';
 import type { Queue, QueueEvents, QueueEventsListener, QueueEventsProducer } from 'bullmq';
 import PQueue from 'p-queue';
+import type { TemporaryFile } from '../../model/response.js';
 import { type RedisConnection, SILENT_SOCKET_MS } from '../connection.js';
+import { nameFileList, receiveFile } from '../file-relay.js';
 import {
   type Grant,
   MAX_EVENTS,
@@ -77,6 +79,15 @@ export class TaskQueue extends EventEmitter<{
   answer(worker: string, grant: Grant): void {
     this.connection.gatherWrites();
     this.connection.redis.rpush(`${this.prefix}:${worker}`, JSON.stringify(grant)).catch(this.connection.complain);
+  }
+
+  /** Takes the large file that a task's worker has downloaded. */
+  receiveFile(
+    task: { id: string; end: Promise<TaskEnd> },
+    file: TemporaryFile,
+    folder: string,
+  ): Promise<TemporaryFile> {
+    return receiveFile(this.connection.redis, nameFileList(this.prefix, task.id), file, folder, task.end);
   }
 
   /** Events hold pages and cookies, so those that were read leave Redis at once. */

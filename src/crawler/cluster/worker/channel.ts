@@ -6,6 +6,7 @@ import type { Redis } from 'ioredis';
 import { messageOf } from '../../../util/errors.js';
 import { within } from '../../../util/timeouts.js';
 import { RECONNECT_MS, type RedisConnection } from '../connection.js';
+import { nameFileList, sendFile } from '../file-relay.js';
 import { type Grant, MAX_EVENTS, QUEUE_NAME, type TaskProgress, type WorkerReport } from '../protocol.js';
 
 const GRANTS_PER_READ = 256;
@@ -31,7 +32,7 @@ export class WorkerChannel {
 
   constructor(
     private readonly connection: RedisConnection,
-    prefix: string,
+    private readonly prefix: string,
     private readonly patienceMs: number,
   ) {
     const { redis, bullmq, complain } = connection;
@@ -55,6 +56,11 @@ export class WorkerChannel {
     // This needs no job, so the answer to a POST outlasts a Redis that restarts empty.
     const event = { eventName: 'progress', jobId: job.id, data: JSON.stringify(progress) };
     return this.pages.publishEvent(event, MAX_EVENTS).catch(this.complain);
+  }
+
+  /** After the job's `page`, which names the file. */
+  sendFile(job: Job, path: string): Promise<void> {
+    return sendFile(this.uploads, nameFileList(this.prefix, job.id), path, () => this.isClosed).catch(this.complain);
   }
 
   /** Gives the coordinator's time of day, or nothing if it refuses or doesn't answer in time. */

@@ -1,3 +1,6 @@
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import type { Job } from 'bullmq';
 import { isSuccess } from '../../../document/request/statuses.js';
 import { BodyBudget } from '../../downloader/body/budget.js';
@@ -28,6 +31,8 @@ export class TaskProcessor {
   calls: number = 0;
   private readonly downloader: Downloader;
   private readonly bodies: BodyBudget = new BodyBudget();
+  /** Holds large files until the coordinator has them. */
+  private fileFolder: string | undefined;
 
   /** `onFault` is for what must stop the worker. */
   constructor(
@@ -63,8 +68,9 @@ export class TaskProcessor {
   }
 
   /** Drops the downloads that are under way. */
-  close(): Promise<void> {
-    return this.downloader.close();
+  async close(): Promise<void> {
+    await this.downloader.close();
+    if (this.fileFolder !== undefined) rmSync(this.fileFolder, { recursive: true, force: true });
   }
 
   private async download(job: TaskJob, task: DownloadTask, markSent: () => void): Promise<TaskResult | undefined> {
@@ -81,8 +87,11 @@ export class TaskProcessor {
       void channel.reportProgress(job, { kind: 'sent' });
     };
     const reserve = (bytes: number): ReturnType<BodyBudget['reserve']> => this.bodies.reserve(task, bytes);
+    let download = decodeRequest<DownloadRequest>(task.download);
+    if (download.fileFolder !== undefined)
+      download = { ...download, fileFolder: (this.fileFolder ??= mkdtempSync(join(tmpdir(), 'weir-files-'))) };
     const fetched = await this.downloader
-      .fetch(decodeRequest<DownloadRequest>(task.download), { ...task.options, onSent, reserve, signal: late.signal })
+      .fetch(download, { ...task.options, onSent, reserve, signal: late.signal })
       .catch((error: unknown) => {
         if (!(error instanceof DownloadError && error.fault.code === 'aborted')) throw error;
       });
@@ -97,6 +106,8 @@ export class TaskProcessor {
       page: encodePage(response),
       runsCallback: request !== undefined,
     });
+    const { file } = fetched;
+    if (file !== undefined) await channel.sendFile(job, file.path).finally(() => rmSync(file.path, { force: true }));
     return request && this.finishCall(await executor.run(decodeRequest<QueuedRequest>(request), response));
   }
 

@@ -1,4 +1,5 @@
 import { buildReferer } from '../../../document/request/referrer.js';
+import { readRender } from '../../../document/request/render.js';
 import { isHttpUrl } from '../../../document/request/request.js';
 import { isSuccess } from '../../../document/request/statuses.js';
 import { isHarmlessHeader } from '../../../util/secret-names.js';
@@ -86,6 +87,14 @@ function rewriteReferer(
   return referer === undefined ? [] : [['referer', referer]];
 }
 
+/** The page that a click has led to gets the actions that follow the click. */
+function dropBegunActions({ render }: QueuedRequest, { rendering }: StoredResponse): Pick<QueuedRequest, 'render'> {
+  const begun = rendering?.actionsBegun;
+  return begun === undefined || render?.actions === undefined
+    ? {}
+    : { render: readRender({ ...render, actions: render.actions.slice(begun) }) };
+}
+
 /** The request that a redirect or a meta refresh leads to. It passes its host's download slot like any other. */
 export function buildRedirect(asked: Asked, url: string, answer: StoredResponse): QueuedRequest {
   const { request, fingerprint } = asked;
@@ -112,6 +121,7 @@ export function buildRedirect(asked: Asked, url: string, answer: StoredResponse)
     ...(becomesGet ? { method: 'GET', body: null, idempotent: undefined, salt: fingerprint } : {}),
     url,
     headers: Object.fromEntries([...headers, ...rewriteReferer(request, url, isRefresh)]),
+    ...dropBegunActions(request, answer),
     redirectedFrom,
     chain: extendChain(asked, answer),
     renewals: extendRenewals(request, answer),
