@@ -42,9 +42,9 @@ const JOB_OPTIONS = {
     ...REPEATABLE,
     alias: 'o',
     describe:
-      'Append items to a .jsonl, .json, .csv, .xml or .parquet file (add .gz to compress); - or -:csv is standard output',
+      'Add items to a .jsonl, .json, .csv or .xml file (.gz compresses), .sqlite or postgres://...; - or -:csv is standard output',
   },
-  overwrite: { ...REPEATABLE, alias: 'O', describe: 'Replace a file with the items' },
+  overwrite: { ...REPEATABLE, alias: 'O', describe: 'Replace the same with the items, or .parquet, .xlsx or s3://...' },
   arg: { ...REPEATABLE, alias: 'a', describe: "key=value, for the spider's this.args" },
   set: SET_OPTION,
   cluster: { ...ONE_VALUE, describe: 'Hand the work to weir worker processes, through the Redis at this URL' },

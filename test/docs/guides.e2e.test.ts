@@ -72,6 +72,7 @@ const SPIDERS = [
 const COMMANDS = [
   ['resuming', false, /maxPages[^]*got 16 items/],
   ['exports', false, /^sku,name,price,inStock,category$/m],
+  ['databases', false, /got 16 items[^]*got 16 items/],
   ['daily-runs', false, /got 16 items/],
   ['reparsing', false, /No changes from crawl 1 to reparse 2: 16 items/],
   ['mending-selectors', true, /Try: table\.specs > tbody > tr[^]*Try: \.card \.price::text/],
@@ -84,7 +85,7 @@ const COMMANDS = [
 const MODULES = ['other-parsers', 'main-content', 'prices-and-dates', 'app-data'];
 
 it('runs every guide but the one that needs other machines', () => {
-  const alone = ['databases', 'proxies', 'from-code', 'rendering'];
+  const alone = ['sinks', 'proxies', 'from-code', 'rendering'];
   const run = [...SPIDERS, ...COMMANDS].map(([guide]) => guide).concat(MODULES, alone);
   const guides = DOCS.filter((page) => page.startsWith('docs/guides/')).map((page) => basename(page, '.md'));
   expect(guides.filter((guide) => !run.includes(guide))).toEqual(['scaling']);
@@ -114,14 +115,14 @@ it('would notice a wrong value', async () => {
   await expect(runModule('Math.abs(-1); // 2')).rejects.toThrow('expected 1');
 });
 
-it('delivers items to the sink of databases', async () => {
+it('delivers items to the sink of sinks', async () => {
   const documents = [];
   const { origin } = await serve(async (request, response) => {
     documents.push(...(await json(request)));
     response.end();
   });
   const project = await openProject(4, { '127.0.0.1:7700': new URL(origin).host });
-  await project.crawl(opening('databases'));
+  await project.crawl(opening('sinks'));
   expect(documents).toEqual([{ sku: 'SKU-00001', name: 'Copper ladle no. 1', id: expect.stringMatching(/^.{22}$/) }]);
 });
 

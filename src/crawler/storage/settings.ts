@@ -10,7 +10,7 @@ export interface PageStore {
 export interface StoreSettings {
   /** A keyv store that holds the pages in place of the file in `dataDir`. */
   pageStore: PageStore | null;
-  /** The folder for downloaded files, under the project's root. */
+  /** The folder for downloaded files, under the project's root, or `s3://bucket/folder`. */
   filesStore: string;
 }
 

@@ -1,4 +1,5 @@
 /** A bucket of S3, or of a server that speaks its protocol. Credentials and the endpoint come from the environment. */
+import { extname } from 'node:path';
 import type { Readable } from 'node:stream';
 import type * as S3 from '@aws-sdk/client-s3';
 import type * as Storage from '@aws-sdk/lib-storage';
@@ -9,6 +10,17 @@ const PURPOSE = 'Writing to S3';
 /** An upload has at most 10,000 parts. */
 const PART_BYTES = 8 * 1024 * 1024;
 const MAX_KEY_BYTES = 1024;
+/** A browser would run a downloaded page or SVG image, so those go as mere bytes, like any type that is not here. */
+const CONTENT_TYPES = new Map([
+  ['jsonl', 'application/x-ndjson'],
+  ['ndjson', 'application/x-ndjson'],
+  ['json', 'application/json'],
+  ['csv', 'text/csv'],
+  ['gz', 'application/gzip'],
+  ['pdf', 'application/pdf'],
+  ['jpg', 'image/jpeg'],
+  ...['png', 'gif', 'webp', 'avif'].map((name) => [name, `image/${name}`] as const),
+]);
 
 /** The key is taken as it is written, with no percent-decoding, as the AWS command line takes it. */
 export function parseS3Url(url: string): { bucket: string; key: string } {
@@ -48,6 +60,8 @@ export class Bucket {
     const s3 = await importOptional<typeof S3>(PURPOSE, '@aws-sdk/client-s3');
     const storage = await importOptional<typeof Storage>(PURPOSE, '@aws-sdk/lib-storage');
     const { env } = process;
+    // On Node 20 the SDK would warn about its later versions in every run.
+    env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= 'true';
     const client = new s3.S3Client({
       region: env.AWS_REGION || env.AWS_DEFAULT_REGION || (env.AWS_PROFILE ? undefined : 'us-east-1'),
       followRegionRedirects: true,
@@ -72,9 +86,20 @@ export class Bucket {
     }
   }
 
+  /** `undefined` if there is no such object. S3 says that with 403 to a user who may not list the bucket. */
+  async readSize(key: string): Promise<number | undefined> {
+    try {
+      return (await this.client.send(new this.s3.HeadObjectCommand({ Bucket: this.name, Key: key }))).ContentLength;
+    } catch (error) {
+      const status = (error as Partial<S3.S3ServiceException>).$metadata?.httpStatusCode;
+      if (status === 403 || status === 404) return undefined;
+      throw explain(error);
+    }
+  }
+
   /** The object changes only once all of `body` has arrived. A large one goes in parts, four at a time. */
-  async upload(key: string, body: Readable, contentType: string | undefined): Promise<void> {
-    const params = { Bucket: this.name, Key: key, Body: body, ContentType: contentType };
+  async upload(key: string, body: Readable, extension: string = extname(key).slice(1)): Promise<void> {
+    const params = { Bucket: this.name, Key: key, Body: body, ContentType: CONTENT_TYPES.get(extension) };
     try {
       await new this.storage.Upload({ client: this.client, params, partSize: PART_BYTES }).done();
     } catch (error) {

@@ -10,17 +10,6 @@ import type { Bucket } from './bucket.js';
 /** Makes the bytes of a file. */
 export type FileMaker = (shipment: Shipment) => AsyncIterable<Uint8Array>;
 
-const CONTENT_TYPES: Readonly<Record<string, string | undefined>> = {
-  jsonl: 'application/x-ndjson',
-  ndjson: 'application/x-ndjson',
-  json: 'application/json',
-  csv: 'text/csv; charset=utf-8',
-  xml: 'application/xml',
-  parquet: 'application/vnd.apache.parquet',
-  xlsx: 'application/vnd.openxmlformats-officedocument.spreadsheetml.sheet',
-  gz: 'application/gzip',
-};
-
 export function makeByExporter(format: Exporter, isGzipped: boolean): FileMaker {
   return async function* ({ batches, warnings }) {
     yield* bytesFor({ isGzipped }, (await format.open(NO_CONTENT)).write(batches, warnings));
@@ -56,7 +45,7 @@ export class ObjectDestination implements Destination {
 
   deliver(shipment: Shipment): Promise<void> {
     const body = Readable.from(this.make(shipment), { objectMode: false });
-    const type = CONTENT_TYPES[this.formatName.replace(/^.*\./, '')];
-    return this.bucket.upload(this.key, body, type).finally(() => this.bucket.close());
+    const extension = this.formatName.replace(/^.*\./, '');
+    return this.bucket.upload(this.key, body, extension).finally(() => this.bucket.close());
   }
 }
