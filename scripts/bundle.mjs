@@ -1,19 +1,42 @@
 // Joins the modules that tsc wrote to build/ into a few files in dist/. Node takes a millisecond or so to load a module,
-// and there are some 400, which every command and every thread would wait for.
-import { readdirSync, rmSync } from 'node:fs';
+// and there are some 600, which every command and every thread would wait for.
+import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { relative } from 'node:path';
 import { build } from 'rolldown';
 
 /** Before Node imports a CommonJS package it scans the whole of it for exports, which can treble the time. */
 const REQUIRED = ['jiti', 'lmdb', 'sax', 'tough-cookie', 'undici'];
+/** Every run needs these, and they come as dozens of modules. They are bundled with what they import. */
+const BUNDLED = /^(?:yargs|p-queue|keyv|entities)(?:\/|$)/;
+/**
+ * The files that a run loads, each with all that its modules import and no earlier file has. Left alone, the bundler
+ * would make a file for each set of commands that share a module.
+ */
+const CHUNKS = {
+  util: /build[\\/]util[\\/]/,
+  commands: /build[\\/]cli[\\/]run\.js/,
+  surface: /build[\\/]index\.js/,
+  executor: /build[\\/]crawler[\\/]executor[\\/](?:inline-executor|project|manifest|state)/,
+  storage: /build[\\/]crawler[\\/]storage[\\/]store\.js/,
+  engine: /build[\\/](?:cli[\\/]job|crawler[\\/]engine[\\/](?:engine|run|lifecycle|scraper))\.js/,
+};
 const SHIM = '\0required:';
+
+/** yargs lays out a command's help whenever it runs one. Ours is ASCII, so it needs no tables of Unicode. */
+const WIDTH = '\0width';
 
 const throughRequire = {
   name: 'through-require',
   resolveId(name, importer) {
     if (importer === undefined || name.startsWith('.')) return null;
+    if (name === 'string-width') return WIDTH;
+    if (BUNDLED.test(name) || relative('.', importer).startsWith('node_modules')) return null;
     return REQUIRED.includes(name) && !importer.startsWith(SHIM) ? `${SHIM}${name}.cjs` : { id: name, external: true };
   },
-  load: (id) => (id.startsWith(SHIM) ? `module.exports = require('${id.slice(SHIM.length, -'.cjs'.length)}');` : null),
+  load(id) {
+    if (id === WIDTH) return 'export default (text) => text.length;';
+    return id.startsWith(SHIM) ? `module.exports = require('${id.slice(SHIM.length, -'.cjs'.length)}');` : null;
+  },
 };
 
 /**
@@ -33,7 +56,7 @@ const lazyExtractors = {
 for (const file of readdirSync('dist', { recursive: true, encoding: 'utf8' }))
   if (file.endsWith('.js')) rmSync(`dist/${file}`);
 
-await build({
+const { output } = await build({
   input: {
     index: 'build/index.js',
     'cli/main': 'build/cli/main.js',
@@ -43,8 +66,23 @@ await build({
   platform: 'node',
   plugins: [throughRequire, lazyExtractors],
   // Code finds the package's files, and the public surface, from one folder below dist/.
-  output: { dir: 'dist', chunkFileNames: 'parts/[name].js', keepNames: true },
+  output: {
+    dir: 'dist',
+    chunkFileNames: 'parts/[name].js',
+    keepNames: true,
+    codeSplitting: { groups: Object.entries(CHUNKS).map(([name, test]) => ({ name, test })) },
+  },
 });
+
+const folders = output
+  .flatMap(({ moduleIds = [] }) => moduleIds)
+  .flatMap((id) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id) ?? []);
+const notices = [...new Set(folders)].sort().map((folder) => {
+  const { name, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+  const file = readdirSync(folder).find((each) => /^licen[cs]e/i.test(each));
+  return `${name}\n\n${file === undefined ? license : readFileSync(`${folder}/${file}`, 'utf8')}`;
+});
+writeFileSync('dist/BUNDLED-LICENSES.txt', notices.join('\n\n'));
 
 // Every run starts this thread, and as CommonJS it takes a quarter less time.
 await build({

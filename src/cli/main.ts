@@ -1,5 +1,4 @@
 #!/usr/bin/env node
-import { dismissSpare, startSpare } from '../crawler/executor/piscina.js';
 import { hideLmdbErrorsFromConsole } from './process.js';
 import { main } from './run.js';
 import { say } from './terminal.js';
@@ -17,10 +16,7 @@ for (const stream of [process.stdout, process.stderr]) {
 
 hideLmdbErrorsFromConsole();
 
-const args = process.argv.slice(2);
-if (args[0] === 'reparse') startSpare();
-await main(args);
-dismissSpare();
+await main(process.argv.slice(2));
 // A user's file may have left a timer or a connection open, and the command is over.
 await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
 setTimeout(() => process.exit(), LINGER_MS).unref();

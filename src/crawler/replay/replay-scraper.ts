@@ -12,6 +12,7 @@ import { withStoredFingerprint } from './every-page.js';
 import type { MissingFetcher } from './missing-fetcher.js';
 import type { Finish, ReplayOrder } from './order.js';
 import type { Recording } from './recording.js';
+import type { WorkSharing } from './work-sharing.js';
 
 /** How long callbacks may keep signals, timers and the job state's writes waiting. */
 const SLICE_MS = 20;
@@ -23,6 +24,8 @@ export interface ReplayParts {
   /** Its executor is the pool or the workers, if there are any. */
   readonly scraper: Scraper;
   readonly pool: ThreadPool | undefined;
+  /** In place of a pool that runs all the callbacks. */
+  readonly sharing: WorkSharing | undefined;
   readonly isRemote: boolean;
   /** Present with `--fetch-missing`. */
   readonly fetcher: MissingFetcher | undefined;
@@ -59,10 +62,15 @@ export class ReplayScraper {
     return () => output;
   }
 
-  /** On this thread, callbacks run one at a time and in order. Only downloads overlap. */
+  /** On this thread, callbacks run one at a time, and in order unless threads share them. Only downloads overlap. */
   private async defer(claim: Claim, runs: readonly number[]): Promise<Finish> {
     const mayLack = this.parts.fetcher !== undefined && !(await this.isStored(claim, runs));
     const substitute = mayLack ? await this.findSubstitute(claim) : undefined;
+    const shared = this.parts.sharing?.add({
+      runHere: () => this.run(claim, runs, substitute).then((output) => () => output),
+      runOn: mayLack ? undefined : (pool) => pool.runStored(claim.request, runs, claim.fingerprint),
+    });
+    if (shared !== undefined) return shared;
     return async () => {
       if (performance.now() > this.sliceEnd) {
         await setImmediate();

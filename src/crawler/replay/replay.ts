@@ -8,8 +8,7 @@ import { NO_LIMITS } from '../engine/limits.js';
 import { runCrawler, watchFields } from '../engine/run.js';
 import { Scraper } from '../engine/scraper.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
-import { dismissSpare } from '../executor/piscina.js';
-import { describeState, stateStillIn } from '../executor/state/fields.js';
+import { describeState, FieldWatch, stateStillIn } from '../executor/state/fields.js';
 import { CHANGED_STATE } from '../executor/state/state-keeper.js';
 import { ThreadPool } from '../executor/thread-pool.js';
 import { ItemFiles } from '../files/item-files.js';
@@ -24,9 +23,10 @@ import { checkCallback, listEveryPage } from './every-page.js';
 import { IN_TURN, placeAsCrawled, ReplayOrder } from './order.js';
 import { Recording } from './recording.js';
 import { ReplayScraper } from './replay-scraper.js';
+import { WorkSharing } from './work-sharing.js';
 
-/** A thread takes as long to start as hundreds of pages take to parse. */
-const LEAST_REQUESTS_PER_THREAD = 50;
+/** So that a small crawl starts few threads, however slow its callbacks are. */
+const LEAST_REQUESTS_PER_THREAD = 10;
 /** A smaller reparse is over before threads would pay. */
 const LEAST_REQUESTS_FOR_HINT = 1000;
 const LOOKAHEAD_PER_THREAD = 128;
@@ -34,7 +34,7 @@ const LEAST_LOOKAHEAD = 256;
 const REMOTE_LOOKAHEAD = 512;
 
 export interface ReplayJob extends Job {
-  /** Threads for a `parallel` spider, by default one for each core. With 0 it runs on this one. */
+  /** Threads for a `parallel` spider. By default this one works too, beside one for each other core. */
   readonly workers?: number;
   readonly fetchMissing?: boolean;
   /** A callback to run on each stored page, in place of the spider's start requests. */
@@ -55,7 +55,7 @@ function countThreads({ loaded: { spider }, workers, signals }: ReplayJob, crawl
     Array.from(crawl.notes(CHANGED_STATE), ([name]) => name),
   );
   if (changed.length === 0)
-    return workers ?? Math.min(availableParallelism(), Math.ceil(crawl.length / LEAST_REQUESTS_PER_THREAD));
+    return workers ?? Math.min(availableParallelism() - 1, Math.ceil(crawl.length / LEAST_REQUESTS_PER_THREAD));
   signals.emit('note', `In the crawl, ${describeState(spider, changed)} So the reparse runs on one thread.`);
   return 0;
 }
@@ -81,17 +81,21 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
     job.fetchMissing === true ? await (await import('./missing-fetcher.js')).MissingFetcher.open(context) : undefined;
 
   const threads = remote === undefined ? countThreads(job, history) : 0;
-  if (threads === 0) dismissSpare();
-  const pool = threads > 0 ? startPool(job, threads) : undefined;
+  const isShared = threads > 0 && job.workers === undefined;
+  const pool = threads > 0 && !isShared ? startPool(job, threads) : undefined;
+  const sharing = isShared ? new WorkSharing(threads, history.length, () => startPool(job, threads)) : undefined;
+  // Whether or not threads come to help, so that the verdict doesn't depend on the machine's speed.
+  const fields = isShared ? new FieldWatch(loaded.spider) : undefined;
   const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true });
   const executor = remote?.executor ?? pool ?? inline;
-  const lookahead = Math.max(threads * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
+  const lookahead = Math.max((threads + 1) * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
   // A download may lead to a private host that a later start request names.
   const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0);
   const scraper = new ReplayScraper({
     recording,
     order,
     pool,
+    sharing,
     fetcher,
     cache: store.cache,
     isRemote: remote !== undefined,
@@ -112,8 +116,8 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
 
   let closed: Promise<unknown> | undefined;
   const close = async (): Promise<void> => {
-    const [changed = []] = await Promise.all([remote?.finish() ?? pool?.close(), fetcher?.close()]);
-    signals.emit('stateChanged', changed);
+    const [changed = []] = await Promise.all([remote?.finish() ?? (pool ?? sharing)?.close(), fetcher?.close()]);
+    signals.emit('stateChanged', [...changed, ...(fields?.look() ?? [])]);
   };
   const engine = new Engine({
     jobState,

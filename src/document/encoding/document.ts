@@ -10,7 +10,7 @@ const XML_TYPE = /[/+]xml$/;
 /** A `<meta>` in these is content, as in a feed that quotes a page. */
 const TYPES_WITHOUT_META = /^text\/(?:plain|css|csv)$|script$|^(?!application\/xhtml).*[/+]xml$/;
 
-function bomOf(bytes: Uint8Array): string | null {
+export function bomOf(bytes: Uint8Array): string | null {
   if (bytes[0] < 0xef) return null;
   if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return 'utf-8';
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return 'utf-16le';

@@ -1,5 +1,6 @@
 /** The one reader of local text files. Nothing is guessed: a byte order mark decides, or else the caller does. */
 import { codecs } from './codecs.js';
+import { bomOf } from './document.js';
 import { isUtf16 } from './labels.js';
 
 export const BOM = '\ufeff';
@@ -22,7 +23,11 @@ export interface TextFile {
 }
 
 async function* decodeChunks(chunks: AsyncIterable<Buffer>, encoding: string): AsyncGenerator<string> {
-  const decoder = new (codecs().TextDecoder)(encoding, { fatal: true, ignoreBOM: true });
+  // Every output file is read through here, and the codecs take longer to load than a small run takes.
+  const decoder = new (encoding === 'utf-8' ? TextDecoder : codecs().TextDecoder)(encoding, {
+    fatal: true,
+    ignoreBOM: true,
+  });
   const decode = (chunk?: Buffer): string => {
     try {
       return decoder.decode(chunk, { stream: chunk !== undefined });
@@ -41,7 +46,7 @@ export async function openText(chunks: AsyncIterable<Buffer> | Iterable<Buffer>,
   let head = Buffer.alloc(0);
   for (let next; head.length < HEAD_BYTES && !(next = await rest.next()).done;)
     head = Buffer.concat([head, next.value]);
-  const marked = codecs().getBOMEncoding(head);
+  const marked = bomOf(head);
   const encoding = marked ?? named;
   if (!isUtf16(named) && NOT_TEXT.test(head.toString('latin1', 0, HEAD_BYTES))) {
     await rest.return();

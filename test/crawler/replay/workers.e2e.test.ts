@@ -39,7 +39,7 @@ describe.each([
     const { reparse, edit, read, origin } = await crawledSite();
     const before = read('items.jsonl');
     edit(following(`if (path === '/2') ${code}`, parallel));
-    const { status, stderr } = await reparse('-s', 'callbackTimeoutMs=1000', '-o', 'items.jsonl');
+    const { status, stderr } = await reparse('--workers', '1', '-s', 'callbackTimeoutMs=1000', '-o', 'items.jsonl');
     expect(stderr).toContain(`Test.parse on ${origin}/2 seems stuck`);
     expect(stderr).toMatch(/raise callbackTimeoutMs\.\n$/);
     expect({ status, items: read('items.jsonl') }).toEqual({ status: 1, items: before });
@@ -64,7 +64,7 @@ it('obeys Ctrl-C in an endless loop, on a thread or inline, and harms nothing', 
     const { start, reparse, edit, read, origin } = await crawledSite();
     const before = read('items.jsonl');
     edit(following("if (path === '/2') for (;;);", parallel));
-    const { child, says, ended } = start('-o', 'items.jsonl', '-s', 'logEveryMs=500');
+    const { child, says, ended } = start('--workers', '1', '-o', 'items.jsonl', '-s', 'logEveryMs=500');
     await says(`${origin}/2 seems stuck`);
     child.kill('SIGINT');
     const end = await ended;

@@ -1,6 +1,8 @@
+import { readdirSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { links, range, site } from '../../support/crawling.js';
+import { links, range, redirect, site } from '../../support/crawling.js';
 import { parseLines, scratchFolder, spiderSource, weir, writeFiles } from '../../support/harness.js';
+import { editableSpider } from '../../support/reparsing.js';
 import { crawledSite, following } from './workers.fixtures.js';
 
 it('runs a parallel spider on threads, and any other in order on the main one, with a hint', async () => {
@@ -58,9 +60,24 @@ it('names the callback that ended its thread, and leaves the outputs as they wer
   const { reparse, edit, read, origin } = await crawledSite();
   const before = read('items.jsonl');
   edit(following("if (path === '/2') process.exit(3);"));
-  const { status, stderr } = await reparse('-o', 'items.jsonl');
+  const { status, stderr } = await reparse('--workers', '1', '-o', 'items.jsonl');
   expect(stderr).toContain(`A worker thread died in Test.parse on ${origin}/2: process.exit(3) was called`);
   expect({ status, items: read('items.jsonl') }).toEqual({ status: 1, items: before });
+});
+
+it('shares slow work between the main thread and others, with the same items in the same order', async () => {
+  const host = await site({ '/': links(...range(60, (n) => `/${n}`), '/moved'), '/moved': redirect('/7'), '*': '' });
+  const { crawl, reparse, edit, read, folder } = editableSpider(host.origin, following());
+  await crawl('-O', 'items.jsonl');
+  // The main thread is slow until another has had a page, so that it can't finish alone.
+  edit(
+    following(`const { existsSync, writeFileSync } = await import('node:fs');
+      const { isMainThread } = await import('node:worker_threads');
+      writeFileSync(isMainThread ? 'main' : 'thread', '');
+      if (!existsSync('thread')) await new Promise((done) => setTimeout(done, 500));`),
+  );
+  expect((await reparse('-O', '-')).stdout).toBe(read('items.jsonl'));
+  expect(readdirSync(folder)).toEqual(expect.arrayContaining(['main', 'thread']));
 });
 
 it('says so when open() waits for what can never happen', async () => {
