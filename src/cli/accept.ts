@@ -6,6 +6,7 @@ import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import type { Arguments } from './arguments.js';
 import { stopOnSignals } from './job.js';
 import { pairsOf, wholeNumberIn } from './options.js';
+import { changeLines } from './summary-lines.js';
 import { say } from './terminal.js';
 
 export async function runAccept(argv: Arguments<'accept'>): Promise<void> {
@@ -23,6 +24,7 @@ export async function runAccept(argv: Arguments<'accept'>): Promise<void> {
     say(`Run ${result.run.id} is good, with ${count(result.summary.items, 'item')}, and is the baseline.`);
     for (const file of files) say(`  Wrote ${shortPath(file)}`);
     for (const sink of sinks) say(`  The sink "${sink}" has every item`);
+    for (const line of changeLines(result)) say(line);
   } catch (error) {
     if (error !== signal.reason) throw error;
     say('Interrupted. Run the same command to go on.');

@@ -45,6 +45,8 @@ const JOB_OPTIONS = {
       'Add items to a .jsonl, .json, .csv or .xml file (.gz compresses), .sqlite or postgres://...; - or -:csv is standard output',
   },
   overwrite: { ...REPEATABLE, alias: 'O', describe: 'Replace the same with the items, or .parquet, .xlsx or s3://...' },
+  changes: { ...ONE_VALUE, describe: "Write a good run's changes from the baseline to a file, as JSON Lines" },
+  metrics: { ...ONE_VALUE, describe: 'Serve Prometheus metrics on this port of loopback, or at HOST:PORT' },
   arg: { ...REPEATABLE, alias: 'a', describe: "key=value, for the spider's this.args" },
   set: SET_OPTION,
   cluster: { ...ONE_VALUE, describe: 'Hand the work to weir worker processes, through the Redis at this URL' },
@@ -86,12 +88,14 @@ export const DECLARED = {
     yargs
       .option('port', { type: 'number', default: 8123, describe: '0 takes any free port' })
       .option('products', { type: 'number', default: 120, describe: 'How many products the shop has' })
+      .option('day', { type: 'number', default: 1, describe: '2 or 3 serves the shop as it has changed by that day' })
       .example('$0 practice --port 9000', ''),
   ),
-  crawl: declare('crawl <spider>', 'Crawl a site and keep its pages, or resume an unfinished crawl', (yargs) =>
+  crawl: declare('crawl <spiders..>', 'Crawl a site and keep its pages, or resume an unfinished crawl', (yargs) =>
     yargs
-      .positional('spider', SPIDER_POSITIONAL)
+      .positional('spiders', { ...SPIDER_POSITIONAL, array: true, describe: "A spider's name or its file, or several" })
       .options(JOB_OPTIONS)
+      .option('json', { type: 'boolean', default: false, describe: 'Print the summary as JSON, to standard output' })
       .option('fresh', {
         type: 'boolean',
         default: false,
@@ -166,16 +170,16 @@ export const DECLARED = {
         .option('set', SET_OPTION)
         .example('$0 accept shop 7', ''),
   ),
-  diff: declare('diff <before> <after>', "Compare two runs' items, and say whether their pages differed", (yargs) =>
+  diff: declare('diff [before] [after]', "Compare two runs' items, and say whether their pages differed", (yargs) =>
     yargs
       .options(DIFF_OPTIONS)
-      .positional('before', { type: 'string', demandOption: true, describe: "A run's id (see weir runs)" })
-      .positional('after', { type: 'string', demandOption: true, describe: "Another run's id" })
+      .positional('before', { type: 'string', defaultDescription: 'the baseline', describe: "A run's id (see weir runs)" })
+      .positional('after', { type: 'string', defaultDescription: 'the latest', describe: "Another run's id" })
       .option('key', { ...ONE_VALUE, defaultDescription: "the spider's", describe: 'The field to match items by' })
       .option('all', { type: 'boolean', default: false, describe: 'Print every change; with --json, one a line' })
-      .option('spider', { ...ONE_VALUE, describe: 'A spider whose own settings say where the store is' })
+      .option('spider', { ...ONE_VALUE, describe: 'The spider whose latest run to compare, and whose settings to use' })
       .option('set', SET_OPTION)
-      .example('$0 diff 1 2', ''),
+      .example('$0 diff --spider shop', ''),
   ),
   shell: declare('shell [source]', 'Try queries on a page, in a REPL', (yargs) =>
     yargs

@@ -23,7 +23,7 @@ export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {
     withHandler('practice', async () => (await import('./projects.js')).runPractice),
   ],
   Crawling: [
-    withHandler('crawl', async () => (await import('./job.js')).runCrawl),
+    withHandler('crawl', async () => (await import('./crawl.js')).runCrawl),
     withHandler('reparse', async () => (await import('./reparse.js')).runReparse),
     withHandler('worker', async () => (await import('./worker.js')).runWorker),
     withHandler('runs', async () => (await import('./runs.js')).runRuns),

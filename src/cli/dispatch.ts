@@ -4,6 +4,8 @@ import { UsageError } from '../util/errors.js';
 import { didYouMean } from '../util/nearest.js';
 import { VERSION } from '../util/version.js';
 import { COMMANDS, nameOf } from './commands.js';
+import { ONE_VALUE } from './options.js';
+import { enterProject } from './project-option.js';
 
 /** What yargs passes to a check, which its published types get wrong. */
 interface Declared {
@@ -39,20 +41,28 @@ export async function dispatch(args: readonly string[]): Promise<void> {
   if (!first.startsWith('-') && !names.includes(first))
     throw new UsageError(`There is no command "${first}".${didYouMean(first, names)} See weir --help.`);
   const advice = `See weir ${names.includes(first) ? `${first} ` : ''}--help.`;
-  await yargs(joinStdoutFormats(args))
+  const folder = process.cwd();
+  const parser = yargs(joinStdoutFormats(args))
     .scriptName('weir')
     .locale('en')
     .parserConfiguration({ 'dot-notation': false })
     .command(commands as CommandModule[])
+    .option('project', { ...ONE_VALUE, describe: "The project's folder, if the command is not typed in it" })
     .demandCommand(1, 'Name a command.')
     .strict()
     .check((argv, declared) => checkValues(argv, declared as unknown as Declared))
+    .middleware(enterProject)
     .version(VERSION)
     .alias('help', 'h')
     // yargs lays out a command's help whenever it runs one, and wrapping it takes longer than all the rest.
     .wrap(args.includes('--help') || args.includes('-h') ? Math.min(process.stdout.columns || 80, 120) : null)
     .fail((message: string | null, error: Error | undefined) => {
       throw message === null && error !== undefined ? error : new UsageError(`${message}\n${advice}`);
-    })
-    .parseAsync();
+    });
+  try {
+    await parser.parseAsync();
+  } finally {
+    // The command may be run again, in a child process.
+    if (process.cwd() !== folder) process.chdir(folder);
+  }
 }

@@ -2,7 +2,7 @@
 import type { Job, Result } from '../crawler/engine/job.js';
 import { digestImports } from '../crawler/executor/manifest.js';
 import { Project } from '../crawler/executor/project.js';
-import { planOutputs } from '../crawler/feeds/outputs.js';
+import { planNamedOutputs } from '../crawler/feeds/output-names.js';
 import { overriddenNames } from '../crawler/spider/settings.js';
 import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { UsageError } from '../util/errors.js';
@@ -31,7 +31,7 @@ const STOPPING: Readonly<Record<RunKind | 'accept' | 'worker', { readonly first:
 };
 
 /** The first signal lets what is in flight finish. The second ends the process, which loses nothing either. */
-export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof typeof STOPPING): AbortSignal {
+export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof typeof STOPPING, onExit?: () => void): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
   const onSignal = (): void => {
@@ -41,6 +41,7 @@ export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof type
       controller.abort();
     } else if (performance.now() - firstAt > ECHO_MS) {
       reporter.note(STOPPING[kind].second);
+      onExit?.();
       process.exit(INTERRUPTED_STATUS);
     }
   };
@@ -48,55 +49,72 @@ export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof type
   return controller.signal;
 }
 
-/** `conclude` comes after the summary and the exit status, and may add to both. */
-export async function runJob(
-  kind: RunKind,
+export interface PreparedJob {
+  readonly job: Omit<Job, 'signal'>;
+  readonly reporter: Reporter;
+}
+
+/** Reads all that a run needs, so that a mistake is found before any spider of the command starts. */
+export async function prepareJob(
+  spider: string,
   argv: Arguments<'crawl' | 'reparse'>,
-  perform: (job: Job) => Promise<Result>,
-  conclude?: (reporter: Reporter) => void,
-): Promise<void> {
+  isOneOfSeveral: boolean = false,
+): Promise<PreparedJob> {
   tuneForPages();
   const project = Project.around(process.cwd());
   const args = pairsOf('-a', argv.arg);
   const overrides = pairsOf('-s', argv.set);
-  const loaded = await project.loadSpider(argv.spider);
+  const loaded = await project.loadSpider(spider);
   const settings = await project.settingsFor(loaded.spider, overrides);
   const importsDigest = await digestImports(loaded.file);
   const connect =
     argv.cluster === undefined
       ? undefined
       : await (await import('../crawler/cluster/coordinator/coordinator.js')).connectorFor(argv.cluster, loaded);
-  const outputs = await planOutputs({ append: argv.output, replace: argv.overwrite }, settings);
-  const hasOutputs = argv.output.length + argv.overwrite.length > 0;
-  const storeSettings = argv.set.filter((setting) => /^(?:dataDir|pageStore)=/.test(setting));
-  const reporter = new Reporter(settings, { spider: argv.spider, hasOutputs, storeSettings });
+  const names = { append: argv.output, replace: argv.overwrite, changes: argv.changes };
+  const outputs = await planNamedOutputs(names, loaded.spider.name, settings);
+  const reporter = new Reporter(settings, {
+    spider,
+    hasOutputs: argv.output.length + argv.overwrite.length > 0 || argv.changes !== undefined,
+    storeSettings: argv.set.filter((setting) => /^(?:dataDir|pageStore)=/.test(setting)),
+    project: typeof argv.project === 'string' ? argv.project : undefined,
+    name: loaded.spider.name,
+    isOneOfSeveral,
+  });
   const overridden = overriddenNames(overrides, process.env);
+  const { signals } = reporter;
+  const onFatal = (error: Error): void => reporter.abort(error);
+  return { job: { loaded, importsDigest, args, settings, overridden, ...outputs, signals, connect, onFatal }, reporter };
+}
+
+/** Reports the run's end or its error. The exit status is the highest of the command's runs. */
+export async function performJob(
+  { job, reporter }: PreparedJob,
+  signal: AbortSignal,
+  perform: (job: Job) => Promise<Result>,
+): Promise<Result | undefined> {
+  const raiseStatus = (status: number): void => void (process.exitCode = Math.max(Number(process.exitCode ?? 0), status));
   try {
-    const signal = stopOnSignals(reporter, kind);
-    const job = {
-      loaded,
-      importsDigest,
-      args,
-      settings,
-      overridden,
-      outputs,
-      signal,
-      signals: reporter.signals,
-      connect,
-    };
-    const result = await perform({ ...job, onFatal: (error) => reporter.abort(error) });
+    const result = await perform({ ...job, signal });
     reporter.end(result);
-    process.exitCode = result.stoppedBy === 'interrupted' ? INTERRUPTED_STATUS : result.hasFailed ? 1 : 0;
-    conclude?.(reporter);
+    raiseStatus(result.stoppedBy === 'interrupted' ? INTERRUPTED_STATUS : Number(result.hasFailed));
+    return result;
   } catch (error) {
     if (error instanceof ProcessIdClash) throw error;
     reporter.abort(error);
-    process.exitCode = error instanceof UsageError ? 2 : 1;
+    raiseStatus(error instanceof UsageError ? 2 : 1);
+    return undefined;
   }
 }
 
-export async function runCrawl(argv: Arguments<'crawl'>): Promise<void> {
-  const { crawl } = await import('../crawler/engine/crawl.js');
-  const onFinished = (forget: () => void): unknown => process.once('exit', forget);
-  await runJob('crawl', argv, (job) => crawl({ ...job, fresh: argv.fresh, onFinished }));
+export async function withMetrics<Value>(
+  address: string | undefined,
+  prepared: readonly PreparedJob[],
+  perform: () => Promise<Value>,
+): Promise<Value> {
+  if (address === undefined) return perform();
+  const server = new (await import('../crawler/extensions/metrics.js')).MetricsServer();
+  for (const { job } of prepared) server.watch(job.signals);
+  prepared[0].reporter.note(`Metrics are at ${await server.listen(address)}`);
+  return perform().finally(() => server.close());
 }

@@ -10,7 +10,7 @@ import { INTERRUPTED_STATUS } from '../util/stop-signals.js';
 import type { Arguments } from './arguments.js';
 import { diffLines } from './diff/lines.js';
 import { checkReportFile, printDiffJson, writeReport } from './diff/output.js';
-import { runJob } from './job.js';
+import { performJob, prepareJob, stopOnSignals, withMetrics } from './job.js';
 import { wholeNumberIn } from './options.js';
 import type { Reporter } from './reporter.js';
 
@@ -27,7 +27,8 @@ function numbersIn(argv: Arguments<'reparse'>): Pick<ReparseJob, 'workers' | 'ru
   return { workers, run, against };
 }
 
-function checkDestinations({ json, report }: Arguments<'reparse'>, { outputs }: Job): void {
+function checkDestinations({ json, report }: Arguments<'reparse'>, job: Job): void {
+  const outputs = [...job.outputs, ...(job.changes ?? [])];
   if (json && outputs.some(({ kind }) => kind === 'stdout'))
     throw new UsageError('--json needs standard output for itself. Write the items to a file.');
   if (report === undefined) return;
@@ -78,5 +79,8 @@ export async function runReparse(argv: Arguments<'reparse'>): Promise<void> {
     if (argv['fail-on-change'] && diff.hasChanges) process.exitCode = 1;
   }
 
-  await runJob('reparse', argv, perform, conclude);
+  const prepared = await prepareJob(argv.spider, argv);
+  const { reporter } = prepared;
+  const run = (): Promise<Result | undefined> => performJob(prepared, stopOnSignals(reporter, 'reparse'), perform);
+  if ((await withMetrics(argv.metrics, [prepared], run)) !== undefined) conclude(reporter);
 }

@@ -1,24 +1,17 @@
 /** Tells of a run on standard error, as it goes and at its end. */
 import { inspect } from 'node:util';
 import type { Result } from '../crawler/engine/job.js';
+import { summarizeRun } from '../crawler/engine/lifecycle.js';
 import { Signals, type StartedRun } from '../crawler/model/signals.js';
-import { failureLine, type Progress } from '../crawler/model/stats.js';
+import { countersByName, failureLine, type Progress } from '../crawler/model/stats.js';
 import type { Settings } from '../crawler/spider/settings.js';
 import type { Failure } from '../document/request/request.js';
 import { UsageError, WeirError } from '../util/errors.js';
 import { maskSecrets, maskStrings } from '../util/masking.js';
-import { count, inertJson, printable } from '../util/printable.js';
+import { count, duration, inertJson, printable } from '../util/printable.js';
 import { acceptCommandFor, type CommandContext, summaryLines } from './summary-lines.js';
 
 const BAR_WIDTH = 20;
-
-function duration(seconds: number): string {
-  if (seconds < 60) return `${seconds} s`;
-  const minutes = Math.floor(seconds / 60);
-  return minutes < 60
-    ? `${minutes} min ${Math.floor(seconds % 60)} s`
-    : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
-}
 
 function progressBar(fraction: number, secondsLeft: number | undefined): string {
   const bar = '#'.repeat(Math.floor(fraction * BAR_WIDTH)).padEnd(BAR_WIDTH, '-');
@@ -56,7 +49,9 @@ export class Reporter {
     .on('notice', (url, { message }, amount) =>
       this.log('notice', { url, message }, amount <= NOTICES_SHOWN ? `${url}: ${message}` : undefined),
     )
-    .on('note', (line) => this.note(line));
+    .on('note', (line, entry) => (entry === undefined ? this.note(line) : this.log('log', entry, line)));
+  /** What `--json` prints, once the run has ended in whatever way. */
+  summary: object | undefined;
   private readonly startedAt: number = performance.now();
   private readonly samples: { readonly at: number; readonly pages: number; readonly fraction?: number }[] = [];
   private timer: NodeJS.Timeout | undefined;
@@ -77,7 +72,9 @@ export class Reporter {
     const seconds = (performance.now() - this.startedAt) / 1000;
     const { run, summary, queued, stoppedBy = null, hasFailed, failedChecks, invalidFile = null } = result;
     const facts = {
+      spider: run.spider,
       run: run.id,
+      status: summarizeRun(result).status,
       stoppedBy,
       failed: hasFailed,
       good: run.verdict === 'good',
@@ -87,9 +84,15 @@ export class Reporter {
       accept: acceptCommandFor(result, this.command),
       invalidFile,
       seconds,
+      resumed: result.isResumed,
+      startedAt: new Date(run.startedAt).toISOString(),
+      firstPageAgeMs: Date.now() - run.startedAt,
       queued,
       ...summary,
+      counters: countersByName(summary),
+      changes: typeof result.changes === 'object' ? result.changes : null,
     };
+    this.summary = facts;
     this.log('summary', facts, summaryLines(result, seconds, this.command).join('\n'));
   }
 
@@ -99,6 +102,7 @@ export class Reporter {
     const isResumable = this.run?.kind === 'crawl' && !(error instanceof UsageError);
     const advice = isResumable ? '\nNothing is lost. Once that is put right, run the same command to resume.' : '';
     const message = (error instanceof WeirError ? error.message : inspect(error)) + advice;
+    this.summary = { spider: this.command.name, run: this.run?.id, status: 'failed', failed: true, good: false, error: message };
     this.log('error', { message }, message);
   }
 
@@ -107,7 +111,8 @@ export class Reporter {
     const figures = this.figuresOf(progress());
     const resuming = `Resuming crawl ${id}, with ${count(figures.pages, 'page')} done and ${count(figures.queued, 'request')} queued. --fresh starts a new one.`;
     this.log('start', { run: id, spider, kind, resumed, ...figures }, resumed ? resuming : undefined);
-    const isLive = this.settings.logFormat === 'text' && process.stderr.isTTY && process.env.TERM !== 'dumb';
+    const hasTerminal = process.stderr.isTTY && process.env.TERM !== 'dumb' && this.command.isOneOfSeveral !== true;
+    const isLive = this.settings.logFormat === 'text' && hasTerminal;
     const everyMs = isLive ? LIVE_EVERY_MS : this.settings.logEveryMs;
     this.timer = setInterval(() => this.showProgress(this.figuresOf(progress()), isLive), everyMs).unref();
   }
@@ -125,11 +130,13 @@ export class Reporter {
 
   /** The JSON log has one object a line, with `time` and `event`. The other has the text, if there is any. */
   private log(event: string, facts: object, text: string | undefined): void {
+    const spider = this.command.isOneOfSeveral === true ? this.command.name : undefined;
     if (this.settings.logFormat === 'json') {
-      const line = JSON.stringify({ time: new Date().toISOString(), event, ...maskStrings(facts) });
+      const line = JSON.stringify({ time: new Date().toISOString(), event, spider, ...maskStrings(facts) });
       process.stderr.write(`${printable(inertJson(line))}\n`);
     } else if (text !== undefined) {
-      process.stderr.write(`${this.hasLiveLine ? ERASE_LINE : ''}${printable(maskSecrets(text))}\n`);
+      const lines = spider === undefined ? text : text.replaceAll(/^/gm, () => `[${spider}] `);
+      process.stderr.write(`${this.hasLiveLine ? ERASE_LINE : ''}${printable(maskSecrets(lines))}\n`);
       this.hasLiveLine = false;
     }
   }

@@ -2,7 +2,7 @@ import type { Result } from '../crawler/engine/job.js';
 import { keptFileLine, shortPath } from '../crawler/feeds/replace.js';
 import type { Stats } from '../crawler/model/stats.js';
 import type { FailureKind } from '../document/request/request.js';
-import { count, percentOf } from '../util/printable.js';
+import { count, duration, percentOf, visible } from '../util/printable.js';
 import { shellWord } from './terminal.js';
 
 export interface CommandContext {
@@ -11,10 +11,16 @@ export interface CommandContext {
   readonly hasOutputs: boolean;
   /** Those given with `-s` that say where the store is. */
   readonly storeSettings?: readonly string[];
+  /** As `--project` gave it. */
+  readonly project?: string;
+  /** The spider's own name. */
+  readonly name?: string;
+  readonly isOneOfSeveral?: boolean;
 }
 
 const HOSTS_SHOWN = 5;
 const ISSUES_SHOWN = 5;
+const COUNTERS_SHOWN = 50;
 
 /** Each completes "3 pages ...". */
 const FAILURE_LABELS: Readonly<Record<FailureKind, string>> = {
@@ -99,6 +105,33 @@ function fieldLines({ fields, items }: Stats): string[] {
   return ['Fields filled:', ...fields.map(line)];
 }
 
+function counterLines({ counters = [] }: Stats): string[] {
+  const shown = counters.slice(0, COUNTERS_SHOWN).map(({ name, value }) => ({ name: visible(name), value }));
+  const width = Math.max(...shown.map(({ name }) => name.length));
+  const rest = counters.length - shown.length;
+  return [
+    ...(shown.length === 0 ? [] : ['Counters:']),
+    ...shown.map(({ name, value }) => `  ${name.padEnd(width)}  ${value.toLocaleString('en')}`),
+    ...(rest === 0 ? [] : [`  and ${rest} more, which --json prints`]),
+  ];
+}
+
+export function changeLines({ changes, run }: Result): string[] {
+  if (changes === undefined) return [];
+  if (changes === 'held') return ['No changes were delivered. The next good run has them all.'];
+  const { baseline, unfetched, keyless, repeatedKeys } = changes;
+  const counts = (['added', 'changed', 'gone'] as const).map((kind) => `${changes[kind].toLocaleString('en')} ${kind}`);
+  const remarks: [number, string][] = [
+    [unfetched, `${count(unfetched, 'item')} kept as last seen, for a page that could not be fetched`],
+    [keyless, `${count(keyless, 'item')} with no "${run.key}", in which a change shows as one gone and one added`],
+    [repeatedKeys, `${count(repeatedKeys, 'value')} of "${run.key}" in more than one item`],
+  ];
+  return [
+    `Changes ${baseline === null ? 'with no baseline' : `since run ${baseline}`}: ${counts.join(', ')}.`,
+    ...remarks.flatMap(([amount, line]) => (amount === 0 ? [] : `  ${line}`)),
+  ];
+}
+
 function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasOutputs }: CommandContext): string[] {
   if (stoppedBy === undefined) {
     if (summary.pages === 0)
@@ -122,10 +155,11 @@ function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasO
 /** `null` unless the run came to its end and failed. One that got no page has nothing to accept. */
 export function acceptCommandFor(
   { run, summary }: Result,
-  { spider, storeSettings = [] }: CommandContext,
+  { spider, storeSettings = [], project }: CommandContext,
 ): string | null {
   if (run.unpublished === undefined || summary.pages + summary.items === 0) return null;
   const words = [spider, String(run.id), ...storeSettings.flatMap((setting) => ['-s', setting])];
+  if (project !== undefined) words.push('--project', project);
   return `weir accept ${words.map(shellWord).join(' ')}`;
 }
 
@@ -144,14 +178,17 @@ export function summaryLines(result: Result, seconds: number, command: CommandCo
   const time = isResumed ? `in all, with ${seconds.toFixed(1)} s since the resume` : `in ${seconds.toFixed(1)} s`;
   return [
     `${run.kind === 'crawl' ? 'Crawled' : 'Re-parsed'} ${totals} ${time}.`,
+    ...(isResumed ? [`  Its first page is ${duration((Date.now() - run.startedAt) / 1000)} old.`] : []),
     ...failureLines(summary),
     ...countLines(summary),
     ...mergeLines(summary),
     ...invalidLines(result),
     ...noticeLines(summary, command.spider),
     ...fieldLines(summary),
+    ...counterLines(summary),
     ...endingLines(result, command),
     ...result.failedChecks.map((sentence) => `Check failed: ${sentence}`),
+    ...changeLines(result),
     ...unpublishedLines(result, command),
   ];
 }

@@ -40,3 +40,10 @@ export function percentOf(part: number, whole: number): string {
   if (part === 0 || part === whole) return part === 0 ? '0%' : '100%';
   return `${Math.min(Math.max(Math.round((part * 1000) / whole) / 10, 0.1), 99.9)}%`;
 }
+
+export function duration(seconds: number): string {
+  const [minutes, hours, days] = [60, 3600, 86_400].map((unit) => Math.floor(seconds / unit));
+  if (minutes === 0) return `${Math.floor(seconds)} s`;
+  if (hours === 0) return `${minutes} min ${Math.floor(seconds % 60)} s`;
+  return days < 2 ? `${hours} h ${minutes % 60} min` : `${days} days ${hours % 24} h`;
+}

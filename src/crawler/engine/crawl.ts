@@ -1,4 +1,5 @@
 import { type Clock, SYSTEM_CLOCK } from '../../util/clock.js';
+import { duration } from '../../util/printable.js';
 import { BodyBudget } from '../downloader/body/budget.js';
 import { Downloader } from '../downloader/downloader.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
@@ -12,6 +13,7 @@ import { placeRequest } from '../middleware/redirect/middleware.js';
 import { withBuiltInNames } from '../model/dedupe-rules.js';
 import type { Claim } from '../model/job-state.js';
 import { Scheduler } from '../scheduler/scheduler.js';
+import type { SharedHosts } from '../scheduler/shared-hosts.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
 import { Engine } from './engine.js';
@@ -29,6 +31,8 @@ export interface CrawlJob extends Job {
    */
   readonly onFinished?: (forget: () => void) => void;
   readonly clock?: Clock;
+  /** The hosts that the command's other spiders may ask too. */
+  readonly hosts?: SharedHosts;
 }
 
 /** The same command resumes: that is the same spider and arguments. Settings and outputs may differ. */
@@ -36,7 +40,14 @@ function findRunToResume(job: CrawlJob, store: Store): RunRecord | undefined {
   const details = describeRun(job, store);
   const latest = store.crawlsOf(details.spider).find(({ argsDigest }) => argsDigest === details.argsDigest);
   const isUnfinished = latest !== undefined && (latest.finishedAt === null || store.hasWorkFolder(latest));
-  return isUnfinished && !job.fresh ? latest : undefined;
+  if (!isUnfinished || job.fresh) return undefined;
+  const ageMs = Date.now() - latest.startedAt;
+  if (ageMs < (job.settings.resumeWithinMs ?? Infinity)) return latest;
+  job.signals.emit(
+    'note',
+    `Crawl ${latest.id} began ${duration(ageMs / 1000)} ago, which is past resumeWithinMs, so a new one starts.`,
+  );
+  return undefined;
 }
 
 function beginOrResume(job: CrawlJob, store: Store, resumed: RunRecord | undefined): RunRecord {
@@ -96,7 +107,7 @@ async function crawlInto(
         () => watch(claim, step),
       ));
 
-  const chain = new DownloadChain({ ...shared, loaded, settings, store, run, watch }, remote ?? downloader);
+  const chain = new DownloadChain({ ...shared, loaded, settings, store, run, watch, hosts: job.hosts }, remote ?? downloader);
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));
   const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
   const scraper = new Scraper({ ...declared, executor: remote?.executor ?? executor, watch: watchCallback });

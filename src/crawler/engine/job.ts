@@ -4,14 +4,15 @@ import { readAcceptedStatuses } from '../../document/request/statuses.js';
 import { UsageError } from '../../util/errors.js';
 import { addSecretValue, isSecretArgument } from '../../util/masking.js';
 import type { LoadedSpider } from '../executor/project.js';
-import type { KeptFile, OutputPlan } from '../feeds/outputs.js';
+import type { PlannedOutputs } from '../feeds/output-names.js';
+import type { KeptFile } from '../feeds/outputs.js';
 import type { Sink } from '../feeds/sinks.js';
 import type { PageDownloader } from '../middleware/chain.js';
 import { DEDUPE_SETTINGS, withBuiltInNames } from '../model/dedupe-rules.js';
 import type { Executor } from '../model/executor.js';
 import { digestOf } from '../model/fingerprint.js';
 import type { Signals } from '../model/signals.js';
-import type { Progress, StopReason } from '../model/stats.js';
+import type { ChangeCounts, Progress, StopReason } from '../model/stats.js';
 import { OffsiteFilter } from '../scheduler/offsite-filter.js';
 import type { Outlet } from '../scheduler/scheduler.js';
 import { hooksOf } from '../spider/hooks.js';
@@ -35,7 +36,7 @@ export interface Remote extends Outlet, PageDownloader {
 
 export type Connect = (job: Job, kind: RunRecord['kind']) => Promise<Remote>;
 
-export interface Job {
+export interface Job extends PlannedOutputs {
   readonly loaded: LoadedSpider;
   /** Of what the spider's file imports. */
   readonly importsDigest?: string;
@@ -43,7 +44,6 @@ export interface Job {
   readonly settings: Settings;
   /** The names of the settings that came from outside the project's files. */
   readonly overridden: readonly string[];
-  readonly outputs: OutputPlan;
   /** Whether the spider's sinks get the items. By default they do in a crawl, and not in a reparse. */
   readonly usesSinks?: boolean;
   /** Gets all the run's items as a sink does, with those from before a resume. */
@@ -70,6 +70,8 @@ export interface Result extends Progress {
   readonly heldSinks: readonly string[];
   /** Where the invalid items can be read, if there are any. */
   readonly invalidFile: string | undefined;
+  /** If a file or a sink wanted the run's changes: what it got, or `held` because of the verdict. */
+  readonly changes?: ChangeCounts | 'held';
 }
 
 /** Reads what a spider declares, so that a mistake there is found before a run begins. */
@@ -113,6 +115,7 @@ export function describeRun(
   return {
     spider: loaded.spider.name,
     key: loaded.spider.key,
+    diffIgnore: loaded.spider.diffIgnore,
     args: Object.fromEntries(Object.entries(args).filter(([name]) => !secretArgs.includes(name))),
     secretArgs,
     secretDigests: secretArgs.flatMap((name) => addSecretValue(args[name])),

@@ -1,31 +1,44 @@
 /** Calls a spider's `open()` and `close()` around a run. */
-import type { WeirError } from '../../util/errors.js';
+import { messageOf, WeirError } from '../../util/errors.js';
 import { callHook } from '../executor/explain.js';
+import { SpiderRecorder } from '../executor/recorder.js';
 import type { Watchdog } from '../executor/watchdog.js';
-import type { RunStart, RunSummary } from '../spider/run.js';
+import { Listeners } from '../extensions/listeners.js';
+import type { SignalArguments } from '../model/signals.js';
+import { countersByName, type RunSummary } from '../model/stats.js';
+import type { RunStart } from '../spider/run.js';
 import { holdLinesOf } from '../spider/start-urls.js';
 import type { Store } from '../storage/store.js';
 import type { Job, Remote, Result } from './job.js';
 import { withWatchdog } from './main-watchdog.js';
 
-export function summarizeRun({ run, summary, stoppedBy, hasFailed, failedChecks }: Result): RunSummary {
+type OpeningJob = Pick<Job, 'loaded' | 'args' | 'signals' | 'settings'>;
+type Ended = Pick<Result, 'run' | 'summary' | 'stoppedBy' | 'hasFailed' | 'failedChecks' | 'changes'>;
+
+export function summarizeRun({ run, summary, stoppedBy, hasFailed, failedChecks, changes }: Ended): RunSummary {
   const { pages, items, dropped, duplicates, invalid, errors } = summary;
   const status = hasFailed ? 'failed' : stoppedBy === undefined ? 'finished' : 'stopped';
-  return { run: run.id, status, pages, items, dropped, duplicates, invalid, errors, failedChecks };
+  return {
+    run: run.id, status, pages, items, dropped, duplicates, invalid, errors, failedChecks,
+    ...(summary.counters && { counters: countersByName(summary) }),
+    ...(typeof changes === 'object' && { changes: { ...changes } }),
+  };
 }
 
 /** Once `open()` has returned, `close()` is called however the run ends. */
-export async function withSpiderOpen(
-  { loaded, args, signals }: Pick<Job, 'loaded' | 'args' | 'signals'>,
-  facts: Omit<RunStart, 'isWorker'>,
-  store: Store,
+async function withHooks(
+  { loaded, args, signals, settings }: OpeningJob,
+  start: RunStart,
+  { store, listeners }: { readonly store: Store; readonly listeners: Listeners },
   perform: () => Promise<Result>,
 ): Promise<Result> {
-  const start = { ...facts, isWorker: false };
+  const onNote = (...note: SignalArguments['note']): void => void signals.emit('note', ...note);
+  const recorder = new SpiderRecorder(loaded.spider, { logLevel: settings.logLevel, onNote });
+  signals.once('runStarted', () => recorder.begin((...counted) => signals.emit('counted', ...counted)));
   loaded.spider.args = args;
-  await callHook(loaded, 'open', start);
+  await callHook(loaded, 'open', start, listeners.signals);
   holdLinesOf(loaded.spider.startUrls);
-  const result = await perform().catch(async (error: unknown) => {
+  const result = await perform().finally(() => recorder.end()).catch(async (error: unknown) => {
     await callHook(loaded, 'close', { ...start, error }).catch(({ message }: WeirError) =>
       signals.emit('note', message),
     );
@@ -36,6 +49,30 @@ export async function withSpiderOpen(
     store.updateRun(result.run, { verdict: 'failed' });
     throw error;
   });
+  return result;
+}
+
+/** The listeners of the extensions and of the spider hear of the run's end last, when nothing can change it any more. */
+export async function withSpiderOpen(
+  job: OpeningJob,
+  facts: Omit<RunStart, 'isWorker'>,
+  store: Store,
+  perform: () => Promise<Result>,
+): Promise<Result> {
+  const { extensions, callbackTimeoutMs } = job.settings;
+  const listeners = new Listeners(job.signals);
+  for (const [index, extension] of extensions.entries()) {
+    try {
+      await extension(listeners.signals);
+    } catch (error) {
+      throw new WeirError(`extensions[${index}] failed: ${messageOf(error)}`, { cause: error });
+    }
+  }
+  const result = await withHooks(job, { ...facts, isWorker: false }, { store, listeners }, perform).catch(async (error: unknown) => {
+    await listeners.end({ error }, callbackTimeoutMs);
+    throw error;
+  });
+  await listeners.end({ summary: summarizeRun(result) }, callbackTimeoutMs);
   return result;
 }
 

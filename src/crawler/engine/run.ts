@@ -3,7 +3,7 @@ import { realpathSync } from 'node:fs';
 import { isAbsolute, join, relative } from 'node:path';
 import { UsageError } from '../../util/errors.js';
 import { FieldWatch, stateWarning } from '../executor/state/fields.js';
-import { type Ending, keptFileLine, openOutputs, type Outputs } from '../feeds/outputs.js';
+import { type Ending, keptFileLine, openOutputs, type OutputPlan, type Outputs } from '../feeds/outputs.js';
 import { OUTPUT_RULES } from '../feeds/settings.js';
 import { Sinks } from '../feeds/sinks.js';
 import type { JobState } from '../model/job-state.js';
@@ -13,9 +13,11 @@ import { exportInvalid } from '../pipeline/invalid-file.js';
 import { createSinks } from '../pipeline/sinks.js';
 import { decideVerdict, type EndedRun, isUsersLimit, type RunVerdict } from '../pipeline/verdict.js';
 import { hasChecks } from '../spider/checks.js';
-import type { RunRecord } from '../storage/tables.js';
+import type { RunRecord, UnpublishedFile } from '../storage/tables.js';
+import { ChangeDelivery } from './change-delivery.js';
 import type { Engine } from './engine.js';
 import type { Job, Result } from './job.js';
+import { summarizeRun } from './lifecycle.js';
 
 export interface ActiveRun extends Omit<EndedRun, 'faults'> {
   readonly isResumed: boolean;
@@ -23,6 +25,12 @@ export interface ActiveRun extends Omit<EndedRun, 'faults'> {
   readonly jobState: JobState;
   /** The share of the work that is done, where that can be known. */
   readonly readFraction?: () => number;
+}
+
+/** Where a run's items and changes go. */
+interface Receivers {
+  readonly sinks: Sinks;
+  readonly changes: ChangeDelivery;
 }
 
 interface Stop extends RunVerdict {
@@ -41,17 +49,20 @@ function chooseEnding(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
 }
 
 /** All that `weir accept` needs to publish a failed run as this command would have. */
-function listUnpublished({ outputs, settings }: Job, { store }: ActiveRun, sinks: Sinks): RunRecord['unpublished'] {
-  const own = Object.fromEntries(Object.entries(settings).filter(([name]) => Object.hasOwn(OUTPUT_RULES, name)));
-  const files = outputs
-    .filter(({ kind, mode }) => kind === 'destination' || (kind === 'file' && mode === 'replace'))
-    .map(({ path, mode, formatName }) => ({
+function listUnpublished(job: Job, { store }: ActiveRun, { sinks, changes }: Receivers): RunRecord['unpublished'] {
+  const own = Object.fromEntries(Object.entries(job.settings).filter(([name]) => Object.hasOwn(OUTPUT_RULES, name)));
+  const toStored = ({ path, mode, formatName }: OutputPlan[number]): UnpublishedFile => ({
       path: isAbsolute(path) ? relative(realpathSync.native(store.folder), path) : path,
       isAppended: mode === 'append' || undefined,
       format: formatName,
       settings: own,
-    }));
-  return { files, hasSinks: sinks.held.length > 0 };
+    });
+  const held = job.outputs.filter(({ kind, mode }) => kind === 'destination' || (kind === 'file' && mode === 'replace'));
+  return {
+    files: held.map(toStored),
+    hasSinks: sinks.held.length > 0,
+    changes: changes.isWanted ? (job.changes ?? []).map(toStored) : undefined,
+  };
 }
 
 /** Other threads and machines don't run `start()`, so their callbacks would not see the fields that it sets. */
@@ -65,7 +76,7 @@ export async function* watchFields(
 }
 
 /** Runs the engine until it stops, decides its verdict, and lets the sinks catch up if they may. */
-async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sinks): Promise<Stop> {
+async function drive(job: Job, session: ActiveRun, outputs: Outputs, { sinks, changes }: Receivers): Promise<Stop> {
   const { signal, signals } = job;
   const { store, run, engine } = session;
   const changed = new Set<string>();
@@ -88,7 +99,13 @@ async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sink
       ...decideVerdict({ ...session, faults }, job.loaded.spider, engine.stats, reason),
     });
     const stop = stopBy(stoppedBy);
-    const hasDeliveredAll = await sinks.close(['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold');
+    if (stop.verdict === 'good') await changes.compare();
+    const rest = ['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold';
+    const hasDeliveredAll = await sinks.close(rest, (isWhole) => {
+      const { verdict, ...end } = isWhole ? stop : stopBy('interrupted');
+      const facts = { run, summary: engine.stats, hasFailed: verdict === 'failed', changes: changes.describe(verdict) };
+      return { summary: summarizeRun({ ...facts, ...end }) };
+    });
     await session.jobState.written();
     await store.synced();
     return hasDeliveredAll ? stop : stopBy('interrupted');
@@ -98,7 +115,8 @@ async function drive(job: Job, session: ActiveRun, outputs: Outputs, sinks: Sink
 }
 
 /** Runs the engine with the outputs and sinks open. A run is marked finished only once they are complete. */
-export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> {
+export async function runCrawler(given: Job, session: ActiveRun): Promise<Result> {
+  let job = given;
   const { settings, signal } = job;
   const { spider } = job.loaded;
   const { store, run, engine } = session;
@@ -108,18 +126,25 @@ export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> 
     onNote: (line: string) => job.signals.emit('note', line),
     onError: (error: Error) => job.signals.emit('fault', error),
   };
-  const sinks = createSinks(spider, session.jobState, { ...shared, settings, signal, waits: hasChecks(spider.checks) });
+  const changes = new ChangeDelivery(store, run, session.jobState);
+  const info = { spider: run.spider, run: run.id, kind: run.kind, isResumed: session.isResumed };
+  const delivery = { settings, signal, waits: hasChecks(spider.checks), changes: changes.log, run: info };
+  const sinks = createSinks(spider, session.jobState, { ...shared, ...delivery });
   const folder = join(store.workFolderOf(run), 'outputs');
   let outputs: Outputs | undefined;
   let stop: Stop;
   try {
-    await sinks.open((job.usesSinks ?? run.kind === 'crawl') ? (spider.sinks ?? []) : [], job.reader);
+    job = { ...job, ...(await job.planFor?.(run)) };
+    const used = (job.usesSinks ?? run.kind === 'crawl') ? (spider.sinks ?? []) : [];
+    await changes.open(job.changes ?? [], used, shared.onNote);
+    await sinks.open(used, job.reader);
     const onUnwanted = (): void => engine.stop('unwanted');
     outputs = await openOutputs(job.outputs, { ...shared, run, folder, onUnwanted });
-    stop = await drive(job, session, outputs, sinks);
+    stop = await drive(job, session, outputs, { sinks, changes });
   } catch (error) {
     // The first fault is the one to tell of.
-    await sinks.close('leave').catch(() => {});
+    await sinks.close('leave', () => ({ error })).catch(() => {});
+    await changes.close(false).catch(() => {});
     const kept = await outputs?.close(run.kind === 'crawl' ? 'failed' : 'abandoned').catch(() => []);
     for (const file of kept ?? []) if (file.itemsAt !== null) shared.onNote(keptFileLine(file));
     await session.jobState.written().catch(() => {});
@@ -127,8 +152,15 @@ export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> 
     throw error;
   }
   const { stoppedBy, verdict, failedChecks } = stop;
-  const keptFiles = await outputs.close(chooseEnding(run, stop));
-  const invalidFile = exportInvalid(store, run, engine.stats.invalid);
+  let keptFiles: Result['keptFiles'];
+  let invalidFile: string | undefined;
+  try {
+    keptFiles = await outputs.close(chooseEnding(run, stop));
+    invalidFile = exportInvalid(store, run, engine.stats.invalid);
+    await changes.close(verdict === 'good');
+  } finally {
+    await changes.close(false);
+  }
   const stoppedAt = Date.now();
   const hasFailed = verdict === 'failed';
   const ended = store.updateRun(run, {
@@ -136,8 +168,9 @@ export async function runCrawler(job: Job, session: ActiveRun): Promise<Result> 
     finishedAt: stoppedBy === undefined ? stoppedAt : null,
     verdict,
     isLimited: isUsersLimit(stoppedBy) || undefined,
-    unpublished: hasFailed && stoppedBy === undefined ? listUnpublished(job, session, sinks) : undefined,
+    unpublished: hasFailed && stoppedBy === undefined ? listUnpublished(job, session, { sinks, changes }) : undefined,
+    passesOnChanges: changes.passesOn() || undefined,
   });
-  const facts = { isResumed: session.isResumed, stoppedBy, hasFailed, failedChecks, invalidFile };
+  const facts = { isResumed: session.isResumed, stoppedBy, hasFailed, failedChecks, invalidFile, changes: changes.describe(verdict) };
   return { ...readProgress(session), run: ended, ...facts, keptFiles, heldSinks: sinks.held };
 }

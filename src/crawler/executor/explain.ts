@@ -4,6 +4,7 @@ import { isGeneratorObject } from 'node:util/types';
 import type { Failure } from '../../document/request/request.js';
 import { WeirError } from '../../util/errors.js';
 import { maskSecrets } from '../../util/masking.js';
+import type { RunSignals } from '../model/run-signals.js';
 import type { RunEnd } from '../spider/run.js';
 import { messageWithHint } from '../spider/scrapy-names.js';
 import type { LoadedSpider } from './project.js';
@@ -26,9 +27,12 @@ export function thrownBy(loaded: LoadedSpider, error: unknown, method: string, u
   return { kind: 'callback', url, reason: whereOf(loaded, error, method), message };
 }
 
-export async function callHook(loaded: LoadedSpider, name: 'open' | 'close', facts: RunEnd): Promise<void> {
+/** A run's signals don't reach the further copies of its spider. */
+const NO_SIGNALS: RunSignals = { on: () => NO_SIGNALS };
+
+export async function callHook(loaded: LoadedSpider, name: 'open' | 'close', facts: RunEnd, signals: RunSignals = NO_SIGNALS): Promise<void> {
   try {
-    const result: unknown = await loaded.spider[name]?.(facts);
+    const result: unknown = await (name === 'open' ? loaded.spider.open?.(facts, signals) : loaded.spider.close?.(facts));
     // Its body would never run.
     if (isGeneratorObject(result))
       throw new TypeError(`${name}() is a hook, and can't be a generator. Requests come from start() and callbacks.`);

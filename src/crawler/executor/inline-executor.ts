@@ -22,6 +22,7 @@ import { explain, thrownBy } from './explain.js';
 import { OutputCollector, unyieldedNotices } from './output-collector.js';
 import { OutputLimit, OutputMeter } from './output-limit.js';
 import type { LoadedSpider } from './project.js';
+import { SpiderRecorder } from './recorder.js';
 import { toQueuedRequest } from './serialize.js';
 import { Call, CallbackTimeoutError, watched } from './watchdog.js';
 
@@ -98,6 +99,7 @@ export interface InlineOptions {
 /** Runs a spider's code on this thread. */
 export class InlineExecutor implements Executor {
   private readonly limit: OutputLimit;
+  private readonly recorder: SpiderRecorder | undefined;
 
   constructor(
     private readonly loaded: LoadedSpider,
@@ -105,12 +107,14 @@ export class InlineExecutor implements Executor {
     private readonly options: InlineOptions = {},
   ) {
     this.limit = new OutputLimit(settings.maxOutputBytes ?? Infinity, options.written);
+    this.recorder = SpiderRecorder.of(loaded.spider);
   }
 
   async *startRequests(): AsyncGenerator<QueuedRequest> {
     const { spider } = this.loaded;
     try {
-      for await (const request of spider.start()) {
+      const starts = this.recorder?.isCounting === true ? this.recorder.readStarts(() => spider.start()) : spider.start();
+      for await (const request of starts) {
         if (!isRequest(request)) throw new TypeError('start() must yield requests: yield new Request(url).');
         yield toQueuedRequest(spider, request, 0);
       }
@@ -152,7 +156,7 @@ export class InlineExecutor implements Executor {
     });
   }
 
-  private async withinLimits<Result>(
+  private async withinLimits<Result extends CallbackOutput | MetaRefresh>(
     call: Call,
     known: Partial<CallbackOutput>,
     step: (meter: OutputMeter) => Promise<Result>,
@@ -160,7 +164,11 @@ export class InlineExecutor implements Executor {
     const meter = new OutputMeter(this.limit, call);
     while (this.limit.writing !== undefined) await this.limit.writing;
     try {
-      return await watched(this.loaded.spider, call, () => step(meter));
+      const { recorder } = this;
+      const run = (): Promise<Result> => watched(this.loaded.spider, call, () => step(meter));
+      if (recorder?.isCounting === true) return await recorder.collect(run);
+      const result = await run();
+      return recorder?.addCounts(result) ?? result;
     } catch (error) {
       if (!(error instanceof CallbackTimeoutError) || this.options.stopsAtTimeout === true) throw error;
       return { items: [], requests: [], ...known, thrown: error.failure };

@@ -3,6 +3,7 @@ import { parentPort, threadId, workerData } from 'node:worker_threads';
 import { isSuccess } from '../../document/request/statuses.js';
 import { messageOf, UsageError } from '../../util/errors.js';
 import type { CallbackOutput, MetaRefresh } from '../model/executor.js';
+import type { LogEntry } from '../model/log.js';
 import { packedResponse } from '../storage/packed-response.js';
 import { firstStored } from '../storage/page-cache.js';
 import { openPages, type Pages } from '../storage/pages.js';
@@ -12,6 +13,7 @@ import { InlineExecutor } from './inline-executor.js';
 import { checkManifest } from './manifest.js';
 import { encodeOutput } from './output-codec.js';
 import { Project, spidersIn } from './project.js';
+import { SpiderRecorder } from './recorder.js';
 import { FieldWatch } from './state/fields.js';
 import {
   TASK_NUMBER,
@@ -59,11 +61,13 @@ async function openSpider(setup: ThreadSetup): Promise<OpenSpider> {
   const own = setup.hasPageStore ? await Project.around(process.cwd()).settingsFor(loaded.spider, {}) : undefined;
   const settings = { ...setup.settings, pageStore: own?.pageStore ?? null };
   const beat = startBeats();
-  const onNote = (note: string): void => post({ note });
+  const onNote = (note: string, entry?: LogEntry): void => post({ note, entry });
   const watchdog = new Watchdog({ loaded, timeoutMs: settings.callbackTimeoutMs, onNote });
   const start = { kind, isResumed: false, isWorker: true };
   loaded.spider.args = setup.args;
+  const recorder = new SpiderRecorder(loaded.spider, { logLevel: settings.logLevel, onNote });
   await callHook(loaded, 'open', start);
+  recorder.begin();
   const executor = new InlineExecutor(loaded, settings, { stopsAtTimeout: !overlaps });
   const fields = new FieldWatch(loaded.spider);
   let pages: Pages | undefined;

@@ -1,6 +1,7 @@
 /** What passes between `ThreadPool` and its threads. */
 import type { Failure } from '../../document/request/request.js';
 import type { MetaRefresh } from '../model/executor.js';
+import type { LogEntry } from '../model/log.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { RunStart } from '../spider/run.js';
@@ -48,4 +49,4 @@ export const TASK_NUMBER = 1;
 export type ThreadReply<Value> = { readonly value: Value } | { readonly fault: string; readonly isUsage: boolean };
 
 /** `beats` is shared memory, in which the thread counts for as long as nothing blocks it. */
-export type ThreadMessage = { readonly note: string } | { readonly threadId: number; readonly beats: Int32Array };
+export type ThreadMessage = { readonly note: string; readonly entry?: LogEntry } | { readonly threadId: number; readonly beats: Int32Array };

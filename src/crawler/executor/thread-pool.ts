@@ -4,6 +4,7 @@ import type { Piscina } from 'piscina';
 import type { Failure } from '../../document/request/request.js';
 import { messageOf, UsageError, WeirError } from '../../util/errors.js';
 import type { CallbackOutput, Executor, MetaRefresh } from '../model/executor.js';
+import type { LogEntry } from '../model/log.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { Settings } from '../spider/settings.js';
@@ -44,7 +45,7 @@ export interface ThreadPoolOptions {
    * runs one callback at a time, and a timeout or a death is the end of the run.
    */
   readonly overlaps: boolean;
-  readonly onNote: (line: string) => void;
+  readonly onNote: (line: string, entry?: LogEntry) => void;
   /** Told after the calls that the death has rejected, if there were any. */
   readonly onDeath: (cause: string) => void;
 }
@@ -92,7 +93,7 @@ export class ThreadPool implements Executor {
     private readonly options: ThreadPoolOptions,
   ) {
     const { loaded, args, kind, manifest } = spider;
-    const { pageStore, ...settings } = spider.settings;
+    const { pageStore, ...settings } = { ...spider.settings, extensions: [] };
     const { overlaps } = options;
     const source = { file: loaded.file, name: loaded.spider.name, manifest, env: { ...process.env } };
     const hasPageStore = !overlaps && pageStore !== null;
@@ -101,7 +102,7 @@ export class ThreadPool implements Executor {
       .on('error', (error: unknown) => (this.death = { message: describeDeath(error) }))
       .on('workerDestroy', () => this.noteDeath())
       .on('message', (message: ThreadMessage) => {
-        if ('note' in message) options.onNote(message.note);
+        if ('note' in message) options.onNote(message.note, message.entry);
         else if ('beats' in message) this.watchForBlocks(message.threadId, message.beats);
       });
     this.opened = Promise.all(this.onEachThread(options.size, 'open', this.setup));

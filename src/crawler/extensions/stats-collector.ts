@@ -8,6 +8,7 @@ import type { JobState } from '../model/job-state.js';
 import type { Notice } from '../model/response.js';
 import type { Signals } from '../model/signals.js';
 import { emptyStats, type FailureGroup, type NoticeGroup, OTHERS, type Stats } from '../model/stats.js';
+import { Counters } from './counters.js';
 
 /** Bounds on what is kept, since the stats are saved with each batch of commits. */
 const MAX_EXAMPLES = 3;
@@ -26,7 +27,12 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
   // An older run lacks the newer counts.
   const stats = { ...emptyStats(), ...saved.get('') };
   const save = (): void => saved.set('', stats);
+  const counters = new Counters(stats, (line) => signals.emit('note', line));
 
+  signals.on('counted', (count, isRepeatable) => {
+    counters.add(count, isRepeatable);
+    save();
+  });
   signals.on('requestSent', () => stats.requests++);
   signals.on('requestRetried', () => stats.retries++);
   signals.on('responseReused', () => stats.reused++);
@@ -55,6 +61,7 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
   signals.on('committing', ({ request: { url } }, output) => {
     save();
     countOutput(stats, output);
+    output.counts?.forEach((count) => counters.add(count));
     for (const failure of [output.failure, output.thrown])
       if (failure !== undefined) signals.emit('failure', failure, countFailure(stats, failure));
     for (const notice of output.notices ?? []) signals.emit('notice', url, notice, countNotice(stats, url, notice));

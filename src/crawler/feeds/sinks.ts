@@ -2,6 +2,7 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { messageOf, WeirError } from '../../util/errors.js';
 import type { KeyValueState } from '../model/job-state.js';
+import type { RunInfo, RunOutcome } from '../model/run-signals.js';
 import { Feed } from './feed.js';
 import type { ItemLog } from './item-log.js';
 
@@ -17,13 +18,41 @@ export interface Sink<Item = Record<string, unknown>> {
   readonly name: string;
   /** Takes items as the run goes, and so even those of a run that then fails its checks. */
   readonly live?: boolean;
-  open?(): unknown;
+  open?(run: RunInfo): unknown;
   write(batch: readonly Delivery<Item>[]): unknown;
-  close?(): unknown;
+  close?(outcome: RunOutcome): unknown;
+}
+
+/** A difference from the baseline. The `item` of one that is gone is as it was last seen. */
+export interface Change<Item = Record<string, unknown>> extends Delivery<Item> {
+  readonly change: 'added' | 'changed' | 'gone';
+  readonly before?: Item;
+}
+
+/** Takes a good run's changes in place of its items. */
+export interface ChangeSink<Item = Record<string, unknown>> extends Pick<Sink, 'name' | 'open' | 'close'> {
+  /** Must be `true`. */
+  readonly changes: boolean;
+  write(batch: readonly Change<Item>[]): unknown;
+}
+
+/** Either kind, as a spider declares it. */
+export interface AnySink extends Pick<Sink, 'name' | 'live' | 'open' | 'close'> {
+  readonly changes?: unknown;
+  write(batch: readonly Change<never>[]): unknown;
+}
+
+/** A run's changes, each as JSON. */
+export interface ChangeSource extends ItemLog {
+  /** Of them all. It is absent until they are known, which only a good run's are. */
+  readonly digest: string | undefined;
+  idOf(change: Record<string, unknown>): string;
 }
 
 export interface SinkContext {
   readonly log: ItemLog;
+  readonly changes: ChangeSource;
+  readonly run: RunInfo;
   /** By sink, the position of the last commit that it has taken in full. */
   readonly progress: KeyValueState<number>;
   readonly idOf: (item: object, position: number, index: number) => string;
@@ -49,7 +78,7 @@ interface Entry {
   readonly index: number;
 }
 
-function failure({ name }: Sink, doing: string, error: unknown): WeirError {
+function failure({ name }: AnySink, doing: string, error: unknown): WeirError {
   return new WeirError(`The sink "${name}" failed to ${doing}: ${messageOf(error)}`, { cause: error });
 }
 
@@ -73,7 +102,7 @@ export class Sinks {
   private readonly feed: Feed;
   private readonly halt: AbortController = new AbortController();
   private readonly stopped: AbortSignal;
-  private readonly opened: Sink[] = [];
+  private readonly opened: AnySink[] = [];
   private readonly faults: WeirError[] = [];
   private following: Promise<boolean>[] = [];
 
@@ -86,11 +115,11 @@ export class Sinks {
    * Opens all the sinks before it writes to any. Call `close` even if it throws. A `reader` is a sink that starts from
    * the run's first item each time.
    */
-  async open(named: readonly Sink[], reader?: Sink['write']): Promise<void> {
-    const sinks = reader === undefined ? named : [...named, { name: READER, live: true, write: reader }];
+  async open(named: readonly AnySink[], reader?: Sink['write']): Promise<void> {
+    const sinks: readonly AnySink[] = reader === undefined ? named : [...named, { name: READER, live: true, write: reader }];
     for (const sink of sinks) {
       try {
-        await sink.open?.();
+        await sink.open?.({ ...this.context.run });
       } catch (error) {
         throw failure(sink, 'open', error);
       }
@@ -112,28 +141,36 @@ export class Sinks {
   }
 
   /** The log must no longer grow. `hold` lets only the live sinks catch up. Gives false if any was stopped first. */
-  async close(rest: 'deliver' | 'hold' | 'leave'): Promise<boolean> {
+  async close(
+    rest: 'deliver' | 'hold' | 'leave',
+    describeEnd: (hasDeliveredAll: boolean) => Pick<RunOutcome, 'summary' | 'error'>,
+  ): Promise<boolean> {
     if (rest === 'leave') this.halt.abort();
     this.feed.end(rest === 'deliver' ? 'succeeded' : 'failed');
-    const areUpToDate = await Promise.all(this.following);
+    const hasDeliveredAll = (await Promise.all(this.following)).every(Boolean);
+    const ending = this.faults.length > 0 ? { error: this.faults[0] } : describeEnd(hasDeliveredAll);
     for (const sink of this.opened.splice(0)) {
       try {
-        await sink.close?.();
+        await sink.close?.({ ...this.context.run, ...ending });
       } catch (error) {
         this.faults.push(failure(sink, 'close', error));
       }
     }
     if (this.faults.length > 0) throw this.faults[0];
-    return areUpToDate.every(Boolean);
+    return hasDeliveredAll;
   }
 
-  private async follow(sink: Sink): Promise<boolean> {
-    const { log, progress, waits } = this.context;
-    if (waits && sink.live !== true && (await this.feed.ended()) !== 'succeeded') {
+  private async follow(sink: AnySink): Promise<boolean> {
+    const { changes, progress, waits } = this.context;
+    const takesChanges = sink.changes === true;
+    const ending = takesChanges || (waits && sink.live !== true) ? await this.feed.ended() : 'succeeded';
+    if (ending !== 'succeeded' || (takesChanges && changes.digest === undefined)) {
       this.held.push(sink.name);
       return true;
     }
-    for (let position = progress.get(sink.name) ?? -1; ;) {
+    // A resume finds the changes again, and a position holds only if they are the same.
+    const [log, name] = takesChanges ? [changes, `${sink.name}\n${changes.digest}`] : [this.context.log, sink.name];
+    for (let position = progress.get(name) ?? -1; ;) {
       const entries = entriesAfter(log, position);
       if (entries.length === 0) {
         if (this.feed.ending !== undefined) return true;
@@ -143,21 +180,21 @@ export class Sinks {
       for (let start = 0; start < entries.length; start += MAX_BATCH_ITEMS)
         if (!(await this.write(sink, entries.slice(start, start + MAX_BATCH_ITEMS)))) return false;
       position = entries[entries.length - 1].position;
-      if (sink.name !== READER) progress.set(sink.name, position);
+      if (sink.name !== READER) progress.set(name, position);
       // Lets the crawl and signals through while a sink catches up.
       await setImmediate();
     }
   }
 
   /** Gives false if it was stopped first. */
-  private async write(sink: Sink, entries: readonly Entry[]): Promise<boolean> {
-    const { idOf, settings, onNote } = this.context;
+  private async write(sink: AnySink, entries: readonly Entry[]): Promise<boolean> {
+    const { idOf, changes, settings, onNote } = this.context;
     for (let failedTries = 0; !this.stopped.aborted; failedTries++) {
       // Made for each try, since a sink may change what it is given.
       const batch = entries.map(({ json, position, index }) => {
         const item = JSON.parse(json) as Record<string, unknown>;
-        return { id: idOf(item, position, index), item };
-      });
+        return sink.changes === true ? { id: changes.idOf(item), ...item } : { id: idOf(item, position, index), item };
+      }) as Change<never>[];
       try {
         await sink.write(batch);
         return true;

@@ -18,6 +18,7 @@ import { RedirectMiddleware } from './redirect/middleware.js';
 import { RetryMiddleware } from './retry.js';
 import { RobotsMiddleware } from './robots.js';
 import { ARRIVAL_MIDDLEWARE, SendOnceMiddleware } from './send-once.js';
+import { SharedHostsMiddleware } from './shared-hosts.js';
 import { SpiderMiddleware } from './spider-middleware.js';
 import { ThrottleMiddleware } from './throttle.js';
 
@@ -56,7 +57,7 @@ export class DownloadChain {
 
     // Every request passes these, after those below. Cookies go on after the wait for the host, so they are the latest.
     const send = compose<SendOptions>(
-      [new ThrottleMiddleware(context), cookies, this.credentials],
+      [new ThrottleMiddleware(context), context.hosts && new SharedHostsMiddleware(context, context.hosts), cookies, this.credentials],
       (request, options) => this.download(request, options),
     );
     this.robots = settings.robots ? new RobotsMiddleware(context, send) : undefined;

@@ -9,6 +9,7 @@ import type { DownloadRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { Signals } from '../model/signals.js';
 import type { Scheduler } from '../scheduler/scheduler.js';
+import type { SharedHosts } from '../scheduler/shared-hosts.js';
 import type { SlotLease } from '../scheduler/slot-lease.js';
 import type { Settings } from '../spider/settings.js';
 import type { Store } from '../storage/store.js';
@@ -29,6 +30,8 @@ export interface MiddlewareContext {
   /** Counts the bodies that are in memory. */
   readonly bodies?: BodyBudget;
   readonly watch?: Watch;
+  /** Present in a command with several spiders. */
+  readonly hosts?: SharedHosts;
 }
 
 /** What goes with each request that is sent, be it for a page or for a robots.txt. */

@@ -21,6 +21,9 @@ export interface WaitingItems {
   readonly files: readonly FileRequest[];
 }
 
+/** What a call of `this.stats.inc()` adds, or several of them. */
+export type Count = readonly [name: string, amount: number];
+
 /** All that a request led to. It is recorded whole or not at all. */
 export interface CallbackOutput {
   /** Each as JSON. */
@@ -33,6 +36,7 @@ export interface CallbackOutput {
   readonly invalid?: readonly InvalidItem[];
   /** How many items the spider's transforms dropped. */
   readonly dropped?: number;
+  readonly counts?: readonly Count[];
   /** A page reached the request's callback. */
   readonly isPage?: boolean;
   /** The fingerprint of a plain request for that page, if it took another to get it. */

@@ -23,3 +23,32 @@ export function identityOf(item: unknown, fields: readonly string[]): string | n
   const values = fields.map((name) => readField(item, name));
   return values.every(isFilled) ? JSON.stringify(values) : null;
 }
+
+/** `7` and `"7"` are one key, so that a change of type shows as a change of that field. */
+export function readKey(item: unknown, field: string | undefined): string | undefined {
+  const value = field === undefined ? undefined : readField(item, field);
+  if (!isFilled(value)) return undefined;
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+/** A copy without the named fields. A name such as `offers.at` reaches into an object, and into each one of a list. */
+export function withoutFields(value: unknown, names: readonly string[]): unknown {
+  if (names.length === 0 || typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((each) => withoutFields(each, names));
+  const below = (field: string): string[] =>
+    names.flatMap((name) => (name.startsWith(`${field}.`) ? name.slice(field.length + 1) : []));
+  const kept = Object.entries(value).filter(([field]) => !names.includes(field));
+  return Object.fromEntries(kept.map(([field, each]) => [field, withoutFields(each, below(field))]));
+}
+
+function toSortedJson(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${value.map(toSortedJson).join()}]`;
+  const names = Object.keys(value).toSorted();
+  return `{${names.map((name) => `${JSON.stringify(name)}:${toSortedJson(ownField(value, name))}`).join()}}`;
+}
+
+/** The same text for items that differ only in the order of their fields, or in the ignored ones. */
+export function toComparable(item: unknown, ignored: readonly string[]): string {
+  return toSortedJson(withoutFields(item, ignored));
+}

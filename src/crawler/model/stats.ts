@@ -17,6 +17,14 @@ export interface NoticeGroup extends Omit<Notice, 'message'> {
   count: number;
 }
 
+/** One of the spider's own counters. */
+export interface Counter {
+  readonly name: string;
+  value: number;
+  /** The part that `open()` and `start()` counted. */
+  atStart?: number;
+}
+
 /** What a run has done so far, over all its resumes, as plain data. `extensions/stats-collector.ts` counts it. */
 export interface Stats {
   /** Pages that reached a callback. */
@@ -51,6 +59,46 @@ export interface Stats {
   readonly notices: NoticeGroup[];
   /** How many items have a value in each field, in the order of first sight. */
   readonly fields: { readonly name: string; filled: number }[];
+  counters?: Counter[];
+}
+
+/** How a good run's items compare with those last seen. */
+export interface ChangeCounts {
+  /** The run that they were compared with. */
+  readonly baseline: number | null;
+  added: number;
+  changed: number;
+  gone: number;
+  /** Items that are kept as last seen, because their pages could not be fetched. */
+  unfetched: number;
+  /** The run's items that lack their key, and the keys that several of its items have. */
+  keyless: number;
+  repeatedKeys: number;
+}
+
+/** The counts are of the whole run, over all its resumes. */
+export interface RunSummary {
+  /** The run's number in the store. */
+  readonly run: number;
+  /** `stopped` is by a limit or an interruption. `failed` is whatever makes the command exit with 1. */
+  readonly status: 'finished' | 'stopped' | 'failed';
+  readonly pages: number;
+  readonly items: number;
+  readonly dropped: number;
+  readonly duplicates: number;
+  readonly invalid: number;
+  /** Requests that gave no page, and callbacks that threw. */
+  readonly errors: number;
+  /** A sentence for each check that failed. */
+  readonly failedChecks: readonly string[];
+  /** What the spider has counted with `this.stats.inc()`, if anything. */
+  readonly counters?: Readonly<Record<string, number>>;
+  /** Present if the run has delivered its changes. */
+  readonly changes?: Readonly<ChangeCounts>;
+}
+
+export function countersByName({ counters = [] }: Stats): Record<string, number> {
+  return Object.fromEntries(counters.map(({ name, value }) => [name, value]));
 }
 
 export type LimitName = 'maxPages' | 'maxItems' | 'maxTimeMs' | 'maxErrors';

@@ -50,3 +50,31 @@ export function listBaselines(store: StoredRuns): RunRecord[] {
   }
   return [...baselines.values()];
 }
+
+/**
+ * The good runs that changes can be found from, the newest pages first. A reparse of older pages would repeat the changes
+ * since, and one that `passesOnChanges` would lose its crawl's.
+ */
+function listDelivered(store: StoredRuns): RunRecord[] {
+  return store
+    .runs()
+    .filter((run) => run.passesOnChanges !== true && readVerdict(store, run) === 'good')
+    .toSorted((a, b) => (b.replays ?? b.id) - (a.replays ?? a.id));
+}
+
+/** As a rule it is the baseline. */
+export function findChangeBaseline(store: StoredRuns, run: RunRecord): RunRecord | undefined {
+  const all = store.runs();
+  const series = seriesKey(run, all);
+  return listDelivered(store).find(
+    (other) =>
+      other.id !== run.id && (other.replays ?? other.id) <= (run.replays ?? run.id - 1) && seriesKey(other, all) === series,
+  );
+}
+
+/** What the next crawl of each series will find its changes from. */
+export function listChangeBaselines(store: StoredRuns): RunRecord[] {
+  const all = store.runs();
+  const oldestFirst = listDelivered(store).toReversed();
+  return [...new Map(oldestFirst.map((run) => [seriesKey(run, all), run])).values()];
+}

@@ -90,7 +90,7 @@ function countLostPages(
 ): Map<FetchProblem, number> {
   const lost = new Map<FetchProblem, number>();
   if (results?.hasProblems !== true) return lost;
-  const unfetched = new UnfetchedPages(baseline.history, checked.history, true, results);
+  const unfetched = new UnfetchedPages(baseline.history, checked.history, true, { results });
   for (const { position, failure, redirects, dedupeKey, hadNoResponse } of baseline.history.requests()) {
     const wasPage = (failure ?? redirects ?? dedupeKey) === undefined && hadNoResponse !== true;
     const problem = wasPage ? unfetched.findProblem(position) : undefined;
@@ -99,14 +99,15 @@ function countLostPages(
   return lost;
 }
 
-/** A field that `minFill` names is held to that alone. */
+/** A field that `minFill` names is held to that alone, and one of `diffIgnore` to nothing. */
 function checkFields(checked: CheckedRun, baseline: CheckedRun, least: number, { minFill = {} }: Checks): Finding[] {
   const [{ items }, { items: itemsBefore }] = [checked.summary, baseline.summary];
   if (items === 0 || least === 0) return [];
   const [before, now] = [estimateFill(baseline), estimateFill(checked)];
   const suspects = [...before].flatMap(([field, share]) => {
     const hasDropped = share >= USUAL_FILL - SAMPLE_ERROR && (now.get(field) ?? 0) < least + SAMPLE_ERROR;
-    return hasDropped && !Object.hasOwn(minFill, field) ? field : [];
+    const isIgnored = checked.run.diffIgnore?.some((name) => `${field}.`.startsWith(`${name}.`)) === true;
+    return hasDropped && !isIgnored && !Object.hasOwn(minFill, field) ? field : [];
   });
   const [had, have] = [countFilled(baseline, suspects), countFilled(checked, suspects)];
   const lost = suspects.filter((_, at) => had[at] / itemsBefore >= USUAL_FILL && have[at] / items < least);

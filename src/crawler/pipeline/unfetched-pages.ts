@@ -6,6 +6,16 @@ const [UNKNOWN, FETCHED] = [0, 1];
 const MAX_NEW_FAILURES = 100_000;
 
 const NOT_REACHED: FetchProblem = { kind: 'missing', url: '', reason: 'not yet crawled' };
+const THROWN: FetchProblem = { kind: 'callback', url: '', reason: 'its callback threw' };
+
+export type KnownRequests = Pick<RunHistory, 'length' | 'requestAt' | 'counterpartOf'>;
+
+export interface UnfetchedOptions {
+  /** The other run's, if they have been read already. */
+  readonly results?: RequestResults;
+  /** A page whose callback threw gave none of its items and links, and counts as not fetched. */
+  readonly countsThrown?: boolean;
+}
 
 /**
  * Tells which of one run's pages another run could not fetch: the request failed, or was sent to a login, or still
@@ -21,13 +31,13 @@ export class UnfetchedPages {
 
   /** Neither history may grow: take a `response()` of a run that may be going on. */
   constructor(
-    private readonly known: RunHistory,
+    private readonly known: KnownRequests,
     private readonly other: RunHistory,
     private readonly isOtherFinished: boolean,
-    results?: RequestResults,
+    private readonly options: UnfetchedOptions = {},
   ) {
     this.answerNumbers = new Uint8Array(known.length);
-    this.scanned = results;
+    this.scanned = options.results;
   }
 
   /** Takes a request's position in the known run. Gives nothing if the other run fetched its page, or found it gone. */
@@ -76,7 +86,8 @@ export class UnfetchedPages {
   }
 
   private readProblem(counterpart: number): FetchProblem | undefined {
-    const problem = this.results.findProblem(counterpart);
+    const thrown = this.options.countsThrown === true ? this.other.requestAt(counterpart)?.thrown : undefined;
+    const problem = this.results.findProblem(counterpart) ?? (thrown && THROWN);
     const mayGoOn = !this.isOtherFinished && this.other.requestAt(counterpart)?.redirects === true;
     return problem ?? (mayGoOn ? NOT_REACHED : undefined);
   }

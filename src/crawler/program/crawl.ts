@@ -2,7 +2,7 @@
 import { EventEmitter, on, once } from 'node:events';
 import { WeirError } from '../../util/errors.js';
 import type { Sink } from '../feeds/sinks.js';
-import type { RunSummary } from '../spider/run.js';
+import type { RunSummary } from '../model/stats.js';
 import {
   type AcceptOptions,
   checkAcceptOptions,

@@ -6,14 +6,15 @@ import { printable } from '../../util/printable.js';
 import { accept } from '../engine/accept.js';
 import { crawl } from '../engine/crawl.js';
 import type { Result } from '../engine/job.js';
+import { pruneOldRuns } from '../engine/keep-runs.js';
 import { summarizeRun } from '../engine/lifecycle.js';
 import { digestImports } from '../executor/manifest.js';
 import { type LoadedSpider, Project } from '../executor/project.js';
-import { keptFileLine, planOutputs } from '../feeds/outputs.js';
+import { planNamedOutputs } from '../feeds/output-names.js';
+import { keptFileLine } from '../feeds/outputs.js';
 import type { Sink } from '../feeds/sinks.js';
 import { Signals } from '../model/signals.js';
-import { breaksRun, failureLine } from '../model/stats.js';
-import type { RunSummary } from '../spider/run.js';
+import { breaksRun, failureLine, type RunSummary } from '../model/stats.js';
 import { overriddenNames } from '../spider/settings.js';
 import { isSpiderClass, type Spider } from '../spider/spider.js';
 import type { AcceptOptions, CrawlOptions, SpiderSource } from './options.js';
@@ -53,7 +54,8 @@ export async function crawlForProgram(
     cluster === undefined
       ? undefined
       : await (await import('../cluster/coordinator/coordinator.js')).connectorFor(cluster, loaded);
-  const outputs = await planOutputs({ append: listOf(options.output), replace: listOf(options.overwrite) }, settings);
+  const names = { append: listOf(options.output), replace: listOf(options.overwrite), changes: options.changes };
+  const outputs = await planNamedOutputs(names, loaded.spider.name, settings);
   const note = createNoter(log);
   let thrown: string | undefined;
   const signals = new Signals()
@@ -64,8 +66,9 @@ export async function crawlForProgram(
       note(failureLine(failure));
     });
   const overridden = overriddenNames(overrides, process.env);
-  const job = { loaded, args, settings, overridden, outputs, signal, signals, fresh, reader, connect };
+  const job = { loaded, args, settings, overridden, ...outputs, signal, signals, fresh, reader, connect };
   const result = await crawl({ ...job, importsDigest: await digestImports(loaded.file) });
+  await pruneOldRuns(result.run, settings, note);
   if (result.invalidFile !== undefined) note(`The invalid items are in ${result.invalidFile}.`);
   const kept = result.keptFiles.map(keptFileLine);
   kept.forEach(note);

@@ -23,6 +23,8 @@ export interface CrawlOptions {
   readonly output?: OneOrMany<string>;
   /** Files to replace, as with `-O`. */
   readonly overwrite?: OneOrMany<string>;
+  /** The file for the changes from the baseline, as with `--changes`. */
+  readonly changes?: string;
   /** Begin a new run even if there is one to resume. */
   readonly fresh?: boolean;
   /** The URL of a Redis, as with `--cluster`. The spider must then be given by its name or its file. */
@@ -55,6 +57,7 @@ export const checkCrawlOptions = optionChecker<CrawlOptions>('crawl()', {
   ...SHARED_OPTIONS,
   output: oneOrMany(TEXT),
   overwrite: oneOrMany(TEXT),
+  changes: TEXT,
   fresh: FLAG,
   cluster: TEXT,
 });

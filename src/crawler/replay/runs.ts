@@ -3,7 +3,7 @@ import { UsageError } from '../../util/errors.js';
 import { maskArguments, maskSecrets } from '../../util/masking.js';
 import { type FileRecord, FILES_TOPIC, isKept } from '../files/file-records.js';
 import { countMissing } from '../model/stats.js';
-import { readRunStats, readVerdict, type Verdict } from '../pipeline/baseline.js';
+import { findBaseline, readRunStats, readVerdict, type Verdict } from '../pipeline/baseline.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 
@@ -36,6 +36,18 @@ export function findRun(store: Store, id: number): RunRecord {
   const run = store.runs().find((each) => each.id === id);
   if (run === undefined) throw new UsageError(`There is no run ${id} in ${store.folder}. weir runs lists them.`);
   return run;
+}
+
+/** The last run that came to its end, good or not, after the run that was its baseline then. */
+export function findLatestPair(store: Store, spider: string | undefined): [before: RunRecord, after: RunRecord] {
+  const own = store.runs().filter((run) => run.finishedAt !== null && (spider ?? run.spider) === run.spider);
+  const latest = own.at(0);
+  if (own.some((run) => run.spider !== latest?.spider))
+    throw new UsageError('The store has runs of several spiders. Name one with --spider, or name two runs.');
+  const before = latest && findBaseline(store, latest);
+  if (latest !== undefined && before !== undefined) return [before, latest];
+  const lack = latest === undefined ? 'No run has come to its end' : `Run ${latest.id} has no good run before it`;
+  throw new UsageError(`${lack}, so there is nothing to compare. weir runs lists the runs.`);
 }
 
 /** The crawl that a run is or replays, which must be the spider's own. */

@@ -3,13 +3,15 @@ import type { DownloadSlot } from './download-slot.js';
 
 /** Permission for one request to a host. A lease that ends with nothing sent costs the host no delay. */
 export class SlotLease {
+  /** Told when the request is on the wire. */
+  onSent: (() => void) | undefined;
   private readonly startedAt: number;
   private isSent: boolean = false;
   private isOver: boolean = false;
 
   constructor(
     readonly slotKey: string,
-    private readonly slot: DownloadSlot,
+    readonly slot: DownloadSlot,
     private readonly clock: Clock,
     private readonly onChange: (isOver: boolean) => void,
   ) {
@@ -29,6 +31,7 @@ export class SlotLease {
     this.isSent = true;
     this.slot.unsent--;
     this.slot.lastSentAt = this.clock.now();
+    this.onSent?.();
     this.onChange(false);
   }
 

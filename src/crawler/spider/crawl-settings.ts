@@ -1,5 +1,7 @@
 import { flag, oneOf, readList, type Rule, type Rules, text, wholeNumber } from '../../util/setting-rules.js';
 import { DEDUPE_SETTINGS } from '../model/dedupe-rules.js';
+import { LOG_LEVELS, type LogLevel } from '../model/log.js';
+import type { Extension } from '../model/run-signals.js';
 
 export interface CrawlSettings {
   /** The least gap between the starts of two requests to a host. A longer Crawl-delay wins. */
@@ -44,6 +46,14 @@ export interface CrawlSettings {
   logFormat: 'text' | 'json';
   /** The time between lines of progress, where standard error is not a terminal. */
   logEveryMs: number;
+  /** The lowest level of a spider's `this.log` that is shown. */
+  logLevel: LogLevel;
+  /** Functions that listen to each run's signals. */
+  extensions: readonly Extension[];
+  /** An unfinished crawl that began longer ago than this is not resumed. */
+  resumeWithinMs: number | null;
+  /** After a good crawl, prune all but this many of those with the same spider and arguments. */
+  keepRuns: number | null;
   /** The store's folder, under the project's root. */
   dataDir: string;
 }
@@ -88,5 +98,14 @@ export const CRAWL_RULES: Rules<CrawlSettings> = {
   maxOutputBytes: { ...limit(1), fallback: 100_000_000 },
   logFormat: oneOf('text', ['text', 'json']),
   logEveryMs: wholeNumber(10_000, 1),
+  logLevel: oneOf('info', LOG_LEVELS),
+  extensions: {
+    fallback: [],
+    expected: 'a list of functions, each (signals) => { signals.on(...) }',
+    read: (value) =>
+      Array.isArray(value) && value.every((each) => typeof each === 'function') ? (value as Extension[]) : undefined,
+  },
+  resumeWithinMs: limit(0),
+  keepRuns: limit(1),
   dataDir: text('.weir'),
 };

@@ -1,7 +1,7 @@
 /** What a spider may declare about its items, and the check that it has done so properly. */
 import { describe, FLAG, type Kind, oneOrMany, TEXT } from '../../document/page/arguments.js';
 import { UsageError } from '../../util/errors.js';
-import type { Sink } from '../feeds/sinks.js';
+import type { AnySink } from '../feeds/sinks.js';
 import { type Checks, validateChecks } from './checks.js';
 
 /** Gives the item to keep, which may be a new one, or `null` to drop it. */
@@ -26,12 +26,17 @@ function memberOf(value: unknown, name: string): unknown {
 
 function isSink(value: unknown): boolean {
   const name = memberOf(value, 'name');
-  const hasMembers = typeof memberOf(value, 'write') === 'function' && FLAG.accepts(memberOf(value, 'live') ?? false);
+  const flags = [memberOf(value, 'live') ?? false, memberOf(value, 'changes') === true];
+  const hasMembers = typeof memberOf(value, 'write') === 'function' && FLAG.accepts(flags[0]) && flags.includes(false);
   return typeof name === 'string' && /^.{1,100}$/.test(name) && hasMembers;
 }
 
-const DECLARATIONS: Readonly<Record<'key' | 'parallel' | 'transforms' | 'schema' | 'unique' | 'sinks', Kind>> = {
+const DECLARATIONS: Readonly<Record<'key' | 'diffIgnore' | 'parallel' | 'transforms' | 'schema' | 'unique' | 'sinks', Kind>> = {
   key: { expected: 'the name of a field', accepts: (value) => typeof value === 'string' && value !== '' },
+  diffIgnore: {
+    expected: "a list of the names of fields, such as ['at']",
+    accepts: (value) => Array.isArray(value) && value.every(TEXT.accepts),
+  },
   parallel: FLAG,
   transforms: {
     expected: 'a list of functions, each (item) => item or null',
@@ -46,18 +51,27 @@ const DECLARATIONS: Readonly<Record<'key' | 'parallel' | 'transforms' | 'schema'
     accepts: (value) => oneOrMany(TEXT).accepts(value) && (value as string | string[]).length > 0,
   },
   sinks: {
-    expected: 'a list of objects, each with a short name and a write() method, and perhaps live: true',
+    expected: 'a list of objects, each with a short name and a write() method, and perhaps live: true or changes: true',
     accepts: (value) => Array.isArray(value) && value.every(isSink),
   },
 };
 
-export function checkItemDeclarations(spider: { sinks?: readonly Sink<unknown>[]; checks?: Checks | boolean }): void {
+interface ItemDeclarations {
+  readonly key?: string;
+  readonly diffIgnore?: readonly string[];
+  readonly sinks?: readonly AnySink[];
+  readonly checks?: Checks | boolean;
+}
+
+export function checkItemDeclarations(spider: ItemDeclarations): void {
   for (const [name, { expected, accepts }] of Object.entries(DECLARATIONS)) {
     const value = memberOf(spider, name);
     // A sink may hold a password.
     const given = name === 'sinks' ? '' : `, not ${describe(value)}`;
     if (value !== undefined && !accepts(value)) throw new UsageError(`${name} must be ${expected}${given}.`);
   }
+  if (spider.diffIgnore?.some((name) => `${spider.key}.`.startsWith(`${name}.`)) === true)
+    throw new UsageError(`diffIgnore can't leave out the key, "${spider.key}", by which items are matched.`);
   const repeated = spider.sinks?.map(({ name }) => name).find((name, index, names) => names.indexOf(name) < index);
   if (repeated !== undefined)
     throw new UsageError(`Two sinks are called "${repeated}". A resume knows each by its name, so they must differ.`);

@@ -2,9 +2,11 @@ import type { Page } from '../../document/page/page.js';
 import type { Render } from '../../document/request/render.js';
 import type { AnyCallback, Failure, Request } from '../../document/request/request.js';
 import { UsageError } from '../../util/errors.js';
-import type { Sink } from '../feeds/sinks.js';
+import type { AnySink } from '../feeds/sinks.js';
+import type { RunSignals } from '../model/run-signals.js';
 import type { Checks } from './checks.js';
 import type { Schema, Transform } from './items.js';
+import { addLogAndStats, type Log, type SpiderStats } from './log.js';
 import type { Middleware } from './middleware.js';
 import type { RunEnd, RunStart } from './run.js';
 import type { Settings } from './settings.js';
@@ -33,8 +35,10 @@ export abstract class Spider {
   settings: Partial<Settings> = {};
   /** The values given with `-a`. */
   args: Readonly<Record<string, string | undefined>> = {};
-  /** The field that identifies an item, for diffs and for the ids that sinks get. */
+  /** The field that identifies an item, for changes, diffs and the ids that sinks get. */
   key?: string;
+  /** Fields that no comparison of items looks at, such as the time of the crawl. */
+  diffIgnore?: readonly string[];
   /** Set this if the callbacks keep no state on `this`, so that they may run on any thread or machine. */
   parallel: boolean = false;
 
@@ -45,12 +49,17 @@ export abstract class Spider {
   /** Of the items that agree in this field, or in all these, only the first is kept. */
   unique?: string | readonly string[];
   /** Where items go once they are committed. */
-  sinks?: readonly Sink<unknown>[];
+  sinks?: readonly AnySink[];
   /** What a run must meet to be good. The built-in checks apply unless this turns them off, and `false` turns off all. */
   checks?: Checks | boolean;
 
+  /** Writes to the run's log, with secrets masked. */
+  declare log: Log;
+  /** Counts things for the run's summary and metrics. */
+  declare stats: SpiderStats;
+
   /** Called before anything else, on each start or resume, and on each copy of the spider. It may be async. */
-  open?(start: RunStart): unknown;
+  open?(start: RunStart, signals: RunSignals): unknown;
 
   /** Called once `open` has returned and the run has ended, in whatever way. It may be async. */
   close?(end: RunEnd): unknown;
@@ -70,6 +79,8 @@ export abstract class Spider {
     );
   }
 }
+
+addLogAndStats(Spider.prototype);
 
 export type SpiderClass = new () => Spider;
 

@@ -20,8 +20,9 @@ export interface RunRecord {
   readonly hasPagesOutside?: boolean;
   /** How it names its requests. A run of format 1, and a reparse of one, has none. */
   readonly dedupe?: DedupeRules;
-  /** The spider's `key`. */
+  /** The spider's `key` and `diffIgnore`. */
   readonly key?: string;
+  readonly diffIgnore?: readonly string[];
   /** The `-a` values, but for those that look like secrets. */
   readonly args: Readonly<Record<string, string>>;
   /** The names of the others. */
@@ -50,7 +51,14 @@ export interface RunRecord {
   /** It failed, and the user made it good. */
   readonly isAccepted?: boolean;
   /** What it held back, and would publish if it were accepted. */
-  readonly unpublished?: { readonly files: readonly UnpublishedFile[]; readonly hasSinks: boolean };
+  readonly unpublished?: {
+    readonly files: readonly UnpublishedFile[];
+    readonly hasSinks: boolean;
+    /** Present if a file or a sink waited for the run's changes. */
+    readonly changes?: readonly UnpublishedFile[];
+  };
+  /** A good reparse that delivered none of the changes which its crawl has held back. The next run has them. */
+  readonly passesOnChanges?: boolean;
 }
 
 /** A file of `-O`, a database or an object in a bucket. */

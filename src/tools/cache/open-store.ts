@@ -12,6 +12,7 @@ export interface StoreContext {
   readonly overridden: readonly string[];
   /** The name that the spider's name or file stands for. */
   readonly spider: string | undefined;
+  readonly diffIgnore?: readonly string[];
   /** Why the spider could not be loaded, so that its own settings are left out. */
   readonly unloadable: unknown;
 }
@@ -26,7 +27,7 @@ export async function loadContext(
   try {
     const loaded = spider === undefined ? undefined : await project.loadSpider(spider);
     const settings = await project.settingsFor(loaded?.spider, overrides);
-    return { settings, overridden, spider: loaded?.spider.name, unloadable: undefined };
+    return { settings, overridden, spider: loaded?.spider.name, diffIgnore: loaded?.spider.diffIgnore, unloadable: undefined };
   } catch (unloadable) {
     if (spider === undefined || /\.[cm]?[jt]s$/.test(spider)) throw unloadable;
     return { settings: await project.settingsFor(undefined, overrides), overridden, spider, unloadable };

@@ -1,5 +1,5 @@
 /** Decides which runs a prune takes, so that no run that stays loses a page. */
-import { listBaselines, seriesKey } from '../../crawler/pipeline/baseline.js';
+import { listBaselines, listChangeBaselines, seriesKey } from '../../crawler/pipeline/baseline.js';
 import type { StoredRuns } from '../../crawler/storage/history.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
 import { UsageError } from '../../util/errors.js';
@@ -76,7 +76,8 @@ export interface PruneChoice {
 export function planPrune(store: StoredRuns, rules: PruneRules): PruneChoice {
   const all = store.runs();
   const due = chooseRuns(all, rules);
-  const baselines = listBaselines(store).filter(({ id }) => due.some((run) => run.id === id));
+  const needed = new Set([...listBaselines(store), ...listChangeBaselines(store)].map(({ id }) => id));
+  const baselines = due.filter(({ id }) => needed.has(id));
   const inUse = new Set(all.flatMap((run) => (due.includes(run) ? [] : seriesKey(run, all))));
   const keepsEach = rules.before === undefined && rules.keep !== 0;
   const sparedBaselines =

@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { messageOf, WeirError } from '../../util/errors.js';
-import { route } from './routes.js';
+import { routeOnDay } from './days.js';
 
 const LOOPBACK = '127.0.0.1';
 
@@ -12,10 +12,16 @@ export interface PracticeSite {
   close(): Promise<void>;
 }
 
-async function answer(request: IncomingMessage, response: ServerResponse, products: number): Promise<void> {
+interface PracticeOptions {
+  readonly port: number;
+  readonly products: number;
+  readonly day?: number;
+}
+
+async function answer(request: IncomingMessage, response: ServerResponse, products: number, day: number): Promise<void> {
   const { method = 'GET', headers } = request;
   const url = new URL(request.url ?? '/', `http://${headers.host ?? LOOPBACK}`);
-  const reply = route(
+  const reply = routeOnDay(
     {
       method,
       url,
@@ -24,6 +30,7 @@ async function answer(request: IncomingMessage, response: ServerResponse, produc
       body: method === 'POST' ? await text(request) : '',
     },
     products,
+    day,
   );
   response
     .writeHead(reply.status, { ...reply.headers, 'content-length': Buffer.byteLength(reply.body) })
@@ -31,9 +38,9 @@ async function answer(request: IncomingMessage, response: ServerResponse, produc
 }
 
 /** Serves the practice shop on loopback. Port 0 takes any free one. */
-export async function servePracticeSite({ port, products }: { port: number; products: number }): Promise<PracticeSite> {
+export async function servePracticeSite({ port, products, day = 1 }: PracticeOptions): Promise<PracticeSite> {
   const server = createServer((request, response) => {
-    answer(request, response, products).catch(() => response.writeHead(400).end());
+    answer(request, response, products, day).catch(() => response.writeHead(400).end());
   });
   await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
     throw new WeirError(`Can't serve on port ${port}: ${messageOf(error)}. Choose another with --port.`);

@@ -1,7 +1,7 @@
 import { UsageError } from '../../util/errors.js';
 
 /** The folders of `templates/`. */
-export const TEMPLATES = ['basic', 'crawl', 'sitemap', 'login', 'api', 'content'] as const;
+export const TEMPLATES = ['basic', 'crawl', 'sitemap', 'login', 'api', 'content', 'monitor'] as const;
 export type Template = (typeof TEMPLATES)[number];
 
 export function templateCalled(name: string): Template {

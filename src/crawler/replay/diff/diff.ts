@@ -56,6 +56,8 @@ export interface RunDiff {
 export interface DiffOptions {
   /** In place of the spider's. */
   readonly key?: string;
+  /** In place of the one that the later run had. */
+  readonly diffIgnore?: readonly string[];
   readonly onChange?: (change: ItemChange) => void;
   readonly signal?: AbortSignal;
 }
@@ -86,8 +88,9 @@ class Tally {
   constructor(
     private readonly before: Stats,
     private readonly after: Stats,
+    ignored: readonly string[],
   ) {
-    for (const { name } of [...after.fields, ...before.fields]) this.fieldNamed(name);
+    for (const { name } of [...after.fields, ...before.fields]) if (!ignored.includes(name)) this.fieldNamed(name);
   }
 
   add({ change, place }: PlacedChange): void {
@@ -144,12 +147,15 @@ export async function diffRuns(
   // All in one event turn, so that the counts and the items of a running crawl are of one moment.
   const [before, after] = [new StoredRun(store, earlier), new StoredRun(store, later)];
   const facts = { before: readRunFacts(store, earlier), after: readRunFacts(store, later) };
-  const tally = new Tally(readRunStats(store, earlier), readRunStats(store, later));
+  const key = options.key ?? later.key;
+  const ignored = (options.diffIgnore ?? later.diffIgnore ?? earlier.diffIgnore ?? []).filter((name) => name !== key);
+  const tally = new Tally(readRunStats(store, earlier), readRunStats(store, later), ignored);
   const scratch = new DiffIndex(store.folder);
   try {
     const matcher = new ItemMatcher(
       { before: before.history, after: after.history },
-      options.key ?? later.key,
+      key,
+      ignored,
       scratch,
     );
     await findChanges({ before, after, matcher, itemsBefore: facts.before.items, signal: options.signal }, (placed) => {

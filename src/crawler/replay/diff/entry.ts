@@ -1,4 +1,4 @@
-import { readField, isFilled } from '../../model/item-fields.js';
+import { readKey } from '../../model/item-fields.js';
 
 export type Item = Readonly<Record<string, unknown>>;
 
@@ -18,9 +18,6 @@ export function entryOf(position: number, index: number, json: string): DiffEntr
   return { position, index, json, item: JSON.parse(json) as Item };
 }
 
-/** `7` and `"7"` are one key, so that a change of type shows as a change of that field. */
 export function keyOf({ item }: DiffEntry, field: string | undefined): string | undefined {
-  const value = field === undefined ? undefined : readField(item, field);
-  if (!isFilled(value)) return undefined;
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return readKey(item, field);
 }

@@ -1,3 +1,4 @@
+import { withoutFields } from '../../model/item-fields.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { DoneRequest } from '../../storage/tables.js';
 import { type DiffEntry, entryOf, keyOf, type Pair } from './entry.js';
@@ -16,10 +17,6 @@ export interface KeyFacts {
   readonly repeatedSamples: string[];
 }
 
-function entriesOf(position: number, items: readonly string[]): DiffEntry[] {
-  return items.map((json, index) => entryOf(position, index, json));
-}
-
 function placeIn(history: RunHistory, request: DoneRequest | undefined): number | undefined {
   return request && history.counterpartOf(request);
 }
@@ -34,6 +31,7 @@ export class ItemMatcher {
   constructor(
     private readonly runs: Readonly<Record<keyof Unpaired, RunHistory>>,
     private readonly key: string | undefined,
+    private readonly ignored: readonly string[],
     private readonly scratch: DiffIndex,
   ) {
     this.keyFacts = key === undefined ? null : { field: key, lacking: 0, repeated: 0, repeatedSamples: [] };
@@ -48,13 +46,13 @@ export class ItemMatcher {
       const old = before.itemsAt(earlier)?.split('\n') ?? [];
       met += old.length;
       const isSame = old.length === items.length && old.every((json, index) => json === items[index]);
-      const entries = isSame && this.key === undefined ? [] : entriesOf(position, items);
+      const entries = isSame && this.key === undefined ? [] : this.entriesOf(position, items);
       this.noteKeys(entries);
-      yield isSame ? [] : this.withinPage({ before: entriesOf(earlier, old), after: entries });
+      yield isSame ? [] : this.withinPage({ before: this.entriesOf(earlier, old), after: entries });
     }
     for (const { position, items } of met === itemsBefore ? [] : before.itemsAfter(-1)) {
       const isMet = after.itemsAt(placeIn(after, before.requestAt(position)) ?? -1) !== undefined;
-      if (!isMet) this.setAside('before', entriesOf(position, items));
+      if (!isMet) this.setAside('before', this.entriesOf(position, items));
       yield [];
     }
     for (const group of this.scratch.groups()) {
@@ -63,6 +61,12 @@ export class ItemMatcher {
       const gone = rest.before.map((entry): Pair => [entry, undefined]);
       yield [...pairs, ...gone, ...rest.after.map((entry): Pair => [undefined, entry])];
     }
+  }
+
+  private entriesOf(position: number, items: readonly string[]): DiffEntry[] {
+    const { ignored } = this;
+    const compared = ignored.length === 0 ? items : items.map((json) => JSON.stringify(withoutFields(JSON.parse(json), ignored)));
+    return compared.map((json, index) => entryOf(position, index, json));
   }
 
   private noteKeys(entries: readonly DiffEntry[]): void {

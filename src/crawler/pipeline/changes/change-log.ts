@@ -1,0 +1,58 @@
+import { createHash } from 'node:crypto';
+import type { Commit } from '../../feeds/item-log.js';
+import type { ChangeSource } from '../../feeds/sinks.js';
+import { digestOf } from '../../model/fingerprint.js';
+import { toComparable } from '../../model/item-fields.js';
+import type { ChangeCounts } from '../../model/stats.js';
+import { type ChangeQuery, listChanges } from './compare.js';
+import { Spool } from './spool.js';
+
+const BLOCK_LINES = 500;
+const BLOCK_LENGTH = 2 ** 20;
+
+/** A run's changes, for the outputs and sinks that wait for them. It is empty until all are known. */
+export class ChangeLog implements ChangeSource {
+  digest: string | undefined;
+  private readonly spool: Spool;
+  private query: ChangeQuery | undefined;
+
+  constructor(folder: string) {
+    this.spool = new Spool(folder);
+  }
+
+  async fill(query: ChangeQuery): Promise<ChangeCounts> {
+    const hash = createHash('sha256');
+    let lines: string[] = [];
+    let length = 0;
+    const flush = (): void => {
+      this.spool.add(lines);
+      hash.update(lines.join());
+      [lines, length] = [[], 0];
+    };
+    const counts = await listChanges(query, (line) => {
+      length += line.length;
+      if (lines.push(line) === BLOCK_LINES || length > BLOCK_LENGTH) flush();
+    });
+    if (lines.length > 0) flush();
+    this.query = query;
+    this.digest = hash.digest('base64url');
+    return counts;
+  }
+
+  *itemsAfter(position: number): Iterable<Commit> {
+    if (this.digest === undefined) return;
+    for (let block = position + 1; block < this.spool.length; block++)
+      yield { position: block, items: this.spool.read(block) };
+  }
+
+  /** The same change from the same baseline has the same id, even if a new run finds it again. */
+  idOf({ change, item, before }: Record<string, unknown>): string {
+    const { run, baseline, diffIgnore = [] } = this.query ?? {};
+    const forms = [item, before ?? null].map((each) => toComparable(each, diffIgnore));
+    return digestOf([run?.spider, run?.argsDigest, baseline?.startedAt, change, ...forms].join('\n'));
+  }
+
+  close(): void {
+    this.spool.close();
+  }
+}

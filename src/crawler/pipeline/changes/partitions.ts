@@ -1,0 +1,72 @@
+/** Groups items by their keys, as a database's hash join does: what doesn't fit in memory is split by the key's hash. */
+import { Spool } from './spool.js';
+
+const PARTITIONS = 256;
+const MAX_BUFFERED_LENGTH = 4 * 2 ** 20;
+
+export interface KeyedItem {
+  /** An `unfetched` item is an `old` one whose page the new run could not fetch. */
+  readonly side: 'new' | 'old' | 'unfetched';
+  /** That of its request, in its own run. */
+  readonly position: number;
+  /** It has no tab and no line feed. */
+  readonly key: string;
+  readonly json: string;
+}
+
+/** FNV-1a. */
+function hashOf(key: string): number {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < key.length; at++) hash = Math.imul(hash ^ key.charCodeAt(at), 0x01000193);
+  return hash >>> 16;
+}
+
+function parseLine(line: string): KeyedItem {
+  const [side, position, key, json] = line.split('\t');
+  return { side: side as KeyedItem['side'], position: Number(position), key, json };
+}
+
+function groupByKey(items: readonly KeyedItem[]): Iterable<readonly KeyedItem[]> {
+  const groups = new Map<string, KeyedItem[]>();
+  for (const item of items) if (groups.get(item.key)?.push(item) === undefined) groups.set(item.key, [item]);
+  return groups.values();
+}
+
+export class Partitions {
+  private readonly spool: Spool;
+  /** Each partition's blocks in the spool. */
+  private readonly blocks: number[][] = Array.from({ length: PARTITIONS }, () => []);
+  private buffered: KeyedItem[] = [];
+  private bufferedLength: number = 0;
+
+  constructor(folder: string) {
+    this.spool = new Spool(folder);
+  }
+
+  add(item: KeyedItem): void {
+    this.buffered.push(item);
+    this.bufferedLength += item.key.length + item.json.length;
+    if (this.bufferedLength > MAX_BUFFERED_LENGTH) this.spill();
+  }
+
+  /** The items of each key, in the order in which they came. The same items always give the same order of keys. */
+  *groups(): Iterable<readonly KeyedItem[]> {
+    if (this.spool.length === 0) return yield* groupByKey(this.buffered);
+    this.spill();
+    for (const blocks of this.blocks)
+      yield* groupByKey(blocks.flatMap((block) => this.spool.read(block).map(parseLine)));
+  }
+
+  close(): void {
+    this.spool.close();
+  }
+
+  private spill(): void {
+    const lines = this.blocks.map((): string[] => []);
+    for (const { side, position, key, json } of this.buffered)
+      lines[hashOf(key) % PARTITIONS].push(`${side}\t${position}\t${key}\t${json}`);
+    lines.forEach((block, at) => block.length > 0 && this.blocks[at].push(this.spool.add(block)));
+    this.buffered = [];
+    this.bufferedLength = 0;
+  }
+}
