@@ -173,7 +173,11 @@ export const DECLARED = {
   diff: declare('diff [before] [after]', "Compare two runs' items, and say whether their pages differed", (yargs) =>
     yargs
       .options(DIFF_OPTIONS)
-      .positional('before', { type: 'string', defaultDescription: 'the baseline', describe: "A run's id (see weir runs)" })
+      .positional('before', {
+        type: 'string',
+        defaultDescription: 'the baseline',
+        describe: "A run's id (see weir runs)",
+      })
       .positional('after', { type: 'string', defaultDescription: 'the latest', describe: "Another run's id" })
       .option('key', { ...ONE_VALUE, defaultDescription: "the spider's", describe: 'The field to match items by' })
       .option('all', { type: 'boolean', default: false, describe: 'Print every change; with --json, one a line' })

@@ -25,7 +25,9 @@ function checkTogether(prepared: readonly PreparedJob[], json: boolean): void {
     throw new UsageError('--json needs standard output for itself. Write the items and the changes to files.');
   const clash = targets.find(
     (target, at) =>
-      !canBeShared(target) && !target.path.includes('{run}') && targets.findIndex(({ path }) => path === target.path) < at,
+      !canBeShared(target) &&
+      !target.path.includes('{run}') &&
+      targets.findIndex(({ path }) => path === target.path) < at,
   );
   if (clash !== undefined)
     throw new UsageError(`Several spiders would write to ${clash.label}. Put {spider} in its name.`);
@@ -70,7 +72,8 @@ export async function runCrawl(argv: Arguments<'crawl'>): Promise<void> {
   const prepared: PreparedJob[] = [];
   const printSummaries = (error: string = 'The command stopped at once.'): void => {
     const summaries = names.map(
-      (spider, at) => prepared.at(at)?.reporter.summary ?? { spider, status: 'failed', failed: true, good: false, error },
+      (spider, at) =>
+        prepared.at(at)?.reporter.summary ?? { spider, status: 'failed', failed: true, good: false, error },
     );
     print?.(names.length > 1 ? summaries : summaries[0]);
   };

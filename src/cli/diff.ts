@@ -17,9 +17,14 @@ export async function runDiff(argv: Arguments<'diff'>): Promise<void> {
     argv.json ? printJsonLine(change) : print(changeLines(change).join('\n'));
   const context = await loadContext(argv.spider, pairsOf('-s', argv.set));
   await withStore(context, async (store) => {
-    const [before, after] = ids.length === 0 ? findLatestPair(store, context.spider) : ids.map((id) => findRun(store, id));
+    const [before, after] =
+      ids.length === 0 ? findLatestPair(store, context.spider) : ids.map((id) => findRun(store, id));
     const diffIgnore = after.spider === context.spider ? context.diffIgnore : undefined;
-    const diff = await diffRuns(store, before, after, { key: argv.key, diffIgnore, onChange: argv.all ? show : undefined });
+    const diff = await diffRuns(store, before, after, {
+      key: argv.key,
+      diffIgnore,
+      onChange: argv.all ? show : undefined,
+    });
     if (argv.report !== undefined) await writeReport(argv.report, diff, listMissing(store, after));
     if (!argv.json) print(diffLines(diff, true).join('\n'));
     else if (!argv.all) printDiffJson(diff, listMissing(store, after));

@@ -31,7 +31,11 @@ const STOPPING: Readonly<Record<RunKind | 'accept' | 'worker', { readonly first:
 };
 
 /** The first signal lets what is in flight finish. The second ends the process, which loses nothing either. */
-export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof typeof STOPPING, onExit?: () => void): AbortSignal {
+export function stopOnSignals(
+  reporter: Pick<Reporter, 'note'>,
+  kind: keyof typeof STOPPING,
+  onExit?: () => void,
+): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
   const onSignal = (): void => {
@@ -84,7 +88,10 @@ export async function prepareJob(
   const overridden = overriddenNames(overrides, process.env);
   const { signals } = reporter;
   const onFatal = (error: Error): void => reporter.abort(error);
-  return { job: { loaded, importsDigest, args, settings, overridden, ...outputs, signals, connect, onFatal }, reporter };
+  return {
+    job: { loaded, importsDigest, args, settings, overridden, ...outputs, signals, connect, onFatal },
+    reporter,
+  };
 }
 
 /** Reports the run's end or its error. The exit status is the highest of the command's runs. */
@@ -93,7 +100,8 @@ export async function performJob(
   signal: AbortSignal,
   perform: (job: Job) => Promise<Result>,
 ): Promise<Result | undefined> {
-  const raiseStatus = (status: number): void => void (process.exitCode = Math.max(Number(process.exitCode ?? 0), status));
+  const raiseStatus = (status: number): void =>
+    void (process.exitCode = Math.max(Number(process.exitCode ?? 0), status));
   try {
     const result = await perform({ ...job, signal });
     reporter.end(result);

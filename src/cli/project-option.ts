@@ -14,7 +14,9 @@ export function enterProject(argv: Record<string, unknown>): void {
   if (typeof argv.project !== 'string') return;
   const [from, project] = [process.cwd(), resolve(argv.project)];
   if (!['weir.config.ts', 'spiders'].some((name) => existsSync(resolve(project, name))))
-    throw new UsageError(`--project takes a folder with a weir.config.ts or a spiders folder, and ${project} has neither.`);
+    throw new UsageError(
+      `--project takes a folder with a weir.config.ts or a spiders folder, and ${project} has neither.`,
+    );
   for (const name of [...PATHS, ...PATHS_IF_THERE].filter((each) => each in argv)) {
     const anchor = (path: unknown): unknown => {
       if (typeof path !== 'string' || NO_PATH.test(path) || isAbsolute(path)) return path;

@@ -102,7 +102,14 @@ export class Reporter {
     const isResumable = this.run?.kind === 'crawl' && !(error instanceof UsageError);
     const advice = isResumable ? '\nNothing is lost. Once that is put right, run the same command to resume.' : '';
     const message = (error instanceof WeirError ? error.message : inspect(error)) + advice;
-    this.summary = { spider: this.command.name, run: this.run?.id, status: 'failed', failed: true, good: false, error: message };
+    this.summary = {
+      spider: this.command.name,
+      run: this.run?.id,
+      status: 'failed',
+      failed: true,
+      good: false,
+      error: message,
+    };
     this.log('error', { message }, message);
   }
 

@@ -7,7 +7,15 @@ import type { RunStart } from '../spider/run.js';
 import type { Settings } from '../spider/settings.js';
 
 /** Paths, programs and connections never travel. */
-const ALWAYS_OWN = ['dataDir', 'projectRoot', 'pageStore', 'filesStore', 'chromium', 'logFormat', 'extensions'] as const;
+const ALWAYS_OWN = [
+  'dataDir',
+  'projectRoot',
+  'pageStore',
+  'filesStore',
+  'chromium',
+  'logFormat',
+  'extensions',
+] as const;
 /** The coordinator's, unless the worker is given its own with `-s` or a variable. */
 const OWN_IF_GIVEN = ['concurrency', 'renderTabs', 'proxy', 'ca'] as const;
 const WORKER_SETTINGS: readonly string[] = [...OWN_IF_GIVEN, 'chromium', 'logFormat'];

@@ -107,7 +107,10 @@ async function crawlInto(
         () => watch(claim, step),
       ));
 
-  const chain = new DownloadChain({ ...shared, loaded, settings, store, run, watch, hosts: job.hosts }, remote ?? downloader);
+  const chain = new DownloadChain(
+    { ...shared, loaded, settings, store, run, watch, hosts: job.hosts },
+    remote ?? downloader,
+  );
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));
   const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
   const scraper = new Scraper({ ...declared, executor: remote?.executor ?? executor, watch: watchCallback });

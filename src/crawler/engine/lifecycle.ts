@@ -19,7 +19,15 @@ export function summarizeRun({ run, summary, stoppedBy, hasFailed, failedChecks,
   const { pages, items, dropped, duplicates, invalid, errors } = summary;
   const status = hasFailed ? 'failed' : stoppedBy === undefined ? 'finished' : 'stopped';
   return {
-    run: run.id, status, pages, items, dropped, duplicates, invalid, errors, failedChecks,
+    run: run.id,
+    status,
+    pages,
+    items,
+    dropped,
+    duplicates,
+    invalid,
+    errors,
+    failedChecks,
     ...(summary.counters && { counters: countersByName(summary) }),
     ...(typeof changes === 'object' && { changes: { ...changes } }),
   };
@@ -38,12 +46,14 @@ async function withHooks(
   loaded.spider.args = args;
   await callHook(loaded, 'open', start, listeners.signals);
   holdLinesOf(loaded.spider.startUrls);
-  const result = await perform().finally(() => recorder.end()).catch(async (error: unknown) => {
-    await callHook(loaded, 'close', { ...start, error }).catch(({ message }: WeirError) =>
-      signals.emit('note', message),
-    );
-    throw error;
-  });
+  const result = await perform()
+    .finally(() => recorder.end())
+    .catch(async (error: unknown) => {
+      await callHook(loaded, 'close', { ...start, error }).catch(({ message }: WeirError) =>
+        signals.emit('note', message),
+      );
+      throw error;
+    });
   await callHook(loaded, 'close', { ...start, summary: summarizeRun(result) }).catch((error: unknown) => {
     // The command exits with 1, so the run is not good, although its outputs are complete.
     store.updateRun(result.run, { verdict: 'failed' });
@@ -68,10 +78,12 @@ export async function withSpiderOpen(
       throw new WeirError(`extensions[${index}] failed: ${messageOf(error)}`, { cause: error });
     }
   }
-  const result = await withHooks(job, { ...facts, isWorker: false }, { store, listeners }, perform).catch(async (error: unknown) => {
-    await listeners.end({ error }, callbackTimeoutMs);
-    throw error;
-  });
+  const result = await withHooks(job, { ...facts, isWorker: false }, { store, listeners }, perform).catch(
+    async (error: unknown) => {
+      await listeners.end({ error }, callbackTimeoutMs);
+      throw error;
+    },
+  );
   await listeners.end({ summary: summarizeRun(result) }, callbackTimeoutMs);
   return result;
 }

@@ -52,12 +52,14 @@ function chooseEnding(run: RunRecord, { stoppedBy, verdict }: Stop): Ending {
 function listUnpublished(job: Job, { store }: ActiveRun, { sinks, changes }: Receivers): RunRecord['unpublished'] {
   const own = Object.fromEntries(Object.entries(job.settings).filter(([name]) => Object.hasOwn(OUTPUT_RULES, name)));
   const toStored = ({ path, mode, formatName }: OutputPlan[number]): UnpublishedFile => ({
-      path: isAbsolute(path) ? relative(realpathSync.native(store.folder), path) : path,
-      isAppended: mode === 'append' || undefined,
-      format: formatName,
-      settings: own,
-    });
-  const held = job.outputs.filter(({ kind, mode }) => kind === 'destination' || (kind === 'file' && mode === 'replace'));
+    path: isAbsolute(path) ? relative(realpathSync.native(store.folder), path) : path,
+    isAppended: mode === 'append' || undefined,
+    format: formatName,
+    settings: own,
+  });
+  const held = job.outputs.filter(
+    ({ kind, mode }) => kind === 'destination' || (kind === 'file' && mode === 'replace'),
+  );
   return {
     files: held.map(toStored),
     hasSinks: sinks.held.length > 0,
@@ -171,6 +173,13 @@ export async function runCrawler(given: Job, session: ActiveRun): Promise<Result
     unpublished: hasFailed && stoppedBy === undefined ? listUnpublished(job, session, { sinks, changes }) : undefined,
     passesOnChanges: changes.passesOn() || undefined,
   });
-  const facts = { isResumed: session.isResumed, stoppedBy, hasFailed, failedChecks, invalidFile, changes: changes.describe(verdict) };
+  const facts = {
+    isResumed: session.isResumed,
+    stoppedBy,
+    hasFailed,
+    failedChecks,
+    invalidFile,
+    changes: changes.describe(verdict),
+  };
   return { ...readProgress(session), run: ended, ...facts, keptFiles, heldSinks: sinks.held };
 }

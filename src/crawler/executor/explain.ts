@@ -30,9 +30,16 @@ export function thrownBy(loaded: LoadedSpider, error: unknown, method: string, u
 /** A run's signals don't reach the further copies of its spider. */
 const NO_SIGNALS: RunSignals = { on: () => NO_SIGNALS };
 
-export async function callHook(loaded: LoadedSpider, name: 'open' | 'close', facts: RunEnd, signals: RunSignals = NO_SIGNALS): Promise<void> {
+export async function callHook(
+  loaded: LoadedSpider,
+  name: 'open' | 'close',
+  facts: RunEnd,
+  signals: RunSignals = NO_SIGNALS,
+): Promise<void> {
   try {
-    const result: unknown = await (name === 'open' ? loaded.spider.open?.(facts, signals) : loaded.spider.close?.(facts));
+    const result: unknown = await (name === 'open'
+      ? loaded.spider.open?.(facts, signals)
+      : loaded.spider.close?.(facts));
     // Its body would never run.
     if (isGeneratorObject(result))
       throw new TypeError(`${name}() is a hook, and can't be a generator. Requests come from start() and callbacks.`);

@@ -113,7 +113,8 @@ export class InlineExecutor implements Executor {
   async *startRequests(): AsyncGenerator<QueuedRequest> {
     const { spider } = this.loaded;
     try {
-      const starts = this.recorder?.isCounting === true ? this.recorder.readStarts(() => spider.start()) : spider.start();
+      const starts =
+        this.recorder?.isCounting === true ? this.recorder.readStarts(() => spider.start()) : spider.start();
       for await (const request of starts) {
         if (!isRequest(request)) throw new TypeError('start() must yield requests: yield new Request(url).');
         yield toQueuedRequest(spider, request, 0);

@@ -49,4 +49,5 @@ export const TASK_NUMBER = 1;
 export type ThreadReply<Value> = { readonly value: Value } | { readonly fault: string; readonly isUsage: boolean };
 
 /** `beats` is shared memory, in which the thread counts for as long as nothing blocks it. */
-export type ThreadMessage = { readonly note: string; readonly entry?: LogEntry } | { readonly threadId: number; readonly beats: Int32Array };
+export type ThreadMessage =
+  { readonly note: string; readonly entry?: LogEntry } | { readonly threadId: number; readonly beats: Int32Array };

@@ -33,7 +33,9 @@ export class Listeners {
     if (run !== undefined) this.emit('runEnded', () => [{ ...run, ...ending }]);
     if (this.pending.size > 0) {
       let cancel: (() => void) | undefined;
-      const late = new Promise<void>((resolve) => (cancel = timeoutMs === null ? undefined : startTimeout(timeoutMs, resolve)));
+      const late = new Promise<void>(
+        (resolve) => (cancel = timeoutMs === null ? undefined : startTimeout(timeoutMs, resolve)),
+      );
       await Promise.race([Promise.all(this.pending), late]);
       cancel?.();
     }
@@ -43,7 +45,9 @@ export class Listeners {
 
   private add(name: keyof RunEvents, listener: unknown): void {
     if (!NAMES.includes(name))
-      throw new TypeError(`There is no signal "${name}".${didYouMean(name, NAMES)} The signals are ${NAMES.join(', ')}.`);
+      throw new TypeError(
+        `There is no signal "${name}".${didYouMean(name, NAMES)} The signals are ${NAMES.join(', ')}.`,
+      );
     if (typeof listener !== 'function') throw new TypeError(`The listener to ${name} must be a function.`);
     const watchesPages = (): boolean => this.byName.has('pageScraped') || this.byName.has('itemScraped');
     const wasWatching = watchesPages();

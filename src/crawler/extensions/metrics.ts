@@ -47,10 +47,15 @@ const METRICS: Readonly<Record<string, readonly [help: string, read: Reader, lab
   ],
   dropped_items_total: [
     'Items that were left out, by reason.',
-    ({ summary: { dropped, duplicates, invalid } }) => Object.entries({ transform: dropped, duplicate: duplicates, invalid }),
+    ({ summary: { dropped, duplicates, invalid } }) =>
+      Object.entries({ transform: dropped, duplicate: duplicates, invalid }),
     'reason',
   ],
-  spider_counter_total: ['What the spider counts with this.stats.inc().', ({ summary }) => listCounters(summary), 'name'],
+  spider_counter_total: [
+    'What the spider counts with this.stats.inc().',
+    ({ summary }) => listCounters(summary),
+    'name',
+  ],
 };
 
 /** The format has escapes for only three characters. Other controls are spelt out, for readers that end a line at one. */
@@ -68,7 +73,8 @@ export class MetricsServer {
 
   /** Takes `PORT` or `HOST:PORT`, and gives the URL. */
   async listen(address: string): Promise<string> {
-    const [, bracketed, host = bracketed ?? LOOPBACK, port]: readonly (string | undefined)[] = ADDRESS.exec(address) ?? [];
+    const [, bracketed, host = bracketed ?? LOOPBACK, port]: readonly (string | undefined)[] =
+      ADDRESS.exec(address) ?? [];
     if (port === undefined || Number(port) > 65_535)
       throw new UsageError(`--metrics takes a port, or a host and a port as in 0.0.0.0:9410, not "${address}".`);
     await once(this.server.listen(Number(port), host), 'listening').catch((error: unknown) => {

@@ -34,7 +34,9 @@ function localDate(time: number): string {
 export async function planChanges(name: string | undefined, settings: OutputSettings): Promise<OutputPlan> {
   if (name === undefined) return [];
   if (/^postgres(?:ql)?:\/\/|\.(?:sqlite3?|db|csv|xml|parquet|xlsx)(?:\.gz)?$/i.test(name))
-    throw new UsageError('--changes writes JSON Lines, so name a file such as changes.jsonl. A sink can take them elsewhere.');
+    throw new UsageError(
+      '--changes writes JSON Lines, so name a file such as changes.jsonl. A sink can take them elsewhere.',
+    );
   const plan = await planOutputs({ append: [], replace: [`${name}:jsonl`] }, settings);
   // Without its other members, the exporter can't make a file grow in place.
   return plan.map((target) =>

@@ -116,7 +116,8 @@ export class Sinks {
    * the run's first item each time.
    */
   async open(named: readonly AnySink[], reader?: Sink['write']): Promise<void> {
-    const sinks: readonly AnySink[] = reader === undefined ? named : [...named, { name: READER, live: true, write: reader }];
+    const sinks: readonly AnySink[] =
+      reader === undefined ? named : [...named, { name: READER, live: true, write: reader }];
     for (const sink of sinks) {
       try {
         await sink.open?.({ ...this.context.run });

@@ -57,7 +57,12 @@ export class DownloadChain {
 
     // Every request passes these, after those below. Cookies go on after the wait for the host, so they are the latest.
     const send = compose<SendOptions>(
-      [new ThrottleMiddleware(context), context.hosts && new SharedHostsMiddleware(context, context.hosts), cookies, this.credentials],
+      [
+        new ThrottleMiddleware(context),
+        context.hosts && new SharedHostsMiddleware(context, context.hosts),
+        cookies,
+        this.credentials,
+      ],
       (request, options) => this.download(request, options),
     );
     this.robots = settings.robots ? new RobotsMiddleware(context, send) : undefined;

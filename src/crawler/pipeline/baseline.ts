@@ -68,7 +68,9 @@ export function findChangeBaseline(store: StoredRuns, run: RunRecord): RunRecord
   const series = seriesKey(run, all);
   return listDelivered(store).find(
     (other) =>
-      other.id !== run.id && (other.replays ?? other.id) <= (run.replays ?? run.id - 1) && seriesKey(other, all) === series,
+      other.id !== run.id &&
+      (other.replays ?? other.id) <= (run.replays ?? run.id - 1) &&
+      seriesKey(other, all) === series,
   );
 }
 

@@ -31,7 +31,9 @@ function isSink(value: unknown): boolean {
   return typeof name === 'string' && /^.{1,100}$/.test(name) && hasMembers;
 }
 
-const DECLARATIONS: Readonly<Record<'key' | 'diffIgnore' | 'parallel' | 'transforms' | 'schema' | 'unique' | 'sinks', Kind>> = {
+const DECLARATIONS: Readonly<
+  Record<'key' | 'diffIgnore' | 'parallel' | 'transforms' | 'schema' | 'unique' | 'sinks', Kind>
+> = {
   key: { expected: 'the name of a field', accepts: (value) => typeof value === 'string' && value !== '' },
   diffIgnore: {
     expected: "a list of the names of fields, such as ['at']",

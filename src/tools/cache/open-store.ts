@@ -27,7 +27,13 @@ export async function loadContext(
   try {
     const loaded = spider === undefined ? undefined : await project.loadSpider(spider);
     const settings = await project.settingsFor(loaded?.spider, overrides);
-    return { settings, overridden, spider: loaded?.spider.name, diffIgnore: loaded?.spider.diffIgnore, unloadable: undefined };
+    return {
+      settings,
+      overridden,
+      spider: loaded?.spider.name,
+      diffIgnore: loaded?.spider.diffIgnore,
+      unloadable: undefined,
+    };
   } catch (unloadable) {
     if (spider === undefined || /\.[cm]?[jt]s$/.test(spider)) throw unloadable;
     return { settings: await project.settingsFor(undefined, overrides), overridden, spider, unloadable };

@@ -18,7 +18,12 @@ interface PracticeOptions {
   readonly day?: number;
 }
 
-async function answer(request: IncomingMessage, response: ServerResponse, products: number, day: number): Promise<void> {
+async function answer(
+  request: IncomingMessage,
+  response: ServerResponse,
+  products: number,
+  day: number,
+): Promise<void> {
   const { method = 'GET', headers } = request;
   const url = new URL(request.url ?? '/', `http://${headers.host ?? LOOPBACK}`);
   const reply = routeOnDay(

@@ -125,7 +125,8 @@ it('agrees with a model of the shop over thirty days of outages, edits and faile
       if (down.includes(path) || down.includes(path.slice(0, 2))) continue;
       for (const [sku, price] of Object.entries(listing).filter(([each]) => !down.includes(`/p/${each}`))) {
         const old = known.get(sku)?.price;
-        if (old !== price) expected.push(old === undefined ? `added ${sku} ${price}` : `changed ${sku} ${old}>${price}`);
+        if (old !== price)
+          expected.push(old === undefined ? `added ${sku} ${price}` : `changed ${sku} ${old}>${price}`);
         known.set(sku, { path, price });
       }
       for (const [sku, last] of known)

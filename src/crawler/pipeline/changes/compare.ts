@@ -90,7 +90,12 @@ class Comparer {
   }
 
   /** An item with no key is known by all that it holds. */
-  private async add(partitions: Partitions, side: KeyedItem['side'], position: number, items: readonly string[]): Promise<void> {
+  private async add(
+    partitions: Partitions,
+    side: KeyedItem['side'],
+    position: number,
+    items: readonly string[],
+  ): Promise<void> {
     for (const json of items) {
       const item: unknown = JSON.parse(json);
       const own = readKey(item, this.query.key);

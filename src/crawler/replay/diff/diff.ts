@@ -152,12 +152,7 @@ export async function diffRuns(
   const tally = new Tally(readRunStats(store, earlier), readRunStats(store, later), ignored);
   const scratch = new DiffIndex(store.folder);
   try {
-    const matcher = new ItemMatcher(
-      { before: before.history, after: after.history },
-      key,
-      ignored,
-      scratch,
-    );
+    const matcher = new ItemMatcher({ before: before.history, after: after.history }, key, ignored, scratch);
     await findChanges({ before, after, matcher, itemsBefore: facts.before.items, signal: options.signal }, (placed) => {
       tally.add(placed);
       options.onChange?.(placed.change);

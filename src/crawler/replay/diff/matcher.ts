@@ -65,7 +65,8 @@ export class ItemMatcher {
 
   private entriesOf(position: number, items: readonly string[]): DiffEntry[] {
     const { ignored } = this;
-    const compared = ignored.length === 0 ? items : items.map((json) => JSON.stringify(withoutFields(JSON.parse(json), ignored)));
+    const compared =
+      ignored.length === 0 ? items : items.map((json) => JSON.stringify(withoutFields(JSON.parse(json), ignored)));
     return compared.map((json, index) => entryOf(position, index, json));
   }
 
