@@ -1,7 +1,7 @@
 /** Takes what an open spider logs and counts. A callback's counts go into its output, and so share its commit. */
 import { AsyncLocalStorage } from 'node:async_hooks';
 import type { CallbackOutput, Count, MetaRefresh } from '../model/executor.js';
-import { LOG_LEVELS, type LogEntry, type LogLevel, logLine } from '../model/log.js';
+import { LOG_LEVELS, type LogRecord, type LogLevel, logLine } from '../model/log.js';
 import { RECORDER, type Recorder } from '../spider/log.js';
 import type { Spider } from '../spider/spider.js';
 
@@ -11,9 +11,9 @@ interface Scope {
   readonly isStart?: true;
 }
 
-export interface RecorderOptions {
+export interface LogOptions {
   readonly logLevel: LogLevel;
-  readonly onNote: (line: string, entry: LogEntry) => void;
+  readonly onNote: (line: string, entry: LogRecord) => void;
 }
 
 /** A count from outside any callback. `start()` and `open()` make theirs again at a resume. */
@@ -44,7 +44,7 @@ export class SpiderRecorder implements Recorder {
 
   constructor(
     spider: Spider,
-    private readonly options: RecorderOptions,
+    private readonly options: LogOptions,
   ) {
     this.isCounting = mentionsStats(spider);
     Object.defineProperty(spider, RECORDER, { value: this, configurable: true });
@@ -54,7 +54,7 @@ export class SpiderRecorder implements Recorder {
     return LOG_LEVELS.indexOf(level) >= LOG_LEVELS.indexOf(this.options.logLevel);
   }
 
-  log(entry: LogEntry): void {
+  log(entry: LogRecord): void {
     this.options.onNote(logLine(entry), entry);
   }
 

@@ -3,7 +3,7 @@ import { parentPort, threadId, workerData } from 'node:worker_threads';
 import { isSuccess } from '../../document/request/statuses.js';
 import { messageOf, UsageError } from '../../util/errors.js';
 import type { CallbackOutput, MetaRefresh } from '../model/executor.js';
-import type { LogEntry } from '../model/log.js';
+import type { LogRecord } from '../model/log.js';
 import { packedResponse } from '../storage/packed-response.js';
 import { firstStored } from '../storage/page-cache.js';
 import { openPages, type Pages } from '../storage/pages.js';
@@ -61,7 +61,7 @@ async function openSpider(setup: ThreadSetup): Promise<OpenSpider> {
   const own = setup.hasPageStore ? await Project.around(process.cwd()).settingsFor(loaded.spider, {}) : undefined;
   const settings = { ...setup.settings, pageStore: own?.pageStore ?? null };
   const beat = startBeats();
-  const onNote = (note: string, entry?: LogEntry): void => post({ note, entry });
+  const onNote = (note: string, entry?: LogRecord): void => post({ note, entry });
   const watchdog = new Watchdog({ loaded, timeoutMs: settings.callbackTimeoutMs, onNote });
   const start = { kind, isResumed: false, isWorker: true };
   loaded.spider.args = setup.args;

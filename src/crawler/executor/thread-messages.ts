@@ -1,7 +1,7 @@
 /** What passes between `ThreadPool` and its threads. */
 import type { Failure } from '../../document/request/request.js';
 import type { MetaRefresh } from '../model/executor.js';
-import type { LogEntry } from '../model/log.js';
+import type { LogRecord } from '../model/log.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { RunStart } from '../spider/run.js';
@@ -50,4 +50,4 @@ export type ThreadReply<Value> = { readonly value: Value } | { readonly fault: s
 
 /** `beats` is shared memory, in which the thread counts for as long as nothing blocks it. */
 export type ThreadMessage =
-  { readonly note: string; readonly entry?: LogEntry } | { readonly threadId: number; readonly beats: Int32Array };
+  { readonly note: string; readonly entry?: LogRecord } | { readonly threadId: number; readonly beats: Int32Array };

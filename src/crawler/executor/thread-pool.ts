@@ -4,7 +4,7 @@ import type { Piscina } from 'piscina';
 import type { Failure } from '../../document/request/request.js';
 import { messageOf, UsageError, WeirError } from '../../util/errors.js';
 import type { CallbackOutput, Executor, MetaRefresh } from '../model/executor.js';
-import type { LogEntry } from '../model/log.js';
+import type { LogRecord } from '../model/log.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { Settings } from '../spider/settings.js';
@@ -45,7 +45,7 @@ export interface ThreadPoolOptions {
    * runs one callback at a time, and a timeout or a death is the end of the run.
    */
   readonly overlaps: boolean;
-  readonly onNote: (line: string, entry?: LogEntry) => void;
+  readonly onNote: (line: string, entry?: LogRecord) => void;
   /** Told after the calls that the death has rejected, if there were any. */
   readonly onDeath: (cause: string) => void;
 }

@@ -7,7 +7,7 @@ import { type Counter, OTHERS, type Stats } from '../model/stats.js';
 export const MAX_COUNTERS = 1000;
 const MAX_NAME_LENGTH = 200;
 
-export class Counters {
+export class CounterSums {
   private readonly byName: Map<string, Counter>;
   /** What `open()` and `start()` have counted since the run began or resumed. */
   private readonly repeatable: Map<Counter, number> = new Map();

@@ -8,7 +8,7 @@ import type { JobState } from '../model/job-state.js';
 import type { Notice } from '../model/response.js';
 import type { Signals } from '../model/signals.js';
 import { emptyStats, type FailureGroup, type NoticeGroup, OTHERS, type Stats } from '../model/stats.js';
-import { Counters } from './counters.js';
+import { CounterSums } from './counters.js';
 
 /** Bounds on what is kept, since the stats are saved with each batch of commits. */
 const MAX_EXAMPLES = 3;
@@ -27,7 +27,7 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
   // An older run lacks the newer counts.
   const stats = { ...emptyStats(), ...saved.get('') };
   const save = (): void => saved.set('', stats);
-  const counters = new Counters(stats, (line) => signals.emit('note', line));
+  const counters = new CounterSums(stats, (line) => signals.emit('note', line));
 
   signals.on('counted', (count, isRepeatable) => {
     counters.add(count, isRepeatable);

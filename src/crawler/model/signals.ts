@@ -2,7 +2,7 @@ import { EventEmitter } from 'node:events';
 import type { Failure } from '../../document/request/request.js';
 import type { CallbackOutput, Count } from './executor.js';
 import type { Claim } from './job-state.js';
-import type { LogEntry } from './log.js';
+import type { LogRecord } from './log.js';
 import type { QueuedRequest } from './queued-request.js';
 import type { Notice } from './response.js';
 import type { Progress } from './stats.js';
@@ -20,7 +20,7 @@ export interface SignalArguments {
   /** Nothing is under way any more, and no fault came. */
   engineStopped: [];
   /** A line for the user, with its parts if it is from the spider's `this.log`. */
-  note: [line: string, entry?: LogEntry];
+  note: [line: string, entry?: LogRecord];
   /** The spider has counted outside a callback. `open()` and `start()` repeat their counts at a resume. */
   counted: [count: Count, isRepeatable: boolean];
   /** An error that must stop the run. */

@@ -4,7 +4,7 @@ import { describe } from '../../document/page/arguments.js';
 import { isSecretArgument, MASK, maskSecrets } from '../../util/masking.js';
 import { printable } from '../../util/printable.js';
 import { isSecretName } from '../../util/secret-names.js';
-import { type LogEntry, type LogLevel, logLine } from '../model/log.js';
+import { type LogRecord, type LogLevel, logLine } from '../model/log.js';
 
 /** Each method takes what `console.log` takes. Called by itself, it is `info`. */
 export interface Log {
@@ -23,7 +23,7 @@ export interface SpiderStats {
 /** @internal */
 export interface Recorder {
   shows(level: LogLevel): boolean;
-  log(entry: LogEntry): void;
+  log(entry: LogRecord): void;
   count(name: string, amount: number): void;
 }
 

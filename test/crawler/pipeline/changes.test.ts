@@ -132,7 +132,9 @@ it('agrees with a model of the shop over thirty days of outages, edits and faile
       for (const [sku, last] of known)
         if (last.path === path && !(sku in listing) && known.delete(sku)) expected.push(`gone ${sku} ${last.price}`);
     }
-    expect(changes, `day ${day}, with ${down} down`).toEqual(down.includes('/') ? undefined : expected.toSorted());
+    expect(changes, `day ${day}, with ${down.join()} down`).toEqual(
+      down.includes('/') ? undefined : expected.toSorted(),
+    );
   }
 });
 
@@ -240,10 +242,10 @@ it('refuses, before any request, changes that it could not find or write', async
   await expect((await monitor({ diffIgnore: ['sku'] })).next()).rejects.toThrow("can't leave out the key");
   const shop = await monitor();
   writeFileSync(join(shop.folder, 'file'), '');
-  const refusal = (name, more) => expect(shop.next({}, { changes: join(shop.folder, name), ...more })).rejects;
-  await refusal('file/changes.jsonl').toThrow(/Can't write to .*changes.jsonl/);
-  await refusal('changes.csv').toThrow('--changes writes JSON Lines');
-  await refusal('a.jsonl', { output: join(shop.folder, 'a.jsonl') }).toThrow('would both go to');
+  const refusal = (name, more) => shop.next({}, { changes: join(shop.folder, name), ...more });
+  await expect(refusal('file/changes.jsonl')).rejects.toThrow(/Can't write to .*changes.jsonl/);
+  await expect(refusal('changes.csv')).rejects.toThrow('--changes writes JSON Lines');
+  await expect(refusal('a.jsonl', { output: join(shop.folder, 'a.jsonl') })).rejects.toThrow('would both go to');
   expect([keyless.server.log, shop.server.log, await keyless.runIds()]).toEqual([[], [], []]);
 });
 

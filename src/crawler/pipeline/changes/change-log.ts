@@ -5,7 +5,7 @@ import { digestOf } from '../../model/fingerprint.js';
 import { toComparable } from '../../model/item-fields.js';
 import type { ChangeCounts } from '../../model/stats.js';
 import { type ChangeQuery, listChanges } from './compare.js';
-import { Spool } from './spool.js';
+import { BlockFile } from './block-file.js';
 
 const BLOCK_LINES = 500;
 const BLOCK_LENGTH = 2 ** 20;
@@ -13,11 +13,11 @@ const BLOCK_LENGTH = 2 ** 20;
 /** A run's changes, for the outputs and sinks that wait for them. It is empty until all are known. */
 export class ChangeLog implements ChangeSource {
   digest: string | undefined;
-  private readonly spool: Spool;
+  private readonly file: BlockFile;
   private query: ChangeQuery | undefined;
 
   constructor(folder: string) {
-    this.spool = new Spool(folder);
+    this.file = new BlockFile(folder);
   }
 
   async fill(query: ChangeQuery): Promise<ChangeCounts> {
@@ -25,7 +25,7 @@ export class ChangeLog implements ChangeSource {
     let lines: string[] = [];
     let length = 0;
     const flush = (): void => {
-      this.spool.add(lines);
+      this.file.add(lines);
       hash.update(lines.join());
       [lines, length] = [[], 0];
     };
@@ -41,8 +41,8 @@ export class ChangeLog implements ChangeSource {
 
   *itemsAfter(position: number): Iterable<Commit> {
     if (this.digest === undefined) return;
-    for (let block = position + 1; block < this.spool.length; block++)
-      yield { position: block, items: this.spool.read(block) };
+    for (let block = position + 1; block < this.file.length; block++)
+      yield { position: block, items: this.file.read(block) };
   }
 
   /** The same change from the same baseline has the same id, even if a new run finds it again. */
@@ -53,6 +53,6 @@ export class ChangeLog implements ChangeSource {
   }
 
   close(): void {
-    this.spool.close();
+    this.file.close();
   }
 }

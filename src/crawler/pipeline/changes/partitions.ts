@@ -1,5 +1,5 @@
 /** Groups items by their keys, as a database's hash join does: what doesn't fit in memory is split by the key's hash. */
-import { Spool } from './spool.js';
+import { BlockFile } from './block-file.js';
 
 const PARTITIONS = 256;
 const MAX_BUFFERED_LENGTH = 4 * 2 ** 20;
@@ -33,14 +33,14 @@ function groupByKey(items: readonly KeyedItem[]): Iterable<readonly KeyedItem[]>
 }
 
 export class Partitions {
-  private readonly spool: Spool;
-  /** Each partition's blocks in the spool. */
+  private readonly file: BlockFile;
+  /** Each partition's blocks in the file. */
   private readonly blocks: number[][] = Array.from({ length: PARTITIONS }, () => []);
   private buffered: KeyedItem[] = [];
   private bufferedLength: number = 0;
 
   constructor(folder: string) {
-    this.spool = new Spool(folder);
+    this.file = new BlockFile(folder);
   }
 
   add(item: KeyedItem): void {
@@ -51,21 +51,24 @@ export class Partitions {
 
   /** The items of each key, in the order in which they came. The same items always give the same order of keys. */
   *groups(): Iterable<readonly KeyedItem[]> {
-    if (this.spool.length === 0) return yield* groupByKey(this.buffered);
+    if (this.file.length === 0) {
+      yield* groupByKey(this.buffered);
+      return;
+    }
     this.spill();
     for (const blocks of this.blocks)
-      yield* groupByKey(blocks.flatMap((block) => this.spool.read(block).map(parseLine)));
+      yield* groupByKey(blocks.flatMap((block) => this.file.read(block).map(parseLine)));
   }
 
   close(): void {
-    this.spool.close();
+    this.file.close();
   }
 
   private spill(): void {
     const lines = this.blocks.map((): string[] => []);
     for (const { side, position, key, json } of this.buffered)
       lines[hashOf(key) % PARTITIONS].push(`${side}\t${position}\t${key}\t${json}`);
-    lines.forEach((block, at) => block.length > 0 && this.blocks[at].push(this.spool.add(block)));
+    lines.forEach((block, at) => block.length > 0 && this.blocks[at].push(this.file.add(block)));
     this.buffered = [];
     this.bufferedLength = 0;
   }

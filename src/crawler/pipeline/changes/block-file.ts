@@ -5,7 +5,7 @@ import { readAt } from '../../feeds/files.js';
 import { storeError } from '../../storage/errors.js';
 
 /** A temporary file of blocks of lines, which are read back by their numbers. */
-export class Spool {
+export class BlockFile {
   private descriptor: number | undefined;
   private readonly offsets: number[] = [0];
 
