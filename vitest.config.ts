@@ -21,7 +21,8 @@ export default defineConfig(({ mode }) => ({
     unstubEnvs: true,
     // A developer's proxy must not draw the tests' traffic.
     // Node reads extra certificates as it starts, which doubles the time. Only the installs in the other tier need them.
-    env: { no_proxy: '*', ...(mode === 'quick' && { NODE_EXTRA_CA_CERTS: '' }) },
+    // Nor may the AWS SDK ever look for credentials at a cloud's metadata address.
+    env: { no_proxy: '*', AWS_EC2_METADATA_DISABLED: 'true', ...(mode === 'quick' && { NODE_EXTRA_CA_CERTS: '' }) },
     // Many tests wait on a server or a delay, so one worker can't keep a core busy.
     maxWorkers: Math.min(2 * availableParallelism(), 12),
     // No test measures time. These only end one that hangs, and must allow for a busy machine.

@@ -1,11 +1,10 @@
-/** `filesStore: 's3://bucket/folder'`. */
+/** The `FileStore` of `filesStore: 's3://bucket/folder'`. */
 import { createReadStream } from 'node:fs';
 import { WeirError } from '../../util/errors.js';
 import { reasonOf } from '../feeds/files.js';
 import { Bucket, parseS3Url } from '../feeds/s3/bucket.js';
-import type { FileStore } from './file-store.js';
 
-export class BucketStore implements FileStore {
+export class BucketStore {
   private constructor(
     private readonly bucket: Bucket,
     private readonly url: string,

@@ -54,7 +54,7 @@ class FolderStore implements FileStore {
 }
 
 export async function openFileStore({ filesStore, dataDir, projectRoot }: Settings): Promise<FileStore> {
-  if (/^s3:/i.test(filesStore)) return (await import('./bucket-store.js')).BucketStore.open(filesStore);
+  if (filesStore.includes('://')) return (await import('./bucket-store.js')).BucketStore.open(filesStore);
   const root = projectRoot ?? resolve(dataDir, '..');
   return new FolderStore(resolve(root, filesStore), root);
 }

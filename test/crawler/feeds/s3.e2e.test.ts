@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { afterAll, beforeAll, beforeEach, expect, it, vi } from 'vitest';
 import { accept } from '../../../src/index.js';
@@ -79,6 +79,28 @@ describeWithS3('S3', () => {
     const error = await new Run().open({ replace: [`s3://${bucket}/a.csv`] }).catch((thrown) => thrown);
     expect(error.message).toMatch(reason);
     expect(error.message).not.toContain('hunter2');
+  });
+
+  it('keeps downloaded files, and fetches again only one that the bucket has lost', async () => {
+    const shop = await dailyShop({
+      *parse(page) {
+        yield { file: page.download('/a.pdf') };
+      },
+    });
+    const sent = [];
+    const send = (response, _, { headers }) => {
+      sent.push(headers['if-none-match'] === undefined ? 200 : 304);
+      response.writeHead(sent.at(-1), { etag: '"1"' }).end('%PDF-1.4');
+    };
+    shop.day = { answer: (path) => (path === '/a.pdf' ? send : undefined) };
+    const crawl = async (filesStore = 's3://data/files') => (await shop.crawl({ settings: { filesStore } })).items;
+    await expect(crawl('s3://absent')).rejects.toThrow(/can't be kept in s3:\/\/absent\/.*NoSuchBucket/);
+    const [{ file }] = await crawl();
+    expect(file.path).toBe(`s3://data/files/${file.sha256}.pdf`);
+    expect(await crawl('s3://data/files/')).toEqual([{ file }]);
+    rmSync(s3.path(`files/${file.sha256}.pdf`));
+    await crawl();
+    expect([sent, readFileSync(s3.path(`files/${file.sha256}.pdf`), 'utf8')]).toEqual([[200, 304, 200], '%PDF-1.4']);
   });
 
   it('holds back a failed run until it is accepted', async () => {

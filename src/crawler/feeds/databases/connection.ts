@@ -11,8 +11,6 @@ export interface TableColumn {
   readonly kind: ValueKind | undefined;
   /** weir made the column, so weir may change its type, and empties it for an item that lacks the field. */
   readonly isOwn: boolean;
-  /** A view that uses the column, if that keeps its type from being changed. */
-  readonly pinnedBy?: string;
 }
 
 /** A column that a field's values go to. */
@@ -48,7 +46,7 @@ export interface Connection {
   define(column: TableColumn): string;
   /** Comes after a column is made, so that `readColumns` knows it for weir's own. */
   markOwn?(table: string, column: TableColumn): Promise<void>;
-  /** Keeps the values, which the new type must be able to hold. */
+  /** Keeps the values, which the new type must be able to hold. If it throws, the column is as it was. */
   retype(table: string, from: TableColumn, to: TableColumn): Promise<void>;
   /** Fills the table `STAGE`, whose columns are `n`, and then `c0`, `c1` and so on. */
   stage(columns: readonly FieldColumn[], rows: AsyncIterable<readonly StagedRow[]>, warnings: Warnings): Promise<void>;

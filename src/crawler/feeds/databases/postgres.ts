@@ -15,6 +15,7 @@ import {
   type TableColumn,
 } from './connection.js';
 import type { ValueKind } from './kinds.js';
+import { withoutViews } from './postgres-views.js';
 
 const PURPOSE = 'Writing to PostgreSQL';
 const DIALECT: Dialect = {
@@ -34,9 +35,7 @@ const INVALID_PASSWORD = '28P01';
 const UNSTORABLE = /\\(?:\\|u0000|ud[89a-f]..)/g;
 
 const COLUMNS = `
-  SELECT attname, format_type(atttypid, atttypmod), col_description(attrelid, attnum),
-    (SELECT min(ev_class::regclass::text) FROM pg_depend JOIN pg_rewrite ON pg_rewrite.oid = objid
-      WHERE classid = 'pg_rewrite'::regclass AND refobjid = attrelid AND refobjsubid = attnum)
+  SELECT attname, format_type(atttypid, atttypmod), col_description(attrelid, attnum)
   FROM pg_attribute WHERE attrelid = to_regclass($1) AND attnum > 0 AND NOT attisdropped ORDER BY attnum`;
 const CASCADES = `
   SELECT conrelid::regclass::text FROM pg_constraint
@@ -73,12 +72,11 @@ class PostgresConnection implements Connection {
   async readColumns(table: string): Promise<TableColumn[] | undefined> {
     if ((await this.read('SELECT to_regclass($1)', quoteName(table))) === null) return undefined;
     const { rows } = await this.query(COLUMNS, [quoteName(table)]);
-    return (rows as [string, string, string | null, string | null][]).map(([name, type, comment, view]) => ({
+    return (rows as string[][]).map(([name, type, comment]) => ({
       name,
       type,
       kind: (Object.keys(DIALECT.types) as ValueKind[]).find((kind) => DIALECT.types[kind] === type),
       isOwn: comment === OWN_COMMENT,
-      pinnedBy: view ?? undefined,
     }));
   }
 
@@ -110,7 +108,14 @@ class PostgresConnection implements Connection {
 
   async retype(table: string, { name }: TableColumn, { type }: TableColumn): Promise<void> {
     const column = quoteName(name);
-    await this.run(`ALTER TABLE ${quoteName(table)} ALTER ${column} TYPE ${type} USING ${column}::text::${type}`);
+    const change = `ALTER TABLE ${quoteName(table)} ALTER ${column} TYPE ${type} USING ${column}::text::${type}`;
+    await this.run('SAVEPOINT retype');
+    try {
+      await withoutViews((sql, values = []) => this.query(sql, values), quoteName(table), name, change);
+    } catch (error) {
+      await this.run('ROLLBACK TO retype');
+      throw error;
+    }
   }
 
   async stage(

@@ -1,4 +1,5 @@
 /** Brings a table's columns into line with a run's fields. */
+import { messageOf } from '../../../util/errors.js';
 import type { Warnings } from '../exporters/warnings.js';
 import { type Connection, type Dialect, type FieldColumn, quoteName, type TableColumn } from './connection.js';
 import { checkWidth, type ItemSurvey, type ValueKind, widenKind } from './kinds.js';
@@ -17,8 +18,8 @@ export class TableSchema {
     this.existing = new Map(old?.map((column) => [column.name, column]));
   }
 
-  /** The column of each field, as it will be. */
-  async plan({ kinds, mixed }: ItemSurvey, warnings: Warnings): Promise<FieldColumn[]> {
+  /** Gives the column of each field, and changes the types that must change. */
+  async fitTo({ kinds, mixed }: ItemSurvey, warnings: Warnings): Promise<FieldColumn[]> {
     const names = nameColumns([...kinds.keys()], this.old ?? [], this.dialect);
     checkWidth(new Set([...this.existing.keys(), ...names.values()]).size, this.dialect);
     const columns: FieldColumn[] = [];
@@ -37,20 +38,18 @@ export class TableSchema {
     return columns;
   }
 
-  async apply(columns: readonly FieldColumn[], key: readonly FieldColumn[]): Promise<void> {
+  /** Apart from `fitTo`, so that it can wait until the rows are staged: a new column locks readers out. */
+  async addColumns(columns: readonly FieldColumn[], key: readonly FieldColumn[]): Promise<void> {
     const { connection, table } = this;
     if (this.old === undefined) {
       const unique = key.length === 0 ? [] : [`UNIQUE (${key.map(({ name }) => quoteName(name)).join(', ')})`];
       const parts = [...columns.map((column) => connection.define(column)), ...unique];
       await connection.run(`CREATE TABLE ${quoteName(table)} (${parts.join(', ')})`);
     }
-    for (const column of columns) {
-      const old = this.existing.get(column.name);
-      if (old === undefined) {
-        if (this.old !== undefined)
-          await connection.run(`ALTER TABLE ${quoteName(table)} ADD COLUMN ${connection.define(column)}`);
-        await connection.markOwn?.(table, column);
-      } else if (old.type !== column.type) await connection.retype(table, old, column);
+    for (const column of columns.filter(({ name }) => !this.existing.has(name))) {
+      if (this.old !== undefined)
+        await connection.run(`ALTER TABLE ${quoteName(table)} ADD COLUMN ${connection.define(column)}`);
+      await connection.markOwn?.(table, column);
     }
   }
 
@@ -59,19 +58,22 @@ export class TableSchema {
     return { name, type, kind: type === this.dialect.types.text ? 'text' : kind, isOwn: true };
   }
 
-  /** The column, with another type if it is weir's own and that suits the values better. */
+  /** Gives the column another type if it is weir's own and that suits the values better. */
   private async fit(old: TableColumn, kind: ValueKind | undefined): Promise<TableColumn> {
     if (!old.isOwn || old.kind === undefined || kind === undefined) return old;
     const [wanted, widest] = [kind, widenKind(old.kind, kind)].map((each) => this.describe(old.name, each));
     if (wanted.kind === old.kind || (old.kind === 'real' && kind === 'integer')) return old;
-    if (old.pinnedBy !== undefined) {
-      if (widest.kind === old.kind) return old;
-      throw new Error(
-        `the column ${quoteName(old.name)} must change from ${old.type} to ${widest.type} to hold the new values, ` +
-          `and the view ${old.pinnedBy} uses it. Drop the view, and make it again after the delivery`,
-      );
-    }
     const query = `SELECT 1 FROM ${quoteName(this.table)} WHERE ${quoteName(old.name)} IS NOT NULL LIMIT 1`;
-    return (await this.connection.read(query)) === undefined ? wanted : widest;
+    const column = (await this.connection.read(query)) === undefined ? wanted : widest;
+    if (column.kind === old.kind) return old;
+    try {
+      await this.connection.retype(this.table, old, column);
+      return column;
+    } catch (error) {
+      // Text holds the new values too.
+      if (old.kind === 'text') return old;
+      const change = `the column ${quoteName(old.name)} must change from ${old.type} to ${column.type}`;
+      throw new Error(`${change} to hold the new values, but ${messageOf(error)}`, { cause: error });
+    }
   }
 }

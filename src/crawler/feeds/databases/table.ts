@@ -154,13 +154,13 @@ export class TableDestination implements Destination {
     if (old !== undefined && survey.items === 0) return;
     const keepsRows = old !== undefined && !isReplaced;
     const schema = new TableSchema(connection, dialect, table, old);
-    const columns = await schema.plan(survey, warnings);
+    const columns = await schema.fitTo(survey, warnings);
     const key = columns.filter(({ field }) => keyFields.includes(field));
     const delivered = keepsRows && survey.keyless > 0 ? await countDelivered(connection, run) : 0;
     await connection.stage(columns, readRows(batches, columns, keyFields, delivered), warnings);
     const staged = new StagedRows(connection, quoteName(table), columns, key);
     const repeats = key.length === 0 ? 0 : await staged.dropRepeats();
-    await schema.apply(columns, key);
+    await schema.addColumns(columns, key);
     if (keepsRows && key.length > 0) await staged.update(old);
     await staged.insert();
     if (survey.keyless > 0 && (isPaused || !isReplaced)) await recordDelivery(connection, run, survey.items);

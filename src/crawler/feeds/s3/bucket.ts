@@ -28,7 +28,7 @@ export function parseS3Url(url: string): { bucket: string; key: string } {
   // The URL may hold credentials, so the message doesn't repeat it.
   if (bucket === undefined) {
     throw new UsageError(
-      'An S3 URL is s3://bucket/key. Give credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, ' +
+      "A bucket's URL is s3://bucket/key. Give credentials in AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, " +
         'and another server in AWS_ENDPOINT_URL.',
     );
   }

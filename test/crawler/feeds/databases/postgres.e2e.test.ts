@@ -89,13 +89,35 @@ describeNeeding('PostgreSQL', POSTGRES_BIN !== undefined, 'PostgreSQL', () => {
     expect(await rowsIn(db)).toEqual([item]);
   });
 
-  it('names the view that keeps a column from changing', async () => {
+  it('changes a column under views, which keep their owner, rights and options', async () => {
+    const db = await create();
+    await upsert(db, [{ sku: 'a', price: 10, late: null }]);
+    await db.query(`CREATE ROLE analyst; CREATE ROLE guest; GRANT SELECT ON shop TO analyst;
+      CREATE VIEW "All 100%" WITH (security_barrier) AS SELECT * FROM shop;
+      CREATE VIEW cheap (id, cost) AS SELECT sku, price FROM "All 100%" JOIN shop USING (sku, price) WHERE price < 10;
+      ALTER VIEW "All 100%" OWNER TO analyst; GRANT SELECT ON cheap TO guest, PUBLIC; COMMENT ON VIEW cheap IS 'it''s'`);
+    const facts =
+      "SELECT relname, relowner, relacl, reloptions, obj_description(oid) FROM pg_class WHERE relkind = 'v'";
+    const views = () => db.query(`${facts} AND relnamespace = 'public'::regnamespace ORDER BY 1`);
+    const before = await views();
+    await upsert(db, [{ sku: 'b', price: 9.99, late: 1 }]);
+    expect(await db.query('SELECT * FROM cheap')).toEqual([{ id: 'b', cost: 9.99 }]);
+    expect(await db.query('SELECT max(late) FROM "All 100%"')).toEqual([{ max: 1 }]);
+    expect(await views()).toEqual(before);
+  });
+
+  it.each([
+    ['CREATE VIEW v AS SELECT size + 1, upper(late) FROM shop', /view v would no longer work/],
+    ['CREATE MATERIALIZED VIEW v AS SELECT * FROM shop', /"v" is not a view/],
+    ['CREATE VIEW v AS SELECT * FROM shop; GRANT SELECT (sku) ON v TO PUBLIC', /can't make the view v again/],
+  ])('names the view that keeps a column from changing: %s', async (view, reason) => {
     const db = await create();
     await upsert(db, [{ sku: 'a', size: 42, late: null }]);
-    await db.query('CREATE VIEW sizes AS SELECT * FROM shop');
+    await db.query(view);
     await upsert(db, [{ sku: 'a', size: 42, late: 1 }]);
-    await expect(upsert(db, [{ sku: 'a', size: 'XL' }])).rejects.toThrow(/"size" must change.*view sizes/);
+    await expect(upsert(db, [{ sku: 'a', size: 'XL' }])).rejects.toThrow(reason);
     expect(await rowsIn(db)).toEqual([{ sku: 'a', size: 42, late: '1' }]);
+    expect(await db.query('SELECT * FROM v')).toHaveLength(1);
   });
 
   it('refuses before the run what it may not write, and rows that other rows hang on', async () => {
