@@ -7,7 +7,7 @@ const LEAST_DICTIONARY_BYTES = 1024;
 /** At its level, zstd looks no further back than this. */
 const MOST_DICTIONARY_BYTES = 2 * 1024 * 1024;
 /** For all dictionaries in use, with their encoders. */
-const MOST_BYTES = 96 * 1024 * 1024;
+const MOST_BYTES = 64 * 1024 * 1024;
 /** A site keeps its dictionary until this many pages in a row have come from others. */
 const IDLE_PAGES = 1024;
 const REMEMBERED_SITES = 4096;
