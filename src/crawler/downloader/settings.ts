@@ -46,7 +46,12 @@ export interface DownloadSettings {
 
 /** Rendering also reads some settings that belong to other parts. */
 export type DownloaderSettings = DownloadSettings &
-  EncodingSettings & { readonly metaRefresh: boolean; readonly retries: number; readonly retryDelayMs: number };
+  EncodingSettings & {
+    readonly metaRefresh: boolean;
+    readonly delayMs: number;
+    readonly retries: number;
+    readonly retryDelayMs: number;
+  };
 
 function readHeaders(value: unknown): Record<string, string> | undefined {
   const given = typeof value === 'string' ? parseOrNot(value) : value;

@@ -1,10 +1,16 @@
 import { STATUS_CODES } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { CDPSession } from 'playwright-core';
 import { asBuffer } from '../../../document/encoding/bytes.js';
-import { type HttpRequest, withLowerCaseNames } from '../../../document/request/request.js';
-import { isSuccess } from '../../../document/request/statuses.js';
+import { mayBeHtml } from '../../../document/page/format.js';
+import { withLowerCaseNames } from '../../../document/request/request.js';
+import { isSuccess, isTransient } from '../../../document/request/statuses.js';
+import { parseRobots, type Robots } from '../../../document/robots/robots.js';
 import { canonicalUrl, originOf, splitUserInfo } from '../../../util/urls.js';
-import type { StoredResponse } from '../../model/response.js';
+import type { DownloadRequest } from '../../model/queued-request.js';
+import { contentTypeOf, headerOf, type StoredResponse } from '../../model/response.js';
+import { faultOf } from '../faults.js';
+import { isRedirect } from '../location.js';
 import type { DownloaderSettings } from '../settings.js';
 import { type RenderNotices, shortened } from './notices.js';
 import type { SubRequests } from './sub-requests.js';
@@ -16,6 +22,7 @@ export type TabResponse = Pick<StoredResponse, 'status' | 'headers' | 'body'>;
 interface Paused {
   readonly requestId: string;
   readonly networkId?: string;
+  readonly redirectedRequestId?: string;
   readonly frameId: string;
   readonly resourceType: string;
   readonly request: {
@@ -31,7 +38,7 @@ export interface InterceptionParts {
   readonly session: CDPSession;
   readonly mainFrame: string;
   readonly settings: DownloaderSettings;
-  readonly page: HttpRequest;
+  readonly page: DownloadRequest;
   /** What the browser gets for the page itself. */
   readonly document: TabResponse;
   readonly subRequests: SubRequests;
@@ -44,6 +51,9 @@ const VITAL_TYPES: ReadonlySet<string> = new Set(['Script', 'XHR', 'Fetch', 'Doc
 const NEEDLESS_TYPES: ReadonlySet<string> = new Set(['Prefetch', 'Ping', 'CSPViolationReport', 'Manifest']);
 /** The body is whole and expanded, and the browser has no connection to upgrade. */
 const TRANSPORT_HEADER = /^(?:content-(?:encoding|length)|transfer-encoding|alt-svc)$/;
+
+/** The page's word of a navigation may come just after the browser's request. */
+const ANNOUNCEMENT_MS = 50;
 
 /** To a navigation, this means "stay where you are". */
 const NO_CONTENT: TabResponse = { status: 204, headers: [], body: new Uint8Array() };
@@ -77,6 +87,16 @@ function readPostData({ hasPostData, postDataEntries: entries = [] }: Paused['re
 
 /** Answers each request of a tab. What it doesn't see fails, because the browser has no network. */
 export class Interception {
+  /** Set once actions begin. From then on the tab itself goes to the pages of its origin that robots.txt allows. */
+  isActing: boolean = false;
+  hasNavigated: boolean = false;
+  /** That of the page to which an action has led, if it is an error. */
+  errorStatus: number | undefined;
+  /** The least time between two requests for the host's pages. */
+  readonly delayMs: number;
+  private readonly robots: Robots | undefined;
+  /** The URL of a meta refresh that is not followed. */
+  private unwanted: string | undefined;
   private hasServedPage: boolean = false;
   /** The page says where it wants to go, and the browser asks for that. A download only does the second. */
   private wanted: string | undefined;
@@ -87,7 +107,11 @@ export class Interception {
   /** What withdraws each download that is open, by the browser's id for its request. */
   private readonly withdrawals: Map<string | undefined, AbortController> = new Map();
 
-  constructor(private readonly parts: InterceptionParts) {}
+  constructor(private readonly parts: InterceptionParts) {
+    const { page, settings } = parts;
+    this.robots = page.robots === undefined ? undefined : parseRobots(Buffer.from(page.robots, 'base64'));
+    this.delayMs = Math.max(settings.delayMs, this.robots?.crawlDelayMs(settings.userAgent) ?? 0);
+  }
 
   /** Where the page has tried to go. The engine takes it there, as for a redirect. */
   get destination(): string | undefined {
@@ -100,7 +124,11 @@ export class Interception {
     session.on('Fetch.requestPaused', (paused) => void this.answer(paused).catch(onError));
     session.on('Page.frameRequestedNavigation', ({ frameId, url, reason, disposition }) => {
       const isOwn = frameId === mainFrame && disposition === 'currentTab' && this.destination === undefined;
-      if (isOwn && this.follows(url, reason)) this.wanted = url;
+      if (isOwn && this.follows(url, reason)) [this.wanted, this.unwanted] = [url, undefined];
+      else if (isOwn) this.unwanted = normalizeUrl(url);
+    });
+    session.on('Page.windowOpen', ({ url }) => {
+      if (this.isActing) notices.add('window', `a new window for ${shortened(url)} was not opened`);
     });
     session.on('Network.requestWillBeSent', ({ requestId, type = '', request, frameId }) => {
       const isNavigation = type === 'Document' && frameId === mainFrame;
@@ -126,7 +154,8 @@ export class Interception {
     const headers = this.readHeaders(paused);
     const kind = classifyRequest(paused, headers);
     const respond = (response?: TabResponse): Promise<void> => this.respond(paused, response);
-    if (kind === 'Document' && paused.frameId === mainFrame) return respond(this.navigation(paused));
+    if (kind === 'Document' && paused.frameId === mainFrame)
+      return this.isActing ? this.navigate(paused, headers) : respond(this.navigation(paused));
     if (settings.renderBlock.some((blocked) => blocked === kind.toLowerCase()) || NEEDLESS_TYPES.has(kind))
       return respond(kind === 'Image' ? BLANK_IMAGE : undefined);
     const body = readPostData(paused.request);
@@ -159,6 +188,39 @@ export class Interception {
     if (method !== 'GET') notices.add('form', `a script's ${method} to ${shortened(url)} was not sent`);
     else this.refused.add(normalizeUrl(url));
     return NO_CONTENT;
+  }
+
+  /** Where an action leads. Any page that the tab may not load is left to the engine, as for a redirect. */
+  private async navigate(paused: Paused, headers: Record<string, string>): Promise<void> {
+    const { page, settings, subRequests, notices } = this.parts;
+    const { url, method } = paused.request;
+    const isWanted = (): boolean => this.wanted !== undefined && normalizeUrl(this.wanted) === normalizeUrl(url);
+    if (!isWanted() && paused.redirectedRequestId === undefined) await sleep(ANNOUNCEMENT_MS);
+    if (this.unwanted === normalizeUrl(url)) return this.respond(paused, NO_CONTENT);
+    const isAtHome = originOf(url) === originOf(page.url);
+    const isAllowed = isAtHome && this.robots?.allows(url, settings.userAgent) !== false;
+    const body = readPostData(paused.request);
+    if (!isAllowed && method === 'GET') {
+      if (!isWanted()) this.wanted = url;
+      return this.respond(paused, this.navigation(paused));
+    }
+    const what = `an action led to a ${method} to ${shortened(url)}`;
+    if (!isAllowed || body === undefined) {
+      const why = isAllowed ? 'it has a file' : isAtHome ? 'robots.txt disallows it' : 'it is for another origin';
+      throw faultOf('action', `${what}, which was not sent, since ${why}`);
+    }
+    this.hasNavigated = true;
+    const request = { url, method, headers, body, isVital: true, withdrawn: new AbortController().signal };
+    return subRequests.serve(request, (response) => {
+      if (response === undefined || isTransient(response.status))
+        throw faultOf('sub-request', `${what}, which failed${response ? ` with HTTP ${response.status}` : ''}`);
+      if (isRedirect(response) || response.status === 204) return this.respond(paused, response);
+      const isAttachment = /^\s*attachment/i.test(headerOf(response, 'content-disposition') ?? '');
+      const isPage = !isAttachment && mayBeHtml(contentTypeOf(response));
+      if (!isSuccess(response.status)) this.errorStatus = response.status;
+      else if (!isPage) notices.add('window', `${shortened(url)} is a file, which capture or page.download() can keep`);
+      return this.respond(paused, isPage ? { ...response, status: 200 } : NO_CONTENT);
+    });
   }
 
   private follows(url: string, reason: string): boolean {

@@ -24,6 +24,7 @@ export const WATCH: string = `(() => {
   const state = Object.getOwnPropertyDescriptor(Document.prototype, 'readyState').get.bind(document);
   let reachedEnd = false;
   addEventListener('DOMContentLoaded', () => (reachedEnd = true), true);
+  Object.defineProperty(window, '__weirForgetLoops', { value: () => loops.clear() });
   Object.defineProperty(window, '__weirActivity', {
     value: () => ({
       isParsed: reachedEnd || state() !== 'loading',
@@ -35,6 +36,9 @@ export const WATCH: string = `(() => {
 })();`;
 
 export const READ_ACTIVITY: string = '__weirActivity()';
+
+/** A timer that each click sets would otherwise pass for a clock's, and not be waited for. */
+export const FORGET_LOOPS: string = '__weirForgetLoops()';
 
 /** A script's cookies reach the browser's jar a moment late, unless they are read back. */
 export const FLUSH_COOKIES: string = 'try { document.cookie; } catch {} true';
@@ -68,7 +72,7 @@ export function captureScript(maxBytes: number): string {
       if (control.selected !== control.defaultSelected && !isImplied) control.defaultSelected = control.selected;
     } else if (type === 'checkbox' || type === 'radio') {
       if (control.checked !== control.defaultChecked) control.defaultChecked = control.checked;
-    } else if (control.value !== control.defaultValue && !['file', 'range', 'color'].includes(type)) {
+    } else if (control.value !== control.defaultValue && !['file', 'range', 'color', 'password'].includes(type)) {
       control.defaultValue = control.value;
     }
   }

@@ -46,18 +46,18 @@ function withBody(response: StoredResponse, body: Uint8Array, charset: string): 
 function readResponse(
   response: StoredResponse,
   decoded: Decoded,
-  { html, url, cookies, notices, setback }: Rendered,
+  { html, url, notices, status = response.status, ...recorded }: Rendered,
 ): StoredResponse {
   const warning = encodingWarningOf(decoded);
   // The other kinds of damage are still there to be seen in the rendered page.
   if (warning?.kind === 'conflict' || warning?.kind === 'doubt') notices.add('encoding', warning.message);
-  const rendering = { encoding: decoded.urlEncoding, cookies, notices: notices.notices, setback };
+  const rendering = { encoding: decoded.urlEncoding, notices: notices.notices, ...recorded };
   const page = { ...response, ...withBody(response, html ?? new Uint8Array(), 'utf-8'), declaredCharset: 'utf-8' };
   // A redirect with no fragment would inherit the page's, and a script's doesn't.
   const location = url.includes('#') || !response.url.includes('#') ? url : `${url}#`;
   if (html === undefined)
     return { ...page, status: SEE_OTHER, headers: [...page.headers, ['location', location]], rendering };
-  return { ...page, rendering: url === response.url ? rendering : { ...rendering, movedTo: url } };
+  return { ...page, status, rendering: url === response.url ? rendering : { ...rendering, movedTo: url } };
 }
 
 async function launchBrowser(setting: string | null): Promise<Browser> {
@@ -89,7 +89,7 @@ export class Renderer {
   }
 
   /** Throws a `UsageError`, with nothing sent, if there is no browser to be had. */
-  async fetch({ render, jar, ...request }: DownloadRequest, options: ExchangeOptions): Promise<StoredResponse> {
+  async fetch({ render, jar, robots, ...request }: DownloadRequest, options: ExchangeOptions): Promise<StoredResponse> {
     const { settings } = this;
     await this.browser();
     const cookies = new Cookies(jar);
@@ -105,7 +105,12 @@ export class Renderer {
       settings,
       downloader: this.forSubRequests,
       // An error page has none of what the spider waits for.
-      request: { ...renewed, render: isSuccess(response.status) ? render : {}, jar: cookies.savedFor(request.url) },
+      request: {
+        ...renewed,
+        render: isSuccess(response.status) ? render : {},
+        robots,
+        jar: cookies.savedFor(request.url),
+      },
       named: options.named === true,
       document: withBody(
         { ...response, headers },

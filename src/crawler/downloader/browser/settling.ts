@@ -19,8 +19,8 @@ export interface ActivitySample extends PageActivity {
 }
 
 export class Settling {
+  quietSamples: number = 0;
   private activity: number = -1;
-  private quietSamples: number = 0;
   private idleMs: number = 0;
   private lastSampleAt: number = performance.now();
   private latest: ActivitySample | undefined;

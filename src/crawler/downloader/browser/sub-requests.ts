@@ -11,6 +11,7 @@ import type { HttpClient } from '../exchange.js';
 import { DownloadError, faultOf } from '../faults.js';
 import { basicAuthorization } from '../http/fields.js';
 import type { DownloaderSettings } from '../settings.js';
+import { Captures } from './captures.js';
 import { type RenderNotices, shortened } from './notices.js';
 
 /** Open requests of one page. The first is a browser's own limit. */
@@ -60,15 +61,24 @@ export class SubRequests {
   setback: Rendering['setback'];
   /** The setback, if a POST was kept for the next try because of it. */
   heldBackFor: Rendering['setback'];
+  readonly captures: Captures;
   private readonly open: Set<HttpRequest> = new Set();
   private readonly all: PQueue = new PQueue({ concurrency: MAX_AT_ONCE });
   private readonly byHost: Map<string, PQueue> = new Map();
   private readonly spiderHeaders: Readonly<Record<string, string>>;
   private started: number = 0;
-  private readonly startedAt: number = performance.now();
+  private startedAt: number = performance.now();
 
   constructor(private readonly parts: SubRequestParts) {
     this.spiderHeaders = collectSpiderHeaders(parts.page, parts.settings);
+    this.captures = new Captures(parts.page.render?.capture, parts.settings.maxBytes);
+  }
+
+  /** Each action has the limits of a page to itself. What is still open by then is a long poll, and is not waited for. */
+  beginStep(): void {
+    this.started = 0;
+    this.startedAt = performance.now();
+    this.open.clear();
   }
 
   /** The URL of the one that has been open longest. */
@@ -89,10 +99,12 @@ export class SubRequests {
     if (!isSafe) unsafeRequests.add(request);
     this.open.add(request);
     this.events++;
+    const capture = this.captures.expect(request);
     try {
       const result = await this.fetchWithRetries(request);
       if (result instanceof DownloadError && !result.fault.sent) unsafeRequests.delete(request);
       if (request.isVital && !request.withdrawn.aborted) this.reportFailure(request, result);
+      if (!(result instanceof DownloadError)) capture?.(result);
       await answer(result instanceof DownloadError ? undefined : result);
     } finally {
       this.open.delete(request);
