@@ -30,11 +30,11 @@ export async function withServer(options, use) {
 }
 
 /** Gives the items that a command wrote in `cwd`, and the seconds that it took. */
-export async function timeCommand([command, ...args], cwd) {
+export async function timeCommand([command, ...args], cwd, variables = {}) {
   const start = performance.now();
   const child = spawn(command, args, {
     cwd,
-    env: CLEAN_ENVIRONMENT,
+    env: { ...CLEAN_ENVIRONMENT, ...variables },
     stdio: ['ignore', 'ignore', 'pipe'],
     timeout: LONGEST_RUN_MS,
   });

@@ -3,8 +3,9 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { productOf } from '../../build/tools/practice/catalog.js';
 import { productPage } from '../../build/tools/practice/pages.js';
+import { SITES } from '../scrapy/sites.mjs';
 
-const { products, hosts = 1, latencyMs = 0, isBrief = false } = JSON.parse(process.argv[2]);
+const { site, listings, products, hosts = 1, latencyMs = 0, isBrief = false } = JSON.parse(process.argv[2]);
 const HTML = 'text/html; charset=utf-8';
 
 /** Each product links to the next, so that all can be reached. Links that lead to no product lead to the first. */
@@ -20,7 +21,11 @@ function pageOf(id) {
   );
 }
 
-const pages = new Map(Array.from({ length: products }, (_, index) => [`/product/${index + 1}`, pageOf(index + 1)]));
+const pages = new Map(
+  site === undefined
+    ? Array.from({ length: products }, (_, index) => [`/product/${index + 1}`, pageOf(index + 1)])
+    : SITES[site](listings),
+);
 let tally = { pages: 0, mostInFlight: 0 };
 let inFlight = 0;
 

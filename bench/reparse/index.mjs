@@ -1,12 +1,11 @@
-// npm run bench:reparse -- [--only scrapy|workers|size] [--pages N] [--rounds N] [--keep FOLDER]
-// Scrapy is taken from $SCRAPY or the PATH. With --keep, the caches are filled once and used again by later runs.
+// npm run bench:reparse -- [--only workers|size] [--pages N] [--rounds N] [--keep FOLDER]
+// With --keep, the caches are filled once and used again by later runs.
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { describeMachine } from '../support/measure.mjs';
 import { benchSize, benchWorkers } from './scaling.mjs';
-import { benchScrapy } from './scrapy.mjs';
 
 const { values } = parseArgs({
   options: {
@@ -17,7 +16,7 @@ const { values } = parseArgs({
   },
 });
 
-const cases = { scrapy: benchScrapy, workers: benchWorkers, size: benchSize };
+const cases = { workers: benchWorkers, size: benchSize };
 if (values.only !== undefined && !(values.only in cases))
   throw new Error(`--only takes one of ${Object.keys(cases).join(', ')}.`);
 
