@@ -37,7 +37,6 @@ const weir = (verb, args) => [
 const scrapy = (args, ...settings) => [SCRAPY, 'runspider', here('spider.py'), ...toFlags(args), ...settings];
 const CACHED = ['-s', 'HTTPCACHE_ENABLED=1'];
 
-/** Scrapy doesn't count a start request as seen, so it gets a page twice if a link leads there too. */
 const toHeadings = (items) => new Map(items.map(({ url, heading }) => [url, heading?.replaceAll('\r\n', '\n')]));
 
 /** Times weir's ways in turn, and Scrapy once in the middle. Gives a row for each of weir's. */
@@ -136,7 +135,7 @@ const cases = {
     });
   },
   async real(root) {
-    if (!hasLabelledPages()) return;
+    if (!hasLabelledPages) return;
     const { length } = readLabels();
     console.log(`\n${length} real pages, whose links are resolved and not followed, whole commands`);
     await benchSite(root, 'real', length, { 'all as start URLs': { starts: `real:${length}`, links: 'read' } });
