@@ -6,8 +6,8 @@ import { didYouMean } from '../../util/nearest.js';
 export type BrowserAction =
   /** With `times`, it ends early once the element is gone or nothing changes. An `optional` element may be missing. */
   | { readonly click: string; readonly times?: number; readonly optional?: boolean }
-  /** Again and again, until the page stops growing. */
-  | { readonly scroll: 'end'; readonly times?: number }
+  /** `'end'`: again and again, until the page stops growing. A field's literal is widened, so the type is `string`. */
+  | { readonly scroll: string; readonly times?: number }
   /** Types into a field, or chooses an option of a `<select>` by its value or its text. */
   | { readonly fill: string; readonly value: string }
   /** A key, such as `Enter` or `Control+a`. */

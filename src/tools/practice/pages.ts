@@ -3,6 +3,7 @@ import { CATEGORIES, listingOf, pick, type CatalogProduct, productOf, sentence }
 
 const RELATED_PRODUCTS = 30;
 const REVIEWS = 44;
+const PICTURE_COLOURS = 12;
 const STYLES = `
   body { font: 16px/1.5 system-ui, sans-serif; margin: 0 auto; max-width: 60rem; padding: 1rem }
   nav a { margin-right: 1rem } th { text-align: left; padding-right: 2rem }
@@ -99,11 +100,25 @@ export function productPage(product: CatalogProduct, size: number): string {
   const charset = product.declaredIn === 'meta' ? `\n<meta charset="${product.encoding}">` : '';
   const main = `<h1>${name}</h1>
 ${details(product)}
+<img class="photo" alt="" loading="lazy" src="/images/${id}-320.svg" srcset="/images/${id}-320.svg 1x, /images/${id}-640.svg 2x">
 <p class="description">${sentence(id, 60)}</p>
 <section class="reviews"><h2>Reviews</h2>\n${reviews.join('\n')}\n</section>
 <section class="related"><h2>Related products</h2>\n${cardGrid(related)}\n</section>`;
   return layout(name, main, `${charset}\n${jsonLd(product)}`);
 }
+
+/** Defines `load(url)`, which adds the cards of one page of the API, and gives the next page's URL. */
+const LOAD_CARDS = `const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+  async function load(source) {
+    const { products, next } = await (await fetch(source)).json();
+    for (const { sku, name, price, url } of products) {
+      const card = document.querySelector('.cards').appendChild(make('div', { className: 'card' }));
+      card.dataset.sku = sku;
+      card.appendChild(make('h3', { className: 'title' })).append(make('a', { className: 'product', href: url, text: name }));
+      card.appendChild(make('p')).append(make('span', { className: 'price', textContent: '$' + price.toFixed(2) }));
+    }
+    return next;
+  }`;
 
 /** Its products are not in its markup: a script gets them from the API at `source`. */
 export function scriptedPage(source: string): string {
@@ -112,18 +127,44 @@ export function scriptedPage(source: string): string {
 <p class="pager"></p>
 <noscript><p>This page needs scripts.</p></noscript>
 <script type="module">
-  const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
-  const { products, next } = await (await fetch('${source}' + location.search)).json();
-  for (const { sku, name, price, url } of products) {
-    const card = document.querySelector('.cards').appendChild(make('div', { className: 'card' }));
-    card.dataset.sku = sku;
-    card.appendChild(make('h3', { className: 'title' })).append(make('a', { className: 'product', href: url, text: name }));
-    card.appendChild(make('p')).append(make('span', { className: 'price', textContent: '$' + price.toFixed(2) }));
-  }
+  ${LOAD_CARDS}
+  const next = await load('${source}' + location.search);
   if (next !== null)
     document.querySelector('.pager').append(make('a', { className: 'next', href: next.slice(next.indexOf('?')), text: 'Next page' }));
 </script>`;
   return layout('All products', main);
+}
+
+/** As `scriptedPage`, but a button adds each further page, and Enter in a field keeps only the cards that match it. */
+export function loadMorePage(source: string): string {
+  const main = `<h1>All products</h1>
+<p><input id="q" type="search" aria-label="Filter by name" placeholder="Filter by name"></p>
+<div class="cards"></div>
+<p><button class="more" disabled>Load more</button></p>
+<noscript><p>This page needs scripts.</p></noscript>
+<script type="module">
+  ${LOAD_CARDS}
+  const [button, field] = [document.querySelector('.more'), document.querySelector('#q')];
+  let next = '${source}';
+  button.onclick = async () => {
+    button.disabled = true;
+    next = await load(next);
+    if (next === null) button.remove();
+    else button.disabled = false;
+  };
+  field.onkeydown = ({ key }) => {
+    for (const card of key === 'Enter' ? document.querySelectorAll('.card') : [])
+      if (!card.querySelector('a').text.toLowerCase().includes(field.value.toLowerCase())) card.remove();
+  };
+  button.onclick();
+</script>`;
+  return layout('All products', main);
+}
+
+/** There are only a few colours, so many products have equal pictures. */
+export function productPicture(id: number, width: number): string {
+  const shape = `<circle cx="2" cy="1.5" r="1" fill="hsl(${(id % PICTURE_COLOURS) * (360 / PICTURE_COLOURS)} 45% 55%)"/>`;
+  return `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${width * 0.75}" viewBox="0 0 4 3">${shape}</svg>\n`;
 }
 
 export function loginPage(token: string, problem: string = ''): string {

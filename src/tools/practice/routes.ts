@@ -5,9 +5,11 @@ import {
   categoryPath,
   homePage,
   listingPage,
+  loadMorePage,
   loginPage,
   notFoundPage,
   productPage,
+  productPicture,
   scriptedPage,
   sitemap,
 } from './pages.js';
@@ -90,6 +92,11 @@ function api(page: number, size: number): ShopResponse {
 export function route({ method, url, cookies, accept, body }: ShopRequest, size: number): ShopResponse {
   const id = Number(/^\/product\/([1-9]\d*)$/.exec(url.pathname)?.[1]);
   if (id <= size) return product(id, size);
+  const [, pictured, width] = /^\/images\/([1-9]\d*)-(320|640)\.svg$/.exec(url.pathname) ?? [];
+  if (Number(pictured) <= size) {
+    const headers = { 'content-type': 'image/svg+xml', etag: `"${pictured}-${width}"` };
+    return { status: 200, headers, body: productPicture(Number(pictured), Number(width)) };
+  }
   const category = CATEGORIES.findIndex((name) => categoryPath(name) === url.pathname);
   const page = Number(url.searchParams.get('page') ?? 1);
   if (
@@ -106,6 +113,8 @@ export function route({ method, url, cookies, accept, body }: ShopRequest, size:
       return api(page, size);
     case '/app':
       return respond('text/html', scriptedPage(API_PATH));
+    case '/more':
+      return respond('text/html', loadMorePage(API_PATH));
     case '/login':
       return method === 'POST' ? logIn(new URLSearchParams(body)) : respond('text/html', loginPage(LOGIN_TOKEN));
     case '/account':

@@ -37,6 +37,8 @@ async function answer(
     products,
     day,
   );
+  const { etag }: { etag?: string } = reply.headers;
+  if (etag !== undefined && etag === headers['if-none-match']) return void response.writeHead(304, { etag }).end();
   response
     .writeHead(reply.status, { ...reply.headers, 'content-length': Buffer.byteLength(reply.body) })
     .end(reply.body);

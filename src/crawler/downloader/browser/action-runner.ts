@@ -7,10 +7,10 @@ import {
   checkScript,
   type ElementQuery,
   fillScript,
-  type PageState,
+  type PageMeasure,
   READ_STATE,
   SCROLL_TO_END,
-  type Unavailable,
+  type ElementLack,
 } from './action-scripts.js';
 import type { Interception } from './interception.js';
 import type { RenderNotices } from './notices.js';
@@ -36,11 +36,11 @@ export interface ActionParts {
 
 type ActionOf<Kind extends string> = Extract<BrowserAction, Record<Kind, unknown>>;
 
-function isUnavailable(result: unknown): result is Unavailable {
+function isLack(result: unknown): result is ElementLack {
   return result === 'unknown' || result === 'missing' || result === 'unready';
 }
 
-function hasGrown(before: PageState, after: PageState): boolean {
+function hasGrown(before: PageMeasure, after: PageMeasure): boolean {
   return after.elements > before.elements || after.height > before.height;
 }
 
@@ -90,7 +90,7 @@ export class ActionRunner {
       await this.beginStep();
       const before = await this.readState();
       const point = await (isNeeded ? this.waitToRunOn(selector, aimScript) : this.runOn(selector, aimScript));
-      if (isUnavailable(point)) {
+      if (isLack(point)) {
         if (clicks === 0 && !optional && point === 'missing' && !view.hasLeft)
           notices.add('click', `nothing matched ${JSON.stringify(selector)}, in ${this.name}`);
         return;
@@ -160,8 +160,8 @@ export class ActionRunner {
     });
   }
 
-  private readState(): Promise<PageState> {
-    return this.parts.view.evaluate<PageState>(READ_STATE, true);
+  private readState(): Promise<PageMeasure> {
+    return this.parts.view.evaluate<PageMeasure>(READ_STATE, true);
   }
 
   /** The browser's own engine goes first, since weir's needs a copy of the page. */
@@ -188,7 +188,7 @@ export class ActionRunner {
       const result = await this.runOn(selector, script);
       const quoted = JSON.stringify(selector);
       view.lack = result === 'unready' ? `${quoted} was still hidden or disabled` : `nothing matched ${quoted}`;
-      if (isUnavailable(result)) continue;
+      if (isLack(result)) continue;
       view.lack = undefined;
       return result;
     }

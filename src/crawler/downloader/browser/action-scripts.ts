@@ -4,9 +4,9 @@
 export type ElementQuery = string | readonly (readonly [tag: string, index: number])[];
 
 /** Why there is no element to act on. A selector is `unknown` if only weir's own engine reads it. */
-export type Unavailable = 'unknown' | 'missing' | 'unready';
+export type ElementLack = 'unknown' | 'missing' | 'unready';
 
-export interface PageState {
+export interface PageMeasure {
   /** Changes with any of the page's markup. */
   readonly digest: number;
   /** Grows as a list does. */

@@ -15,7 +15,7 @@ import { RenderNotices, shortened } from './notices.js';
 import { findMisplaced, FLUSH_COOKIES, WATCH } from './page-scripts.js';
 import { SubRequests } from './sub-requests.js';
 import { copyCookiesIn } from './tab-cookies.js';
-import { type Snapshot, TabView } from './view.js';
+import { type TakenPage, TabView } from './view.js';
 
 export interface TabParts {
   readonly settings: DownloaderSettings;
@@ -117,7 +117,7 @@ export class Tab {
       notices,
       timeoutMs: settings.timeoutMs,
     });
-    const actAndTake = async (): Promise<Snapshot | undefined> => {
+    const actAndTake = async (): Promise<TakenPage | undefined> => {
       if (actions !== undefined) {
         await runner.run(actions, waitFor !== undefined);
         view.beginStep();

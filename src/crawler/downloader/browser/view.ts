@@ -27,7 +27,7 @@ export interface ViewParts {
   readonly fail: (error: DownloadError) => void;
 }
 
-export interface Snapshot extends CapturedDocument {
+export interface TakenPage extends CapturedDocument {
   readonly page: Page;
 }
 
@@ -82,7 +82,7 @@ export class TabView {
   }
 
   /** Takes the page when it is ready. Gives nothing if it leaves for another. */
-  async settle(waitFor: string | undefined): Promise<Snapshot | undefined> {
+  async settle(waitFor: string | undefined): Promise<TakenPage | undefined> {
     if (waitFor !== undefined) return this.waitFor(waitFor);
     const { notices } = this.parts;
     await this.rest();
@@ -94,7 +94,7 @@ export class TabView {
     return this.take();
   }
 
-  async take(): Promise<Snapshot> {
+  async take(): Promise<TakenPage> {
     const { maxBytes } = this.parts.settings;
     const capture = await this.evaluate<CapturedDocument>(captureScript(maxBytes), true);
     const html = Buffer.from(capture.html);
@@ -147,9 +147,9 @@ export class TabView {
     throw faultOf('unrenderable', `it could not be read in the browser: ${cause}`);
   }
 
-  private async waitFor(selector: string): Promise<Snapshot | undefined> {
+  private async waitFor(selector: string): Promise<TakenPage | undefined> {
     const { subRequests, notices } = this.parts;
-    let taken: Snapshot | undefined;
+    let taken: TakenPage | undefined;
     let takenAtChange = -1;
     let foundAt: number | undefined;
     this.lack = `nothing matched ${JSON.stringify(selector)}`;

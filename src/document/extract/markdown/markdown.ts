@@ -2,6 +2,7 @@
 import { childElements } from '../../page/elements.js';
 import { tidy } from '../../page/readable-text.js';
 import type { UrlResolver } from '../../page/url-resolver.js';
+import { findImageSource } from '../../page/images.js';
 import { Name } from '../../tree/known-names.js';
 import { NodeKind, NONE } from '../../tree/layout.js';
 import type { NodeId } from '../../tree/records.js';
@@ -9,7 +10,7 @@ import { byteTraits, TextScanner } from '../../tree/text-scanner.js';
 import type { Tree } from '../../tree/tree.js';
 import { BlockWriter, type List } from './block-writer.js';
 import { codeOf, fenced, holdsLineNumbers, languageOf } from './code-blocks.js';
-import { destinationOf, imageSourceOf } from './destinations.js';
+import { destinationOf } from './destinations.js';
 import { escapeText, SPECIAL_CHARACTERS } from './escape.js';
 import { InlineWriter } from './inline-writer.js';
 import { MarkdownRole, roleOf } from './roles.js';
@@ -292,7 +293,7 @@ class Converter {
 
   private image(image: NodeId): void {
     const { tree } = this;
-    const source = imageSourceOf(tree, image);
+    const source = findImageSource(tree, image, 'usual');
     const destination = source === null ? null : destinationOf(this.urls, source);
     if (destination === null) return;
     // A lazy image often has a twin in <noscript>, before it or after.
