@@ -26,7 +26,7 @@ const NOTICES_SHOWN = 3;
 const ERASE_LINE = '\r\x1b[K';
 
 function describeFailure(failure: Failure, amount: number): string | undefined {
-  if (amount > FAILURES_SHOWN + 1) return undefined;
+  if (amount > FAILURES_SHOWN + 1 || failure.kind === 'skipped') return undefined;
   if (amount <= FAILURES_SHOWN) return failureLine(failure);
   return `More pages fail alike (${failure.reason}). The summary will count them.`;
 }

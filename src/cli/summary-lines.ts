@@ -32,6 +32,7 @@ const FAILURE_LABELS: Readonly<Record<FailureKind, string>> = {
   robots: 'blocked by robots.txt',
   blocked: 'blocked',
   missing: 'missing',
+  skipped: 'skipped',
 };
 
 function failureLines({ failures }: Stats): string[] {
@@ -55,6 +56,9 @@ function countLines(summary: Stats): string[] {
     [downloaded, `${count(downloaded, 'file')} downloaded, of ${count(bytes, 'byte')}`],
     [unchanged, `${count(unchanged, 'file')} kept from an earlier crawl`],
     [retries, `${count(retries, 'request')} tried again`],
+    [summary.blocked, `${count(summary.blocked, 'response')} blocked by the site`],
+    [summary.logins, count(summary.logins, 'login')],
+    [summary.droppedRequests, `${count(summary.droppedRequests, 'request')} dropped by onRequest`],
     [reused, `${count(reused, 'page')} taken from an earlier crawl`],
     [duplicateRequests, `${count(duplicateRequests, 'duplicate request')} dropped`],
     [offsite, `${count(offsite, 'link')} outside allowedDomains, not followed`],

@@ -36,6 +36,7 @@ export class Downloader {
   private readonly pools: ConnectionPools;
   private readonly inFlight: Set<Exchange> = new Set();
   private renderer: Promise<Renderer> | undefined;
+  private turn: number = 0;
   private isClosed: boolean = false;
 
   constructor(
@@ -51,14 +52,18 @@ export class Downloader {
   }
 
   /** Gives a response of any status, or throws a `DownloadError`. The request is sent once at most. */
-  async fetch(request: DownloadRequest, options: ExchangeOptions = {}): Promise<StoredResponse> {
+  async fetch(given: DownloadRequest, options: ExchangeOptions = {}): Promise<StoredResponse> {
+    // Only a worker with a list of its own gets requests for which no proxy has been chosen.
+    const mustChoose = typeof this.settings.proxy !== 'string' && given.proxyIndex === undefined;
+    const request = mustChoose ? { ...given, proxyIndex: this.turn++ } : given;
     const { named = false, onSent, signal, keepFirst, reserve } = options;
     if (this.isClosed || signal?.aborted) throw faultOf('aborted', 'the download was stopped');
     if (request.render !== undefined) return (await (this.renderer ??= this.openRenderer())).fetch(request, options);
     const url = URL.parse(request.url);
     if (url === null || !isHttpUrl(url)) throw faultOf('blocked', 'it is not an http or https URL');
-    const { maxBytes, maxFileBytes, timeoutMs } = this.settings;
-    const proxy = this.proxyFor(url);
+    const { maxBytes, maxFileBytes } = this.settings;
+    const timeoutMs = request.timeoutMs ?? this.settings.timeoutMs;
+    const proxy = this.proxyFor(url, request);
     const outgoing = buildWireRequest(url, request, this.headers, proxy);
     const limit = { bytes: keepFirst ?? maxBytes, cuts: keepFirst !== undefined };
     const address = splitUserInfo(request.url)[1];

@@ -188,7 +188,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
     const { fault } =
       error instanceof DownloadError ? error : faultOf('reset', `the exchange failed: ${causeOf(error)}`);
     if (head !== null && isRedirect(head)) return this.succeed(head, new Uint8Array());
-    const sent = this.state !== 'unsent';
+    const sent = this.state !== 'unsent' && fault.isProxyDown !== true;
     this.settle();
     this.reject(new DownloadError({ ...fault, sent, head }));
   }

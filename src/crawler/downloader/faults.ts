@@ -47,6 +47,8 @@ export interface Fault {
   readonly head: ResponseHead | null;
   /** Another try would repeat a POST that a page's script has sent. */
   readonly isFinal?: boolean;
+  /** The proxy could not be reached or refused its password, so the site has no part in it. */
+  readonly isProxyDown?: boolean;
 }
 
 export class DownloadError extends FetchError {
@@ -65,6 +67,10 @@ export class DownloadError extends FetchError {
 /** For the steps of an exchange, which don't know how far it had come. */
 export function faultOf(code: FaultCode, message: string): DownloadError {
   return new DownloadError({ code, message, sent: false, head: null });
+}
+
+export function blameProxy({ fault }: DownloadError): DownloadError {
+  return new DownloadError({ ...fault, isProxyDown: true });
 }
 
 const SYSTEM_ERRORS: ReadonlyMap<string | undefined, string> = new Map([

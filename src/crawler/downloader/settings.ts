@@ -3,7 +3,7 @@ import { parseOrNot } from '../../util/json.js';
 import { flag, readFlag, readList, type Rules, wholeNumber } from '../../util/setting-rules.js';
 import { VERSION } from '../../util/version.js';
 import { isHostPattern } from './connect/host-list.js';
-import { parseProxy } from './connect/proxies.js';
+import { parseProxy, PROXY_FORMS } from './connect/proxies.js';
 import { isHeaderName, isHeaderValue } from './http/fields.js';
 
 const CREDENTIAL_HEADERS: ReadonlySet<string> = new Set(['authorization', 'cookie', 'proxy-authorization']);
@@ -26,8 +26,8 @@ export interface DownloadSettings {
   referer: boolean;
   /** Whether to keep cookies and send them back. */
   cookies: boolean;
-  /** The URL of an HTTP or SOCKS proxy; `env` to obey HTTP_PROXY and its kind; or `off`. */
-  proxy: string;
+  /** The URL of an HTTP or SOCKS proxy, or a list of them; `env` to obey HTTP_PROXY and its kind; or `off`. */
+  proxy: string | readonly string[];
   /** Certificates to trust beside Node's own: a file's path, or PEM text. */
   ca: string | null;
   /** Whether a server must have a trusted certificate for its name. */
@@ -66,9 +66,21 @@ function readHeaders(value: unknown): Record<string, string> | undefined {
   return headers;
 }
 
-function readProxy(value: unknown): string | undefined {
+/** Text has a proxy on each line, or commas between them. A comma before a proxy's "@" is its password's. */
+function splitProxies(text: string): unknown {
+  if (/^\s*\[\s*["\]]/.test(text)) return parseOrNot(text);
+  const parts = text.split(/\n|(?<=@[^,]*),|,(?=\s*[a-z\d]+:\/\/|[^@]*$)/i).flatMap((part) => part.trim() || []);
+  return parts.length === 1 ? parts[0] : parts;
+}
+
+/** An empty list is refused, since its requests would go direct. */
+function readProxy(value: unknown): DownloadSettings['proxy'] | undefined {
   if (readFlag(value) === false || value === '') return 'off';
-  return typeof value === 'string' && (value === 'env' || parseProxy(value) !== undefined) ? value : undefined;
+  if (value === 'env') return value;
+  const given = typeof value === 'string' ? splitProxies(value) : value;
+  const isProxy = (each: unknown): each is string => typeof each === 'string' && parseProxy(each) !== undefined;
+  if (!Array.isArray(given)) return isProxy(given) ? given : undefined;
+  return given.length > 0 && given.every(isProxy) ? [...new Set(given)] : undefined;
 }
 
 function readHosts(value: unknown): string[] | undefined {
@@ -106,7 +118,7 @@ export const DOWNLOAD_RULES: Rules<DownloadSettings> = {
   cookies: flag(true),
   proxy: {
     fallback: 'env',
-    expected: 'env, off, or a URL such as http://user:password@host:8080 or socks5://host:1080',
+    expected: `env, off, ${PROXY_FORMS}`,
     read: readProxy,
     secret: true,
   },

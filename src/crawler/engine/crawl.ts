@@ -113,7 +113,12 @@ async function crawlInto(
   );
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));
   const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
-  const scraper = new Scraper({ ...declared, executor: remote?.executor ?? executor, watch: watchCallback });
+  const scraper = new Scraper({
+    ...declared,
+    executor: remote?.executor ?? executor,
+    watch: watchCallback,
+    retry: chain.retry,
+  });
   const mustCommit = state && ((claim: Claim): boolean => state.mustCommit(claim));
   const forFiles = { settings, store, run, executor, network: { chain, scheduler }, watch: watchCallback };
   const engine: Engine = new Engine({

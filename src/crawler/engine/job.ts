@@ -18,6 +18,7 @@ import type { Outlet } from '../scheduler/scheduler.js';
 import { hooksOf } from '../spider/hooks.js';
 import { checkItemDeclarations } from '../spider/items.js';
 import { checkedRender } from '../spider/render.js';
+import { checkRequestHooks } from '../spider/request-hooks.js';
 import { refuseScrapyNames } from '../spider/scrapy-names.js';
 import type { Settings } from '../spider/settings.js';
 import type { RunDetails, Store } from '../storage/store.js';
@@ -82,6 +83,7 @@ export function readDeclarations(
   refuseScrapyNames(spider);
   hooksOf(spider)?.check();
   checkItemDeclarations(spider);
+  checkRequestHooks(spider);
   checkedRender(spider.render);
   const middleware: unknown = spider.middleware;
   if (!Array.isArray(middleware) || !middleware.every((each) => typeof each === 'function'))

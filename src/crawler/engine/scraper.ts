@@ -13,6 +13,8 @@ export interface ScraperParts {
   /** The spider's, for requests that have none of their own. */
   readonly acceptStatuses: readonly number[];
   readonly watch?: Watch;
+  /** Answers `page.retry()` by throwing one of `model/errors.ts`. A reparse has no other try to make. */
+  readonly retry?: (claim: Claim, response: StoredResponse, reason: string) => Promise<never>;
 }
 
 /** Takes a response to its callback, its redirect or the error callback. A crawl and a reparse decide that alike. */
@@ -24,13 +26,17 @@ export class Scraper {
   }
 
   async scrape(claim: Claim, response: StoredResponse): Promise<CallbackOutput> {
-    const { executor, offsite, acceptStatuses } = this.parts;
+    const { executor, offsite, acceptStatuses, retry } = this.parts;
     const { request } = claim;
     const { status } = response;
     try {
       if (isSuccess(status) || (request.acceptStatuses ?? acceptStatuses).includes(status)) {
         const result = await this.watch(claim, () => executor.run(request, response));
-        return 'refreshTo' in result ? followRedirect(claim, result.refreshTo, response, offsite) : result;
+        if ('refreshTo' in result) return followRedirect(claim, result.refreshTo, response, offsite);
+        if (result.wantsRetry !== true || retry === undefined) return result;
+        return retry(claim, response, result.failure?.reason ?? '').catch((error: unknown) =>
+          this.recover(claim, error),
+        );
       }
       const location = readLocation(response);
       if (location === undefined) throw FetchError.ofStatus(status);
@@ -49,8 +55,8 @@ export class Scraper {
   private async runErrorCallback(claim: Claim, error: unknown): Promise<CallbackOutput> {
     if (!(error instanceof FetchError)) throw error;
     const failure = error.toFailure(claim.request.url);
-    // It may be the error callback that kills the process.
-    if (failure.kind === 'crash') return { items: [], requests: [], failure };
+    // It may be the error callback that kills the process. A skip is the spider's own wish.
+    if (failure.kind === 'crash' || failure.kind === 'skipped') return { items: [], requests: [], failure };
     return this.watch(claim, () => this.parts.executor.recover(claim.request, failure)).catch((crash: unknown) =>
       this.runErrorCallback(claim, crash),
     );

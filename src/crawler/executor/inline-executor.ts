@@ -3,6 +3,7 @@ import { decodeOptionsFor } from '../../document/encoding/settings.js';
 import { ENCODING_WARNING_LABELS } from '../../document/encoding/warning.js';
 import type { DownloadedFile } from '../../document/page/download.js';
 import { type BrowserRecording, Page } from '../../document/page/page.js';
+import type { Provenance } from '../../document/page/provenance.js';
 import { findReferrerPolicy } from '../../document/page/referrer-policy.js';
 import { headerRefreshOf, metaRefreshOf } from '../../document/page/refresh.js';
 import { type Failure, isRequest } from '../../document/request/request.js';
@@ -11,7 +12,7 @@ import { UsageError } from '../../util/errors.js';
 import { parseData } from '../../util/json.js';
 import { canonicalUrl } from '../../util/urls.js';
 import { skipsCallback } from '../model/dedupe-key.js';
-import { FetchError } from '../model/errors.js';
+import { BlockError, FetchError } from '../model/errors.js';
 import type { CallbackOutput, Executor, MetaRefresh, WaitingItems } from '../model/executor.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Notice, Rendering, StoredResponse } from '../model/response.js';
@@ -23,6 +24,7 @@ import { OutputCollector, unyieldedNotices } from './output-collector.js';
 import { OutputLimit, OutputMeter } from './output-limit.js';
 import type { LoadedSpider } from './project.js';
 import { SpiderRecorder } from './recorder.js';
+import { buildProvenance } from './provenance.js';
 import { toQueuedRequest } from './serialize.js';
 import { Call, CallbackTimeoutError, watched } from './watchdog.js';
 
@@ -46,6 +48,7 @@ function unpackRecording(
 export function pageOf(
   { url, status, headers: pairs, body, rendering, fetchedAt }: StoredResponse,
   settings: Settings,
+  provenance?: Provenance,
 ): Page {
   const joined = new Map<string, string>();
   for (const [name, value] of pairs) joined.set(name, joined.has(name) ? `${joined.get(name)}, ${value}` : value);
@@ -60,6 +63,7 @@ export function pageOf(
     headers: Object.fromEntries(joined),
     headerLines: pairs,
     renderedFrom: rendering?.encoding,
+    provenance,
     recording: rendering && unpackRecording(rendering, fetchedAt, settings),
   });
 }
@@ -185,26 +189,34 @@ export class InlineExecutor implements Executor {
   ): Promise<CallbackOutput | MetaRefresh> {
     let page: Page | undefined;
     try {
-      page = pageOf(response, this.settings);
+      page = pageOf(response, this.settings, buildProvenance(this.loaded.spider, request));
       const refresh = this.settings.metaRefresh ? refreshOf(page) : undefined;
       if (refresh !== undefined) return refresh;
       if (skipsCallback(request)) return { items: [], requests: [] };
       const { spider } = this.loaded;
       const hooks = hooksOf(spider);
-      const collector = new OutputCollector(spider, request.depth + 1, meter);
+      const collector = new OutputCollector(spider, request.depth + 1, meter, request, page);
       page.content.madeRequests = [];
       page.content.maxRequests = this.limit.maxRequests;
       const callback = hooks?.callbackFor?.(page, request) ?? request.callback;
       await collector.gather(this.call(callback, page, request), callback);
       if (hooks?.requestsAfter !== undefined)
         await collector.gather(hooks.requestsAfter(page, request), request.callback);
+      if (page.retryError !== undefined) throw page.retryError;
       const { output } = collector;
-      const notices = [...noticesOf(page, response), ...unyieldedNotices(page.content.madeRequests, output)];
+      const notices = [
+        ...noticesOf(page, response),
+        ...unyieldedNotices(page.content.madeRequests, output, collector.hookedUrls),
+      ];
       const referrerPolicy =
         output.requests.length === 0 && output.waiting === undefined ? undefined : findReferrerPolicy(page);
       // To add a field after a spread takes ten times as long.
       return { isPage: request.callback !== hooks?.signpost, notices, referrerPolicy, ...output };
     } catch (error) {
+      if (page?.retryError !== undefined) {
+        const failure = new BlockError(page.retryError.message, response.status).toFailure(request.url);
+        return { items: [], requests: [], wantsRetry: true, failure };
+      }
       // One of weir's own callbacks found the response unusable, which is the site's fault and not the spider's.
       if (error instanceof FetchError) return this.runErrorCallback(request, error.toFailure(request.url), meter);
       const thrown = thrownBy(this.loaded, error, request.callback, request.url);
@@ -222,7 +234,7 @@ export class InlineExecutor implements Executor {
     try {
       // An error callback that only takes note need not be a generator.
       const results = (await this.call(method, { ...failure }, request)) ?? [];
-      const collector = new OutputCollector(this.loaded.spider, request.depth + 1, meter);
+      const collector = new OutputCollector(this.loaded.spider, request.depth + 1, meter, request);
       await collector.gather(results, method);
       return { ...collector.output, failure };
     } catch (error) {

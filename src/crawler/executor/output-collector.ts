@@ -2,7 +2,8 @@
 import { describe, isRecord, listOf } from '../../document/page/arguments.js';
 import type { MadeRequests } from '../../document/page/content.js';
 import { Download, type DownloadedFile } from '../../document/page/download.js';
-import { isRequest } from '../../document/request/request.js';
+import type { Page } from '../../document/page/page.js';
+import { isRequest, type Request } from '../../document/request/request.js';
 import type { CallbackOutput, InvalidItem, WaitingItems } from '../model/executor.js';
 import { digestOf } from '../model/fingerprint.js';
 import { identityOf } from '../model/item-fields.js';
@@ -11,7 +12,7 @@ import type { Notice } from '../model/response.js';
 import type { SchemaIssue } from '../spider/items.js';
 import type { Spider } from '../spider/spider.js';
 import type { OutputMeter } from './output-limit.js';
-import { itemValue, serializeItem, toQueuedRequest } from './serialize.js';
+import { inheritSession, itemValue, serializeItem, toQueuedRequest } from './serialize.js';
 import { fillItems, holdsDownload, WaitingItemList } from './waiting-items.js';
 
 function issueOf({ message, path = [] }: SchemaIssue): InvalidItem['issues'][number] {
@@ -39,28 +40,33 @@ async function* asyncYieldsOf(results: AsyncIterable<unknown>, method: string): 
 
 /** The output of one request. */
 export class OutputCollector {
+  /** The URLs of the requests as `onRequest` got them. */
+  readonly hookedUrls: string[] = [];
   private readonly items: string[] = [];
   private readonly requests: QueuedRequest[] = [];
   private readonly invalid: InvalidItem[] = [];
   private dropped: number = 0;
+  private droppedRequests: number = 0;
   private waiting: WaitingItemList | undefined;
 
-  /** `depth` is that of the requests. */
+  /** `depth` is that of the requests, which follow from `parent`. An error callback has no `page`. */
   constructor(
     private readonly spider: Spider,
     private readonly depth: number,
     private readonly meter?: OutputMeter,
+    private readonly parent?: QueuedRequest,
+    private readonly page?: Page,
   ) {}
 
   get output(): CallbackOutput {
-    const { items, requests, invalid, dropped } = this;
+    const { items, requests, invalid, dropped, droppedRequests } = this;
     const fields = listOf(this.spider.unique);
     const keyOf = (item: string): string | null => {
       const identity = identityOf(JSON.parse(item), fields);
       return identity && digestOf(identity);
     };
     const uniqueKeys = fields.length === 0 ? undefined : items.map(keyOf);
-    return { items, requests, invalid, dropped, uniqueKeys, waiting: this.waiting?.waiting };
+    return { items, requests, invalid, dropped, droppedRequests, uniqueKeys, waiting: this.waiting?.waiting };
   }
 
   /** For a new collector: takes up an output whose waiting items now have their files, and gives the whole of it. */
@@ -72,6 +78,7 @@ export class OutputCollector {
     for (const item of earlier.items) this.items.push(item);
     for (const item of earlier.invalid ?? []) this.invalid.push(item);
     this.dropped = earlier.dropped ?? 0;
+    this.droppedRequests = earlier.droppedRequests ?? 0;
     await this.gather(fillItems(waiting, files), 'transforms');
     return { ...earlier, ...this.output, requests: earlier.requests };
   }
@@ -97,9 +104,8 @@ export class OutputCollector {
   private take(result: unknown): Promise<void> | undefined {
     const { spider } = this;
     if (isRequest(result)) {
-      const request = toQueuedRequest(spider, result, this.depth);
-      this.meter?.addRequest(request);
-      this.requests.push(request);
+      if (spider.onRequest !== undefined && this.page !== undefined) return this.offerToHook(result, this.page);
+      this.addRequest(result);
     } else if (Download.isInUse && (this.waiting !== undefined || holdsDownload(result))) this.keepWaiting(result);
     else if (spider.transforms === undefined && spider.schema === undefined) this.items.push(this.measured(result));
     else return this.refine(result).then(() => this.meter?.room());
@@ -111,6 +117,25 @@ export class OutputCollector {
     if (!isRecord(item)) serializeItem(item);
     const json = (this.waiting ??= new WaitingItemList()).add(item as object, itemValue);
     this.meter?.addItem(json);
+  }
+
+  private addRequest(yielded: Request): void {
+    const request = toQueuedRequest(this.spider, yielded, this.depth, this.parent);
+    this.meter?.addRequest(request);
+    this.requests.push(request);
+  }
+
+  private async offerToHook(yielded: Request, page: Page): Promise<void> {
+    const inherited = inheritSession(yielded, this.parent);
+    const request = inherited.session === undefined ? yielded : yielded.with(inherited);
+    this.hookedUrls.push(request.url);
+    const result: unknown = await this.spider.onRequest?.(request, page);
+    if (result === null) {
+      this.droppedRequests++;
+      this.meter?.addItem('');
+    } else if (result === undefined || isRequest(result)) this.addRequest(result ?? request);
+    else throw new TypeError(`onRequest() must return a request, or null to drop it, not ${describe(result)}.`);
+    await this.meter?.room();
   }
 
   private measured(item: unknown): string {
@@ -153,10 +178,14 @@ const UNYIELDED = "whose callback made requests that it didn't yield";
  * Notices a forgotten `yield`, which would otherwise end a crawl early without a word. It names the first call none of
  * whose requests were yielded, since a spider may leave some out, or want only their URLs.
  */
-export function unyieldedNotices(made: readonly MadeRequests[], output: CallbackOutput): Notice[] {
+export function unyieldedNotices(
+  made: readonly MadeRequests[],
+  output: CallbackOutput,
+  hookedUrls: readonly string[],
+): Notice[] {
   const { requests: queued, dropped = 0 } = output;
   if (dropped > 0 || made.reduce((sum, { requests }) => sum + requests.length, 0) === queued.length) return [];
-  const yielded = new Set(queued.map(({ url }) => url));
+  const yielded = new Set([...queued.map(({ url }) => url), ...hookedUrls]);
   const unyielded = made.filter(({ requests }) => requests.length > 0 && !requests.some(({ url }) => yielded.has(url)));
   if (unyielded.length === 0) return [];
   const text = JSON.stringify([output.items, output.waiting, output.invalid, queued.map(({ data }) => data)]);

@@ -53,9 +53,9 @@ export async function runCallback<Owner extends Spider, Name extends CallbackNam
   if (!(page instanceof Page))
     throw new TypeError('runCallback() takes a page. Make one with parse(bytesOrText, { url }).');
 
-  const collector = new OutputCollector(spider, 1);
-  await collector.gather(Reflect.apply(callback, spider, [page, data]), name);
   const request = { url: page.url, method: 'GET', headers: {}, body: null, callback: name, depth: 0 };
+  const collector = new OutputCollector(spider, 1, undefined, request, page);
+  await collector.gather(Reflect.apply(callback, spider, [page, data]), name);
   await collector.gather(hooksOf(spider)?.requestsAfter?.(page, request) ?? [], name);
   const { output } = collector;
   const { waiting } = output;

@@ -8,6 +8,7 @@ import { stringifyData } from '../../util/json.js';
 import { findPasswordFields } from '../../util/masking.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import { checkedRender } from '../spider/render.js';
+import { checkedProxy } from '../spider/request-hooks.js';
 import { methodNameOf, type Spider } from '../spider/spider.js';
 
 function isPlainObject(value: unknown): boolean {
@@ -71,8 +72,19 @@ function dataValue(this: Readonly<Record<string, unknown>>, key: string, value: 
   );
 }
 
-export function toQueuedRequest(spider: Spider, request: Request, depth: number): QueuedRequest {
+type Parent = Pick<QueuedRequest, 'session' | 'proxy'>;
+
+/** A request stays in the session of the page that yields it, and a session keeps to its proxy. */
+export function inheritSession({ session, proxy }: Request, parent: Parent | undefined): Parent {
+  const inherits = parent?.session !== undefined && (session === undefined || session === parent.session);
+  return inherits
+    ? { session: parent.session, proxy: proxy ?? parent.proxy }
+    : { session: session ?? undefined, proxy };
+}
+
+export function toQueuedRequest(spider: Spider, request: Request, depth: number, parent?: Parent): QueuedRequest {
   const { callback, onError, data, body } = request;
+  const { session, proxy } = inheritSession(request, parent);
   return {
     url: request.url,
     method: request.method,
@@ -87,6 +99,9 @@ export function toQueuedRequest(spider: Spider, request: Request, depth: number)
     idempotent: request.idempotent,
     refetch: request.refetch,
     render: checkedRender(request.render ?? spider.render),
+    session,
+    proxy: proxy === parent?.proxy ? proxy : checkedProxy(proxy),
+    timeoutMs: request.timeoutMs,
     secretDigests: findPasswordFields(request.url),
   };
 }
@@ -111,6 +126,9 @@ export function differOnlyInUrl(a: QueuedRequest, b: QueuedRequest): boolean {
     a.idempotent === b.idempotent &&
     a.refetch === b.refetch &&
     a.render === b.render &&
+    a.session === b.session &&
+    a.proxy === b.proxy &&
+    a.timeoutMs === b.timeoutMs &&
     a.secretDigests === b.secretDigests &&
     areSameHeaders(a.headers, b.headers)
   );

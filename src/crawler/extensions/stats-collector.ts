@@ -1,5 +1,5 @@
 /** Counts what a run does. A new metric is a field of `Stats`, and a listener in `collectStats`. */
-import type { Failure, FailureKind } from '../../document/request/request.js';
+import type { Failure } from '../../document/request/request.js';
 import { maskSecrets } from '../../util/masking.js';
 import { hostOf } from '../../util/urls.js';
 import type { CallbackOutput, InvalidItem } from '../model/executor.js';
@@ -7,7 +7,7 @@ import { isFilled } from '../model/item-fields.js';
 import type { JobState } from '../model/job-state.js';
 import type { Notice } from '../model/response.js';
 import type { Signals } from '../model/signals.js';
-import { emptyStats, type FailureGroup, type NoticeGroup, OTHERS, type Stats } from '../model/stats.js';
+import { emptyStats, type FailureGroup, isLeftOut, type NoticeGroup, OTHERS, type Stats } from '../model/stats.js';
 import { CounterSums } from './counters.js';
 
 /** Bounds on what is kept, since the stats are saved with each batch of commits. */
@@ -17,9 +17,6 @@ const MAX_NOTICE_HOSTS = 50;
 const MAX_FIELDS = 200;
 const MAX_ISSUE_FIELDS = 20;
 const MAX_EXAMPLE_LENGTH = 500;
-
-/** The others are pages left out on purpose, or never fetched. */
-const ERROR_KINDS: ReadonlySet<FailureKind> = new Set(['callback', 'crash', 'download', 'status', 'uncertain']);
 
 /** Gives the run's stats, which stay up to date. They are saved in the same transaction as what they count. */
 export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals): Readonly<Stats> {
@@ -35,6 +32,8 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
   });
   signals.on('requestSent', () => stats.requests++);
   signals.on('requestRetried', () => stats.retries++);
+  signals.on('responseBlocked', () => stats.blocked++);
+  signals.on('loginStarted', () => stats.logins++);
   signals.on('responseReused', () => stats.reused++);
   signals.on('fileKept', (how, bytes) => {
     const files = (stats.files ??= { downloaded: 0, bytes: 0, unchanged: 0 });
@@ -61,6 +60,7 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
   signals.on('committing', ({ request: { url } }, output) => {
     save();
     countOutput(stats, output);
+    stats.droppedRequests += output.droppedRequests ?? 0;
     output.counts?.forEach((count) => counters.add(count));
     for (const failure of [output.failure, output.thrown])
       if (failure !== undefined) signals.emit('failure', failure, countFailure(stats, failure));
@@ -109,7 +109,7 @@ function toExample(url: string): string {
 }
 
 /** Gives how many failures of this cause there now are. */
-function countFailure(stats: Stats, { kind, reason: own, url }: Failure, isFile?: true): number {
+function countFailure(stats: Stats, { kind, reason: own, url, status }: Failure, isFile?: true): number {
   const { failures } = stats;
   const find = (reason: string): FailureGroup | undefined =>
     failures.find((each) => each.kind === kind && each.reason === reason && each.isFile === isFile);
@@ -117,7 +117,7 @@ function countFailure(stats: Stats, { kind, reason: own, url }: Failure, isFile?
   let group = find(reason);
   if (group === undefined) failures.push((group = { kind, reason, ...(isFile && { isFile }), count: 0, examples: [] }));
   if (group.examples.length < MAX_EXAMPLES) group.examples.push(toExample(url));
-  if (ERROR_KINDS.has(kind)) stats.errors++;
+  if (!isLeftOut({ kind, status })) stats.errors++;
   return ++group.count;
 }
 

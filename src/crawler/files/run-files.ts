@@ -52,6 +52,8 @@ function buildRequest({ url, headers }: FileRequest, page: QueuedRequest): Queue
     body: null,
     callback: page.callback,
     depth: page.depth,
+    session: page.session,
+    proxy: page.proxy,
     // No parameter of a file's URL is ignored: a second download costs less than a wrong file.
     salt: url,
     ...(isAtHome ? { login: page.login, renewals: page.renewals } : {}),

@@ -2,17 +2,21 @@ import { hostnameOf, hostOf } from '../../util/urls.js';
 import type { ExchangeOptions } from '../downloader/downloader.js';
 import { Postponed } from '../model/errors.js';
 import type { Claim, KeyValueState } from '../model/job-state.js';
-import type { DownloadRequest, QueuedRequest } from '../model/queued-request.js';
+import { type DownloadRequest, type QueuedRequest, toDownloadRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import { OffsiteFilter } from '../scheduler/offsite-filter.js';
 import type { SlotLease } from '../scheduler/slot-lease.js';
+import { BlockMiddleware } from './blocks.js';
 import { CacheMiddleware } from './cache/middleware.js';
 import { CachePolicy } from './cache/policy.js';
 import { RevalidationMiddleware } from './cache/revalidation.js';
 import { CookiesMiddleware } from './cookies.js';
 import { CredentialsMiddleware } from './credentials.js';
 import { HeadersMiddleware } from './headers.js';
+import { SessionLogins } from './login/logins.js';
+import { LookaheadMiddleware } from './lookahead.js';
 import { type Attempt, compose, type Fetch, type MiddlewareContext, type SendOptions } from './middleware.js';
+import { ProxyMiddleware } from './proxy/middleware.js';
 import { RedirectChains } from './redirect/chains.js';
 import { RedirectMiddleware } from './redirect/middleware.js';
 import { RetryMiddleware } from './retry.js';
@@ -32,6 +36,8 @@ export interface PageDownloader {
 /** The way from a claimed request to its response, through each downloader middleware. */
 export class DownloadChain {
   readonly redirects: RedirectChains;
+  /** For `page.retry()`: forgets the stored page, and goes on as after a block. */
+  readonly retry: (claim: Claim, response: StoredResponse, reason: string) => Promise<never>;
   private readonly fetchPage: Fetch;
   private readonly fetchFile: Fetch;
   private readonly credentials: CredentialsMiddleware;
@@ -45,11 +51,24 @@ export class DownloadChain {
     private readonly downloader: PageDownloader,
   ) {
     const { loaded, settings, jobState, run } = context;
-    const { hostnames } = new OffsiteFilter(loaded.spider.allowedDomains, null);
+    const offsite = new OffsiteFilter(loaded.spider.allowedDomains, null);
+    const { hostnames } = offsite;
     const hasOwnMiddleware = loaded.spider.middleware.length > 0;
     const policy = new CachePolicy(jobState, settings, hasOwnMiddleware);
     const cookies = new CookiesMiddleware(context);
     const sendOnce = new SendOnceMiddleware(jobState, policy);
+    const retries = new RetryMiddleware(context, sendOnce);
+    const proxies = new ProxyMiddleware(context);
+    const blocks = new BlockMiddleware(context, proxies);
+    const logins = loaded.spider.isLoggedOut === undefined ? undefined : new SessionLogins(context, sendOnce);
+    const isRefusal = async (claim: Claim, stored: StoredResponse): Promise<boolean> =>
+      (await blocks.findReason(claim, stored)) !== undefined || (await logins?.isRefusal(claim, stored)) === true;
+    const cache = new CacheMiddleware(context, policy, cookies, isRefusal);
+    this.retry = async (claim, response, reason) => {
+      const error = blocks.report(claim, response, reason);
+      await cache.discard(claim);
+      throw retries.retryOrGiveUp(claim, error);
+    };
     this.credentials = new CredentialsMiddleware(context, hostnames);
     this.redirects = new RedirectChains(context, cookies);
     this.namedHosts = jobState.notes('named');
@@ -58,6 +77,7 @@ export class DownloadChain {
     // Every request passes these, after those below. Cookies go on after the wait for the host, so they are the latest.
     const send = compose<SendOptions>(
       [
+        proxies,
         new ThrottleMiddleware(context),
         context.hosts && new SharedHostsMiddleware(context, context.hosts),
         cookies,
@@ -69,9 +89,11 @@ export class DownloadChain {
     // A file is kept in the file store, and follows its own redirects.
     this.fetchFile = compose<Attempt>(
       [
+        new LookaheadMiddleware(context, offsite, blocks.hasOwnTest || logins !== undefined, logins),
         new HeadersMiddleware(context, cookies, this.credentials),
         this.robots,
-        new RetryMiddleware(context, sendOnce),
+        retries,
+        blocks,
         sendOnce,
         hasOwnMiddleware ? new SpiderMiddleware(context, this.credentials) : undefined,
         ARRIVAL_MIDDLEWARE,
@@ -80,10 +102,7 @@ export class DownloadChain {
       send,
     );
     this.fetchPage = compose<Attempt>(
-      [
-        run.kind === 'crawl' ? new RedirectMiddleware(context, this.redirects) : undefined,
-        new CacheMiddleware(context, policy, cookies),
-      ],
+      [run.kind === 'crawl' ? new RedirectMiddleware(context, this.redirects) : undefined, cache],
       this.fetchFile,
     );
   }
@@ -91,15 +110,15 @@ export class DownloadChain {
   /** One try. With no lease from the frontier, it waits for one. */
   async fetch(claim: Claim, given?: SlotLease): Promise<StoredResponse> {
     const { scheduler, bodies } = this.context;
-    const { url, method, headers, body, render, idempotent, fileFolder } = claim.request;
+    const { url, fileFolder } = claim.request;
     // A hold may be waiting for the page that waits for this file.
     const lease = given ?? (await scheduler.acquire(hostOf(url), fileFolder === undefined ? 'lateWaiters' : 'waiters'));
-    const request = { url: claim.address ?? url, method, headers, body };
+    const request = toDownloadRequest(claim);
     const attempt: Attempt = { claim, lease, reserve: bodies && ((bytes) => bodies.reserve(claim, bytes)) };
     try {
-      if (fileFolder !== undefined) return await this.fetchFile({ ...request, fileFolder }, { claim, lease });
+      if (fileFolder !== undefined) return await this.fetchFile(request, { claim, lease });
       this.downloader.expect?.(claim.request, lease);
-      return await this.fetchPage(render === undefined ? request : { ...request, render, idempotent }, attempt);
+      return await this.fetchPage(request, attempt);
     } finally {
       lease.end();
     }

@@ -38,6 +38,8 @@ export interface MiddlewareContext {
 export interface SendOptions extends Pick<ExchangeOptions, 'keepFirst' | 'reserve'> {
   /** It is used if it is still good for the request's host. End it before any long wait. */
   readonly lease: SlotLease;
+  /** A robots.txt has none. */
+  readonly claim?: Claim;
   /** Gets the request with its cookies and credentials, and gives what is sent. */
   readonly finish?: (request: DownloadRequest) => DownloadRequest;
 }
@@ -51,6 +53,7 @@ export interface Attempt extends SendOptions {
   /** The last request to leave. The spider's middleware may answer with none. */
   sent?: SentRequest;
   mayHaveArrived?: boolean;
+  isBlocked?: boolean;
 }
 
 /** Gives a response, or throws one of `model/errors.ts`. */

@@ -1,7 +1,7 @@
 /** Which failures are tried again, and when. */
 import { isTransient } from '../../document/request/statuses.js';
 import { DownloadError, faultOf, type ResponseHead } from '../downloader/faults.js';
-import { FetchError, Postponed } from '../model/errors.js';
+import { BlockError, FetchError, Postponed } from '../model/errors.js';
 import type { Claim } from '../model/job-state.js';
 import { type DownloadRequest, isIdempotent } from '../model/queued-request.js';
 import { headerOf, type StoredResponse } from '../model/response.js';
@@ -12,7 +12,7 @@ const LONGEST_BACKOFF_MS = 60_000;
 
 /** The retry rules. `isTransient` lists the statuses, and `downloader/faults.ts` the faults of a download. */
 function isRetryable(error: FetchError): boolean {
-  return error instanceof DownloadError ? error.retryable : error.kind === 'status';
+  return error instanceof DownloadError ? error.retryable : error.kind === 'status' || error instanceof BlockError;
 }
 
 /** Postpones a request after a transient error, so that it waits outside the work in flight. */
@@ -38,10 +38,12 @@ export class RetryMiddleware implements DownloaderMiddleware {
     }
   }
 
-  private retryOrGiveUp(claim: Claim, error: FetchError): Error {
+  /** Gives the error to throw. */
+  retryOrGiveUp(claim: Claim, error: FetchError): Error {
     const { settings, signals } = this.context;
     const code = error instanceof DownloadError ? error.fault.code : undefined;
     if (code === 'blocked') return new FetchError('blocked', error.message, 'private address');
+    if (error.kind === 'skipped') return error;
     const tries = ++claim.failedTries;
     let advice = '';
     if (isRetryable(error) && this.sendOnce.isSpent(claim))
@@ -50,7 +52,9 @@ export class RetryMiddleware implements DownloaderMiddleware {
       signals.emit('requestRetried');
       return new Postponed(Math.max(backoffMs(settings.retryDelayMs, tries), 1));
     }
-    return new FetchError(error.kind, afterTries(error.message, tries) + advice, code ?? error.reason, error.status);
+    const message = afterTries(error.message, tries) + advice;
+    if (error instanceof BlockError) return Object.assign(error, { message });
+    return new FetchError(error.kind, message, code ?? error.reason, error.status);
   }
 }
 

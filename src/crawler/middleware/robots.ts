@@ -50,9 +50,12 @@ export class RobotsMiddleware implements DownloaderMiddleware {
   fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
     const { url } = request;
     const origin = originOf(url);
-    const rules = this.findRules(origin);
+    const shared = this.findRules(origin);
+    const failureKey = this.nameFailure(request);
+    const isOwn = failureKey !== origin && (shared === undefined || 'kind' in shared.saved);
+    const rules = isOwn ? this.findRules(failureKey) : shared;
     if (rules === undefined || this.hasExpired(rules.saved)) {
-      if (!this.loading.has(origin)) this.loading.set(origin, this.load(origin, url, rules?.saved));
+      if (!this.loading.has(origin)) this.loading.set(origin, this.load(origin, request, rules?.saved));
       throw new Postponed();
     }
     const { saved, robots } = rules;
@@ -64,6 +67,12 @@ export class RobotsMiddleware implements DownloaderMiddleware {
 
   async settled(): Promise<void> {
     await Promise.all(this.loading.values());
+  }
+
+  /** A request's own proxy may be why there is no robots.txt, and that must not cost the others their host. */
+  private nameFailure({ url, proxy }: DownloadRequest): string {
+    if (proxy === undefined) return originOf(url);
+    return `${originOf(url)} ${this.context.jobState.fingerprints.ofRepeatedSecret(String(proxy))}`;
   }
 
   /** A resume gives another chance to a host that was given up. */
@@ -88,16 +97,17 @@ export class RobotsMiddleware implements DownloaderMiddleware {
     return rules;
   }
 
-  private async load(origin: string, pageUrl: string, old: SavedRules | undefined): Promise<void> {
+  private async load(origin: string, page: DownloadRequest, old: SavedRules | undefined): Promise<void> {
     const { scheduler, settings, clock, signals } = this.context;
-    const slotKey = hostOf(pageUrl);
+    const slotKey = hostOf(page.url);
     const release = scheduler.hold(slotKey);
     try {
-      const fetched = await this.fetchWithRetries(new URL('/robots.txt', pageUrl).href);
+      const fetched = await this.fetchWithRetries(new URL('/robots.txt', page.url).href, page);
       const kept = 'kind' in fetched && old !== undefined && 'file' in old ? old : fetched;
       const saved = { ...kept, expiresAt: clock.now() + ('file' in fetched ? LIFETIME_MS : UNREACHABLE_LIFETIME_MS) };
-      this.saved.set(origin, saved);
-      const delayMs = this.remember(origin, saved).robots?.crawlDelayMs(settings.userAgent) ?? 0;
+      const key = 'kind' in saved ? this.nameFailure(page) : origin;
+      this.saved.set(key, saved);
+      const delayMs = this.remember(key, saved).robots?.crawlDelayMs(settings.userAgent) ?? 0;
       // A host's http and https sides share a slot, and one that names no delay must not undo the other's.
       if (delayMs > 0 || old !== undefined) scheduler.setCrawlDelay(slotKey, delayMs);
       if (delayMs >= Math.max(NOTABLE_DELAY_MS, settings.delayMs + 1))
@@ -110,13 +120,16 @@ export class RobotsMiddleware implements DownloaderMiddleware {
     }
   }
 
-  private async fetchWithRetries(url: string): Promise<RobotsFile> {
+  private async fetchWithRetries(url: string, page: DownloadRequest): Promise<RobotsFile> {
     const { scheduler, settings } = this.context;
     for (let tries = 1; ; tries++) {
       const isLast = tries > settings.retries;
       let problem: string;
       try {
-        const { status, body } = (await this.fetchThroughRedirects(url)) ?? { status: 404, body: Buffer.alloc(0) };
+        const { status, body } = (await this.fetchThroughRedirects(url, page)) ?? {
+          status: 404,
+          body: Buffer.alloc(0),
+        };
         if (isSuccess(status)) return { file: Buffer.from(body).toString('base64') };
         // Any 4xx allows everything, but one that says "later" is given its chances first.
         if (status < 500 && (isLast || (status !== 429 && status !== 408))) return { file: '' };
@@ -135,10 +148,10 @@ export class RobotsMiddleware implements DownloaderMiddleware {
   }
 
   /** Gives nothing if the redirects lead nowhere that may be asked, which counts as having no robots.txt. */
-  private async fetchThroughRedirects(first: string): Promise<StoredResponse | undefined> {
+  private async fetchThroughRedirects(first: string, { proxy }: DownloadRequest): Promise<StoredResponse | undefined> {
     for (let url = first, redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
       try {
-        const request = { url, method: 'GET', headers: {}, body: null };
+        const request = { url, method: 'GET', headers: {}, body: null, proxy };
         const lease = await this.context.scheduler.acquire(hostOf(url));
         const response = await this.send(request, { lease, keepFirst: ROBOTS_MAX_BYTES + 1 });
         const location = readLocation(response);

@@ -27,6 +27,12 @@ export class SendOnceMiddleware implements DownloaderMiddleware {
     return this.sent.get(fingerprint) === true;
   }
 
+  /** For a request that the site has refused, and so has not acted on. */
+  forget(attempt: Attempt): void {
+    attempt.mayHaveArrived = false;
+    if (this.isSpent(attempt.claim)) this.sent.set(attempt.claim.fingerprint, undefined);
+  }
+
   private async write(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
     const { claim } = attempt;
     const isUnsafe = !isIdempotent(claim.request);

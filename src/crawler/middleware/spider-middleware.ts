@@ -34,7 +34,8 @@ class IgnoredKeyError extends UsageError {}
 function refuseOtherKeys(value: object, keys: readonly string[], what: string): void {
   for (const [key, given] of Object.entries(value)) {
     if (given === undefined || keys.includes(key)) continue;
-    const advice = key === 'proxy' ? ' For a proxy, use the proxy setting.' : didYouMean(key, keys);
+    const advice =
+      key === 'proxy' ? ' Give a request its proxy where you make it, or in onRequest().' : didYouMean(key, keys);
     throw new IgnoredKeyError(
       `Middleware gave ${what} the key "${key}", and it takes only ${keys.join(', ')}.${advice}`,
     );
@@ -49,7 +50,9 @@ function checkResponse(response: Partial<StoredResponse> | undefined, url: strin
     !Number.isInteger(status) ||
     !(typeof content === 'string' || content instanceof Uint8Array)
   )
-    throw new TypeError('Middleware must return a response: { status, headers, body }, or what next() gave.');
+    throw new TypeError(
+      'Middleware must return a response: { status, headers, body }, what next() gave, or null to skip the request.',
+    );
   refuseOtherKeys(ownUrl === url ? { ...response, url: undefined } : { ...response }, RESPONSE_KEYS, 'a response');
   const pairs = Symbol.iterator in given ? [...given] : Object.entries<string>(given);
   const headers = pairs.map(([name, value]) => [name.toLowerCase(), value] as const);
@@ -146,7 +149,9 @@ async function runAll(
       const headers = credentials.filterAdded(url, before.headers, changed.headers, spy?.wasRead() ?? true);
       return from(index + 1, { ...changed, headers });
     };
-    return handOver(checkResponse(await middleware[index](spy?.request ?? given, next), url));
+    const response = await middleware[index](spy?.request ?? given, next);
+    if (response === null) throw new FetchError('skipped', 'middleware skipped it', 'middleware');
+    return handOver(checkResponse(response, url));
   };
   try {
     const response = await from(0, checkRequest(request));

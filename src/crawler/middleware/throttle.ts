@@ -30,7 +30,7 @@ export class ThrottleMiddleware implements DownloaderMiddleware<SendOptions> {
     } catch (error) {
       const failed = error instanceof DownloadError ? error : undefined;
       if (failed?.fault.head) this.pauseIfAsked(slotKey, failed.fault.head);
-      lease.end(failed?.retryable === true ? 'faulted' : undefined);
+      lease.end(failed?.retryable === true && failed.fault.isProxyDown !== true ? 'faulted' : undefined);
       throw error;
     }
   }

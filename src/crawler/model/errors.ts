@@ -23,6 +23,13 @@ export class FetchError extends Error {
   }
 }
 
+/** The site answered with a challenge or a denial. Its `status` tells it from a request that weir itself blocked. */
+export class BlockError extends FetchError {
+  constructor(reason: string, status: number) {
+    super('blocked', `the site blocked it (${reason}, HTTP ${status})`, reason, status);
+  }
+}
+
 /** Thrown for a request that can't go on now. It returns to its slot, and nothing is recorded. */
 export class Postponed extends Error {
   /** `mayBeSent` is for a request whose worker was lost. */

@@ -37,6 +37,10 @@ export interface CallbackOutput {
   /** How many items the spider's transforms dropped. */
   readonly dropped?: number;
   readonly counts?: readonly Count[];
+  /** How many requests `onRequest` dropped. */
+  readonly droppedRequests?: number;
+  /** The callback called `page.retry()`. `failure` holds where there can be no other try. */
+  readonly wantsRetry?: boolean;
   /** A page reached the request's callback. */
   readonly isPage?: boolean;
   /** The fingerprint of a plain request for that page, if it took another to get it. */

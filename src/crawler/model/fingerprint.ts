@@ -38,7 +38,7 @@ export function findLogin({ url, login }: Pick<QueuedRequest, 'url' | 'login'>):
 
 type Named = Pick<
   QueuedRequest,
-  'method' | 'url' | 'body' | 'salt' | 'redirectedFrom' | 'render' | 'hop' | 'login' | 'variant' | 'data'
+  'method' | 'url' | 'body' | 'salt' | 'redirectedFrom' | 'render' | 'hop' | 'login' | 'variant' | 'data' | 'session'
 > &
   Partial<Pick<QueuedRequest, 'headers'>>;
 
@@ -96,14 +96,16 @@ export class Fingerprints {
    * so that a renewed one gives the same name. Whatever else makes one client another belongs here.
    */
   nameVariant(request: Named): string | undefined {
-    const { headers = {}, variant: given } = request;
+    const { headers = {}, variant: given, session } = request;
     const names = this.countedNames(headers);
-    if (given !== undefined || names.length === 0) return given;
+    if (given !== undefined || (names.length === 0 && session === undefined)) return given;
     const lines = names.map((name) => {
       const value = headers[name];
       if (isCredentialHeader(name, value)) return name;
       return `${name}: ${isHarmlessHeader(name) ? value : this.ofRepeatedSecret(value)}`;
     });
+    // No header's name has a space.
+    if (session !== undefined) lines.push(`in session ${this.ofRepeatedSecret(session)}`);
     const text = lines.join('\n');
     const credential = this.digestCredentials(request);
     const slot =

@@ -3,8 +3,19 @@ import type { HttpRequest } from '../../document/request/request.js';
 
 const IDEMPOTENT_METHODS: ReadonlySet<string> = new Set(['GET', 'HEAD', 'OPTIONS', 'TRACE', 'PUT', 'DELETE']);
 
+/** Which client makes a request, and how. */
+interface Route {
+  /** The name of its cookie jar. The default session has none. */
+  readonly session?: string;
+  /** In place of the setting: a URL, a list of them, or `off`. */
+  readonly proxy?: string | readonly string[];
+  readonly timeoutMs?: number;
+}
+
 /** What a downloader is asked for. It is plain data, so the downloader may be on another machine. */
-export interface DownloadRequest extends HttpRequest {
+export interface DownloadRequest extends HttpRequest, Route {
+  /** Which proxy to use, where its own or the setting's are a list. */
+  readonly proxyIndex?: number;
   /** Present if the page's scripts are to be run. */
   readonly render?: RenderOptions;
   /** For a page that is rendered: the saved cookies that it and its sub-requests may need. */
@@ -26,7 +37,7 @@ export interface Login {
 }
 
 /** A request as plain data that can be stored, with the callback that gets its page. */
-export interface QueuedRequest extends HttpRequest {
+export interface QueuedRequest extends HttpRequest, Route {
   /** The name of a method of the spider. */
   readonly callback: string;
   readonly onError?: string;
@@ -94,6 +105,14 @@ export interface Hop {
   readonly sharedTarget?: string;
   /** On a restart: where the chain was going, in case its first URL works only once, and where that URL led. */
   readonly fallback?: { readonly request: QueuedRequest; readonly via: string };
+}
+
+/** `address` is the URL with the user name and password that it is sent with. */
+export function toDownloadRequest(claim: { request: QueuedRequest; address?: string }): DownloadRequest {
+  const { url, method, headers, body, session, proxy, timeoutMs, render, idempotent, fileFolder } = claim.request;
+  const request = { url: claim.address ?? url, method, headers, body, session, proxy, timeoutMs };
+  if (fileFolder !== undefined) return { ...request, fileFolder };
+  return render === undefined ? request : { ...request, render, idempotent };
 }
 
 /** Whether the spider made the request itself, so that no redirect led to it. */

@@ -37,6 +37,8 @@ export interface SignalArguments {
   /** Retries and robots.txt count too. */
   requestSent: [];
   requestRetried: [];
+  responseBlocked: [];
+  loginStarted: [];
   /** A response came from an earlier crawl, unasked or unchanged. */
   responseReused: [];
   /** A file of `page.download()` is in the file store. Each request for one counts once in a run. */

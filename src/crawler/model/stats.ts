@@ -34,6 +34,12 @@ export interface Stats {
   /** Requests sent, with retries and robots.txt. */
   requests: number;
   retries: number;
+  /** Responses that were challenges or denials, each try by itself. */
+  blocked: number;
+  /** How often `login` has run. */
+  logins: number;
+  /** Requests that `onRequest` dropped. */
+  droppedRequests: number;
   /** Responses that came from an earlier crawl, unasked or unchanged. */
   reused: number;
   /** Files of `page.download()`: those that came, their size, and those that an earlier crawl had already. */
@@ -118,6 +124,9 @@ export function emptyStats(): Stats {
   const counts = { pages: 0, items: 0, errors: 0, requests: 0, retries: 0, reused: 0, offsite: 0, tooDeep: 0 };
   return {
     ...counts,
+    blocked: 0,
+    logins: 0,
+    droppedRequests: 0,
     duplicateRequests: 0,
     dropped: 0,
     duplicates: 0,
@@ -145,6 +154,11 @@ export function hasBrokenCode({ failures }: Stats): boolean {
 
 export function breaksRun({ kind }: Pick<Failure, 'kind'>): boolean {
   return kind === 'callback' || kind === 'crash';
+}
+
+/** Whether a page was left out on purpose, or never fetched. A block that has a status is the site's, and is an error. */
+export function isLeftOut({ kind, status }: Pick<Failure, 'kind' | 'status'>): boolean {
+  return kind === 'robots' || kind === 'missing' || kind === 'skipped' || (kind === 'blocked' && status === undefined);
 }
 
 /** A callback's message names its page already. */

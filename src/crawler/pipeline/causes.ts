@@ -15,6 +15,7 @@ export function commonest<Key>(counts: ReadonlyMap<Key, number>): Key {
 
 function describeProblem({ kind, status = 0 }: FetchProblem): string {
   if (kind === 'robots') return "The site's robots.txt forbids them, or could not be read";
+  if (kind === 'blocked' && status > 0) return 'The site is blocking the crawler';
   if (kind === 'blocked') return 'The site may be sending the crawler elsewhere, as to a login';
   if (kind !== 'status') return 'The site or the network may be down';
   if (status === 404 || status === 410) return 'The pages may have moved';

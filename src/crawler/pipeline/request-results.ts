@@ -1,5 +1,6 @@
 /** How a run's requests ended, each after all its redirects. It reads the run once, and keeps two bytes for each request. */
 import type { Failure } from '../../document/request/request.js';
+import { isLeftOut } from '../model/stats.js';
 import type { CommittedRequest, RunHistory } from '../storage/history.js';
 import type { DoneRequest } from '../storage/tables.js';
 
@@ -90,10 +91,9 @@ export class RequestResults {
     if (!this.isRedirect(parent)) this.requests += Number(isHop !== true);
     else if (redirects === true || failure !== undefined) this.flags[parent] |= CONTINUES;
     else if (dedupeKey === undefined && hadNoResponse !== true) this.flags[parent] |= LANDS;
-    if (failure === undefined) return;
+    if (failure === undefined || failure.kind === 'skipped') return;
     const problem = isGone(failure) ? this.known(failure) : this.mark(position, failure);
-    const isLeftOut = ['robots', 'blocked', 'missing'].includes(failure.kind) && !this.isSentToWall(failure);
-    if (!isLeftOut && this.history.itemsAt(position) === undefined)
+    if ((!isLeftOut(failure) || this.isSentToWall(failure)) && this.history.itemsAt(position) === undefined)
       this.failures.set(problem, (this.failures.get(problem) ?? 0) + 1);
   }
 

@@ -150,6 +150,11 @@ export class Scheduler implements Dispatcher {
     this.applyServerLimit(slotKey, (slot) => (slot.pausedUntil = Math.max(slot.pausedUntil, this.clock.now() + ms)));
   }
 
+  /** The host has blocked a request. */
+  slowDown(slotKey: string): void {
+    this.change(slotKey, ({ slot }) => slot.blocked());
+  }
+
   setCrawlDelay(slotKey: string, ms: number): void {
     if (this.openQueue(slotKey).slot.crawlDelayMs !== ms)
       this.applyServerLimit(slotKey, (slot) => (slot.crawlDelayMs = ms));

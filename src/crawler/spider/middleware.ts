@@ -8,10 +8,10 @@ export interface HttpResponse {
 }
 
 /**
- * Wraps each download. It may change the request or the response, answer by itself, or call `next` more than once.
- * Each call of `next` waits for its host's download slot.
+ * Wraps each download. It may change the request or the response, answer by itself, call `next` more than once, or
+ * skip the request with `null`. Each call of `next` waits for its host's download slot.
  */
 export type Middleware = (
   request: HttpRequest,
   next: (request: HttpRequest) => Promise<HttpResponse>,
-) => HttpResponse | Promise<HttpResponse>;
+) => HttpResponse | null | Promise<HttpResponse | null>;

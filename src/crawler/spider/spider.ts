@@ -4,6 +4,7 @@ import type { AnyCallback, Failure, Request } from '../../document/request/reque
 import { UsageError } from '../../util/errors.js';
 import type { AnySink } from '../feeds/sinks.js';
 import type { RunSignals } from '../model/run-signals.js';
+import { findBlock } from './block-pages.js';
 import type { Checks } from './checks.js';
 import type { Schema, Transform } from './items.js';
 import { addLogAndStats, type Log, type SpiderStats } from './log.js';
@@ -69,6 +70,18 @@ export abstract class Spider {
     return requestsFor(this.startUrls);
   }
 
+  /** Whether the site has refused a page for want of a login. weir then runs the spider's `*login(page)`, and asks again. */
+  isLoggedOut?(page: Page): boolean | Promise<boolean>;
+
+  /** Whether a page is a challenge or a denial, so that its request is tried again. The default knows the usual ones. */
+  isBlocked(page: Page): boolean | Promise<boolean> {
+    const { status, body, headers } = page;
+    return findBlock({ status, body, header: (name) => headers[name] }) !== undefined;
+  }
+
+  /** Gets each request that follows from a page. It gives the request or a changed one, or `null` to drop it. */
+  onRequest?(request: Request, page: Page): Request | null | void | Promise<Request | null | void>;
+
   /** The default error callback: it is told of a request that gave no page, and may yield items and requests. */
   onError?(failure: Failure, data?: unknown): Iterable<unknown> | AsyncIterable<unknown> | void | Promise<void>;
 
@@ -81,6 +94,13 @@ export abstract class Spider {
 }
 
 addLogAndStats(Spider.prototype);
+
+/** It goes by the brand, since the spider may extend another copy of weir. */
+export function hasOwnBlockTest(spider: Spider): boolean {
+  let owner: object = spider;
+  while (!Object.hasOwn(owner, 'isBlocked')) owner = Object.getPrototypeOf(owner) as object;
+  return owner === spider || !Object.hasOwn(owner.constructor, BRAND);
+}
 
 export type SpiderClass = new () => Spider;
 

@@ -189,8 +189,8 @@ export class DupeFilter {
     return known !== undefined && known === this.recentKeyOf(request);
   }
 
-  private recentKeyOf({ callback, headers }: QueuedRequest): string {
-    let key = callback;
+  private recentKeyOf({ callback, headers, session }: QueuedRequest): string {
+    let key = session === undefined ? callback : `${callback} ${JSON.stringify(session)}`;
     for (const name in headers) if (!this.fingerprints.ignoresHeader(name)) key += `\n${name}: ${headers[name]}`;
     return key;
   }

@@ -94,6 +94,11 @@ export class PageCache implements Cache {
     await this.bytes.set(key, addChecksum(key, Buffer.from(JSON.stringify(record satisfies ResponseRecord))));
   }
 
+  /** Its body stays, since other pages may have it. */
+  async forget(run: number, fingerprint: string): Promise<void> {
+    await this.bytes.delete(pageKey(run, fingerprint));
+  }
+
   /** What is wrong with a page that was stored. Gives nothing for one that is sound, or that has no record at all. */
   async damageOf(run: number, fingerprint: string): Promise<string | undefined> {
     const key = pageKey(run, fingerprint);

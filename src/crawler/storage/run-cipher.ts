@@ -49,7 +49,7 @@ function mayHoldCredential(headers: QueuedRequest['headers'] | undefined): boole
   return false;
 }
 
-/** Encrypts the headers of waiting requests, so that no credential outlasts the run. */
+/** Encrypts the headers and proxies of waiting requests, so that no credential outlasts the run. */
 export class HeaderCipher {
   private readonly cipher: RunCipher;
 
@@ -60,10 +60,16 @@ export class HeaderCipher {
   encrypt(queued: FrontierRecord): FrontierRecord {
     const { request } = queued;
     const fillsIn = request.render?.actions?.some((action) => 'fill' in action) === true;
-    if (!fillsIn && !mayHoldCredential(request.headers) && !mayHoldCredential(request.chain?.headers)) return queued;
+    if (
+      !fillsIn &&
+      request.proxy === undefined &&
+      !mayHoldCredential(request.headers) &&
+      !mayHoldCredential(request.chain?.headers)
+    )
+      return queued;
     // A chain and a hop hold headers too, and data is how a token reaches the next callback.
-    const { headers, chain, hop, data, render, ...plain } = request;
-    const encrypted = this.cipher.encrypt(JSON.stringify({ headers, chain, hop, data, render }));
+    const { headers, chain, hop, data, render, proxy, ...plain } = request;
+    const encrypted = this.cipher.encrypt(JSON.stringify({ headers, chain, hop, data, render, proxy }));
     return { ...queued, request: { ...plain, headers: {} }, encrypted };
   }
 

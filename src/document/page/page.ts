@@ -20,6 +20,7 @@ import { type LinkTarget, type LinkTargets, urlsToFollow, urlToFollow } from './
 import { Form, type FormOptions } from './forms/form.js';
 import { type LinkOptions, linksOf } from './links.js';
 import { checkParseOptions, type PageInput, type ParseOptions, textOrBytesOf } from './options.js';
+import { type Provenance, RetryError } from './provenance.js';
 import { Queryable, type SelectionList } from './selection.js';
 
 export interface ResponseFacts {
@@ -29,6 +30,7 @@ export interface ResponseFacts {
   readonly headerLines?: Content['headerLines'];
   /** For a page that a browser has rendered: the encoding that it came in. */
   readonly renderedFrom?: string;
+  readonly provenance?: Provenance;
   readonly recording?: BrowserRecording;
 }
 
@@ -49,6 +51,9 @@ export class Page extends Queryable {
   readonly #content: Content;
   readonly #recording: BrowserRecording | undefined;
   #captured: readonly Page[] | undefined;
+  readonly #provenance: Provenance | undefined;
+  #request: Request | undefined;
+  #retry: RetryError | undefined;
   #brokenJsonLd: number | undefined;
 
   /** @internal */
@@ -59,6 +64,7 @@ export class Page extends Queryable {
     this.url = typeof url === 'string' ? url : url.href;
     this.status = response?.status ?? 200;
     this.headers = response?.headers ?? (typeof contentType === 'string' ? { 'content-type': contentType } : {});
+    this.#provenance = response?.provenance;
     this.#content = new Content(input, this.url, options, response?.renderedFrom);
     this.#recording = response?.recording;
     if (response?.headerLines !== undefined) this.#content.headerLines = response.headerLines;
@@ -77,6 +83,31 @@ export class Page extends Queryable {
   /** The whole page as a PNG, if `render` asked for a `screenshot`. */
   get screenshot(): Uint8Array | null {
     return this.#recording?.readScreenshot() ?? null;
+  }
+
+  /** The request that the page answers, which after a redirect has the page's URL. Outside a crawl it is a plain GET. */
+  get request(): Request {
+    return (this.#request ??= this.#provenance?.buildRequest() ?? new Request(this.url));
+  }
+
+  /** How many links were followed from a start request. Redirects don't count. */
+  get depth(): number {
+    return this.#provenance?.depth ?? 0;
+  }
+
+  /** The URLs that redirected to the page, first to last. */
+  get redirects(): string[] {
+    return [...(this.#provenance?.redirects ?? [])];
+  }
+
+  /** Ends the callback, whose output is dropped, and has the request tried again as after a block. */
+  retry(reason: string = 'page.retry()'): never {
+    throw (this.#retry = new RetryError(reason));
+  }
+
+  /** @internal It is kept, since a callback may catch it. */
+  get retryError(): RetryError | undefined {
+    return this.#retry;
   }
 
   /** The raw bytes. */

@@ -12,7 +12,8 @@ const BRAND: unique symbol = Symbol.for('weir.request');
 /** A spider's method. `page/` gives it its full type. */
 export type AnyCallback = (page: never, data: never) => unknown;
 
-export type FailureKind = 'download' | 'status' | 'robots' | 'blocked' | 'uncertain' | 'crash' | 'missing' | 'callback';
+export type FailureKind =
+  'download' | 'status' | 'robots' | 'blocked' | 'uncertain' | 'crash' | 'missing' | 'callback' | 'skipped';
 
 /** Why a request gave no page. */
 export interface Failure {
@@ -54,6 +55,12 @@ export interface RequestOptions {
   readonly refetch?: boolean;
   /** Whether a browser runs the page's scripts first. The default is the spider's `render`. */
   readonly render?: Render;
+  /** Names the cookie jar and the proxy that it uses. The default is the yielding page's session, and `null` is none. */
+  readonly session?: string | null;
+  /** In place of the `proxy` setting: a URL, a list of them, or `off`. */
+  readonly proxy?: string | readonly string[];
+  /** In place of the `timeoutMs` setting. */
+  readonly timeoutMs?: number;
 }
 
 /** What a callback needs as data. One typed `AnyCallback` says nothing of that. */
@@ -72,9 +79,11 @@ type WithData<Data> = undefined extends Needed<Data> ? unknown : { readonly data
 // prettier-ignore
 const OPTION_NAMES: readonly string[] = [
   'method', 'headers', 'body', 'json', 'form', 'callback', 'onError', 'data', 'priority', 'acceptStatuses',
-  'idempotent', 'refetch', 'render',
+  'idempotent', 'refetch', 'render', 'session', 'proxy', 'timeoutMs',
 ] satisfies (keyof RequestOptions)[];
 
+/** A longer timer would fire at once. */
+const MAX_TIMEOUT_MS = 2 ** 31 - 1001;
 const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 
 /** What goes to the server. */
@@ -136,6 +145,11 @@ function contentOf({ body = null, json, form }: RequestOptions): { body: HttpReq
   throw new WeirError("A request's body must be text or bytes. To send an object, use the option json or form.");
 }
 
+function isTextOrTexts(value: unknown): boolean {
+  const values: unknown[] = Array.isArray(value) ? value : [value];
+  return values.length > 0 && values.every((each) => typeof each === 'string');
+}
+
 function check(options: RequestOptions): void {
   if (typeof options !== 'object' || options === null)
     throw new WeirError(`A request takes options, such as { callback: this.product }, not ${kindOf(options)}.`);
@@ -150,6 +164,15 @@ function check(options: RequestOptions): void {
   if (priority !== undefined && !Number.isSafeInteger(priority))
     throw new WeirError(`A request's priority must be a whole number, not ${inspect(priority)}.`);
   readRender(options.render);
+  const { session, proxy, timeoutMs } = options;
+  if (session !== undefined && session !== null && (typeof session !== 'string' || session === ''))
+    throw new WeirError(`A request's session must be a name, such as 'north', not ${inspect(session)}.`);
+  if (proxy !== undefined && !isTextOrTexts(proxy))
+    throw new WeirError(`A request's proxy must be a URL, a list of at least one, or 'off', not ${kindOf(proxy)}.`);
+  if (timeoutMs !== undefined && !(Number.isInteger(timeoutMs) && timeoutMs >= 1 && timeoutMs <= MAX_TIMEOUT_MS))
+    throw new WeirError(
+      `A request's timeoutMs must be a whole number from 1 to ${MAX_TIMEOUT_MS}, not ${inspect(timeoutMs)}.`,
+    );
 }
 
 /** The options of `follow()` and `followAll()`. They vouch for the URL too: the page has resolved it. */
@@ -180,6 +203,9 @@ export class Request<Data = unknown, ErrorData = unknown> implements HttpRequest
   readonly idempotent: boolean | undefined;
   readonly refetch: boolean | undefined;
   readonly render: Render | undefined;
+  readonly session: string | null | undefined;
+  readonly proxy: string | readonly string[] | undefined;
+  readonly timeoutMs: number | undefined;
 
   constructor(
     url: string | URL,
@@ -202,16 +228,23 @@ export class Request<Data = unknown, ErrorData = unknown> implements HttpRequest
     this.idempotent = options.idempotent;
     this.refetch = options.refetch;
     this.render = options.render;
+    this.session = options.session;
+    this.proxy = options.proxy;
+    this.timeoutMs = options.timeoutMs;
   }
 
-  /** A copy with other options. Headers are added to those that it has. */
-  with<NewData, NewErrorData>(changes: CheckedOptions<NewData, NewErrorData>): Request;
-  with(changes: RequestOptions): Request {
+  /** A copy with another URL or other options. Headers are added to those that it has. */
+  with<NewData, NewErrorData>(
+    changes: CheckedOptions<NewData, NewErrorData> & { readonly url?: string | URL },
+  ): Request;
+  with(given: RequestOptions & { readonly url?: string | URL }): Request {
+    if (typeof given !== 'object' || given === null) check(given);
+    const { url: newUrl, ...changes } = given;
     check(changes);
     const { url, method, headers, body, ...kept }: Omit<Request, 'with'> = this;
     const hasNewBody = changes.json !== undefined || changes.form !== undefined || (changes.body ?? null) !== null;
     const { 'content-type': _, ...untyped } = headers;
-    return new Request(url, {
+    return new Request(newUrl ?? url, {
       ...kept,
       ...(hasNewBody ? {} : { body }),
       method: hasNewBody && method === 'GET' ? 'POST' : method,

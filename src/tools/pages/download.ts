@@ -45,6 +45,11 @@ class Probe extends Spider {
     return [];
   }
 
+  /** A challenge page is shown like any other. */
+  override isBlocked(): boolean {
+    return false;
+  }
+
   override onError(failure: Failure): void {
     this.failure = failure;
   }

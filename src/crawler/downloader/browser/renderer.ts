@@ -90,7 +90,7 @@ export class Renderer {
 
   /** Throws a `UsageError`, with nothing sent, if there is no browser to be had. */
   async fetch({ render, jar, robots, ...request }: DownloadRequest, options: ExchangeOptions): Promise<StoredResponse> {
-    const { settings } = this;
+    const settings = { ...this.settings, timeoutMs: request.timeoutMs ?? this.settings.timeoutMs };
     await this.browser();
     const cookies = new Cookies(jar);
     const response = await this.forPages.fetch(cookies.attach(request), options);

@@ -153,7 +153,9 @@ export class SubRequests {
     const cutoff = new AbortController();
     const cancel = this.isOnSite(url) ? undefined : startTimeout(maxWaitMs, () => cutoff.abort());
     const signal = AbortSignal.any([this.parts.signal, withdrawn, cutoff.signal]);
-    const send = (): Promise<StoredResponse> => downloader.fetch({ url, method, headers, body }, { named, signal });
+    const { proxy, proxyIndex, timeoutMs } = page;
+    const send = (): Promise<StoredResponse> =>
+      downloader.fetch({ url, method, headers, body, proxy, proxyIndex, timeoutMs }, { named, signal });
     const sendAgainIfReset = (): Promise<StoredResponse> =>
       send().catch((error: unknown) => {
         if (cutoff.signal.aborted) throw faultOf('timeout', `no answer in ${maxWaitMs} ms (half of timeoutMs)`);

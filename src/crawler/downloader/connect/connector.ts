@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { connect, isIP, type Socket } from 'node:net';
-import { causeOf, faultOf } from '../faults.js';
+import { blameProxy, causeOf, DownloadError, faultOf } from '../faults.js';
 import type { DownloadSettings } from '../settings.js';
 import { formatAuthority, type Endpoint, endpointOf } from './addresses.js';
 import { AddressGuard } from './guard.js';
@@ -51,13 +51,19 @@ export class Connector {
     return this.tls.secure(socket, target.host, protocols);
   }
 
+  /** The user named the proxy, so it passes no guard. */
+  private async reachProxy(proxy: ProxyServer, dial: Dial): Promise<Socket> {
+    dial.onStep(`looking up the proxy ${proxy.host}`);
+    const socket = await open(proxy, await this.resolver.addressesOf(proxy.host), dial, 'proxy');
+    return proxy.url.protocol === 'https:' ? this.tls.secure(socket, proxy.host, ['http/1.1']) : socket;
+  }
+
   private async openProxy(proxy: ProxyServer, target: Endpoint, dial: Dial): Promise<Socket> {
     const { url, named, onStep } = dial;
     const checked = await this.guard.checkForProxy(target, named);
-    onStep(`looking up the proxy ${proxy.host}`);
-    // The user named the proxy, so it passes no guard.
-    let socket = await open(proxy, await this.resolver.addressesOf(proxy.host), dial, 'proxy');
-    if (proxy.url.protocol === 'https:') socket = await this.tls.secure(socket, proxy.host, ['http/1.1']);
+    const socket = await this.reachProxy(proxy, dial).catch((error: unknown) => {
+      throw error instanceof DownloadError ? blameProxy(error) : error;
+    });
     if (isForwarded(url, proxy)) return socket;
     onStep(`waiting for the proxy at ${formatAuthority(proxy)}`);
     // The schemes that end in a letter, socks5h and socks4a, ask that the proxy be given the name.

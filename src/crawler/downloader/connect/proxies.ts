@@ -1,12 +1,17 @@
 import { UsageError } from '../../../util/errors.js';
+import { RecentMap } from '../../../util/recent-map.js';
+import type { DownloadRequest } from '../../model/queued-request.js';
 import { type Endpoint, endpointOf, withoutBrackets } from './addresses.js';
 import { HostList } from './host-list.js';
 
+const PROXIES_REMEMBERED = 256;
 const DEFAULT_PORTS: ReadonlyMap<string, number> = new Map([
   ['http:', 80],
   ['https:', 443],
   ...['socks:', 'socks4:', 'socks4a:', 'socks5:', 'socks5h:'].map((scheme) => [scheme, 1080] as const),
 ]);
+
+export const PROXY_FORMS = 'a URL such as http://user:password@host:8080 or socks5://host:1080, or a list of such URLs';
 
 export interface ProxyServer extends Endpoint {
   /** With its credentials, so never for a message. */
@@ -49,14 +54,27 @@ export function isForwarded(url: URL, proxy: ProxyServer | undefined): proxy is 
   return proxy?.isSocks === false && url.protocol === 'http:';
 }
 
-export type ProxyChoice = (url: URL) => ProxyServer | undefined;
+type ProxyRequest = Pick<DownloadRequest, 'proxy' | 'proxyIndex'>;
 
-export function proxyChoice(setting: string, environment: NodeJS.ProcessEnv): ProxyChoice {
-  if (setting !== 'env') {
-    const proxy = setting === 'off' ? undefined : parseProxy(setting);
-    return () => proxy;
-  }
+export type ProxyChoice = (url: URL, request: ProxyRequest) => ProxyServer | undefined;
+
+function chooseByEnvironment(environment: NodeJS.ProcessEnv): (url: URL) => ProxyServer | undefined {
   const [plain, secure] = [readProxy(environment, 'http'), readProxy(environment, 'https')];
   const direct = new HostList(readVariable(environment, 'no_proxy')?.value.split(/[\s,]+/) ?? []);
   return (url) => (direct.has(endpointOf(url)) ? undefined : url.protocol === 'https:' ? secure : plain);
+}
+
+/** A request's own proxy wins over the setting. */
+export function proxyChoice(setting: string | readonly string[], environment: NodeJS.ProcessEnv): ProxyChoice {
+  const fromEnvironment = setting === 'env' ? chooseByEnvironment(environment) : undefined;
+  const parsed = new RecentMap<ProxyServer>(PROXIES_REMEMBERED);
+  return (url, { proxy = setting, proxyIndex = 0 }) => {
+    if (proxy === 'env') return fromEnvironment?.(url);
+    if (proxy === 'off') return undefined;
+    const written = typeof proxy === 'string' ? proxy : proxy[proxyIndex % proxy.length];
+    const server = parsed.get(written) ?? parseProxy(written);
+    if (server === undefined) throw new UsageError(`A proxy must be ${PROXY_FORMS}.`);
+    parsed.set(written, server);
+    return server;
+  };
 }

@@ -2,7 +2,7 @@
 import { on } from 'node:events';
 import type { Socket } from 'node:net';
 import { percentDecoded } from '../../../util/percent-decode.js';
-import { causeOf, DownloadError, faultOf } from '../faults.js';
+import { blameProxy, causeOf, DownloadError, faultOf } from '../faults.js';
 import { basicAuthorization } from '../http/fields.js';
 import { HeadReader } from '../http/head-reader.js';
 import { formatAuthority, type Endpoint } from './addresses.js';
@@ -15,7 +15,7 @@ export function proxyHeaders({ url }: ProxyServer): Record<string, string> {
 
 export function credentialsRefused(proxy: ProxyServer): DownloadError {
   const problem = proxy.url.username === '' ? 'wants a user name and password' : 'refused the user name and password';
-  return faultOf('proxy-refused', `the proxy at ${formatAuthority(proxy)} ${problem}`);
+  return blameProxy(faultOf('proxy-refused', `the proxy at ${formatAuthority(proxy)} ${problem}`));
 }
 
 function noWayThrough(proxy: ProxyServer, target: Endpoint, cause: string, isForbidden = false): DownloadError {

@@ -54,7 +54,7 @@ export class EarlierCrawls {
 
   async find(
     { fingerprint, request }: Claim,
-    fits: (page: EarlierPage) => boolean,
+    fits: (page: EarlierPage) => boolean | Promise<boolean>,
     reserve?: Reserve,
   ): Promise<EarlierPage | undefined> {
     for (const { id, fingerprints, hasSameArgs } of this.crawls) {
@@ -62,7 +62,7 @@ export class EarlierCrawls {
       if (stored === undefined) continue;
       // Its rules may have ignored a parameter that counts now.
       if (fingerprints !== undefined && this.own.normalize(stored.url) !== this.own.normalize(request.url)) continue;
-      if (fits({ stored, hasSameArgs })) return { stored, hasSameArgs };
+      if (await fits({ stored, hasSameArgs })) return { stored, hasSameArgs };
     }
     return undefined;
   }

@@ -46,12 +46,16 @@ export class CacheMiddleware implements DownloaderMiddleware {
   private readonly earlier: EarlierCrawls | undefined;
   private readonly underWay: Map<string, Promise<Answer>> = new Map();
   private readonly recentTargets: RecentMap<Answer> = new RecentMap(RECENT_TARGETS);
+  /** Their callbacks have turned down a page, so no earlier crawl's copy will do. */
+  private readonly retried: WeakSet<Claim> = new WeakSet();
   private readonly yieldQueue: YieldQueue = new YieldQueue();
 
+  /** `isRefusal` tells the blocks and login pages that an earlier crawl has stored as if they were pages. */
   constructor(
     private readonly context: MiddlewareContext,
     private readonly policy: CachePolicy,
     private readonly cookies: CookiesMiddleware,
+    private readonly isRefusal: (claim: Claim, stored: StoredResponse) => Promise<boolean>,
   ) {
     const { store, run, settings } = context;
     this.earlier = run.kind === 'crawl' ? new EarlierCrawls(store, run, settings.cache) : undefined;
@@ -70,6 +74,18 @@ export class CacheMiddleware implements DownloaderMiddleware {
     if (mayAskAgain && !this.policy.mayShare(answer, claim.request, () => this.cookies.describe(claim.request)))
       throw new IgnoreRequest(askAgain(claim.request));
     return answer.response;
+  }
+
+  /** Forgets the response that a claim was given, so that its next try downloads. */
+  async discard(claim: Claim): Promise<void> {
+    const { store, run, jobState } = this.context;
+    // The page, and the other requests for it, may still be on their way to the disk.
+    await jobState.written();
+    // A reparse must find the page that another callback has had.
+    if (store.historyOf(run).callbacksOf(claim.fingerprint).length > 1)
+      throw new IgnoreRequest(askAgain(claim.request));
+    this.retried.add(claim);
+    await store.cache.forget(run.id, claim.fingerprint);
   }
 
   private lead(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<Answer> {
@@ -94,12 +110,16 @@ export class CacheMiddleware implements DownloaderMiddleware {
     const { store, run, settings } = this.context;
     const { claim, lease, reserve } = attempt;
     const recent = this.recentTargets.get(claim.fingerprint);
-    if (recent !== undefined) return this.hold(claim, recent);
+    if (recent !== undefined && !this.retried.has(claim)) return this.hold(claim, recent);
     const own = await store.cache.get(run.id, claim.fingerprint, reserve);
     if (own !== undefined) return this.hold(claim, { response: own, request: own.request });
     const earlier =
-      this.earlier?.isEmpty === false && isIdempotent(claim.request)
-        ? await this.earlier.find(claim, (page) => this.fits(page, claim.request), reserve)
+      this.earlier?.isEmpty === false && isIdempotent(claim.request) && !this.retried.has(claim)
+        ? await this.earlier.find(
+            claim,
+            (page) => this.fits(page, claim.request) && this.isRefusal(claim, page.stored).then((is) => !is),
+            reserve,
+          )
         : undefined;
     const answer =
       earlier !== undefined && settings.cache === 'prefer'
@@ -141,7 +161,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
 
   private reuse(request: QueuedRequest, { stored }: EarlierPage): Answer {
     const response = { ...stored, url: request.url };
-    this.cookies.keepStored(response);
+    this.cookies.keepStored(response, request.session);
     this.context.signals.emit('responseReused');
     const writes = this.policy.writes || undefined;
     return { response, request: stored.request && { ...stored.request, reader: nameReader(request), writes } };

@@ -89,7 +89,8 @@ export class GateDetector {
     const { normalize, rules } = fingerprints;
     const { chain, redirectedFrom = [], restarts = 0 } = next;
     if (chain === undefined || !isIdempotent(request)) return next;
-    const hasCookieSince = (url: string, time: number): boolean => this.cookies?.hasOneSince(url, time) === true;
+    const hasCookieSince = (url: string, time: number): boolean =>
+      this.cookies?.hasOneSince(url, time, next.session) === true;
     // A restart runs alone at its host, so only a try whose answer was lost can have changed what it is told.
     const mayHaveLostAnswer = failedTries > 0 || chain.askedAt < this.openedAt;
     const mayBeMixedUp = restarts === 0 || mayHaveLostAnswer;
