@@ -35,7 +35,7 @@ const EDGES = {
     middleware: 'model scheduler downloader storage spider executor',
     files: 'model scheduler downloader storage feeds spider executor middleware',
     engine: 'files model scheduler downloader storage extensions feeds spider executor pipeline middleware',
-    replay: 'files model scheduler downloader storage spider executor pipeline middleware engine',
+    replay: 'files model scheduler downloader storage feeds spider executor pipeline middleware engine',
     cluster: 'model scheduler downloader storage spider executor engine',
     program: 'model feeds spider executor engine cluster',
   },

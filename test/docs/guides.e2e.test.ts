@@ -73,7 +73,6 @@ const COMMANDS = [
   ['resuming', false, /maxPages[^]*got 16 items/],
   ['exports', false, /^sku,name,price,inStock,category$/m],
   ['databases', false, /got 16 items[^]*got 16 items/],
-  ['daily-runs', false, /got 16 items/],
   ['reparsing', false, /No changes from crawl 1 to reparse 2: 16 items/],
   ['mending-selectors', true, /Try: table\.specs > tbody > tr[^]*Try: \.card \.price::text/],
   ['encodings', true, /chosen +utf-8/],
@@ -85,7 +84,7 @@ const COMMANDS = [
 const MODULES = ['other-parsers', 'main-content', 'prices-and-dates', 'app-data'];
 
 it('runs every guide but the one that needs other machines', () => {
-  const alone = ['sinks', 'proxies', 'from-code', 'rendering'];
+  const alone = ['daily-runs', 'sinks', 'proxies', 'from-code', 'rendering'];
   const run = [...SPIDERS, ...COMMANDS].map(([guide]) => guide).concat(MODULES, alone);
   const guides = DOCS.filter((page) => page.startsWith('docs/guides/')).map((page) => basename(page, '.md'));
   expect(guides.filter((guide) => !run.includes(guide))).toEqual(['scaling']);

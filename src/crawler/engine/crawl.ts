@@ -1,3 +1,4 @@
+import { setTimeout } from 'node:timers/promises';
 import { type Clock, SYSTEM_CLOCK } from '../../util/clock.js';
 import { duration } from '../../util/printable.js';
 import { BodyBudget } from '../downloader/body/budget.js';
@@ -14,6 +15,7 @@ import { withBuiltInNames } from '../model/dedupe-rules.js';
 import type { Claim } from '../model/job-state.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import type { SharedHosts } from '../scheduler/shared-hosts.js';
+import { PruneUnderWay } from '../storage/errors.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
 import { Engine } from './engine.js';
@@ -21,6 +23,8 @@ import { describeRun, type Job, noteOtherRules, readDeclarations, type Remote, t
 import { withRunOpen } from './lifecycle.js';
 import { runCrawler, watchFields } from './run.js';
 import { Scraper } from './scraper.js';
+
+const PRUNE_POLL_MS = 100;
 
 export interface CrawlJob extends Job {
   /** Begin a new run even if there is one to resume. */
@@ -160,10 +164,23 @@ async function crawlAlone(store: Store, downloader: Downloader, job: CrawlJob): 
   );
 }
 
+/** With `keepRuns`, another spider's command may be pruning, and that must not cost this one its day. */
+async function openStore({ settings, signal, signals }: CrawlJob): Promise<Store> {
+  for (let tries = 0; ; tries++) {
+    try {
+      return new Store(settings.dataDir, settings.pageStore);
+    } catch (error) {
+      if (!(error instanceof PruneUnderWay) || signal.aborted) throw error;
+      if (tries === 0) signals.emit('note', 'Waiting for a prune of the store to end.');
+      await setTimeout(PRUNE_POLL_MS);
+    }
+  }
+}
+
 export async function crawl(job: CrawlJob): Promise<Result> {
   const downloader = new Downloader(job.settings);
   try {
-    const store = new Store(job.settings.dataDir, job.settings.pageStore);
+    const store = await openStore(job);
     const result = await crawlAlone(store, downloader, job).finally(() => store.close());
     const { onFinished = (forget): void => forget() } = job;
     if (result.stoppedBy === undefined) onFinished(() => store.removeWorkFolder(result.run));

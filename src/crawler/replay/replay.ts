@@ -10,7 +10,7 @@ import { Scraper } from '../engine/scraper.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
 import { describeState, FieldWatch, stateStillIn } from '../executor/state/fields.js';
 import { CHANGED_STATE } from '../executor/state/state-keeper.js';
-import { ThreadPool } from '../executor/thread-pool.js';
+import { ThreadPool, type ThreadPoolOptions } from '../executor/thread-pool.js';
 import { ItemFiles } from '../files/item-files.js';
 import { RedirectChains } from '../middleware/redirect/chains.js';
 import { filterRedirect } from '../middleware/redirect/duplicates.js';
@@ -61,7 +61,7 @@ function countThreads({ loaded: { spider }, workers, signals }: ReplayJob, crawl
 }
 
 function startPool({ loaded, args, settings, signals }: ReplayJob, size: number): ThreadPool {
-  const onNote = (line: string): void => void signals.emit('note', line);
+  const onNote: ThreadPoolOptions['onNote'] = (line, entry) => void signals.emit('note', line, entry);
   const onDeath = (cause: string): void => void signals.emit('fault', new WeirError(cause));
   const pool = new ThreadPool({ loaded, args, settings, kind: 'reparse' }, { size, overlaps: false, onNote, onDeath });
   pool.open().catch((error: unknown) => signals.emit('fault', error));

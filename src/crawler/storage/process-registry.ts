@@ -4,6 +4,7 @@ import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { WeirError } from '../../util/errors.js';
 import { digestOf } from '../model/fingerprint.js';
+import { PruneUnderWay } from './errors.js';
 import { isAlive, thisProcess } from './process-identity.js';
 
 type Purpose = 'use' | 'prune';
@@ -51,7 +52,8 @@ export class ProcessRegistry {
       this.leave();
       const who = `process ${otherPid}${place === here ? '' : ' of another container'}`;
       const state = otherPurpose === 'prune' ? 'is being pruned' : "can't be pruned while it is in use";
-      throw new WeirError(`The store in ${folder} ${state} by ${who}. Try again when that has ended.`);
+      const Refusal = otherPurpose === 'prune' ? PruneUnderWay : WeirError;
+      throw new Refusal(`The store in ${folder} ${state} by ${who}. Try again when that has ended.`);
     }
   }
 

@@ -42,6 +42,11 @@ export class LastSeen implements KnownRequests {
 
   *commits(): Iterable<Commit> {
     yield* this.history.itemsAfter(-1);
+    yield* this.carriedItems();
+  }
+
+  /** One at a time. */
+  *carriedItems(): Iterable<Commit> {
     for (let number = 0; number < this.carried.items; number++) {
       const item = this.history.note<CarriedItem>(ITEMS, `${number}`);
       if (item !== undefined) yield { position: item.position, items: [item.json] };

@@ -1,6 +1,7 @@
 import { setImmediate } from 'node:timers/promises';
 import { maskStrings } from '../../../util/masking.js';
 import { isFilled, ownField } from '../../model/item-fields.js';
+import { LastSeen } from '../../pipeline/changes/last-seen.js';
 import { UnfetchedPages } from '../../pipeline/unfetched-pages.js';
 import { type Item, keyOf, type Pair } from './entry.js';
 import type { ItemMatcher } from './matcher.js';
@@ -60,7 +61,8 @@ function fieldChangesOf(old: Item, item: Item): FieldChange[] {
 export async function findChanges(comparison: RunComparison, onChange: (placed: PlacedChange) => void): Promise<void> {
   const { before, after, matcher, signal } = comparison;
   const states = new PageStates(before, after);
-  const unfetched = new UnfetchedPages(before.history, after.history, after.isFinished);
+  const lastSeen = new LastSeen(before.history);
+  const unfetched = new UnfetchedPages(lastSeen, after.history, after.isFinished);
   let last: { readonly positions: string; readonly url: string; readonly page: PageState } | undefined;
 
   async function tell([old, entry]: Pair): Promise<void> {
@@ -70,7 +72,7 @@ export async function findChanges(comparison: RunComparison, onChange: (placed: 
     const positions = `${old?.position} ${entry?.position}`;
     if (last?.positions !== positions) {
       const [was, is] = [
-        old && before.history.requestAt(old.position),
+        old && lastSeen.requestAt(old.position),
         entry && after.history.requestAt(entry.position),
       ];
       last = { positions, url: (is ?? was)?.url ?? '', page: await states.of(was, is) };
@@ -88,7 +90,9 @@ export async function findChanges(comparison: RunComparison, onChange: (placed: 
   }
 
   let sliceEnd = performance.now() + SLICE_MS;
-  for (const pairs of matcher.pairs(comparison.itemsBefore)) {
+  // An item that the earlier run could not fetch is not new in a later crawl.
+  const carried = after.sources[0] > before.sources[0] ? lastSeen.carriedItems() : [];
+  for (const pairs of matcher.pairs(comparison.itemsBefore, carried)) {
     for (const pair of pairs) await tell(pair);
     if (performance.now() < sliceEnd) continue;
     await setImmediate();

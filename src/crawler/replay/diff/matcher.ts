@@ -1,3 +1,4 @@
+import type { Commit } from '../../feeds/item-log.js';
 import { withoutFields } from '../../model/item-fields.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { DoneRequest } from '../../storage/tables.js';
@@ -37,8 +38,8 @@ export class ItemMatcher {
     this.keyFacts = key === undefined ? null : { field: key, lacking: 0, repeated: 0, repeatedSamples: [] };
   }
 
-  /** The pairs that may differ, a page's worth at a time. `itemsBefore` counts the earlier run's items. */
-  *pairs(itemsBefore: number): Iterable<readonly Pair[]> {
+  /** The pairs that may differ, a page's worth at a time. `itemsBefore` counts the earlier run's own items, and not the `carried` ones. */
+  *pairs(itemsBefore: number, carried: Iterable<Commit>): Iterable<readonly Pair[]> {
     const { before, after } = this.runs;
     let met = 0;
     for (const { position, items } of after.itemsAfter(-1)) {
@@ -55,6 +56,10 @@ export class ItemMatcher {
       if (!isMet) this.setAside('before', this.entriesOf(position, items));
       yield [];
     }
+    // Below zero, so that each has an index of its own.
+    let index = 0;
+    for (const { position, items } of carried)
+      this.setAside('before', this.entriesOf(position, items).map((entry) => ({ ...entry, index: --index })));
     for (const group of this.scratch.groups()) {
       const pairs: Pair[] = [];
       const rest = pairByLikeness(withoutTwins(group), pairs);
