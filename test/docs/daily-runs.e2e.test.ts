@@ -52,7 +52,9 @@ it("runs the template's spider from the crontab and from the unit", async () => 
   const cron = /npx weir .*(?= 2>>)/.exec(blocksIn('text')[2])[0];
   expect(await run(cron.replace('shop', 'shop outlet'))).toMatch(/^\[outlet\] +sold out +13$/m);
   await run('weir practice --day 3');
-  expect(await run(/ExecStart=.*/.exec(blocksIn('ini')[0])[0], scratchFolder())).toContain('1 added, 1 changed, 1 gone');
+  expect(await run(/ExecStart=.*/.exec(blocksIn('ini')[0])[0], scratchFolder())).toContain(
+    '1 added, 1 changed, 1 gone',
+  );
   const names = readdirSync(join(folder, 'changes')).map((name) => name.replace(/\d{4}-\d\d-\d\d-\d/, 'DATE-RUN'));
   expect(names.toSorted()).toEqual(['DATE-RUN.jsonl', 'outlet-DATE-RUN.jsonl', 'shop-DATE-RUN.jsonl']);
 });

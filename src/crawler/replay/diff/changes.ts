@@ -71,10 +71,7 @@ export async function findChanges(comparison: RunComparison, onChange: (placed: 
     if (shown === undefined || fields?.length === 0) return;
     const positions = `${old?.position} ${entry?.position}`;
     if (last?.positions !== positions) {
-      const [was, is] = [
-        old && lastSeen.requestAt(old.position),
-        entry && after.history.requestAt(entry.position),
-      ];
+      const [was, is] = [old && lastSeen.requestAt(old.position), entry && after.history.requestAt(entry.position)];
       last = { positions, url: (is ?? was)?.url ?? '', page: await states.of(was, is) };
     }
     const field = matcher.keyFacts?.field;

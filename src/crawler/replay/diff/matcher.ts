@@ -59,7 +59,10 @@ export class ItemMatcher {
     // Below zero, so that each has an index of its own.
     let index = 0;
     for (const { position, items } of carried)
-      this.setAside('before', this.entriesOf(position, items).map((entry) => ({ ...entry, index: --index })));
+      this.setAside(
+        'before',
+        this.entriesOf(position, items).map((entry) => ({ ...entry, index: --index })),
+      );
     for (const group of this.scratch.groups()) {
       const pairs: Pair[] = [];
       const rest = pairByLikeness(withoutTwins(group), pairs);
