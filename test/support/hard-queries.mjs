@@ -7,6 +7,9 @@ export const HARD_PAGES = {
   deep: (n) => `<html lang=en><section>${'<div class=a> x '.repeat(n)}<p>end</p>`,
   wide: (n) => `<h2>top</h2>${'<p class=a>x</p>'.repeat(n)}<hr>`,
   attributes: (n) => `<div${each(n, (index) => ` a${index}=${index}`)} class=a>${'<p>x</p>'.repeat(n)}`,
+  rows: (n) =>
+    `<form><table id=t>${each(n, (i) => `<tr id=r${i} class="row c${i}"><td>name ${i}<td><input id=i${i}><label for=i${i}>${i}</label>`)}</table>` +
+    `<dl>${each(n, (i) => `<dt id=d${i}>term ${i}<dd>${i}<a href=/${i}></a>`)}<dd><b>last</b></dl></form><h1>Title</h1>`,
   controls: (n) =>
     `<form><fieldset disabled>${'<div><input type=radio name=r checked>'.repeat(n)}<select>${'<option>'.repeat(n)}`,
 };
@@ -24,6 +27,53 @@ function onEach(list, how, query, count) {
   const isAnswered = (one) => (how === 'xpath' ? one.xpath(query).length > 0 : one[how](query));
   return [`each ${list}: ${how} ${query}`, (page) => page.css(list).filter(isAnswered).length, count];
 }
+
+/** Asks something for each element and its index, and counts the answers that are right. */
+function forEach(list, ask, right) {
+  const count = (page) => page.css(list).filter((one, i) => String(ask(one, i, page)) === String(right(i))).length;
+  return [`each ${list}: ${String(ask).replace(/^.*?=> /, '')}`, count];
+}
+
+const own = (i) => i;
+const next = (n) => (i) => (i + 1 < n ? i + 1 : null);
+
+// prettier-ignore
+const rowQueries = (n) => [
+  forEach('tr', (_, i, page) => page.get('h1::text'), () => 'Title'),
+  forEach('tr', (_, i, page) => page.get('td:nth-child(2):has(b)'), () => null),
+  forEach('tr', (_, i, page) => page.css('label::text').at(i).get(), own),
+  forEach('tr', (_, i, page) => page.xpath('//label/text()').at(i).get(), own),
+  forEach('tr', (_, i, page) => page.xpath('count(.//label)').get(), () => n),
+  forEach('tr', (_, i, page) => page.find('h1').text(), () => 'Title'),
+  forEach('input', (one, i, page) => page.get(`label[for=${one.attrs.id}]::text`), own),
+  forEach('tr', (_, i, page) => page.get(`#r${i} > td label::text`), own),
+  forEach('tr', (_, i, page) => page.get(`table .row.c${i} label::text`), own),
+  forEach('tr', (_, i, page) => page.get(`#t tr:nth-child(${i + 1}) label::text`), own),
+  forEach('dt', (_, i, page) => page.get(`#d${i} + dd::text`), own),
+  forEach('dt', (_, i, page) => page.css(`#d${i} ~ dd::text`).get(), own),
+  forEach('input', (one, i) => one.closest('form').get(`[for="i${i}"]::text`), own),
+  forEach('tr', (_, i, page) => page.find('label', { attrs: { for: `i${i}` } }).text(), own),
+  forEach('tr', (_, i, page) => page.xpath(`//*[@id="r${i}"]//label/text()`).get(), own),
+  forEach('tr', (row, i) => row.xpath('//td/label[@for = $id]/text()', { id: `i${i}` }).get(), own),
+  forEach('tr', (_, i, page) => page.xpath('//tr[td[1] = $x]//label/text()', { x: `name ${i}` }).get(), own),
+  forEach('tr', (_, i, page) => page.xpath(`//tr[${i + 1}]//label/text()`).get(), own),
+  forEach('tr', (_, i, page) => page.xpath('(//label)[$i]/text()', { i: i + 1 }).get(), own),
+  forEach('dt', (_, i, page) => page.xpath(`//dt[. = "term ${i}"]/following-sibling::dd/text()`).get(), own),
+  forEach('dt', (dt) => dt.xpath('following-sibling::dd/text()').get(), own),
+  forEach('dt', (dt) => dt.xpath('following-sibling::dd').at(0).text(), own),
+  forEach('dt', (dt) => dt.xpath('(following-sibling::dd/text())[1]').get(), own),
+  forEach('dt', (dt) => dt.xpath('substring(following-sibling::dd//a[1]/@href, 2)').get(), own),
+  forEach('dt', (dt) => dt.xpath('following-sibling::dd/b/text()').getAll().join(), () => 'last'),
+  forEach('dt', (dt) => dt.xpath('following-sibling::dd/i | following-sibling::dd/text()').get(), own),
+  forEach('dd:has(a)', (dd) => dd.xpath('preceding-sibling::dt/text()').get(), () => 'term 0'),
+  forEach('dt', (dt) => dt.xpath('preceding::td/label/text()').get(), () => 0),
+  forEach('tr', (row) => row.xpath('following::label/text()').get(), next(n)),
+  forEach('label', (one) => one.xpath('ancestor::*//td/text()').get(), () => 'name 0'),
+  forEach('dt', (dt) => dt.get('~ dd > a::attr(href)'), (i) => `/${i}`),
+  forEach('dt', (dt) => dt.css('~ dd ::text').get(), own),
+  forEach('dt', (dt) => dt.getAll('~ dd b::text').join(), () => 'last'),
+  forEach('dt', (dt) => dt.get('~ dd::attr(title)'), () => null),
+].map((query) => [...query, n]);
 
 /** By page: a label, a function that counts results, and the right count. */
 export const hardQueries = (n) => ({
@@ -106,5 +156,6 @@ export const hardQueries = (n) => ({
     xpath('//p[../@class = "a"]', n),
     xpath('//p[../@*[. = "a"]]', n),
   ],
+  rows: rowQueries(n),
   controls: [css('input:disabled', n), css(':checked', 2), css(':indeterminate, :invalid', 0), css(':default', n)],
 });

@@ -49,12 +49,12 @@ export class SelectorBinder {
     return anyOf(selectors.map((selector) => wholeMatcher(this.tree, this.chain(selector))));
   }
 
-  /** The argument of `:has()`, which is matched from left to right. */
-  private relative(selector: ComplexSelector): Matcher {
+  /** The argument of `:has()`, which is matched from left to right. `further` is asked of its last element. */
+  relative(selector: ComplexSelector, further: Matcher = ALWAYS): Matcher {
     return selector.reduceRight<Matcher>(
       (right, compound) =>
         before(this.tree, compound.combinator ?? ' ', wholeMatcher(this.tree, this.compound(compound, right))),
-      ALWAYS,
+      further,
     );
   }
 

@@ -5,6 +5,7 @@ import { Name } from '../tree/known-names.js';
 import { Namespace, NONE } from '../tree/layout.js';
 import { ANY_ELEMENT, namePattern, NO_NODE, type NodePattern } from '../tree/node-pattern.js';
 import type { AttributeId, NodeId } from '../tree/records.js';
+import type { Ranges } from '../tree/scanner.js';
 import type { Tree } from '../tree/tree.js';
 import { elementNamespace, localNameOf, prefixOf } from '../xml/names.js';
 import { ALWAYS, type Matcher } from './matcher.js';
@@ -15,6 +16,7 @@ export interface ElementFilter {
   readonly pattern: NodePattern;
   /** Asked only of elements that fit the pattern. */
   readonly matches: Matcher;
+  readonly narrow?: () => Ranges | undefined;
 }
 
 export function wholeMatcher(tree: Tree, { pattern, matches }: ElementFilter): Matcher {
@@ -65,15 +67,19 @@ function isSameEverywhere(name: string): boolean {
   return spellings.every((spelling) => spelling === name) && !isNamespacedAttribute(name);
 }
 
-export function bindAttribute(tree: Tree, { prefix, name, tests }: AttributeSelector): Matcher {
+/** The id of the attribute that a selector names, if that is the same on every element. */
+export function attributeNameId(tree: Tree, { prefix, name }: AttributeSelector): Name | undefined {
+  return prefix !== '*' && (tree.isXml || isSameEverywhere(name)) ? tree.names.find(spell(prefix, name)) : undefined;
+}
+
+export function bindAttribute(tree: Tree, selector: AttributeSelector): Matcher {
+  const { prefix, name, tests } = selector;
   const passes = (element: NodeId, attribute: AttributeId): boolean => {
     if (tests === null) return attribute !== NONE;
     return tree.attributePasses(attribute, tree.namespace(element) === Namespace.Html ? tests.special : tests.usual);
   };
-  if (prefix !== '*' && (tree.isXml || isSameEverywhere(name))) {
-    const id = tree.names.find(spell(prefix, name));
-    return (element) => passes(element, tree.findAttribute(element, id));
-  }
+  const id = attributeNameId(tree, selector);
+  if (id !== undefined) return (element) => passes(element, tree.findAttribute(element, id));
   const lowerName = asciiLowerCase(name);
   const isNamed = (element: NodeId, attribute: AttributeId): boolean => {
     const spelling = tree.attributeName(element, attribute);

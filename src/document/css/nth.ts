@@ -1,8 +1,9 @@
 import type { ElementType } from '../tree/element-type.js';
 import { NONE } from '../tree/layout.js';
 import type { NodeId } from '../tree/records.js';
+import { isMuchQueried, shared } from '../tree/repeats.js';
 import type { Tree } from '../tree/tree.js';
-import { type Matcher, NodeMemo, UNKNOWN } from './matcher.js';
+import { ALWAYS, type Matcher, NodeMemo, UNKNOWN } from './matcher.js';
 import type { NthSelector } from './syntax.js';
 
 const UNCOUNTED = -1;
@@ -30,6 +31,11 @@ function positions(tree: Tree, { among, fromEnd }: NthSelector, isCounted: Match
   };
 }
 
+/** For a selector that counts all siblings, or those of one type. */
+export function sharedPositions(tree: Tree, nth: NthSelector): (element: NodeId) => number {
+  return shared(tree, `positions ${nth.among === 'type'} ${nth.fromEnd}`, () => positions(tree, nth, ALWAYS));
+}
+
 export function bindNth(tree: Tree, nth: NthSelector, isCounted: Matcher): Matcher {
   const { step, offset } = nth;
   if (step === 0 && offset === 1 && nth.among === 'all') {
@@ -37,7 +43,8 @@ export function bindNth(tree: Tree, nth: NthSelector, isCounted: Matcher): Match
       ? (element) => tree.nextElementSibling(element) === NONE
       : (element) => tree.previousElementSibling(element) === NONE;
   }
-  const positionOf = positions(tree, nth, isCounted);
+  const isShared = typeof nth.among === 'string' && isMuchQueried(tree);
+  const positionOf = isShared ? sharedPositions(tree, nth) : positions(tree, nth, isCounted);
   return (element) => {
     const position = positionOf(element);
     if (position === UNCOUNTED) return false;

@@ -1,12 +1,18 @@
 /** Plans how one branch of a query is run on a list of scopes. */
 import { NodeKind, NONE } from '../tree/layout.js';
-import { inDocumentOrder, outermost } from '../tree/node-ref.js';
+import { inDocumentOrder, type NodeRef, outermost } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { SelectorBinder } from './bind.js';
+import { ALWAYS, anyOf, type Matcher } from './matcher.js';
 import { wholeMatcher } from './names.js';
+import { rangesOf } from './narrowing.js';
+import { before } from './relations.js';
 import type { Branch, ComplexSelector, Compound } from './syntax.js';
 import { bindCollector, ELEMENTS, type Collector, type Search, WALKS } from './walks.js';
+
+/** Each pruned step binds all the steps after it. */
+const MAX_PRUNED_STEPS = 8;
 
 function isUniversal({ type, parts }: Compound): boolean {
   return type.name === null && type.prefix === null && parts.length === 0;
@@ -37,12 +43,28 @@ function bindOwn(tree: Tree, { take, takesSubtree }: Collector): Search {
   };
 }
 
+/** Whether an element has anything for a branch's target to take. */
+function bindYields(tree: Tree, { target, takesSubtree }: Collector): Matcher {
+  if (target.kind === 'element') return ALWAYS;
+  const { take } = bindCollector(tree, target, false);
+  const yields: Matcher = (element) => {
+    const found: NodeRef[] = [];
+    take(element, found);
+    return found.length > 0;
+  };
+  return takesSubtree ? anyOf([yields, before(tree, ' ', yields)]) : yields;
+}
+
 /** Goes from the scopes to the right, a set of nodes at a time, so that a list of nested scopes costs one pass. */
 function bindSteps(tree: Tree, binder: SelectorBinder, compounds: ComplexSelector, collector: Collector): Search {
+  // A step to later siblings keeps only those that lead to a result, so that the first of them leads to the first result.
+  const isPruned = compounds.map(({ combinator }, index) => combinator === '~' && compounds.length - index <= MAX_PRUNED_STEPS);
   const steps = compounds.map((compound, index) => {
     // Subtrees may nest, so they are taken once the last set is known.
     const takes = index === compounds.length - 1 && !collector.takesSubtree ? collector : ELEMENTS;
-    return WALKS[compound.combinator ?? ' '](tree, binder.compound(compound), takes);
+    const further = isPruned[index] ? binder.relative(compounds.slice(index + 1), bindYields(tree, collector)) : ALWAYS;
+    const filter = { ...binder.compound(compound, further), narrow: () => rangesOf(tree, [compound]) };
+    return WALKS[compound.combinator ?? ' '](tree, filter, takes);
   });
   if (collector.takesSubtree) {
     steps.push((nodes, found) => outermost(tree, nodes).forEach((node) => collector.take(node, found)));
@@ -51,7 +73,7 @@ function bindSteps(tree: Tree, binder: SelectorBinder, compounds: ComplexSelecto
     let nodes = isSideways(compounds[0]) ? anchors : interiors(tree, anchors);
     for (let step = 0; step < steps.length - 1; step++) {
       const reached: NodeId[] = [];
-      steps[step](nodes, reached, false);
+      steps[step](nodes, reached, wantsFirst && isPruned[step]);
       nodes = inDocumentOrder(reached);
     }
     steps[steps.length - 1](nodes, found, wantsFirst);
@@ -95,7 +117,8 @@ function bindBranch(tree: Tree, branch: Branch, scope: NodeId): Search {
       );
   }
   if (selector[0].parts.some(({ kind }) => kind === 'scope')) return bindScoped(tree, binder, selector, collector);
-  const scan = WALKS[' '](tree, binder.chain(selector), collector);
+  const { pattern, matches } = binder.chain(selector);
+  const scan = WALKS[' '](tree, { pattern, matches, narrow: () => rangesOf(tree, selector) }, collector);
   return (scopes, found, wantsFirst) => scan(interiors(tree, scopes), found, wantsFirst);
 }
 

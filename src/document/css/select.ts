@@ -4,6 +4,7 @@ import { NONE } from '../tree/layout.js';
 import { inDocumentOrder, type NodeRef, outermost } from '../tree/node-ref.js';
 import { perTree } from '../tree/per-tree.js';
 import { type NodeId, ROOT } from '../tree/records.js';
+import { isMuchQueried, keepingRepeats } from '../tree/repeats.js';
 import { copySubtrees } from '../tree/subtrees.js';
 import type { Tree } from '../tree/tree.js';
 import { SelectorBinder } from './bind.js';
@@ -24,32 +25,43 @@ function parse(tree: Tree, query: string): readonly Branch[] {
   return tree.isXml ? parseForXml(query) : parseForHtml(query);
 }
 
-function bindSearches(tree: Tree, query: string): Search[] {
-  return parse(tree, query).map((branch) => bindSearch(tree, branch));
-}
-
-/** A loop over cards asks one query many times, and what it learnt about their ancestors and siblings carries over. */
-const searchesOf = perTree((tree) => memoize(BOUND_QUERIES, (query) => bindSearches(tree, query)));
-
-function search(tree: Tree, scopes: readonly NodeId[], query: string, wantsFirst: boolean): NodeRef[] {
+function run(searches: readonly Search[], scopes: readonly NodeId[], wantsFirst: boolean): NodeRef[] {
   const found: NodeRef[] = [];
-  const searches = scopes[0] === ROOT ? bindSearches(tree, query) : searchesOf(tree)(query);
-  for (const run of searches) run(scopes, found, wantsFirst);
+  for (const search of searches) search(scopes, found, wantsFirst);
   return inDocumentOrder(found);
 }
 
-/**
- * What the query finds under any of `scopes`, which are in document order. As in `querySelectorAll`, the ancestors that
- * it names may lie outside them.
- */
-export function selectCss(tree: Tree, scopes: readonly NodeId[], query: string): NodeRef[] {
-  return search(tree, scopes, query, false);
+/** A query on one tree. Its scopes are in document order. */
+export interface BoundCss {
+  /** What it finds under any of `scopes`. As in `querySelectorAll`, the ancestors that it names may lie outside them. */
+  readonly all: (scopes: readonly NodeId[]) => readonly NodeRef[];
+  /** The first of those, or `NONE`. */
+  readonly first: (scopes: readonly NodeId[]) => NodeRef;
 }
 
-/** The first of what `selectCss` gives, or `NONE`. */
+function bindQuery(tree: Tree, query: string): BoundCss {
+  tree.bindings++;
+  const searches = parse(tree, query).map((branch) => bindSearch(tree, branch));
+  return {
+    all: keepingRepeats((scopes) => run(searches, scopes, false)),
+    first: keepingRepeats((scopes) => run(searches, scopes, true)[0] ?? NONE),
+  };
+}
+
+/** A loop over cards asks one query many times, and what it learnt about their ancestors and siblings carries over. */
+const queriesOf = perTree((tree) => memoize(BOUND_QUERIES, (query) => bindQuery(tree, query)));
+
+/** Most queries on the whole page are put once, and are not worth keeping. */
+export function bindCss(tree: Tree, scopes: readonly NodeId[], query: string): BoundCss {
+  return scopes[0] === ROOT && !isMuchQueried(tree) ? bindQuery(tree, query) : queriesOf(tree)(query);
+}
+
+export function selectCss(tree: Tree, scopes: readonly NodeId[], query: string): readonly NodeRef[] {
+  return bindCss(tree, scopes, query).all(scopes);
+}
+
 export function selectFirstCss(tree: Tree, scopes: readonly NodeId[], query: string): NodeRef {
-  const found = search(tree, scopes, query, true);
-  return found.length === 0 ? NONE : found[0];
+  return bindCss(tree, scopes, query).first(scopes);
 }
 
 export function checkGivesElements(tree: Tree, query: string): void {

@@ -11,12 +11,13 @@ import type { Combinator, Target } from './syntax.js';
 
 /** What a query's target takes from each match. */
 export interface Collector {
+  readonly target: Target;
   readonly take: (match: NodeId, found: NodeRef[]) => void;
   /** It takes from the match's descendants too, so they need no visit of their own. */
   readonly takesSubtree: boolean;
 }
 
-export const ELEMENTS: Collector = { take: (match, found) => void found.push(match), takesSubtree: false };
+export const ELEMENTS: Collector = { target: { kind: 'element' }, take: (match, found) => void found.push(match), takesSubtree: false };
 
 export function bindCollector(tree: Tree, target: Target, takesSubtree: boolean): Collector {
   if (target.kind === 'element') return ELEMENTS;
@@ -26,7 +27,7 @@ export function bindCollector(tree: Tree, target: Target, takesSubtree: boolean)
       const end = takesSubtree ? tree.end(match) : match + 1;
       for (let node = match; node < end; node++) if (tree.isElement(node)) key.collect(node, found);
     };
-    return { take, takesSubtree };
+    return { target, take, takesSubtree };
   }
   const take = (match: NodeId, found: NodeRef[]): void => {
     const end = tree.end(match);
@@ -34,14 +35,14 @@ export function bindCollector(tree: Tree, target: Target, takesSubtree: boolean)
       if (tree.kind(node) === NodeKind.Text) found.push(node);
     }
   };
-  return { take, takesSubtree };
+  return { target, take, takesSubtree };
 }
 
 /** `from` is in document order. Results are appended in any order. If `wantsFirst`, all but the earliest may be left out. */
 export type Search = (from: readonly NodeId[], found: NodeRef[], wantsFirst: boolean) => void;
 
-function descendants(tree: Tree, { pattern, matches }: ElementFilter, { take, takesSubtree }: Collector): Search {
-  const scanner = new Scanner(tree, pattern, matches);
+function descendants(tree: Tree, { pattern, matches, narrow }: ElementFilter, { take, takesSubtree }: Collector): Search {
+  const scanner = new Scanner(tree, pattern, matches, narrow);
   return (from, found, wantsFirst) => {
     const start = found.length;
     let covered = 0;

@@ -2,8 +2,11 @@
 import { asciiLowerCase, words } from '../../util/ascii.js';
 import { AttributeKey } from '../tree/attribute-key.js';
 import { NONE } from '../tree/layout.js';
+import { fewestCandidates, type Lookup } from '../tree/lookup.js';
+import { ANY_ELEMENT } from '../tree/node-pattern.js';
 import { inDocumentOrder, outermost } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
+import { Scanner } from '../tree/scanner.js';
 import type { Tree } from '../tree/tree.js';
 import {
   isRecord,
@@ -113,6 +116,22 @@ function attributeTest(tree: Tree, name: string, filter: TextFilter | boolean): 
   };
 }
 
+function attributeLookups(tree: Tree, name: string, wanted: string): Lookup[] {
+  const key = new AttributeKey(tree, name);
+  const split = WORD_SETS.has(asciiLowerCase(name)) ? words : (value: string): string[] => [value];
+  const valuesOf = (element: NodeId): string[] => (key.first(element) === NONE ? [] : split(tree.attributeValue(key.first(element))));
+  return split(wanted).map((one) => ({ index: `find @${name}`, pattern: ANY_ELEMENT, valuesOf, wanted: one }));
+}
+
+function lookupsOf(tree: Tree, tag: FindFilter['tag'], attrs: NonNullable<FindFilter['attrs']>): Lookup[] {
+  const lookups = Object.entries(attrs).flatMap(([name, filter]) =>
+    typeof filter === 'string' ? attributeLookups(tree, name, filter) : [],
+  );
+  if (typeof tag !== 'string') return lookups;
+  const valuesOf = (element: NodeId): string[] => [asciiLowerCase(tree.tagName(element))];
+  return [...lookups, { index: 'find tag', pattern: ANY_ELEMENT, valuesOf, wanted: asciiLowerCase(tag) }];
+}
+
 /** Up to `limit` elements under `scopes` that pass the filter, in document order. */
 export function findElements(tree: Tree, scopes: readonly NodeId[], given: FindArguments, limit: number): NodeId[] {
   const { tag, attrs = {}, text } = filterOf(given);
@@ -122,10 +141,16 @@ export function findElements(tree: Tree, scopes: readonly NodeId[], given: FindA
   const testText = text === undefined ? undefined : textTest(text, equals);
   // Each text counts for its nearest candidate alone, so <html> and <body> don't match everything, and none is read twice.
   const skipCandidate = (element: NodeId): string | undefined => (isCandidate(element) ? '' : undefined);
+  const scanner = new Scanner(tree, ANY_ELEMENT, isCandidate, () => {
+    const starts = fewestCandidates(tree, lookupsOf(tree, tag, attrs));
+    return starts && { starts, size: starts.length };
+  });
   const found: NodeId[] = [];
   for (const root of outermost(tree, inDocumentOrder(scopes.map((scope) => tree.interior(scope))))) {
-    for (let node = root + 1, end = tree.end(root); node < end && found.length < limit; node++) {
-      if (!tree.isElement(node) || !isCandidate(node)) continue;
+    const end = tree.end(root);
+    // A search of one card says nothing of what an index of the page would save.
+    if (end - root > tree.size / 8) tree.bindings++;
+    for (let node = root; found.length < limit && (node = scanner.next(node + 1, end)) < end; ) {
       if (testText === undefined || testText(tidy(looseText(tree, node, skipCandidate)))) found.push(node);
     }
   }

@@ -1,6 +1,6 @@
 import { inspect, type InspectOptions } from 'node:util';
 import { WeirError } from '../../util/errors.js';
-import { closestCss, matchesCss, selectCss, selectFirstCss } from '../css/select.js';
+import { bindCss, closestCss, matchesCss, selectFirstCss } from '../css/select.js';
 import type { DateOptions } from '../extract/dates/parse-date.js';
 import { extractors } from '../extract/lazy.js';
 import type { MarkdownOptions } from '../extract/markdown/read-markdown.js';
@@ -12,7 +12,7 @@ import { isAttributeRef, nodeOfRef, type NodeRef, stringValue } from '../tree/no
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { innerXml, outerXml } from '../xml/serializer.js';
-import { evaluateXPath, type Variables } from '../xpath/evaluate.js';
+import { bindXPath, type Variables } from '../xpath/evaluate.js';
 import { checkQuery, PATTERN, wrongType } from './arguments.js';
 import { childElements, firstWithin } from './elements.js';
 import { type FindArguments, findElements } from './find.js';
@@ -24,8 +24,19 @@ import { checkTableOptions, readTable, type TableOptions } from './table.js';
 /** A node, or the string of an XPath scalar. */
 type Found = NodeRef | string;
 
+/** A query that has not run yet, because its first result may be all that is wanted. */
+interface Pending {
+  readonly from: readonly NodeRef[];
+  readonly all: (from: readonly NodeRef[]) => readonly Found[];
+  readonly first: (from: readonly NodeRef[]) => NodeRef;
+}
+
 const PREVIEW_LENGTH = 100;
 const PREVIEW_COUNT = 20;
+
+function isPending(results: readonly Found[] | Pending): results is Pending {
+  return !Array.isArray(results);
+}
 
 function isNode(found: Found): found is NodeId {
   return typeof found === 'number' && !isAttributeRef(found);
@@ -61,15 +72,18 @@ export abstract class Queryable {
 
   css(query: string): SelectionList {
     checkQuery(query);
-    const { tree } = this;
-    return new SelectionList(tree, selectCss(tree, this.nodes, query));
+    const { tree, nodes } = this;
+    const { all, first } = bindCss(tree, nodes, query);
+    // A control's pattern can pass a limit under :valid and :invalid, and this call is the one to throw.
+    return new SelectionList(tree, query.includes('valid') ? all(nodes) : { from: nodes, all, first });
   }
 
   xpath(query: string, variables?: Variables): SelectionList {
     checkQuery(query);
     const { tree } = this;
     const contexts = this.found.filter((found) => typeof found === 'number');
-    return new SelectionList(tree, evaluateXPath(tree, contexts, query, variables));
+    const { all, first } = bindXPath(tree, contexts, query, variables);
+    return new SelectionList(tree, first === undefined ? all(contexts) : { from: contexts, all, first });
   }
 
   /** The first element below that fits a tag, attributes and text. */
@@ -85,7 +99,7 @@ export abstract class Queryable {
   get(css?: string): string | null {
     if (css !== undefined) checkQuery(css);
     const { tree } = this;
-    const first = css === undefined ? (this.found.at(0) ?? NONE) : selectFirstCss(tree, this.nodes, css);
+    const first = css === undefined ? this.first : selectFirstCss(tree, this.nodes, css);
     return first === NONE ? null : serialize(tree, first);
   }
 
@@ -143,6 +157,11 @@ export abstract class Queryable {
   /** @internal In a template or a sum, it would quietly give "[object Object]" or NaN. */
   [Symbol.toPrimitive](): never {
     throw new TypeError('A selection is neither text nor a number. Call get(), getAll() or text() on it.');
+  }
+
+  /** @internal `NONE` if there is no result. */
+  protected get first(): Found {
+    return this.found.at(0) ?? NONE;
   }
 
   /** @internal The results that are nodes. */
@@ -259,13 +278,25 @@ export class SelectionList extends Results implements Iterable<Selection> {
   /** @internal */
   declare readonly tree: Tree;
   /** @internal */
-  declare protected readonly found: readonly Found[];
+  declare private results: readonly Found[] | Pending;
 
   /** @internal */
-  constructor(tree: Tree, found: readonly Found[]) {
+  constructor(tree: Tree, results: readonly Found[] | Pending) {
     super();
     this.tree = tree;
-    this.found = found;
+    this.results = results;
+  }
+
+  /** @internal */
+  protected get found(): readonly Found[] {
+    const { results } = this;
+    return isPending(results) ? (this.results = results.all(results.from)) : results;
+  }
+
+  /** @internal */
+  protected override get first(): Found {
+    const { results } = this;
+    return isPending(results) ? results.first(results.from) : (results.at(0) ?? NONE);
   }
 
   get length(): number {
@@ -273,8 +304,8 @@ export class SelectionList extends Results implements Iterable<Selection> {
   }
 
   at(index: number): Selection | undefined {
-    const found = this.found.at(index);
-    return found === undefined ? undefined : new Selection(this.tree, found);
+    const found = index === 0 ? this.first : (this.found.at(index) ?? NONE);
+    return found === NONE ? undefined : new Selection(this.tree, found);
   }
 
   map<Result>(change: (selection: Selection, index: number) => Result): Result[] {

@@ -53,6 +53,8 @@ export class Tree extends Records {
   readonly isXml: boolean;
   /** What `perTree` has built for this tree. */
   indexes: Map<object, unknown> | undefined = undefined;
+  /** How many queries have been bound to this tree. */
+  bindings: number = 0;
   /** The page that the tree was parsed for, which a selection needs for its URL and its time. */
   owner: object | undefined = undefined;
   private readonly sideLinks: SideLinks;

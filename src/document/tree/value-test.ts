@@ -34,16 +34,16 @@ export class ValueTest {
   private readonly isPlainWord: boolean;
 
   constructor(
-    private readonly comparison: Comparison,
-    wanted: string,
+    readonly comparison: Comparison,
+    readonly text: string,
     ignoresCase: boolean,
   ) {
     // A copy, because a short Buffer keeps the whole pool that it was cut from.
-    this.wanted = new Uint8Array(Source.fromString(ignoresCase ? asciiLowerCase(wanted) : wanted).bytes);
+    this.wanted = new Uint8Array(Source.fromString(ignoresCase ? asciiLowerCase(text) : text).bytes);
     this.fold = ignoresCase ? LOWER_CASE : SAME_CASE;
     const readsStart = comparison <= Comparison.StartsWith || comparison === Comparison.HasSubtag;
     this.reach = readsStart ? this.wanted.length + 1 : 2 ** 29;
-    this.isPlainWord = /^[!-%'-~]+$/.test(wanted);
+    this.isPlainWord = /^[!-%'-~]+$/.test(text);
   }
 
   passes(source: Source, start: number, end: number): boolean {

@@ -7,7 +7,7 @@ import { allFitting } from '../tree/scanner.js';
 import { countBelow, firstWhere } from '../tree/sorted.js';
 import type { Tree } from '../tree/tree.js';
 import { firstFollowing, WALKS } from './axes.js';
-import type { NodeFilter } from './node-tests.js';
+import { type NodeFilter, passes } from './node-tests.js';
 import type { Axis } from './syntax.js';
 
 /** The nodes on an axis, nearest first. */
@@ -83,9 +83,10 @@ function attributeIndex(tree: Tree, filter: NodeFilter): AxisIndex {
   };
 }
 
-export function buildAxisIndex(tree: Tree, axis: Axis, filter: NodeFilter): AxisIndex {
+/** `candidates` hold all the nodes that pass the filter. */
+export function buildAxisIndex(tree: Tree, axis: Axis, filter: NodeFilter, candidates?: readonly NodeId[]): AxisIndex {
   if (axis === 'attribute') return attributeIndex(tree, filter);
-  const nodes = allFitting(tree, filter.pattern, filter.accepts);
+  const nodes = candidates?.filter((node) => passes(tree, filter, node)) ?? allFitting(tree, filter.pattern, filter.accepts);
   if (axis.startsWith('descendant')) return (from) => between(nodes, nodeOfRef(from) + 1, firstFollowing(tree, from));
   if (axis === 'following') {
     return (from) => between(nodes, firstFollowing(tree, from), tree.end(rootOf(tree, nodeOfRef(from))));

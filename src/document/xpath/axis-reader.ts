@@ -1,11 +1,15 @@
 import { rootOf } from '../tree/ancestors.js';
 import { NONE } from '../tree/layout.js';
+import { FEW_NODES } from '../tree/lookup.js';
 import { isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
+import type { NodeId } from '../tree/records.js';
+import { isMuchQueried } from '../tree/repeats.js';
 import { walkingBudget } from '../tree/scanner.js';
+import { countBelow } from '../tree/sorted.js';
 import type { Tree } from '../tree/tree.js';
 import { isReverse } from './analysis.js';
 import { firstFollowing, parentOf, type Walk, WALKS } from './axes.js';
-import { type AxisIndex, buildAxisIndex, type Span, spanOf } from './axis-index.js';
+import { type AxisIndex, buildAxisIndex, reversed, type Span, spanOf } from './axis-index.js';
 import { type NodeFilter, passes } from './node-tests.js';
 import type { Axis } from './syntax.js';
 import type { NodeSet } from './values.js';
@@ -37,11 +41,14 @@ export class AxisReader {
   private readonly walk: Walk;
   private budget: number;
   private index: AxisIndex | undefined = undefined;
+  private candidates: readonly NodeId[] | undefined = undefined;
 
   constructor(
     private readonly tree: Tree,
     private readonly axis: Axis,
     private readonly filter: NodeFilter,
+    /** Gives a list that holds all the nodes that pass. It may build an index, so it is called only where that pays. */
+    private lookUp?: () => readonly NodeId[] | undefined,
   ) {
     this.isReverse = isReverse(axis);
     this.includesSelf = axis.endsWith('-or-self');
@@ -54,9 +61,10 @@ export class AxisReader {
     const { tree, filter } = this;
     const limit = found.length + count;
     if (this.includesSelf && passes(tree, filter, from) && found.push(from) >= limit) return;
+    if (this.index === undefined && (this.lookUp ?? this.candidates) !== undefined && isMuchQueried(tree)) this.indexCandidates(from);
     if (this.index === undefined) {
       this.budget -= this.walk(tree, from, filter, found, limit);
-      if (this.budget < 0) this.index = buildAxisIndex(tree, this.axis, filter);
+      if (this.budget < 0) this.index = buildAxisIndex(tree, this.axis, filter, this.candidates);
     } else {
       const { length, at } = this.index(from);
       for (let i = 0; i < length && found.length < limit; i++) found.push(at(i));
@@ -78,9 +86,53 @@ export class AxisReader {
   /** What lies on the axis of any of `nodes`, in any order. Where their axes overlap, it is read once. */
   readAll(nodes: NodeSet): NodeRef[] {
     const found: NodeRef[] = [];
+    if (nodes.length > FEW_NODES && (this.axis === 'child' || this.axis === 'descendant') && isMuchQueried(this.tree)) {
+      const candidates = this.findCandidates();
+      if (candidates !== undefined && candidates.length <= FEW_NODES)
+        return candidates.filter((node) => this.liesUnder(nodes, node) && passes(this.tree, this.filter, node));
+    }
     if (nodes.length > 1 && this.axis.startsWith('ancestor')) this.readAncestors(nodes, found);
     else for (const from of nodes.length > 1 ? this.covering(nodes) : nodes) this.read(from, found, NO_LIMIT);
     return found;
+  }
+
+  /** What `readAll` gives, but for the nodes after `last`. */
+  readUpTo(nodes: NodeSet, last: NodeRef): NodeRef[] {
+    if (nodes.length > 1 && this.axis.startsWith('ancestor')) return this.readAll(nodes).filter((ref) => ref <= last);
+    const found: NodeRef[] = [];
+    for (const from of this.covering(nodes)) {
+      let count = this.isReverse ? NO_LIMIT : 2;
+      let span = this.span(from, count);
+      while (span.length === count && span.at(count - 1) < last) span = this.span(from, (count *= 2));
+      const { length, at } = this.isReverse ? reversed(span) : span;
+      for (let index = 0; index < length && at(index) <= last; index++) found.push(at(index));
+    }
+    return found;
+  }
+
+  private findCandidates(): readonly NodeId[] | undefined {
+    this.candidates ??= this.lookUp?.();
+    this.lookUp = undefined;
+    return this.candidates;
+  }
+
+  /** Indexes the candidates at once, if they are fewer than the nodes that a walk may pass. */
+  private indexCandidates(from: NodeRef): void {
+    const { tree, axis } = this;
+    const goesDown = axis === 'child' || axis.startsWith('descendant');
+    if (!goesDown && !axis.startsWith('following') && !axis.startsWith('preceding')) return;
+    const extent = goesDown ? firstFollowing(tree, from) - from : FEW_NODES;
+    const candidates = extent >= FEW_NODES ? this.findCandidates() : undefined;
+    if (candidates !== undefined && candidates.length < extent) this.index = buildAxisIndex(tree, axis, this.filter, candidates);
+  }
+
+  /** Whether a node is on the child or descendant axis of any of `nodes`. */
+  private liesUnder(nodes: NodeSet, node: NodeId): boolean {
+    for (let above = this.tree.parent(node); above !== NONE; above = this.tree.parent(above)) {
+      if (nodes[countBelow(nodes, above)] === above) return true;
+      if (this.axis === 'child') break;
+    }
+    return false;
   }
 
   /** Those of `nodes` whose axes hold all of the others'. */

@@ -28,6 +28,9 @@ const OPERATIONS: Readonly<Record<Arithmetic, (left: number, right: number) => n
 };
 
 export class ExpressionBinder {
+  /** How many nodes the query's steps have listed, over all its runs. */
+  listed: number = 0;
+
   constructor(
     readonly tree: Tree,
     private readonly query: string,

@@ -3,15 +3,33 @@ import { rootOf } from '../tree/ancestors.js';
 import type { AttributeKey } from '../tree/attribute-key.js';
 import { NONE } from '../tree/layout.js';
 import { attributeRef, inDocumentOrder, isElementRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
+import { isMuchQueried, keepingRepeats, shared } from '../tree/repeats.js';
+import { walkingBudget } from '../tree/scanner.js';
 import type { Tree } from '../tree/tree.js';
 import { leadsToOne, MAX_NESTED_STEPS } from './analysis.js';
 import { spanOf } from './axis-index.js';
 import type { ExpressionBinder } from './bind.js';
+import { nameOfStep } from './lookups.js';
 import { bindNodeTest } from './node-tests.js';
 import { Predicates } from './predicates.js';
+import { PrunedPath } from './pruned-path.js';
 import { bindStep } from './step.js';
 import type { Expression, Of, Origin, Step } from './syntax.js';
 import { ALWAYS, type Evaluator, mapped, type NodeCheck, type NodeSet } from './values.js';
+
+const MAX_PREFIX_LENGTH = 500;
+
+function isLongSideways(step: Step): boolean {
+  return (step.axis.startsWith('following') || step.axis.startsWith('preceding')) && !leadsToOne(step);
+}
+
+/**
+ * Whether listing all that `steps` lead to has proved costly, as it does from each row of a long table. A query that is
+ * bound anew for each row has no past to go by.
+ */
+export function isCostly({ tree, listed }: ExpressionBinder, steps: readonly Step[]): boolean {
+  return listed > walkingBudget(tree) || (isMuchQueried(tree) && steps.some(isLongSideways));
+}
 
 function bindStart(tree: Tree, origin: Origin & string): (node: NodeRef) => NodeRef {
   if (origin === 'root') return (node) => rootOf(tree, nodeOfRef(node));
@@ -32,9 +50,32 @@ function bindSelect(binder: ExpressionBinder, step: Step): (nodes: NodeSet) => N
   };
 }
 
+function bindPruned(binder: ExpressionBinder, steps: readonly Step[]): PrunedPath {
+  const pruned = steps.map((step, index) => bindStep(binder, step, bindReaches(binder, steps.slice(index + 1), ALWAYS)));
+  return new PrunedPath(steps, pruned);
+}
+
+/** Queries that start alike, such as `//table/tr[@id = $id]` for each id, list the nodes of those steps once. */
+function bindSelects(binder: ExpressionBinder, steps: readonly Step[]): ((nodes: NodeSet) => NodeSet)[] {
+  let prefix = isMuchQueried(binder.tree) ? 'nodes at ' : null;
+  return steps.map((step) => {
+    const select = bindSelect(binder, step);
+    prefix = prefix === null || step.predicates.length > 0 || prefix.length > MAX_PREFIX_LENGTH ? null : `${prefix}/${nameOfStep(step)}`;
+    return prefix === null ? select : shared(binder.tree, prefix, () => keepingRepeats(select));
+  });
+}
+
 function bindSteps(binder: ExpressionBinder, steps: readonly Step[]): (nodes: NodeSet) => NodeSet {
-  const selects = steps.map((step) => bindSelect(binder, step));
-  return (start) => selects.reduce((nodes, select) => select(nodes), start);
+  const selects = bindSelects(binder, steps);
+  // Only a step that leaves the context's own subtree can list most of the page from each of many contexts.
+  const mayPrune = steps.length <= MAX_NESTED_STEPS && steps.slice(0, -1).some(isLongSideways);
+  let pruned: PrunedPath | undefined;
+  return (start) => {
+    if (mayPrune && isCostly(binder, steps)) return (pruned ??= bindPruned(binder, steps)).select(start);
+    let nodes = start;
+    for (const select of selects) binder.listed += (nodes = select(nodes)).length;
+    return nodes;
+  };
 }
 
 function bindPath(binder: ExpressionBinder, { origin, steps }: Of<'path'>): Evaluator<NodeSet> {
@@ -49,7 +90,11 @@ function bindPath(binder: ExpressionBinder, { origin, steps }: Of<'path'>): Eval
 
 export function bindNodeSet(binder: ExpressionBinder, expression: Of<'path' | 'filter'>): Evaluator<NodeSet> {
   if (expression.kind === 'path') return bindPath(binder, expression);
-  const source = binder.nodes(expression.source);
+  const [leading] = expression.predicates;
+  const source =
+    binder.constantOf(leading) === 1
+      ? mapped(binder.first(expression.source), (first) => (first === NONE ? [] : [first]))
+      : binder.nodes(expression.source);
   const predicates = new Predicates(binder, expression.predicates);
   return (node, position, size) => predicates.apply(node, spanOf(source(node, position, size)));
 }
@@ -123,7 +168,19 @@ function bindFirsts(
 /** The first node in document order, or `NONE`. */
 export function bindFirst(binder: ExpressionBinder, expression: Expression): Evaluator<NodeRef> {
   if (isNarrow(expression)) return bindFirsts(binder, expression.origin, expression.steps);
-  return mapped(binder.nodes(expression), (nodes) => nodes[0] ?? NONE);
+  if (expression.kind === 'union') {
+    const parts = expression.operands.map((operand) => binder.first(operand));
+    const earlier = (one: NodeRef, other: NodeRef): NodeRef => (one === NONE || (other !== NONE && other < one) ? other : one);
+    return (node, position, size) => parts.reduce((first, part) => earlier(first, part(node, position, size)), NONE);
+  }
+  const firstOfAll = mapped(binder.nodes(expression), (nodes) => nodes[0] ?? NONE);
+  if (expression.kind !== 'path' || typeof expression.origin !== 'string' || expression.steps.length > MAX_NESTED_STEPS) return firstOfAll;
+  const start = bindStart(binder.tree, expression.origin);
+  let pruned: PrunedPath | undefined;
+  return (node, position, size) =>
+    isCostly(binder, expression.steps)
+      ? (pruned ??= bindPruned(binder, expression.steps)).first(start(node))
+      : firstOfAll(node, position, size);
 }
 
 export function bindCount(binder: ExpressionBinder, expression: Expression): Evaluator<number> {

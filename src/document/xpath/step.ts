@@ -1,9 +1,11 @@
 import { NONE } from '../tree/layout.js';
 import { inDocumentOrder, type NodeRef } from '../tree/node-ref.js';
+import { isMuchQueried, shared } from '../tree/repeats.js';
 import { isPositional } from './analysis.js';
 import { reversed } from './axis-index.js';
 import { AxisReader, NO_LIMIT } from './axis-reader.js';
 import type { ExpressionBinder } from './bind.js';
+import { candidatesOf, nameOfStep } from './lookups.js';
 import { bindNodeTest } from './node-tests.js';
 import { Predicates } from './predicates.js';
 import type { Step } from './syntax.js';
@@ -12,6 +14,8 @@ import { ALWAYS, type NodeCheck, type NodeSet } from './values.js';
 /** A location step on one tree. Each question costs only what its answer needs. */
 export interface BoundStep {
   select(nodes: NodeSet): NodeSet;
+  /** What `select` gives, but for the nodes after `last`. */
+  selectUpTo(nodes: NodeSet, last: NodeRef): NodeSet;
   exists(from: NodeRef): boolean;
   /** In document order, or `NONE`. */
   first(from: NodeRef): NodeRef;
@@ -29,6 +33,10 @@ class PlainStep implements BoundStep {
   select(nodes: NodeSet): NodeSet {
     const found = this.reader.readAll(nodes);
     return inDocumentOrder(this.reader.isReverse ? found.reverse() : found);
+  }
+
+  selectUpTo(nodes: NodeSet, last: NodeRef): NodeSet {
+    return inDocumentOrder(this.reader.readUpTo(nodes, last));
   }
 
   exists(from: NodeRef): boolean {
@@ -71,6 +79,10 @@ class PositionalStep implements BoundStep {
     return inDocumentOrder(found);
   }
 
+  selectUpTo(nodes: NodeSet, last: NodeRef): NodeSet {
+    return this.select(nodes).filter((node) => node <= last);
+  }
+
   exists(from: NodeRef): boolean {
     return this.pick(from).length > 0;
   }
@@ -96,9 +108,15 @@ export function bindStep(binder: ExpressionBinder, step: Step, further: NodeChec
   const { pattern, accepts, key } = bindNodeTest(binder, step);
   const positional = step.predicates.findIndex(isPositional);
   // A predicate before the first positional one asks the same of a node from wherever it is reached.
-  const checks = step.predicates.slice(0, positional === -1 ? undefined : positional).map((test) => binder.check(test));
+  const tests = step.predicates.slice(0, positional === -1 ? undefined : positional);
+  const checks = tests.map((test) => binder.check(test));
   const filter = { pattern, accepts: allOf([accepts, ...checks, positional === -1 ? further : ALWAYS]), key };
-  const reader = new AxisReader(binder.tree, step.axis, filter);
+  const { tree } = binder;
+  const lookUp = tests.length === 0 ? undefined : () => candidatesOf(binder, pattern, tests);
+  const makeReader = (): AxisReader => new AxisReader(tree, step.axis, filter, lookUp);
+  // Queries that differ only in a position, such as `tr[$row]`, then have one index between them.
+  const isShared = filter.accepts === ALWAYS && positional === 0 && isMuchQueried(tree);
+  const reader = isShared ? shared(tree, nameOfStep(step), makeReader) : makeReader();
   if (positional === -1) return new PlainStep(reader);
   const predicates = new Predicates(binder, step.predicates.slice(positional));
   return new PositionalStep(reader, predicates, further, step.countsForward === true);
