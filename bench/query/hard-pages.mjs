@@ -3,7 +3,6 @@ import { parse } from '../../dist/index.js';
 import { HARD_PAGES, hardQueries } from '../../test/support/hard-queries.mjs';
 import { printTable } from '../support/measure.mjs';
 
-
 /** The least of three runs, each on a fresh tree, so that building any index is counted. */
 function timeQuery(html, [label, count, expected]) {
   const times = Array.from({ length: 3 }, () => {

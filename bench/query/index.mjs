@@ -10,7 +10,8 @@ const PARTS = {
   xpath: compareWithLxml,
   cards: timeCards,
   links: timeLinks,
-  rows: () => timeHardPages(['rows']), hard: timeHardPages,
+  rows: () => timeHardPages(['rows']),
+  hard: timeHardPages,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(PARTS);

@@ -1,6 +1,6 @@
 /** Where the matches of a selector can lie, going by the ids, classes, attribute values and positions that it names. */
 import { NONE } from '../tree/layout.js';
-import { attributeLookup, FEW_NODES, fewestCandidates, type Lookup } from '../tree/lookup.js';
+import { attributeLookup, FEW_NODES, fewestCandidates, type ValueLookup } from '../tree/lookup.js';
 import { Name } from '../tree/known-names.js';
 import { ANY_ELEMENT } from '../tree/node-pattern.js';
 import type { NodeId } from '../tree/records.js';
@@ -13,7 +13,7 @@ import type { ComplexSelector, SimpleSelector } from './syntax.js';
 
 type Range = readonly [start: NodeId, end: NodeId];
 
-function lookupsOf(tree: Tree, part: SimpleSelector): Lookup[] {
+function lookupsOf(tree: Tree, part: SimpleSelector): ValueLookup[] {
   if (part.kind === 'nth' && part.step === 0 && typeof part.among === 'string') {
     const positionOf = sharedPositions(tree, part);
     const index = `by position ${part.among} ${part.fromEnd}`;

@@ -58,7 +58,9 @@ function bindYields(tree: Tree, { target, takesSubtree }: Collector): Matcher {
 /** Goes from the scopes to the right, a set of nodes at a time, so that a list of nested scopes costs one pass. */
 function bindSteps(tree: Tree, binder: SelectorBinder, compounds: ComplexSelector, collector: Collector): Search {
   // A step to later siblings keeps only those that lead to a result, so that the first of them leads to the first result.
-  const isPruned = compounds.map(({ combinator }, index) => combinator === '~' && compounds.length - index <= MAX_PRUNED_STEPS);
+  const isPruned = compounds.map(
+    ({ combinator }, index) => combinator === '~' && compounds.length - index <= MAX_PRUNED_STEPS,
+  );
   const steps = compounds.map((compound, index) => {
     // Subtrees may nest, so they are taken once the last set is known.
     const takes = index === compounds.length - 1 && !collector.takesSubtree ? collector : ELEMENTS;

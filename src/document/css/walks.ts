@@ -17,7 +17,11 @@ export interface Collector {
   readonly takesSubtree: boolean;
 }
 
-export const ELEMENTS: Collector = { target: { kind: 'element' }, take: (match, found) => void found.push(match), takesSubtree: false };
+export const ELEMENTS: Collector = {
+  target: { kind: 'element' },
+  take: (match, found) => void found.push(match),
+  takesSubtree: false,
+};
 
 export function bindCollector(tree: Tree, target: Target, takesSubtree: boolean): Collector {
   if (target.kind === 'element') return ELEMENTS;
@@ -41,7 +45,11 @@ export function bindCollector(tree: Tree, target: Target, takesSubtree: boolean)
 /** `from` is in document order. Results are appended in any order. If `wantsFirst`, all but the earliest may be left out. */
 export type Search = (from: readonly NodeId[], found: NodeRef[], wantsFirst: boolean) => void;
 
-function descendants(tree: Tree, { pattern, matches, narrow }: ElementFilter, { take, takesSubtree }: Collector): Search {
+function descendants(
+  tree: Tree,
+  { pattern, matches, narrow }: ElementFilter,
+  { take, takesSubtree }: Collector,
+): Search {
   const scanner = new Scanner(tree, pattern, matches, narrow);
   return (from, found, wantsFirst) => {
     const start = found.length;

@@ -2,7 +2,7 @@
 import { asciiLowerCase, words } from '../../util/ascii.js';
 import { AttributeKey } from '../tree/attribute-key.js';
 import { NONE } from '../tree/layout.js';
-import { fewestCandidates, type Lookup } from '../tree/lookup.js';
+import { fewestCandidates, type ValueLookup } from '../tree/lookup.js';
 import { ANY_ELEMENT } from '../tree/node-pattern.js';
 import { inDocumentOrder, outermost } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
@@ -116,14 +116,15 @@ function attributeTest(tree: Tree, name: string, filter: TextFilter | boolean): 
   };
 }
 
-function attributeLookups(tree: Tree, name: string, wanted: string): Lookup[] {
+function attributeLookups(tree: Tree, name: string, wanted: string): ValueLookup[] {
   const key = new AttributeKey(tree, name);
   const split = WORD_SETS.has(asciiLowerCase(name)) ? words : (value: string): string[] => [value];
-  const valuesOf = (element: NodeId): string[] => (key.first(element) === NONE ? [] : split(tree.attributeValue(key.first(element))));
+  const valuesOf = (element: NodeId): string[] =>
+    key.first(element) === NONE ? [] : split(tree.attributeValue(key.first(element)));
   return split(wanted).map((one) => ({ index: `find @${name}`, pattern: ANY_ELEMENT, valuesOf, wanted: one }));
 }
 
-function lookupsOf(tree: Tree, tag: FindFilter['tag'], attrs: NonNullable<FindFilter['attrs']>): Lookup[] {
+function lookupsOf(tree: Tree, tag: FindFilter['tag'], attrs: NonNullable<FindFilter['attrs']>): ValueLookup[] {
   const lookups = Object.entries(attrs).flatMap(([name, filter]) =>
     typeof filter === 'string' ? attributeLookups(tree, name, filter) : [],
   );
@@ -150,7 +151,7 @@ export function findElements(tree: Tree, scopes: readonly NodeId[], given: FindA
     const end = tree.end(root);
     // A search of one card says nothing of what an index of the page would save.
     if (end - root > tree.size / 8) tree.bindings++;
-    for (let node = root; found.length < limit && (node = scanner.next(node + 1, end)) < end; ) {
+    for (let node = root; found.length < limit && (node = scanner.next(node + 1, end)) < end;) {
       if (testText === undefined || testText(tidy(looseText(tree, node, skipCandidate)))) found.push(node);
     }
   }

@@ -14,7 +14,7 @@ const NO_NODES: readonly NodeId[] = [];
 
 type Value = string | number;
 
-export interface Lookup {
+export interface ValueLookup {
   /** Names the index. Lookups with one name must agree in `pattern` and `valuesOf`. */
   readonly index: string;
   readonly pattern: NodePattern;
@@ -26,7 +26,7 @@ function shortened(value: Value): Value {
   return typeof value === 'string' ? value.slice(0, INDEXED_LENGTH) : value;
 }
 
-function buildIndex(tree: Tree, { pattern, valuesOf }: Lookup): Map<Value, NodeId[]> {
+function buildIndex(tree: Tree, { pattern, valuesOf }: ValueLookup): Map<Value, NodeId[]> {
   const index = new Map<Value, NodeId[]>();
   const { size } = tree;
   for (let node = tree.nextFit(0, size, pattern); node < size; node = tree.nextFit(node + 1, size, pattern)) {
@@ -40,17 +40,17 @@ function buildIndex(tree: Tree, { pattern, valuesOf }: Lookup): Map<Value, NodeI
 }
 
 /** In document order, every node that has the value, and perhaps others: the query still tests each. */
-export function candidatesFor(tree: Tree, lookup: Lookup): readonly NodeId[] {
+export function candidatesFor(tree: Tree, lookup: ValueLookup): readonly NodeId[] {
   return shared(tree, lookup.index, () => buildIndex(tree, lookup)).get(shortened(lookup.wanted)) ?? NO_NODES;
 }
 
 /** The shortest list of candidates that any of the lookups gives. */
-export function fewestCandidates(tree: Tree, lookups: readonly Lookup[]): readonly NodeId[] | undefined {
+export function fewestCandidates(tree: Tree, lookups: readonly ValueLookup[]): readonly NodeId[] | undefined {
   return lookups.map((lookup) => candidatesFor(tree, lookup)).sort((a, b) => a.length - b.length)[0];
 }
 
 /** By an attribute's whole value or by one of its words, in any case. */
-export function attributeLookup(tree: Tree, name: Name, wanted: string, by: 'value' | 'word'): Lookup {
+export function attributeLookup(tree: Tree, name: Name, wanted: string, by: 'value' | 'word'): ValueLookup {
   const valuesOf = (element: NodeId): readonly string[] => {
     const value = tree.getAttribute(element, name)?.toLowerCase();
     return value === undefined ? [] : by === 'word' ? words(value) : [value];

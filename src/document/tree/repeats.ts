@@ -24,7 +24,9 @@ export function shared<Part>(tree: Tree, name: string, make: () => Part): Part {
 }
 
 /** Keeps a result once it is asked for twice in a row, so that a query that is put once holds nothing. */
-export function keepingRepeats<Result>(run: (from: readonly NodeRef[]) => Result): (from: readonly NodeRef[]) => Result {
+export function keepingRepeats<Result>(
+  run: (from: readonly NodeRef[]) => Result,
+): (from: readonly NodeRef[]) => Result {
   let last: readonly NodeRef[] = [];
   let kept: Result | undefined;
   return (from) => {

@@ -86,7 +86,8 @@ function attributeIndex(tree: Tree, filter: NodeFilter): AxisIndex {
 /** `candidates` hold all the nodes that pass the filter. */
 export function buildAxisIndex(tree: Tree, axis: Axis, filter: NodeFilter, candidates?: readonly NodeId[]): AxisIndex {
   if (axis === 'attribute') return attributeIndex(tree, filter);
-  const nodes = candidates?.filter((node) => passes(tree, filter, node)) ?? allFitting(tree, filter.pattern, filter.accepts);
+  const nodes =
+    candidates?.filter((node) => passes(tree, filter, node)) ?? allFitting(tree, filter.pattern, filter.accepts);
   if (axis.startsWith('descendant')) return (from) => between(nodes, nodeOfRef(from) + 1, firstFollowing(tree, from));
   if (axis === 'following') {
     return (from) => between(nodes, firstFollowing(tree, from), tree.end(rootOf(tree, nodeOfRef(from))));

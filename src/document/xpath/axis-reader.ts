@@ -61,7 +61,8 @@ export class AxisReader {
     const { tree, filter } = this;
     const limit = found.length + count;
     if (this.includesSelf && passes(tree, filter, from) && found.push(from) >= limit) return;
-    if (this.index === undefined && (this.lookUp ?? this.candidates) !== undefined && isMuchQueried(tree)) this.indexCandidates(from);
+    if (this.index === undefined && (this.lookUp ?? this.candidates) !== undefined && isMuchQueried(tree))
+      this.indexCandidates(from);
     if (this.index === undefined) {
       this.budget -= this.walk(tree, from, filter, found, limit);
       if (this.budget < 0) this.index = buildAxisIndex(tree, this.axis, filter, this.candidates);
@@ -123,7 +124,8 @@ export class AxisReader {
     if (!goesDown && !axis.startsWith('following') && !axis.startsWith('preceding')) return;
     const extent = goesDown ? firstFollowing(tree, from) - from : FEW_NODES;
     const candidates = extent >= FEW_NODES ? this.findCandidates() : undefined;
-    if (candidates !== undefined && candidates.length < extent) this.index = buildAxisIndex(tree, axis, this.filter, candidates);
+    if (candidates !== undefined && candidates.length < extent)
+      this.index = buildAxisIndex(tree, axis, this.filter, candidates);
   }
 
   /** Whether a node is on the child or descendant axis of any of `nodes`. */

@@ -43,7 +43,9 @@ class NodeQuery implements BoundXPath {
     if (this.knownFirst === undefined && isCostly(binder, expression.kind === 'path' ? expression.steps : [])) {
       let firstFrom: Evaluator<NodeRef> | undefined;
       this.knownFirst = keepingRepeats((contexts) =>
-        contexts.length === 1 ? (firstFrom ??= binder.first(expression))(contexts[0], 1, 1) : (this.all(contexts)[0] ?? NONE),
+        contexts.length === 1
+          ? (firstFrom ??= binder.first(expression))(contexts[0], 1, 1)
+          : (this.all(contexts)[0] ?? NONE),
       );
     }
     return this.knownFirst;
@@ -70,7 +72,10 @@ function bind(tree: Tree, query: string, parsed: ParsedXPath, variables: Variabl
   const binder = new ExpressionBinder(tree, query, valuesOf(query, parsed, variables));
   if (expression.type === 'nodes') return new NodeQuery(binder, expression);
   const text = binder.string(expression);
-  return { all: keepingRepeats((contexts) => contexts.map((context) => detached(text(context, 1, 1)))), first: undefined };
+  return {
+    all: keepingRepeats((contexts) => contexts.map((context) => detached(text(context, 1, 1)))),
+    first: undefined,
+  };
 }
 
 /** Gives the query bound to some variables, anew only when their values change. */
@@ -96,6 +101,11 @@ export function bindXPath(tree: Tree, contexts: NodeSet, query: string, variable
   return isKept ? queriesOf(tree)(query)(variables) : bind(tree, query, parse(query), variables);
 }
 
-export function evaluateXPath(tree: Tree, contexts: NodeSet, query: string, variables?: Variables): NodeSet | readonly string[] {
+export function evaluateXPath(
+  tree: Tree,
+  contexts: NodeSet,
+  query: string,
+  variables?: Variables,
+): NodeSet | readonly string[] {
   return bindXPath(tree, contexts, query, variables).all(contexts);
 }

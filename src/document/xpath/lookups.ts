@@ -1,6 +1,6 @@
 /** Finds the nodes for a predicate such as `[@id = $id]` or `[td[1] = "Price"]` in an index, and not by trying each. */
 import { Name } from '../tree/known-names.js';
-import { attributeLookup, fewestCandidates, type Lookup } from '../tree/lookup.js';
+import { attributeLookup, fewestCandidates, type ValueLookup } from '../tree/lookup.js';
 import type { NodePattern } from '../tree/node-pattern.js';
 import type { NodeId } from '../tree/records.js';
 import type { ExpressionBinder } from './bind.js';
@@ -39,7 +39,12 @@ function bindTexts(binder: ExpressionBinder, subject: Expression): (node: NodeId
   return (node) => nodes(node, 1, 1).map((ref) => read(ref));
 }
 
-function equalityLookups(binder: ExpressionBinder, pattern: NodePattern, subject: Expression, other: Expression): Lookup[] {
+function equalityLookups(
+  binder: ExpressionBinder,
+  pattern: NodePattern,
+  subject: Expression,
+  other: Expression,
+): ValueLookup[] {
   const wanted = binder.constantOf(other);
   const name = wanted === undefined ? null : nameOfLocal(subject);
   if (name === null || wanted === undefined || typeof wanted === 'boolean') return [];
@@ -51,7 +56,7 @@ function equalityLookups(binder: ExpressionBinder, pattern: NodePattern, subject
   return [{ index: `${typeof wanted} ${pattern.mask} ${pattern.head} ${name}`, pattern, valuesOf, wanted }];
 }
 
-function lookupsOf(binder: ExpressionBinder, pattern: NodePattern, test: Expression): Lookup[] {
+function lookupsOf(binder: ExpressionBinder, pattern: NodePattern, test: Expression): ValueLookup[] {
   if (test.kind === 'and') return test.operands.flatMap((operand) => lookupsOf(binder, pattern, operand));
   if (test.kind === 'call' && test.name === 'has-class') {
     const names = test.args.map((arg) => binder.constantOf(arg)).filter((name) => name !== undefined);

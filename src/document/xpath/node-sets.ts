@@ -51,7 +51,9 @@ function bindSelect(binder: ExpressionBinder, step: Step): (nodes: NodeSet) => N
 }
 
 function bindPruned(binder: ExpressionBinder, steps: readonly Step[]): PrunedPath {
-  const pruned = steps.map((step, index) => bindStep(binder, step, bindReaches(binder, steps.slice(index + 1), ALWAYS)));
+  const pruned = steps.map((step, index) =>
+    bindStep(binder, step, bindReaches(binder, steps.slice(index + 1), ALWAYS)),
+  );
   return new PrunedPath(steps, pruned);
 }
 
@@ -60,7 +62,10 @@ function bindSelects(binder: ExpressionBinder, steps: readonly Step[]): ((nodes:
   let prefix = isMuchQueried(binder.tree) ? 'nodes at ' : null;
   return steps.map((step) => {
     const select = bindSelect(binder, step);
-    prefix = prefix === null || step.predicates.length > 0 || prefix.length > MAX_PREFIX_LENGTH ? null : `${prefix}/${nameOfStep(step)}`;
+    prefix =
+      prefix === null || step.predicates.length > 0 || prefix.length > MAX_PREFIX_LENGTH
+        ? null
+        : `${prefix}/${nameOfStep(step)}`;
     return prefix === null ? select : shared(binder.tree, prefix, () => keepingRepeats(select));
   });
 }
@@ -170,11 +175,13 @@ export function bindFirst(binder: ExpressionBinder, expression: Expression): Eva
   if (isNarrow(expression)) return bindFirsts(binder, expression.origin, expression.steps);
   if (expression.kind === 'union') {
     const parts = expression.operands.map((operand) => binder.first(operand));
-    const earlier = (one: NodeRef, other: NodeRef): NodeRef => (one === NONE || (other !== NONE && other < one) ? other : one);
+    const earlier = (one: NodeRef, other: NodeRef): NodeRef =>
+      one === NONE || (other !== NONE && other < one) ? other : one;
     return (node, position, size) => parts.reduce((first, part) => earlier(first, part(node, position, size)), NONE);
   }
   const firstOfAll = mapped(binder.nodes(expression), (nodes) => nodes[0] ?? NONE);
-  if (expression.kind !== 'path' || typeof expression.origin !== 'string' || expression.steps.length > MAX_NESTED_STEPS) return firstOfAll;
+  if (expression.kind !== 'path' || typeof expression.origin !== 'string' || expression.steps.length > MAX_NESTED_STEPS)
+    return firstOfAll;
   const start = bindStart(binder.tree, expression.origin);
   let pruned: PrunedPath | undefined;
   return (node, position, size) =>

@@ -7,12 +7,34 @@ import { makePage, makeRandom, makeSelector, makeXPath } from './generate.js';
 const PAGES = Number(process.env.REPEAT_PAGES ?? 8);
 const QUERIES_PER_PAGE = 25;
 
-const LOOKUPS = ['@id = "i"', '@title = "a&b"', '. = "x"', '"y" = text()', '@data-n = 2', 'normalize-space() = "x y"', 'has-class("a")', 'p[1] = "x" and @class'];
-const STEPS = ['following-sibling::*', 'preceding-sibling::div', 'following::div', 'preceding::*', 'ancestor::*', 'descendant::div', '*', '*[2]', '..', './/p[1]'];
+const LOOKUPS = [
+  '@id = "i"',
+  '@title = "a&b"',
+  '. = "x"',
+  '"y" = text()',
+  '@data-n = 2',
+  'normalize-space() = "x y"',
+  'has-class("a")',
+  'p[1] = "x" and @class',
+];
+const STEPS = [
+  'following-sibling::*',
+  'preceding-sibling::div',
+  'following::div',
+  'preceding::*',
+  'ancestor::*',
+  'descendant::div',
+  '*',
+  '*[2]',
+  '..',
+  './/p[1]',
+];
 
 const makeLookupPath = ({ pick, some, maybe }) =>
   pick(['', '', '//', '//*/', '//*//']) +
-  some(1, 3, () => pick(STEPS) + maybe(3, () => `/self::*/${pick(['*', 'following::*'])}[${pick(LOOKUPS)}]`)).join('/') +
+  some(1, 3, () => pick(STEPS) + maybe(3, () => `/self::*/${pick(['*', 'following::*'])}[${pick(LOOKUPS)}]`)).join(
+    '/',
+  ) +
   pick(['', '/text()', '//text()', '/@class']);
 
 const makeSiblingSelector = ({ pick, some }) =>
