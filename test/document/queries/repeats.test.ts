@@ -67,6 +67,7 @@ function isValid(ask) {
 describe('a page that has had many queries', () => {
   it.each(Object.keys(KINDS))('gives the same answers to %s', { timeout: 5000 + PAGES * 1000 }, (kind) => {
     const [method, makeQuery] = KINDS[kind];
+    const differences = [];
     let answered = 0;
     for (let seed = 0; seed < PAGES; seed++) {
       const random = makeRandom(seed);
@@ -83,11 +84,12 @@ describe('a page that has had many queries', () => {
           const first = wornScopes[at][method](query).at(0)?.found[0];
           const all = wornScopes[at][method](query).found;
           if (first !== expected[0] || all.join() !== expected.join())
-            expect({ seed, query, at, first, all }).toEqual({ seed, query, at, first: expected[0], all: expected });
+            differences.push({ seed, query, at, first, all, expected });
           if (expected.length > 0) answered++;
         }
       }
     }
+    expect(differences.slice(0, 3)).toEqual([]);
     expect(answered).toBeGreaterThan(PAGES * QUERIES_PER_PAGE);
   });
 });
