@@ -1,8 +1,10 @@
 /** `weir crawl`, for one spider or for several at once. */
+import { setMaxListeners } from 'node:events';
 import { crawl } from '../crawler/engine/crawl.js';
 import { pruneOldRuns } from '../crawler/engine/keep-runs.js';
 import type { OutputPlan } from '../crawler/feeds/plan.js';
 import { SharedHosts } from '../crawler/scheduler/shared-hosts.js';
+import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { SYSTEM_CLOCK } from '../util/clock.js';
 import { messageOf, UsageError } from '../util/errors.js';
 import { maskStrings } from '../util/masking.js';
@@ -10,10 +12,9 @@ import type { Arguments } from './arguments.js';
 import { performJob, type PreparedJob, prepareJob, stopOnSignals, withMetrics } from './job.js';
 import { visibleJson } from './terminal.js';
 
-/** A table has its spider's name, and lines on standard output don't get in each other's way. */
-function canBeShared({ kind, formatName }: OutputPlan[number]): boolean {
-  if (kind === 'destination') return formatName === '' || formatName === 'sqlite';
-  return kind === 'stdout' && ['', 'jsonl', 'ndjson', 'jl', 'jsonlines'].includes(formatName);
+/** Each spider has a table of its own in a database. */
+function canBeShared({ kind, path }: OutputPlan[number]): boolean {
+  return path.includes('{run}') || (kind === 'destination' && !/^s3:/i.test(path));
 }
 
 function checkTogether(prepared: readonly PreparedJob[], json: boolean): void {
@@ -24,32 +25,38 @@ function checkTogether(prepared: readonly PreparedJob[], json: boolean): void {
   if (json && targets.some(({ kind }) => kind === 'stdout'))
     throw new UsageError('--json needs standard output for itself. Write the items and the changes to files.');
   const clash = targets.find(
-    (target, at) =>
-      !canBeShared(target) &&
-      !target.path.includes('{run}') &&
-      targets.findIndex(({ path }) => path === target.path) < at,
+    (target, at) => !canBeShared(target) && targets.findIndex(({ path }) => path === target.path) < at,
   );
-  if (clash !== undefined)
-    throw new UsageError(`Several spiders would write to ${clash.label}. Put {spider} in its name.`);
+  if (clash === undefined) return;
+  throw new UsageError(`Several spiders would write to ${clash.label}. Name a file with {spider} in its name.`);
 }
 
-/** Sends what the spider prints to standard error, until the function that this gives prints the JSON. */
-function reserveStandardOutput(): (value: unknown) => void {
+/** Sends all else that is printed to standard error. The JSON is printed once, at the latest as the process exits. */
+function reserveStandardOutput(describe: (error: string) => unknown): (error?: string | null) => void {
   const { stdout, stderr } = process;
   const write = stdout.write.bind(stdout);
   stdout.write = stderr.write.bind(stderr);
   let isPrinted = false;
-  return (value) => {
-    if (!isPrinted) write(`${visibleJson(maskStrings(value))}\n`);
+  const print = (error: string | null = 'The process ended before the run did.'): void => {
+    if (isPrinted) return;
     isPrinted = true;
-    stdout.write = write;
+    if (error !== null) write(`${visibleJson(maskStrings(describe(error)))}\n`);
+    process.once('exit', () => (stdout.write = write));
   };
+  process.once('exit', () => print());
+  return print;
 }
 
 async function crawlAll(argv: Arguments<'crawl'>, prepared: readonly PreparedJob[], onExit: () => void): Promise<void> {
-  const signal = stopOnSignals(prepared[0].reporter, 'crawl', onExit);
+  const signal = stopOnSignals(prepared[0].reporter, 'crawl');
+  setMaxListeners(0, signal);
   const hosts = prepared.length > 1 ? new SharedHosts(SYSTEM_CLOCK) : undefined;
-  const onFinished = (forget: () => void): unknown => process.once('exit', forget);
+  const finished: (() => void)[] = [];
+  const onFinished = (forget: () => void): unknown => finished.push(forget);
+  process.once('exit', () => {
+    // The command that resumes the interrupted spiders must not crawl the finished ones again.
+    if (hosts === undefined || !signal.aborted) for (const forget of finished) forget();
+  });
   const ends = await Promise.allSettled(
     prepared.map((each) =>
       performJob(each, signal, (job) => {
@@ -68,22 +75,23 @@ async function crawlAll(argv: Arguments<'crawl'>, prepared: readonly PreparedJob
 
 export async function runCrawl(argv: Arguments<'crawl'>): Promise<void> {
   const names = argv.spiders;
-  const print = argv.json ? reserveStandardOutput() : undefined;
   const prepared: PreparedJob[] = [];
-  const printSummaries = (error: string = 'The command stopped at once.'): void => {
+  const describe = (error: string): unknown => {
     const summaries = names.map(
       (spider, at) =>
         prepared.at(at)?.reporter.summary ?? { spider, status: 'failed', failed: true, good: false, error },
     );
-    print?.(names.length > 1 ? summaries : summaries[0]);
+    return names.length > 1 ? summaries : summaries[0];
   };
+  const print = argv.json ? reserveStandardOutput(describe) : (): void => {};
   try {
     for (const name of names) prepared.push(await prepareJob(name, argv, names.length > 1));
     checkTogether(prepared, argv.json);
-    await withMetrics(argv.metrics, prepared, () => crawlAll(argv, prepared, printSummaries));
-    printSummaries();
+    await withMetrics(argv.metrics, prepared, () => crawlAll(argv, prepared, print));
+    print();
   } catch (error) {
-    printSummaries(messageOf(error));
+    // After a clash, a child process runs the command again and prints its own.
+    print(error instanceof ProcessIdClash && process.stdin.readableFlowing === null ? null : messageOf(error));
     throw error;
   }
 }

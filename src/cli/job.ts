@@ -31,11 +31,7 @@ const STOPPING: Readonly<Record<RunKind | 'accept' | 'worker', { readonly first:
 };
 
 /** The first signal lets what is in flight finish. The second ends the process, which loses nothing either. */
-export function stopOnSignals(
-  reporter: Pick<Reporter, 'note'>,
-  kind: keyof typeof STOPPING,
-  onExit?: () => void,
-): AbortSignal {
+export function stopOnSignals(reporter: Pick<Reporter, 'note'>, kind: keyof typeof STOPPING): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
   const onSignal = (): void => {
@@ -45,7 +41,6 @@ export function stopOnSignals(
       controller.abort();
     } else if (performance.now() - firstAt > ECHO_MS) {
       reporter.note(STOPPING[kind].second);
-      onExit?.();
       process.exit(INTERRUPTED_STATUS);
     }
   };

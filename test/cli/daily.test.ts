@@ -120,9 +120,9 @@ describe('several spiders', () => {
   });
 
   it.each([
-    ['a b -O items.jsonl', 'Several spiders would write to items.jsonl. Put {spider} in its name.'],
-    ['a b --changes {date}.jsonl', 'Put {spider} in its name'],
-    ['a b -o -:csv', 'Several spiders would write to standard output'],
+    ['a b -O items.jsonl', 'Several spiders would write to items.jsonl. Name a file with {spider} in its name.'],
+    ['a b --changes {date}.jsonl', 'with {spider} in its name'],
+    ['a b -o -', 'Several spiders would write to standard output'],
     ['a spiders/a.ts', 'The spider "a" is named twice'],
     ['a typo', 'There is no spider or spider file called "typo"'],
     ['a -o {time}.jsonl', 'but not {time}'],

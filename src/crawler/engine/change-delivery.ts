@@ -1,4 +1,5 @@
 /** Takes a good run's changes to the file of `--changes`, and to the sinks that want them. */
+import { existsSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../../util/errors.js';
 import { type OutputPlan, openOutputs, type Outputs } from '../feeds/outputs.js';
@@ -10,6 +11,13 @@ import { ChangeLog } from '../pipeline/changes/change-log.js';
 import { carryUnfetched } from '../pipeline/changes/compare.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
+
+const MARK = 'delivering';
+
+/** Some of the run's changes may have arrived. A new run would compare with the old baseline, and not correct them. */
+export function isDelivering(store: Store, run: RunRecord): boolean {
+  return run.verdict !== 'good' && existsSync(join(store.workFolderOf(run), MARK));
+}
 
 export class ChangeDelivery {
   readonly log: ChangeLog;
@@ -46,8 +54,9 @@ export class ChangeDelivery {
     const { key, diffIgnore = [] } = run;
     if (key === undefined) return;
     const query = { store, run, jobState, key, diffIgnore, baseline: findChangeBaseline(store, run) };
-    if (this.isWanted) this.counts = await this.log.fill(query);
-    else await carryUnfetched(query);
+    if (!this.isWanted) return carryUnfetched(query);
+    this.counts = await this.log.fill(query);
+    writeFileSync(join(store.workFolderOf(run), MARK), '');
   }
 
   /** Whether this is a reparse that leaves the changes which its crawl has held back to the next run. */

@@ -18,6 +18,7 @@ import type { SharedHosts } from '../scheduler/shared-hosts.js';
 import { PruneUnderWay } from '../storage/errors.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
+import { isDelivering } from './change-delivery.js';
 import { Engine } from './engine.js';
 import { describeRun, type Job, noteOtherRules, readDeclarations, type Remote, type Result } from './job.js';
 import { withRunOpen } from './lifecycle.js';
@@ -46,7 +47,7 @@ function findRunToResume(job: CrawlJob, store: Store): RunRecord | undefined {
   const isUnfinished = latest !== undefined && (latest.finishedAt === null || store.hasWorkFolder(latest));
   if (!isUnfinished || job.fresh) return undefined;
   const ageMs = Date.now() - latest.startedAt;
-  if (ageMs < (job.settings.resumeWithinMs ?? Infinity)) return latest;
+  if (ageMs < (job.settings.resumeWithinMs ?? Infinity) || isDelivering(store, latest)) return latest;
   job.signals.emit(
     'note',
     `Crawl ${latest.id} began ${duration(ageMs / 1000)} ago, which is past resumeWithinMs, so a new one starts.`,

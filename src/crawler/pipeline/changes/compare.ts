@@ -3,11 +3,12 @@ import { setImmediate } from 'node:timers/promises';
 import { digestOf } from '../../model/fingerprint.js';
 import { readKey, toComparable } from '../../model/item-fields.js';
 import type { JobState } from '../../model/job-state.js';
-import type { ChangeCounts } from '../../model/stats.js';
+import { type ChangeCounts, hasBrokenCode } from '../../model/stats.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { Store } from '../../storage/store.js';
 import type { RunRecord } from '../../storage/tables.js';
 import { readRunStats } from '../baseline.js';
+import { RequestResults } from '../request-results.js';
 import { UnfetchedPages } from '../unfetched-pages.js';
 import { Carrier, LastSeen } from './last-seen.js';
 import { matchGroup, type MatchResults, type MatchRules } from './match.js';
@@ -25,11 +26,16 @@ export interface ChangeQuery {
   readonly diffIgnore: readonly string[];
 }
 
-function createUnfetchedTest({ store, run }: ChangeQuery, earlier: LastSeen): (position: number) => boolean {
+type UnfetchedTest = (position: number) => boolean;
+
+/** Gives nothing for a run that had every page that it asked for. */
+function createUnfetchedTest({ store, run }: ChangeQuery, earlier: LastSeen): UnfetchedTest | undefined {
   const history = store.historyOf(run).snapshot();
-  const { pages, failures } = readRunStats(store, run);
-  if (history.length === pages && failures.length === 0) return () => false;
-  const unfetched = new UnfetchedPages(earlier, history, true, { countsThrown: true });
+  const stats = readRunStats(store, run);
+  const results = history.length === stats.pages ? undefined : new RequestResults(history);
+  const countsThrown = hasBrokenCode(stats);
+  if (results?.hasProblems !== true && !countsThrown) return undefined;
+  const unfetched = new UnfetchedPages(earlier, history, true, { results, countsThrown });
   return (position) => unfetched.findProblem(position) !== undefined;
 }
 
@@ -37,19 +43,20 @@ class Comparer {
   readonly counts: ChangeCounts;
   private readonly history: RunHistory;
   private readonly earlier: LastSeen | undefined;
-  private readonly isUnfetched: (position: number) => boolean;
+  private readonly isUnfetched: UnfetchedTest | undefined;
   private steps: number = 0;
 
   constructor(private readonly query: ChangeQuery) {
     const { store, run, baseline } = query;
     this.history = store.historyOf(run).snapshot();
     this.earlier = baseline && new LastSeen(store.historyOf(baseline));
-    this.isUnfetched = this.earlier === undefined ? () => false : createUnfetchedTest(query, this.earlier);
+    this.isUnfetched = this.earlier && createUnfetchedTest(query, this.earlier);
     const counts = { added: 0, changed: 0, gone: 0, unfetched: 0, keyless: 0, repeatedKeys: 0 };
     this.counts = { baseline: baseline?.id ?? null, ...counts };
   }
 
   hasUnfetched(): boolean {
+    if (this.isUnfetched === undefined) return false;
     for (const { position } of this.earlier?.commits() ?? []) if (this.isUnfetched(position)) return true;
     return false;
   }
@@ -76,7 +83,7 @@ class Comparer {
     try {
       for (const { position, items } of history.itemsAfter(-1)) await this.add(partitions, 'new', position, items);
       for (const { position, items } of earlier?.commits() ?? [])
-        await this.add(partitions, this.isUnfetched(position) ? 'unfetched' : 'old', position, items);
+        await this.add(partitions, this.isUnfetched?.(position) === true ? 'unfetched' : 'old', position, items);
       for (const group of partitions.groups()) {
         if (group.at(1)?.side === 'new' && group[0].key.startsWith('"')) counts.repeatedKeys++;
         matchGroup(group, rules, results);
