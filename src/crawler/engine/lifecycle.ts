@@ -1,5 +1,6 @@
 /** Calls a spider's `open()` and `close()` around a run. */
 import { messageOf, WeirError } from '../../util/errors.js';
+import { maskSecrets } from '../../util/masking.js';
 import { callHook } from '../executor/explain.js';
 import { SpiderRecorder } from '../executor/recorder.js';
 import type { Watchdog } from '../executor/watchdog.js';
@@ -56,7 +57,10 @@ async function withHooks(
     });
   await callHook(loaded, 'close', { ...start, summary: summarizeRun(result) }).catch((error: unknown) => {
     // The command exits with 1, so the run is not good, although its outputs are complete.
-    store.updateRun(result.run, { verdict: 'failed' });
+    store.updateRun(result.run, {
+      verdict: 'failed',
+      failedChecks: [...result.failedChecks, maskSecrets(messageOf(error))],
+    });
     throw error;
   });
   return result;

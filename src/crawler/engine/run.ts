@@ -169,6 +169,7 @@ export async function runCrawler(given: Job, session: ActiveRun): Promise<Result
     stoppedAt,
     finishedAt: stoppedBy === undefined ? stoppedAt : null,
     verdict,
+    failedChecks: failedChecks.length > 0 ? failedChecks : undefined,
     isLimited: isUsersLimit(stoppedBy) || undefined,
     unpublished: hasFailed && stoppedBy === undefined ? listUnpublished(job, session, { sinks, changes }) : undefined,
     passesOnChanges: changes.passesOn() || undefined,

@@ -54,6 +54,11 @@ export class RunHistory {
     return Math.min(countersOf(this.tables, this.run).commits, this.end);
   }
 
+  /** How many requests wait or are under way. */
+  get pending(): number {
+    return countersOf(this.tables, this.run).pending;
+  }
+
   requestAt(position: number): DoneRequest | undefined {
     return position < this.end ? this.tables.requests.get([this.run, position]) : undefined;
   }

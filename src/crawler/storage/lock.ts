@@ -27,6 +27,16 @@ export function removeLapsedLocks(environment: Environment, meta: Tables['meta']
   }
 }
 
+function holdsLock(environment: Environment, holder: Holder): boolean {
+  return isAlive(holder) || (holder.pid !== process.pid && environment.isOpenIn(holder.pid));
+}
+
+/** The id of the live process that is crawling a spider. */
+export function findLockHolder(environment: Environment, meta: Tables['meta'], spider: string): number | undefined {
+  const holder = meta.get(['lock', spider]) as Holder | undefined;
+  return holder !== undefined && holdsLock(environment, holder) ? holder.pid : undefined;
+}
+
 /** The right to crawl one spider into one store. It ends with its process, so a resume never waits for it. */
 export class CrawlLock {
   private readonly token: string = randomUUID();
@@ -38,10 +48,7 @@ export class CrawlLock {
   ) {
     environment.writeNow(() => {
       const holder = meta.get(['lock', spider]) as Holder | undefined;
-      if (
-        holder !== undefined &&
-        (isAlive(holder) || (holder.pid !== process.pid && environment.isOpenIn(holder.pid)))
-      ) {
+      if (holder !== undefined && holdsLock(environment, holder)) {
         throw new WeirError(
           `A crawl of "${spider}" is already running in this store, as process ${holder.pid}. ` +
             'Wait for it or stop it, or give this one a store of its own with -s dataDir=FOLDER.',

@@ -89,7 +89,7 @@ class Pruner {
   }
 }
 
-/** Gives the runs that it removed. It refuses while any other process has the store open. */
+/** Gives the runs that it removed. It refuses while another process has the store open, unless to inspect it. */
 export async function prune(
   folder: string,
   pageStore: PageStore | null,
@@ -98,6 +98,7 @@ export async function prune(
   prepareFolder(folder);
   const processes = new ProcessRegistry(folder, 'prune');
   try {
+    await processes.waitForInspectors();
     return await withSpaceOfLocks([join(folder, PAGES_FILE), join(folder, LEDGER_FILE)], async () => {
       const removed = await new Pruner(folder, pageStore).prune(choose);
       await compact(join(folder, LEDGER_FILE));

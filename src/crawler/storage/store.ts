@@ -12,10 +12,10 @@ import { LEDGER_FILE, prepareFolder, storeExists, upgradeFormat } from './format
 import { RunHistory } from './history.js';
 import { NO_QUEUE, type QueueRules, StoredJobState } from './job-state.js';
 import { savedNotes } from './key-value-state.js';
-import { CrawlLock, removeLapsedLocks } from './lock.js';
+import { CrawlLock, findLockHolder, removeLapsedLocks } from './lock.js';
 import type { PageCache } from './page-cache.js';
 import { openPages, type Pages } from './pages.js';
-import { ProcessRegistry } from './process-registry.js';
+import { listStoreUsers, ProcessRegistry } from './process-registry.js';
 import type { PageStore } from './settings.js';
 import { listFingerprints } from './stored-pages.js';
 import {
@@ -45,10 +45,11 @@ export class Store {
   constructor(
     readonly folder: string,
     private readonly pageStore: PageStore | null = null,
+    purpose: 'use' | 'inspect' = 'use',
   ) {
     try {
       prepareFolder(folder);
-      this.processes = new ProcessRegistry(folder, 'use');
+      this.processes = new ProcessRegistry(folder, purpose);
       this.jobState = new Environment(join(folder, LEDGER_FILE));
       // In one transaction, because each waits for the disk.
       this.tables = this.jobState.writeNow(() => openTables(this.jobState));
@@ -96,6 +97,16 @@ export class Store {
   /** Refuses if another crawl of the spider is running. The lock lasts until the store is closed. */
   lockCrawlsOf(spider: string): void {
     this.lock = new CrawlLock(this.jobState, this.tables.meta, spider);
+  }
+
+  /** Tells a run that is going on from one that was killed. A reparse has no lock, so its process must be old enough. */
+  isRunning(run: RunRecord): boolean {
+    if (run.stoppedAt !== null || run.finishedAt !== null) return false;
+    if (run.kind === 'reparse')
+      return listStoreUsers(this.folder).some(({ purpose, since }) => purpose === 'use' && since <= run.startedAt + 1);
+    const isLocked = findLockHolder(this.jobState, this.tables.meta, run.spider) !== undefined;
+    const later = this.crawlsOf(run.spider).filter(({ id }) => id > run.id);
+    return isLocked && later.every(({ stoppedAt, argsDigest }) => stoppedAt !== null && argsDigest !== run.argsDigest);
   }
 
   /** The newest first. */

@@ -46,6 +46,8 @@ export interface RunRecord {
    * An interrupted run has none, and nor has any that weir stored before it gave verdicts.
    */
   readonly verdict?: 'good' | 'failed' | 'partial';
+  /** The sentences that the command printed for a `failed` verdict. */
+  readonly failedChecks?: readonly string[];
   /** It last stopped at `maxPages`, `maxItems` or `maxTimeMs`. */
   readonly isLimited?: boolean;
   /** It failed, and the user made it good. */

@@ -20,6 +20,8 @@ export interface QueryScore extends ScoredQuery {
   readonly pages: number;
   /** The pages on which the first result is not blank. */
   readonly pagesMatched: number;
+  /** The pages on which it has a result, and the first is blank, as an image is. */
+  readonly pagesBlank: number;
   /** The pages on which it has more than one result. */
   readonly pagesWithSeveral: number;
   /** Of the first results, up to 10,000. */
@@ -40,6 +42,7 @@ export interface ScoreOptions {
 class Tally {
   private pages: number = 0;
   private pagesMatched: number = 0;
+  private pagesBlank: number = 0;
   private pagesWithSeveral: number = 0;
   private readonly values: Map<string, number> = new Map();
   private readonly failures: string[] = [];
@@ -54,6 +57,7 @@ class Tally {
       query: scored.query,
       pages,
       pagesMatched,
+      pagesBlank: this.pagesBlank,
       pagesWithSeveral,
       distinctValues: values.size,
       values: commonest.map(([value, count]) => ({ value, pages: count })),
@@ -65,6 +69,7 @@ class Tally {
     const [value, results] = this.read(page);
     this.pages++;
     if (value === '') {
+      if (results > 0) this.pagesBlank++;
       if (this.failures.length < KEPT_PAGES) this.failures.push(name);
       return;
     }

@@ -4,10 +4,10 @@ import { onlyLooked } from '../../../crawler/model/dedupe-key.js';
 import { readRunStats } from '../../../crawler/pipeline/baseline.js';
 import { listPageSources } from '../../../crawler/replay/runs.js';
 import type { Settings } from '../../../crawler/spider/settings.js';
-import type { CommittedRequest, RunHistory } from '../../../crawler/storage/history.js';
+import type { RunHistory } from '../../../crawler/storage/history.js';
 import { firstStored } from '../../../crawler/storage/page-cache.js';
 import type { Store } from '../../../crawler/storage/store.js';
-import type { RunRecord } from '../../../crawler/storage/tables.js';
+import type { DoneRequest, RunRecord } from '../../../crawler/storage/tables.js';
 import type { Page } from '../../../document/page/page.js';
 
 /** A page that a callback got. */
@@ -82,7 +82,7 @@ export class RunPages {
   }
 }
 
-function gavePage(request: CommittedRequest): boolean {
+export function gavePage(request: DoneRequest): boolean {
   return (
     request.failure === undefined && request.hadNoResponse !== true && request.callback !== '' && !onlyLooked(request)
   );
