@@ -4,7 +4,7 @@ import { parseArgs } from 'node:util';
 import { runCrawler, weirCommand, withServer } from '../crawl/processes.mjs';
 import { checkItems } from '../crawl/shop.mjs';
 import { describeMachine, median, printTable } from '../support/measure.mjs';
-import { withRedis, withWorkers } from './processes.mjs';
+import { withRedis, withStandIns, withWorkers } from './processes.mjs';
 
 const { values } = parseArgs({
   options: {
@@ -17,20 +17,25 @@ const { values } = parseArgs({
 const SLOW = { latencyMs: 100, slots: 4 };
 /** So that the site's own limits are never the ones that hold. */
 const SETTINGS = { concurrency: 256, perHost: 256, robots: false };
+const STAND_INS = { workers: 8, concurrency: 128 };
+/** Nothing is ever sent there. */
+const STAND_IN_ORIGIN = 'http://127.0.0.1:9';
 const SPIDER = '../../cluster/spiders/shop.ts';
 
-/** The rate is the server's, from its first request to its last answer. The CPU is the crawling process's alone. */
-async function measure({ origin, products, tally }, flags) {
-  const command = [...weirCommand(SPIDER, { urls: `${origin}/product/1` }, SETTINGS), ...flags];
+/** Gives the medians of the rounds. The CPU is the crawling process's alone, in microseconds a page. */
+async function measure({ origin, products, tally }, flags, settings = SETTINGS) {
+  const command = [...weirCommand(SPIDER, { urls: `${origin}/product/1` }, settings), ...flags];
   const rounds = [];
   while (rounds.length < Number(values.rounds)) {
     const { items, stderr } = await runCrawler(command);
     checkItems('weir', items, products, 1);
-    const { pages, seconds } = await tally();
+    const [cpu, mainCpu, time] = JSON.parse(/^took (.*)$/m.exec(stderr)[1]).map((total) => total / products);
+    // With a server the rate is the server's, from its first request to its last answer.
+    const { pages, seconds } = (await tally?.()) ?? { pages: products, seconds: (time * products) / 1e6 };
     if (pages !== products) throw new Error(`The server gave ${pages} pages for ${products} products.`);
-    rounds.push({ rate: pages / seconds, cpu: Number(/^cpu (\d+)$/m.exec(stderr)[1]) / pages });
+    rounds.push({ rate: pages / seconds, cpu, mainCpu });
   }
-  return { rate: median(rounds.map(({ rate }) => rate)), cpu: median(rounds.map(({ cpu }) => cpu)) };
+  return Object.fromEntries(Object.keys(rounds[0]).map((name) => [name, median(rounds.map((round) => round[name]))]));
 }
 
 const withSite = (products, latencyMs, use) =>
@@ -56,15 +61,32 @@ async function scaling(url) {
 }
 
 async function ceiling(url) {
-  console.log(`\n${values.products} pages that answer at once`);
-  await withSite(Number(values.products), 0, async (site) => {
-    const row = (name, { rate, cpu }) => [name, Math.round(rate), Math.round(cpu), Math.round(1e6 / cpu)];
-    printTable([
-      ['', 'Pages/s', 'CPU µs a page', 'Pages/s that one core allows'],
-      row('One process', await measure(site, [])),
-      row('Coordinator of two workers', await measureCluster(site, url, 2, 64)),
-    ]);
-  });
+  const products = Number(values.products);
+  const slots = STAND_INS.workers * STAND_INS.concurrency;
+  const [single, real] = await withSite(products, 0, async (site) => [
+    await measure(site, []),
+    await measureCluster(site, url, 2, 64),
+  ]);
+  const site = { origin: STAND_IN_ORIGIN, products };
+  const simulated = await withStandIns({ ...STAND_INS, ...site, url }, () =>
+    measure(site, ['--cluster', url], { ...SETTINGS, concurrency: slots, perHost: slots }),
+  );
+  const row = (name, { rate, cpu, mainCpu }) => [
+    name,
+    ...[rate, cpu, mainCpu, 1e6 / mainCpu].map(Math.round),
+    (1e6 / mainCpu / single.rate).toFixed(1),
+  ];
+  console.log(`\n${products} pages that answer at once`);
+  printTable([
+    ['', 'Pages/s', 'CPU µs a page', 'On the main thread', 'Ceiling, pages/s', "Times one process's rate"],
+    row('One process', single).slice(0, 4),
+    row('Coordinator of two workers', real),
+    row(`Coordinator of ${STAND_INS.workers} stand-ins (a simulation)`, simulated),
+  ]);
+  console.log(
+    'The stand-ins answer at once with pages and outputs that were made beforehand. They and Redis share the cores\n' +
+      "with the coordinator, so the ceiling is computed: it is the rate at which the coordinator's main thread is always busy.",
+  );
 }
 
 const cases = { scaling, ceiling };

@@ -41,3 +41,8 @@ export function withWorkers(url, count, slots, use) {
   const commands = Array.from({ length: count }, () => [...command, '--cluster', url, '-s', `concurrency=${slots}`]);
   return withProcesses(commands, /Waiting for a coordinator/, use);
 }
+
+/** One process plays all of them. */
+export function withStandIns(options, use) {
+  return withProcesses([[process.execPath, here('stand-in.mjs'), JSON.stringify(options)]], /Waiting for a/, use);
+}

@@ -12,8 +12,8 @@ const POLL_MS = 5;
 /** A list that nobody reads for this long is given up, and Redis drops it. */
 const PATIENCE_MS = 60_000;
 
-export function nameFileList(prefix: string, job: string | undefined): string {
-  return `${prefix}:file:${job}`;
+export function nameFileList(prefix: string, task: string): string {
+  return `${prefix}:file:${task}`;
 }
 
 /** It just stops if the coordinator does. */
@@ -27,7 +27,7 @@ export async function sendFile(redis: Redis, list: string, path: string, isOver:
   }
 }
 
-/** `sent` is the worker's own copy, and `ended` its job. A piece that Redis lost or repeated shows in the hash. */
+/** `sent` is the worker's own copy, and `ended` its task. A piece that Redis lost or repeated shows in the hash. */
 export async function receiveFile(
   redis: Redis,
   list: string,

@@ -57,29 +57,35 @@ export type CallbackTask = { readonly request: Portable<QueuedRequest> } & (
   { readonly page: PortablePage } | { readonly failure: Failure }
 );
 
-/** A job's data. A task that is suspected of killing workers must have one to itself. */
+/** A task that is suspected of killing workers must have one to itself. */
 export type RemoteTask = (DownloadTask | CallbackTask) & { readonly isAlone: boolean };
 
-/** A job's progress. `token` is that of BullMQ's lock, which is new each time that a job is taken. */
+/** A job's data is a list of these, and its id is that of the first. */
+export type NumberedTask = RemoteTask & { readonly id: string };
+
+/** `token` is new each time that a task is taken. */
 export type TaskProgress =
   | { readonly kind: 'alone' }
-  | { readonly kind: 'ready'; readonly worker: string; readonly token: string }
+  | { readonly kind: 'ready'; readonly token: string }
   | { readonly kind: 'sent' }
   | { readonly kind: 'page'; readonly page: PortablePage; readonly runsCallback: boolean };
 
-/** The answer to `ready`. A page is dated from `time`, the coordinator's time of day, since a worker's may be wrong. */
+/** The answer to `ready`, which comes in a list with others. A page is dated from `time`, the coordinator's time of day, since a worker's may be wrong. */
 export interface Grant {
   readonly token: string;
   readonly isGranted: boolean;
   readonly time: number;
 }
 
-/** A job's return value. After `returned`, nothing more of the task was done than its progress told. */
+/** After `returned`, nothing more of the task was done than its progress told. */
 export type TaskResult =
   | { readonly kind: 'output'; readonly output: PortableOutput }
   | { readonly kind: 'fault'; readonly fault: Fault }
   | { readonly kind: 'crash'; readonly cause: string; readonly isToBlame: boolean }
   | { readonly kind: 'returned'; readonly token?: string; readonly wasSent?: boolean };
+
+/** A worker's `messages` event, a custom event of the queue, has a list of these. */
+export type TaskMessage = readonly [id: string, TaskProgress | TaskResult];
 
 /** A custom event of the queue. A worker has no slots while it starts or stops. */
 export type WorkerReport =

@@ -33,22 +33,33 @@ async function queueWith(grantMs = 60_000) {
     await Promise.all([worker.close(true), tasks.close()]);
     connection.close();
   });
-  tasks.setSlots(2);
+  tasks.setSlots([2]);
   const slot = new DownloadSlot(resolveSettings([]), -Infinity);
   const take = async (token) => {
     const job = await until(() => worker.getNextJob(token, { block: false }));
     const ask = async () => {
-      await redis.xadd(EVENTS, '*', ...progress(job, { kind: 'ready', worker: token, token }));
-      return JSON.parse(await until(() => redis.lpop(`${PREFIX}:${token}`))).isGranted;
+      await redis.xadd(EVENTS, '*', ...progress(job, { kind: 'ready', token }, token));
+      return JSON.parse(await until(() => redis.lpop(`${PREFIX}:${token}`)))[0].isGranted;
     };
-    return { job, ask, giveBack: () => job.moveToCompleted({ kind: 'returned', token, wasSent: false }, token, false) };
+    const giveBack = async () => {
+      await redis.xadd(EVENTS, '*', ...progress(job, { kind: 'returned', token, wasSent: false }));
+      await job.moveToCompleted(null, token, false);
+    };
+    return { job, ask, giveBack };
   };
   const post = () =>
     downloader.fetch(POST, {}, new SlotLease('host', slot, SYSTEM_CLOCK, () => {})).catch((why) => why);
   return { server, redis, tasks, slot, take, post };
 }
 
-const progress = (job, step) => ['event', 'progress', 'jobId', job.id, 'data', JSON.stringify(step)];
+const progress = (job, step, worker = '') => [
+  'event',
+  'messages',
+  'worker',
+  worker,
+  'json',
+  JSON.stringify([[job.id, step]]),
+];
 const page = (job) => progress(job, { kind: 'page', page: PAGE, runsCallback: false });
 
 describeWithRedis('a coordinator', () => {
@@ -121,11 +132,11 @@ describeWithRedis('a coordinator', () => {
 it('sends nothing that was refused, or once the grant or the coordinator has expired while it connected', async () => {
   const { origin, urls } = await site({ '*': 'page' });
   const perform = (path, changes = {}) => {
-    const channel = { askToSend: async () => Date.now(), coordinatorUntil: Infinity, reportProgress() {}, ...changes };
+    const channel = { askToSend: async () => Date.now(), coordinatorUntil: Infinity, send() {}, ...changes };
     const processor = new TaskProcessor({ ...resolveSettings([]), timeoutMs: 60_000 }, {}, channel);
     onTestFinished(() => processor.close());
     const download = { url: origin + path, method: 'GET', headers: {}, body: null };
-    return processor.process({ data: { download, options: { named: true } } });
+    return processor.process({ download, options: { named: true } });
   };
   const unsent = { kind: 'returned', wasSent: false };
   expect(await perform('/refused', { askToSend: async () => undefined })).toEqual(unsent);

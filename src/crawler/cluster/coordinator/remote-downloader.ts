@@ -99,13 +99,13 @@ export class RemoteDownloader {
     if (progress.kind === 'sent') download?.onSent();
     if (progress.kind === 'page') download?.finish(progress);
     if (progress.kind !== 'ready') return;
-    const { worker, token } = progress;
+    const { token } = progress;
     const isGranted = download?.grant === undefined && download?.lease.isGood === true && !this.tasks.isStopping;
     if (isGranted) download.grant = { token, expiresAt: performance.now() + this.grantDurationMs };
-    this.tasks.answer(worker, { token, isGranted, time: Date.now() });
+    this.tasks.answer({ token, isGranted, time: Date.now() });
   }
 
-  /** The job has ended, and no page has come. */
+  /** The task has ended, and no page has come. */
   private settle(download: Download | undefined, end: TaskEnd): void {
     if (download === undefined) return;
     const { grant, finish } = download;

@@ -1,6 +1,5 @@
 import { EventEmitter } from 'node:events';
 import type { Queue, QueueEvents, QueueEventsListener, QueueEventsProducer } from 'bullmq';
-import PQueue from 'p-queue';
 import type { TemporaryFile } from '../../model/response.js';
 import { type RedisConnection, SILENT_SOCKET_MS } from '../connection.js';
 import { nameFileList, receiveFile } from '../file-relay.js';
@@ -8,7 +7,9 @@ import {
   type Grant,
   MAX_EVENTS,
   QUEUE_NAME,
+  type NumberedTask,
   type RemoteTask,
+  type TaskMessage,
   type TaskProgress,
   type TaskResult,
   type WorkerReport,
@@ -18,17 +19,35 @@ import {
 const JOB_OPTIONS = { attempts: 1, removeOnComplete: true, removeOnFail: true };
 /** So that a killed coordinator leaves no pages behind. */
 const EVENTS_LIFE_MS = 60_000;
+const MOST_TASKS_PER_JOB = 64;
+/** A job that has this much of pages and request bodies takes no more tasks. */
+const FULL_JOB_CHARACTERS = 2 ** 20;
 
 /** Any part of a task that is `lost` may have been done, or may yet be. A `withdrawn` one never reached Redis. */
 export type TaskEnd =
   TaskResult | { readonly kind: 'lost'; readonly cause: string; readonly isToBlame: boolean } | { kind: 'withdrawn' };
 
-interface CustomEvents extends QueueEventsListener<TaskResult> {
+interface CustomEvents extends QueueEventsListener {
   report: (event: { worker: string; json: string }, id: string) => void;
+  messages: (event: { worker: string; json: string }, id: string) => void;
   missing: (event: { json: string }, id: string) => void;
 }
 
-/** The coordinator's end of the BullMQ queue. It adds no more jobs than the workers have slots, so none waits in Redis. */
+interface Entry {
+  readonly finish: (end: TaskEnd) => void;
+  isAlone: boolean;
+}
+
+function measureTask(task: RemoteTask): number {
+  const { body } = 'download' in task ? task.download : task.request;
+  const page = 'page' in task ? task.page.base64 : '';
+  return page.length + (typeof body === 'string' ? body : (body?.base64 ?? '')).length;
+}
+
+/**
+ * The coordinator's end of the BullMQ queue. It adds no more tasks than the workers have slots, so none waits in Redis.
+ * A job costs more than all else that a task needs here, so tasks that come together share one.
+ */
 export class TaskQueue extends EventEmitter<{
   progress: [id: string, TaskProgress];
   report: [worker: string, WorkerReport];
@@ -36,12 +55,19 @@ export class TaskQueue extends EventEmitter<{
 }> {
   /** No more downloads are granted, and nothing that may never come is waited for. */
   isStopping: boolean = false;
-  private readonly limit: PQueue = new PQueue({ autoStart: false });
-  private readonly inRedis: Map<string, { readonly finish: (end: TaskEnd) => void; isAlone: boolean }> = new Map();
+  private workerSlots: readonly number[] = [];
+  private slots: number = 0;
+  private readonly waiting: { readonly task: NumberedTask; readonly finish: Entry['finish'] }[] = [];
+  private readonly inRedis: Map<string, Entry> = new Map();
+  /** The ids of each job's tasks. */
+  private readonly jobs: Map<string, readonly string[]> = new Map();
+  /** The answers to the event that is being read. */
+  private readonly grants: Grant[] = [];
   private readonly producer: QueueEventsProducer;
   /** Made with the first job, so that a coordinator that never had a worker has no key that lasts. */
-  private queue: Queue<RemoteTask> | undefined;
-  private events: QueueEvents<TaskResult>;
+  private queue: Queue<NumberedTask[]> | undefined;
+  private events: QueueEvents;
+  private isDispatchDue: boolean = false;
   private lastEventId: string = '0';
   private lastTaskId: number = 0;
   private isAbandoned: boolean = false;
@@ -52,7 +78,6 @@ export class TaskQueue extends EventEmitter<{
     private readonly onFreeSlot: () => void,
   ) {
     super();
-    this.limit.on('next', onFreeSlot);
     this.producer = new connection.bullmq.QueueEventsProducer(QUEUE_NAME, connection.queueOptions(prefix));
     this.producer.on('error', connection.complain);
     this.events = this.listen();
@@ -61,24 +86,28 @@ export class TaskQueue extends EventEmitter<{
 
   /** How many more tasks could start at once. It is negative if some are waiting. */
   get freeSlots(): number {
-    return (this.limit.isPaused ? 0 : this.limit.concurrency) - this.limit.pending - this.limit.size;
+    return this.slots - this.inRedis.size - this.waiting.length;
   }
 
-  setSlots(slots: number): void {
-    if (slots === 0) return this.limit.pause();
-    this.limit.concurrency = slots;
-    this.limit.start();
-    this.onFreeSlot();
+  /** Takes the slots of each worker. */
+  setSlots(workerSlots: readonly number[]): void {
+    this.workerSlots = workerSlots;
+    this.slots = workerSlots.reduce((sum, slots) => sum + slots, 0);
+    this.dispatchSoon();
+    if (this.slots > 0) this.onFreeSlot();
   }
 
   add(task: RemoteTask): { readonly id: string; readonly end: Promise<TaskEnd> } {
     const id = `t${++this.lastTaskId}`;
-    return { id, end: this.isAbandoned ? this.run(id, task) : this.limit.add(() => this.run(id, task)) };
+    if (this.isAbandoned) return { id, end: Promise.resolve({ kind: 'withdrawn' }) };
+    const end = new Promise<TaskEnd>((finish) => this.waiting.push({ task: { id, ...task }, finish }));
+    this.dispatchSoon();
+    return { id, end };
   }
 
-  answer(worker: string, grant: Grant): void {
-    this.connection.gatherWrites();
-    this.connection.redis.rpush(`${this.prefix}:${worker}`, JSON.stringify(grant)).catch(this.connection.complain);
+  /** For a listener to `progress`. It goes to the worker that asked. */
+  answer(grant: Grant): void {
+    this.grants.push(grant);
   }
 
   /** Takes the large file that a task's worker has downloaded. */
@@ -101,7 +130,7 @@ export class TaskQueue extends EventEmitter<{
    * and arrive after any result.
    */
   async findLostJobs(): Promise<void> {
-    const ids = [...this.inRedis.keys()];
+    const ids = [...this.jobs.keys()];
     if (ids.length === 0) return;
     const present = new Set(await this.queue?.getRanges(['wait', 'active'], 0, -1));
     const missing = ids.filter((id) => !present.has(id));
@@ -117,8 +146,9 @@ export class TaskQueue extends EventEmitter<{
   abandon(): void {
     this.stop();
     this.isAbandoned = true;
-    this.setSlots(Infinity);
-    for (const id of this.inRedis.keys()) this.lose(id, 'the run was stopped');
+    for (const { finish } of this.waiting.splice(0)) finish({ kind: 'withdrawn' });
+    this.setSlots([Infinity]);
+    for (const id of this.jobs.keys()) this.endJob(id, 'the run was stopped');
   }
 
   async close(): Promise<void> {
@@ -128,27 +158,74 @@ export class TaskQueue extends EventEmitter<{
     await this.connection.briefly(() => this.queue?.obliterate({ force: true }));
   }
 
-  private run(id: string, task: RemoteTask): Promise<TaskEnd> {
-    if (this.isAbandoned) return Promise.resolve({ kind: 'withdrawn' });
+  private dispatchSoon(): void {
+    if (this.isDispatchDue || this.waiting.length === 0) return;
+    this.isDispatchDue = true;
+    setImmediate(() => this.dispatch());
+  }
+
+  private dispatch(): void {
+    const { inRedis, workerSlots } = this;
+    this.isDispatchDue = false;
+    const due = this.waiting.splice(0, Math.max(this.slots - inRedis.size, 0));
+    // Small enough for the smallest worker to take several, and for every worker to get some.
+    const share = Math.min(Math.min(...workerSlots) / 4, (inRedis.size + due.length) / (2 * workerSlots.length));
+    const most = Math.min(Math.max(Math.floor(share), 1), MOST_TASKS_PER_JOB);
+    let [batch, characters]: [NumberedTask[], number] = [[], 0];
+    for (const { task, finish } of due) {
+      inRedis.set(task.id, { finish, isAlone: false });
+      if (task.isAlone) this.addJob([task]);
+      else if (batch.push(task) === most || (characters += measureTask(task)) >= FULL_JOB_CHARACTERS) {
+        this.addJob(batch);
+        [batch, characters] = [[], 0];
+      }
+    }
+    if (batch.length > 0) this.addJob(batch);
+  }
+
+  private addJob(tasks: NumberedTask[]): void {
+    const ids = tasks.map(({ id }) => id);
+    this.jobs.set(ids[0], ids);
     this.connection.gatherWrites();
     // A job that Redis refuses is found to be lost.
-    (this.queue ??= this.openQueue()).add('task', task, { jobId: id }).catch(this.connection.complain);
-    return new Promise((finish) => this.inRedis.set(id, { finish, isAlone: false }));
+    (this.queue ??= this.openQueue()).add('tasks', tasks, { jobId: ids[0] }).catch(this.connection.complain);
+  }
+
+  private hear(worker: string, messages: readonly TaskMessage[]): void {
+    for (const [id, message] of messages) {
+      const { kind } = message;
+      if (kind === 'ready' || kind === 'sent' || kind === 'page') this.emit('progress', id, message);
+      else if (kind !== 'alone') this.finish(id, message);
+      else Object.assign(this.inRedis.get(id) ?? {}, { isAlone: true });
+    }
+    if (this.grants.length === 0) return;
+    const { connection, prefix } = this;
+    connection.gatherWrites();
+    connection.redis.rpush(`${prefix}:${worker}`, JSON.stringify(this.grants.splice(0))).catch(connection.complain);
   }
 
   private finish(id: string, end: TaskEnd): void {
-    this.inRedis.get(id)?.finish(end);
+    const entry = this.inRedis.get(id);
+    if (entry === undefined) return;
     this.inRedis.delete(id);
+    entry.finish(end);
+    this.dispatchSoon();
+    this.onFreeSlot();
   }
 
-  private lose(id: string, cause: string): void {
-    this.finish(id, { kind: 'lost', cause, isToBlame: this.inRedis.get(id)?.isAlone ?? false });
+  /** Those of its tasks that have not ended are lost. */
+  private endJob(jobId: string, cause: string): void {
+    for (const id of this.jobs.get(jobId) ?? []) {
+      const entry = this.inRedis.get(id);
+      if (entry !== undefined) this.finish(id, { kind: 'lost', cause, isToBlame: entry.isAlone });
+    }
+    this.jobs.delete(jobId);
   }
 
-  private openQueue(): Queue<RemoteTask> {
+  private openQueue(): Queue<NumberedTask[]> {
     const { connection, prefix } = this;
     const options = { defaultJobOptions: JOB_OPTIONS, streams: { events: { maxLen: MAX_EVENTS } } };
-    const queue = new connection.bullmq.Queue<RemoteTask>(QUEUE_NAME, {
+    const queue = new connection.bullmq.Queue<NumberedTask[]>(QUEUE_NAME, {
       ...connection.queueOptions(prefix),
       ...options,
     });
@@ -162,21 +239,19 @@ export class TaskQueue extends EventEmitter<{
     this.events = this.listen();
   };
 
-  private listen(): QueueEvents<TaskResult> {
+  private listen(): QueueEvents {
     const { connection, prefix } = this;
     const options = { ...connection.queueOptions(prefix), lastEventId: '0', blockingTimeout: SILENT_SOCKET_MS - 5000 };
-    return new connection.bullmq.QueueEvents<TaskResult>(QUEUE_NAME, options)
+    return new connection.bullmq.QueueEvents(QUEUE_NAME, options)
       .on('error', connection.complain)
-      .on('progress', ({ jobId, data }) => {
-        const [progress, task] = [data as TaskProgress, this.inRedis.get(jobId)];
-        if (progress.kind === 'alone' && task !== undefined) task.isAlone = true;
-        this.emit('progress', jobId, progress);
-      })
-      .on('completed', ({ jobId, returnvalue }) => this.finish(jobId, returnvalue))
-      .on('stalled', ({ jobId }) => this.lose(jobId, 'its worker fell silent'))
-      .on('failed', ({ jobId }) => this.lose(jobId, 'Redis did not take its result'))
+      .on<CustomEvents, 'messages'>('messages', ({ worker, json }) =>
+        this.hear(worker, JSON.parse(json) as TaskMessage[]),
+      )
+      .on('completed', ({ jobId }) => this.endJob(jobId, 'Redis did not take its result'))
+      .on('stalled', ({ jobId }) => this.endJob(jobId, 'its worker fell silent'))
+      .on('failed', ({ jobId }) => this.endJob(jobId, 'Redis did not take its result'))
       .on<CustomEvents, 'missing'>('missing', ({ json }) => {
-        for (const id of JSON.parse(json) as string[]) this.lose(id, 'Redis lost it');
+        for (const id of JSON.parse(json) as string[]) this.endJob(id, 'Redis lost it');
       })
       .on<CustomEvents, 'report'>('report', ({ worker, json }, id) => {
         this.lastEventId = id;

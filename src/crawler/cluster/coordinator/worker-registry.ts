@@ -15,9 +15,9 @@ export class WorkerRegistry {
     return this.workers.size;
   }
 
-  /** How many tasks they take at once. */
-  get slots(): number {
-    return [...this.workers.values()].reduce((sum, { slots }) => sum + slots, 0);
+  /** How many tasks each takes at once, but for those that take none. */
+  get slots(): number[] {
+    return Array.from(this.workers.values(), ({ slots }) => slots).filter((slots) => slots > 0);
   }
 
   hear(id: string, report: WorkerReport, isRunning: boolean): void {

@@ -1,13 +1,13 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Job, QueueEventsProducer } from 'bullmq';
+import type { QueueEventsProducer } from 'bullmq';
 import type { Redis } from 'ioredis';
-import { messageOf } from '../../../util/errors.js';
 import { within } from '../../../util/timeouts.js';
 import { RECONNECT_MS, type RedisConnection } from '../connection.js';
 import { nameFileList, sendFile } from '../file-relay.js';
-import { type Grant, MAX_EVENTS, QUEUE_NAME, type TaskProgress, type WorkerReport } from '../protocol.js';
+import { type Grant, MAX_EVENTS, QUEUE_NAME, type TaskMessage, type WorkerReport } from '../protocol.js';
+import { Outbox } from './outbox.js';
 
 const GRANTS_PER_READ = 256;
 /** Redis answers nothing while a large page is on its way. */
@@ -15,18 +15,20 @@ const UPLOAD_MS = 300_000;
 const DISMISSED =
   'This worker was silent for too long, or Redis lost its jobs, so the coordinator has given its work to others.';
 
-/** What a worker tells its coordinator besides a job's result, under a name that is never used again. */
+/** What a worker tells its coordinator under a name that is never used again. */
 export class WorkerChannel {
   /** By `performance.now()`, until when the coordinator is known to hold its lock. */
   coordinatorUntil: number = 0;
   readonly id: string = `${hostname().replaceAll(/[^\w.-]/g, '_')}-${process.pid}-${randomBytes(4).toString('hex')}`;
-  /** By their locks' tokens, the downloads that have asked to send. */
-  private readonly asking: Map<string | undefined, (grant: Grant) => void> = new Map();
+  /** By their tokens, the downloads that have asked to send. */
+  private readonly asking: Map<string, (grant: Grant) => void> = new Map();
   private readonly grants: Redis;
-  /** Pages have a connection of their own, so that no lock expires behind them on a slow line. */
+  /** Pages and outputs have a connection of their own, so that no lock expires behind them on a slow line. */
   private readonly uploads: Redis;
   private readonly reports: QueueEventsProducer;
   private readonly pages: QueueEventsProducer;
+  private readonly steps: Outbox = new Outbox((json) => this.publish(this.reports, 'messages', json));
+  private readonly results: Outbox = new Outbox((json) => this.publish(this.pages, 'messages', json));
   private readonly reconnect: () => void = () => this.uploads.disconnect(true);
   private isClosed: boolean = false;
 
@@ -47,28 +49,26 @@ export class WorkerChannel {
   }
 
   report(report: WorkerReport): Promise<void> {
-    const event = { eventName: 'report', worker: this.id, json: JSON.stringify(report) };
-    return this.reports.publishEvent(event, MAX_EVENTS).catch(this.complain);
+    return this.publish(this.reports, 'report', JSON.stringify(report));
   }
 
-  reportProgress(job: Job, progress: TaskProgress): Promise<void> {
-    if (progress.kind !== 'page') return job.updateProgress(progress).catch(this.complain);
-    // This needs no job, so the answer to a POST outlasts a Redis that restarts empty.
-    const event = { eventName: 'progress', jobId: job.id, data: JSON.stringify(progress) };
-    return this.pages.publishEvent(event, MAX_EVENTS).catch(this.complain);
+  /** This needs no job, so the answer to a POST outlasts a Redis that restarts empty. */
+  send(...message: TaskMessage): Promise<void> {
+    const [, { kind }] = message;
+    if (this.isClosed) return Promise.resolve();
+    return (kind === 'page' || kind === 'output' ? this.results : this.steps).add(message);
   }
 
-  /** After the job's `page`, which names the file. */
-  sendFile(job: Job, path: string): Promise<void> {
-    return sendFile(this.uploads, nameFileList(this.prefix, job.id), path, () => this.isClosed).catch(this.complain);
+  /** After the task's `page`, which names the file. */
+  sendFile(id: string, path: string): Promise<void> {
+    return sendFile(this.uploads, nameFileList(this.prefix, id), path, () => this.isClosed).catch(this.complain);
   }
 
   /** Gives the coordinator's time of day, or nothing if it refuses or doesn't answer in time. */
-  async askToSend(job: Job): Promise<number | undefined> {
-    const { token = '' } = job;
+  async askToSend(id: string, token: string): Promise<number | undefined> {
     const beginBy = performance.now() + this.patienceMs;
     const answer = new Promise<Grant>((resolve) => this.asking.set(token, resolve));
-    void this.reportProgress(job, { kind: 'ready', worker: this.id, token });
+    void this.send(id, { kind: 'ready', token });
     const grant = await within(this.patienceMs, answer);
     this.asking.delete(token);
     return grant?.isGranted === true && performance.now() < beginBy ? grant.time : undefined;
@@ -76,7 +76,7 @@ export class WorkerChannel {
 
   /** BullMQ gives a numeric code to the errors about a job or a lock that is gone. */
   readonly complain = (error: unknown): void => {
-    const isGone = typeof (error as { code?: unknown }).code === 'number' || messageOf(error).includes('renew lock');
+    const isGone = typeof (error as { code?: unknown }).code === 'number';
     if (isGone) this.connection.noteSparingly(DISMISSED);
     else this.connection.complain(error);
   };
@@ -89,14 +89,16 @@ export class WorkerChannel {
     this.uploads.disconnect();
   }
 
+  private publish(producer: QueueEventsProducer, eventName: string, json: string): Promise<void> {
+    return producer.publishEvent({ eventName, worker: this.id, json }, MAX_EVENTS).catch(this.complain);
+  }
+
   private async readGrants(key: string): Promise<void> {
     while (!this.isClosed) {
       const reads = Promise.all([this.grants.blpop(key, 1), this.grants.lpop(key, GRANTS_PER_READ)]);
       const [first, others] = await reads.catch(() => sleep(RECONNECT_MS, []));
-      for (const json of [...(first?.slice(1) ?? []), ...(others ?? [])]) {
-        const grant = JSON.parse(json) as Grant;
-        this.asking.get(grant.token)?.(grant);
-      }
+      for (const json of [...(first?.slice(1) ?? []), ...(others ?? [])])
+        for (const grant of JSON.parse(json) as Grant[]) this.asking.get(grant.token)?.(grant);
     }
   }
 }

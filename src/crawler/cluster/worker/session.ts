@@ -1,22 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Worker } from 'bullmq';
 import { messageOf } from '../../../util/errors.js';
 import type { LoadedSpider } from '../../executor/project.js';
 import { ThreadPool } from '../../executor/thread-pool.js';
 import type { Settings } from '../../spider/settings.js';
-import { RECONNECT_MS, type RedisConnection } from '../connection.js';
+import type { RedisConnection } from '../connection.js';
 import type { CoordinatorLock } from '../coordinator-lock.js';
-import { HEARTBEAT_MS, lockDurationMs, QUEUE_NAME, type TaskResult } from '../protocol.js';
+import { HEARTBEAT_MS, lockDurationMs } from '../protocol.js';
 import type { RunConfig } from '../settings.js';
 import { WorkerChannel } from './channel.js';
-import { type TaskJob, TaskProcessor } from './task-processor.js';
+import { JobRunner } from './job-runner.js';
+import { TaskProcessor } from './task-processor.js';
 
 /** A coordinator that is merely busy lets its lock expire too. */
 const MAX_ABSENCES = 60_000 / HEARTBEAT_MS;
-/** With `maxStalledCount: 0` a silent worker's job fails, where BullMQ would hand it out again. */
-const LOCK_OPTIONS = { maxStalledCount: 0, stalledInterval: 500, lockRenewTime: 1000 };
-/** A frozen worker may swallow the call to a job, which then waits until the others look again. */
-const POLL_OPTIONS = { drainDelay: 1, runRetryDelay: RECONNECT_MS };
 const STOPPED = 'Stopped.';
 
 export interface SessionParts {
@@ -34,13 +30,11 @@ export class WorkerSession {
   private readonly channel: WorkerChannel;
   private readonly pool: ThreadPool;
   private readonly processor: TaskProcessor;
-  private readonly worker: Worker;
-  private readonly active: Set<Promise<TaskResult>> = new Set();
+  private readonly runner: JobRunner;
   private end!: (why: string) => void;
   private readonly ended: Promise<string> = new Promise((resolve) => (this.end = resolve));
   private fault: { readonly error: unknown } | undefined;
   private state: 'starting' | 'working' | 'stopping' | 'over' = 'starting';
-  private hasSuspect: boolean = false;
 
   constructor(private readonly parts: SessionParts) {
     const { connection, lock, session, config, settings, loaded } = parts;
@@ -54,27 +48,16 @@ export class WorkerSession {
       onNote(`The spider's thread has ended, and will be started again: ${cause}`);
     this.pool = new ThreadPool({ ...config, loaded, settings }, { size: 1, overlaps: true, onNote, onDeath });
     this.processor = new TaskProcessor(settings, this.pool, this.channel, (error) => this.fail(error));
-    const options = {
-      ...LOCK_OPTIONS,
-      ...POLL_OPTIONS,
-      name: this.channel.id,
-      lockDuration,
-      concurrency: settings.concurrency,
-      autorun: false,
-    };
-    const take = (job: TaskJob): Promise<TaskResult> => this.take(job);
-    this.worker = new connection.bullmq.Worker(QUEUE_NAME, take, { ...connection.queueOptions(prefix), ...options });
-    this.worker.on('error', this.channel.complain);
+    const process = this.processor.process.bind(this.processor);
+    const { concurrency } = settings;
+    this.runner = new JobRunner({ connection, prefix, channel: this.channel, concurrency, lockDuration, process });
   }
 
   /** Takes no more jobs, and ends once those that it has are done. */
   stop(): void {
     if (this.state === 'over') return;
     this.state = 'stopping';
-    const closed = this.worker.close();
-    void Promise.all(this.active)
-      .then(() => this.parts.connection.briefly(() => closed))
-      .then(() => this.end(STOPPED));
+    void this.runner.stop().then(() => this.end(STOPPED));
   }
 
   /** Throws if the worker is unfit to go on, once the coordinator has been told why. */
@@ -87,7 +70,7 @@ export class WorkerSession {
     );
     const why = await this.ended;
     this.state = 'stopping';
-    const closed = this.worker.close(true);
+    const closed = this.runner.close();
     await Promise.all([connection.briefly(() => closed), this.processor.close()]);
     const changedFields = await this.pool.close().catch((error: unknown) => (this.fail(error), []));
     this.state = 'over';
@@ -110,27 +93,9 @@ export class WorkerSession {
   private join(): void {
     const { config, loaded, onNote } = this.parts;
     this.state = 'working';
-    this.worker.run().catch((error: unknown) => this.fail(error));
+    this.runner.run().catch((error: unknown) => this.fail(error));
     void this.sendHeartbeat();
-    onNote(`Joined a ${config.kind} of "${loaded.spider.name}", taking ${this.worker.concurrency} at a time.`);
-  }
-
-  private async take(job: TaskJob): Promise<TaskResult> {
-    if (this.hasSuspect || this.state !== 'working') return { kind: 'returned' };
-    const result = job.data.isAlone ? this.processAlone(job) : this.processor.process(job);
-    this.active.add(result);
-    return result.finally(() => this.active.delete(result));
-  }
-
-  private async processAlone(job: TaskJob): Promise<TaskResult> {
-    this.hasSuspect = true;
-    this.worker.concurrency = 1;
-    await Promise.all(this.active);
-    await this.channel.reportProgress(job, { kind: 'alone' });
-    const result = await this.processor.process(job);
-    this.hasSuspect = false;
-    this.worker.concurrency = this.parts.settings.concurrency;
-    return result;
+    onNote(`Joined a ${config.kind} of "${loaded.spider.name}", taking ${this.runner.slots} at a time.`);
   }
 
   /** While Redis is down no read ends, so that doesn't count as the coordinator's absence. */
@@ -150,6 +115,6 @@ export class WorkerSession {
   }
 
   private sendHeartbeat(): Promise<void> {
-    return this.channel.report({ kind: 'heartbeat', slots: this.state === 'working' ? this.worker.concurrency : 0 });
+    return this.channel.report({ kind: 'heartbeat', slots: this.runner.slots });
   }
 }

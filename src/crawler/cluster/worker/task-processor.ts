@@ -1,7 +1,6 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import type { Job } from 'bullmq';
 import { isSuccess } from '../../../document/request/statuses.js';
 import { BodyBudget } from '../../downloader/body/budget.js';
 import { Downloader } from '../../downloader/downloader.js';
@@ -18,14 +17,12 @@ import {
   encodePage,
   grantDurationMs,
   packOutput,
-  type RemoteTask,
+  type NumberedTask,
   type TaskResult,
 } from '../protocol.js';
 import type { WorkerChannel } from './channel.js';
 
-export type TaskJob = Job<RemoteTask, TaskResult>;
-
-/** Does what a job asks: a download, a callback, or the one and then the other. */
+/** Does what a task asks: a download, a callback, or the one and then the other. */
 export class TaskProcessor {
   downloads: number = 0;
   calls: number = 0;
@@ -44,12 +41,12 @@ export class TaskProcessor {
     this.downloader = new Downloader(settings);
   }
 
-  async process(job: TaskJob): Promise<TaskResult> {
+  async process(task: NumberedTask, token: string): Promise<TaskResult> {
     const { executor } = this;
-    const task = job.data;
-    const unfinished = { kind: 'returned' as const, token: job.token, wasSent: false };
+    const unfinished = { kind: 'returned' as const, token, wasSent: false };
     try {
-      if ('download' in task) return (await this.download(job, task, () => (unfinished.wasSent = true))) ?? unfinished;
+      if ('download' in task)
+        return (await this.download(task, token, () => (unfinished.wasSent = true))) ?? unfinished;
       const request = decodeRequest<QueuedRequest>(task.request);
       return this.finishCall(
         await ('page' in task ? executor.run(request, decodePage(task.page)) : executor.recover(request, task.failure)),
@@ -73,10 +70,14 @@ export class TaskProcessor {
     if (this.fileFolder !== undefined) rmSync(this.fileFolder, { recursive: true, force: true });
   }
 
-  private async download(job: TaskJob, task: DownloadTask, markSent: () => void): Promise<TaskResult | undefined> {
+  private async download(
+    task: DownloadTask & NumberedTask,
+    token: string,
+    markSent: () => void,
+  ): Promise<TaskResult | undefined> {
     const { settings, executor, channel } = this;
     const sendBy = performance.now() + grantDurationMs(settings);
-    const grantedAt = await channel.askToSend(job);
+    const grantedAt = await channel.askToSend(task.id, token);
     if (grantedAt === undefined) return undefined;
     const epoch = grantedAt - performance.now();
     const late = new AbortController();
@@ -84,7 +85,7 @@ export class TaskProcessor {
       // A worker that was frozen must not send once its lease may have gone to another, or its crawl been resumed.
       if (performance.now() > Math.min(sendBy, channel.coordinatorUntil)) return late.abort();
       markSent();
-      void channel.reportProgress(job, { kind: 'sent' });
+      void channel.send(task.id, { kind: 'sent' });
     };
     const reserve = (bytes: number): ReturnType<BodyBudget['reserve']> => this.bodies.reserve(task, bytes);
     let download = decodeRequest<DownloadRequest>(task.download);
@@ -101,13 +102,14 @@ export class TaskProcessor {
     // Any other response may yet be retried, followed or refused, and that is the coordinator's to decide.
     const request = isSuccess(response.status) && response.rendering?.setback === undefined ? task.request : undefined;
     // The page must be safe before a callback can kill this process: it may be the answer to a POST.
-    await channel.reportProgress(job, {
+    await channel.send(task.id, {
       kind: 'page',
       page: encodePage(response),
       runsCallback: request !== undefined,
     });
     const { file } = fetched;
-    if (file !== undefined) await channel.sendFile(job, file.path).finally(() => rmSync(file.path, { force: true }));
+    if (file !== undefined)
+      await channel.sendFile(task.id, file.path).finally(() => rmSync(file.path, { force: true }));
     return request && this.finishCall(await executor.run(decodeRequest<QueuedRequest>(request), response));
   }
 
