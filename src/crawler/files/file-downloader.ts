@@ -4,8 +4,9 @@ import { buildReferer, type Referrer } from '../../document/request/referrer.js'
 import { isSuccess } from '../../document/request/statuses.js';
 import { hostOf, originOf, splitUserInfo } from '../../util/urls.js';
 import type { DownloadChain } from '../middleware/chain.js';
+import { waitOutRetries } from '../middleware/lookahead.js';
 import { buildRedirect, readLocation } from '../middleware/redirect/redirects.js';
-import { FetchError, Postponed } from '../model/errors.js';
+import { FetchError } from '../model/errors.js';
 import { digestOf } from '../model/fingerprint.js';
 import type { Claim } from '../model/job-state.js';
 import type { QueuedRequest } from '../model/queued-request.js';
@@ -14,8 +15,6 @@ import type { Scheduler } from '../scheduler/scheduler.js';
 import type { Settings } from '../spider/settings.js';
 import type { FileValidators } from './file-records.js';
 
-/** How soon a file asks again, while its host's robots.txt loads. */
-const POLL_MS = 20;
 /** Some of a host's files may be waiting for a retry. */
 const FILES_PER_LEASE = 4;
 
@@ -81,7 +80,7 @@ export class FileDownloader {
       const conditions = buildConditions(validators, request.url);
       const headers = { ...this.buildHeaders(request, owner), ...request.headers, ...conditions };
       const claim = { ...this.buildClaim({ ...request, headers }, owner), fingerprint };
-      const response = await this.fetchWithRetries(claim);
+      const response = await waitOutRetries(this.network, () => this.network.chain.fetch(claim));
       const { status } = response;
       const hasFile = isSuccess(status) && status !== 204;
       if (hasFile || (status === 304 && Object.keys(conditions).length > 0)) return response;
@@ -105,17 +104,5 @@ export class FileDownloader {
     const userInfo = own ?? inherited;
     const address = userInfo === undefined ? undefined : url.replace('//', () => `//${userInfo}@`);
     return { ...claim, request: { ...request, url }, address, parent: undefined, failedTries: 0 };
-  }
-
-  private async fetchWithRetries(claim: Claim): Promise<StoredResponse> {
-    const { chain, scheduler } = this.network;
-    for (;;) {
-      try {
-        return await chain.fetch(claim);
-      } catch (error) {
-        if (!(error instanceof Postponed) || scheduler.isClosed) throw error;
-        await scheduler.sleep(Math.max(error.ms, POLL_MS));
-      }
-    }
   }
 }

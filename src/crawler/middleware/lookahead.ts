@@ -59,7 +59,7 @@ export function deriveClaim({ jobState }: MiddlewareContext, from: Claim, reques
 
 /** Makes tries until one ends. A claim that is not in the frontier can't go back there to wait. */
 export async function waitOutRetries<Result>(
-  { scheduler }: MiddlewareContext,
+  { scheduler }: Pick<MiddlewareContext, 'scheduler'>,
   tryOnce: () => Promise<Result>,
   mustLeave?: () => boolean,
 ): Promise<Result> {

@@ -13,12 +13,25 @@ import type { QueuedRequest } from '../model/queued-request.js';
 import { contentTypeOf, type StoredResponse } from '../model/response.js';
 import type { MiddlewareContext } from './middleware.js';
 
+const SNIFFED_BYTES = 1024;
+
 export function buildPage(
   { loaded, settings }: MiddlewareContext,
   request: QueuedRequest,
   response: StoredResponse,
 ): Page {
   return pageOf(response, settings, buildProvenance(loaded.spider, request));
+}
+
+/**
+ * For the answer to a request for a file. A test such as "it has no logout link" is also true of a PDF that is labelled
+ * as HTML, of a bare 404, and of the XML with which a bucket says that it lacks a key.
+ */
+function mayBeRefusal(response: StoredResponse): boolean {
+  const { status, body } = response;
+  const start = Buffer.from(body.subarray(0, SNIFFED_BYTES)).toString();
+  if (isSuccess(status)) return contentTypeOf(response)?.includes('html') === true && /^\s*</.test(start);
+  return status !== 404 && status !== 410 && !/^<\?xml[^>]*>\s*<Error>/.test(start);
 }
 
 /** Runs the spider's own `isBlocked` or `isLoggedOut` under `callbackTimeoutMs`. If it throws, the request fails. */
@@ -30,9 +43,7 @@ export async function testPage(
 ): Promise<boolean> {
   const { loaded, watch = UNWATCHED } = context;
   const { request } = claim;
-  // A downloaded file is no page, unless the site has sent one in its place.
-  const isFile = request.fileFolder !== undefined && isSuccess(response.status);
-  if (isFile && contentTypeOf(response)?.includes('html') !== true) return false;
+  if (request.fileFolder !== undefined && !mayBeRefusal(response)) return false;
   const run = async (): Promise<boolean> => {
     try {
       const verdict: unknown = await loaded.spider[method]?.(buildPage(context, request, response));

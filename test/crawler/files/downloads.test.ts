@@ -5,6 +5,7 @@ import { brotliCompressSync, deflateRawSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { Request } from '../../../src/index.js';
 import { links, range, redirect, site, sleep, status } from '../../support/crawling.js';
+import { membersSite } from '../../support/members-site.js';
 import { failed, file, filesOf, gallery, kept, pictures } from './support.js';
 
 const LARGE = randomBytes(1_500_000).fill(0, 0, 16);
@@ -156,6 +157,29 @@ describe('a download', () => {
     expect(hits('/a')[0].headers).toMatchObject(own);
     const seen = cdn.log.map(({ headers }) => [headers.referer, headers['x-api-key'], headers.authorization]);
     expect(seen).toEqual(range(2, () => [`${origin}/`, undefined, undefined]));
+  });
+
+  it('logs in again, and takes neither a mislabelled file nor a missing one for a logout', async () => {
+    const members = await membersSite({
+      lifetime: 2,
+      routes: {
+        '/': (...asked) =>
+          members.member(() => `<b></b>${pictures('a.pdf', 'b.pdf', 'large', 'gone', 'key')}`)(...asked),
+        '/large': (...asked) => members.member((_, __, response) => void response.end(LARGE))(...asked),
+        '/gone': status(404),
+        '/key': (response) => void response.writeHead(403).end('<?xml version="1.0"?><Error></Error>'),
+        '*': (...asked) => members.member((_, { url }) => `%PDF-${url}`)(...asked),
+      },
+    });
+    const shop = gallery(members.origin, {
+      isLoggedOut: (page) => page.css('b').length === 0,
+      *login(page) {
+        yield page.form().submit({ user: 'ann', password: 'secret' });
+      },
+    });
+    const outcomes = filesOf(await shop.crawl()).map(({ bytes, error }) => bytes ?? error);
+    expect(outcomes).toEqual([11, 11, LARGE.length, 'HTTP 404', 'HTTP 403']);
+    expect(members.logins.length).toBeGreaterThan(1);
   });
 
   it("passes the spider's middleware, and keeps its host's pace", async () => {

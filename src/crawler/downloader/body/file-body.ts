@@ -15,7 +15,6 @@ import { isGzip, isZlib } from './formats.js';
 /** A file up to this size becomes an ordinary body, so that middleware can read it, and tell a login page. */
 const SMALL_FILE_BYTES = 1024 * 1024;
 const START_BYTES = 16;
-const CHUNK = { chunkSize: 256 * 1024 };
 
 /** Writes are synchronous, so a socket is never read faster than the disk can take it. */
 export class FileWriter {
@@ -78,9 +77,9 @@ function listCodings(head: ResponseHead, { pathname }: URL): string[] {
 
 /** Gives nothing for a body that is not compressed after all. */
 function openDecoder(coding: string, start: Buffer): Transform | undefined {
-  if (coding === 'br') return createBrotliDecompress(CHUNK);
-  if (isGzip(start) || isZlib(start)) return createUnzip(CHUNK);
-  if (coding === 'deflate') return createInflateRaw(CHUNK);
+  if (coding === 'br') return createBrotliDecompress();
+  if (isGzip(start) || isZlib(start)) return createUnzip();
+  if (coding === 'deflate') return createInflateRaw();
   if (coding.endsWith('gzip')) return undefined;
   throw faultOf('unsupported', `its body is compressed with ${coding}, which was not asked for`);
 }
