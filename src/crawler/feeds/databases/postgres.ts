@@ -58,7 +58,7 @@ class PostgresConnection implements Connection {
   async begin(): Promise<void> {
     // The lock also waits out a killed delivery whose commit the server is still making.
     await this.run(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = ${LOCK_WAIT_MS};
-      SELECT pg_advisory_xact_lock(${ADVISORY_LOCK})`);
+      SET LOCAL work_mem = '64MB'; SELECT pg_advisory_xact_lock(${ADVISORY_LOCK})`);
   }
 
   async run(sql: string, ...values: readonly (string | number)[]): Promise<number> {
@@ -126,6 +126,7 @@ class PostgresConnection implements Connection {
     const parts = columns.map(({ type }, index) => `c${index} ${type}`);
     await this.run(`CREATE TEMP TABLE ${STAGE} (n bigint, ${parts.join(', ')}) ON COMMIT DROP`);
     const insert = `INSERT INTO ${STAGE} SELECT * FROM json_populate_recordset(NULL::${STAGE}, $1)`;
+    let sent: Promise<unknown> | undefined;
     for await (const rows of batches) {
       const records = rows.map((row) => {
         let record = `{"n":${row[0]}`;
@@ -133,8 +134,12 @@ class PostgresConnection implements Connection {
           if (row[at] !== null) record += `,"c${at - 1}":${spellCell(row[at], columns[at - 1], warnings)}`;
         return `${record}}`;
       });
-      await this.run(insert, `[${records.join(',')}]`);
+      // The server reads one batch while the next is made. Its error is thrown by the next `await`.
+      await sent;
+      sent = this.run(insert, `[${records.join(',')}]`);
+      sent.catch(() => {});
     }
+    await sent;
     // Without statistics, the planner may join the two tables in quadratic time.
     await this.run(`ANALYZE ${STAGE}`);
   }

@@ -9,18 +9,11 @@ import type { Destination, Shipment } from '../destination.js';
 import type { Batches } from '../exporters/exporter.js';
 import { fieldsOf, type Value } from '../exporters/fields.js';
 import type { OutputRun } from '../feed.js';
-import {
-  type Connection,
-  type FieldColumn,
-  quoteName,
-  type SqlDatabase,
-  STAGE,
-  type StagedRow,
-  type TableColumn,
-} from './connection.js';
+import { type Connection, type FieldColumn, quoteName, type SqlDatabase, type StagedRow } from './connection.js';
 import { type ItemSurvey, readKeyValue, surveyFields } from './kinds.js';
 import { toLegalName } from './names.js';
 import { TableSchema } from './schema.js';
+import { StagedRows } from './staged-rows.js';
 
 /** Says how many items of each run a table has been given, since rows without a key can't show that themselves. */
 const DELIVERIES = 'weir_deliveries';
@@ -70,52 +63,6 @@ async function* readRows(
   }
 }
 
-/** Moves the staged rows into a table. */
-class StagedRows {
-  private readonly stagedKey: string[];
-
-  constructor(
-    private readonly connection: Connection,
-    /** As SQL. */
-    private readonly table: string,
-    private readonly columns: readonly FieldColumn[],
-    private readonly key: readonly FieldColumn[],
-  ) {
-    this.stagedKey = key.map((column) => `c${columns.indexOf(column)}`);
-  }
-
-  /** Keeps the last row for each key, and gives the number of the others. */
-  dropRepeats(): Promise<number> {
-    const hasKey = this.stagedKey.map((name) => `${name} IS NOT NULL`).join(' AND ');
-    const place = `row_number() OVER (PARTITION BY ${this.stagedKey.join(', ')} ORDER BY n DESC)`;
-    const ranked = `SELECT n, ${place} AS place FROM ${STAGE} WHERE ${hasKey}`;
-    return this.connection.run(`DELETE FROM ${STAGE} WHERE n IN (SELECT n FROM (${ranked}) AS ranked WHERE place > 1)`);
-  }
-
-  /** Updates the rows whose key the table has, and leaves only the others staged. */
-  async update(old: readonly TableColumn[]): Promise<void> {
-    const { connection, table, columns, key, stagedKey } = this;
-    const written = new Set(columns.map(({ name }) => name));
-    const changes = [
-      ...columns.flatMap((column, index) => (key.includes(column) ? [] : `${quoteName(column.name)} = s.c${index}`)),
-      ...old.filter(({ name, isOwn }) => isOwn && !written.has(name)).map(({ name }) => `${quoteName(name)} = NULL`),
-    ];
-    const tableKey = key.map(({ name }) => `t.${quoteName(name)}`);
-    const matches = tableKey.map((name, index) => `${name} = s.${stagedKey[index]}`).join(' AND ');
-    if (changes.length > 0)
-      await connection.run(`UPDATE ${table} AS t SET ${changes.join(', ')} FROM ${STAGE} AS s WHERE ${matches}`);
-    await connection.run(
-      `DELETE FROM ${STAGE} WHERE n IN (SELECT s.n FROM ${STAGE} AS s JOIN ${table} AS t ON ${matches})`,
-    );
-  }
-
-  async insert(): Promise<void> {
-    const names = this.columns.map(({ name }) => quoteName(name)).join(', ');
-    const values = this.columns.map((_, index) => `c${index}`).join(', ');
-    await this.connection.run(`INSERT INTO ${this.table} (${names}) SELECT ${values} FROM ${STAGE} ORDER BY n`);
-  }
-}
-
 export class TableDestination implements Destination {
   constructor(
     private readonly database: SqlDatabase,
@@ -161,8 +108,7 @@ export class TableDestination implements Destination {
     const staged = new StagedRows(connection, quoteName(table), columns, key);
     const repeats = key.length === 0 ? 0 : await staged.dropRepeats();
     await schema.addColumns(columns, key);
-    if (keepsRows && key.length > 0) await staged.update(old);
-    await staged.insert();
+    await (keepsRows && key.length > 0 ? staged.upsert(old) : staged.insert());
     if (survey.keyless > 0 && (isPaused || !isReplaced)) await recordDelivery(connection, run, survey.items);
     const named = keyFields.map((field) => JSON.stringify(field)).join(' and ');
     if (repeats > 0) warnings.onFile(`${count(repeats, 'item')} gave way to a later one with the same ${named}`);
