@@ -179,6 +179,9 @@ async function openStore({ settings, signal, signals }: CrawlJob): Promise<Store
 }
 
 export async function crawl(job: CrawlJob): Promise<Result> {
+  // Opening a bucket shows before the first request whether it takes files.
+  if (job.settings.filesStore.includes('://'))
+    await (await import('../files/file-store.js')).openFileStore(job.settings);
   const downloader = new Downloader(job.settings);
   try {
     const store = await openStore(job);
