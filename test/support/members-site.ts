@@ -50,7 +50,7 @@ export async function membersSite({ refusal = 'redirect', items = 12, lifetime =
     '*': member(({ user }, request) => `<h1>${request.url} for ${user}</h1>`),
     ...routes,
   });
-  return Object.assign(state, server, { member, form });
+  return Object.assign(state, server, { member, form, sessionOf });
 }
 
 /** Its `mode` may be changed at any time. What it forwards has its name in `x-proxy`. */

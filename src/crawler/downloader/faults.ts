@@ -49,6 +49,8 @@ export interface Fault {
   readonly isFinal?: boolean;
   /** The proxy could not be reached or refused its password, so the site has no part in it. */
   readonly isProxyDown?: boolean;
+  /** What a tab showed in place of what was waited for, which may be a login form or a challenge. */
+  readonly html?: string;
 }
 
 export class DownloadError extends FetchError {

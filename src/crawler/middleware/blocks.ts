@@ -1,5 +1,6 @@
 import { isSuccess } from '../../document/request/statuses.js';
 import { hostOf } from '../../util/urls.js';
+import { DownloadError } from '../downloader/faults.js';
 import { isRedirect } from '../downloader/location.js';
 import { BlockError } from '../model/errors.js';
 import type { Claim } from '../model/job-state.js';
@@ -23,7 +24,10 @@ export class BlockMiddleware implements DownloaderMiddleware {
   }
 
   async fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
-    const response = await next(request, attempt);
+    const sent = next(request, attempt);
+    const response = await (request.render === undefined
+      ? sent
+      : sent.catch((error: unknown) => this.findRefusal(attempt.claim, error)));
     const found = this.findReason(attempt.claim, response);
     const reason = typeof found === 'object' ? await found : found;
     if (reason === undefined) return response;
@@ -54,6 +58,30 @@ export class BlockMiddleware implements DownloaderMiddleware {
     scheduler.slowDown(hostOf(claim.request.url));
     this.proxies.noteBlocked(claim);
     return new BlockError(reason, status);
+  }
+
+  /** A refusal lacks what a rendering waits for. Gives it as a response, and throws any other failure again. */
+  private async findRefusal(claim: Claim, error: unknown): Promise<StoredResponse> {
+    const { html, head } = error instanceof DownloadError ? error.fault : { html: undefined, head: null };
+    if (html === undefined || head === null) throw error;
+    const response: StoredResponse = {
+      url: claim.request.url,
+      status: head.status,
+      headers: [
+        ...head.headers.filter(([name]) => name !== 'content-type'),
+        ['content-type', 'text/html; charset=utf-8'],
+      ],
+      body: Buffer.from(html),
+      declaredCharset: 'utf-8',
+      fetchedAt: Date.now(),
+    };
+    if ((await this.findReason(claim, response)) !== undefined) return response;
+    if (
+      this.context.loaded.spider.isLoggedOut !== undefined &&
+      (await testPage(this.context, 'isLoggedOut', claim, response))
+    )
+      return response;
+    throw error;
   }
 
   private async askSpider(claim: Claim, response: StoredResponse): Promise<string | undefined> {

@@ -32,6 +32,8 @@ const DENIED_TITLE =
 /** What only the challenge pages of Cloudflare, Imperva, DataDome, HUMAN, AWS, Amazon, Akamai and Google hold. */
 const VENDOR_MARK =
   /_cf_chl_opt|cf-browser-verification|Incapsula incident ID|captcha-delivery\.com|px-captcha|gokuProps|\/errors\/validateCaptcha|sec-if-cpt-container|detected unusual traffic/;
+/** Of the marks that come with a success. Each starts with a rare byte, which the search skips to. */
+const MARK_PARTS = ['_cf_chl', 'Incapsula', 'Captcha', 'x-captcha', 'kuProps'].map((part) => Buffer.from(part));
 const CHALLENGE_WORDS =
   /you(?: are|.{1,6}re) (?:a |not a )?(?:human|robot)|are you (?:a )?(?:human|robot)|unusual traffic|checking your browser|enable javascript and cookies|captcha/i;
 const DENIED_WORDS = /\b(?:you(?:r ip(?: address)?)? ha(?:ve|s) been (?:blocked|banned)|^access denied)/i;
@@ -58,16 +60,15 @@ function readShortText(html: string): string | undefined {
 }
 
 function judgeSuccess(body: Buffer): BlockKind | undefined {
-  const isTiny = body.length <= TINY_PAGE_BYTES;
-  const head = body.toString('latin1', 0, isTiny ? TINY_PAGE_BYTES : HEAD_BYTES);
-  const titled = readHeadings(head.slice(0, HEAD_BYTES));
-  if (titled === undefined && !(isTiny && VENDOR_MARK.test(head))) return undefined;
+  const titled = readHeadings(body.toString('latin1', 0, HEAD_BYTES));
+  const mayBeMarked = body.length <= TINY_PAGE_BYTES && MARK_PARTS.some((part) => body.includes(part));
+  if (titled === undefined && !mayBeMarked) return undefined;
   const html = body.toString();
   const text = readShortText(html);
   if (text === undefined) return undefined;
   // Code that a page quotes is text, and a challenge's own is in its markup.
   const isMarked = VENDOR_MARK.test(html) && (!VENDOR_MARK.test(text) || /incident ID|unusual traffic/.test(text));
-  if (isMarked || CAPTCHA_WIDGET.test(html)) return 'challenge';
+  if (isMarked || (titled !== undefined && CAPTCHA_WIDGET.test(html))) return 'challenge';
   return SUPPORTING_WORDS.test(text) ? titled : undefined;
 }
 

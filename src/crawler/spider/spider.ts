@@ -97,9 +97,13 @@ addLogAndStats(Spider.prototype);
 
 /** It goes by the brand, since the spider may extend another copy of weir. */
 export function hasOwnBlockTest(spider: Spider): boolean {
-  let owner: object = spider;
-  while (!Object.hasOwn(owner, 'isBlocked')) owner = Object.getPrototypeOf(owner) as object;
-  return owner === spider || !Object.hasOwn(owner.constructor, BRAND);
+  for (
+    let owner: object = spider;
+    !Object.hasOwn(owner.constructor, BRAND);
+    owner = Object.getPrototypeOf(owner) as object
+  )
+    if (Object.hasOwn(owner, 'isBlocked')) return true;
+  return false;
 }
 
 export type SpiderClass = new () => Spider;

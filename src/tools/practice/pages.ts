@@ -14,7 +14,7 @@ export function categoryPath(category: string): string {
   return `/category/${category.toLowerCase()}`;
 }
 
-function layout(title: string, main: string, head: string = ''): string {
+export function layout(title: string, main: string, head: string = ''): string {
   const categories = CATEGORIES.map(
     (category) => `<a class="category" href="${categoryPath(category)}">${category}</a>`,
   );

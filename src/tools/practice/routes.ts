@@ -1,5 +1,6 @@
 import { codecs } from '../../document/encoding/codecs.js';
 import { CATEGORIES, listingOf, productOf, PRODUCTS_PER_LISTING } from './catalog.js';
+import { buildSessionCookie, membersPage, readRequestsLeft } from './members.js';
 import {
   accountPage,
   categoryPath,
@@ -28,7 +29,6 @@ function productResults(page: number, size: number): object | undefined {
 }
 
 const LOGIN_TOKEN = 'practice-token';
-const SESSION_COOKIE = 'session=practice';
 
 export interface ShopRequest {
   readonly method: string;
@@ -76,7 +76,14 @@ function logIn(form: URLSearchParams): ShopResponse {
   if (form.get('username') !== 'demo' || form.get('password') !== 'demo') {
     return respond('text/html', loginPage(LOGIN_TOKEN, 'The name or the password is wrong.'));
   }
-  return redirect('/account', { 'set-cookie': `${SESSION_COOKIE}; Path=/; HttpOnly` });
+  return redirect('/account', { 'set-cookie': buildSessionCookie() });
+}
+
+function admitMember(html: string, { pathname }: URL, cookies: string): ShopResponse {
+  const left = readRequestsLeft(cookies) ?? 0;
+  if (left === 0) return redirect(`/login?next=${pathname}`);
+  const response = respond('text/html', html);
+  return { ...response, headers: { ...response.headers, 'set-cookie': buildSessionCookie(left - 1) } };
 }
 
 function api(page: number, size: number): ShopResponse {
@@ -97,6 +104,8 @@ export function route({ method, url, cookies, accept, body }: ShopRequest, size:
     const headers = { 'content-type': 'image/svg+xml', etag: `"${pictured}-${width}"` };
     return { status: 200, headers, body: productPicture(Number(pictured), Number(width)) };
   }
+  const forMembers = membersPage(url.pathname);
+  if (forMembers !== undefined) return admitMember(forMembers, url, cookies);
   const category = CATEGORIES.findIndex((name) => categoryPath(name) === url.pathname);
   const page = Number(url.searchParams.get('page') ?? 1);
   if (
@@ -118,9 +127,7 @@ export function route({ method, url, cookies, accept, body }: ShopRequest, size:
     case '/login':
       return method === 'POST' ? logIn(new URLSearchParams(body)) : respond('text/html', loginPage(LOGIN_TOKEN));
     case '/account':
-      return cookies.split(/; */).includes(SESSION_COOKIE)
-        ? respond('text/html', accountPage(size))
-        : redirect('/login');
+      return readRequestsLeft(cookies) !== undefined ? respond('text/html', accountPage(size)) : redirect('/login');
     case '/robots.txt':
       return respond('text/plain', `User-agent: *\nDisallow: /cart\n\nSitemap: ${url.origin}/sitemap.xml\n`);
     case '/sitemap.xml':

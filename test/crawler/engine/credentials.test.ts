@@ -160,7 +160,7 @@ describeWithChromium('a rendered page', () => {
 });
 
 it.each([
-  [(request, next) => next({ ...request, proxy: 'http://127.0.0.1:9' }), /request the key "proxy".*the proxy setting/],
+  [(request, next) => next({ ...request, proxy: 'http://127.0.0.1:9' }), /request the key "proxy".*in onRequest/],
   [(request, next) => next({ ...request, header: {} }), /request the key "header".*Did you mean "headers"/],
   [(request, next) => next(new Request(request.url, { priority: 1 })), /request the key "priority"/],
   [() => ({ status: 200, text: 'page' }), /response the key "text", and it takes only status, headers, body/],

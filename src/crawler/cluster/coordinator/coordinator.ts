@@ -9,6 +9,7 @@ import type { LoadedSpider } from '../../executor/project.js';
 import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
 import type { StoredResponse } from '../../model/response.js';
 import type { SlotLease } from '../../scheduler/slot-lease.js';
+import { hasOwnBlockTest } from '../../spider/spider.js';
 import { parseAddress } from '../address.js';
 import { RedisConnection } from '../connection.js';
 import { CoordinatorLock, isRunning, type LockHolder } from '../coordinator-lock.js';
@@ -98,8 +99,10 @@ class Coordinator implements Remote {
   }
 
   expect(request: QueuedRequest, lease: SlotLease): void {
-    // Middleware runs here, and may change the page before its callback.
-    if (this.job.loaded.spider.middleware.length === 0) this.downloader.expected.set(lease, request);
+    const { spider } = this.job.loaded;
+    // These run here, and may change the page or keep it from its callback.
+    if (spider.middleware.length === 0 && spider.isLoggedOut === undefined && !hasOwnBlockTest(spider))
+      this.downloader.expected.set(lease, request);
   }
 
   fetch(request: DownloadRequest, options: ExchangeOptions, lease: SlotLease): Promise<StoredResponse> {

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, CDPSession, Page as Driver } from 'playwright-core';
 import type { HttpRequest } from '../../../document/request/request.js';
 import { messageOf } from '../../../util/errors.js';
@@ -16,6 +17,10 @@ import { findMisplaced, FLUSH_COOKIES, WATCH } from './page-scripts.js';
 import { SubRequests } from './sub-requests.js';
 import { copyCookiesIn } from './tab-cookies.js';
 import { type TakenPage, TabView } from './view.js';
+
+const MISSING_ELEMENT: ReadonlySet<string> = new Set(['wait-for', 'action', 'render-timeout']);
+const MAX_FAILED_HTML = 2 ** 20;
+const FAILED_HTML_MS = 1000;
 
 export interface TabParts {
   readonly settings: DownloaderSettings;
@@ -82,6 +87,8 @@ export class Tab {
       const cause = maskSecrets(messageOf(error).split('\n', 1)[0]);
       result = error instanceof DownloadError ? error : faultOf('browser', `the browser failed: ${cause}`);
     }
+    if (result instanceof DownloadError && MISSING_ELEMENT.has(result.fault.code))
+      result = new DownloadError({ ...result.fault, html: await this.readHtml() });
     signal.removeEventListener('abort', abort);
     this.end.abort();
     if (context !== undefined) await browser.promptly(context.close()).catch(() => {});
@@ -145,6 +152,15 @@ export class Tab {
     const captured = subRequests.captures.responses;
     const screenshot = wantsScreenshot === true ? await view.takeScreenshot() : undefined;
     return { html: Buffer.from(taken.page.body), url: taken.url, ...always, setback, captured, screenshot, status };
+  }
+
+  /** Gives nothing if the page is too busy to answer. */
+  private async readHtml(): Promise<string | undefined> {
+    const expression = `document.documentElement.outerHTML.slice(0, ${MAX_FAILED_HTML})`;
+    const reading = this.session.send('Runtime.evaluate', { expression }).catch(() => undefined);
+    const html: unknown = (await Promise.race([reading, sleep(FAILED_HTML_MS, undefined, { ref: false })]))?.result
+      .value;
+    return typeof html === 'string' ? html : undefined;
   }
 
   private async open(context: BrowserContext): Promise<Driver> {

@@ -82,8 +82,10 @@ export class CacheMiddleware implements DownloaderMiddleware {
     // The page, and the other requests for it, may still be on their way to the disk.
     await jobState.written();
     // A reparse must find the page that another callback has had.
-    if (store.historyOf(run).callbacksOf(claim.fingerprint).length > 1)
-      throw new IgnoreRequest(askAgain(claim.request));
+    if (store.historyOf(run).callbacksOf(claim.fingerprint).length > 1) {
+      if (isIdempotent(claim.request)) throw new IgnoreRequest(askAgain(claim.request));
+      return;
+    }
     this.retried.add(claim);
     await store.cache.forget(run.id, claim.fingerprint);
   }

@@ -27,6 +27,8 @@ export class LoginRun {
   readonly postedTo: string[] = [];
   /** A sentence on how it ended, for when it has not helped. */
   outcome: string = 'It yielded no request.';
+  /** The page at which its last request ended. */
+  last: TrailStep | undefined;
   private requests: number = 0;
   private advice: string = '';
 
@@ -42,7 +44,7 @@ export class LoginRun {
     const { request } = refusal.attempt.claim;
     const fresh =
       (isStale || refusal.isStandIn === true) && isIdempotent(request)
-        ? await this.fetch({ ...request, fileFolder: undefined })
+        ? await this.fetch({ ...request, fileFolder: undefined, render: request.render && {} })
         : refusal;
     if (fresh instanceof FetchError && refusal.isStandIn === true)
       this.advice = `\nThat page is empty: ${fresh.message}.`;
@@ -69,8 +71,9 @@ export class LoginRun {
           throw new TypeError(`A login and its callbacks yield only requests, not ${describe(result)}.`);
         if (++this.requests > MAX_REQUESTS) throw new TypeError(`A login may make ${MAX_REQUESTS} requests at most.`);
         const queued = toQueuedRequest(spider, result, parent.depth, parent);
-        // It goes out as the session's own requests do.
-        const request = withReferer({ ...queued, proxy: queued.proxy ?? parent.proxy }, referer);
+        // What the spider's `render` waits for and clicks is on other pages.
+        const render = result.render === undefined ? queued.render && {} : queued.render;
+        const request = withReferer({ ...queued, render, proxy: queued.proxy ?? parent.proxy }, referer);
         await call
           .waitFor(this.send(request, result.callback !== undefined))
           .catch((error: unknown) => (stopped = { error }));
@@ -96,6 +99,7 @@ export class LoginRun {
         ? `failed: ${last.message}`
         : `ended at ${last.response.url} with HTTP ${last.response.status}`;
     this.outcome = `Its ${request.method} to ${request.url} ${end}.`;
+    this.last = last instanceof FetchError ? undefined : last;
     if (!hasCallback) return;
     const accepted = [...FORM_STATUSES, ...(request.acceptStatuses ?? spider.acceptStatuses)];
     if (last instanceof FetchError || !(isSuccess(last.response.status) || accepted.includes(last.response.status)))

@@ -78,7 +78,7 @@ export class SessionLogins implements LoginGuard {
     if (gate.loggingIn === undefined) {
       const [hadCompany, number] = [gate.underWay > 0, gate.entered + 1];
       const [trail, refusal] = await gate.pass(() => this.loadAndTest(load));
-      if (refusal === undefined) return trail;
+      if (refusal === undefined || (gate.hasLoggedIn && this.isAskedFor(attempt.claim, trail))) return trail;
       // It is looked at again, since another request may have been refused first.
       if ((gate as SessionGate).loggingIn === undefined) {
         const recovered = this.recover(gate, attempt, refusal, hadCompany || gate.entered > number, load, next);
@@ -119,9 +119,10 @@ export class SessionLogins implements LoginGuard {
       // Or the login's cookie would pass for that of a gate on its way.
       attempt.claim.askedAt = Date.now();
       const [trail, again] = await waitOutRetries(context, () => this.loadAndTest(load));
-      if (again === undefined) gate.hasLoggedIn = true;
-      // The spider may have asked for the login page itself.
-      if (again === undefined || this.isAskedFor(attempt.claim, trail)) return trail;
+      if (again === undefined || (this.isAskedFor(attempt.claim, trail) && !(await this.endsLoggedOut(login)))) {
+        gate.hasLoggedIn = true;
+        return trail;
+      }
       refusal = again;
       if (--loginsLeft > 0) continue;
       const whose = request.session === undefined ? '' : ` of the session ${JSON.stringify(request.session)}`;
@@ -143,6 +144,11 @@ export class SessionLogins implements LoginGuard {
     return LOGIN_PATH.test(`/${hostname.split('.', 1)[0]}${pathname}`) || this.knownForms.has(withoutQuery(url));
   }
 
+  private async endsLoggedOut({ last }: LoginRun): Promise<boolean> {
+    return last === undefined || testPage(this.context, 'isLoggedOut', last.attempt.claim, last.response);
+  }
+
+  /** A spider that asks for the login page itself gets it, whether or not it is logged in. */
   private isAskedFor({ request }: Claim, { steps, unseen }: Trail): boolean {
     const isDirect = steps.length === 1 && unseen === undefined && request.redirectedFrom === undefined;
     return isDirect && LOGIN_PATH.test(new URL(request.url).pathname);

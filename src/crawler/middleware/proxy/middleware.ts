@@ -6,7 +6,8 @@ import { Postponed } from '../../model/errors.js';
 import { digestOf } from '../../model/fingerprint.js';
 import type { Claim, KeyValueState } from '../../model/job-state.js';
 import { type DownloadRequest, isIdempotent } from '../../model/queued-request.js';
-import type { StoredResponse } from '../../model/response.js';
+import { headerOf, type StoredResponse } from '../../model/response.js';
+import { findResponseBlock } from '../../spider/block-pages.js';
 import type { DownloaderMiddleware, Fetch, MiddlewareContext, SendOptions } from '../middleware.js';
 import { type PooledProxy, ProxyPool } from './pool.js';
 
@@ -38,8 +39,9 @@ interface Tries {
 }
 
 /** What a proxy answers for a plain HTTP request when it can't reach the site. Through a tunnel, only the site answers. */
-function isGatewayError({ url }: DownloadRequest, { status }: StoredResponse): boolean {
-  return status >= 502 && status <= 504 && url.startsWith('http:');
+function isGatewayError({ url }: DownloadRequest, response: StoredResponse): boolean {
+  if (response.status < 502 || response.status > 504 || !url.startsWith('http:')) return false;
+  return headerOf(response, 'retry-after') === undefined && findResponseBlock(response) === undefined;
 }
 
 /** Chooses a proxy for each request that has a list of them, and goes on to another if one fails. */
@@ -96,13 +98,14 @@ export class ProxyMiddleware implements DownloaderMiddleware<SendOptions> {
     const tries = (claim && this.tries.get(claim)) ?? { failed: new Set<PooledProxy>() };
     if (claim !== undefined) this.tries.set(claim, tries);
     const isUnsafe = !isIdempotent(claim?.request ?? request);
+    const timeoutMs = request.timeoutMs ?? this.context.settings.timeoutMs;
     for (;;) {
       const proxy = await this.waitForProxy(list, request, options, tries, isUnsafe);
       const { failures, hasWorked } = proxy;
       tries.last = { pool, proxy, host: hostOf(request.url) };
       /** A try is not the request's to pay for if the proxy was in doubt already, and another is not. */
-      const failInDoubt = (maySend: boolean): boolean => {
-        pool.failed(proxy, failures, undefined);
+      const failInDoubt = (maySend: boolean, wastedMs?: number): boolean => {
+        pool.failed(proxy, failures, undefined, wastedMs);
         tries.failed.add(proxy);
         const hasOther = pool.proxies.some((other) => other.failures === 0 && !tries.failed.has(other));
         return maySend && hasOther && (!hasWorked || failures > 0);
@@ -120,7 +123,7 @@ export class ProxyMiddleware implements DownloaderMiddleware<SendOptions> {
         else if (fault === undefined || !DOUBTFUL_FAULTS.has(fault.code) || fault.isFinal === true) {
           pool.release(proxy);
           throw error;
-        } else if (!failInDoubt(!isUnsafe || !fault.sent)) throw error;
+        } else if (!failInDoubt(!isUnsafe || !fault.sent, fault.code === 'timeout' ? timeoutMs : 0)) throw error;
       }
     }
   }

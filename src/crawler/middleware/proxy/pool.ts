@@ -3,6 +3,9 @@ import { RecentMap } from '../../../util/recent-map.js';
 
 const LEAST_REST_MS = 500;
 const LONGEST_REST_MS = 60_000;
+/** A proxy that hangs holds up its host each time that it is tested, so it rests for longer than it took to fail. */
+const REST_PER_WASTED_MS = 4;
+const LONGEST_REST_PER_WASTED_MS = 20;
 /** A host that has blocked an address seldom forgets it soon. */
 const BLOCKED_REST_MS = 5 * 60_000;
 const BLOCKS_REMEMBERED = 4096;
@@ -74,10 +77,12 @@ export class ProxyPool {
   }
 
   /** `failuresBefore` is its count when the request chose it. */
-  failed(proxy: PooledProxy, failuresBefore: number, downBecause: string | undefined): void {
+  failed(proxy: PooledProxy, failuresBefore: number, downBecause: string | undefined, wastedMs: number = 0): void {
     if (proxy.failures === failuresBefore) proxy.failures++;
-    const restMs = Math.max(this.retryDelayMs, LEAST_REST_MS) * 2 ** Math.max(proxy.failures - 1, 0);
-    proxy.restsUntil = this.clock.now() + Math.min(restMs, LONGEST_REST_MS);
+    const restMs =
+      Math.max(this.retryDelayMs, LEAST_REST_MS, wastedMs * REST_PER_WASTED_MS) * 2 ** Math.max(proxy.failures - 1, 0);
+    proxy.restsUntil =
+      this.clock.now() + Math.min(restMs, Math.max(LONGEST_REST_MS, wastedMs * LONGEST_REST_PER_WASTED_MS));
     proxy.downBecause = downBecause;
   }
 
