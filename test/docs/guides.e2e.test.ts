@@ -62,6 +62,14 @@ const SPIDERS = [
   ['sitemaps', 12, 2, { name: expect.stringMatching(/no\. 11$/), lastmod: '2025-11-01' }],
   ['json-apis', 21, 21, { sku: 'SKU-00001', name: 'Copper ladle no. 1', price: 103.2 }],
   ['logins', 8, 2, { Order: '1001', Product: 'Copper ladle no. 1', Total: '$103.20' }],
+  ['sessions', 8, 2, { branch: 'south', orders: 2 }],
+  ['blocks', 4, 1, { name: 'Copper ladle no. 1' }],
+  [
+    'changing-requests',
+    8,
+    8,
+    { name: 'Copper ladle no. 1', depth: 2, source: { foundOn: expect.stringMatching(/kitchen$/) } },
+  ],
   ['middleware', 8, 8, expect.objectContaining({ sku: 'SKU-00001' })],
   ['items', 4, 4, { sku: 'SKU-00001', price: 103.2 }],
   ['scrapy', 8, 2, { name: 'Copper ladle no. 1', price: '$103.20' }],
@@ -123,6 +131,12 @@ it('delivers items to the sink of sinks', async () => {
   const project = await openProject(4, { '127.0.0.1:7700': new URL(origin).host });
   await project.crawl(opening('sinks'));
   expect(documents).toEqual([{ sku: 'SKU-00001', name: 'Copper ladle no. 1', id: expect.stringMatching(/^.{22}$/) }]);
+});
+
+it('gets every offer through the logins that expire', async () => {
+  const project = await openProject(4);
+  project.write('spiders/offers.ts', readBlocks('docs/guides/logins.md')[1].code);
+  expect(await project.run('weir crawl offers -s delayMs=0 -s perHost=1')).toMatch(/got 30 items[^]* 4 logins/);
 });
 
 it('crawls through the proxy of proxies', async () => {

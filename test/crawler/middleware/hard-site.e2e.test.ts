@@ -120,6 +120,7 @@ describeWithChromium('a hard site', () => {
           ? ((isFirst = false), site.form(response))
           : inner(answer)(response, nth, request);
       await check(await crawl('-s', 'timeoutMs=8000').ended);
+      expect(site.hits('/name')).toHaveLength(2);
     },
   );
 });
