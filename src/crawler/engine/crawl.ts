@@ -16,6 +16,7 @@ import type { Claim } from '../model/job-state.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import type { SharedHosts } from '../scheduler/shared-hosts.js';
 import { PruneUnderWay } from '../storage/errors.js';
+import { STORE_RULES } from '../storage/settings.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
 import { isDelivering } from './change-delivery.js';
@@ -182,6 +183,9 @@ export async function crawl(job: CrawlJob): Promise<Result> {
   // Opening a bucket shows before the first request whether it takes files.
   if (job.settings.filesStore.includes('://'))
     await (await import('../files/file-store.js')).openFileStore(job.settings);
+  // Most spiders download nothing, and need no such folder.
+  if (job.settings.filesStore !== STORE_RULES.filesStore.fallback)
+    await (await import('../files/file-store.js')).checkFileStore(job.settings);
   const downloader = new Downloader(job.settings);
   try {
     const store = await openStore(job);

@@ -6,7 +6,7 @@ import { type BrowserRecording, Page } from '../../document/page/page.js';
 import type { Provenance } from '../../document/page/provenance.js';
 import { findReferrerPolicy } from '../../document/page/referrer-policy.js';
 import { headerRefreshOf, metaRefreshOf } from '../../document/page/refresh.js';
-import { type Failure, isRequest } from '../../document/request/request.js';
+import { type Failure, isRequest, Request } from '../../document/request/request.js';
 import { isSuccess } from '../../document/request/statuses.js';
 import { UsageError } from '../../util/errors.js';
 import { parseData } from '../../util/json.js';
@@ -37,9 +37,14 @@ function unpackRecording(
 ): BrowserRecording {
   return {
     readCaptured: () =>
-      captured.map(({ packedBody, ...head }) => {
+      captured.map(({ packedBody, method, ...head }) => {
         const body = inflateRawSync(Buffer.from(packedBody, 'base64'));
-        return pageOf({ ...head, body, declaredCharset: null, fetchedAt }, settings);
+        const provenance = {
+          depth: 0,
+          redirects: undefined,
+          buildRequest: (): Request => new Request(head.url, { method }),
+        };
+        return pageOf({ ...head, body, declaredCharset: null, fetchedAt }, settings, provenance);
       }),
     readScreenshot: () => (screenshot === undefined ? null : Buffer.from(screenshot, 'base64')),
   };

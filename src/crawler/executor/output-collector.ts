@@ -13,7 +13,7 @@ import type { SchemaIssue } from '../spider/items.js';
 import type { Spider } from '../spider/spider.js';
 import type { OutputMeter } from './output-limit.js';
 import { inheritSession, itemValue, serializeItem, toQueuedRequest } from './serialize.js';
-import { fillItems, holdsDownload, WaitingItemList } from './waiting-items.js';
+import { fillItems, findStandIns, holdsDownload, WaitingItemList } from './waiting-items.js';
 
 function issueOf({ message, path = [] }: SchemaIssue): InvalidItem['issues'][number] {
   return { field: Array.from(path, (step) => String(typeof step === 'object' ? step.key : step)).join('.'), message };
@@ -81,6 +81,14 @@ export class OutputCollector {
     this.droppedRequests = earlier.droppedRequests ?? 0;
     await this.gather(fillItems(waiting, files), 'transforms');
     return { ...earlier, ...this.output, requests: earlier.requests };
+  }
+
+  /** The whole output, for a trial that fetches nothing. `storedItems` are those that a run got from the same page. */
+  async completeOffline(storedItems: readonly string[] = []): Promise<CallbackOutput> {
+    const { output } = this;
+    if (output.waiting === undefined) return output;
+    const files = findStandIns(output.waiting, storedItems);
+    return new OutputCollector(this.spider, this.depth).complete(output, output.waiting, files);
   }
 
   /** `results` is what the callback called `method` returned. */

@@ -1,5 +1,3 @@
-import { hash } from 'node:crypto';
-import type { DownloadedFile, FileRequest } from '../../document/page/download.js';
 import { Page } from '../../document/page/page.js';
 import type { HttpRequest } from '../../document/request/request.js';
 import { WeirError } from '../../util/errors.js';
@@ -30,12 +28,6 @@ function yielded({ url, method, headers, body, callback, data }: QueuedRequest):
   return { url, method, headers, body, callback, data: data === undefined ? undefined : parseData(data) };
 }
 
-/** Nothing is fetched for a test, but a schema may ask for a file that came. */
-function asEmptyFile({ url }: FileRequest): DownloadedFile {
-  const sha256 = hash('sha256', '');
-  return { url, path: `files/${sha256}.bin`, sha256, bytes: 0 };
-}
-
 /**
  * Runs one of a spider's callbacks on a page, for a test, with no network and no store. What it yields passes through
  * the spider's transforms and schema, and whatever a crawl would refuse or keep aside is an error.
@@ -57,15 +49,7 @@ export async function runCallback<Owner extends Spider, Name extends CallbackNam
   const collector = new OutputCollector(spider, 1, undefined, request, page);
   await collector.gather(Reflect.apply(callback, spider, [page, data]), name);
   await collector.gather(hooksOf(spider)?.requestsAfter?.(page, request) ?? [], name);
-  const { output } = collector;
-  const { waiting } = output;
-  const {
-    items,
-    requests,
-    invalid = [],
-  } = waiting === undefined
-    ? output
-    : await new OutputCollector(spider, 1).complete(output, waiting, waiting.files.map(asEmptyFile));
+  const { items, requests, invalid = [] } = await collector.completeOffline();
   if (invalid.length > 0) {
     const reasons = invalid[0].issues.map(({ field, message }) => `\n  ${field || 'the item'}: ${message}`);
     throw new WeirError(`The spider's schema refuses ${invalid[0].item}${reasons.join('')}`);

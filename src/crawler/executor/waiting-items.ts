@@ -2,7 +2,8 @@
  * Items that wait for their files, as plain data. Transforms and the schema get them afterwards, perhaps on another
  * machine or after a resume, so dates, sets and the like keep their types.
  */
-import { randomUUID } from 'node:crypto';
+import { hash, randomUUID } from 'node:crypto';
+import { isRecord } from '../../document/page/arguments.js';
 import { type DownloadedFile, FILE_REQUEST, type FileRequest } from '../../document/page/download.js';
 import { Queryable } from '../../document/page/selection.js';
 import type { WaitingItems } from '../model/executor.js';
@@ -65,6 +66,21 @@ function revive([type, value, rest]: Tagged, files: readonly DownloadedFile[]): 
   const { url, ...outcome } = files[value as number];
   const others = rest as Record<string, unknown>;
   return { ...others, url: others.url ?? url, ...outcome };
+}
+
+/** For each file, what a stored item has of it. Any other is an empty file, since a schema may ask for one that came. */
+export function findStandIns({ files }: WaitingItems, storedItems: readonly string[]): DownloadedFile[] {
+  const known = new Map<unknown, DownloadedFile>();
+  const collect = (_: string, value: unknown): unknown => {
+    if (isRecord(value) && 'sha256' in value && 'path' in value) {
+      const { url, path, sha256, bytes, error } = value;
+      known.set(url, { url, path, sha256, bytes, ...(error === undefined ? {} : { error }) } as DownloadedFile);
+    }
+    return value;
+  };
+  for (const item of storedItems) JSON.parse(item, collect);
+  const sha256 = hash('sha256', '');
+  return files.map(({ url }) => known.get(url) ?? { url, path: `files/${sha256}.bin`, sha256, bytes: 0 });
 }
 
 /** `files` are what came of `waiting.files`, in their order. */

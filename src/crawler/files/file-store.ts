@@ -1,7 +1,7 @@
 /** Where downloaded files are kept. */
-import { copyFile, mkdir, open, rename, rm, stat } from 'node:fs/promises';
+import { access, constants, copyFile, mkdir, open, rename, rm, stat } from 'node:fs/promises';
 import { join, relative, resolve, sep } from 'node:path';
-import { codeOf, messageOf, WeirError } from '../../util/errors.js';
+import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
 import type { Settings } from '../spider/settings.js';
 
 /** A file's name is made of its SHA-256, so one name never has two contents. An error stops the run. */
@@ -23,7 +23,7 @@ async function moveInPlace(from: string, to: string): Promise<void> {
 
 class FolderStore implements FileStore {
   constructor(
-    private readonly folder: string,
+    readonly folder: string,
     private readonly root: string,
   ) {}
 
@@ -57,4 +57,17 @@ export async function openFileStore({ filesStore, dataDir, projectRoot }: Settin
   if (filesStore.includes('://')) return (await import('./bucket-store.js')).BucketStore.open(filesStore);
   const root = projectRoot ?? resolve(dataDir, '..');
   return new FolderStore(resolve(root, filesStore), root);
+}
+
+/** Before the first request, so that a mistake in the setting doesn't show only at the first file. */
+export async function checkFileStore(settings: Settings): Promise<void> {
+  const store = await openFileStore(settings).catch((error: unknown) => {
+    throw new UsageError(`filesStore must be a folder or a bucket that can be written to. ${messageOf(error)}`);
+  });
+  if (!(store instanceof FolderStore)) return;
+  await mkdir(store.folder, { recursive: true })
+    .then(() => access(store.folder, constants.W_OK))
+    .catch((error: unknown) => {
+      throw new UsageError(`Downloaded files can't be kept in ${store.folder} (filesStore): ${messageOf(error)}`);
+    });
 }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { brotliCompressSync, deflateRawSync, gzipSync } from 'node:zlib';
 import { describe, expect, it } from 'vitest';
 import { Request } from '../../../src/index.js';
+import { UsageError } from '../../../src/util/errors.js';
 import { links, range, redirect, site, sleep, status } from '../../support/crawling.js';
 import { membersSite } from '../../support/members-site.js';
 import { failed, file, filesOf, gallery, kept, pictures } from './support.js';
@@ -193,9 +194,17 @@ describe('a download', () => {
   });
 
   it('stops the run if it cannot be kept, and a resume fetches it', async () => {
-    const { origin } = await site({ '/': pictures('a.png'), '*': file(PNG) });
+    const { origin, log } = await site({ '/': pictures('a.png'), '*': file(PNG) });
     const shop = gallery(origin);
     writeFileSync(join(shop.root, 'files'), 'not a folder');
+    for (const filesStore of ['files/below', 'gs://bucket/files']) {
+      const error = await shop.crawl({ filesStore }).catch((thrown) => thrown);
+      expect([error instanceof UsageError, error.message, log]).toEqual([
+        true,
+        expect.stringContaining('filesStore'),
+        [],
+      ]);
+    }
     await expect(shop.crawl()).rejects.toThrow('filesStore');
     const [{ path }] = filesOf(await shop.crawl({ filesStore: 'media/pictures' }));
     expect(path).toMatch(/^media\/pictures\/\w+\.png$/);

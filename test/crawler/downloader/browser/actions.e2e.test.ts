@@ -111,6 +111,7 @@ describeWithChromium('browser actions', () => {
       [200, 'moved'],
       [404, null],
     ]);
+    expect(page.captured.map(({ request }) => request.method)).toEqual(['POST', 'GET', 'GET']);
     const png = Buffer.from(page.screenshot);
     expect([png.toString('latin1', 1, 4), png.readUInt32BE(20) > 2000]).toEqual(['PNG', true]);
   });

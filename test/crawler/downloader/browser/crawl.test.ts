@@ -31,3 +31,28 @@ it('renders the pages that rules and sitemaps lead to, and not the sitemaps', ()
     false,
   ]);
 });
+
+it.each([
+  [{ action: [] }, 'It has no option "action". Did you mean "actions"?'],
+  [{ actions: { click: 'a' } }, 'render.actions must be a list'],
+  [{ actions: [async () => {}] }, 'render.actions[0] must be plain data'],
+  [
+    { actions: [{ click: 'a' }, { clik: 'a' }] },
+    'render.actions[1] has the unknown action "clik". Did you mean "click"?',
+  ],
+  [{ actions: [{ click: 'a', waitFor: 'p' }] }, 'has both click and waitFor'],
+  [{ actions: [{ click: 'a', time: 2 }] }, 'has no option "time". Did you mean "times"?'],
+  [{ actions: [{ click: 'a', times: Infinity }] }, 'times must be a whole number from 1 to 10000, not Infinity'],
+  [{ actions: [{ click: 'a[' }] }, 'Invalid CSS selector'],
+  [{ actions: [{ scroll: 'down' }] }, "scroll must be 'end', not 'down'"],
+  [{ actions: [{ fill: '#q' }] }, 'value must be a string, not undefined'],
+  [{ actions: [{ press: 'Return' }] }, 'press must be a character or one of Enter,'],
+  [{ capture: /api/ }, 'render.capture must be a part of a URL'],
+  [{ screenshot: 'a.png' }, 'render.screenshot must be true or false'],
+])('refuses %j before the first request', async (render, words) => {
+  const { origin, log } = await site({});
+  const error = await project({ startUrls: [origin], render })
+    .crawl()
+    .catch((thrown) => thrown);
+  expect([error.message, log]).toEqual([expect.stringContaining(words), []]);
+});
