@@ -3,6 +3,7 @@ import { describeMachine } from '../support/measure.mjs';
 import { compareWithCheerio, timeCards } from './css.mjs';
 import { timeHardPages } from './hard-pages.mjs';
 import { timeLinks } from './links.mjs';
+import { timeSerializing } from './serialize.mjs';
 import { compareWithLxml } from './xpath.mjs';
 
 const PARTS = {
@@ -10,6 +11,7 @@ const PARTS = {
   xpath: compareWithLxml,
   cards: timeCards,
   links: timeLinks,
+  serialize: timeSerializing,
   rows: () => timeHardPages(['rows']),
   hard: timeHardPages,
 };

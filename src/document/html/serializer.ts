@@ -1,50 +1,31 @@
 /** HTML: "serializing HTML fragments". */
+import { Escaping, VERBATIM } from '../tree/escaping.js';
 import { Name } from '../tree/known-names.js';
-import { NodeKind, NONE } from '../tree/layout.js';
+import { NodeKind } from '../tree/layout.js';
+import { MarkupWriter } from '../tree/markup-writer.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { RAW_TEXT, VOID } from './element-sets.js';
 
-const ESCAPES: Readonly<Record<string, string>> = {
-  '&': '&amp;',
-  '\u00a0': '&nbsp;',
-  '<': '&lt;',
-  '>': '&gt;',
-  '"': '&quot;',
-};
-const ESCAPED_IN_TEXT = /[&\u00a0<>]/g;
-const ESCAPED_IN_ATTRIBUTES = /[&\u00a0<>"]/g;
-
-function escapeChar(char: string): string {
-  return ESCAPES[char];
-}
-
-function startTag(tree: Tree, element: NodeId): string {
-  let tag = `<${tree.tagName(element)}`;
-  for (let attribute = tree.firstAttribute(element); attribute !== NONE; attribute = tree.nextAttribute(attribute)) {
-    const value = tree.attributeValue(attribute).replace(ESCAPED_IN_ATTRIBUTES, escapeChar);
-    tag += ` ${tree.attributeName(element, attribute)}="${value}"`;
-  }
-  return `${tag}>`;
-}
+const ESCAPES = { '&': '&amp;', '\u00a0': '&nbsp;', '<': '&lt;', '>': '&gt;' };
+const IN_TEXT = new Escaping(ESCAPES);
+const IN_ATTRIBUTES = new Escaping({ ...ESCAPES, '"': '&quot;' });
 
 function holdsRawText(tree: Tree, parent: NodeId): boolean {
   if (!tree.isElement(parent)) return false;
   return RAW_TEXT.has(tree.type(parent)) || (tree.facts.scripting && tree.isHtml(parent, Name.Noscript));
 }
 
-function leaf(tree: Tree, node: NodeId): string {
-  switch (tree.kind(node)) {
-    case NodeKind.Text:
-      return holdsRawText(tree, tree.parent(node))
-        ? tree.data(node)
-        : tree.data(node).replace(ESCAPED_IN_TEXT, escapeChar);
-    case NodeKind.Comment:
-      return `<!--${tree.data(node)}-->`;
-    case NodeKind.Doctype:
-      return `<!DOCTYPE ${tree.facts.doctype?.name ?? ''}>`;
-    default:
-      return '';
+function writeLeaf(writer: MarkupWriter, tree: Tree, node: NodeId): void {
+  const kind = tree.kind(node);
+  if (kind === NodeKind.Text) {
+    writer.data(node, holdsRawText(tree, tree.parent(node)) ? VERBATIM : IN_TEXT);
+  } else if (kind === NodeKind.Comment) {
+    writer.literal('<!--');
+    writer.data(node, VERBATIM);
+    writer.literal('-->');
+  } else if (kind === NodeKind.Doctype) {
+    writer.literal(`<!DOCTYPE ${tree.facts.doctype?.name ?? ''}>`);
   }
 }
 
@@ -55,23 +36,23 @@ function contentOf(tree: Tree, node: NodeId): NodeId {
 
 /** Writes the siblings whose ids run from `first` up to `end`. */
 function serializeRange(tree: Tree, first: NodeId, end: NodeId): string {
-  let html = '';
+  const writer = new MarkupWriter(tree);
   // For each open element: the element, and the end of the range that it lies in.
   const open: NodeId[] = [];
   const outerEnds: NodeId[] = [];
   for (let node = first, rangeEnd = end; ;) {
     if (node === rangeEnd) {
       const element = open.pop();
-      if (element === undefined) return html;
-      html += `</${tree.tagName(element)}>`;
+      if (element === undefined) return writer.finish();
+      writer.endTag(element);
       node = tree.end(element);
       rangeEnd = outerEnds[open.length];
     } else if (!tree.isElement(node)) {
-      html += leaf(tree, node++);
+      writeLeaf(writer, tree, node++);
     } else if (VOID.has(tree.type(node))) {
-      html += startTag(tree, node++);
+      writer.startTag(node++, IN_ATTRIBUTES);
     } else {
-      html += startTag(tree, node);
+      writer.startTag(node, IN_ATTRIBUTES);
       outerEnds[open.length] = rangeEnd;
       open.push(node);
       const content = contentOf(tree, node);

@@ -74,6 +74,19 @@ export abstract class Records {
     return this.joinedTexts[start].map((piece) => this.source.text(piece.start, piece.end, piece.form)).join('');
   }
 
+  textForm(node: NodeId): TextForm {
+    return this.nodes[node * NodeField.Stride + NodeField.Head] >> Head.KindBits;
+  }
+
+  /** Where the bytes of a comment, or of a text that isn't joined, start in the source. */
+  dataStart(node: NodeId): number {
+    return this.nodes[node * NodeField.Stride + NodeField.Start];
+  }
+
+  dataEnd(node: NodeId): number {
+    return this.nodes[node * NodeField.Stride + NodeField.End];
+  }
+
   /** Hands a text's bytes to `reader`, in one piece or several. */
   readData(text: NodeId, reader: ByteReader): void {
     const at = text * NodeField.Stride;

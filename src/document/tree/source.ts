@@ -1,3 +1,4 @@
+import { isAscii, isUtf8, transcode } from 'node:buffer';
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { TextForm } from './layout.js';
 
@@ -7,6 +8,8 @@ const LONE_SURROGATE = /(\p{Surrogate})/u;
 
 /** Up to this length, a string is built faster here than by a call into Node. */
 const SHORT_STRING = 16;
+/** From this length on, text that isn't ASCII is decoded up to four times as fast by way of UTF-16. */
+const LONG_STRING = 1024;
 const CODES_BY_LENGTH = Array.from({ length: SHORT_STRING + 1 }, (_, length) => Array.from({ length }, () => 0));
 
 /** A short range as a string, or `null` unless it is ASCII with no reference, carriage return or NUL. */
@@ -19,6 +22,13 @@ function shortLiteral(bytes: Buffer, start: number, end: number): string | null 
     codes[i] = byte;
   }
   return String.fromCharCode.apply(null, codes);
+}
+
+export function decodeUtf8(bytes: Buffer, start: number, end: number): string {
+  if (end - start < LONG_STRING) return bytes.toString(undefined, start, end);
+  const range = bytes.subarray(start, end);
+  if (isAscii(range)) return range.toString('latin1');
+  return isUtf8(range) ? transcode(range, 'utf8', 'utf16le').toString('utf16le') : range.toString();
 }
 
 /** The characters of a range of UTF-8, exactly as written. */
@@ -65,7 +75,7 @@ export class Source {
 
   /** The characters of a range, exactly as written. */
   slice(start: number, end: number): string {
-    return this.hasLoneSurrogates ? this.sliceWithSurrogates(start, end) : this.bytes.toString(undefined, start, end);
+    return this.hasLoneSurrogates ? this.sliceWithSurrogates(start, end) : decodeUtf8(this.bytes, start, end);
   }
 
   text(start: number, end: number, form: TextForm): string {
