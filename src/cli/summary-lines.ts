@@ -127,8 +127,11 @@ export function changeLines({ changes, run }: Result): string[] {
   const counts = (['added', 'changed', 'gone'] as const).map((kind) => `${changes[kind].toLocaleString('en')} ${kind}`);
   const remarks: [number, string][] = [
     [unfetched, `${count(unfetched, 'item')} kept as last seen, for a page that could not be fetched`],
-    [keyless, `${count(keyless, 'item')} with no "${run.key}", in which a change shows as one gone and one added`],
-    [repeatedKeys, `${count(repeatedKeys, 'value')} of "${run.key}" in more than one item`],
+    [
+      keyless,
+      `${count(keyless, 'item')} with no ${JSON.stringify(run.key)}, in which a change shows as one gone and one added`,
+    ],
+    [repeatedKeys, `${count(repeatedKeys, 'value')} of ${JSON.stringify(run.key)} in more than one item`],
   ];
   return [
     `Changes ${baseline === null ? 'with no baseline' : `since run ${baseline}`}: ${counts.join(', ')}.`,

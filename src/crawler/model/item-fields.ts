@@ -1,5 +1,8 @@
 /** Reads the fields of items that have been through JSON. */
 
+/** The field that identifies an item, or the fields that do so together. */
+export type ItemKey = string | readonly string[];
+
 /** `0` and `false` are values. Blank text and an empty list or object are not. */
 export function isFilled(value: unknown): boolean {
   if (typeof value === 'string') return /\S/.test(value);
@@ -25,8 +28,13 @@ export function identityOf(item: unknown, fields: readonly string[]): string | n
 }
 
 /** `7` and `"7"` are one key, so that a change of type shows as a change of that field. */
-export function readKey(item: unknown, field: string | undefined): string | undefined {
-  const value = field === undefined ? undefined : readField(item, field);
+export function readKey(item: unknown, key: ItemKey | undefined): string | undefined {
+  if (typeof key === 'object') {
+    const parts = key.map((field) => readKey(item, field));
+    if (parts.includes(undefined)) return undefined;
+    return parts.length === 1 ? parts[0] : JSON.stringify(parts);
+  }
+  const value = key === undefined ? undefined : readField(item, key);
   if (!isFilled(value)) return undefined;
   return typeof value === 'string' ? value : JSON.stringify(value);
 }

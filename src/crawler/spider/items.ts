@@ -1,7 +1,8 @@
 /** What a spider may declare about its items, and the check that it has done so properly. */
-import { describe, FLAG, type Kind, oneOrMany, TEXT } from '../../document/page/arguments.js';
+import { describe, FLAG, type Kind, listOf, oneOrMany, TEXT } from '../../document/page/arguments.js';
 import { UsageError } from '../../util/errors.js';
 import type { AnySink } from '../feeds/sinks.js';
+import type { ItemKey } from '../model/item-fields.js';
 import { type Checks, validateChecks } from './checks.js';
 
 /** Gives the item to keep, which may be a new one, or `null` to drop it. */
@@ -34,7 +35,10 @@ function isSink(value: unknown): boolean {
 const DECLARATIONS: Readonly<
   Record<'key' | 'diffIgnore' | 'parallel' | 'transforms' | 'schema' | 'unique' | 'sinks', Kind>
 > = {
-  key: { expected: 'the name of a field', accepts: (value) => typeof value === 'string' && value !== '' },
+  key: {
+    expected: 'the name of a field, or a list of names',
+    accepts: (value) => [value].flat().length > 0 && [value].flat().every((name) => TEXT.accepts(name) && name !== ''),
+  },
   diffIgnore: {
     expected: "a list of the names of fields, such as ['at']",
     accepts: (value) => Array.isArray(value) && value.every(TEXT.accepts),
@@ -59,7 +63,7 @@ const DECLARATIONS: Readonly<
 };
 
 interface ItemDeclarations {
-  readonly key?: string;
+  readonly key?: ItemKey;
   readonly diffIgnore?: readonly string[];
   readonly sinks?: readonly AnySink[];
   readonly checks?: Checks | boolean;
@@ -72,8 +76,9 @@ export function checkItemDeclarations(spider: ItemDeclarations): void {
     const given = name === 'sinks' ? '' : `, not ${describe(value)}`;
     if (value !== undefined && !accepts(value)) throw new UsageError(`${name} must be ${expected}${given}.`);
   }
-  if (spider.diffIgnore?.some((name) => `${spider.key}.`.startsWith(`${name}.`)) === true)
-    throw new UsageError(`diffIgnore can't leave out the key, "${spider.key}", by which items are matched.`);
+  for (const key of listOf(spider.key))
+    if (spider.diffIgnore?.some((name) => `${key}.`.startsWith(`${name}.`)) === true)
+      throw new UsageError(`diffIgnore can't leave out the key, "${key}", by which items are matched.`);
   const repeated = spider.sinks?.map(({ name }) => name).find((name, index, names) => names.indexOf(name) < index);
   if (repeated !== undefined)
     throw new UsageError(`Two sinks are called "${repeated}". A resume knows each by its name, so they must differ.`);

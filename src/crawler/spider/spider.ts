@@ -36,8 +36,8 @@ export abstract class Spider {
   settings: Partial<Settings> = {};
   /** The values given with `-a`. */
   args: Readonly<Record<string, string | undefined>> = {};
-  /** The field that identifies an item, for changes, diffs and the ids that sinks get. */
-  key?: string;
+  /** The field or fields that identify an item, for tables, changes, diffs and the ids that sinks get. */
+  key?: string | readonly string[];
   /** Fields that no comparison of items looks at, such as the time of the crawl. */
   diffIgnore?: readonly string[];
   /** Set this if the callbacks keep no state on `this`, so that they may run on any thread or machine. */

@@ -3,6 +3,7 @@ import type { Database } from 'lmdb';
 import type { Failure } from '../../document/request/request.js';
 import type { DedupeRules } from '../model/dedupe-rules.js';
 import type { CallbackOutput } from '../model/executor.js';
+import type { ItemKey } from '../model/item-fields.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Environment } from './environment.js';
 
@@ -21,7 +22,7 @@ export interface RunRecord {
   /** How it names its requests. A run of format 1, and a reparse of one, has none. */
   readonly dedupe?: DedupeRules;
   /** The spider's `key` and `diffIgnore`. */
-  readonly key?: string;
+  readonly key?: ItemKey;
   readonly diffIgnore?: readonly string[];
   /** The `-a` values, but for those that look like secrets. */
   readonly args: Readonly<Record<string, string>>;

@@ -90,11 +90,13 @@ export function remarksOn(diff: RunDiff): string[] {
     remarks.push(`Run ${after.id} failed, so items that are gone from it may still be on the site.`);
   if (key === null) return remarks;
   if (key.lacking > 0)
-    remarks.push(`No "${key.field}" in ${count(key.lacking, 'item')}: matched within their pages instead.`);
+    remarks.push(
+      `No ${JSON.stringify(key.field)} in ${count(key.lacking, 'item')}: matched within their pages instead.`,
+    );
   if (key.repeated > 0) {
     const samples = key.repeatedSamples.map((sample) => excerpt(sample, 40)).join(', ');
     remarks.push(
-      `Duplicate "${key.field}" in ${count(key.repeated, 'item')}, such as ${samples}: matched by page and likeness.`,
+      `Duplicate ${JSON.stringify(key.field)} in ${count(key.repeated, 'item')}, such as ${samples}: matched by page and likeness.`,
     );
   }
   return remarks;

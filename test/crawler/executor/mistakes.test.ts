@@ -156,7 +156,7 @@ it('refuses a file of settings that it would not read', async () => {
 });
 
 it.each([
-  [{ key: ['sku', 'size'] }, 'key must be the name of a field'],
+  [{ key: ['sku', ''] }, 'key must be the name of a field'],
   [{ parallel: 'false' }, 'parallel must be true or false'],
 ])('refuses %j before the first request', async (members, message) => {
   await expect(collect(Object.assign(new Shop(), members))).rejects.toThrow(message);

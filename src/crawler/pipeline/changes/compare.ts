@@ -1,7 +1,7 @@
 /** Compares a good run's items with those last seen, by the spider's key. */
 import { setImmediate } from 'node:timers/promises';
 import { digestOf } from '../../model/fingerprint.js';
-import { readKey, toComparable } from '../../model/item-fields.js';
+import { type ItemKey, readKey, toComparable } from '../../model/item-fields.js';
 import type { JobState } from '../../model/job-state.js';
 import { type ChangeCounts, hasBrokenCode } from '../../model/stats.js';
 import type { RunHistory } from '../../storage/history.js';
@@ -22,7 +22,7 @@ export interface ChangeQuery {
   readonly run: RunRecord;
   readonly jobState: JobState;
   readonly baseline: RunRecord | undefined;
-  readonly key: string;
+  readonly key: ItemKey;
   readonly diffIgnore: readonly string[];
 }
 

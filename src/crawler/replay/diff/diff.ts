@@ -148,7 +148,9 @@ export async function diffRuns(
   const [before, after] = [new StoredRun(store, earlier), new StoredRun(store, later)];
   const facts = { before: readRunFacts(store, earlier), after: readRunFacts(store, later) };
   const key = options.key ?? later.key;
-  const ignored = (options.diffIgnore ?? later.diffIgnore ?? earlier.diffIgnore ?? []).filter((name) => name !== key);
+  const ignored = (options.diffIgnore ?? later.diffIgnore ?? earlier.diffIgnore ?? []).filter(
+    (name) => ![key].flat().includes(name),
+  );
   const tally = new Tally(readRunStats(store, earlier), readRunStats(store, later), ignored);
   const scratch = new DiffIndex(store.folder);
   try {

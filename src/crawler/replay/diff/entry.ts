@@ -1,4 +1,4 @@
-import { readKey } from '../../model/item-fields.js';
+import { type ItemKey, readKey } from '../../model/item-fields.js';
 
 export type Item = Readonly<Record<string, unknown>>;
 
@@ -18,6 +18,6 @@ export function entryOf(position: number, index: number, json: string): DiffEntr
   return { position, index, json, item: JSON.parse(json) as Item };
 }
 
-export function keyOf({ item }: DiffEntry, field: string | undefined): string | undefined {
-  return readKey(item, field);
+export function keyOf({ item }: DiffEntry, key: ItemKey | undefined): string | undefined {
+  return readKey(item, key);
 }

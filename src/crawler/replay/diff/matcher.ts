@@ -1,5 +1,5 @@
 import type { Commit } from '../../feeds/item-log.js';
-import { withoutFields } from '../../model/item-fields.js';
+import { type ItemKey, withoutFields } from '../../model/item-fields.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { DoneRequest } from '../../storage/tables.js';
 import { type DiffEntry, entryOf, keyOf, type Pair } from './entry.js';
@@ -10,7 +10,7 @@ const KEY_SAMPLES = 3;
 
 /** How well the key tells the later run's items apart. */
 export interface KeyFacts {
-  readonly field: string;
+  readonly field: ItemKey;
   /** Items with no value in it. */
   lacking: number;
   /** Items whose key an earlier item has too. */
@@ -31,7 +31,7 @@ export class ItemMatcher {
 
   constructor(
     private readonly runs: Readonly<Record<keyof Unpaired, RunHistory>>,
-    private readonly key: string | undefined,
+    private readonly key: ItemKey | undefined,
     private readonly ignored: readonly string[],
     private readonly scratch: DiffIndex,
   ) {

@@ -1,6 +1,9 @@
 import { copyFileSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import Database from 'libsql';
 import { expect, it } from 'vitest';
+import { site } from '../../../support/crawling.js';
+import { readItems, weir } from '../../../support/harness.js';
+import { spiderFolder } from '../../../support/spiders.js';
 import { createSqlite } from './sqlite.fixtures.js';
 import { replace, rowsIn, runWith, testTables, upsert } from './tables.fixtures.js';
 
@@ -15,6 +18,20 @@ it('gives each field a type, and keeps text as it is', async () => {
     { sku: '007', n: 'integer', ok: 1, tags: '[1]', text: '610062EFBFBD' },
   ]);
   expect(notes).toEqual([expect.stringMatching(/surrogate pair.*"text"/)]);
+});
+
+it('matches items by a compound key, in the table, the changes and the diff alike', async () => {
+  const { origin } = await site({ '/': (response, nth) => response.end(`<p>${nth}</p>`) });
+  const folder = spiderFolder(`key = ['shop', 'sku']; startUrls = ['${origin}/'];
+    *parse(page: Page) { yield { shop: 'x', sku: 1, price: '9' }; yield { shop: 'y', sku: 1, price: page.get('p::text') }; }`);
+  const crawl = () => weir(folder, ['crawl', 'spider.ts', '-o', 'a.db', '--changes', 'changes.jsonl']);
+  expect([await crawl(), await crawl()].map(({ status }) => status)).toEqual([0, 0]);
+  const changes = readItems(folder, 'changes.jsonl');
+  expect(changes).toMatchObject([{ change: 'changed', item: { shop: 'y' } }]);
+  const { query } = await createSqlite(`${folder}/a.db`);
+  expect(await query('SELECT * FROM test ORDER BY 1')).toEqual([{ shop: 'x', sku: 1, price: '9' }, changes[0].item]);
+  const diff = JSON.parse((await weir(folder, ['diff', '1', '2', '--json'])).stdout);
+  expect(diff.key).toMatchObject({ field: ['shop', 'sku'], lacking: 0, repeated: 0 });
 });
 
 it.each(['a.db', 'new/a.SQLITE3', 'a.dat:sqlite'])('makes %s, which is whole without its log', async (name) => {
