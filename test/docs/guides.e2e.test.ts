@@ -72,6 +72,7 @@ const SPIDERS = [
   ],
   ['middleware', 8, 8, expect.objectContaining({ sku: 'SKU-00001' })],
   ['items', 4, 4, { sku: 'SKU-00001', price: 103.2 }],
+  ['files', 8, 2, { name: 'Copper ladle no. 1', photos: [expect.objectContaining({ bytes: 142 })] }],
   ['scrapy', 8, 2, { name: 'Copper ladle no. 1', price: '$103.20' }],
   ['markdown', 4, 10, { url: expect.stringMatching(/\/1$/), markdown: expect.stringMatching(/^# Copper ladle/) }],
 ];
@@ -92,7 +93,7 @@ const COMMANDS = [
 const MODULES = ['other-parsers', 'main-content', 'prices-and-dates', 'app-data'];
 
 it('runs every guide but the one that needs other machines', () => {
-  const alone = ['daily-runs', 'sinks', 'proxies', 'from-code', 'rendering'];
+  const alone = ['daily-runs', 'sinks', 'proxies', 'from-code', 'rendering', 'browser-actions'];
   const run = [...SPIDERS, ...COMMANDS].map(([guide]) => guide).concat(MODULES, alone);
   const guides = DOCS.filter((page) => page.startsWith('docs/guides/')).map((page) => basename(page, '.md'));
   expect(guides.filter((guide) => !run.includes(guide))).toEqual(['scaling']);
@@ -165,6 +166,10 @@ describeWithChromium('the guide to rendering', () => {
     const items = await (await openProject(21)).crawl(opening('rendering'));
     expect(items).toHaveLength(21);
     expect(items).toContainEqual({ name: 'Copper ladle no. 1', price: '$103.20' });
+  });
+
+  it('gets them all with the actions that load more', async () => {
+    expect(await (await openProject(45)).crawl(opening('browser-actions'))).toHaveLength(45);
   });
 });
 

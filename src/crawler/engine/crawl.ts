@@ -180,9 +180,6 @@ async function openStore({ settings, signal, signals }: CrawlJob): Promise<Store
 }
 
 export async function crawl(job: CrawlJob): Promise<Result> {
-  // Opening a bucket shows before the first request whether it takes files.
-  if (job.settings.filesStore.includes('://'))
-    await (await import('../files/file-store.js')).openFileStore(job.settings);
   // Most spiders download nothing, and need no such folder.
   if (job.settings.filesStore !== STORE_RULES.filesStore.fallback)
     await (await import('../files/file-store.js')).checkFileStore(job.settings);
