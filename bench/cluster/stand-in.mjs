@@ -33,7 +33,7 @@ function prepare(id) {
     fetchedAt: Date.now(),
   };
   return {
-    page: encodePage({ ...head, body }),
+    page: { ...encodePage({ ...head, body }), isCleared: true },
     items: [JSON.stringify({ sku: product.sku, name: product.name, price: product.price })],
     links: [...new Set(Array.from(html.matchAll(/href="(\/product\/\d+)"/g), ([, path]) => origin + path))],
   };

@@ -38,7 +38,7 @@ type Portable<Request extends HttpRequest> = Omit<Request, 'body'> & {
 };
 
 /** The body is as the cache keeps it, so the coordinator neither compresses nor hashes. */
-interface PortablePage extends Omit<PackedBody, 'bytes'> {
+export interface PortablePage extends Omit<PackedBody, 'bytes'> {
   readonly head: Omit<StoredResponse, 'body'>;
   readonly base64: string;
 }
@@ -115,8 +115,13 @@ export function encodePage(response: StoredResponse): PortablePage {
   return { head: headOf(response), hash, length, base64: asBuffer(bytes).toString('base64') };
 }
 
-export function decodePage({ head, hash, length, base64 }: PortablePage): StoredResponse {
-  return packedResponse(head, { hash, length, bytes: Buffer.from(base64, 'base64') });
+/** For a page whose body is in the `pageStore`. */
+export function encodeStoredPage(response: StoredResponse, hash: string): PortablePage {
+  return { head: headOf(response), hash, length: response.body.length, base64: '', isStored: true, isCleared: true };
+}
+
+export function decodePage({ head, hash, length, base64, isStored, isCleared }: PortablePage): StoredResponse {
+  return packedResponse(head, { hash, length, bytes: Buffer.from(base64, 'base64'), isStored, isCleared });
 }
 
 export function packOutput(output: CallbackOutput | MetaRefresh): PortableOutput {

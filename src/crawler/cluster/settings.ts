@@ -28,6 +28,8 @@ export interface RunConfig {
   readonly manifest: Manifest;
   readonly args: Readonly<Record<string, string>>;
   readonly settings: SharedSettings;
+  /** What the keys in the coordinator's `pageStore` begin with, if workers are to write bodies there. */
+  readonly storeId?: string;
 }
 
 function picked(settings: Settings, isWanted: (name: string) => boolean): Partial<Settings> {

@@ -35,7 +35,7 @@ export interface Remote extends Outlet, PageDownloader {
   close(): Promise<void>;
 }
 
-export type Connect = (job: Job, kind: RunRecord['kind']) => Promise<Remote>;
+export type Connect = (job: Job, kind: RunRecord['kind'], store: Store) => Promise<Remote>;
 
 export interface Job extends PlannedOutputs {
   readonly loaded: LoadedSpider;

@@ -99,7 +99,7 @@ export async function withRunOpen(
   store: Store,
   perform: (remote: Remote | undefined, watchdog: Watchdog) => Promise<Result>,
 ): Promise<Result> {
-  const remote = await job.connect?.(job, facts.kind);
+  const remote = await job.connect?.(job, facts.kind, store);
   try {
     return await withWatchdog(job, facts.kind, (watchdog) =>
       withSpiderOpen(job, facts, store, () => perform(remote, watchdog)),

@@ -12,6 +12,7 @@ import type { Claim } from '../model/job-state.js';
 import { type DownloadRequest, isIdempotent, type QueuedRequest, toDownloadRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { OffsiteFilter } from '../scheduler/offsite-filter.js';
+import { packedBodyOf } from '../storage/packed-response.js';
 import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext } from './middleware.js';
 import { buildRedirect, readLocation } from './redirect/redirects.js';
 
@@ -82,7 +83,7 @@ function isFile({ request }: Claim): boolean {
 }
 
 function sizeOf(answer: TrailStep | FetchError): number {
-  return answer instanceof FetchError ? 0 : answer.response.body.length;
+  return answer instanceof FetchError ? 0 : (packedBodyOf(answer.response) ?? answer.response.body).length;
 }
 
 export class LookaheadMiddleware implements DownloaderMiddleware {

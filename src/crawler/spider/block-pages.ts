@@ -21,7 +21,6 @@ const TINY_PAGE_BYTES = 8192;
 /** An article about captchas, or a film called "Access Denied", has more to say. */
 const MAX_TEXT_LENGTH = 1500;
 const MAX_LINKS = 12;
-const NO_BODY = new Uint8Array();
 const REFUSALS: readonly number[] = [401, 403, 405, 406, 429, 503];
 
 const HEADING = /<(?:title|h1)(?: [^<>]*)?>([^<]{1,120})</gi;
@@ -94,9 +93,9 @@ export function findBlock(response: BlockEvidence): BlockKind | undefined {
   return body.length > MAX_BLOCK_PAGE_BYTES ? undefined : judgeSuccess(body);
 }
 
-/** A long success that has come packed from a worker is not unpacked. */
+/** A page that has come from a worker is judged there, so that it need not be unpacked here. */
 export function findResponseBlock(response: StoredResponse): BlockKind | undefined {
-  const isLong = response.status === 200 && (packedBodyOf(response)?.length ?? 0) > MAX_BLOCK_PAGE_BYTES;
-  const body = isLong ? NO_BODY : response.body;
+  if (packedBodyOf(response)?.isCleared === true) return undefined;
+  const { body } = response;
   return findBlock({ status: response.status, body, header: (name) => headerOf(response, name) });
 }

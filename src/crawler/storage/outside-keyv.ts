@@ -18,7 +18,7 @@ interface Adapter {
 }
 
 /** Names this store among others that keep their pages in the same place, since each counts its runs from 1. */
-function idOf(folder: string): string {
+export function ensureStoreId(folder: string): string {
   const file = join(folder, 'id');
   if (!existsSync(file)) {
     const id = randomBytes(6).toString('hex');
@@ -49,10 +49,10 @@ export class OutsideKeyv implements ByteStore {
   private lastError: unknown;
   private failure: StoreError | undefined;
 
-  constructor(folder: string, given: PageStore) {
+  constructor(storeId: string, given: PageStore) {
     this.keyv = isKeyv(given) ? given : new Keyv<string>({ store: given, namespace: 'weir', useKeyPrefix: false });
     this.adapter = this.keyv.store as Adapter;
-    this.prefix = `${idOf(folder)}:`;
+    this.prefix = `${storeId}:`;
     // By default, keyv and its adapters make a failed read look like a miss.
     this.keyv.throwOnErrors = true;
     if ('throwOnErrors' in this.adapter) this.adapter.throwOnErrors = true;
@@ -72,6 +72,18 @@ export class OutsideKeyv implements ByteStore {
 
   delete(key: string): Promise<boolean> {
     return this.answerTo(() => this.keyv.delete(this.prefix + key));
+  }
+
+  /** Gives none if the adapter can't list its keys. */
+  async listKeys(): Promise<string[]> {
+    const keys: string[] = [];
+    const entries = this.keyv.iterator?.(undefined) as AsyncIterator<[key: string, value: unknown]> | undefined;
+    while (entries !== undefined) {
+      const next = await this.answerTo(() => entries.next());
+      if (next.done === true) break;
+      if (next.value[0].startsWith(this.prefix)) keys.push(next.value[0].slice(this.prefix.length));
+    }
+    return keys;
   }
 
   /** Every write has been answered by now, so a connection that won't close loses nothing. */

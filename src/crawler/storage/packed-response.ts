@@ -9,6 +9,10 @@ export interface PackedBody {
   readonly length: number;
   /** Packed with no dictionary. */
   readonly bytes: Uint8Array;
+  /** A worker has put it in the `pageStore`, and `bytes` is empty. */
+  readonly isStored?: boolean;
+  /** A worker has found that the response is no block page. */
+  readonly isCleared?: boolean;
 }
 
 /** By identity, so that a copy with another body can't carry the packed form of the first. */
@@ -19,6 +23,7 @@ export function packedResponse(head: Omit<StoredResponse, 'body'>, packed: Packe
   const response = {
     ...head,
     get body(): Uint8Array {
+      if (packed.isStored === true) throw new Error(`The body of ${head.url} is in the pageStore, and was not read`);
       return (body ??= unpackBody(packed.bytes));
     },
   };

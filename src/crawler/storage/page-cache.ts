@@ -90,7 +90,7 @@ export class PageCache implements Cache {
     const record = { bodyHash, bodyLength, url, status, headers, declaredCharset, fetchedAt, rendering, request };
     const key = pageKey(run, fingerprint);
     if (packed === undefined) await this.bodies.put(bodyHash, response.body, nameSite(record));
-    else await this.bodies.putPacked(bodyHash, packed.bytes);
+    else if (packed.isStored !== true) await this.bodies.putPacked(bodyHash, packed.bytes);
     await this.bytes.set(key, addChecksum(key, Buffer.from(JSON.stringify(record satisfies ResponseRecord))));
   }
 

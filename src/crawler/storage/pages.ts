@@ -1,5 +1,5 @@
 import { Keyv } from 'keyv';
-import { OutsideKeyv } from './outside-keyv.js';
+import { ensureStoreId, OutsideKeyv } from './outside-keyv.js';
 import { PageCache } from './page-cache.js';
 import { PageLog } from './page-log.js';
 import type { PageStore } from './settings.js';
@@ -42,7 +42,7 @@ export interface Pages {
  */
 export function openPages(folder: string, access: 'read' | 'write' = 'read', outside: PageStore | null = null): Pages {
   if (outside !== null) {
-    const keyv = new OutsideKeyv(folder, outside);
+    const keyv = new OutsideKeyv(ensureStoreId(folder), outside);
     return { cache: new PageCache(keyv), synced: () => Promise.resolve(), close: () => keyv.close() };
   }
   const log = new PageLog(folder, access);

@@ -2,7 +2,8 @@
 import PQueue from 'p-queue';
 import { readDictionaryHash } from './body-codec.js';
 import { BODY_PREFIX, DICTIONARY_PREFIX } from './body-store.js';
-import { type PageCache, pageKey } from './page-cache.js';
+import type { OutsideKeyv } from './outside-keyv.js';
+import { PAGE_PREFIX, PageCache, pageKey } from './page-cache.js';
 import { keepsPages } from './stored-pages.js';
 import { type RunRecord, runsIn, type Tables } from './tables.js';
 
@@ -32,8 +33,13 @@ async function forEach<Item>(items: Iterable<Item>, act: (item: Item) => Promise
 }
 
 /** Each value goes before the one that names it, so that the next prune can find what a killed one left. */
-export async function pruneOutsidePages(cache: PageCache, tables: Tables, pruned: readonly RunRecord[]): Promise<void> {
-  const { bodies, bytes } = cache;
+export async function pruneOutsidePages(
+  bytes: OutsideKeyv,
+  tables: Tables,
+  pruned: readonly RunRecord[],
+): Promise<void> {
+  const cache = new PageCache(bytes);
+  const { bodies } = cache;
   const kept = new Set<string>();
   await forEach(listPages(tables, runsIn(tables)), async (page) => {
     const record = await cache.record(...page);
@@ -62,4 +68,11 @@ export async function pruneOutsidePages(cache: PageCache, tables: Tables, pruned
     }
     await bytes.delete(pageKey(...page));
   });
+  // A kill may have come between a body and its record, or between a record and its request.
+  const isStray = (key: string): boolean => {
+    const [kind, name] = key.split(/(?<=:)/);
+    if (kind === PAGE_PREFIX) return !tables.runs.doesExist(parseInt(name, 10));
+    return (kind === BODY_PREFIX || kind === DICTIONARY_PREFIX) && !kept.has(name);
+  };
+  await forEach((await bytes.listKeys()).filter(isStray), (key) => bytes.delete(key));
 }

@@ -7,7 +7,7 @@ import { Environment } from './environment.js';
 import { pagesElsewhere, storeError } from './errors.js';
 import { LEDGER_FILE, PAGES_FILE, prepareFolder } from './format.js';
 import { RunHistory, type StoredRuns } from './history.js';
-import { openPages } from './pages.js';
+import { ensureStoreId, OutsideKeyv } from './outside-keyv.js';
 import { ProcessRegistry } from './process-registry.js';
 import { checkRoom, pruneLocalPages } from './prune-local-pages.js';
 import { isOutside, pruneOutsidePages } from './prune-outside-pages.js';
@@ -46,7 +46,10 @@ class Pruner {
       await pruneLocalPages(this.folder, runsIn(this.tables));
       // A killed prune may have left runs whose pages can't be reached now. They wait for one that can.
       const pendingDeletion = this.pendingDeletion().filter((run) => this.pageStore !== null || !isOutside(run));
-      if (pendingDeletion.some(isOutside)) await this.removeOutsidePages(pendingDeletion);
+      if (this.pageStore !== null && pendingDeletion.some(isOutside)) {
+        const keyv = new OutsideKeyv(ensureStoreId(this.folder), this.pageStore);
+        await pruneOutsidePages(keyv, this.tables, pendingDeletion).finally(() => keyv.close());
+      }
       for (const run of pendingDeletion) await this.removeRows(run);
       await this.jobState.synced();
       return chosen;
@@ -69,11 +72,6 @@ class Pruner {
         meta.putSync('lastPruned', Math.max(run.id, (meta.get('lastPruned') as number | undefined) ?? 0));
       }
     });
-  }
-
-  private async removeOutsidePages(pendingDeletion: readonly RunRecord[]): Promise<void> {
-    const pages = openPages(this.folder, 'write', this.pageStore);
-    await pruneOutsidePages(pages.cache, this.tables, pendingDeletion).finally(() => pages.close());
   }
 
   private async removeRows({ id }: RunRecord): Promise<void> {

@@ -10,11 +10,14 @@ import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.
 import type { StoredResponse } from '../../model/response.js';
 import type { SlotLease } from '../../scheduler/slot-lease.js';
 import { hasOwnBlockTest } from '../../spider/spider.js';
+import { ensureStoreId } from '../../storage/outside-keyv.js';
+import type { PageCache } from '../../storage/page-cache.js';
 import { parseAddress } from '../address.js';
 import { RedisConnection } from '../connection.js';
 import { CoordinatorLock, isRunning, type LockHolder } from '../coordinator-lock.js';
 import { grantDurationMs, HEARTBEAT_MS, lockDurationMs } from '../protocol.js';
 import { checkFitForCluster, type RunConfig, sharedSettings } from '../settings.js';
+import { sessionKey } from '../shared-pages.js';
 import { RemoteDownloader } from './remote-downloader.js';
 import { RemoteExecutor } from './remote-executor.js';
 import { TaskQueue } from './task-queue.js';
@@ -33,13 +36,15 @@ export async function connectorFor(url: string, loaded: LoadedSpider): Promise<C
   const address = parseAddress(url);
   checkFitForCluster(loaded);
   const manifest = await manifestOf(loaded.file);
-  return async (job, kind) => {
+  return async (job, kind, store) => {
     const { args, settings, signals } = job;
     // A mistake in the spider must not reach the workers.
     readDeclarations(loaded, settings);
-    const config = { kind, manifest, args, settings: sharedSettings(settings) };
+    const sharesPages = kind === 'crawl' && settings.pageStore !== null && settings.cache !== 'off';
+    const storeId = sharesPages ? ensureStoreId(store.folder) : undefined;
+    const config = { kind, manifest, args, settings: sharedSettings(settings), storeId };
     const connection = await RedisConnection.open(address, settings.ca, (line) => signals.emit('note', line));
-    const coordinator = new Coordinator(job, connection, config);
+    const coordinator = new Coordinator(job, connection, config, store.cache);
     await coordinator.open().catch(async (error: unknown) => {
       await coordinator.close();
       throw error instanceof WeirError ? error : new WeirError(connection.describeRefusal(error));
@@ -66,11 +71,12 @@ class Coordinator implements Remote {
     private readonly job: Job,
     private readonly connection: RedisConnection,
     private readonly config: RunConfig,
+    private readonly cache: PageCache,
   ) {
     const { loaded, settings, signals } = job;
     this.lock = new CoordinatorLock(connection.redis, loaded.spider.name);
     this.tasks = new TaskQueue(connection, this.lock.prefix(this.session), () => void signals.emit('wake'));
-    this.executor = new RemoteExecutor(this.tasks, loaded.spider);
+    this.executor = new RemoteExecutor(this.tasks, loaded.spider, cache.bodies);
     this.downloader = new RemoteDownloader(this.tasks, this.executor, grantDurationMs(settings));
     this.workers = new WorkerRegistry(lockDurationMs(settings), (line) => signals.emit('note', line));
     this.tasks.on('report', (worker, report) => {
@@ -91,6 +97,8 @@ class Coordinator implements Remote {
       if (isRunning(before, holder)) throw this.buildRivalError();
       before = holder;
     }
+    // Before the lock is renewed, which is when workers join.
+    if (this.sessionKey !== undefined) await this.cache.bytes.set(this.sessionKey, Buffer.from(session));
     connection.keepAlive();
     this.state = 'running';
     this.ticker = setInterval(() => this.tick(), HEARTBEAT_MS);
@@ -130,6 +138,9 @@ class Coordinator implements Remote {
   /** Leaves nothing in Redis. */
   async close(): Promise<void> {
     const { connection, lock, session } = this;
+    // A page store that has failed has stopped the run already.
+    if (this.state !== 'closed' && this.sessionKey !== undefined)
+      await this.cache.bytes.delete(this.sessionKey).catch(() => {});
     await this.finish();
     this.state = 'closed';
     clearInterval(this.ticker);
@@ -137,6 +148,10 @@ class Coordinator implements Remote {
     await this.tasks.close();
     await connection.sweep(lock.prefix(session));
     connection.close();
+  }
+
+  private get sessionKey(): string | undefined {
+    return this.config.storeId === undefined ? undefined : sessionKey(this.job.loaded.spider.name);
   }
 
   private tick(): void {

@@ -6,6 +6,8 @@ import type { CallbackOutput, Executor, MetaRefresh } from '../../model/executor
 import type { QueuedRequest } from '../../model/queued-request.js';
 import type { StoredResponse } from '../../model/response.js';
 import type { Spider } from '../../spider/spider.js';
+import type { BodyStore } from '../../storage/body-store.js';
+import { headOf, packedBodyOf } from '../../storage/packed-response.js';
 import { type CallbackTask, unpackOutput, encodePage, encodeRequest } from '../protocol.js';
 import type { TaskEnd, TaskQueue } from './task-queue.js';
 
@@ -26,13 +28,17 @@ export class RemoteExecutor implements Executor {
   constructor(
     private readonly tasks: TaskQueue,
     private readonly spider: Spider,
+    private readonly bodies: BodyStore,
   ) {}
 
   run(request: QueuedRequest, response: StoredResponse): Promise<CallbackOutput | MetaRefresh> {
     const begun = this.begun.get(response);
     const end = begun?.request === request ? begun.end : undefined;
     if (end !== undefined) this.begun.delete(response);
-    return this.call(() => ({ request: encodeRequest(request), page: encodePage(response) }), end);
+    return this.call(
+      async () => ({ request: encodeRequest(request), page: encodePage(await this.load(response)) }),
+      end,
+    );
   }
 
   async recover(request: QueuedRequest, failure: Failure): Promise<CallbackOutput> {
@@ -40,9 +46,23 @@ export class RemoteExecutor implements Executor {
     return (await this.call(() => ({ request: encodeRequest(request), failure }))) as CallbackOutput;
   }
 
-  private async call(buildTask: () => CallbackTask, begun?: Promise<TaskEnd>): Promise<CallbackOutput | MetaRefresh> {
+  /** Reads a body that its worker put in the page store, since the next worker may not reach that. */
+  private async load(response: StoredResponse): Promise<StoredResponse> {
+    const packed = packedBodyOf(response);
+    if (packed?.isStored !== true) return response;
+    const body = await this.bodies.get(packed.hash);
+    // The cache lacks the page too, so the next try downloads it.
+    if (body === undefined) throw new Postponed();
+    return { ...headOf(response), body };
+  }
+
+  private async call(
+    buildTask: () => CallbackTask | Promise<CallbackTask>,
+    begun?: Promise<TaskEnd>,
+  ): Promise<CallbackOutput | MetaRefresh> {
     const crashes = new CrashCount();
-    const send = (): Promise<TaskEnd> => this.tasks.add({ ...buildTask(), isAlone: crashes.mustRunAlone }).end;
+    const send = async (): Promise<TaskEnd> =>
+      this.tasks.add({ ...(await buildTask()), isAlone: crashes.mustRunAlone }).end;
     for (let end = await (begun ?? send()); ; end = await send()) {
       if (end.kind === 'output') return unpackOutput(end.output);
       if (end.kind === 'withdrawn' || (end.kind === 'lost' && this.tasks.isStopping)) throw new Postponed();

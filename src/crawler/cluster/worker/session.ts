@@ -3,10 +3,12 @@ import { messageOf } from '../../../util/errors.js';
 import type { LoadedSpider } from '../../executor/project.js';
 import { ThreadPool } from '../../executor/thread-pool.js';
 import type { Settings } from '../../spider/settings.js';
+import type { PageStore } from '../../storage/settings.js';
 import type { RedisConnection } from '../connection.js';
 import type { CoordinatorLock } from '../coordinator-lock.js';
 import { HEARTBEAT_MS, lockDurationMs } from '../protocol.js';
 import type { RunConfig } from '../settings.js';
+import { SharedPages } from '../shared-pages.js';
 import { WorkerChannel } from './channel.js';
 import { JobRunner } from './job-runner.js';
 import { TaskProcessor } from './task-processor.js';
@@ -22,6 +24,8 @@ export interface SessionParts {
   readonly config: RunConfig;
   readonly settings: Settings;
   readonly loaded: LoadedSpider;
+  /** As this machine has it. */
+  readonly pageStore: PageStore | null;
   readonly onNote: (line: string) => void;
 }
 
@@ -29,6 +33,7 @@ export interface SessionParts {
 export class WorkerSession {
   private readonly channel: WorkerChannel;
   private readonly pool: ThreadPool;
+  private readonly sharedPages: SharedPages | undefined;
   private readonly processor: TaskProcessor;
   private readonly runner: JobRunner;
   private end!: (why: string) => void;
@@ -37,7 +42,7 @@ export class WorkerSession {
   private state: 'starting' | 'working' | 'stopping' | 'over' = 'starting';
 
   constructor(private readonly parts: SessionParts) {
-    const { connection, lock, session, config, settings, loaded } = parts;
+    const { connection, lock, session, config, settings, loaded, pageStore } = parts;
     const [prefix, lockDuration] = [lock.prefix(session), lockDurationMs(settings)];
     this.channel = new WorkerChannel(connection, prefix, lockDuration);
     const onNote = (line: string): void => {
@@ -47,7 +52,18 @@ export class WorkerSession {
     const onDeath = (cause: string): void =>
       onNote(`The spider's thread has ended, and will be started again: ${cause}`);
     this.pool = new ThreadPool({ ...config, loaded, settings }, { size: 1, overlaps: true, onNote, onDeath });
-    this.processor = new TaskProcessor(settings, this.pool, this.channel, (error) => this.fail(error));
+    const { storeId } = config;
+    this.sharedPages =
+      storeId === undefined
+        ? undefined
+        : new SharedPages({ pageStore, storeId, spider: loaded.spider.name, session, onNote });
+    this.processor = new TaskProcessor(
+      settings,
+      this.pool,
+      this.channel,
+      (error) => this.fail(error),
+      this.sharedPages,
+    );
     const process = this.processor.process.bind(this.processor);
     const { concurrency } = settings;
     this.runner = new JobRunner({ connection, prefix, channel: this.channel, concurrency, lockDuration, process });
@@ -64,7 +80,7 @@ export class WorkerSession {
   async run(): Promise<void> {
     const { connection, lock, session, onNote } = this.parts;
     void this.watchCoordinator();
-    this.pool.open().then(
+    Promise.all([this.pool.open(), this.sharedPages?.open()]).then(
       () => this.state === 'starting' && this.join(),
       (error: unknown) => this.state === 'starting' && this.fail(error),
     );
@@ -80,7 +96,7 @@ export class WorkerSession {
       if (why !== STOPPED && (await lock.readHolder())?.session !== session)
         await connection.sweep(lock.prefix(session));
     });
-    await this.channel.close();
+    await Promise.all([this.channel.close(), this.sharedPages?.close()]);
     if (this.fault !== undefined) throw this.fault.error;
     onNote(`${why} Downloads here: ${this.processor.downloads}. Callbacks: ${this.processor.calls}.`);
   }

@@ -9,17 +9,23 @@ import { ThreadCrash } from '../../executor/thread-pool.js';
 import { FetchError } from '../../model/errors.js';
 import type { CallbackOutput, Executor, MetaRefresh } from '../../model/executor.js';
 import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
+import type { StoredResponse } from '../../model/response.js';
+import { findResponseBlock } from '../../spider/block-pages.js';
 import type { Settings } from '../../spider/settings.js';
+import { hashOfBody } from '../../storage/body-codec.js';
 import {
   decodePage,
   decodeRequest,
   type DownloadTask,
   encodePage,
+  encodeStoredPage,
   grantDurationMs,
   packOutput,
+  type PortablePage,
   type NumberedTask,
   type TaskResult,
 } from '../protocol.js';
+import type { SharedPages } from '../shared-pages.js';
 import type { WorkerChannel } from './channel.js';
 
 /** Does what a task asks: a download, a callback, or the one and then the other. */
@@ -37,6 +43,7 @@ export class TaskProcessor {
     private readonly executor: Executor,
     private readonly channel: WorkerChannel,
     private readonly onFault: (error: unknown) => void,
+    private readonly sharedPages?: SharedPages,
   ) {
     this.downloader = new Downloader(settings);
   }
@@ -104,13 +111,23 @@ export class TaskProcessor {
     // The page must be safe before a callback can kill this process: it may be the answer to a POST.
     await channel.send(task.id, {
       kind: 'page',
-      page: encodePage(response),
+      page: await this.preparePage(response, request !== undefined),
       runsCallback: request !== undefined,
     });
     const { file } = fetched;
     if (file !== undefined)
       await channel.sendFile(task.id, file.path).finally(() => rmSync(file.path, { force: true }));
     return request && this.finishCall(await executor.run(decodeRequest<QueuedRequest>(request), response));
+  }
+
+  /** The coordinator reads no body whose callback runs here, unless it looks like a block page. */
+  private async preparePage(response: StoredResponse, runsCallback: boolean): Promise<PortablePage> {
+    const isCleared = findResponseBlock(response) === undefined;
+    if (this.sharedPages !== undefined && isCleared && runsCallback) {
+      const hash = hashOfBody(response.body);
+      if (await this.sharedPages.put(hash, response)) return encodeStoredPage(response, hash);
+    }
+    return { ...encodePage(response), isCleared };
   }
 
   private finishCall(output: CallbackOutput | MetaRefresh): TaskResult {

@@ -51,7 +51,15 @@ async function serve(job: WorkerJob, connection: RedisConnection): Promise<void>
     const found = await Promise.race([waitForCoordinator(connection, lock, signal), stopped]);
     if (found === undefined || signal.aborted) return dismissSpare();
     const settings = workerSettings(found.config.settings, job.settings, job.overridden);
-    session = new WorkerSession({ ...found, connection, lock, settings, loaded, onNote });
+    session = new WorkerSession({
+      ...found,
+      connection,
+      lock,
+      settings,
+      loaded,
+      pageStore: job.settings.pageStore,
+      onNote,
+    });
     await session.run();
   }
 }
