@@ -10,7 +10,7 @@ import { Scheduler } from '../scheduler/scheduler.js';
 import { listPageSources } from './runs.js';
 
 /** The session, the hosts that the user named and their credentials, what hosts have asked for, and the unsafe requests that were sent. */
-const INHERITED_NOTES = ['cookies', 'named', 'origins', 'credentials', 'hosts', 'sent'];
+const INHERITED_NOTES = ['cookies', 'proxies', 'named', 'origins', 'credentials', 'hosts', 'sent'];
 
 type Context = Omit<MiddlewareContext, 'scheduler' | 'clock'>;
 

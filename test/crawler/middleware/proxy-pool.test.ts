@@ -5,6 +5,7 @@ import { resolveSettings } from '../../../src/crawler/spider/settings.js';
 import { Request } from '../../../src/document/request/request.js';
 import { links, project, range, site, sleep, status } from '../../support/crawling.js';
 import { forwardProxy } from '../../support/members-site.js';
+import { socksProxy } from '../downloader/support/proxies.js';
 
 const byText = (a, b) => a.localeCompare(b);
 const PATHS = range(10, (index) => `/${index}`);
@@ -44,6 +45,18 @@ describe('a list of proxies', () => {
       expect(bad[0].asked.length).toBeLessThan(5);
     },
   );
+
+  it('passes over a SOCKS proxy that refuses its password', async () => {
+    const [server, a, b] = [
+      await shop(),
+      await socksProxy({ login: 'ann:new' }),
+      await socksProxy({ login: 'ann:old' }),
+    ];
+    const proxy = [a, b].map(({ address }) => `socks5://ann:old@${address}`);
+    const { paths, notes } = await project({ startUrls: [server.origin] }).crawl({ proxy, retries: 0 });
+    expect([paths.length, a.asked]).toEqual([11, []]);
+    expect(notes).toEqual([expect.stringMatching(/resting: .* refused the user name and password/)]);
+  });
 
   it('waits while all are down, and uses them when they are back', async () => {
     const [server, a, b] = [await shop(), await forwardProxy('a', 407), await forwardProxy('b', 407)];

@@ -128,7 +128,7 @@ export class SessionLogins implements LoginGuard {
       const whose = request.session === undefined ? '' : ` of the session ${JSON.stringify(request.session)}`;
       const message =
         `The login${whose} did not help: after login(), isLoggedOut() is still true for ${request.url}. ${login.outcome} ` +
-        'Check the password, and that this page is open to the user and is no logout link. The same command resumes.';
+        'Check the password, and that this page is open to the user and is no logout link.';
       throw this.stop(new WeirError(maskSecrets(message)));
     }
   }

@@ -152,8 +152,7 @@ export class ProxyMiddleware implements DownloaderMiddleware<SendOptions> {
   private giveUp(list: ProxyList): Error {
     const message = `No proxy works: ${list.pool.proxies[0].downBecause}`;
     if (list !== this.shared) return new DownloadError({ code: 'proxy-refused', message, sent: false, head: null });
-    const advice = 'Nothing was sent without one. Mend the proxies, and run the same command to resume.';
-    this.context.signals.emit('fault', new WeirError(`${message}. ${advice}`));
+    this.context.signals.emit('fault', new WeirError(`${message}. Nothing was sent without one.`));
     return new Postponed();
   }
 
