@@ -141,6 +141,8 @@ export function testTables(create) {
       Object.fromEntries([['sku', sku], ...fields.map((name) => [name, `'); ${names.indexOf(name)}\\`])]);
     const run = runWith('sku');
     run.record.spider = 'my "shop"; --';
+    // Numbers come first, so that every column also has to change its type.
+    await run.attempt({ append: [db.url] }, [Object.fromEntries(['sku', ...names].map((name) => [name, 1]))]);
     await run.attempt({ append: [db.url] }, [item(1, names)]);
     await run.attempt({ append: [db.url] }, [item(2, names.toReversed())]);
     const columns = await db.columnsOf(run.record.spider);
@@ -149,6 +151,7 @@ export function testTables(create) {
     const picks = columns.map((name, index) => `"${name.replaceAll('"', '""')}" AS f${index}`);
     const rows = await db.query(`SELECT ${picks.join(', ')} FROM "my ""shop""; --" ORDER BY 1`);
     expect(rows.map(Object.values)).toEqual([1, 2].map((sku) => Object.values(item(sku, names))));
+    await db.checkIntegrity?.();
     expect(run.notes.join('\n')).toMatch(/the field "" has the column "_\w{8}"/);
   });
 
