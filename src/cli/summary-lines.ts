@@ -120,13 +120,16 @@ function counterLines({ counters = [] }: Stats): string[] {
   ];
 }
 
-export function changeLines({ changes, run }: Result): string[] {
+export function changeLines({ changes, run, summary }: Result): string[] {
   if (changes === undefined) return [];
   if (changes === 'held') return ['No changes were delivered. The next good run has them all.'];
   const { baseline, unfetched, keyless, repeatedKeys } = changes;
   const counts = (['added', 'changed', 'gone'] as const).map((kind) => `${changes[kind].toLocaleString('en')} ${kind}`);
   const remarks: [number, string][] = [
-    [unfetched, `${count(unfetched, 'item')} kept as last seen, for a page that could not be fetched`],
+    [
+      unfetched,
+      `${count(unfetched, 'item')} kept as last seen, whose page could not be fetched${summary.invalid === 0 ? '' : ', or which the schema refused'}`,
+    ],
     [
       keyless,
       `${count(keyless, 'item')} with no ${JSON.stringify(run.key)}, in which a change shows as one gone and one added`,

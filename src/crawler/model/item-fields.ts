@@ -46,7 +46,9 @@ export function withoutFields(value: unknown, names: readonly string[]): unknown
   const below = (field: string): string[] =>
     names.flatMap((name) => (name.startsWith(`${field}.`) ? name.slice(field.length + 1) : []));
   const kept = Object.entries(value).filter(([field]) => !names.includes(field));
-  return Object.fromEntries(kept.map(([field, each]) => [field, withoutFields(each, below(field))]));
+  return Object.fromEntries(
+    kept.map(([field, each]) => [field, typeof each === 'object' ? withoutFields(each, below(field)) : each]),
+  );
 }
 
 function toSortedJson(value: unknown): string {

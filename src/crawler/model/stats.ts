@@ -75,7 +75,7 @@ export interface ChangeCounts {
   added: number;
   changed: number;
   gone: number;
-  /** Items that are kept as last seen, because their pages could not be fetched. */
+  /** Items that are kept as last seen, because their pages could not be fetched or the schema refused them. */
   unfetched: number;
   /** The run's items that lack their key, and the keys that several of its items have. */
   keyless: number;

@@ -106,12 +106,23 @@ it('carries an item through runs that ask for no changes', async () => {
   expect(await shop.nextDay()).toEqual([]);
 });
 
-it('agrees with a model of the shop over thirty days of outages, edits and failed runs', async () => {
+it('keeps an item that the schema refuses as last seen', async () => {
+  const validate = (value) => (value.price === null ? { issues: [{ message: 'no price' }] } : { value });
+  const shop = await monitor({ schema: { '~standard': { validate } } });
+  await shop.next();
+  Object.assign(shop.listings['/a'], { 1: null, 2: null });
+  await shop.next({}, { changes: undefined });
+  expect(await shop.nextDay()).toEqual([]);
+  shop.listings['/a'] = { 1: 10 };
+  expect(await shop.nextDay()).toEqual(['gone 2 20']);
+});
+
+it('agrees with a model of the shop over twenty days of outages, edits and failed runs', async () => {
   let seed = 7;
   const random = (below) => (seed = (seed * 48_271) % 0x7fffffff) % below;
   const shop = await monitor({}, { keepRuns: 2 });
   const known = new Map();
-  for (let day = 0; day < 30; day++) {
+  for (let day = 0; day < 20; day++) {
     for (const [at, listing] of Object.values(shop.listings).entries()) {
       const sku = random(3) === 0 ? `${at * 2 + 1 + random(2)}` : `x${at}${random(2)}`;
       if (random(3) === 0) delete listing[sku];

@@ -8,6 +8,7 @@ import type { RunHistory } from '../../storage/history.js';
 import type { Store } from '../../storage/store.js';
 import type { RunRecord } from '../../storage/tables.js';
 import { readRunStats } from '../baseline.js';
+import { INVALID_TOPIC, type InvalidNote } from '../output-filter.js';
 import { RequestResults } from '../request-results.js';
 import { UnfetchedPages } from '../unfetched-pages.js';
 import { Carrier, LastSeen } from './last-seen.js';
@@ -44,6 +45,8 @@ class Comparer {
   private readonly history: RunHistory;
   private readonly earlier: LastSeen | undefined;
   private readonly isUnfetched: UnfetchedTest | undefined;
+  /** The keys of the items that the schema refused. Such an item is still on its page, so it is not gone. */
+  private readonly invalidKeys: Set<string> = new Set();
   private steps: number = 0;
 
   constructor(private readonly query: ChangeQuery) {
@@ -51,17 +54,22 @@ class Comparer {
     this.history = store.historyOf(run).snapshot();
     this.earlier = baseline && new LastSeen(store.historyOf(baseline));
     this.isUnfetched = this.earlier && createUnfetchedTest(query, this.earlier);
+    for (const [, { item }] of this.earlier === undefined ? [] : this.history.notes<InvalidNote>(INVALID_TOPIC))
+      this.invalidKeys.add(this.keyOf(item));
     const counts = { added: 0, changed: 0, gone: 0, unfetched: 0, keyless: 0, repeatedKeys: 0 };
     this.counts = { baseline: baseline?.id ?? null, ...counts };
   }
 
-  hasUnfetched(): boolean {
-    if (this.isUnfetched === undefined) return false;
-    for (const { position } of this.earlier?.commits() ?? []) if (this.isUnfetched(position)) return true;
-    return false;
+  /** The keys of the items that the run may have to carry. */
+  listDoubtfulKeys(): Set<string> {
+    const keys = new Set(this.invalidKeys);
+    if (this.isUnfetched === undefined) return keys;
+    for (const { position, items } of this.earlier?.commits() ?? [])
+      if (this.isUnfetched(position)) for (const json of items) keys.add(this.keyOf(json));
+    return keys;
   }
 
-  async compare(onChange: (line: string) => void): Promise<void> {
+  async compare(onChange: (line: string) => void, onlyKeys?: ReadonlySet<string>): Promise<void> {
     const { store, run, jobState } = this.query;
     const { history, earlier, counts } = this;
     const partitions = new Partitions(store.workFolderOf(run));
@@ -81,9 +89,10 @@ class Comparer {
       unfetched: ({ position, json }) => (counts.unfetched++, carrier?.carry(position, json)),
     };
     try {
-      for (const { position, items } of history.itemsAfter(-1)) await this.add(partitions, 'new', position, items);
-      for (const { position, items } of earlier?.commits() ?? [])
-        await this.add(partitions, this.isUnfetched?.(position) === true ? 'unfetched' : 'old', position, items);
+      for (const item of this.readItems()) {
+        if (onlyKeys?.has(item.key) !== false) partitions.add(item);
+        if (++this.steps % SLICE === 0) await setImmediate();
+      }
       for (const group of partitions.groups()) {
         if (group.at(1)?.side === 'new' && group[0].key.startsWith('"')) counts.repeatedKeys++;
         matchGroup(group, rules, results);
@@ -96,20 +105,27 @@ class Comparer {
     await jobState.written();
   }
 
-  /** An item with no key is known by all that it holds. */
-  private async add(
-    partitions: Partitions,
-    side: KeyedItem['side'],
-    position: number,
-    items: readonly string[],
-  ): Promise<void> {
-    for (const json of items) {
-      const item: unknown = JSON.parse(json);
-      const own = readKey(item, this.query.key);
-      if (own === undefined && side === 'new') this.counts.keyless++;
-      const key = own === undefined ? digestOf(toComparable(item, this.query.diffIgnore)) : JSON.stringify(own);
-      partitions.add({ side, position, key, json });
-      if (++this.steps % SLICE === 0) await setImmediate();
+  /** An item with no key is known by a digest of all that it holds. Only a key of its own is in quotes. */
+  private keyOf(json: string): string {
+    const item: unknown = JSON.parse(json);
+    const own = readKey(item, this.query.key);
+    return own === undefined ? digestOf(toComparable(item, this.query.diffIgnore)) : JSON.stringify(own);
+  }
+
+  private *readItems(): Iterable<KeyedItem> {
+    for (const { position, items } of this.history.itemsAfter(-1)) {
+      for (const json of items) {
+        const key = this.keyOf(json);
+        if (!key.startsWith('"')) this.counts.keyless++;
+        yield { side: 'new', position, key, json };
+      }
+    }
+    for (const { position, items } of this.earlier?.commits() ?? []) {
+      const isUnfetched = this.isUnfetched?.(position) === true;
+      for (const json of items) {
+        const key = this.keyOf(json);
+        yield { side: isUnfetched || this.invalidKeys.has(key) ? 'unfetched' : 'old', position, key, json };
+      }
     }
   }
 }
@@ -124,5 +140,6 @@ export async function listChanges(query: ChangeQuery, onChange: (line: string) =
 /** For a run whose changes nobody wants. It is the next run's baseline all the same. */
 export async function carryUnfetched(query: ChangeQuery): Promise<void> {
   const comparer = new Comparer(query);
-  if (comparer.hasUnfetched()) await comparer.compare(() => {});
+  const keys = comparer.listDoubtfulKeys();
+  if (keys.size > 0) await comparer.compare(() => {}, keys);
 }

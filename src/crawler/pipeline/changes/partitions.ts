@@ -5,7 +5,7 @@ const PARTITIONS = 256;
 const MAX_BUFFERED_LENGTH = 4 * 2 ** 20;
 
 export interface KeyedItem {
-  /** An `unfetched` item is an `old` one whose page the new run could not fetch. */
+  /** An `unfetched` item is an `old` one whose page the new run could not fetch, or which its schema refused. */
   readonly side: 'new' | 'old' | 'unfetched';
   /** That of its request, in its own run. */
   readonly position: number;
