@@ -58,7 +58,7 @@ export interface DiffOptions {
   readonly key?: string;
   /** In place of the one that the later run had. */
   readonly diffIgnore?: readonly string[];
-  readonly onChange?: (change: ItemChange) => void;
+  readonly onChange?: (change: ItemChange, place: PlacedChange['place']) => void;
   readonly signal?: AbortSignal;
 }
 
@@ -157,7 +157,7 @@ export async function diffRuns(
     const matcher = new ItemMatcher({ before: before.history, after: after.history }, key, ignored, scratch);
     await findChanges({ before, after, matcher, itemsBefore: facts.before.items, signal: options.signal }, (placed) => {
       tally.add(placed);
-      options.onChange?.(placed.change);
+      options.onChange?.(placed.change, placed.place);
     });
     return { ...facts, codeChanged: !hasSameCode(earlier, later), key: matcher.keyFacts, ...tally.result() };
   } finally {
