@@ -28,8 +28,11 @@ export function lockDurationMs({ timeoutMs }: Pick<Settings, 'timeoutMs'>): numb
  * A worker sends nothing later than this after it asked, and the coordinator keeps a lost download's lease for this long
  * after it answered. So the two need no common clock.
  */
-export function grantDurationMs({ timeoutMs }: Pick<Settings, 'timeoutMs'>): number {
-  return timeoutMs + 1000;
+export function grantDurationMs(
+  settings: Pick<Settings, 'timeoutMs'>,
+  request: Pick<DownloadRequest, 'timeoutMs'>,
+): number {
+  return (request.timeoutMs ?? settings.timeoutMs) + 1000;
 }
 
 /** JSON has no bytes. */

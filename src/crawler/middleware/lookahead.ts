@@ -46,9 +46,19 @@ export interface LoginGuard {
 }
 
 /** Where a response sends its reader on to, as the scraper would find. */
-export function findTarget({ settings }: MiddlewareContext, response: StoredResponse): string | undefined {
-  if (!isSuccess(response.status)) return readLocation(response)?.href;
-  return settings.metaRefresh ? refreshOf(pageOf(response, settings))?.refreshTo : undefined;
+export function findTarget(
+  { settings, loaded }: MiddlewareContext,
+  request: QueuedRequest,
+  response: StoredResponse,
+): string | undefined {
+  const { status } = response;
+  if (!isSuccess(status))
+    return (request.acceptStatuses ?? loaded.spider.acceptStatuses).includes(status) && request.fileFolder === undefined
+      ? undefined
+      : readLocation(response)?.href;
+  return settings.metaRefresh && request.fileFolder === undefined
+    ? refreshOf(pageOf(response, settings))?.refreshTo
+    : undefined;
 }
 
 /** A claim for a request that is not in the frontier, made on behalf of one that is. */
@@ -135,7 +145,7 @@ export class LookaheadMiddleware implements DownloaderMiddleware {
     const { claim } = step.attempt;
     let request: QueuedRequest;
     try {
-      const url = isFile(claim) ? readLocation(step.response)?.href : findTarget(this.context, step.response);
+      const url = findTarget(this.context, claim.request, step.response);
       if (url === undefined) return undefined;
       request = { ...buildRedirect(claim, url, step.response), fileFolder: undefined };
     } catch (error) {

@@ -26,7 +26,7 @@ async function queueWith(grantMs = 60_000) {
   connection.keepAlive();
   const { redis, bullmq } = connection;
   const tasks = new TaskQueue(connection, PREFIX, () => {});
-  const downloader = new RemoteDownloader(tasks, {}, grantMs);
+  const downloader = new RemoteDownloader(tasks, {}, () => grantMs);
   const worker = new bullmq.Worker(QUEUE_NAME, null, connection.queueOptions(PREFIX)).on('error', () => {});
   onTestFinished(async () => {
     tasks.abandon();

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { expect, it } from 'vitest';
 import { findBlock } from '../../../src/crawler/spider/block-pages.js';
-import { links, range } from '../../support/crawling.js';
+import { links, range, site as plainSite, sleep } from '../../support/crawling.js';
 import { readItems, scratchFolder, spiderSource } from '../../support/harness.js';
 import { forwardProxy, membersSite } from '../../support/members-site.js';
 import { describeWithChromium, describeWithShared, SHARED } from '../../support/needs.js';
@@ -133,6 +133,36 @@ describeWithRedis('a hard site', () => {
     await check(await crawl('--cluster', redis.url).ended);
     expect(workers.map(({ output }) => output).join()).not.toContain('hunter2');
   });
+
+  it(
+    "keeps a block from a worker's callback, and obeys a request's own proxy and timeout",
+    { timeout: 300_000 },
+    async () => {
+      const answers = ['<title>Just a moment...</title>Enable JavaScript', 'empty', 'good'];
+      const [server, proxy, redis] = [
+        await plainSite({ '/': (response, nth) => sleep(nth === 3 ? 1500 : 0).then(() => answers[nth - 1]) }),
+        await forwardProxy('own'),
+        await startRedis(),
+      ];
+      const folder = scratchFolder({
+        'spiders/test.ts': spiderSource(`
+        parallel = true;
+        settings = { delayMs: 0, retryDelayMs: 5, robots: false, timeoutMs: 1000 };
+        *start() { yield new Request('${server.origin}', { proxy: '${proxy.url}', timeoutMs: 60_000 }); }
+        *parse(page) {
+          console.log('saw ' + page.text());
+          yield { text: page.text() === 'good' ? 'good' : page.retry() };
+        }`),
+      });
+      const worker = launch(folder, ['worker', 'test', '--cluster', redis.url]);
+      expect(await launch(folder, ['crawl', 'test', '--cluster', redis.url, '-O', 'a.jsonl']).ended).toMatchObject({
+        status: 0,
+      });
+      await worker.says('saw good');
+      expect(worker.output.match(/saw .*/g)).toEqual(['saw empty', 'saw good']);
+      expect([readItems(folder, 'a.jsonl'), proxy.asked.length]).toEqual([[{ text: 'good' }], 3]);
+    },
+  );
 });
 
 describeWithShared('the default isBlocked', () => {

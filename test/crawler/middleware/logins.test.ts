@@ -110,6 +110,22 @@ describe('a login that expires', () => {
     expect(['/old', '/older', '/item/1'].map((url) => members.hits(url).length)).toEqual([2, 2, 2]);
   });
 
+  it('fails on a wrong password when it starts at the login page too, and else logs in once', async () => {
+    const members = await membersSite();
+    const { crawl } = project(spiderFor(members, { startUrls: range(3, (at) => `${members.origin}/login?n=${at}`) }));
+    members.password = 'changed';
+    await expect(crawl({ concurrency: 1 })).rejects.toThrow('did not help');
+    members.password = 'secret';
+    expect((await crawl({ concurrency: 1 })).summary.pages).toBe(3);
+    expect(members.logins).toHaveLength(2);
+  });
+
+  it('does not follow a redirect that the callback accepts', async () => {
+    const members = await membersSite();
+    await project(spiderFor(members, { acceptStatuses: [302] })).crawl();
+    expect(members.urls()).toEqual(['/list']);
+  });
+
   it('does not reuse the login pages that a crawl without isLoggedOut has stored', async () => {
     for (const refusal of ['redirect', 200]) {
       const members = await membersSite({ refusal });

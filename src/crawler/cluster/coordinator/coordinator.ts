@@ -77,7 +77,7 @@ class Coordinator implements Remote {
     this.lock = new CoordinatorLock(connection.redis, loaded.spider.name);
     this.tasks = new TaskQueue(connection, this.lock.prefix(this.session), () => void signals.emit('wake'));
     this.executor = new RemoteExecutor(this.tasks, loaded.spider, cache.bodies);
-    this.downloader = new RemoteDownloader(this.tasks, this.executor, grantDurationMs(settings));
+    this.downloader = new RemoteDownloader(this.tasks, this.executor, (request) => grantDurationMs(settings, request));
     this.workers = new WorkerRegistry(lockDurationMs(settings), (line) => signals.emit('note', line));
     this.tasks.on('report', (worker, report) => {
       this.workers.hear(worker, report, !this.tasks.isStopping);

@@ -18,6 +18,7 @@ type DownloadEnd = Extract<TaskProgress, { kind: 'page' }> | Extract<TaskEnd, { 
 
 interface Download {
   readonly lease: SlotLease;
+  readonly grantMs: number;
   /** Only the first call of each counts. */
   readonly onSent: () => void;
   readonly finish: (end: DownloadEnd) => void;
@@ -35,7 +36,7 @@ export class RemoteDownloader {
   constructor(
     private readonly tasks: TaskQueue,
     private readonly executor: RemoteExecutor,
-    private readonly grantDurationMs: number,
+    private readonly grantDurationMs: (request: DownloadRequest) => number,
   ) {
     tasks.on('progress', (id, progress) => this.hear(this.downloads.get(id), progress));
     tasks.on('stop', () => this.expiries.endAll());
@@ -58,7 +59,7 @@ export class RemoteDownloader {
       request: request && encodeRequest(request),
       isAlone: crashes.mustRunAlone,
     });
-    const end = await this.follow(task.id, task.end, lease, options.onSent);
+    const end = await this.follow(task.id, task.end, lease, this.grantDurationMs(download), options.onSent);
     if (end.kind === 'returned') throw new Postponed();
     this.crashes.delete(key);
     if (end.kind === 'fault') throw new DownloadError(end.fault);
@@ -77,7 +78,13 @@ export class RemoteDownloader {
     throw new Postponed(0, true);
   }
 
-  private follow(id: string, ended: Promise<TaskEnd>, lease: SlotLease, tell?: () => void): Promise<DownloadEnd> {
+  private follow(
+    id: string,
+    ended: Promise<TaskEnd>,
+    lease: SlotLease,
+    grantMs: number,
+    tell?: () => void,
+  ): Promise<DownloadEnd> {
     return new Promise((resolve) => {
       let wasSent = false;
       const onSent = (): void => {
@@ -90,7 +97,7 @@ export class RemoteDownloader {
         if (end.kind === 'page' || (end.kind === 'fault' && end.fault.sent)) onSent();
         resolve(end);
       };
-      this.downloads.set(id, { lease, onSent, finish });
+      this.downloads.set(id, { lease, grantMs, onSent, finish });
       void ended.then((end) => this.settle(this.downloads.get(id), end));
     });
   }
@@ -101,7 +108,7 @@ export class RemoteDownloader {
     if (progress.kind !== 'ready') return;
     const { token } = progress;
     const isGranted = download?.grant === undefined && download?.lease.isGood === true && !this.tasks.isStopping;
-    if (isGranted) download.grant = { token, expiresAt: performance.now() + this.grantDurationMs };
+    if (isGranted) download.grant = { token, expiresAt: performance.now() + download.grantMs };
     this.tasks.answer({ token, isGranted, time: Date.now() });
   }
 

@@ -83,7 +83,7 @@ export class TaskProcessor {
     markSent: () => void,
   ): Promise<TaskResult | undefined> {
     const { settings, executor, channel } = this;
-    const sendBy = performance.now() + grantDurationMs(settings);
+    const sendBy = performance.now() + grantDurationMs(settings, task.download);
     const grantedAt = await channel.askToSend(task.id, token);
     if (grantedAt === undefined) return undefined;
     const epoch = grantedAt - performance.now();
@@ -107,11 +107,13 @@ export class TaskProcessor {
     const response = { ...fetched, fetchedAt: Math.floor(epoch + performance.now()) };
     this.downloads++;
     // Any other response may yet be retried, followed or refused, and that is the coordinator's to decide.
-    const request = isSuccess(response.status) && response.rendering?.setback === undefined ? task.request : undefined;
+    const isCleared = findResponseBlock(response) === undefined;
+    const isGood = isCleared && isSuccess(response.status) && response.rendering?.setback === undefined;
+    const request = isGood ? task.request : undefined;
     // The page must be safe before a callback can kill this process: it may be the answer to a POST.
     await channel.send(task.id, {
       kind: 'page',
-      page: await this.preparePage(response, request !== undefined),
+      page: await this.preparePage(response, isCleared, request !== undefined),
       runsCallback: request !== undefined,
     });
     const { file } = fetched;
@@ -121,9 +123,12 @@ export class TaskProcessor {
   }
 
   /** The coordinator reads no body whose callback runs here, unless it looks like a block page. */
-  private async preparePage(response: StoredResponse, runsCallback: boolean): Promise<PortablePage> {
-    const isCleared = findResponseBlock(response) === undefined;
-    if (this.sharedPages !== undefined && isCleared && runsCallback) {
+  private async preparePage(
+    response: StoredResponse,
+    isCleared: boolean,
+    runsCallback: boolean,
+  ): Promise<PortablePage> {
+    if (this.sharedPages !== undefined && runsCallback) {
       const hash = hashOfBody(response.body);
       if (await this.sharedPages.put(hash, response)) return encodeStoredPage(response, hash);
     }

@@ -117,7 +117,7 @@ export class LoginRun {
         const attempt: Attempt = { claim, lease: refused.lease };
         const send = (): Promise<StoredResponse> => this.next(toDownloadRequest(claim), attempt);
         const response = await waitOutRetries(context, send);
-        const url = findTarget(context, response);
+        const url = findTarget(context, request, response);
         if (url === undefined) return { attempt, response };
         request = buildRedirect(claim, url, response);
       }
