@@ -14,6 +14,7 @@ import { contentTypeOf, type StoredResponse } from '../model/response.js';
 import type { MiddlewareContext } from './middleware.js';
 
 const SNIFFED_BYTES = 1024;
+const SITEMAP_CALLBACKS: ReadonlySet<string> = new Set(['weirRobots', 'weirSitemap']);
 
 export function buildPage(
   { loaded, settings }: MiddlewareContext,
@@ -24,7 +25,7 @@ export function buildPage(
 }
 
 /**
- * For the answer to a request for a file. A test such as "it has no logout link" is also true of a PDF that is labelled
+ * For the answer to a request for a file or a sitemap. A test such as "it has no logout link" is also true of a PDF that is labelled
  * as HTML, of a bare 404, and of the XML with which a bucket says that it lacks a key.
  */
 function mayBeRefusal(response: StoredResponse): boolean {
@@ -43,7 +44,8 @@ export async function testPage(
 ): Promise<boolean> {
   const { loaded, watch = UNWATCHED } = context;
   const { request } = claim;
-  if (request.fileFolder !== undefined && !mayBeRefusal(response)) return false;
+  const isForPage = request.fileFolder === undefined && !SITEMAP_CALLBACKS.has(request.callback);
+  if (!isForPage && !mayBeRefusal(response)) return false;
   const run = async (): Promise<boolean> => {
     try {
       const verdict: unknown = await loaded.spider[method]?.(buildPage(context, request, response));

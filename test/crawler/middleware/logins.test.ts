@@ -120,6 +120,23 @@ describe('a login that expires', () => {
     expect(members.logins).toHaveLength(2);
   });
 
+  it('takes a 404 that stays after a good login for a broken link', async () => {
+    const members = await membersSite({ routes: { '/welcome': '<h1>Welcome</h1>', '/gone': status(404) } });
+    const spider = spiderFor(members, {
+      startUrls: ['/item/1', '/gone', '/item/2'].map((path) => members.origin + path),
+      isLoggedOut: (page) => page.css('h1').length === 0,
+      *login(page) {
+        yield page.follow('/login', this.submit);
+      },
+      *submit(page) {
+        yield page.form().submit({ user: 'ann', password: 'secret' });
+      },
+    });
+    const crawled = await project(spider).crawl({ concurrency: 1 });
+    expect(titles(crawled)).toEqual(['/item/1 for ann', '/item/2 for ann']);
+    expect(crawled.failures).toMatchObject([{ kind: 'status', status: 404 }]);
+  });
+
   it('does not follow a redirect that the callback accepts', async () => {
     const members = await membersSite();
     await project(spiderFor(members, { acceptStatuses: [302] })).crawl();

@@ -39,6 +39,11 @@ class SessionGate {
   }
 }
 
+/** Some sites show guests a 404. One that stays after a good login is a broken link. */
+function isGone({ status }: StoredResponse): boolean {
+  return status === 404 || status === 410;
+}
+
 function withoutQuery(url: string): string {
   return url.split(/[?#]/, 1)[0];
 }
@@ -107,6 +112,8 @@ export class SessionLogins implements LoginGuard {
     attempt.lease.end();
     // A late refusal would replace the login's cookie with a guest's.
     await gate.idle();
+    // After a kill in the login, a refused POST must not pass for one that the site may have acted on.
+    await context.jobState.written();
     // A session can end again at any moment, but a password that has never worked is tried once.
     for (let [refusal, loginsLeft] = [first, gate.hasLoggedIn ? 2 : 1]; ; hadCompany = false) {
       const login = new LoginRun(context, attempt, next);
@@ -119,7 +126,10 @@ export class SessionLogins implements LoginGuard {
       // Or the login's cookie would pass for that of a gate on its way.
       attempt.claim.askedAt = Date.now();
       const [trail, again] = await waitOutRetries(context, () => this.loadAndTest(load));
-      if (again === undefined || (this.isAskedFor(attempt.claim, trail) && !(await this.endsLoggedOut(login)))) {
+      if (
+        again === undefined ||
+        ((isGone(again.response) || this.isAskedFor(attempt.claim, trail)) && !(await this.endsLoggedOut(login)))
+      ) {
         gate.hasLoggedIn = true;
         return trail;
       }
