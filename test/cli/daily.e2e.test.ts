@@ -1,10 +1,11 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { expect, it, onTestFinished } from 'vitest';
 import { launch } from '../crawler/cluster/support.js';
 import { range } from '../support/crawling.js';
-import { spawnWeir, writeFiles } from '../support/harness.js';
+import { parseLines, spawnWeir, writeFiles } from '../support/harness.js';
 import { describeWithRedis, startRedis } from '../support/redis.js';
+import { describeWithS3, startS3 } from '../support/s3.js';
 import { dailyProject } from './daily.fixtures.js';
 
 const spawn = (shop, line) => spawnWeir(shop.folder, line.split(' '));
@@ -91,5 +92,16 @@ describeWithRedis('in a cluster', () => {
     expect(JSON.parse(stdout)).toMatchObject(Array(2).fill({ counters: { products: 40, parts: 80 } }));
     expect([shop.changes('shop.jsonl').length, readFileSync(join(shop.folder, 'killed'), 'utf8')]).toEqual([40, '']);
     expect(workers[2].output).toContain('info: saw /7\n');
+  });
+});
+
+describeWithS3('with a bucket', () => {
+  it("uploads a failed run's changes once it is accepted", async () => {
+    const [shop, s3] = await Promise.all([dailyProject({ shop: 'checks = { minItems: 5 };' }), startS3()]);
+    onTestFinished(s3.remove);
+    const { status } = await shop.run('crawl shop --changes s3://data/{spider}-{run}.jsonl', s3.env);
+    expect([status, existsSync(s3.path('shop-1.jsonl'))]).toEqual([1, false]);
+    expect((await shop.run('accept shop', s3.env)).status).toBe(0);
+    expect(parseLines(readFileSync(s3.path('shop-1.jsonl'), 'utf8'))).toMatchObject(Array(4).fill({ change: 'added' }));
   });
 });

@@ -40,6 +40,20 @@ describe('counters', () => {
     ]);
   });
 
+  it('counts a page once if its callback asks for a retry, or if its item waits for a file', async () => {
+    const body = `this.stats.inc('pages');
+      if (page.get('p::text') === 'busy') page.retry();
+      yield { sku: sku + '!', file: page.download('/file' + sku) }`;
+    const shop = await dailyProject({
+      shop: `transforms = [(item) => (this.stats.inc('items'), item)]; ${parse(body)}`,
+    });
+    shop.routes['/0'] = (_, nth) => `<h1>/0</h1><p>${nth === 1 ? 'busy' : 1}`;
+    shop.routes['/1'] = '<h1>/1</h1><p>busy';
+    const counters = { pages: 3, items: 6 };
+    expect((await summaryOf(shop, 'crawl shop -s retries=1 -s retryDelayMs=1')).counters).toEqual(counters);
+    expect(lastLog(await shop.run('reparse shop --workers 1 -s logFormat=json')).counters).toEqual(counters);
+  });
+
   it("leaves a spider's own log and stats to it, or fails aloud", async () => {
     const shop = await dailyProject({
       fields: `stats = { n: 0 }; log(line) { console.error('own', line); } close() { this.log(this.stats.n); } ${parse('this.stats.n++')} parallel = false;`,

@@ -15,7 +15,7 @@ import { withBuiltInNames } from '../model/dedupe-rules.js';
 import type { Claim } from '../model/job-state.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import type { SharedHosts } from '../scheduler/shared-hosts.js';
-import { PruneUnderWay } from '../storage/errors.js';
+import { StoreBeingPruned } from '../storage/process-registry.js';
 import { STORE_RULES } from '../storage/settings.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
@@ -172,7 +172,7 @@ async function openStore({ settings, signal, signals }: CrawlJob): Promise<Store
     try {
       return new Store(settings.dataDir, settings.pageStore);
     } catch (error) {
-      if (!(error instanceof PruneUnderWay) || signal.aborted) throw error;
+      if (!(error instanceof StoreBeingPruned) || signal.aborted) throw error;
       if (tries === 0) signals.emit('note', 'Waiting for a prune of the store to end.');
       await setTimeout(PRUNE_POLL_MS);
     }

@@ -77,18 +77,19 @@ export class SpiderRecorder implements Recorder {
     this.scopes.disable();
   }
 
-  /** Runs a callback. One that throws loses its counts, as it loses its items. */
+  /** Runs a callback. One that throws or asks for a retry loses its counts, as it loses its items. */
   async collect<Result extends CallbackOutput | MetaRefresh>(step: () => Promise<Result>): Promise<Result> {
     const counts = new Map<string, number>();
     const scope: Scope = { counts };
     const result = await this.scopes.run(scope, step).finally(() => (scope.counts = undefined));
-    return this.addCounts(result, 'thrown' in result && result.thrown !== undefined ? [] : [...counts]);
+    const isLost = 'items' in result && (result.thrown !== undefined || result.wantsRetry === true);
+    return this.addCounts(result, isLost ? [] : [...counts]);
   }
 
   /** On a thread, the counts that belong to no callback travel with the next output. */
   addCounts<Result extends CallbackOutput | MetaRefresh>(result: Result, own: readonly Count[] = []): Result {
     if ('refreshTo' in result || own.length + this.waiting.size === 0) return result;
-    const counts = [...own, ...this.waiting];
+    const counts = [...(result.counts ?? []), ...own, ...this.waiting];
     this.waiting.clear();
     return { ...result, counts };
   }

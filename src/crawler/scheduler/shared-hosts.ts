@@ -1,7 +1,7 @@
 /** Keeps the spiders of one command, together, to the strictest pace that any of them has for a host. */
 import type { Clock } from '../../util/clock.js';
 import { Postponed } from '../model/errors.js';
-import type { Pace, ServerLimits } from './download-slot.js';
+import type { DownloadSlot, Pace } from './download-slot.js';
 
 /** Permission for one request to a shared host. */
 export interface SharedLease {
@@ -28,11 +28,11 @@ export class SharedHost {
 
   constructor(private readonly clock: Clock) {}
 
-  /** A limit never loosens again. */
-  tighten({ delayMs, perHost }: Pace, { crawlDelayMs = 0, pausedUntil = 0 }: Partial<ServerLimits> = {}): void {
-    this.gapMs = Math.max(this.gapMs, delayMs, crawlDelayMs);
+  /** A limit never loosens again. `slot` is a spider's own, which knows of the host's Retry-After and of its faults. */
+  tighten({ delayMs, perHost }: Pace, slot?: DownloadSlot): void {
+    this.gapMs = Math.max(this.gapMs, delayMs, slot?.crawlDelayMs ?? 0);
     this.limit = Math.min(this.limit, perHost);
-    this.pausedUntil = Math.max(this.pausedUntil, pausedUntil);
+    this.pausedUntil = Math.max(this.pausedUntil, slot?.opensAt ?? 0);
   }
 
   acquire(owner: object): Promise<SharedLease> {

@@ -16,9 +16,6 @@ export class ProcessIdClash extends StoreError {
   }
 }
 
-/** Another process is pruning the store, which can be opened once it has finished. */
-export class PruneUnderWay extends WeirError {}
-
 /** lmdb reports a write that the disk took only in part as an I/O error. */
 const LACK_OF_SPACE = /no space|ENOSPC|quota|too large|EFBIG|input\/output/i;
 
