@@ -72,7 +72,7 @@ const SPIDERS = [
   ],
   ['middleware', 8, 8, expect.objectContaining({ sku: 'SKU-00001' })],
   ['items', 4, 4, { sku: 'SKU-00001', price: 103.2 }],
-  ['files', 8, 2, { name: 'Copper ladle no. 1', photos: [expect.objectContaining({ bytes: 142 })] }],
+  ['files', 8, 2, { name: 'Copper ladle no. 1', photos: [expect.objectContaining({ bytes: 144 })] }],
   ['scrapy', 8, 2, { name: 'Copper ladle no. 1', price: '$103.20' }],
   ['markdown', 4, 10, { url: expect.stringMatching(/\/1$/), markdown: expect.stringMatching(/^# Copper ladle/) }],
 ];

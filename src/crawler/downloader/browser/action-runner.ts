@@ -150,11 +150,15 @@ export class ActionRunner {
 
   /** `hasEffect` lets a step that will be repeated end before the page is wholly at rest. */
   private async rest(hasEffect?: () => Promise<boolean>): Promise<void> {
-    const { view, timeoutMs } = this.parts;
+    const { view, subRequests, notices, timeoutMs } = this.parts;
     const giveUpAt = this.hasOwnMeasure ? performance.now() + timeoutMs / 2 : Infinity;
     view.settling.quietSamples = 0;
     await view.rest(async ({ work }: PageActivity) => {
-      if (performance.now() > giveUpAt) return true;
+      if (performance.now() > giveUpAt && (hasEffect === undefined || (await hasEffect()))) {
+        const { awaited } = subRequests;
+        if (awaited !== undefined) notices.add('busy', `it was still waiting for ${awaited}`);
+        return true;
+      }
       const isCalm = view.settling.quietSamples >= CALM_SAMPLES && work.dueInMs === undefined;
       return isCalm && hasEffect !== undefined && hasEffect();
     });

@@ -2,21 +2,19 @@ import { STATUS_CODES } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { CDPSession } from 'playwright-core';
 import { asBuffer } from '../../../document/encoding/bytes.js';
-import { mayBeHtml } from '../../../document/page/format.js';
 import { withLowerCaseNames } from '../../../document/request/request.js';
 import { isSuccess, isTransient } from '../../../document/request/statuses.js';
 import { parseRobots, type Robots } from '../../../document/robots/robots.js';
 import { canonicalUrl, originOf, splitUserInfo } from '../../../util/urls.js';
 import type { DownloadRequest } from '../../model/queued-request.js';
-import { contentTypeOf, headerOf, type StoredResponse } from '../../model/response.js';
+import { headerOf } from '../../model/response.js';
 import { faultOf } from '../faults.js';
 import { isRedirect } from '../location.js';
 import type { DownloaderSettings } from '../settings.js';
+import { readHtml, type TabResponse, toTabDocument } from './documents.js';
 import { type RenderNotices, shortened } from './notices.js';
 import type { SubRequests } from './sub-requests.js';
 import { asBytes } from './tab-cookies.js';
-
-export type TabResponse = Pick<StoredResponse, 'status' | 'headers' | 'body'>;
 
 /** The part of DevTools' `Fetch.requestPaused` that is used here. */
 interface Paused {
@@ -92,6 +90,7 @@ export class Interception {
   hasNavigated: boolean = false;
   /** That of the page to which an action has led, if it is an error. */
   errorStatus: number | undefined;
+  encoding: string | undefined;
   /** The least time between two requests for the host's pages. */
   readonly delayMs: number;
   private readonly robots: Robots | undefined;
@@ -216,10 +215,12 @@ export class Interception {
         throw faultOf('sub-request', `${what}, which failed${response ? ` with HTTP ${response.status}` : ''}`);
       if (isRedirect(response) || response.status === 204) return this.respond(paused, response);
       const isAttachment = /^\s*attachment/i.test(headerOf(response, 'content-disposition') ?? '');
-      const isPage = !isAttachment && mayBeHtml(contentTypeOf(response));
+      const decoded = isAttachment ? undefined : readHtml(response, settings);
       if (!isSuccess(response.status)) this.errorStatus = response.status;
-      else if (!isPage) notices.add('window', `${shortened(url)} is a file, which capture or page.download() can keep`);
-      return this.respond(paused, isPage ? { ...response, status: 200 } : NO_CONTENT);
+      else if (decoded === undefined)
+        notices.add('window', `${shortened(url)} is a file, which capture or page.download() can keep`);
+      this.encoding = decoded?.urlEncoding ?? this.encoding;
+      return this.respond(paused, decoded ? { ...toTabDocument(response, decoded), status: 200 } : NO_CONTENT);
     });
   }
 

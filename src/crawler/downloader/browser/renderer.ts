@@ -1,57 +1,32 @@
 import PQueue from 'p-queue';
-import { parseContentType } from '../../../document/encoding/content-type.js';
-import { type Decoded, toUtf8 } from '../../../document/encoding/decode.js';
-import { decodeOptionsFor } from '../../../document/encoding/settings.js';
+import type { Decoded } from '../../../document/encoding/decode.js';
 import { encodingWarningOf } from '../../../document/encoding/warning.js';
-import { isXml, mayBeHtml } from '../../../document/page/format.js';
-import { isSuccess, isTransient } from '../../../document/request/statuses.js';
+import { isSuccess } from '../../../document/request/statuses.js';
 import { messageOf, UsageError } from '../../../util/errors.js';
-import { parseOrNot } from '../../../util/json.js';
 import type { DownloadRequest } from '../../model/queued-request.js';
-import { contentTypeOf, type StoredResponse } from '../../model/response.js';
+import type { StoredResponse } from '../../model/response.js';
 import { Cookies } from '../cookies.js';
 import type { ExchangeOptions, HttpClient } from '../exchange.js';
 import { DownloadError, faultOf } from '../faults.js';
 import { hasBody } from '../http/fields.js';
-import { isRedirect } from '../location.js';
 import { readRenewals, withRenewals } from '../own-cookies.js';
 import type { DownloaderSettings } from '../settings.js';
 import { Browser, findChromium, LaunchError } from './browser.js';
-import type { TabResponse } from './interception.js';
+import { readHtml, toTabDocument, withBody } from './documents.js';
 import { shortened } from './notices.js';
 import { type Rendered, Tab, type TabParts } from './tab.js';
 
-/** These describe the bytes that came. Without the validators, a rendered page is never taken to be unchanged. */
-const ABOUT_THE_BYTES = /^(?:content-(?:type|length|encoding|disposition)|transfer-encoding|etag|last-modified)$/;
-const SNIFFED_BYTES = 1024;
 const SEE_OTHER = 303;
-
-/** Gives the text of a response that is a page. JSON and feeds often come as text/html, and files with no type. */
-function readHtml(response: StoredResponse, settings: DownloaderSettings): Decoded | undefined {
-  const contentType = contentTypeOf(response);
-  if (isRedirect(response) || isTransient(response.status) || !mayBeHtml(contentType)) return undefined;
-  const decoded = toUtf8(response.body, { contentType, ...decodeOptionsFor(settings, response.url) });
-  const start = decoded.utf8.toString('latin1', 0, SNIFFED_BYTES);
-  const isFile = contentType === undefined ? !/^\s*</.test(start) : /^(?:%PDF-|[^<]*\0)/.test(start);
-  const isJson = /^\s*[[{]/.test(start) && parseOrNot(decoded.utf8.toString()) !== undefined;
-  return isFile || isJson || isXml(decoded.utf8, contentType) ? undefined : decoded;
-}
-
-function withBody(response: StoredResponse, body: Uint8Array, charset: string): TabResponse {
-  const type = parseContentType(contentTypeOf(response)).essence || 'text/html';
-  const kept = response.headers.filter(([name]) => !ABOUT_THE_BYTES.test(name));
-  return { status: response.status, headers: [...kept, ['content-type', `${type}; charset=${charset}`]], body };
-}
 
 function readResponse(
   response: StoredResponse,
   decoded: Decoded,
-  { html, url, notices, status = response.status, ...recorded }: Rendered,
+  { html, url, notices, status = response.status, encoding = decoded.urlEncoding, ...recorded }: Rendered,
 ): StoredResponse {
   const warning = encodingWarningOf(decoded);
   // The other kinds of damage are still there to be seen in the rendered page.
   if (warning?.kind === 'conflict' || warning?.kind === 'doubt') notices.add('encoding', warning.message);
-  const rendering = { encoding: decoded.urlEncoding, notices: notices.notices, ...recorded };
+  const rendering = { encoding, notices: notices.notices, ...recorded };
   const page = { ...response, ...withBody(response, html ?? new Uint8Array(), 'utf-8'), declaredCharset: 'utf-8' };
   // A redirect with no fragment would inherit the page's, and a script's doesn't.
   const location = url.includes('#') || !response.url.includes('#') ? url : `${url}#`;
@@ -112,11 +87,7 @@ export class Renderer {
         jar: cookies.savedFor(request.url),
       },
       named: options.named === true,
-      document: withBody(
-        { ...response, headers },
-        decoded.wrongLabel === undefined ? response.body : decoded.utf8,
-        decoded.urlEncoding,
-      ),
+      document: toTabDocument({ ...response, headers }, decoded),
       unsafeRequests: new Set(),
       signal: AbortSignal.any(stops),
     };

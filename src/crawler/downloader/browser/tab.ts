@@ -11,7 +11,8 @@ import { DownloadError, faultOf } from '../faults.js';
 import type { DownloaderSettings } from '../settings.js';
 import { ActionRunner } from './action-runner.js';
 import type { Browser } from './browser.js';
-import { Interception, type TabResponse } from './interception.js';
+import type { TabResponse } from './documents.js';
+import { Interception } from './interception.js';
 import { RenderNotices, shortened } from './notices.js';
 import { findMisplaced, FLUSH_COOKIES, WATCH } from './page-scripts.js';
 import { SubRequests } from './sub-requests.js';
@@ -38,6 +39,8 @@ export interface TabParts {
 export interface Rendered extends Pick<Rendering, 'cookies' | 'setback' | 'captured' | 'screenshot' | 'actionsBegun'> {
   /** That of the error page to which an action led. */
   readonly status?: number;
+  /** That of the last page to which an action led. */
+  readonly encoding?: string;
   readonly html: Buffer | undefined;
   readonly url: string;
   readonly notices: RenderNotices;
@@ -138,8 +141,8 @@ export class Tab {
     });
     await view.evaluate(FLUSH_COOKIES, true);
     const cookies = await cookieChanges();
-    const { destination, errorStatus: status } = interception;
-    const always = { cookies, notices, actionsBegun: actions && runner.begun };
+    const { destination, errorStatus: status, encoding } = interception;
+    const always = { cookies, notices, encoding, actionsBegun: actions && runner.begun };
     if (destination !== undefined || taken === undefined)
       return { html: undefined, url: destination ?? url.href, ...always, setback: subRequests.heldBackFor };
 

@@ -86,12 +86,16 @@ describeWithChromium('browser actions', () => {
       '/': scripted("sessionStorage.kept = await get('/api');", '<a href="/form" target=_blank>on</a>'),
       '/form': '<form method=post action=/search><input name=q></form>',
       '/search': redirect('/results?q=lamp', 303, { 'set-cookie': 'id=7' }),
-      '/results': scripted("say(sessionStorage.kept + await get('/api') + document.cookie);"),
+      '/results': scripted("say(sessionStorage.kept + await get('/api') + document.cookie);", '<p>Crème brûlée</p>'),
       '/api': counter,
     };
     const actions = [{ click: 'a' }, { fill: 'input', value: 'lamp' }, { press: 'Enter' }];
     const { said, page, origin, hits } = await act(routes, actions, { capture: '/api' });
-    expect([page.url, said, hits('/search')[0].body]).toEqual([`${origin}/results?q=lamp`, ['12id=7'], 'q=lamp']);
+    expect([page.url, said, hits('/search')[0].body]).toEqual([
+      `${origin}/results?q=lamp`,
+      ['Crème brûlée', '12id=7'],
+      'q=lamp',
+    ]);
     expect(page.captured.map((each) => each.json())).toEqual([1, 2]);
   });
 
