@@ -131,6 +131,21 @@ export const DECLARED = {
       .option('sinks', { type: 'boolean', default: false, describe: "Also give the items to the spider's sinks" })
       .example('$0 reparse shop -O items.jsonl --report changes.html', ''),
   ),
+  repair: declare('repair <spider>', 'Mend the selectors that a redesign broke, and prove it on stored pages', (yargs) =>
+    yargs
+      .positional('spider', SPIDER_POSITIONAL)
+      .option('write', { type: 'boolean', describe: "Make the proven repairs in the spider's files" })
+      .option('json', { type: 'boolean', describe: 'Print the report as JSON' })
+      .option('run', { ...ONE_VALUE, defaultDescription: 'the latest', describe: 'The crawl that has the new pages' })
+      .option('against', {
+        ...ONE_VALUE,
+        defaultDescription: 'the last good run before that crawl',
+        describe: 'The run that has the old pages',
+      })
+      .option('arg', { ...REPEATABLE, alias: 'a', describe: 'key=value, to choose the crawl or to give a secret again' })
+      .option('set', SET_OPTION)
+      .example('$0 repair shop --write', ''),
+  ),
   worker: declare(
     'worker <spider>',
     'Download pages and run callbacks for a crawl or a reparse that has --cluster',

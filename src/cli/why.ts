@@ -1,3 +1,4 @@
+import type { HistoryFilter, QueryHistory } from '../tools/repair/query-history.js';
 import { checkQuery, languageOf } from '../tools/why/explain.js';
 import { QuerySurvey } from '../tools/why/survey.js';
 import { PageLimitError, QueryError, UsageError } from '../util/errors.js';
@@ -19,12 +20,16 @@ export async function runWhy(argv: Arguments<'why'>): Promise<void> {
   checkQuery(language, query);
   const survey = new QuerySurvey(language, query);
   const overrides = pairsOf('-s', argv.set);
+  let history: QueryHistory[] = [];
+  const readHistory = async (name: string, filter: HistoryFilter): Promise<QueryHistory[]> =>
+    (await import('../tools/repair/query-history.js')).readQueryHistory(name, overrides, { language, query }, filter);
   if (source !== undefined) {
     const { PageSource } = await import('../tools/pages/page-source.js');
     const pages = await PageSource.open({ spider, overrides, render, onNote: say });
-    const { page, origin, responses } = await pages.read(source, { url });
+    const { page, origin, responses, crawl } = await pages.read(source, { url });
     if (responses.length > 0) say(`${page.status} ${page.url} (${origin})`);
     survey.add(page, source);
+    if (crawl !== undefined && survey.report.matches === 0) history = await readHistory(spider ?? crawl.spider, { url: responses[responses.length - 1].url });
   } else if (spider !== undefined) {
     const { crawledPages } = await import('../tools/pages/crawled-pages.js');
     let refusal: QueryError | undefined;
@@ -40,7 +45,8 @@ export async function runWhy(argv: Arguments<'why'>): Promise<void> {
     }
     if (refusal !== undefined && survey.report.pages === 0) throw refusal;
     if (refusal !== undefined) say('Left out the pages for whose format the query is not valid.');
+    history = await readHistory(spider, { callback, match });
   }
-  if (argv.json) printJson(survey.report);
-  else printWhy(survey.report, source !== undefined, argv.all === true);
+  if (argv.json) printJson({ ...survey.report, history });
+  else printWhy(survey.report, history, source !== undefined, argv.all === true);
 }

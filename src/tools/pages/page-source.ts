@@ -9,6 +9,7 @@ import type { StoredResponse } from '../../crawler/model/response.js';
 import { checkedRender } from '../../crawler/spider/render.js';
 import { overriddenNames, type Settings, withOverridesOfCrawl } from '../../crawler/spider/settings.js';
 import { Spider } from '../../crawler/spider/spider.js';
+import type { RunRecord } from '../../crawler/storage/tables.js';
 import { decodeOptionsFor } from '../../document/encoding/settings.js';
 import { type Page, parse } from '../../document/page/page.js';
 import type { Render } from '../../document/request/render.js';
@@ -66,6 +67,8 @@ export interface Obtained {
   readonly origin: string;
   /** For a URL, each response from the first to the page's own. */
   readonly responses: readonly StoredResponse[];
+  /** The crawl whose copy it is. */
+  readonly crawl?: RunRecord;
 }
 
 /** Somebody is waiting for one page, so these hold unless `-s` or a variable says otherwise. */
@@ -130,7 +133,7 @@ export class PageSource {
       if (stored !== undefined) {
         const { crawl, responses } = stored;
         const origin = `from the cache: crawl ${crawl.id} of ${crawl.spider}, ${utcTime(responses[0].fetchedAt)}`;
-        return obtained(responses, withOverridesOfCrawl(settings, this.overridden, crawl), origin);
+        return { ...obtained(responses, withOverridesOfCrawl(settings, this.overridden, crawl), origin), crawl };
       }
     }
     const { download } = await import('./download.js');

@@ -70,8 +70,8 @@ function trace(self: Queryable, origin: Origin, query: SpiderQuery, given: Query
   const { recording } = origin;
   const found = listResults(given);
   const call = recording.add(query, origin.call, listResults(self), found);
-  const standIn = found.length === 0 ? recording.standIn?.(query) : undefined;
-  const result = standIn instanceof SelectionList && given === null ? (standIn.at(0) ?? null) : (standIn ?? given);
+  const standIn = recording.standIn?.(query);
+  const result = standIn === undefined ? given : given instanceof SelectionList ? standIn : (standIn.at(0) ?? null);
   if (result !== null) origins.set(result, { recording, call });
   return result;
 }

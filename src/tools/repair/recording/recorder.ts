@@ -1,7 +1,7 @@
 /** Collects the queries that a spider makes, over any number of pages. */
 import { fileURLToPath } from 'node:url';
 import { inspect } from 'node:util';
-import type { Queryable } from '../../../document/page/selection.js';
+import type { SelectionList } from '../../../document/page/selection.js';
 import {
   nameQuery,
   type QueryCall,
@@ -45,7 +45,7 @@ export interface RecorderOptions {
   /** The spider's own files, by their real paths. */
   readonly files: ReadonlySet<string>;
   /** By a query's key, the text to run in its place. */
-  readonly substitutes?: ReadonlyMap<string, string>;
+  readonly substitutes?: Pick<ReadonlyMap<string, string>, 'get'>;
 }
 
 export class QueryRecorder {
@@ -91,8 +91,8 @@ export class PageRecording {
   constructor(
     readonly recorder: QueryRecorder,
     readonly callback: string,
-    /** What to give the spider in place of a query's empty result, so that it goes on. */
-    readonly standIn?: (query: SpiderQuery) => Queryable | undefined,
+    /** What to give the spider in place of a broken query's result, so that it goes on. */
+    readonly standIn?: (query: SpiderQuery) => SelectionList | undefined,
   ) {}
 
   add(

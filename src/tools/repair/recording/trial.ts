@@ -39,7 +39,7 @@ export interface TrialOptions {
   /** Only these pages are given. Those that led to them run too, for their callback data. */
   readonly only?: Iterable<RunPage>;
   /** A callback that throws runs again with these. */
-  readonly standIn?: PageRecording['standIn'];
+  readonly retry?: { readonly recorder: QueryRecorder; readonly standIn: PageRecording['standIn'] };
 }
 
 /** A trial is one more copy of the spider that only runs callbacks. */
@@ -150,7 +150,7 @@ function withAncestors(pages: ReadonlySet<RunPage>): Set<RunPage> {
 export async function* runTrial(
   loaded: LoadedSpider,
   run: RunPages,
-  { recorder, only, standIn }: TrialOptions = {},
+  { recorder, only, retry }: TrialOptions = {},
 ): AsyncGenerator<TrialPage> {
   const wanted = only && new Set(only);
   const needed = wanted && withAncestors(wanted);
@@ -168,8 +168,8 @@ export async function* runTrial(
     const request = { url, callback: asked.callback, data: asked.data, depth: asked.depth, redirectedFrom };
     requests.delete(stored);
     let output = await runOnPage(loaded, page, request, recorder);
-    if (output.error !== undefined && standIn !== undefined)
-      output = { ...(await runOnPage(loaded, page, request, recorder, standIn)), error: output.error };
+    if (output.error !== undefined && retry !== undefined)
+      output = { ...(await runOnPage(loaded, page, request, retry.recorder, retry.standIn)), error: output.error };
     assignRequests(stored.children.filter(isNeeded), output.requests, requests);
     if (wanted?.has(stored) ?? true) yield { stored, page, request, ...output };
   }

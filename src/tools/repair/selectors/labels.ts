@@ -16,6 +16,8 @@ export interface ValueLabel {
   readonly node: NodeId;
   /** Its sibling, which is the value or holds it. */
   readonly beside: NodeId;
+  /** Any text may come before a value. This one has a colon, is a term, or has its row to itself and the value. */
+  readonly isFirm: boolean;
 }
 
 export function findLabel(tree: Tree, value: NodeId): ValueLabel | undefined {
@@ -32,7 +34,10 @@ export function findLabel(tree: Tree, value: NodeId): ValueLabel | undefined {
     const whole =
       tree.kind(node) === NodeKind.Text ? tree.data(node).replaceAll(/\s+/g, ' ').trim() : readableText(tree, node);
     const text = whole.replace(/\s*[:：]$/, '');
-    return /\p{L}/u.test(text) ? { text, colon: whole.slice(text.length), node, beside } : undefined;
+    const colon = whole.slice(text.length);
+    const rest = pageText.slice(tree.parent(node)).length - pageText.slice(node).length - pageText.slice(beside).length;
+    const isTerm = tree.isElement(node) && /^(?:dt|th|label)$/.test(tree.tagName(node));
+    return /\p{L}/u.test(text) ? { text, colon, node, beside, isFirm: colon !== '' || isTerm || rest <= 1 } : undefined;
   }
   return undefined;
 }

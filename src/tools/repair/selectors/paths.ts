@@ -121,7 +121,8 @@ function listExclusions(tree: Tree, element: NodeId, scope: NodeId): Compound[] 
     const shared = own.find((name) => classes.includes(name));
     if (shared === undefined && (own.length > 0 || tree.tagName(other) !== tag || tree.parent(other) !== around))
       continue;
-    for (const name of classes.filter((each) => !own.includes(each))) {
+    // To leave out what is new would fit the baseline, and be wrong.
+    for (const name of classes.filter((each) => !own.includes(each) && !/(?:^|[-_])new(?:$|[-_])/i.test(each))) {
       const conditions = [...(shared === undefined ? [] : [hasClass(shared)]), not(hasClass(name))];
       const cost =
         Math.max(shared === undefined ? COST.plainTag : costOfClass(shared), costOfClass(name)) + 3 * COST.step;
@@ -199,6 +200,7 @@ function listLabelPaths(
   if (label === undefined || label.node <= scope) return [];
   const { node, beside } = label;
   const row = tree.parentElement(node);
+  if (!label.isFirm && !(tree.isElement(node) && /^(?:h[2-6]|b|strong|summary|legend)$/.test(tree.tagName(node)))) return [];
   const paths: SelectorPath[] = [];
   for (const [conditions, cost] of listLabelTests(tree, label, variables)) {
     const starts: [steps: SelectorStep[], cost: number, reached: NodeId][] = [];
@@ -334,12 +336,8 @@ export function listPaths(tree: Tree, element: NodeId, options: PathOptions): Se
     if (/^(?:html|body|tbody)$/.test(tree.tagName(ancestor))) continue;
     const near =
       level < 2 ? [...listExclusions(tree, ancestor, scope).slice(0, 2), ...listPositions(tree, ancestor)] : [];
-    for (const first of [
-      ...listCompounds(tree, ancestor)
-        .filter(({ tag, conditions }) => tag === '' || conditions.length === 0)
-        .slice(0, 3),
-      ...near,
-    ]) {
+    const named = listCompounds(tree, ancestor).filter(({ tag, conditions }) => tag === '' || (conditions.length === 0 && (level < 3 || tag !== 'div')));
+    for (const first of [...named.slice(0, level < 4 ? 3 : 1), ...near]) {
       const firstCost = first.cost + level / 20;
       for (const last of [...best, ...own.slice(compounds.length, compounds.length + 2)]) {
         paths.push(join([toStep(first), toStep(last)], firstCost, costWithin(last)));
