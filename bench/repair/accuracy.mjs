@@ -20,7 +20,8 @@ const OUTCOMES = ['right', 'refused', 'wrong', 'dropped, left alone', 'unbroken,
 async function readFields(folder, site, day, origin) {
   forgetUserModules();
   const [{ spider }] = await spidersIn(join(folder, 'spiders/shop.ts'));
-  const run = (callback, html) => runCallback(spider, callback, parse(html, { url: `${origin}/` })).catch(() => ({ items: [], requests: [] }));
+  const run = (callback, html) =>
+    runCallback(spider, callback, parse(html, { url: `${origin}/` })).catch(() => ({ items: [], requests: [] }));
   const fields = {};
   const add = (name, got, wanted) => {
     (fields[name] ??= { got: [], wanted: [] }).got.push(got ?? null);
@@ -29,16 +30,31 @@ async function readFields(folder, site, day, origin) {
   for (const id of UNSEEN) {
     const { items } = await run('product', site.product(id, day));
     const truth = readTruth(site.productOf(id, day));
-    for (const name of PRODUCT_FIELDS) add(name, items[0]?.[name], day === 1 && name === site.twists.dropped ? null : truth[name]);
+    for (const name of PRODUCT_FIELDS)
+      add(name, items[0]?.[name], day === 1 && name === site.twists.dropped ? null : truth[name]);
   }
   const last = UNSEEN.at(-1) / PER_LISTING;
   for (const number of [last - 2, last - 1, last]) {
     const { items, requests } = await run('parse', site.listing(number, day, UNSEEN.at(-1)));
     const products = site.listProducts(number, day, UNSEEN.at(-1));
-    const paths = (callback) => [...new Set(requests.filter((each) => each.callback === callback).map(({ url }) => new URL(url).pathname))];
-    add('cardName', items.map(({ cardName }) => cardName), products.map(({ name }) => name));
-    add('cardPrice', items.map(({ cardPrice }) => cardPrice), products.map(({ price }) => price));
-    add('links', paths('product'), products.map(({ id }) => site.linkTo(id, day)));
+    const paths = (callback) => [
+      ...new Set(requests.filter((each) => each.callback === callback).map(({ url }) => new URL(url).pathname)),
+    ];
+    add(
+      'cardName',
+      items.map(({ cardName }) => cardName),
+      products.map(({ name }) => name),
+    );
+    add(
+      'cardPrice',
+      items.map(({ cardPrice }) => cardPrice),
+      products.map(({ price }) => price),
+    );
+    add(
+      'links',
+      paths('product'),
+      products.map(({ id }) => site.linkTo(id, day)),
+    );
     add('next', paths('parse'), number === last ? [] : [`/list/${number + 1}`]);
   }
   return fields;
@@ -84,19 +100,31 @@ async function runRedesign(seed, { root, labels, isAside, isVerbose }) {
       reports.push(JSON.parse(stdout));
       for (const { status, fields, callback } of reports.at(-1).queries) {
         const own = callback === 'parse' && fields.length === 0 ? [] : fields;
-        if (status === 'proven') for (const field of own) mended.add({ 'links to product()': 'links', 'links to parse()': 'next' }[field] ?? field);
+        if (status === 'proven')
+          for (const field of own)
+            mended.add({ 'links to product()': 'links', 'links to parse()': 'next' }[field] ?? field);
       }
     } while (reports.at(-1).missing.pages > 0 && reports.length < MOST_ROUNDS);
     const after = await readFields(folder, site, 1, server.origin);
     // Whatever the report says, a field that now gives other values was changed by the repair.
     const isEmpty = ({ got }) => got.flat().every((value) => value === null);
-    for (const name of Object.keys(after)) if (!isEmpty(before[name]) && !isDeepStrictEqual(before[name].got, after[name].got)) mended.add(name);
+    for (const name of Object.keys(after))
+      if (!isEmpty(before[name]) && !isDeepStrictEqual(before[name].got, after[name].got)) mended.add(name);
     return Object.keys(after).map((name) => {
       const outcome = judge(name, site, before[name], after[name], mended);
       if (isVerbose && (outcome === 'wrong' || outcome === 'refused')) {
-        const said = reports.flatMap(({ queries }) => queries).filter(({ fields }) => fields.some((field) => field.includes({ links: 'to product', next: 'to parse' }[name] ?? name)) || (fields.length === 0 && name.startsWith('card')));
-        console.log(`${seed} ${site.kind}, ${site.size} products, ${JSON.stringify(site.twists)}: ${name} is ${outcome}`);
-        for (const { query, replacement, reason, suggestion, weakerEvidence } of said.slice(-2)) console.log(`    ${query} -> ${replacement ?? `${reason} ${suggestion ?? ''}`} ${weakerEvidence ?? ''}`);
+        const said = reports
+          .flatMap(({ queries }) => queries)
+          .filter(
+            ({ fields }) =>
+              fields.some((field) => field.includes({ links: 'to product', next: 'to parse' }[name] ?? name)) ||
+              (fields.length === 0 && name.startsWith('card')),
+          );
+        console.log(
+          `${seed} ${site.kind}, ${site.size} products, ${JSON.stringify(site.twists)}: ${name} is ${outcome}`,
+        );
+        for (const { query, replacement, reason, suggestion, weakerEvidence } of said.slice(-2))
+          console.log(`    ${query} -> ${replacement ?? `${reason} ${suggestion ?? ''}`} ${weakerEvidence ?? ''}`);
       }
       return { kind: site.kind, outcome };
     });
@@ -114,8 +142,19 @@ export async function benchAccuracy({ root, seeds, isAside, isVerbose }) {
   const count = (own, outcome) => own.filter((each) => each.outcome === outcome).length;
   const row = (name, own) => [name, ...OUTCOMES.map((outcome) => count(own, outcome))];
   const kinds = [...new Set(results.map(({ kind }) => kind))];
-  printTable([['Fields', ...OUTCOMES], ...kinds.map((kind) => row(kind, results.filter((each) => each.kind === kind))), row('All', results)]);
+  printTable([
+    ['Fields', ...OUTCOMES],
+    ...kinds.map((kind) =>
+      row(
+        kind,
+        results.filter((each) => each.kind === kind),
+      ),
+    ),
+    row('All', results),
+  ]);
   const broken = OUTCOMES.slice(0, 3).reduce((sum, outcome) => sum + count(results, outcome), 0);
-  const shares = OUTCOMES.slice(0, 3).map((outcome) => `${((100 * count(results, outcome)) / broken).toFixed(2)}% ${outcome}`);
+  const shares = OUTCOMES.slice(0, 3).map(
+    (outcome) => `${((100 * count(results, outcome)) / broken).toFixed(2)}% ${outcome}`,
+  );
   console.log(`${seeds.length} redesigns, ${broken} broken fields: ${shares.join(', ')}`);
 }

@@ -35,9 +35,23 @@ const LABELS = {
   weight: ['Weight', 'Net weight'],
   colour: ['Colour', 'Shade'],
 };
-const UTILITIES = 'mt-2 mb-4 px-3 py-1 text-sm text-lg font-bold text-gray-700 flex gap-2 leading-6 md:w-1/2'.split(' ');
+const UTILITIES = 'mt-2 mb-4 px-3 py-1 text-sm text-lg font-bold text-gray-700 flex gap-2 leading-6 md:w-1/2'.split(
+  ' ',
+);
 export const FACTS = ['sku', 'brand', 'weight', 'colour', 'shipping'];
-const BLOCKS = ['name', 'prices', 'stock', 'rating', 'facts', 'description', 'image', 'tags', 'offer', 'related', 'neighbour'];
+const BLOCKS = [
+  'name',
+  'prices',
+  'stock',
+  'rating',
+  'facts',
+  'description',
+  'image',
+  'tags',
+  'offer',
+  'related',
+  'neighbour',
+];
 
 const NAMINGS = {
   plain: (random, word) => ({ class: word }),
@@ -54,7 +68,10 @@ const NAMINGS = {
 const OPTIONS = {
   readable: { usual: ['plain', 'prefixed', 'bem'], aside: [] },
   hashed: { usual: ['hashed', 'modules'], aside: ['minified'] },
-  any: { usual: ['plain', 'prefixed', 'bem', 'hashed', 'modules', 'hooks', 'utilities'], aside: ['minified', 'none', 'fields'] },
+  any: {
+    usual: ['plain', 'prefixed', 'bem', 'hashed', 'modules', 'hooks', 'utilities'],
+    aside: ['minified', 'none', 'fields'],
+  },
   lists: { usual: ['dl', 'spans', 'inline'], aside: ['columns', 'nested', 'valueFirst'] },
   cards: { usual: ['div', 'li', 'article'], aside: ['row', 'anchor'] },
   prices: { usual: ['bare', 'labelled', 'struck'], aside: ['sentence', 'rows'] },
@@ -62,16 +79,29 @@ const OPTIONS = {
 
 function drawNames(random, naming, earlier) {
   const prefix = random.pick(['shop', 'Item', 'ui', 'goods', 'Store']);
-  const words = Object.entries(ROLES).map(([role, all]) => [role, random.pick(all.filter((word) => word !== earlier?.words[role]))]);
+  const words = Object.entries(ROLES).map(([role, all]) => [
+    role,
+    random.pick(all.filter((word) => word !== earlier?.words[role])),
+  ]);
   const attributes = words.map(([role, word]) => [role, NAMINGS[naming](random, word, prefix)]);
   return { naming, words: Object.fromEntries(words), attributes: Object.fromEntries(attributes) };
 }
 
 function drawWrappers(random, share) {
-  return Object.fromEntries(Object.keys(ROLES).map((role) => [role, random.chance(share) ? random.pick(['outer', 'inner', 'both']) : undefined]));
+  return Object.fromEntries(
+    Object.keys(ROLES).map((role) => [
+      role,
+      random.chance(share) ? random.pick(['outer', 'inner', 'both']) : undefined,
+    ]),
+  );
 }
 
-const drawOrder = (random) => ({ blocks: random.shuffle(BLOCKS), facts: random.shuffle(FACTS), isListPriceFirst: random.chance(0.5), isCardPriceFirst: random.chance(0.5) });
+const drawOrder = (random) => ({
+  blocks: random.shuffle(BLOCKS),
+  facts: random.shuffle(FACTS),
+  isListPriceFirst: random.chance(0.5),
+  isCardPriceFirst: random.chance(0.5),
+});
 
 export function drawDesign(random, isAside, earlier) {
   const choose = (name) => random.pick([...OPTIONS[name].usual, ...(isAside && earlier ? OPTIONS[name].aside : [])]);
@@ -79,7 +109,9 @@ export function drawDesign(random, isAside, earlier) {
     names: drawNames(random, choose(earlier ? 'any' : 'readable'), earlier?.names),
     wrappers: drawWrappers(random, earlier ? 0.3 : 0),
     order: drawOrder(random),
-    labels: Object.fromEntries(Object.entries(LABELS).map(([role, all]) => [role, all[earlier && random.chance(0.3) ? 1 : 0]])),
+    labels: Object.fromEntries(
+      Object.entries(LABELS).map(([role, all]) => [role, all[earlier && random.chance(0.3) ? 1 : 0]]),
+    ),
     factLayout: earlier && random.chance(0.8) ? choose('lists') : 'table',
     cardLayout: choose('cards'),
     priceLayout: choose('prices'),
@@ -92,9 +124,13 @@ export function drawDesign(random, isAside, earlier) {
 /** Each takes the old design, and gives the choices that change. */
 export const REDESIGNS = {
   'renamed classes': (random, old) => ({ names: drawNames(random, random.pick(OPTIONS.readable.usual), old.names) }),
-  'hashed classes': (random, old, isAside) => ({ names: drawNames(random, random.pick([...OPTIONS.hashed.usual, ...(isAside ? OPTIONS.hashed.aside : [])])) }),
+  'hashed classes': (random, old, isAside) => ({
+    names: drawNames(random, random.pick([...OPTIONS.hashed.usual, ...(isAside ? OPTIONS.hashed.aside : [])])),
+  }),
   'new wrappers': (random) => ({ wrappers: drawWrappers(random, 0.7) }),
   'reordered blocks': (random) => ({ order: drawOrder(random) }),
-  'tables to lists': (random, old, isAside) => ({ factLayout: random.pick([...OPTIONS.lists.usual, ...(isAside ? OPTIONS.lists.aside : [])]) }),
+  'tables to lists': (random, old, isAside) => ({
+    factLayout: random.pick([...OPTIONS.lists.usual, ...(isAside ? OPTIONS.lists.aside : [])]),
+  }),
   'another page': (random, old, isAside) => drawDesign(random, isAside, old),
 };

@@ -23,15 +23,19 @@ const { values } = parseArgs({
   },
 });
 if (![undefined, 'accuracy', 'speed'].includes(values.only)) throw new Error('--only takes accuracy or speed.');
-if (values.only !== 'speed' && !hasLabelledPages) throw new Error('The redesigns are built from the pages in ../shared/data/content.');
+if (values.only !== 'speed' && !hasLabelledPages)
+  throw new Error('The redesigns are built from the pages in ../shared/data/content.');
 
 const root = resolve(values.keep ?? mkdtempSync(join(tmpdir(), 'weir-bench-')));
 mkdirSync(root, { recursive: true });
 console.log(describeMachine());
 try {
-  const seeds = values.seeds?.split(',').map(Number) ?? Array.from({ length: Number(values.redesigns) }, (_, at) => Number(values.first) + at);
+  const seeds =
+    values.seeds?.split(',').map(Number) ??
+    Array.from({ length: Number(values.redesigns) }, (_, at) => Number(values.first) + at);
   if (values.only !== 'speed') await benchAccuracy({ root, seeds, isAside: values.aside, isVerbose: values.verbose });
-  if (values.only !== 'accuracy') await benchSpeed({ root, pages: Number(values.pages), rounds: Number(values.rounds) });
+  if (values.only !== 'accuracy')
+    await benchSpeed({ root, pages: Number(values.pages), rounds: Number(values.rounds) });
 } finally {
   if (values.keep === undefined) rmSync(root, { recursive: true, force: true });
 }

@@ -12,7 +12,11 @@ export function createRandom(...seed) {
     below,
     chance: (share) => next() < share,
     pick: (list) => list[below(list.length)],
-    shuffle: (list) => list.map((each) => [next(), each]).sort((a, b) => a[0] - b[0]).map(([, each]) => each),
+    shuffle: (list) =>
+      list
+        .map((each) => [next(), each])
+        .sort((a, b) => a[0] - b[0])
+        .map(([, each]) => each),
     letters: (count, from = 'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789') =>
       Array.from({ length: count }, () => from[below(from.length)]).join(''),
   };

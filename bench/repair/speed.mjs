@@ -41,7 +41,10 @@ export default class Shop extends Spider {
 
 async function time(folder, ...args) {
   const start = performance.now();
-  const child = spawn(process.execPath, ['--import', PROBE, WEIR, ...args], { cwd: folder, stdio: ['ignore', 'pipe', 'pipe'] });
+  const child = spawn(process.execPath, ['--import', PROBE, WEIR, ...args], {
+    cwd: folder,
+    stdio: ['ignore', 'pipe', 'pipe'],
+  });
   const [stdout, stderr] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit')]);
   return { stdout, seconds: (performance.now() - start) / 1000, cpu: Number(/cpu (\d+)$/.exec(stderr)[1]) / 1e6 };
 }
@@ -72,9 +75,20 @@ export async function benchSpeed({ root, pages, rounds }) {
     times.repair.push(await time(folder, 'repair', 'shop', '--json'));
     const { queries, fields } = JSON.parse(times.repair.at(-1).stdout);
     const isProven = queries.filter(({ status }) => status === 'proven').length === 3;
-    if (!isProven || fields.some(({ callback, agree }) => callback === 'product' && agree !== pages)) throw new Error('The repair is not complete.');
+    if (!isProven || fields.some(({ callback, agree }) => callback === 'product' && agree !== pages))
+      throw new Error('The repair is not complete.');
   }
-  const [reparse, repair] = Object.values(times).map((all) => ['seconds', 'cpu'].map((kind) => median(all.map((each) => each[kind]))));
+  const [reparse, repair] = Object.values(times).map((all) =>
+    ['seconds', 'cpu'].map((kind) => median(all.map((each) => each[kind]))),
+  );
   const row = (name, figures) => [name, ...figures.map((figure) => figure.toFixed(2))];
-  printTable([[`${pages} products`, 'seconds', 'CPU seconds'], row('reparse', reparse), row('repair', repair), row('ratio', repair.map((figure, at) => figure / reparse[at]))]);
+  printTable([
+    [`${pages} products`, 'seconds', 'CPU seconds'],
+    row('reparse', reparse),
+    row('repair', repair),
+    row(
+      'ratio',
+      repair.map((figure, at) => figure / reparse[at]),
+    ),
+  ]);
 }

@@ -1,11 +1,30 @@
 // Writes a spider for a design, in the many ways in which people write one.
 import { FACTS } from './designs.mjs';
 
-export const PRODUCT_FIELDS = ['name', 'price', 'sku', 'brand', 'weight', 'colour', 'stock', 'rating', 'description', 'image', 'tags', 'offer'];
+export const PRODUCT_FIELDS = [
+  'name',
+  'price',
+  'sku',
+  'brand',
+  'weight',
+  'colour',
+  'stock',
+  'rating',
+  'description',
+  'image',
+  'tags',
+  'offer',
+];
 
 /** What the spider should make of a product. */
 export function readTruth(product) {
-  return { ...product, price: Number(product.price.slice(1)), rating: Number(product.rating), weight: Number.parseInt(product.weight), stock: product.stock === 'In stock' };
+  return {
+    ...product,
+    price: Number(product.price.slice(1)),
+    rating: Number(product.rating),
+    weight: Number.parseInt(product.weight),
+    stock: product.stock === 'In stock',
+  };
 }
 
 const CONVERSIONS = {
@@ -31,22 +50,36 @@ export function writeSpider(random, design, origin, { isStrict, canThrow }) {
   const read = (field, scope, selector) => {
     const style = random.below(3);
     if (style === 0) return `${scope}.get(${place(field, `${selector}::text`)})`;
-    return style === 1 ? `(${scope}.css(${place(field, selector)}).text() || null)` : `textOf(${scope}, ${place(field, selector)})`;
+    return style === 1
+      ? `(${scope}.css(${place(field, selector)}).text() || null)`
+      : `textOf(${scope}, ${place(field, selector)})`;
   };
   const root = css('root');
   const readFact = (field) => {
     const style = isStrict ? random.pick([0, 0, 1]) : random.below(4);
-    if (style === 0) return read(field, 'page', `${root} > ${css('facts')} tr:nth-child(${design.order.facts.indexOf(field) + 1}) > td`);
-    if (style === 1) return `page.xpath(${place(field, `//table[has-class("${classOf('facts')}")]//th[.="${design.labels[field]}"]/../td/text()`)}).get()`;
-    return style === 2 ? read(field, `page.css(${place(field, `table${css('facts')}`)})`, `td${css(field)}`) : read(field, 'page', `td${css(field)}`);
+    if (style === 0)
+      return read(
+        field,
+        'page',
+        `${root} > ${css('facts')} tr:nth-child(${design.order.facts.indexOf(field) + 1}) > td`,
+      );
+    if (style === 1)
+      return `page.xpath(${place(field, `//table[has-class("${classOf('facts')}")]//th[.="${design.labels[field]}"]/../td/text()`)}).get()`;
+    return style === 2
+      ? read(field, `page.css(${place(field, `table${css('facts')}`)})`, `td${css(field)}`)
+      : read(field, 'page', `td${css(field)}`);
   };
   const readField = (field) => {
-    const paragraph = design.order.blocks.filter((block) => ['stock', 'description', 'neighbour'].includes(block)).indexOf(field) + 1;
+    const paragraph =
+      design.order.blocks.filter((block) => ['stock', 'description', 'neighbour'].includes(block)).indexOf(field) + 1;
     if (FACTS.includes(field)) return readFact(field);
-    if (field === 'image') return `page.get(${place(field, `${root} ${isStrict ? '> ' : ''}img${css(field)}::attr(src)`)})`;
-    if (field === 'tags') return `page.getAll(${place(field, `${root} ${isStrict ? '> ' : ''}${css(field)} li::text`)})`;
+    if (field === 'image')
+      return `page.get(${place(field, `${root} ${isStrict ? '> ' : ''}img${css(field)}::attr(src)`)})`;
+    if (field === 'tags')
+      return `page.getAll(${place(field, `${root} ${isStrict ? '> ' : ''}${css(field)} li::text`)})`;
     if (isStrict && paragraph > 0) return read(field, 'page', `${root} > p:nth-of-type(${paragraph})`);
-    if (random.chance(0.2)) return `page.xpath(${place(field, `//*[has-class("${classOf('root')}")]//*[has-class("${classOf(field)}")]/text()`)}).get()`;
+    if (random.chance(0.2))
+      return `page.xpath(${place(field, `//*[has-class("${classOf('root')}")]//*[has-class("${classOf(field)}")]/text()`)}).get()`;
     return read(field, 'page', `${root} ${isStrict && field !== 'price' ? '> ' : ''}${css(field)}`);
   };
   const fields = PRODUCT_FIELDS.map((field) => {

@@ -89,6 +89,7 @@ export const DECLARED = {
       .option('port', { type: 'number', default: 8123, describe: '0 takes any free port' })
       .option('products', { type: 'number', default: 120, describe: 'How many products the shop has' })
       .option('day', { type: 'number', default: 1, describe: '2 or 3 serves the shop as it has changed by that day' })
+      .option('redesign', { type: 'boolean', describe: 'Serve the shop in a new design, for trying weir repair' })
       .example('$0 practice --port 9000', ''),
   ),
   crawl: declare('crawl <spiders..>', 'Crawl a site and keep its pages, or resume an unfinished crawl', (yargs) =>
@@ -131,20 +132,27 @@ export const DECLARED = {
       .option('sinks', { type: 'boolean', default: false, describe: "Also give the items to the spider's sinks" })
       .example('$0 reparse shop -O items.jsonl --report changes.html', ''),
   ),
-  repair: declare('repair <spider>', 'Mend the selectors that a redesign broke, and prove it on stored pages', (yargs) =>
-    yargs
-      .positional('spider', SPIDER_POSITIONAL)
-      .option('write', { type: 'boolean', describe: "Make the proven repairs in the spider's files" })
-      .option('json', { type: 'boolean', describe: 'Print the report as JSON' })
-      .option('run', { ...ONE_VALUE, defaultDescription: 'the latest', describe: 'The crawl that has the new pages' })
-      .option('against', {
-        ...ONE_VALUE,
-        defaultDescription: 'the last good run before that crawl',
-        describe: 'The run that has the old pages',
-      })
-      .option('arg', { ...REPEATABLE, alias: 'a', describe: 'key=value, to choose the crawl or to give a secret again' })
-      .option('set', SET_OPTION)
-      .example('$0 repair shop --write', ''),
+  repair: declare(
+    'repair <spider>',
+    'Mend the selectors that a redesign broke, and prove it on stored pages',
+    (yargs) =>
+      yargs
+        .positional('spider', SPIDER_POSITIONAL)
+        .option('write', { type: 'boolean', describe: "Make the proven repairs in the spider's files" })
+        .option('json', { type: 'boolean', describe: 'Print the report as JSON' })
+        .option('run', { ...ONE_VALUE, defaultDescription: 'the latest', describe: 'The crawl that has the new pages' })
+        .option('against', {
+          ...ONE_VALUE,
+          defaultDescription: 'the last good run before that crawl',
+          describe: 'The run that has the old pages',
+        })
+        .option('arg', {
+          ...REPEATABLE,
+          alias: 'a',
+          describe: 'key=value, to choose the crawl or to give a secret again',
+        })
+        .option('set', SET_OPTION)
+        .example('$0 repair shop --write', ''),
   ),
   worker: declare(
     'worker <spider>',

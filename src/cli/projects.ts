@@ -42,13 +42,13 @@ export async function runList(): Promise<void> {
   if (spiders.length === 0) say(`There are no spiders in the "spiders" folder of ${project.root}.`);
 }
 
-export async function runPractice({ port, products, day }: Arguments<'practice'>): Promise<void> {
+export async function runPractice({ port, products, day, redesign }: Arguments<'practice'>): Promise<void> {
   if (!Number.isInteger(port) || port < 0 || port > 65_535)
     throw new UsageError('--port takes a whole number from 0 to 65535.');
   if (!Number.isInteger(products) || products < 1) throw new UsageError('--products takes a whole number, 1 or more.');
   if (![1, 2, 3].includes(day)) throw new UsageError('--day takes 1, 2 or 3.');
   const { servePracticeSite } = await import('../tools/practice/server.js');
-  const site = await servePracticeSite({ port, products, day });
+  const site = await servePracticeSite({ port, products, day, isRedesigned: redesign });
   print(site.url);
   say('The practice site is up. Press Ctrl-C to stop it.');
   // The process ends once its command returns.

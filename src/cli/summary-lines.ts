@@ -173,6 +173,14 @@ export function acceptCommandFor(
   return `weir accept ${words.map(shellWord).join(' ')}`;
 }
 
+/** `weir repair` needs pages on both days. */
+function repairLines({ run, summary, baseline }: Result, { spider, storeSettings = [] }: CommandContext): string[] {
+  if (run.kind !== 'crawl' || baseline === undefined || summary.pages === 0) return [];
+  const args = Object.entries(run.args).flatMap(([name, value]) => ['-a', `${name}=${value}`]);
+  const words = [spider, ...args, ...storeSettings.flatMap((setting) => ['-s', setting])];
+  return [`If the site has been redesigned, mend the selectors: weir repair ${words.map(shellWord).join(' ')}`];
+}
+
 function unpublishedLines(result: Result, command: CommandContext): string[] {
   const accept = acceptCommandFor(result, command);
   return [
@@ -199,6 +207,7 @@ export function summaryLines(result: Result, seconds: number, command: CommandCo
     ...endingLines(result, command),
     ...result.failedChecks.map((sentence) => `Check failed: ${sentence}`),
     ...changeLines(result),
+    ...repairLines(result, command),
     ...unpublishedLines(result, command),
   ];
 }

@@ -18,7 +18,12 @@ function printPages(names: readonly string[], showsAll: boolean): void {
     print(`    and ${(names.length - shown.length).toLocaleString('en')} more (--all lists them)`);
 }
 
-function printStop({ step, stopsOn, callbacks, hints }: StepReport, isSingle: boolean, showsAll: boolean, hasHistory: boolean): void {
+function printStop(
+  { step, stopsOn, callbacks, hints }: StepReport,
+  isSingle: boolean,
+  showsAll: boolean,
+  hasHistory: boolean,
+): void {
   const byCallback = Object.entries(callbacks).map(([name, pages]) => `${name}: ${pages.toLocaleString('en')}`);
   const where = ` on ${count(stopsOn.length, 'page')}${byCallback.length > 0 ? ` (${byCallback.join(', ')})` : ''}`;
   print(`\nMatching stops at ${step}${isSingle ? '' : where}`);
@@ -28,23 +33,34 @@ function printStop({ step, stopsOn, callbacks, hints }: StepReport, isSingle: bo
     print(`  ${message}${isSingle ? '' : ` (${count(pages, 'page')}${among})`}`);
     if (fix !== undefined) print(`    Try: ${fix}`);
   }
-  if (hints.length === 0 && !hasHistory) print(`  Nothing like it is on ${stopsOn.length === 1 ? 'the page' : 'these pages'}.`);
+  if (hints.length === 0 && !hasHistory)
+    print(`  Nothing like it is on ${stopsOn.length === 1 ? 'the page' : 'these pages'}.`);
 }
 
 function printHistory(history: QueryHistory): void {
-  const { baseline, callback, pages, pagesMatched, sample, fix, agreement, weakerEvidence, reason, suggestion } = history;
+  const { baseline, callback, pages, pagesMatched, sample, fix, agreement, weakerEvidence, reason, suggestion } =
+    history;
   const example = sample === null ? '' : `, such as ${quoted(sample)}`;
-  print(`\nIn run ${baseline}, it found other results on ${pagesMatched} of ${count(pages, 'examined page')} of ${callback}()${example}`);
+  print(
+    `\nIn run ${baseline}, it found other results on ${pagesMatched} of ${count(pages, 'examined page')} of ${callback}()${example}`,
+  );
   if (fix === null) print(`  ${reason}${suggestion === null ? '' : `\n    See: ${suggestion}`}`);
   else {
     const basis = `This finds ${percentOf(agreement ?? 0, 1)} of them on today's pages.`;
-    print(`  ${weakerEvidence === null ? basis : `They are gone, and this goes by ${weakerEvidence}.`}\n    Try: ${fix}`);
+    print(
+      `  ${weakerEvidence === null ? basis : `They are gone, and this goes by ${weakerEvidence}.`}\n    Try: ${fix}`,
+    );
     print('  weir repair mends and proves all the queries of a spider in this way.');
   }
 }
 
 /** `isSingle` is for a page that the user named, which needs no counts of pages. */
-export function printWhy(report: WhyReport, history: readonly QueryHistory[], isSingle: boolean, showsAll: boolean): void {
+export function printWhy(
+  report: WhyReport,
+  history: readonly QueryHistory[],
+  isSingle: boolean,
+  showsAll: boolean,
+): void {
   const { query, pages, pagesMatched, sample, blankOn } = report;
   const where = isSingle ? '' : ` on ${pagesMatched.toLocaleString('en')} of ${count(pages, 'page')}`;
   print(`${query}: ${matches(report.matches)}${where}`);
@@ -57,7 +73,8 @@ export function printWhy(report: WhyReport, history: readonly QueryHistory[], is
         `  ${step.query.padEnd(width)}  ${matches(step.matches)}${isSingle ? '' : ` on ${count(step.pages, 'page')}`}`,
       );
     // The pages that got furthest are the ones that the query was written for.
-    for (const step of steps.toReversed()) if (step.stopsOn.length > 0) printStop(step, isSingle, showsAll, history.length > 0);
+    for (const step of steps.toReversed())
+      if (step.stopsOn.length > 0) printStop(step, isSingle, showsAll, history.length > 0);
   }
   for (const each of history) printHistory(each);
   if (blankOn.length === 0) return;

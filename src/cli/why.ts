@@ -29,7 +29,8 @@ export async function runWhy(argv: Arguments<'why'>): Promise<void> {
     const { page, origin, responses, crawl } = await pages.read(source, { url });
     if (responses.length > 0) say(`${page.status} ${page.url} (${origin})`);
     survey.add(page, source);
-    if (crawl !== undefined && survey.report.matches === 0) history = await readHistory(spider ?? crawl.spider, { url: responses[responses.length - 1].url });
+    if (crawl !== undefined && survey.report.matches === 0)
+      history = await readHistory(spider ?? crawl.spider, { url: responses[responses.length - 1].url });
   } else if (spider !== undefined) {
     const { crawledPages } = await import('../tools/pages/crawled-pages.js');
     let refusal: QueryError | undefined;

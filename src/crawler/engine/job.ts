@@ -66,6 +66,8 @@ export interface Result extends Progress {
   readonly hasFailed: boolean;
   /** A sentence for each. Checks are made only at a run's end. */
   readonly failedChecks: readonly string[];
+  /** For a failed run, the last good one, if there is any. */
+  readonly baseline?: number;
   /** The files of `-O` that were left as they were, and the sinks that were given nothing, because of the verdict. */
   readonly keptFiles: readonly KeptFile[];
   readonly heldSinks: readonly string[];

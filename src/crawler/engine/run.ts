@@ -11,6 +11,7 @@ import type { QueuedRequest } from '../model/queued-request.js';
 import type { Progress, StopReason } from '../model/stats.js';
 import { exportInvalid } from '../pipeline/invalid-file.js';
 import { createSinks } from '../pipeline/sinks.js';
+import { findBaseline } from '../pipeline/baseline.js';
 import { decideVerdict, type EndedRun, isUsersLimit, type RunVerdict } from '../pipeline/verdict.js';
 import { hasChecks } from '../spider/checks.js';
 import type { RunRecord, UnpublishedFile } from '../storage/tables.js';
@@ -179,6 +180,7 @@ export async function runCrawler(given: Job, session: ActiveRun): Promise<Result
     stoppedBy,
     hasFailed,
     failedChecks,
+    baseline: hasFailed ? findBaseline(store, run)?.id : undefined,
     invalidFile,
     changes: changes.describe(verdict),
   };

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type ServerResponse } from 'node:ht
 import { text } from 'node:stream/consumers';
 import { messageOf, WeirError } from '../../util/errors.js';
 import { routeOnDay } from './days.js';
+import { redesign } from './redesign.js';
 
 const LOOPBACK = '127.0.0.1';
 
@@ -16,17 +17,17 @@ interface PracticeOptions {
   readonly port: number;
   readonly products: number;
   readonly day?: number;
+  readonly isRedesigned?: boolean;
 }
 
 async function answer(
   request: IncomingMessage,
   response: ServerResponse,
-  products: number,
-  day: number,
+  { products, day = 1, isRedesigned }: PracticeOptions,
 ): Promise<void> {
   const { method = 'GET', headers } = request;
   const url = new URL(request.url ?? '/', `http://${headers.host ?? LOOPBACK}`);
-  const reply = routeOnDay(
+  const usual = routeOnDay(
     {
       method,
       url,
@@ -37,6 +38,7 @@ async function answer(
     products,
     day,
   );
+  const reply = isRedesigned === true ? redesign(url, usual, products) : usual;
   const { etag }: { etag?: string } = reply.headers;
   if (etag !== undefined && etag === headers['if-none-match']) return void response.writeHead(304, { etag }).end();
   response
@@ -45,9 +47,10 @@ async function answer(
 }
 
 /** Serves the practice shop on loopback. Port 0 takes any free one. */
-export async function servePracticeSite({ port, products, day = 1 }: PracticeOptions): Promise<PracticeSite> {
+export async function servePracticeSite(options: PracticeOptions): Promise<PracticeSite> {
+  const { port } = options;
   const server = createServer((request, response) => {
-    answer(request, response, products, day).catch(() => response.writeHead(400).end());
+    answer(request, response, options).catch(() => response.writeHead(400).end());
   });
   await once(server.listen(port, LOOPBACK), 'listening').catch((error: unknown) => {
     throw new WeirError(`Can't serve on port ${port}: ${messageOf(error)}. Choose another with --port.`);

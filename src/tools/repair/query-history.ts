@@ -51,15 +51,24 @@ function examine(query: SpiderQuery, pairs: readonly PagePair[], places: readonl
   return examineQuery({ query, examples, places }).find(({ fix }) => fix !== undefined) ?? finding;
 }
 
-async function trace(context: SpiderContext, { language, query: text }: ScoredQuery, { callback: given, match = '', url }: HistoryFilter): Promise<QueryHistory[]> {
+async function trace(
+  context: SpiderContext,
+  { language, query: text }: ScoredQuery,
+  { callback: given, match = '', url }: HistoryFilter,
+): Promise<QueryHistory[]> {
   const { crawl, baseline } = chooseRuns(context, {});
   if (baseline === undefined) return [];
   const [before, after] = [context.openRun(baseline), context.openRun(findFullestRun(context.store, crawl))];
   const callback = given ?? after.pages.find((page) => page.url === url)?.callback;
   const { pairs } = await pairPages(before, after);
   const taken = new Set(pairs.values());
-  const newPages = groupBy(choosePages(after, (page) => taken.has(page)).filter((page) => !taken.has(page)), (page) => page.callback);
-  const chosen = choosePages(before, (page) => pairs.has(page)).filter((page) => page.callback === (callback ?? page.callback) && page.url.includes(match));
+  const newPages = groupBy(
+    choosePages(after, (page) => taken.has(page)).filter((page) => !taken.has(page)),
+    (page) => page.callback,
+  );
+  const chosen = choosePages(before, (page) => pairs.has(page)).filter(
+    (page) => page.callback === (callback ?? page.callback) && page.url.includes(match),
+  );
   const histories: QueryHistory[] = [];
   for (const [name, stored] of groupBy(chosen, (page) => page.callback)) {
     const read: PagePair[] = [];
@@ -68,7 +77,9 @@ async function trace(context: SpiderContext, { language, query: text }: ScoredQu
       if (page !== undefined) read.push([page, now && (await after.read(now))]);
     }
     const unpaired = await Promise.all((newPages.get(name) ?? []).map((page) => after.read(page)));
-    const places = [...read.map(([, now]) => now), ...unpaired].flatMap((page) => (page === undefined ? [] : { page, scope: [ROOT] }));
+    const places = [...read.map(([, now]) => now), ...unpaired].flatMap((page) =>
+      page === undefined ? [] : { page, scope: [ROOT] },
+    );
     let finding: Finding | undefined;
     try {
       finding = examine(new SpiderQuery(name, undefined, language, text, undefined, text), read, places);
@@ -96,7 +107,12 @@ async function trace(context: SpiderContext, { language, query: text }: ScoredQu
 }
 
 /** Gives an entry for each callback on whose pages the query has broken since the baseline. */
-export async function readQueryHistory(spider: string, overrides: Readonly<Record<string, string>>, query: ScoredQuery, filter: HistoryFilter): Promise<QueryHistory[]> {
+export async function readQueryHistory(
+  spider: string,
+  overrides: Readonly<Record<string, string>>,
+  query: ScoredQuery,
+  filter: HistoryFilter,
+): Promise<QueryHistory[]> {
   try {
     return await SpiderContext.use(spider, { overrides }, (context) => trace(context, query, filter));
   } catch (error) {

@@ -27,7 +27,7 @@ import { replaceContent } from './source/write.js';
 /** So many pages that lost a mended field may be a template which the sample missed. */
 const LEAST_GAPS = 3;
 
-export interface RepairOptions extends RunChoice {
+export interface RepairRequest extends RunChoice {
   /** Edit the spider's files. Without this, nothing is written anywhere. */
   readonly write?: boolean;
 }
@@ -54,9 +54,14 @@ async function attempt(context: SpiderContext, sample: PageSample): Promise<Atte
   const prover = new RepairProver(context, sample);
   const unedited = await prover.run([], [], false);
   // A query that was mended by hand finds something else on the old pages, and is right on the new ones.
-  const isByHand = (each: RepairCase): boolean => each.finding.problem !== 'partly' && sample.rerunItems.size > 0 && areFieldsSound(each, unedited, true);
+  const isByHand = (each: RepairCase): boolean =>
+    each.finding.problem !== 'partly' && sample.rerunItems.size > 0 && areFieldsSound(each, unedited, true);
   const cases = all.filter((each) => !isByHand(each));
-  const uses = await traceLiterals(context, sample, cases.map(({ query }) => query));
+  const uses = await traceLiterals(
+    context,
+    sample,
+    cases.map(({ query }) => query),
+  );
   const plan = new EditPlan(cases, new Map(findings.map((finding) => [finding.evidence.query, finding])), uses);
   if (plan.active.length > 0) await prover.prove(plan, unedited, false);
   return { plan, prover, unedited };
@@ -87,7 +92,7 @@ function write(context: SpiderContext, edits: readonly SourceEdit[], log: Repair
   return Array.from(edited.keys(), (file) => relative(root, file));
 }
 
-export async function repair(context: SpiderContext, options: RepairOptions = {}): Promise<RepairReport> {
+export async function repair(context: SpiderContext, options: RepairRequest = {}): Promise<RepairReport> {
   const { crawl, baseline, log } = chooseRuns(context, options);
   if (baseline === undefined)
     throw new WeirError(
@@ -127,9 +132,14 @@ export async function repair(context: SpiderContext, options: RepairOptions = {}
   const queries = cases.map((each) => describeCase(each, plan, sample, context));
   const fields = describeFields(prover.old, trial);
   const errors = [...trial.callbacks]
-    .filter(([callback, { errors: count, pages }]) => count / pages > 0.1 + prover.old.of(callback).errors / Math.max(prover.old.of(callback).pages, 1))
+    .filter(
+      ([callback, { errors: count, pages }]) =>
+        count / pages > 0.1 + prover.old.of(callback).errors / Math.max(prover.old.of(callback).pages, 1),
+    )
     .map(([callback, { errors: pages, error = '' }]) => ({ callback, pages, message: error }));
-  const unchecked = [...prover.old.callbacks].filter(([callback, { pages }]) => pages > 0 && trial.of(callback).pages === 0).map(([callback]) => callback);
+  const unchecked = [...prover.old.callbacks]
+    .filter(([callback, { pages }]) => pages > 0 && trial.of(callback).pages === 0)
+    .map(([callback]) => callback);
   const lacksPages = missing.urls.length > 0;
   const isComplete =
     queries.every(({ status }) => status === 'proven') &&
@@ -138,7 +148,13 @@ export async function repair(context: SpiderContext, options: RepairOptions = {}
     !lacksPages &&
     (unchecked.length === 0 || crawl.verdict === 'good');
   const originals = { ...log?.originals, ...plan.listOriginals(sample.recorder.queries) };
-  const newLog = { baselineCrawl: readCrawlId(baseline), crawl: crawl.id, lacksPages, linkCallbacks: listLinkCallbacks(plan, earlier), originals };
+  const newLog = {
+    baselineCrawl: readCrawlId(baseline),
+    crawl: crawl.id,
+    lacksPages,
+    linkCallbacks: listLinkCallbacks(plan, earlier),
+    originals,
+  };
   return {
     spider: crawl.spider,
     crawl: crawl.id,

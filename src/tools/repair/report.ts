@@ -79,14 +79,22 @@ export interface RepairReport {
   readonly written: string[];
 }
 
-export function describeCase(each: RepairCase, plan: EditPlan, sample: PageSample, { root }: SpiderContext): BrokenQuery {
+export function describeCase(
+  each: RepairCase,
+  plan: EditPlan,
+  sample: PageSample,
+  { root }: SpiderContext,
+): BrokenQuery {
   const { query, finding, fix, obstacle, fields } = each;
   const position = plan.listLiterals(query).at(0) ?? query.position;
   const hindrance = obstacle ?? finding.refusal;
   const examples = finding.evidence.examples.filter(({ call }) => call.found.length > 0);
   const { page } = (examples.find(({ after }) => after !== undefined) ?? examples[0]).before;
   const old: RunPage | undefined = [...sample.old.values()].find((trial) => trial.page === page)?.stored;
-  const byContent = old !== undefined && sample.paired.byContent.has(old) ? 'pages that were matched by their content, since their URLs have changed' : null;
+  const byContent =
+    old !== undefined && sample.paired.byContent.has(old)
+      ? 'pages that were matched by their content, since their URLs have changed'
+      : null;
   return {
     callback: query.callback,
     method: query.method,
@@ -100,20 +108,41 @@ export function describeCase(each: RepairCase, plan: EditPlan, sample: PageSampl
     reason: hindrance?.reason ?? null,
     suggestion: hindrance === undefined ? null : (finding.refusal?.suggestion ?? finding.fix?.texts[0] ?? null),
     weakerEvidence: fix === undefined ? null : (fix.weakerBasis ?? byContent),
-    example: old === undefined ? null : { url: old.url, before: old.position, after: sample.paired.pairs.get(old)?.position ?? null },
+    example:
+      old === undefined
+        ? null
+        : { url: old.url, before: old.position, after: sample.paired.pairs.get(old)?.position ?? null },
   };
 }
 
 export function describeFields(old: TrialComparison, trial: TrialComparison): FieldProof[] {
   const read = (values: readonly string[], others: readonly string[]): unknown[] =>
-    values.filter((value) => values.length === 1 || !others.includes(value)).slice(0, SHOWN_VALUES).map((json): unknown => JSON.parse(json));
+    values
+      .filter((value) => values.length === 1 || !others.includes(value))
+      .slice(0, SHOWN_VALUES)
+      .map((json): unknown => JSON.parse(json));
   return [...trial.callbacks].flatMap(([callback, now]) => {
     const was = old.of(callback);
     return [...new Set([...was.fields.keys(), ...now.fields.keys()])].map((name): FieldProof => {
       const { compared, agree, nowEmpty, newlyFilled, filled, differences } = now.field(name);
       const unit = name.includes('()') || now.items <= now.pages ? 'page' : 'item';
-      const samples = differences.map(({ url, before, after }) => ({ url, before: read(before, after), after: read(after, before) }));
-      return { callback, name, compared, unit, agree, nowEmpty, newlyFilled, filled, isEmptied: isEmptied(was, now, name), samples };
+      const samples = differences.map(({ url, before, after }) => ({
+        url,
+        before: read(before, after),
+        after: read(after, before),
+      }));
+      return {
+        callback,
+        name,
+        compared,
+        unit,
+        agree,
+        nowEmpty,
+        newlyFilled,
+        filled,
+        isEmptied: isEmptied(was, now, name),
+        samples,
+      };
     });
   });
 }

@@ -39,9 +39,17 @@ function listTexts({ tree }: Page): Set<string> {
 }
 
 /** Each text that only one old page has is a vote for that page. */
-async function pairByContent(before: RunPages, after: RunPages, old: readonly RunPage[], now: readonly RunPage[]): Promise<[RunPage, RunPage][]> {
+async function pairByContent(
+  before: RunPages,
+  after: RunPages,
+  old: readonly RunPage[],
+  now: readonly RunPage[],
+): Promise<[RunPage, RunPage][]> {
   const marks: { mark: string; owner: RunPage }[] = [];
-  const listMarks = (page: Page): string[] => [...listTexts(page), `\0${squeeze(page.css('h1').text())}`, `\0\0${squeeze(page.css('title').text())}`].filter((mark) => !/^\0+$/.test(mark));
+  const listMarks = (page: Page): string[] =>
+    [...listTexts(page), `\0${squeeze(page.css('h1').text())}`, `\0\0${squeeze(page.css('title').text())}`].filter(
+      (mark) => !/^\0+$/.test(mark),
+    );
   for (const owner of spread(old, OLD_PAGES_READ)) {
     const page = await before.read(owner);
     if (page !== undefined) for (const mark of listMarks(page)) marks.push({ mark, owner });
@@ -50,15 +58,25 @@ async function pairByContent(before: RunPages, after: RunPages, old: readonly Ru
   const claims: { owner: RunPage; stored: RunPage; votes: number }[] = [];
   for (const stored of now.slice(0, NEW_PAGES_READ)) {
     const page = await after.read(stored);
-    const own = (page === undefined ? [] : listMarks(page)).flatMap((mark) => (owners.get(mark)?.length === 1 ? (owners.get(mark) ?? []) : []));
-    const [best, next] = Array.from(groupBy(own, ({ owner }) => owner), ([owner, shared]) => ({
-      owner,
-      stored,
-      votes: shared.reduce((sum, { mark }) => sum + (mark.startsWith('\0') ? HEADING_VOTES : 1), 0),
-    })).sort((a, b) => b.votes - a.votes);
+    const own = (page === undefined ? [] : listMarks(page)).flatMap((mark) =>
+      owners.get(mark)?.length === 1 ? (owners.get(mark) ?? []) : [],
+    );
+    const [best, next] = Array.from(
+      groupBy(own, ({ owner }) => owner),
+      ([owner, shared]) => ({
+        owner,
+        stored,
+        votes: shared.reduce((sum, { mark }) => sum + (mark.startsWith('\0') ? HEADING_VOTES : 1), 0),
+      }),
+    ).sort((a, b) => b.votes - a.votes);
     if (best !== undefined && best.votes >= Math.max(LEAST_VOTES, 2 * (next?.votes ?? 0))) claims.push(best);
   }
-  return [...groupBy(claims.sort((a, b) => b.votes - a.votes), ({ owner }) => owner).values()]
+  return [
+    ...groupBy(
+      claims.sort((a, b) => b.votes - a.votes),
+      ({ owner }) => owner,
+    ).values(),
+  ]
     .filter(([best, next]) => best.votes >= 1.5 * (next?.votes ?? 0))
     .map(([{ owner, stored }]) => [owner, stored]);
 }

@@ -38,14 +38,25 @@ export function chooseRuns(context: SpiderContext, { run, against }: RunChoice):
   const { name } = context.loaded.spider;
   const crawl = run === undefined ? findLatest(context) : findCrawl(store, run, name);
   if (against !== undefined && findCrawl(store, against, name).id === crawl.id)
-    throw new UsageError(`Run ${against} has the pages of crawl ${crawl.id} too. --against takes a run from before the change.`);
+    throw new UsageError(
+      `Run ${against} has the pages of crawl ${crawl.id} too. --against takes a run from before the change.`,
+    );
   const all = store.runs();
   const good = all.filter(
-    (each) => readCrawlId(each) < crawl.id && seriesKey(each, all) === seriesKey(crawl, all) && readVerdict(store, each) === 'good',
+    (each) =>
+      readCrawlId(each) < crawl.id &&
+      seriesKey(each, all) === seriesKey(crawl, all) &&
+      readVerdict(store, each) === 'good',
   );
   const log = readRepairLog(store, name);
   // A crawl whose links a repair has mended lacks pages, even if it passed its checks.
-  const whole = good.filter((each) => log?.crawl !== readCrawlId(each) || !log.lacksPages || each.fetchesMissing === true);
+  const whole = good.filter(
+    (each) => log?.crawl !== readCrawlId(each) || !log.lacksPages || each.fetchesMissing === true,
+  );
   const baseline = against === undefined ? whole.at(0) : findRun(store, against);
-  return { crawl, baseline, log: baseline !== undefined && log?.baselineCrawl === readCrawlId(baseline) ? log : undefined };
+  return {
+    crawl,
+    baseline,
+    log: baseline !== undefined && log?.baselineCrawl === readCrawlId(baseline) ? log : undefined,
+  };
 }

@@ -25,7 +25,13 @@ const QUERIES_OF_LINE = 40;
 export function choosePages(run: RunPages, isPaired: (page: RunPage) => boolean): RunPage[] {
   return [...groupBy(run.pages, ({ callback }) => callback).values()].flatMap((pages) => {
     const paired = spread(pages.filter(isPaired), PAIRED_PAGES);
-    return [...paired, ...spread(pages.filter((page) => !isPaired(page)), Math.max(UNPAIRED_PAGES - paired.length, 0))];
+    return [
+      ...paired,
+      ...spread(
+        pages.filter((page) => !isPaired(page)),
+        Math.max(UNPAIRED_PAGES - paired.length, 0),
+      ),
+    ];
   });
 }
 
@@ -66,7 +72,8 @@ export class PageSample {
     await this.context.runTrial(before, { recorder }, (trial) => {
       const { stored, calls, items, error } = trial;
       this.oldPagesRead++;
-      if (error === undefined && items.join('\n') !== before.itemsOf(stored).join('\n')) this.rerunItems.set(stored, items);
+      if (error === undefined && items.join('\n') !== before.itemsOf(stored).join('\n'))
+        this.rerunItems.set(stored, items);
       const matched = new Set<SpiderQuery>();
       for (const { query, found } of calls) if (found.length > 0) matched.add(query);
       let isRare = false;
@@ -85,7 +92,9 @@ export class PageSample {
 
   /** Adds old pages, with their new counterparts. */
   async add(pages: readonly RunPage[]): Promise<void> {
-    await this.context.runTrial(this.before, { recorder: this.recorder, only: pages }, (trial) => this.old.set(trial.stored, trial));
+    await this.context.runTrial(this.before, { recorder: this.recorder, only: pages }, (trial) =>
+      this.old.set(trial.stored, trial),
+    );
     await this.readNew([]);
   }
 
@@ -99,20 +108,33 @@ export class PageSample {
       const examples = trials.flatMap(({ stored, page, calls }) => {
         const now = this.now.get(pairs.get(stored) ?? stored);
         const [before, after] = [{ page, scope: [ROOT] }, now && { page: now, scope: [ROOT] }];
-        const firsts = new Map(calls.filter(({ parent }) => parent === undefined).toReversed().map((call) => [call.query, call]));
+        const firsts = new Map(
+          calls
+            .filter(({ parent }) => parent === undefined)
+            .toReversed()
+            .map((call) => [call.query, call]),
+        );
         return [...firsts.values()].toReversed().flatMap((first) => {
           // Each call of a repeated query has its own queries below it.
-          const all = first.query.children.size === 0 ? [first] : calls.filter(({ query }) => query === first.query).slice(0, QUERIES_OF_LINE);
+          const all =
+            first.query.children.size === 0
+              ? [first]
+              : calls.filter(({ query }) => query === first.query).slice(0, QUERIES_OF_LINE);
           return all.map((call) => ({ call, calls, before, after }));
         });
       });
       const everywhere = (newPages.get(callback) ?? []).map(([, page]) => ({ page, scope: [ROOT] }));
-      const byQuery = Array.from(groupBy(examples, ({ call }) => call.query), ([query, own]): QueryEvidence => {
-        // A query that the spider makes on some pages only is judged on those.
-        const isOnSome = own.length < 0.9 * trials.length;
-        return { query, examples: own, places: isOnSome ? own.flatMap(({ after }) => after ?? []) : everywhere };
-      });
-      return [...groupBy(byQuery, ({ query: { position } }) => `${position?.file}:${position?.line}`).values()].flatMap((alike) => alike.slice(0, QUERIES_OF_LINE));
+      const byQuery = Array.from(
+        groupBy(examples, ({ call }) => call.query),
+        ([query, own]): QueryEvidence => {
+          // A query that the spider makes on some pages only is judged on those.
+          const isOnSome = own.length < 0.9 * trials.length;
+          return { query, examples: own, places: isOnSome ? own.flatMap(({ after }) => after ?? []) : everywhere };
+        },
+      );
+      return [...groupBy(byQuery, ({ query: { position } }) => `${position?.file}:${position?.line}`).values()].flatMap(
+        (alike) => alike.slice(0, QUERIES_OF_LINE),
+      );
     });
   }
 

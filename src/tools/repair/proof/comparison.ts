@@ -86,7 +86,8 @@ export class TrialComparison {
     if (error !== undefined) {
       tally.errors++;
       tally.error ??= error;
-      if (items.length + requests.length === 0 && calls.length > 0) tally.lastQueries.push(calls[calls.length - 1].query.text);
+      if (items.length + requests.length === 0 && calls.length > 0)
+        tally.lastQueries.push(calls[calls.length - 1].query.text);
     }
     const old = this.oldPages.get(stored);
     const oldTrial = sample.old.get(old ?? stored);
@@ -95,25 +96,38 @@ export class TrialComparison {
     if (links !== undefined) tally.count(links);
     if (old === undefined) return;
     tally.pairedPages++;
-    const compare = (before: FlatRecord, now: FlatRecord, inStore: FlatRecord): void => this.compare(tally, { before, now, inStore }, old, stored.url);
-    if (oldTrial !== undefined && links !== undefined) compare(flattenRequests(oldTrial.requests, old.url), links, new Map());
+    const compare = (before: FlatRecord, now: FlatRecord, inStore: FlatRecord): void =>
+      this.compare(tally, { before, now, inStore }, old, stored.url);
+    if (oldTrial !== undefined && links !== undefined)
+      compare(flattenRequests(oldTrial.requests, old.url), links, new Map());
     const inStore = sample.before.itemsOf(old).map(flattenItem);
     const rerun = sample.rerunItems.get(old)?.map(flattenItem);
     const before = rerun === undefined || rerun.length === 0 ? inStore : rerun;
     const storedOf = new Map(before === inStore ? [] : pairItems(before, inStore));
     for (const [at, other] of after.length === 0 ? before.map((_, index) => [index, -1]) : pairItems(before, after)) {
       tally.pairedItems++;
-      compare(before[at], after[other] ?? new Map(), before === inStore ? before[at] : (inStore[storedOf.get(at) ?? -1] ?? new Map()));
+      compare(
+        before[at],
+        after[other] ?? new Map(),
+        before === inStore ? before[at] : (inStore[storedOf.get(at) ?? -1] ?? new Map()),
+      );
     }
   }
 
   /** A value agrees if the baseline stored it, or if today's spider gets it from the old page. */
-  private compare(callback: CallbackTally, { before, now, inStore }: Record<'before' | 'now' | 'inStore', FlatRecord>, old: RunPage, url: string): void {
+  private compare(
+    callback: CallbackTally,
+    { before, now, inStore }: Record<'before' | 'now' | 'inStore', FlatRecord>,
+    old: RunPage,
+    url: string,
+  ): void {
     for (const name of new Set([...before.keys(), ...now.keys()])) {
       const tally = callback.field(name);
       const [was = [], is = [], stored = []] = [before.get(name), now.get(name), inStore.get(name)];
       const measure = (values: readonly string[]): number =>
-        values.length === 1 && is.length === 1 && values[0] === is[0] ? 1 : compareLists(spellField(values), spellField(is));
+        values.length === 1 && is.length === 1 && values[0] === is[0]
+          ? 1
+          : compareLists(spellField(values), spellField(is));
       const withStored = stored.length === 0 ? 0 : measure(stored);
       const similarity = withStored === 1 ? 1 : Math.max(withStored, measure(was));
       tally.compared++;

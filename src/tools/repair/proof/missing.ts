@@ -35,7 +35,10 @@ export class MissingPages {
   private isMissing(request: QueuedRequest): boolean {
     const { offsite, fingerprints } = this;
     if (!offsite.allows(request.url) || request.depth > (offsite.maxDepth ?? Infinity)) return false;
-    const asked = this.run.history.toQueuedRequest(fingerprints.ofRequest(fingerprints.withLogin(request)), request.callback);
+    const asked = this.run.history.toQueuedRequest(
+      fingerprints.ofRequest(fingerprints.withLogin(request)),
+      request.callback,
+    );
     return asked === undefined || (asked !== 'waiting' && asked.failure?.kind === 'missing');
   }
 }

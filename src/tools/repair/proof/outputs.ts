@@ -12,9 +12,11 @@ const LINKS = 'links to ';
 export type FlatRecord = Map<string, string[]>;
 
 function add(to: FlatRecord, path: string, value: unknown, depth: number): void {
-  if (depth < MOST_DEPTH && Array.isArray(value)) for (const member of value) add(to, isRecord(member) ? `${path}[]` : path, member, depth + 1);
+  if (depth < MOST_DEPTH && Array.isArray(value))
+    for (const member of value) add(to, isRecord(member) ? `${path}[]` : path, member, depth + 1);
   else if (depth < MOST_DEPTH && isRecord(value))
-    for (const [name, inner] of Object.entries(value)) add(to, path === '' ? name : `${path}.${name}`, inner, depth + 1);
+    for (const [name, inner] of Object.entries(value))
+      add(to, path === '' ? name : `${path}.${name}`, inner, depth + 1);
   else if (isFilled(value)) {
     const values = to.get(path);
     if (values === undefined) to.set(path, [JSON.stringify(value)]);
@@ -38,7 +40,12 @@ export function flattenRequests(requests: readonly QueuedRequest[], pageUrl: str
   const origin = `${originOf(pageUrl)}/`;
   for (const [callback, own] of groupBy(requests, (request) => request.callback)) {
     const unique = [...new Map(own.toReversed().map((request) => [request.url, request])).values()].toReversed();
-    add(record, `${LINKS}${callback}()`, unique.map(({ url }) => (url.startsWith(origin) ? url.slice(origin.length - 1) : url)), 0);
+    add(
+      record,
+      `${LINKS}${callback}()`,
+      unique.map(({ url }) => (url.startsWith(origin) ? url.slice(origin.length - 1) : url)),
+      0,
+    );
     for (const { data } of unique) if (data !== undefined) add(record, `data for ${callback}()`, JSON.parse(data), 0);
   }
   return record;
@@ -50,10 +57,18 @@ export function spellField(values: readonly string[] = []): string[] {
 }
 
 /** Pairs the items of an old page and a new one, by the values that only one of each has. */
-export function pairItems(before: readonly FlatRecord[], after: readonly FlatRecord[]): [before: number, after: number][] {
+export function pairItems(
+  before: readonly FlatRecord[],
+  after: readonly FlatRecord[],
+): [before: number, after: number][] {
   if (before.length === 1 && after.length === 1) return [[0, 0]];
   const index = (records: readonly FlatRecord[]): Map<string, { at: number }[]> =>
-    groupBy(records.flatMap((record, at) => Array.from(record, ([name, values]) => ({ at, mark: `${name} ${spellField(values).join()}` }))), ({ mark }) => mark);
+    groupBy(
+      records.flatMap((record, at) =>
+        Array.from(record, ([name, values]) => ({ at, mark: `${name} ${spellField(values).join()}` })),
+      ),
+      ({ mark }) => mark,
+    );
   const [old, now] = [index(before), index(after)];
   const votes = [...now].flatMap(([mark, owners]) => {
     const others = old.get(mark) ?? [];

@@ -21,7 +21,10 @@ export interface RepairCase {
   obstacle?: Obstacle;
 }
 
-const DYNAMIC: Obstacle = { status: 'dynamic', reason: 'It is built at run time, or is no selector, so there is no literal to edit.' };
+const DYNAMIC: Obstacle = {
+  status: 'dynamic',
+  reason: 'It is built at run time, or is no selector, so there is no literal to edit.',
+};
 
 export class EditPlan {
   /** The new text of each literal. */
@@ -32,7 +35,8 @@ export class EditPlan {
     private readonly findings: ReadonlyMap<SpiderQuery, Finding>,
     private readonly uses: ReadonlyMap<QueryLiteral, ReadonlySet<SpiderQuery>>,
   ) {
-    for (const each of cases) if (each.fix !== undefined && this.listLiterals(each.query).length === 0) each.obstacle = DYNAMIC;
+    for (const each of cases)
+      if (each.fix !== undefined && this.listLiterals(each.query).length === 0) each.obstacle = DYNAMIC;
     this.update();
   }
 
@@ -52,28 +56,45 @@ export class EditPlan {
     const skipped = without === undefined ? [] : this.listLiterals(without.query);
     return [...this.texts]
       .filter(([literal]) => !skipped.includes(literal))
-      .map(([literal, text]) => ({ file: literal.file, start: literal.start, end: literal.end, text: escapeLiteral(text, literal) }));
+      .map(([literal, text]) => ({
+        file: literal.file,
+        start: literal.start,
+        end: literal.end,
+        text: escapeLiteral(text, literal),
+      }));
   }
 
   /** By the digest of each key that the edits give a query, its text on the old pages. */
   listOriginals(queries: readonly SpiderQuery[]): Record<string, string> {
     const listKeys = (query: SpiderQuery): string[] => {
       const texts = this.listNewTexts(query);
-      const ids = (texts.length === 0 ? [query.text] : texts).map((text) => nameQuery(query.method, text, query.id.slice(query.id.lastIndexOf('\0') + 1)));
-      return (query.parent === undefined ? [query.callback] : listKeys(query.parent)).flatMap((parent) => ids.map((id) => `${parent}\n${id}`));
+      const ids = (texts.length === 0 ? [query.text] : texts).map((text) =>
+        nameQuery(query.method, text, query.id.slice(query.id.lastIndexOf('\0') + 1)),
+      );
+      return (query.parent === undefined ? [query.callback] : listKeys(query.parent)).flatMap((parent) =>
+        ids.map((id) => `${parent}\n${id}`),
+      );
     };
     const changed = queries.filter((query) => query.substitute !== undefined || this.listNewTexts(query).length > 0);
-    return Object.fromEntries(changed.flatMap((query) => listKeys(query).map((key) => [digestOf(key), query.substitute ?? query.text])));
+    return Object.fromEntries(
+      changed.flatMap((query) => listKeys(query).map((key) => [digestOf(key), query.substitute ?? query.text])),
+    );
   }
 
   /** To be called once a case has changed. */
   update(): void {
-    for (let before = -1; before !== this.active.length; ) {
+    for (let before = -1; before !== this.active.length;) {
       before = this.active.length;
       this.texts = new Map();
       for (const each of this.active) {
-        const outer = this.cases.find(({ query, obstacle }) => obstacle !== undefined && query.descendants.includes(each.query));
-        if (outer !== undefined) each.obstacle = { status: 'unproven', reason: `It runs on the results of ${outer.query.text || `${outer.query.method}()`}, which must be mended first.` };
+        const outer = this.cases.find(
+          ({ query, obstacle }) => obstacle !== undefined && query.descendants.includes(each.query),
+        );
+        if (outer !== undefined)
+          each.obstacle = {
+            status: 'unproven',
+            reason: `It runs on the results of ${outer.query.text || `${outer.query.method}()`}, which must be mended first.`,
+          };
       }
       for (const [literal, queries] of this.uses) this.chooseText(literal, [...queries]);
     }
@@ -86,8 +107,11 @@ export class EditPlan {
     const own = cases.flatMap(({ fix }) => fix?.texts ?? []);
     const firsts = [...new Set(cases.map(({ fix }) => reader.unwrap(fix?.texts[0] ?? '')))];
     const lists = [firsts, [reader.current, ...firsts]].map((paths) => reader.wrap(reader.join(paths)));
-    const hasFailed = this.cases.some(({ query, obstacle }) => obstacle?.status === 'unproven' && queries.includes(query));
-    const suits = (text: string): boolean => queries.length === 1 || (!hasFailed && queries.every((query) => this.findings.get(query)?.accepts(text) ?? true));
+    const hasFailed = this.cases.some(
+      ({ query, obstacle }) => obstacle?.status === 'unproven' && queries.includes(query),
+    );
+    const suits = (text: string): boolean =>
+      queries.length === 1 || (!hasFailed && queries.every((query) => this.findings.get(query)?.accepts(text) ?? true));
     const text = [...own, ...lists].find(suits);
     if (text !== undefined) this.texts.set(literal, fitQuotes(text, literal));
     const callbacks = [...new Set(queries.map(({ callback }) => `${callback}()`))].join(' and ');

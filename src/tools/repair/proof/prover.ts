@@ -24,11 +24,18 @@ export class RepairProver {
   }
 
   /** A query that stays broken may make its callback throw. The callback then runs again, with an old result for it. */
-  async run(edits: readonly SourceEdit[], broken: readonly RepairCase[], isWhole: boolean, onPage?: (page: TrialPage) => void): Promise<TrialComparison> {
+  async run(
+    edits: readonly SourceEdit[],
+    broken: readonly RepairCase[],
+    isWhole: boolean,
+    onPage?: (page: TrialPage) => void,
+  ): Promise<TrialComparison> {
     const { context, sample } = this;
     const comparison = new TrialComparison(sample);
     const standIn = ({ callback, method, text }: SpiderQuery): SelectionList | undefined => {
-      const own = broken.find(({ query }) => query.callback === callback && query.method === method && query.text === text);
+      const own = broken.find(
+        ({ query }) => query.callback === callback && query.method === method && query.text === text,
+      );
       const example = own?.finding.evidence.examples.find(({ call }) => call.found.length > 0);
       return example && new SelectionList(example.before.page.tree, example.call.found);
     };
@@ -41,7 +48,12 @@ export class RepairProver {
   }
 
   /** Gives the last trial, in which every fix that is left holds. */
-  async prove(plan: EditPlan, unedited: TrialComparison, isWhole: boolean, watch?: () => (page: TrialPage) => void): Promise<TrialComparison> {
+  async prove(
+    plan: EditPlan,
+    unedited: TrialComparison,
+    isWhole: boolean,
+    watch?: () => (page: TrialPage) => void,
+  ): Promise<TrialComparison> {
     for (;;) {
       const broken = plan.cases.filter((each) => !plan.active.includes(each));
       const trial = await this.run(plan.listEdits(), broken, isWhole, watch?.());
@@ -59,7 +71,9 @@ export class RepairProver {
 
   private findFaults(plan: EditPlan, broken: readonly RepairCase[], trial: TrialComparison): [RepairCase, string][] {
     const faults = plan.active.flatMap((each): [RepairCase, string][] => {
-      const fields = each.fields.filter((name) => !broken.some((other) => other.query.callback === each.query.callback && other.fields.includes(name)));
+      const fields = each.fields.filter(
+        (name) => !broken.some((other) => other.query.callback === each.query.callback && other.fields.includes(name)),
+      );
       const fault = findFault(each, fields, this.old, trial);
       return fault === undefined ? [] : [[each, fault]];
     });
@@ -68,12 +82,21 @@ export class RepairProver {
       const { lastQueries } = trial.of(callback);
       const thrower = own.filter(([{ query }]) => plan.listNewTexts(query).some((text) => lastQueries.includes(text)));
       const inner = own.filter(([{ query }]) => query.children.size === 0);
-      return [thrower, inner.filter(([{ fix }]) => fix?.weakerBasis !== undefined), inner, own].find(({ length }) => length > 0) ?? [];
+      return (
+        [thrower, inner.filter(([{ fix }]) => fix?.weakerBasis !== undefined), inner, own].find(
+          ({ length }) => length > 0,
+        ) ?? []
+      );
     });
   }
 
   /** A literal may serve for more than queries, and an edit then breaks something else. */
-  private async findRegressions(plan: EditPlan, broken: readonly RepairCase[], unedited: TrialComparison, trial: TrialComparison): Promise<[RepairCase, string][]> {
+  private async findRegressions(
+    plan: EditPlan,
+    broken: readonly RepairCase[],
+    unedited: TrialComparison,
+    trial: TrialComparison,
+  ): Promise<[RepairCase, string][]> {
     const spoilt = listRegressions(unedited, trial);
     if (spoilt.length === 0) return [];
     const fault = `"${spoilt[0]}" no longer agrees with the baseline`;

@@ -1,6 +1,13 @@
 /** Chooses the selector that finds a query's old values again, or says why the values don't decide. */
 import { BRITTLE_COST } from '../selectors/paths.js';
-import { type Candidate, CandidateSearch, measureChance, profileReadings, type Reading, type ScoredCandidate } from './candidates.js';
+import {
+  type TriedSelector,
+  CandidateSearch,
+  measureChance,
+  profileReadings,
+  type PlaceReading,
+  type ScoredCandidate,
+} from './candidates.js';
 import { mean, type Refusal } from './evidence.js';
 import { type KeyMaker, makeExactKeys, makeLooseKeys, readNumber } from './keys.js';
 import { compareProfiles, type NodeProfile, type Resemblance } from './profile.js';
@@ -40,7 +47,7 @@ function isCorroborated({ label, names, isSamePosition, isHeading, isSameCaption
   return label === 'same' || isSameCaption || (label !== 'other' && (names >= 0.5 || isSamePosition || isHeading));
 }
 
-function spellValues({ readings }: Candidate): string {
+function spellValues({ readings }: TriedSelector): string {
   return JSON.stringify(readings.map(({ values }) => values));
 }
 
@@ -71,7 +78,7 @@ export class ValueJudge {
   }
 
   /** Gives nothing if the old values are not on the new pages. `current` is the query as it is. */
-  choose(current: Candidate): ValueChoice | Refusal | undefined {
+  choose(current: TriedSelector): ValueChoice | Refusal | undefined {
     const candidates = this.search.find();
     let refusal: Refusal | undefined;
     for (const makeKeys of [makeExactKeys, makeLooseKeys]) {
@@ -83,48 +90,82 @@ export class ValueJudge {
     return refusal;
   }
 
-  assess(candidate: Candidate, makeKeys: KeyMaker): Contender {
+  assess(candidate: TriedSelector, makeKeys: KeyMaker): Contender {
     const scored = this.search.score(candidate, makeKeys);
     const resemblance = compareProfiles(this.profile, profileReadings(candidate.readings));
     const pages = scored.hits.length;
-    const isVerbatim = this.search.filled.some((at) => candidate.readings[at].values[0] === this.search.expectations[at].known.values[0]);
+    const isVerbatim = this.search.filled.some(
+      (at) => candidate.readings[at].values[0] === this.search.expectations[at].known.values[0],
+    );
     const taste = candidate.cost - resemblance.score / 2 + (isVerbatim ? 0 : 2) + this.countSurplus(candidate);
     // Taste decides among equals, and outweighs at most one page of many.
-    return { ...scored, resemblance, rank: ((scored.overall - CHANCE_WEIGHT * scored.chance) / this.scale) * pages - taste * Math.min(pages, 20) * 0.003 };
+    return {
+      ...scored,
+      resemblance,
+      rank:
+        ((scored.overall - CHANCE_WEIGHT * scored.chance) / this.scale) * pages - taste * Math.min(pages, 20) * 0.003,
+    };
   }
 
   /** A selector that finds the value first among others would find another on a page that lacks it. */
-  private countSurplus({ path, readings }: Candidate): number {
+  private countSurplus({ path, readings }: TriedSelector): number {
     const { reader, filled } = this.search;
     const counts = filled.slice(0, 3).map((at) => reader.count(path, readings[at].place));
     return reader.takes === 'first' && counts.some((count) => count > 1) ? BRITTLE_COST : 0;
   }
 
   /** Lists of selectors, each for the pages on which those before it find nothing. */
-  private coverTemplates(candidates: readonly Candidate[], makeKeys: KeyMaker): Candidate[] {
+  private coverTemplates(candidates: readonly TriedSelector[], makeKeys: KeyMaker): TriedSelector[] {
     const { search } = this;
     const listGaps = ({ keys }: ScoredCandidate): number[] => search.filled.filter((at) => keys[at].length === 0);
-    const isPrecise = (each: ScoredCandidate): boolean => each.agreement * search.filled.length >= AGREEMENT.likely * (search.filled.length - listGaps(each).length);
+    const isPrecise = (each: ScoredCandidate): boolean =>
+      each.agreement * search.filled.length >= AGREEMENT.likely * (search.filled.length - listGaps(each).length);
     const scored = candidates.map((each) => search.score(each, makeKeys));
     const most = Math.max(...scored.map(({ agreement }) => agreement));
-    if (most >= AGREEMENT.clear && scored.some((each) => each.agreement === most && listGaps(each).length === 0)) return [];
+    if (most >= AGREEMENT.clear && scored.some((each) => each.agreement === most && listGaps(each).length === 0))
+      return [];
     const partial = scored.filter((each) => each.agreement > 0 && listGaps(each).length > 0 && isPrecise(each));
-    const contenders = partial.map((each) => this.assess(each, makeKeys)).filter(({ resemblance }) => !resemblance.isFormer);
+    const contenders = partial
+      .map((each) => this.assess(each, makeKeys))
+      .filter(({ resemblance }) => !resemblance.isFormer);
     const [best] = contenders.toSorted((a, b) => b.rank - a.rank);
-    const starts = new Set([best, contenders.filter(({ cost }) => cost < BRITTLE_COST).sort((a, b) => b.rank - a.rank)[0], contenders.find(({ path }) => path === candidates[0].path)]);
-    const lists: Candidate[] = [];
+    const starts = new Set([
+      best,
+      contenders.filter(({ cost }) => cost < BRITTLE_COST).sort((a, b) => b.rank - a.rank)[0],
+      contenders.find(({ path }) => path === candidates[0].path),
+    ]);
+    const lists: TriedSelector[] = [];
     for (let list of starts) {
       for (let parts = 1; list !== undefined && parts < MOST_TEMPLATES && listGaps(list).length > 0; parts++) {
         const [first, gaps] = [list, listGaps(list)];
-        const rest = new ValueJudge(new CandidateSearch(search.reader, gaps.map((at) => search.expectations[at])));
+        const rest = new ValueJudge(
+          new CandidateSearch(
+            search.reader,
+            gaps.map((at) => search.expectations[at]),
+          ),
+        );
         const longer = rest.search
           .find()
           .map((part) => rest.assess(part, makeKeys))
           .filter((part) => !part.resemblance.isFormer && part.agreement > 0 && rest.isTelling(part, true))
           .sort((a, b) => b.rank - a.rank)
           .slice(0, 8)
-          .map(({ path, cost }) => this.assess({ ...search.evaluate(search.reader.join([first.path, path]), BRITTLE_COST + first.cost + cost), isList: true }, makeKeys))
-          .filter((each) => isPrecise(each) && each.readings.every(({ values }, at) => gaps.includes(at) || values.join() === first.readings[at].values.join()));
+          .map(({ path, cost }) =>
+            this.assess(
+              {
+                ...search.evaluate(search.reader.join([first.path, path]), BRITTLE_COST + first.cost + cost),
+                isList: true,
+              },
+              makeKeys,
+            ),
+          )
+          .filter(
+            (each) =>
+              isPrecise(each) &&
+              each.readings.every(
+                ({ values }, at) => gaps.includes(at) || values.join() === first.readings[at].values.join(),
+              ),
+          );
         list = longer.sort((a, b) => b.rank - a.rank)[0];
         if (list !== undefined) lists.push(list);
       }
@@ -152,11 +193,15 @@ export class ValueJudge {
   private isAlwaysHigher({ readings, hits }: ScoredCandidate): boolean {
     const differences = this.search.filled
       .filter((at) => hits[at] === 0 && readings[at].values.length > 0)
-      .map((at) => (readNumber(readings[at].values[0]) ?? NaN) - (readNumber(this.search.expectations[at].known.values[0]) ?? NaN));
+      .map(
+        (at) =>
+          (readNumber(readings[at].values[0]) ?? NaN) -
+          (readNumber(this.search.expectations[at].known.values[0]) ?? NaN),
+      );
     return differences.length > 0 && differences.every((difference) => difference > 0);
   }
 
-  private chooseAmong(candidates: readonly Candidate[], makeKeys: KeyMaker): ValueChoice | Refusal | undefined {
+  private chooseAmong(candidates: readonly TriedSelector[], makeKeys: KeyMaker): ValueChoice | Refusal | undefined {
     const { search } = this;
     let viable = candidates
       .filter((each) => search.score(each, makeKeys).agreement >= AGREEMENT.least)
@@ -167,19 +212,44 @@ export class ValueJudge {
     viable = viable.filter(({ resemblance }) => !resemblance.isFormer);
     while (viable.length > 0 && isOtherField(search, viable[0])) {
       const [other] = viable;
-      viable = viable.filter((each) => !isSameField(each, other) && JSON.stringify(each.keys) !== JSON.stringify(other.keys));
+      viable = viable.filter(
+        (each) => !isSameField(each, other) && JSON.stringify(each.keys) !== JSON.stringify(other.keys),
+      );
     }
     const [best] = viable;
-    if (best === undefined) return former && { status: 'dropped', reason: 'Its old values are now only in what looks like a list price or a former price.' };
-    const doubt = (reason: string): Refusal => ({ status: 'ambiguous', reason, suggestion: search.reader.wrap(best.path) });
+    if (best === undefined)
+      return (
+        former && {
+          status: 'dropped',
+          reason: 'Its old values are now only in what looks like a list price or a former price.',
+        }
+      );
+    const doubt = (reason: string): Refusal => ({
+      status: 'ambiguous',
+      reason,
+      suggestion: search.reader.wrap(best.path),
+    });
     const isEnough =
-      best.agreement >= AGREEMENT.clear || isCorroborated(best.resemblance) || (best.agreement >= AGREEMENT.likely && !this.isAlwaysHigher(best));
-    if (!isEnough) return doubt(`The best selector finds only ${Math.round(best.agreement * 100)}% of the old values, and no label or name speaks for it.`);
+      best.agreement >= AGREEMENT.clear ||
+      isCorroborated(best.resemblance) ||
+      (best.agreement >= AGREEMENT.likely && !this.isAlwaysHigher(best));
+    if (!isEnough)
+      return doubt(
+        `The best selector finds only ${Math.round(best.agreement * 100)}% of the old values, and no label or name speaks for it.`,
+      );
     const rival = viable.find((each) => this.isRival(each, best));
-    if (rival !== undefined) return doubt(`The pages don't decide between this selector and ${search.reader.wrap(rival.path)}, which gives other values.`);
+    if (rival !== undefined)
+      return doubt(
+        `The pages don't decide between this selector and ${search.reader.wrap(rival.path)}, which gives other values.`,
+      );
     const sameKeys = viable.filter(({ keys }) => JSON.stringify(keys) === JSON.stringify(best.keys));
     const equals = sameKeys.filter((each) => spellValues(each) === spellValues(best));
-    const notations = new Map(sameKeys.filter((each) => !equals.includes(each)).toReversed().map((each) => [spellValues(each), each]));
+    const notations = new Map(
+      sameKeys
+        .filter((each) => !equals.includes(each))
+        .toReversed()
+        .map((each) => [spellValues(each), each]),
+    );
     return { best, equals, notations: [...notations.values()].toReversed() };
   }
 
@@ -188,14 +258,18 @@ export class ValueJudge {
     // A list of selectors that is put together for these pages can agree with anything.
     if (!differs || isSameField(other, best) || (other.isList === true && best.isList !== true)) return false;
     // The old label on other values outweighs any number of old values under another.
-    if (other.resemblance.label === 'same' && best.resemblance.label !== 'same' && other.agreement >= AGREEMENT.likely) return true;
+    if (other.resemblance.label === 'same' && best.resemblance.label !== 'same' && other.agreement >= AGREEMENT.likely)
+      return true;
     return !isDecisive(countWins(best, other)) && best.resemblance.score < other.resemblance.score + 1.5;
   }
 }
 
 /** Whether two selectors mostly find the same nodes, or one finds part of what the other does. */
-function isSameField(a: Candidate, b: Candidate): boolean {
-  const overlaps = (one: Reading, other: Reading): boolean => one.results.some((result) => other.results.includes(result));
-  const both = [...a.readings.keys()].filter((at) => a.readings[at].results.length > 0 && b.readings[at].results.length > 0);
+function isSameField(a: TriedSelector, b: TriedSelector): boolean {
+  const overlaps = (one: PlaceReading, other: PlaceReading): boolean =>
+    one.results.some((result) => other.results.includes(result));
+  const both = [...a.readings.keys()].filter(
+    (at) => a.readings[at].results.length > 0 && b.readings[at].results.length > 0,
+  );
   return mean(both.map((at) => Number(overlaps(a.readings[at], b.readings[at])))) > 0.6;
 }

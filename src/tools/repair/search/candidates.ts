@@ -18,7 +18,7 @@ const KEPT_GROUPS = 12;
 const KEPT_OF_EACH_GROUP = 4;
 
 /** What a query gave at one place. */
-export interface Reading {
+export interface PlaceReading {
   readonly place: QueryPlace;
   readonly results: readonly QueryResult[];
   readonly values: readonly string[];
@@ -26,19 +26,19 @@ export interface Reading {
 
 /** A known reading, and the place at which a selector should give the same. */
 export interface Expectation {
-  readonly known: Reading;
+  readonly known: PlaceReading;
   readonly place: QueryPlace;
 }
 
-export interface Candidate {
+export interface TriedSelector {
   readonly path: string;
   readonly cost: number;
-  readonly readings: readonly Reading[];
+  readonly readings: readonly PlaceReading[];
   /** It has a selector for each of several templates. */
   readonly isList?: boolean;
 }
 
-export interface ScoredCandidate extends Candidate {
+export interface ScoredCandidate extends TriedSelector {
   readonly keys: readonly (readonly string[])[];
   /** For each expectation, from 0 to 1. */
   readonly hits: readonly number[];
@@ -49,16 +49,18 @@ export interface ScoredCandidate extends Candidate {
   readonly chance: number;
 }
 
-export function readAt(reader: ResultReader, path: string, place: QueryPlace): Reading {
+export function readAt(reader: ResultReader, path: string, place: QueryPlace): PlaceReading {
   const results = reader.run(path, place);
   return { place, results, values: reader.read(place.page, results, path) };
 }
 
-export function profileReadings(readings: readonly Reading[]): NodeProfile {
+export function profileReadings(readings: readonly PlaceReading[]): NodeProfile {
   return buildProfile(
     readings.flatMap(({ place, results, values }) => {
       const ref: NodeRef | undefined = onlyNodes(results).at(0);
-      return ref === undefined || values.length === 0 ? [] : { page: place.page, scope: findScopeOf(place, ref) ?? ROOT, ref };
+      return ref === undefined || values.length === 0
+        ? []
+        : { page: place.page, scope: findScopeOf(place, ref) ?? ROOT, ref };
     }),
   );
 }
@@ -77,7 +79,11 @@ export function measureChance(known: readonly (readonly string[])[], keys: reado
     return mean(shifts.flatMap((shift) => keys.map((list, at) => compareLists(known[(at + shift) % length], list))));
   }
   const counts = groupBy(known, (list) => list.join('\0'));
-  return mean(keys.map((list, at) => ((counts.get(list.join('\0'))?.length ?? 0) - compareLists(known[at], list)) / (length - 1)).map((share) => Math.max(share, 0)));
+  return mean(
+    keys
+      .map((list, at) => ((counts.get(list.join('\0'))?.length ?? 0) - compareLists(known[at], list)) / (length - 1))
+      .map((share) => Math.max(share, 0)),
+  );
 }
 
 export class CandidateSearch {
@@ -95,41 +101,54 @@ export class CandidateSearch {
     this.trim = buildTrimmer(expectations.flatMap(({ known }) => known.values));
   }
 
-  evaluate(path: string, cost: number): Candidate {
+  evaluate(path: string, cost: number): TriedSelector {
     return { path, cost, readings: this.expectations.map(({ place }) => readAt(this.reader, path, place)) };
   }
 
   readKnownKeys(makeKeys: KeyMaker): string[][] {
     let keys = this.knownKeys.get(makeKeys);
-    if (keys === undefined) this.knownKeys.set(makeKeys, (keys = makeKeys(this.expectations.map(({ known }) => known.values))));
+    if (keys === undefined)
+      this.knownKeys.set(makeKeys, (keys = makeKeys(this.expectations.map(({ known }) => known.values))));
     return keys;
   }
 
-  score(candidate: Candidate, makeKeys: KeyMaker): ScoredCandidate {
+  score(candidate: TriedSelector, makeKeys: KeyMaker): ScoredCandidate {
     const known = this.readKnownKeys(makeKeys);
     const keys = makeKeys(candidate.readings.map(({ values }) => values));
     const hits = keys.map((list, at) => compareLists(known[at], list));
     const chance = measureChance(known, keys);
-    return { ...candidate, keys, hits, agreement: mean(this.filled.map((at) => hits[at])), overall: mean(hits), chance };
+    return {
+      ...candidate,
+      keys,
+      hits,
+      agreement: mean(this.filled.map((at) => hits[at])),
+      overall: mean(hits),
+      chance,
+    };
   }
 
   /** Selectors for the values at some of the expectations, each tried at all of them. */
-  find(among: readonly number[] = this.filled): Candidate[] {
-    const candidates = new Map<string, Candidate>();
+  find(among: readonly number[] = this.filled): TriedSelector[] {
+    const candidates = new Map<string, TriedSelector>();
     const tried = new Set<string>();
     let left = this.order(among);
-    for (let seeds = 0; left.length > 0 && seeds < MOST_SEEDS; ) {
+    for (let seeds = 0; left.length > 0 && seeds < MOST_SEEDS;) {
       const proposals: Proposals = new Map();
       const used: number[] = [];
       let looked = 0;
-      for (; looked < left.length && used.length < FIRST_SEEDS; looked++) if (this.propose(left[looked], proposals)) used.push(left[looked]);
+      for (; looked < left.length && used.length < FIRST_SEEDS; looked++)
+        if (this.propose(left[looked], proposals)) used.push(left[looked]);
       seeds += FIRST_SEEDS;
       const fresh = [...proposals].filter(([path]) => !tried.has(path));
       for (const [path] of fresh) tried.add(path);
       for (const [path, cost] of this.screen(fresh, used, among)) candidates.set(path, this.evaluate(path, cost));
       // Pages on which the best so far finds nothing may have another template.
-      const [best] = [...candidates.values()].map((each) => this.score(each, makeLooseKeys)).sort((a, b) => b.agreement - a.agreement);
-      left = left.slice(looked).filter((at) => best === undefined || best.agreement < 0.7 || best.keys[at].length === 0);
+      const [best] = [...candidates.values()]
+        .map((each) => this.score(each, makeLooseKeys))
+        .sort((a, b) => b.agreement - a.agreement);
+      left = left
+        .slice(looked)
+        .filter((at) => best === undefined || best.agreement < 0.7 || best.keys[at].length === 0);
     }
     return [...candidates.values()];
   }
@@ -144,38 +163,65 @@ export class CandidateSearch {
 
   private propose(at: number, to: Proposals): boolean {
     const { known, place } = this.expectations[at];
-    const sought = { before: known.place.page, results: onlyNodes(known.results), values: known.values, trim: this.trim, kind: this.kind };
+    const sought = {
+      before: known.place.page,
+      results: onlyNodes(known.results),
+      values: known.values,
+      trim: this.trim,
+      kind: this.kind,
+    };
     const aims = listAims(this.reader, place, sought);
     addProposals(to, this.reader, place, aims);
     return aims.length > 0;
   }
 
   /** Keeps the cheapest of those that do best at a few places. */
-  private screen(proposals: readonly [string, number][], seeds: readonly number[], among: readonly number[]): [string, number][] {
+  private screen(
+    proposals: readonly [string, number][],
+    seeds: readonly number[],
+    among: readonly number[],
+  ): [string, number][] {
     const empty = [...this.expectations.keys()].filter((at) => this.expectations[at].known.values.length === 0);
-    const chosen = [...new Set([...seeds, ...spread(among, SCREENING_PAGES), ...spread(empty, 2)])].map((at) => this.expectations[at]);
+    const chosen = [...new Set([...seeds, ...spread(among, SCREENING_PAGES), ...spread(empty, 2)])].map(
+      (at) => this.expectations[at],
+    );
     const few = new CandidateSearch(this.reader, chosen);
-    const spell = (path: string, some: readonly Expectation[]): string => some.map(({ place }) => this.reader.run(path, place).join()).join(';');
+    const spell = (path: string, some: readonly Expectation[]): string =>
+      some.map(({ place }) => this.reader.run(path, place).join()).join(';');
     const cheapest = (group: readonly [string, number][], most: number): [string, number][] =>
       // One with a variable may serve the other queries of its literal, and a generated name holds on any template.
-      group.filter(([path, cost], at) => at < most || path.includes('$') || (cost >= BRITTLE_COST && /^[.#[][^ :]*(?::|$| li)/.test(path)));
+      group.filter(
+        ([path, cost], at) =>
+          at < most || path.includes('$') || (cost >= BRITTLE_COST && /^[.#[][^ :]*(?::|$| li)/.test(path)),
+      );
     const atSeeds = chosen.slice(0, seeds.length);
-    const holders = [...groupBy(proposals.toSorted((a, b) => a[1] - b[1]), ([path]) => spell(path, atSeeds)).values()]
+    const holders = [
+      ...groupBy(
+        proposals.toSorted((a, b) => a[1] - b[1]),
+        ([path]) => spell(path, atSeeds),
+      ).values(),
+    ]
       .filter(([[path]]) => atSeeds.some(({ place, known }) => this.mayHold(path, place, known)))
       .flatMap((group) => cheapest(group, 2 * KEPT_OF_EACH_GROUP));
     const scored = Array.from(groupBy(holders, ([path]) => spell(path, chosen)).values(), (group) => {
       const [[path, cost]] = group.sort((a, b) => a[1] - b[1]);
       const candidate = few.evaluate(path, cost);
       const exact = few.score(candidate, makeExactKeys).overall;
-      return { group, cost, hits: exact > 0.5 ? exact : Math.max(exact, few.score(candidate, makeLooseKeys).overall * 0.99) };
+      return {
+        group,
+        cost,
+        hits: exact > 0.5 ? exact : Math.max(exact, few.score(candidate, makeLooseKeys).overall * 0.99),
+      };
     });
     return scored
       .sort((a, b) => b.hits - a.hits || a.cost - b.cost)
       .slice(0, KEPT_GROUPS)
-      .flatMap(({ group }, at) => cheapest(group, at < KEPT_GROUPS / 3 ? KEPT_OF_EACH_GROUP : 1).slice(0, 2 * KEPT_OF_EACH_GROUP));
+      .flatMap(({ group }, at) =>
+        cheapest(group, at < KEPT_GROUPS / 3 ? KEPT_OF_EACH_GROUP : 1).slice(0, 2 * KEPT_OF_EACH_GROUP),
+      );
   }
 
-  private mayHold(path: string, place: QueryPlace, { values: known, results: old }: Reading): boolean {
+  private mayHold(path: string, place: QueryPlace, { values: known, results: old }: PlaceReading): boolean {
     const results = this.reader.run(path, place);
     if (results.length > 5 * Math.max(old.length, known.length) + 10) return false;
     const values = this.reader.read(place.page, results, path);

@@ -28,7 +28,11 @@ function* listLeaves(value: unknown, path: string, depth: number = 0): Iterable<
   if (typeof value === 'string' || typeof value === 'number') yield [path, String(value)];
   if (typeof value !== 'object' || value === null || depth === MOST_DEPTH) return;
   for (const [key, inner] of Object.entries(value)) {
-    const step = Array.isArray(value) ? `[${key}]` : /^[a-z_$][\w$]*$/i.test(key) ? `.${key}` : `[${JSON.stringify(key)}]`;
+    const step = Array.isArray(value)
+      ? `[${key}]`
+      : /^[a-z_$][\w$]*$/i.test(key)
+        ? `.${key}`
+        : `[${JSON.stringify(key)}]`;
     yield* listLeaves(inner, path + step, depth + 1);
   }
 }
@@ -36,21 +40,26 @@ function* listLeaves(value: unknown, path: string, depth: number = 0): Iterable<
 const leavesByPage: WeakMap<Page, [path: string, value: string][]> = new WeakMap();
 
 function readLeaves(page: Page): [path: string, value: string][] {
-  const leaves = leavesByPage.get(page) ?? Object.entries(SOURCES).flatMap(([path, read]) => {
-    try {
-      return [...listLeaves(read(page), path)];
-    } catch (error) {
-      if (error instanceof WeirError) return [];
-      throw error;
-    }
-  });
+  const leaves =
+    leavesByPage.get(page) ??
+    Object.entries(SOURCES).flatMap(([path, read]) => {
+      try {
+        return [...listLeaves(read(page), path)];
+      } catch (error) {
+        if (error instanceof WeirError) return [];
+        throw error;
+      }
+    });
   leavesByPage.set(page, leaves);
   return leaves;
 }
 
 /** `isList` is for a query that has several values on a page. */
 export function findEmbedded(expectations: readonly Expectation[], isList: boolean): EmbeddedValue | undefined {
-  const filled = spread(expectations.filter(({ known }) => known.values.length > 0), PAGES_READ);
+  const filled = spread(
+    expectations.filter(({ known }) => known.values.length > 0),
+    PAGES_READ,
+  );
   const trim = buildTrimmer(filled.map(({ known }) => known.values[0]));
   const counts = new Map<string, number>();
   for (const [at, { known, place }] of filled.entries()) {
@@ -59,7 +68,9 @@ export function findEmbedded(expectations: readonly Expectation[], isList: boole
     const texts = [squeeze(value), squeeze(trim(value))];
     const number = /\p{L}/u.test(trim(value)) ? undefined : readNumber(value);
     const isSame = (leaf: string): boolean => texts.includes(squeeze(leaf)) || (leaf !== '' && Number(leaf) === number);
-    const paths = readLeaves(place.page).flatMap(([path, leaf]) => (isSame(leaf) ? (isList ? path.replace(/\[\d+\](?!.*\[\d+\])/, '[i]') : path) : []));
+    const paths = readLeaves(place.page).flatMap(([path, leaf]) =>
+      isSame(leaf) ? (isList ? path.replace(/\[\d+\](?!.*\[\d+\])/, '[i]') : path) : [],
+    );
     for (const path of new Set(paths)) counts.set(path, (counts.get(path) ?? 0) + 1);
   }
   const [path, count = 0] = [...counts].sort((a, b) => b[1] - a[1])[0] ?? [];

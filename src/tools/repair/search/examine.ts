@@ -9,7 +9,10 @@ interface Attempt {
 }
 
 function countLeft(findings: readonly Finding[]): number {
-  return findings.reduce((sum, { refusal, evidence }) => sum + (refusal === undefined ? 0 : 1 + evidence.query.descendants.length), 0);
+  return findings.reduce(
+    (sum, { refusal, evidence }) => sum + (refusal === undefined ? 0 : 1 + evidence.query.descendants.length),
+    0,
+  );
 }
 
 /** The fewer queries are left broken, the better, and then the fewer that change. */
@@ -23,15 +26,21 @@ function overlaps(scope: ScopeQuery, a: string, b: string): boolean {
   return spread(scope.evidence.places, 5).some((place) => {
     const { tree } = place.page;
     const [ones, others] = [scope.run(a, place), scope.run(b, place)];
-    return ones.some((one) => others.some((other) => one < tree.end(Math.floor(other)) && other < tree.end(Math.floor(one))));
+    return ones.some((one) =>
+      others.some((other) => one < tree.end(Math.floor(other)) && other < tree.end(Math.floor(one))),
+    );
   });
 }
 
 function examineScopeQuery(evidence: QueryEvidence): Finding[] {
   const scope = new ScopeQuery(evidence);
   const { reader } = scope;
-  const buildTest = (path: string): Finding['accepts'] => (text) =>
-    spread(evidence.places, 200).every((place) => scope.run(reader.unwrap(text), place).join() === scope.run(path, place).join());
+  const buildTest =
+    (path: string): Finding['accepts'] =>
+    (text) =>
+      spread(evidence.places, 200).every(
+        (place) => scope.run(reader.unwrap(text), place).join() === scope.run(path, place).join(),
+      );
   const examineInner = (path: string): Finding[] => scope.descend(path).flatMap(examineQuery);
   const sound = { evidence, accepts: buildTest(reader.current) };
   const fill = scope.measureFill(reader.current);
@@ -49,15 +58,28 @@ function examineScopeQuery(evidence: QueryEvidence): Finding[] {
     if (scope.hasKnownCards && inner.every(({ problem }) => problem === undefined)) break;
   }
   const [best, ...others] = attempts.sort((a, b) => rate(b) - rate(a));
-  const isBetter = best !== undefined && scope.hasKnownCards && (countLeft(best.inner) < countLeft(own) || (hasLostCards && best.option.fit > fit + 0.08));
+  const isBetter =
+    best !== undefined &&
+    scope.hasKnownCards &&
+    (countLeft(best.inner) < countLeft(own) || (hasLostCards && best.option.fit > fit + 0.08));
   if (!isEmpty && !isBetter) return [sound, ...own];
   const problem = isEmpty ? 'nothing' : fill < 0.9 ? 'partly' : 'other';
   const broken = { evidence, problem, accepts: sound.accepts } as const;
   const works = ({ inner }: Attempt): number => inner.filter(({ refusal }) => refusal === undefined).length;
   if (best === undefined || (!scope.hasKnownCards && works(best) * 2 <= best.inner.length))
-    return [{ ...broken, refusal: { status: 'dropped', reason: 'What it found is not on the new pages, and nothing there looks like it.' } }];
+    return [
+      {
+        ...broken,
+        refusal: {
+          status: 'dropped',
+          reason: 'What it found is not on the new pages, and nothing there looks like it.',
+        },
+      },
+    ];
   const [path] = best.option.paths;
-  const rival = scope.hasKnownCards ? undefined : others.find((other) => works(other) >= works(best) && !overlaps(scope, path, other.option.paths[0]));
+  const rival = scope.hasKnownCards
+    ? undefined
+    : others.find((other) => works(other) >= works(best) && !overlaps(scope, path, other.option.paths[0]));
   if (rival !== undefined) {
     const reason = `What it found is not on the new pages, and ${rival.option.paths[0]} looks as much like it.`;
     return [{ ...broken, refusal: { status: 'ambiguous', reason, suggestion: path } }];

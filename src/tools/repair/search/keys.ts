@@ -17,7 +17,8 @@ function countAffixes(all: readonly (readonly string[])[]): [lead: number, trail
   if (first === undefined || all.every((tokens) => tokens.join() === first.join())) return [0, 0];
   let [lead, trail] = [0, 0];
   while (all.every((tokens) => tokens.length > lead + 1 && tokens[lead] === first[lead])) lead++;
-  while (all.every((tokens) => tokens.length > lead + trail + 1 && tokens.at(-1 - trail) === first.at(-1 - trail))) trail++;
+  while (all.every((tokens) => tokens.length > lead + trail + 1 && tokens.at(-1 - trail) === first.at(-1 - trail)))
+    trail++;
   return [lead, trail];
 }
 

@@ -35,7 +35,8 @@ const indexAttributes = perTree((tree) => {
     for (const { ref, name, value } of listAttributes(tree, element)) {
       if (name === 'd' || name === 'style') continue;
       add(spellAttribute(value), ref);
-      if ((name === 'href' || name === 'src') && !/^(?:\/|https?:|data:)/.test(value)) add(spellAttribute(urls.link(value) ?? value), ref);
+      if ((name === 'href' || name === 'src') && !/^(?:\/|https?:|data:)/.test(value))
+        add(spellAttribute(urls.link(value) ?? value), ref);
     }
   return index;
 });
@@ -69,7 +70,11 @@ export function locateValue(place: QueryPlace, value: string): NodeId[] {
 
 export function listAncestors(tree: Tree, node: NodeId, scope: NodeId, most: number): NodeId[] {
   const ancestors: NodeId[] = [];
-  for (let each = tree.isElement(node) ? node : tree.parentElement(node); each !== NONE && each >= scope && ancestors.length < most; each = tree.parentElement(each))
+  for (
+    let each = tree.isElement(node) ? node : tree.parentElement(node);
+    each !== NONE && each >= scope && ancestors.length < most;
+    each = tree.parentElement(each)
+  )
     ancestors.push(each);
   return ancestors;
 }

@@ -18,12 +18,16 @@ const LARGEST_CARD = 150;
 const NAMING = /^(?:class|id|itemprop|rel|name|property|data-.*)$/;
 /** Words that could be in the name of anything. */
 const FILLER = new Set(
-  'our your product item value val text txt content main current now amount label info detail details pdp page the js el new field data attr box wrap wrapper container block section link component module styles view display test testid id'.split(' '),
+  'our your product item value val text txt content main current now amount label info detail details pdp page the js el new field data attr box wrap wrapper container block section link component module styles view display test testid id'.split(
+    ' ',
+  ),
 );
 /** A price that is not the one to pay. */
-const FORMER = /\b(?:was|old|former|original|previous|prev|yesterday|before|regular|rrp|msrp|uvp|strike|strikethrough|struck|crossed|compare|list ?price|price ?list|line through)\b/;
+const FORMER =
+  /\b(?:was|old|former|original|previous|prev|yesterday|before|regular|rrp|msrp|uvp|strike|strikethrough|struck|crossed|compare|list ?price|price ?list|line through)\b/;
 /** A part of the page that is about something else. */
-const ELSEWHERE = /\b(?:related|recommend\w*|similar|also|upsell|sponsor\w*|promo\w*|advert\w*|ads?|sidebar|aside|nav|footer|recent\w*|viewed|popular|trending|cart)\b/;
+const ELSEWHERE =
+  /\b(?:related|recommend\w*|similar|also|upsell|sponsor\w*|promo\w*|advert\w*|ads?|sidebar|aside|nav|footer|recent\w*|viewed|popular|trending|cart)\b/;
 
 export interface NodeProfile {
   readonly tag: string;
@@ -71,7 +75,8 @@ function readNames(tree: Tree, element: NodeId): string[] {
 
 const namesOf = perTree((tree) => {
   const known = new Map<NodeId, string[]>();
-  return (element: NodeId): string[] => known.get(element) ?? known.set(element, readNames(tree, element)).get(element) ?? [];
+  return (element: NodeId): string[] =>
+    known.get(element) ?? known.set(element, readNames(tree, element)).get(element) ?? [];
 });
 
 function readFirmLabel(tree: Tree, node: NodeId, scope: NodeId): string | undefined {
@@ -81,17 +86,29 @@ function readFirmLabel(tree: Tree, node: NodeId, scope: NodeId): string | undefi
 
 /** Whether an element is one of several cards: it has a link, and a sibling that is built like it. */
 function isCard(tree: Tree, element: NodeId): boolean {
-  const spell = (root: NodeId): string => listElements(tree, root).map((each) => tree.tagName(each)).join(' ');
+  const spell = (root: NodeId): string =>
+    listElements(tree, root)
+      .map((each) => tree.tagName(each))
+      .join(' ');
   if (tree.end(element) - element > LARGEST_CARD) return false;
   const own = spell(element);
   const siblings = [tree.previousElementSibling(element), tree.nextElementSibling(element)];
-  return /(?:^| )a(?: |$)/.test(own) && own !== 'a' && siblings.some((each) => each !== NONE && tree.end(each) - each <= LARGEST_CARD && spell(each) === own);
+  return (
+    /(?:^| )a(?: |$)/.test(own) &&
+    own !== 'a' &&
+    siblings.some((each) => each !== NONE && tree.end(each) - each <= LARGEST_CARD && spell(each) === own)
+  );
 }
 
 function readPosition(tree: Tree, chain: readonly NodeId[]): string {
   const step = (element: NodeId): string => {
     let index = 0;
-    for (let each = tree.firstElementChild(tree.parent(element)); each !== element; each = tree.nextElementSibling(each)) index++;
+    for (
+      let each = tree.firstElementChild(tree.parent(element));
+      each !== element;
+      each = tree.nextElementSibling(each)
+    )
+      index++;
     return `${tree.tagName(element)}${index}`;
   };
   return chain.map(step).join('<');
@@ -104,19 +121,32 @@ function readProfile({ page: { tree }, scope, ref }: SeenNode): NodeProfile {
   const [element = NONE] = chain;
   const text = readPageText(tree);
   const names = chain.map(namesOf(tree));
-  const own = names.slice(0, 3).filter((_, at) => at === 0 || text.slice(chain[at]).length <= text.slice(element).length + 30);
+  const own = names
+    .slice(0, 3)
+    .filter((_, at) => at === 0 || text.slice(chain[at]).length <= text.slice(element).length + 30);
   const tags = chain.map((each) => tree.tagName(each));
   const label = readFirmLabel(tree, node, scope);
   const lead = /^\D{0,20}(?=\d)/.exec(tree.textContent(node).trim())?.[0] ?? '';
-  const near = [...own.flat(), label ?? '', lead.toLowerCase(), tree.attributeNamed(chain[0] ?? ROOT, 'style')?.replace('-', ' ') ?? ''].join(' ');
+  const near = [
+    ...own.flat(),
+    label ?? '',
+    lead.toLowerCase(),
+    tree.attributeNamed(chain[0] ?? ROOT, 'style')?.replace('-', ' ') ?? '',
+  ].join(' ');
   return {
     tag: tags.slice(0, 3).includes('h1') ? 'h1' : (tags[0] ?? ''),
     label,
     caption: tags[0] === 'a' && (isAttributeRef(ref) || ref === element) ? text.slice(element) || undefined : undefined,
-    names: own.map((words) => [...new Set(words.filter((word) => !FILLER.has(word)))]).find((words) => words.length > 0) ?? [],
+    names:
+      own.map((words) => [...new Set(words.filter((word) => !FILLER.has(word)))]).find((words) => words.length > 0) ??
+      [],
     position: readPosition(tree, inScope.slice(0, 4)),
-    isFormer: /\d/.test(text.slice(node)) && (tags.slice(0, 3).some((tag) => /^(?:s|del|strike)$/.test(tag)) || FORMER.test(near)),
-    isElsewhere: inScope.slice(0, 6).some((_, at) => !/^(?:body|html)$/.test(tags[at]) && ELSEWHERE.test([tags[at], ...names[at]].join(' '))),
+    isFormer:
+      /\d/.test(text.slice(node)) &&
+      (tags.slice(0, 3).some((tag) => /^(?:s|del|strike)$/.test(tag)) || FORMER.test(near)),
+    isElsewhere: inScope
+      .slice(0, 6)
+      .some((_, at) => !/^(?:body|html)$/.test(tags[at]) && ELSEWHERE.test([tags[at], ...names[at]].join(' '))),
     isInCard: inScope.slice(0, 5).some((each) => isCard(tree, each)),
     isUnseen: tags.includes('head') || chain.some((each) => isUndisplayed(tree, each)),
   };
@@ -146,20 +176,30 @@ function compareWords(a: readonly string[], b: readonly string[]): number {
 
 export function compareProfiles(before: NodeProfile, after: NodeProfile): Resemblance {
   const hasLabels = before.label !== undefined && after.label !== undefined;
-  const labelWords = (profile: NodeProfile): string[] => splitName(profile.label ?? '').filter((word) => !FILLER.has(word));
+  const labelWords = (profile: NodeProfile): string[] =>
+    splitName(profile.label ?? '').filter((word) => !FILLER.has(word));
   const shared = compareWords(labelWords(before), labelWords(after));
-  const label = !hasLabels ? 'unknown' : before.label === after.label || shared === 1 ? 'same' : shared === 0 ? 'other' : 'unknown';
+  const label = !hasLabels
+    ? 'unknown'
+    : before.label === after.label || shared === 1
+      ? 'same'
+      : shared === 0
+        ? 'other'
+        : 'unknown';
   // A label may have become a name, as "Price" does in `.price`, or a name a label.
   const names = Math.max(
     compareWords(before.names, after.names),
-    hasLabels ? shared : Math.max(compareWords(labelWords(before), after.names), compareWords(before.names, labelWords(after))),
+    hasLabels
+      ? shared
+      : Math.max(compareWords(labelWords(before), after.names), compareWords(before.names, labelWords(after))),
   );
   const isSamePosition = before.position !== '' && before.position === after.position;
   const isSameCaption = before.caption !== undefined && before.caption === after.caption;
   const isHeading = before.tag === 'h1' && after.tag === 'h1';
   const isFormer = after.isFormer && !before.isFormer;
   // The names of regions mislead too often to outweigh a label.
-  const isElsewhere = (after.isInCard && !before.isInCard) || (after.isElsewhere && !before.isElsewhere && label !== 'same');
+  const isElsewhere =
+    (after.isInCard && !before.isInCard) || (after.isElsewhere && !before.isElsewhere && label !== 'same');
   const score =
     { same: 3, other: -1, unknown: 0 }[label] +
     2.5 * names +

@@ -56,20 +56,33 @@ export function addProposals(to: Proposals, reader: ResultReader, place: QueryPl
 }
 
 /** `node` holds the value, which is `length` characters without its white space. */
-export function aimAtText(reader: ResultReader, { page: { tree } }: QueryPlace, kind: SelectorTarget, node: NodeId, length: number): Aim[] {
+export function aimAtText(
+  reader: ResultReader,
+  { page: { tree } }: QueryPlace,
+  kind: SelectorTarget,
+  node: NodeId,
+  length: number,
+): Aim[] {
   const isMany = reader.takes !== 'first';
   const around = listAncestors(tree, node, ROOT, 4).filter(
     (element, at) => at === 0 || (isMany && at < 3) || readPageText(tree).slice(element).length <= length + MOST_ADDED,
   );
   if (kind.kind === 'element') return around.map((element, at) => ({ element, target: kind, cost: at * COST.wrapper }));
   const text = tree.isElement(node) ? undefined : node;
-  const own: Aim[] = text === undefined ? [] : around.slice(0, 1).map((element) => ({ element, target: { kind: 'text' }, text, cost: 0 }));
+  const own: Aim[] =
+    text === undefined
+      ? []
+      : around.slice(0, 1).map((element) => ({ element, target: { kind: 'text' }, text, cost: 0 }));
   const wider = around.slice(text === undefined || isMany ? 0 : 1, isMany ? 3 : 2);
   return [...own, ...wider.map((element): Aim => ({ element, target: { kind: 'texts' }, cost: COST.allTexts }))];
 }
 
 function aimAtAll({ page: { tree }, scope }: QueryPlace, css: string): Aim[] {
-  return selectCss(tree, scope.filter((each) => !isAttributeRef(each)), css)
+  return selectCss(
+    tree,
+    scope.filter((each) => !isAttributeRef(each)),
+    css,
+  )
     .slice(0, MOST_PLACES)
     .map((element) => ({ element, target: { kind: 'element' }, cost: 0 }));
 }
@@ -92,7 +105,11 @@ export interface Sought {
 }
 
 /** Where an old result may stand now. */
-export function listAims(reader: ResultReader, place: QueryPlace, { before, results, values, trim, kind: given }: Sought): Aim[] {
+export function listAims(
+  reader: ResultReader,
+  place: QueryPlace,
+  { before, results, values, trim, kind: given }: Sought,
+): Aim[] {
   const { tree } = place.page;
   const { method, reads, attributes } = reader.query;
   const atElements = (elements: readonly NodeId[], target: SelectorTarget = { kind: 'element' }): Aim[] =>
@@ -102,15 +119,25 @@ export function listAims(reader: ResultReader, place: QueryPlace, { before, resu
     return atElements(listAncestors(tree, nodeOfRef(place.scope[0]), ROOT, method === 'matches' ? 1 : 8));
   if (results.length === 0) return [];
   const kind = given ?? readTargetOf(before, results[0]);
-  const parts = spread(values, 3).map((value) => (attributes.size > 0 || reads.has('link') ? value.split('\n')[0] : value));
-  const inAttributes = thin(tree, parts.flatMap((part) => [...locateAttribute(place, part), ...(given ? locateAttribute(place, trim(part)) : [])]));
+  const parts = spread(values, 3).map((value) =>
+    attributes.size > 0 || reads.has('link') ? value.split('\n')[0] : value,
+  );
+  const inAttributes = thin(
+    tree,
+    parts.flatMap((part) => [...locateAttribute(place, part), ...(given ? locateAttribute(place, trim(part)) : [])]),
+  );
   if (method === 'links' || reads.has('images'))
     return inAttributes.slice(0, 4).flatMap((ref) => atElements(listAncestors(tree, nodeOfRef(ref), ROOT, 6)));
-  if (reads.has('table')) return aimAtAll(place, 'table').flatMap(({ element }) => atElements(listAncestors(tree, element, ROOT, 2)));
+  if (reads.has('table'))
+    return aimAtAll(place, 'table').flatMap(({ element }) => atElements(listAncestors(tree, element, ROOT, 2)));
   if (!reader.readsLinkText && kind.kind === 'attribute')
     return inAttributes.map((ref) => {
       const name = nameAttribute(place.page, ref);
-      return { element: nodeOfRef(ref), target: { kind: 'attribute', name }, cost: name === kind.name ? 0 : COST.otherAttribute };
+      return {
+        element: nodeOfRef(ref),
+        target: { kind: 'attribute', name },
+        cost: name === kind.name ? 0 : COST.otherAttribute,
+      };
     });
 
   const isExtracted = reads.has('price') || reads.has('date');
@@ -119,13 +146,21 @@ export function listAims(reader: ResultReader, place: QueryPlace, { before, resu
   const nodes = texts.flatMap((text) => {
     const whole = locateText(place, text).filter((node) => isWholeText(place.page, node, text));
     const core = isExtracted ? (/\d+(?:[.,]\d+)*/.exec(text)?.[0] ?? text) : trim(text);
-    const spellings = new Set([core, core.replace(/[.,](?=\d\d$)/, (mark) => (mark === '.' ? ',' : '.')), core.replace(/[.,](?=\d\d$)/, ''), core.toUpperCase()]);
-    const isShort = (node: NodeId): boolean => readPageText(tree).slice(node).length <= squeeze(text).length + MOST_ADDED;
+    const spellings = new Set([
+      core,
+      core.replace(/[.,](?=\d\d$)/, (mark) => (mark === '.' ? ',' : '.')),
+      core.replace(/[.,](?=\d\d$)/, ''),
+      core.toUpperCase(),
+    ]);
+    const isShort = (node: NodeId): boolean =>
+      readPageText(tree).slice(node).length <= squeeze(text).length + MOST_ADDED;
     const partial = [...spellings].flatMap((spelling) => locateText(place, spelling)).filter(isShort);
     return thin(tree, [...new Set([...whole, ...partial])]).map((node) => [node, squeeze(text).length] as const);
   });
   if (reader.readsLinkText) {
-    const links = nodes.flatMap(([node]) => listAncestors(tree, node, ROOT, 4).find((each) => hrefOf(tree, each) !== null) ?? []);
+    const links = nodes.flatMap(
+      ([node]) => listAncestors(tree, node, ROOT, 4).find((each) => hrefOf(tree, each) !== null) ?? [],
+    );
     return links.flatMap((link) => atElements([link], kind));
   }
   return [

@@ -17,7 +17,8 @@ import { listAttributes } from '../selectors/page-text.js';
 import type { SelectorLanguage } from '../selectors/syntax.js';
 import { type Example, onlyNodes, type QueryPlace } from './evidence.js';
 
-const STRING_FUNCTIONS = /^(?:\s*(?:string|normalize-space|number|count|boolean|translate|substring(?:-before|-after)?)\(\s*)+/;
+const STRING_FUNCTIONS =
+  /^(?:\s*(?:string|normalize-space|number|count|boolean|translate|substring(?:-before|-after)?)\(\s*)+/;
 /** What stands for an element that has no text. */
 const CONTENT_ATTRIBUTES = ['src', 'value', 'content', 'alt', 'href'];
 
@@ -114,7 +115,8 @@ export class ResultReader {
     const { method, options, reads } = this.query;
     if (method === 'links')
       return page.links({ ...(options as LinkOptions), within: path || undefined }).map((url) => spellLink(page, url));
-    if (reads.has('images')) return listImages(page.tree, new SelectionList(page.tree, results).nodes).map((url) => spellLink(page, url));
+    if (reads.has('images'))
+      return listImages(page.tree, new SelectionList(page.tree, results).nodes).map((url) => spellLink(page, url));
     if (reads.has('table')) return this.readCells(page, results);
     const values = results.map((result) => this.readOne(page, result)).filter((value) => /\S/.test(value));
     if (this.takes === 'joined') return values.length === 0 ? [] : [values.join(' ')];
@@ -138,7 +140,11 @@ export class ResultReader {
   private readCells({ tree }: Page, results: readonly QueryResult[]): string[] {
     const table = firstWithin(tree, new SelectionList(tree, onlyNodes(results)).nodes, Name.Table);
     try {
-      return table === NONE ? [] : readTable(tree, table, {}).flatMap((row) => Object.values(row)).filter((cell) => cell !== '');
+      return table === NONE
+        ? []
+        : readTable(tree, table, {})
+            .flatMap((row) => Object.values(row))
+            .filter((cell) => cell !== '');
     } catch (error) {
       if (error instanceof WeirError) return [];
       throw error;
@@ -149,7 +155,8 @@ export class ResultReader {
     let values = this.known.get(page);
     if (values === undefined) this.known.set(page, (values = new Map<QueryResult, string>()));
     let value = values.get(result);
-    if (value === undefined) values.set(result, (value = typeof result === 'string' ? result : this.readNode(page, result)));
+    if (value === undefined)
+      values.set(result, (value = typeof result === 'string' ? result : this.readNode(page, result)));
     return value;
   }
 
@@ -158,14 +165,26 @@ export class ResultReader {
     const { method, reads, attributes } = this.query;
     const node = nodeOfRef(ref);
     if (method === 'matches') return 'true';
-    if (method === 'form') return controlsOf(tree, node).flatMap((control) => (tree.attributeNamed(control, 'type') === 'hidden' ? [] : (tree.attributeNamed(control, 'name') ?? []))).sort().join(' ') || (tree.attributeNamed(node, 'action') ?? 'form');
-    if (this.readsLinkText) return tree.isElement(node) && hrefOf(tree, node) !== null ? new Selection(tree, node).text() : '';
+    if (method === 'form')
+      return (
+        controlsOf(tree, node)
+          .flatMap((control) =>
+            tree.attributeNamed(control, 'type') === 'hidden' ? [] : (tree.attributeNamed(control, 'name') ?? []),
+          )
+          .sort()
+          .join(' ') ||
+        (tree.attributeNamed(node, 'action') ?? 'form')
+      );
+    if (this.readsLinkText)
+      return tree.isElement(node) && hrefOf(tree, node) !== null ? new Selection(tree, node).text() : '';
     const selection = new Selection(tree, ref);
     if (reads.has('price')) return String(selection.price()?.amount ?? '');
     if (reads.has('date')) return selection.date() ?? '';
     if (isAttributeRef(ref) || !tree.isElement(node)) {
       const value = stringValue(tree, ref);
-      return reads.has('link') || (isAttributeRef(ref) && /^(?:href|src)$/.test(nameAttribute(page, ref))) ? spellLink(page, value) : value;
+      return reads.has('link') || (isAttributeRef(ref) && /^(?:href|src)$/.test(nameAttribute(page, ref)))
+        ? spellLink(page, value)
+        : value;
     }
     const href = reads.has('link') ? hrefOf(tree, node) : undefined;
     if (href === null) return '';

@@ -2,9 +2,19 @@
 import { ROOT } from '../../../document/tree/records.js';
 import { measureVariety, ResemblanceJudge } from './by-resemblance.js';
 import { type Contender, countWins, isDecisive, isOtherField, type ValueChoice, ValueJudge } from './by-values.js';
-import { CandidateSearch, profileReadings, readAt, type Reading } from './candidates.js';
+import { CandidateSearch, profileReadings, readAt, type PlaceReading } from './candidates.js';
 import { findEmbedded } from './embedded.js';
-import { type Example, type Finding, mean, onlyNodes, type QueryEvidence, type QueryFix, type QueryPlace, type Refusal, spread } from './evidence.js';
+import {
+  type Example,
+  type Finding,
+  mean,
+  onlyNodes,
+  type QueryEvidence,
+  type QueryFix,
+  type QueryPlace,
+  type Refusal,
+  spread,
+} from './evidence.js';
 import { makeExactKeys, makeLooseKeys } from './keys.js';
 import { compareProfiles } from './profile.js';
 import { nameKind } from './proposals.js';
@@ -15,21 +25,24 @@ const MOST_FILLED = 110;
 const MOST_EMPTY = 60;
 /** A query that gives this share of its old values is not looked into. */
 const SOUND_AGREEMENT = 0.75;
-const DROPPED: Refusal = { status: 'dropped', reason: 'Its old values are not on the new pages, and nothing there looks like them.' };
+const DROPPED: Refusal = {
+  status: 'dropped',
+  reason: 'Its old values are not on the new pages, and nothing there looks like them.',
+};
 
-function isFilled({ values }: Reading): boolean {
+function isFilled({ values }: PlaceReading): boolean {
   return values.length > 0;
 }
 
-function measureFill(readings: readonly Reading[]): number {
+function measureFill(readings: readonly PlaceReading[]): number {
   return mean(readings.map((reading) => Number(isFilled(reading))));
 }
 
 class ValueQuery {
   private readonly reader: ResultReader;
   /** On old pages and on new ones, whether or not they have a counterpart. */
-  private readonly before: readonly Reading[];
-  private readonly after: readonly Reading[];
+  private readonly before: readonly PlaceReading[];
+  private readonly after: readonly PlaceReading[];
   private readonly judge: ValueJudge;
   private readonly current: Contender;
 
@@ -60,7 +73,9 @@ class ValueQuery {
     if ('status' in outcome) return { evidence, problem, refusal: outcome, accepts: sound.accepts };
     const path = reader.unwrap(outcome.texts[0]);
     const accepts = this.buildTest(path);
-    return path === reader.current || (reader.current !== '' && accepts(reader.query.text)) ? sound : { evidence, problem, fix: outcome, accepts };
+    return path === reader.current || (reader.current !== '' && accepts(reader.query.text))
+      ? sound
+      : { evidence, problem, fix: outcome, accepts };
   }
 
   /** What shows that the query is broken without a search for its old values. */
@@ -73,7 +88,12 @@ class ValueQuery {
     const { label, names, isFormer } = compareProfiles(profileReadings(before), profileReadings(after));
     const isStuck = after.filter(isFilled).length >= 4 && measureVariety(after) === 0 && measureVariety(before) > 0.6;
     if (label === 'same') return undefined;
-    const [old, now] = [before, after].map((readings) => spread(readings.flatMap(({ values }) => values), 200));
+    const [old, now] = [before, after].map((readings) =>
+      spread(
+        readings.flatMap(({ values }) => values),
+        200,
+      ),
+    );
     const isOtherShape = compareShapes(old, now) < 0.3;
     if (names === 1 && !isFormer) return isStuck && isOtherShape ? 'other' : undefined;
     return label === 'other' || isFormer || isStuck || isOtherShape ? 'other' : undefined;
@@ -84,7 +104,9 @@ class ValueQuery {
     const { current, judge, reader } = this;
     const [wins, losses] = countWins(best, current);
     if (!isDecisive([wins, losses])) return undefined;
-    const isAddition = current.readings.every(({ values }, at) => values.length === 0 || values.join() === best.readings[at].values.join());
+    const isAddition = current.readings.every(
+      ({ values }, at) => values.length === 0 || values.join() === best.readings[at].values.join(),
+    );
     if (isAddition) return wins >= 2 || current.hits.length < 10 ? 'partly' : undefined;
     if (current.resemblance.isFormer) return 'other';
     if (current.resemblance.label === 'same' && best.resemblance.label !== 'same') return undefined;
@@ -105,14 +127,26 @@ class ValueQuery {
   private decide(found: ValueChoice | undefined, refusal: Refusal | undefined): QueryFix | Refusal {
     const { reader, judge, evidence } = this;
     if (found !== undefined && found.best.agreement >= SOUND_AGREEMENT) return this.toFix(found);
-    const embedded = findEmbedded(judge.search.expectations, reader.takes === 'each' || evidence.places.some(({ scope }) => scope[0] !== ROOT));
+    const embedded = findEmbedded(
+      judge.search.expectations,
+      reader.takes === 'each' || evidence.places.some(({ scope }) => scope[0] !== ROOT),
+    );
     if (found !== undefined && (embedded?.agreement ?? 0) < found.best.agreement + 0.12) return this.toFix(found);
-    const moved = embedded && ({ status: 'moved', reason: "Its values are now in the page's embedded data.", suggestion: embedded.path } as const);
+    const moved =
+      embedded &&
+      ({
+        status: 'moved',
+        reason: "Its values are now in the page's embedded data.",
+        suggestion: embedded.path,
+      } as const);
     if (moved !== undefined && found !== undefined) return moved;
     const weaker = this.findByLinkText() ?? this.findByResemblance();
     // Values that are still there, and that it doesn't find, speak against a lookalike.
-    if (weaker !== undefined && 'texts' in weaker && weaker.agreement >= (embedded?.agreement ?? 0) - 0.12) return weaker;
-    return moved ?? this.findInAttributes() ?? refusal ?? (weaker !== undefined && 'status' in weaker ? weaker : DROPPED);
+    if (weaker !== undefined && 'texts' in weaker && weaker.agreement >= (embedded?.agreement ?? 0) - 0.12)
+      return weaker;
+    return (
+      moved ?? this.findInAttributes() ?? refusal ?? (weaker !== undefined && 'status' in weaker ? weaker : DROPPED)
+    );
   }
 
   private toFix({ best, equals, notations }: ValueChoice, weakerBasis?: string): QueryFix {
@@ -125,7 +159,8 @@ class ValueQuery {
     const node = first && onlyNodes(first.results).at(0);
     if (first === undefined || node === undefined || !this.reader.isLink(first.place.page, node)) return undefined;
     const judge = buildJudge(new ResultReader(this.evidence.query, true), this.evidence.examples);
-    const choice = judge.search.filled.length === 0 ? undefined : judge.choose(judge.search.evaluate(this.reader.current, 0));
+    const choice =
+      judge.search.filled.length === 0 ? undefined : judge.choose(judge.search.evaluate(this.reader.current, 0));
     return choice !== undefined && 'best' in choice ? this.toFix(choice, "the links' texts") : undefined;
   }
 
@@ -136,7 +171,12 @@ class ValueQuery {
     if (choice === undefined || 'status' in choice) return choice;
     const scored = judge.search.score(judge.search.evaluate(choice.equals[0].path, 0), makeLooseKeys);
     if (isOtherField(judge.search, scored)) return undefined;
-    return { texts: choice.equals.map(({ path }) => reader.wrap(path)), notations: [], agreement: scored.agreement, weakerBasis: choice.basis };
+    return {
+      texts: choice.equals.map(({ path }) => reader.wrap(path)),
+      notations: [],
+      agreement: scored.agreement,
+      weakerBasis: choice.basis,
+    };
   }
 
   /** A text that is now only in an attribute needs a query of another kind. */
@@ -151,16 +191,19 @@ class ValueQuery {
   private buildTest(path: string): Finding['accepts'] {
     const { reader, evidence } = this;
     const spell = (text: string, place: QueryPlace): string => readAt(reader, text, place).values.join('\0');
-    return (text) => spread(evidence.places, 200).every((place) => spell(reader.unwrap(text), place) === spell(path, place));
+    return (text) =>
+      spread(evidence.places, 200).every((place) => spell(reader.unwrap(text), place) === spell(path, place));
   }
 }
 
-function readOld(reader: ResultReader, example: Example): Reading {
+function readOld(reader: ResultReader, example: Example): PlaceReading {
   return { place: example.before, results: reader.readOldResults(example), values: reader.readOldValues(example) };
 }
 
 function buildJudge(reader: ResultReader, examples: readonly Example[]): ValueJudge {
-  const all = examples.flatMap((example) => (example.after === undefined ? [] : { known: readOld(reader, example), place: example.after }));
+  const all = examples.flatMap((example) =>
+    example.after === undefined ? [] : { known: readOld(reader, example), place: example.after },
+  );
   const [filled, empty] = [true, false].map((wanted) => all.filter(({ known }) => isFilled(known) === wanted));
   return new ValueJudge(new CandidateSearch(reader, [...spread(filled, MOST_FILLED), ...spread(empty, MOST_EMPTY)]));
 }

@@ -200,7 +200,8 @@ function listLabelPaths(
   if (label === undefined || label.node <= scope) return [];
   const { node, beside } = label;
   const row = tree.parentElement(node);
-  if (!label.isFirm && !(tree.isElement(node) && /^(?:h[2-6]|b|strong|summary|legend)$/.test(tree.tagName(node)))) return [];
+  if (!label.isFirm && !(tree.isElement(node) && /^(?:h[2-6]|b|strong|summary|legend)$/.test(tree.tagName(node))))
+    return [];
   const paths: SelectorPath[] = [];
   for (const [conditions, cost] of listLabelTests(tree, label, variables)) {
     const starts: [steps: SelectorStep[], cost: number, reached: NodeId][] = [];
@@ -336,7 +337,9 @@ export function listPaths(tree: Tree, element: NodeId, options: PathOptions): Se
     if (/^(?:html|body|tbody)$/.test(tree.tagName(ancestor))) continue;
     const near =
       level < 2 ? [...listExclusions(tree, ancestor, scope).slice(0, 2), ...listPositions(tree, ancestor)] : [];
-    const named = listCompounds(tree, ancestor).filter(({ tag, conditions }) => tag === '' || (conditions.length === 0 && (level < 3 || tag !== 'div')));
+    const named = listCompounds(tree, ancestor).filter(
+      ({ tag, conditions }) => tag === '' || (conditions.length === 0 && (level < 3 || tag !== 'div')),
+    );
     for (const first of [...named.slice(0, level < 4 ? 3 : 1), ...near]) {
       const firstCost = first.cost + level / 20;
       for (const last of [...best, ...own.slice(compounds.length, compounds.length + 2)]) {

@@ -20,7 +20,8 @@ function readValue(written: string): string | undefined {
   if (!/[\\\r]/.test(written)) return written.slice(1, -1);
   try {
     const node = parseExpressionAt(written, 0, { ecmaVersion: 'latest' });
-    if (node.type === 'TemplateLiteral') return node.expressions.length === 0 ? (node.quasis[0].value.cooked ?? undefined) : undefined;
+    if (node.type === 'TemplateLiteral')
+      return node.expressions.length === 0 ? (node.quasis[0].value.cooked ?? undefined) : undefined;
     return node.type === 'Literal' ? String(node.value) : undefined;
   } catch {
     return undefined;

@@ -13,7 +13,11 @@ const MOST_SINGLE_RUNS = 20;
  * For each literal with the text of one of `wanted`, every query that it becomes. So it doesn't matter through which
  * constants, objects and functions it gets there.
  */
-export async function traceLiterals(context: SpiderContext, sample: PageSample, wanted: readonly SpiderQuery[]): Promise<Map<QueryLiteral, Set<SpiderQuery>>> {
+export async function traceLiterals(
+  context: SpiderContext,
+  sample: PageSample,
+  wanted: readonly SpiderQuery[],
+): Promise<Map<QueryLiteral, Set<SpiderQuery>>> {
   const texts = new Set(wanted.map(({ text }) => text).filter((text) => text !== ''));
   const literals = findLiterals(context.source, texts);
   const queries = sample.recorder.queries.filter(({ text }) => texts.has(text));
@@ -22,7 +26,10 @@ export async function traceLiterals(context: SpiderContext, sample: PageSample, 
   // One query may come from different literals on different pages, as in the branches of an `if`.
   const isShared = literals.length > texts.size;
   const only = queries.flatMap((query) =>
-    spread(trials.filter(({ calls }) => calls.some((call) => call.query === query)), isShared ? Infinity : PAGES_OF_QUERY).map(({ stored }) => stored),
+    spread(
+      trials.filter(({ calls }) => calls.some((call) => call.query === query)),
+      isShared ? Infinity : PAGES_OF_QUERY,
+    ).map(({ stored }) => stored),
   );
   const uses = new Map<QueryLiteral, Set<SpiderQuery>>();
   const run = async (marked: readonly QueryLiteral[]): Promise<void> => {
@@ -38,7 +45,10 @@ export async function traceLiterals(context: SpiderContext, sample: PageSample, 
   };
   if (literals.length > 0) await run(literals);
   const traced = new Set([...uses.values()].flatMap((each) => [...each]));
-  if (literals.length > 1 && queries.some((query) => !traced.has(query) && literals.some(({ value }) => value === query.text)))
+  if (
+    literals.length > 1 &&
+    queries.some((query) => !traced.has(query) && literals.some(({ value }) => value === query.text))
+  )
     for (const literal of literals.slice(0, MOST_SINGLE_RUNS)) await run([literal]);
   return uses;
 }
