@@ -73,6 +73,6 @@ export function findEmbedded(expectations: readonly Expectation[], isList: boole
     );
     for (const path of new Set(paths)) counts.set(path, (counts.get(path) ?? 0) + 1);
   }
-  const [path, count = 0] = [...counts].sort((a, b) => b[1] - a[1])[0] ?? [];
+  const [path, count] = [...counts].sort((a, b) => b[1] - a[1]).at(0) ?? ['', 0];
   return count > 0 && count >= LEAST_AGREEMENT * filled.length ? { path, agreement: count / filled.length } : undefined;
 }
