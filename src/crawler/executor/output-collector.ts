@@ -84,10 +84,10 @@ export class OutputCollector {
   }
 
   /** The whole output, for a trial that fetches nothing. `storedItems` are those that a run got from the same page. */
-  async completeOffline(storedItems: readonly string[] = []): Promise<CallbackOutput> {
+  async completeOffline(storedItems?: () => readonly string[]): Promise<CallbackOutput> {
     const { output } = this;
     if (output.waiting === undefined) return output;
-    const files = findStandIns(output.waiting, storedItems);
+    const files = findStandIns(output.waiting, storedItems?.() ?? []);
     return new OutputCollector(this.spider, this.depth).complete(output, output.waiting, files);
   }
 

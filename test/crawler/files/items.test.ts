@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
 import { parse, runCallback, Spider } from '../../../src/index.js';
+import { runOnPage } from '../../../src/tools/repair/recording/trial.js';
 import { links, range, site, sleep, status } from '../../support/crawling.js';
 import { file, filesOf, gallery, kept, pictures } from './support.js';
 
@@ -191,4 +192,16 @@ describe('a reparse', () => {
     expect(filesOf(await shop.reparse())).toEqual(whole);
     expect([urls().toSorted(), shop.files().length]).toEqual([['/b', '/c'], 3]);
   });
+});
+
+it("gives a trial of the spider, as in weir repair, the files of the page's stored items", async () => {
+  const spider = {
+    *parse(page) {
+      yield { known: page.download('a'), other: page.download('b') };
+    },
+  };
+  const [url, known] = ['https://shop.example/', kept('https://shop.example/a', 'a', 'png')];
+  const stored = () => [JSON.stringify({ photos: [known] })];
+  const { items } = await runOnPage({ spider }, parse('', { url }), { url, callback: 'parse', depth: 0 }, stored);
+  expect(items.map((item) => JSON.parse(item))).toEqual([{ known, other: kept(`${url}b`, '', 'bin') }]);
 });

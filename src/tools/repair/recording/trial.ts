@@ -65,6 +65,7 @@ export async function runOnPage(
   { spider }: LoadedSpider,
   page: Page,
   request: TrialRequest,
+  storedItems: () => readonly string[],
   recorder?: QueryRecorder,
   standIn?: PageRecording['standIn'],
 ): Promise<TrialOutput> {
@@ -81,7 +82,7 @@ export async function runOnPage(
     const data = request.data === undefined ? undefined : parseData(request.data);
     await collector.gather(Reflect.apply(callback, spider, [page, data]), name);
     if (hooks?.requestsAfter !== undefined) await collector.gather(hooks.requestsAfter(page, queued), name);
-    const { items, requests, invalid = [] } = collector.output;
+    const { items, requests, invalid = [] } = await collector.completeOffline(storedItems);
     return { items: [...items, ...invalid.map(({ item }) => item)], requests, calls };
   } catch (error) {
     return { items: [], requests: [], calls, error: messageWithHint(error) };
@@ -167,9 +168,13 @@ export async function* runTrial(
     const redirectedFrom = askedUrl === url ? undefined : [askedUrl];
     const request = { url, callback: asked.callback, data: asked.data, depth: asked.depth, redirectedFrom };
     requests.delete(stored);
-    let output = await runOnPage(loaded, page, request, recorder);
+    const storedItems = (): string[] => run.itemsOf(stored);
+    let output = await runOnPage(loaded, page, request, storedItems, recorder);
     if (output.error !== undefined && retry !== undefined)
-      output = { ...(await runOnPage(loaded, page, request, retry.recorder, retry.standIn)), error: output.error };
+      output = {
+        ...(await runOnPage(loaded, page, request, storedItems, retry.recorder, retry.standIn)),
+        error: output.error,
+      };
     assignRequests(stored.children.filter(isNeeded), output.requests, requests);
     if (wanted?.has(stored) ?? true) yield { stored, page, request, ...output };
   }
