@@ -20,11 +20,13 @@ const SETTINGS = { concurrency: 256, perHost: 256, robots: false };
 const STAND_INS = { workers: 8, concurrency: 128 };
 /** Nothing is ever sent there. */
 const STAND_IN_ORIGIN = 'http://127.0.0.1:9';
-const SPIDER = '../../cluster/spiders/shop.ts';
 
 /** Gives the medians of the rounds. The CPU is the crawling process's alone, in microseconds a page. */
-async function measure({ origin, products, tally }, flags, settings = SETTINGS) {
-  const command = [...weirCommand(SPIDER, { urls: `${origin}/product/1` }, settings), ...flags];
+async function measure({ origin, products, tally }, flags, settings = SETTINGS, spider = 'shop.ts') {
+  const command = [
+    ...weirCommand(`../../cluster/spiders/${spider}`, { urls: `${origin}/product/1` }, settings),
+    ...flags,
+  ];
   const rounds = [];
   while (rounds.length < Number(values.rounds)) {
     const { items, stderr } = await runCrawler(command);
@@ -68,9 +70,10 @@ async function ceiling(url) {
     await measureCluster(site, url, 2, 64),
   ]);
   const site = { origin: STAND_IN_ORIGIN, products };
-  const simulated = await withStandIns({ ...STAND_INS, ...site, url }, () =>
-    measure(site, ['--cluster', url], { ...SETTINGS, concurrency: slots, perHost: slots }),
-  );
+  const simulate = (spider, hasPageStore) =>
+    withStandIns({ ...STAND_INS, ...site, url, hasPageStore }, () =>
+      measure(site, ['--cluster', url], { ...SETTINGS, concurrency: slots, perHost: slots }, spider),
+    );
   const row = (name, { rate, cpu, mainCpu }) => [
     name,
     ...[rate, cpu, mainCpu, 1e6 / mainCpu].map(Math.round),
@@ -81,7 +84,8 @@ async function ceiling(url) {
     ['', 'Pages/s', 'CPU µs a page', 'On the main thread', 'Ceiling, pages/s', "Times one process's rate"],
     row('One process', single).slice(0, 4),
     row('Coordinator of two workers', real),
-    row(`Coordinator of ${STAND_INS.workers} stand-ins (a simulation)`, simulated),
+    row(`Coordinator of ${STAND_INS.workers} stand-ins (a simulation)`, await simulate('shop.ts', false)),
+    row('The same, with a pageStore in Redis', await simulate('page-store.ts', true)),
   ]);
   console.log(
     'The stand-ins answer at once with pages and outputs that were made beforehand. They and Redis share the cores\n' +

@@ -1,16 +1,17 @@
 // Workers that cost next to nothing. They take jobs and ask before they send as real ones do, and then make no request
-// and run no callback: each page and output of the shop was made beforehand.
+// and run no callback: each page and output of the shop was made beforehand. With a page store they write no body.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseAddress } from '../../build/crawler/cluster/address.js';
 import { RedisConnection } from '../../build/crawler/cluster/connection.js';
 import { CoordinatorLock } from '../../build/crawler/cluster/coordinator-lock.js';
-import { encodePage, HEARTBEAT_MS } from '../../build/crawler/cluster/protocol.js';
+import { encodePage, encodeStoredPage, HEARTBEAT_MS } from '../../build/crawler/cluster/protocol.js';
 import { WorkerChannel } from '../../build/crawler/cluster/worker/channel.js';
 import { JobRunner } from '../../build/crawler/cluster/worker/job-runner.js';
+import { hashOfBody } from '../../build/crawler/storage/body-codec.js';
 import { productOf } from '../../build/tools/practice/catalog.js';
 import { productPage } from '../../build/tools/practice/pages.js';
 
-const { url, origin, products, workers, concurrency } = JSON.parse(process.argv[2]);
+const { url, origin, products, workers, concurrency, hasPageStore = false } = JSON.parse(process.argv[2]);
 const LOCK_MS = 10_000;
 
 /** As bench/crawl/server.mjs has it, and as bench/crawl/spiders/shop.ts reads it. */
@@ -33,7 +34,9 @@ function prepare(id) {
     fetchedAt: Date.now(),
   };
   return {
-    page: { ...encodePage({ ...head, body }), isCleared: true },
+    page: hasPageStore
+      ? encodeStoredPage({ ...head, body }, hashOfBody(body))
+      : { ...encodePage({ ...head, body }), isCleared: true },
     items: [JSON.stringify({ sku: product.sku, name: product.name, price: product.price })],
     links: [...new Set(Array.from(html.matchAll(/href="(\/product\/\d+)"/g), ([, path]) => origin + path))],
   };
