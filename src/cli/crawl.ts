@@ -8,6 +8,7 @@ import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { SYSTEM_CLOCK } from '../util/clock.js';
 import { messageOf, UsageError } from '../util/errors.js';
 import { maskStrings } from '../util/masking.js';
+import { hostOf } from '../util/urls.js';
 import type { Arguments } from './arguments.js';
 import { performJob, type PreparedJob, prepareJob, stopOnSignals, withMetrics } from './job.js';
 import { visibleJson } from './terminal.js';
@@ -31,6 +32,17 @@ function checkTogether(prepared: readonly PreparedJob[], json: boolean): void {
   throw new UsageError(`Several spiders would write to ${clash.label}. Name a file with {spider} in its name.`);
 }
 
+/** A spider that is slow to open, or that resumes, sets the pace of its start hosts from the first request too. */
+function shareHosts(prepared: readonly PreparedJob[]): SharedHosts {
+  const hosts = new SharedHosts(SYSTEM_CLOCK);
+  for (const { loaded, settings } of prepared.map(({ job }) => job)) {
+    const { startUrls } = loaded.spider;
+    for (const url of Array.isArray(startUrls) ? (startUrls as readonly string[]) : [])
+      if (URL.canParse(url)) hosts.open(hostOf(new URL(url).href)).tighten(settings);
+  }
+  return hosts;
+}
+
 /** Sends all else that is printed to standard error. The JSON is printed once, at the latest as the process exits. */
 function reserveStandardOutput(describe: (error: string) => unknown): (error?: string | null) => void {
   const { stdout, stderr } = process;
@@ -50,7 +62,7 @@ function reserveStandardOutput(describe: (error: string) => unknown): (error?: s
 async function crawlAll(argv: Arguments<'crawl'>, prepared: readonly PreparedJob[], onExit: () => void): Promise<void> {
   const signal = stopOnSignals(prepared[0].reporter, 'crawl');
   setMaxListeners(0, signal);
-  const hosts = prepared.length > 1 ? new SharedHosts(SYSTEM_CLOCK) : undefined;
+  const hosts = prepared.length > 1 ? shareHosts(prepared) : undefined;
   const finished: (() => void)[] = [];
   const onFinished = (forget: () => void): unknown => finished.push(forget);
   process.once('exit', () => {

@@ -85,6 +85,13 @@ describe('several spiders', () => {
     expect(log.at(-1).at - log[1].at).toBeGreaterThan(12 * 60);
   });
 
+  it('holds a quick spider to the delay of one that is slow to open', async () => {
+    const slow = 'settings = { delayMs: 60 }; open() { return new Promise((go) => setTimeout(go, 400)); }';
+    const { run, server } = await dailyProject({ a: slow, b: '' });
+    await run('crawl a b');
+    expect(server.log[4].at - server.log[1].at).toBeGreaterThan(2 * 60);
+  });
+
   it("holds them to the lowest perHost, and to another's Retry-After", async () => {
     const shop = await dailyProject({
       a: 'settings = { perHost: 1, retries: 1 };',
