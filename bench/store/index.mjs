@@ -6,6 +6,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
+import { Encoder } from '@toondepauw/node-zstd';
 import { open } from 'lmdb';
 import { compressSync, uncompressSync } from 'snappy';
 import { decodePointer } from '../../build/crawler/storage/page-log.js';
@@ -142,6 +143,12 @@ async function benchPages() {
   await compareCaches(
     'The practice shop',
     Array.from({ length: products }, (_, index) => shopPage('shop.test', index + 1)),
+  );
+  const bodies = Array.from({ length: 35 }, (_, index) => shopPage('shop.test', index + 1).body);
+  const best = new Encoder(19, Buffer.concat(bodies.splice(0, 25)));
+  const least = bodies.reduce((sum, body) => sum + best.encodeSync(body).length, 0) / bodies.length;
+  console.log(
+    `Its text is random words. At level 19, against 25 pages, a body alone takes ${Math.round(least)} bytes.`,
   );
   if (!hasLabelledPages) return console.log('Skipped the real pages: ../shared is missing.');
   const pages = readLabels().map((label) => responseOf(label.url ?? `http://${label.id}.test/`, readBody(label)));

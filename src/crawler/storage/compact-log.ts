@@ -15,6 +15,16 @@ export interface Rewrites {
   rewrite(key: string): Promise<void>;
 }
 
+/** The log is whole, and still holds values that are to go. */
+export class NoRoomError extends StoreError {
+  constructor(folder: string, lacking: number) {
+    super(
+      `The runs are removed, but some of their pages are still in ${folder}, because the disk is too full to move ` +
+        `the pages that stay. Free ${formatMegabytes(lacking)}, and prune again.`,
+    );
+  }
+}
+
 const NO_REWRITES: Rewrites = { sizes: new Map(), rewrite: () => Promise.resolve() };
 
 function* listEntries({ index }: PageLog): Iterable<LogEntry> {
@@ -69,9 +79,7 @@ async function drain(log: PageLog, file: number, entries: LogEntry[], rewrites: 
         hasHoles = true;
         continue;
       }
-      throw new StoreError(
-        `The disk under ${log.files.folder} is too full to finish the prune. Free ${formatMegabytes(measure(entries[first - 1]) - room)}, and prune again.`,
-      );
+      throw new NoRoomError(log.files.folder, measure(entries[first - 1]) - room);
     }
     for (const entry of entries.splice(first)) {
       if (rewrites.sizes.has(entry.key)) await rewrites.rewrite(entry.key);

@@ -114,6 +114,5 @@ async function sweep(log: PageLog, kept: readonly RunRecord[]): Promise<void> {
 /** Removes every page but those of some runs, and gives the space back. */
 export async function pruneLocalPages(folder: string, kept: readonly RunRecord[]): Promise<void> {
   if (!existsSync(join(folder, PAGES_FILE))) return;
-  await withLog(folder, (log) => sweep(log, kept));
-  await compact(join(folder, PAGES_FILE));
+  await withLog(folder, (log) => sweep(log, kept)).finally(() => compact(join(folder, PAGES_FILE)));
 }

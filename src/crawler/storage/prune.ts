@@ -2,6 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Database } from 'lmdb';
+import { NoRoomError } from './compact-log.js';
 import { compact, withSpaceOfLocks } from './compact.js';
 import { Environment } from './environment.js';
 import { pagesElsewhere, storeError } from './errors.js';
@@ -19,6 +20,8 @@ import { openTables, type RunRecord, runsIn, type Tables } from './tables.js';
 export type PruneSelector = (runs: readonly RunRecord[], store: StoredRuns) => readonly RunRecord[];
 
 class Pruner {
+  /** The runs that stay, if the disk had no room to move their pages. */
+  unmoved: readonly RunRecord[] | undefined;
   private readonly jobState: Environment;
   private readonly tables: Tables;
 
@@ -43,7 +46,11 @@ class Pruner {
       this.doom(chosen);
       await this.jobState.synced();
       // First, because on a full disk what follows needs the space.
-      await pruneLocalPages(this.folder, runsIn(this.tables));
+      const kept = runsIn(this.tables);
+      await pruneLocalPages(this.folder, kept).catch((error: unknown) => {
+        if (!(error instanceof NoRoomError)) throw error;
+        this.unmoved = kept;
+      });
       // A killed prune may have left runs whose pages can't be reached now. They wait for one that can.
       const pendingDeletion = this.pendingDeletion().filter((run) => this.pageStore !== null || !isOutside(run));
       if (this.pageStore !== null && pendingDeletion.some(isOutside)) {
@@ -98,8 +105,11 @@ export async function prune(
   try {
     await processes.waitForInspectors();
     return await withSpaceOfLocks([join(folder, PAGES_FILE), join(folder, LEDGER_FILE)], async () => {
-      const removed = await new Pruner(folder, pageStore).prune(choose);
+      const pruner = new Pruner(folder, pageStore);
+      const removed = await pruner.prune(choose);
       await compact(join(folder, LEDGER_FILE));
+      // The databases have shrunk since.
+      if (pruner.unmoved !== undefined) await pruneLocalPages(folder, pruner.unmoved);
       return removed;
     });
   } catch (error) {

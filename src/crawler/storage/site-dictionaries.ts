@@ -60,8 +60,7 @@ export class SiteDictionaries {
       const isOutgrown = body.length > 4 * entry.dictionary.content.length;
       if (!fits || (entry.pagesLeft > 0 && !isOutgrown)) return this.use(site, entry);
     } else if (this.seen.get(site) === undefined) {
-      // A copy, because a slice of the URL would keep the whole of it alive.
-      this.seen.set(Buffer.from(site).toString(), true);
+      this.seen.set(site, true);
       return undefined;
     }
     if (!fits || !this.makeRoom(weigh(body))) return entry && this.use(site, entry);

@@ -1,13 +1,13 @@
 import { appendFileSync, copyFileSync, cpSync, readFileSync, statSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { LogWriter } from '../../../src/crawler/storage/log-files.js';
+import { LogFiles, LogWriter } from '../../../src/crawler/storage/log-files.js';
 import { openPages } from '../../../src/crawler/storage/pages.js';
 import { prune } from '../../../src/crawler/storage/prune.js';
 import { Store } from '../../../src/crawler/storage/store.js';
 import { links, project, range, site } from '../../support/crawling.js';
 import { scratchFolder, weir } from '../../support/harness.js';
-import { logsOf, noise } from './upkeep.fixtures.js';
+import { bodiesOf, logsOf, noise } from './upkeep.fixtures.js';
 
 /** 10 KB that all of a site's pages share, and that takes 5 KB when it is packed alone. */
 const template = (host) => noise(host, 5000).toString('hex');
@@ -218,6 +218,40 @@ describe('a dictionary', () => {
     expect([paths.length, failures]).toEqual([13, []]);
     await prune(dataDir, pageStore, (runs) => runs);
     expect(keys()).toBe('');
+  });
+
+  it('outlives a prune that is killed at any step, and goes with the next', async () => {
+    const { dataDir } = await crawlTwice();
+    const copies = [];
+    const copyStore = () => {
+      copies.push(join(scratchFolder(), '.weir'));
+      cpSync(dataDir, copies.at(-1), { recursive: true, filter: (path) => !/users$|-lock$/.test(path) });
+    };
+    const spies = [
+      [LogFiles.prototype, 'truncate'],
+      [LogWriter.prototype, 'append'],
+      [LogWriter.prototype, 'sync'],
+    ].map(([owner, name]) => {
+      const original = owner[name];
+      return vi.spyOn(owner, name).mockImplementation(function (...args) {
+        if (name !== 'append' || /^(?:dict:|body:[A-P])/.test(args[0])) copyStore();
+        return original.apply(this, args);
+      });
+    });
+    await prune(dataDir, null, (runs) => runs.filter(({ id }) => id === 1)).finally(() =>
+      spies.forEach((spy) => spy.mockRestore()),
+    );
+    const expected = await bodiesOf(dataDir, 2);
+    expect([expected.length, copies.length > 6]).toEqual([13, true]);
+    for (const copy of copies) {
+      expect(await bodiesOf(copy, 2)).toEqual(expected);
+      await prune(copy, null, () => []);
+      expect(await bodiesOf(copy, 2)).toEqual(expected);
+      const keys = logsOf(copy)
+        .map((file) => readFileSync(file, 'latin1'))
+        .join();
+      expect((await listDictionaries(copy, null, keys)).filter((each) => each.includes(SECRET))).toEqual([]);
+    }
   });
 
   it('is named by verify when it is damaged, and the next crawl mends its pages', async () => {

@@ -22,11 +22,18 @@ const noise = (seed, length) => createHash('shake256', { outputLength: length })
 const digests = async (dataDir, run) =>
   (await responsesIn(dataDir, run)).map(({ body }) => createHash('sha1').update(body).digest('hex'));
 
-/** Two runs of small and large pages. They share the first run's last pages, of which the very last may be huge. */
-async function pruneFirstRun([first, second, shared = 10, lastBytes = 300], bytesLeft, path = process.env.PATH) {
+/**
+ * Two runs of small and large pages. They share the first run's last pages, of which the very last may be huge.
+ * With `markup`, all begin alike, and so need a dictionary.
+ */
+async function pruneFirstRun(
+  [first, second, shared = 10, lastBytes = 300, markup = 0],
+  bytesLeft,
+  path = process.env.PATH,
+) {
   const cwd = scratchFolder();
-  const page = (n) =>
-    responseRecord(`http://a.test/${n}`, noise(n, n === first - 1 ? lastBytes : n % 2 ? 300 : 20_000));
+  const own = (n) => noise(n, n === first - 1 ? lastBytes : n % 2 ? 300 : 20_000);
+  const page = (n) => responseRecord(`http://a.test/${n}`, Buffer.concat([noise('markup', markup), own(n)]));
   const dataDir = join(cwd, 'before');
   await importBytes(Buffer.concat(range(first, page)), { dataDir });
   await importBytes(Buffer.concat(range(second, (n) => page(first - shared + n))), { dataDir });
@@ -46,11 +53,12 @@ describeWithMounts('a prune on a full disk', () => {
     ['most of the store', [800, 100], 0],
     ['less than what stays', [400, 1000], 0],
     ['in a file with a page that is larger than the room', [400, 100, 10, 2_000_000], 0],
+    ['the source of the dictionary of the pages that stay', [400, 300, 200, 300, 5000], 0],
     ['less than what stays, with a little room', [400, 1000], 1_000_000],
   ])('gives back the space of a run that is %s', async (_, runs, bytesLeft) => {
     const { status, stderr, free, pagesLeft, after } = await pruneFirstRun(runs, bytesLeft);
     expect([status, pagesLeft], stderr).toEqual([0, 0]);
-    expect(free - bytesLeft).toBeGreaterThan(runs[0] * 8000);
+    expect(free - bytesLeft).toBeGreaterThan(runs[2] > 10 ? (runs[0] - runs[2]) * 8000 : runs[0] * 8000);
     const { bodies } = await importBytes(responseRecord('http://a.test/', 'new'.repeat(9000)), { dataDir: after });
     expect(bodies['/']).toHaveLength(27_000);
   });
