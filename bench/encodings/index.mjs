@@ -15,10 +15,12 @@ function smallPageOf(bytes) {
   return Buffer.from(`<!doctype html><meta charset="utf-8"><body>${body}`);
 }
 
-function parseAll(pages, check) {
+/** `isChecked` is set on each page of a crawl. Decoding then makes the check's searches, which count as the check's. */
+function parseAll(pages, check, isChecked = false) {
   let found = 0;
   for (const bytes of pages) {
     const page = parse(bytes, { contentType });
+    page.content.isChecked = isChecked;
     if (page.tree !== null && check(page)) found++;
   }
   return found;
@@ -34,7 +36,7 @@ for (const [label, all] of Object.entries({ 'real pages': real, '2 KB pages': re
   const pages = all.filter((bytes) => parse(bytes, { contentType }).encodingWarning === null);
   const ways = [
     () => parseAll(pages, () => false),
-    () => parseAll(pages, (page) => page.encodingWarning !== null),
+    () => parseAll(pages, (page) => page.encodingWarning !== null, true),
     () => parseAll(pages, (page) => page.encoding.mojibake > 0),
   ];
   // A few percent is less than the machine's drift, so each short round is compared within itself.

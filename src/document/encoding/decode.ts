@@ -6,6 +6,7 @@ import { extendsAscii } from './labels.js';
 import { countMojibake } from './repair/fix-text.js';
 import type { DecodeOptions, EncodingReport } from './report.js';
 import { sampleOf } from './sample.js';
+import { screenUtf8 } from './screen.js';
 
 export { checkDecodeOptions } from './choose.js';
 
@@ -40,9 +41,10 @@ export class Decoded {
     return this.wrongLabel === undefined ? this.name : 'utf-8';
   }
 
-  /** Whether the bytes were valid UTF-8, and were read so. */
-  get isCleanUtf8(): boolean {
-    return this.name === 'utf-8' && !this.#choice.doubtful && (this.#document?.isValidUtf8 ?? true);
+  /** Whether the bytes were valid UTF-8, were read so, and show no sign of damage. */
+  get isSoundUtf8(): boolean {
+    if (this.name !== 'utf-8' || this.#choice.doubtful || this.#document?.isValidUtf8 === false) return false;
+    return (this.#document?.screening ?? screenUtf8(this.utf8)) === 'sound';
   }
 
   get encoding(): EncodingReport {
@@ -66,8 +68,9 @@ export class Decoded {
   }
 }
 
-export function toUtf8(bytes: Uint8Array, options: DecodeOptions): Decoded {
-  const document = new Document(bytes, options.contentType);
+/** `isChecked` says that `isSoundUtf8` will be asked. */
+export function toUtf8(bytes: Uint8Array, options: DecodeOptions, isChecked: boolean = false): Decoded {
+  const document = new Document(bytes, options.contentType, isChecked);
   const choice = chooseEncoding(document, options);
   const { name, source } = choice;
   const content = document.bom === name || source === 'bytes' ? document.content : document.bytes;

@@ -4,6 +4,7 @@ import { parseContentType } from './content-type.js';
 import { encodingOfLabel } from './labels.js';
 import { findMetaEncoding, findXmlEncoding } from './prescan.js';
 import type { Declarations } from './report.js';
+import { type Screening, screenUtf8 } from './screen.js';
 
 const JSON_TYPE = /[/+](?:x-)?(?:nd)?jsonl?$/;
 const XML_TYPE = /[/+]xml$/;
@@ -21,16 +22,19 @@ export function bomOf(bytes: Uint8Array): string | null {
 export class Document implements Declarations {
   readonly bytes: Buffer;
   readonly isValidUtf8: boolean;
+  /** Known at once for a page that is to be checked, since it then comes nearly free with validating. */
+  readonly screening: Screening | undefined;
   readonly bom: string | null;
   readonly header: string | null;
   readonly #essence: string;
   #meta: string | null | undefined;
 
-  constructor(bytes: Uint8Array, contentType: string | null | undefined) {
+  constructor(bytes: Uint8Array, contentType: string | null | undefined, isChecked: boolean = false) {
     const { essence, charset } = parseContentType(contentType);
     this.bytes = asBuffer(bytes);
-    this.isValidUtf8 = isUtf8(bytes);
     this.bom = bomOf(bytes);
+    this.screening = isChecked ? screenUtf8(this.bom === 'utf-8' ? this.content : this.bytes) : undefined;
+    this.isValidUtf8 = isChecked ? this.screening !== 'invalid' : isUtf8(bytes);
     this.header = encodingOfLabel(charset);
     this.#essence = essence;
   }

@@ -1,6 +1,5 @@
 import type { Decoded } from './decode.js';
 import type { EncodingReport, EncodingSource } from './report.js';
-import { mayBeDamaged } from './screen.js';
 
 export interface EncodingWarning {
   readonly kind: 'conflict' | 'doubt' | 'replacements' | 'mojibake';
@@ -54,5 +53,5 @@ export function warningOfReport(report: EncodingReport, tolerated: number): Enco
 
 /** The check that a crawl makes on every page. */
 export function encodingWarningOf(decoded: Decoded): EncodingWarning | null {
-  return decoded.isCleanUtf8 && !mayBeDamaged(decoded.utf8) ? null : warningOfReport(decoded.encoding, HANDFUL);
+  return decoded.isSoundUtf8 ? null : warningOfReport(decoded.encoding, HANDFUL);
 }

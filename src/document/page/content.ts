@@ -57,6 +57,8 @@ export class Content {
   maxRequests: number = Infinity;
   /** The response's headers, with those of one name kept apart. */
   headerLines: readonly (readonly [name: string, value: string])[] = NO_HEADERS;
+  /** Set where the text will be checked for damage, which is cheapest while it is decoded. */
+  isChecked: boolean = false;
   /** In milliseconds since 1970. */
   readonly fetchedAt: number;
   private knownSource: Source | undefined;
@@ -75,7 +77,7 @@ export class Content {
   get decoded(): Decoded {
     const { input } = this;
     return (this.decodedSoFar ??=
-      typeof input === 'string' ? alreadyDecoded(this.source.bytes) : toUtf8(input, this.options));
+      typeof input === 'string' ? alreadyDecoded(this.source.bytes) : toUtf8(input, this.options, this.isChecked));
   }
 
   get source(): Source {

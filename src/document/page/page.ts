@@ -66,6 +66,7 @@ export class Page extends Queryable {
     this.headers = response?.headers ?? (typeof contentType === 'string' ? { 'content-type': contentType } : {});
     this.#provenance = response?.provenance;
     this.#content = new Content(input, this.url, options, response?.renderedFrom);
+    this.#content.isChecked = response !== undefined;
     this.#recording = response?.recording;
     if (response?.headerLines !== undefined) this.#content.headerLines = response.headerLines;
   }
