@@ -11,13 +11,14 @@ const LINKS = 'links to ';
 /** By a path such as `offer.price` or `reviews[].text`, the values that are filled, each as JSON. */
 export type FlatRecord = Map<string, string[]>;
 
-function add(to: FlatRecord, path: string, value: unknown, depth: number): void {
+function add(to: FlatRecord, path: string, value: unknown, depth: number, isMember: boolean = false): void {
   if (depth < MOST_DEPTH && Array.isArray(value))
-    for (const member of value) add(to, isRecord(member) ? `${path}[]` : path, member, depth + 1);
+    for (const member of value) add(to, isRecord(member) ? `${path}[]` : path, member, depth + 1, true);
   else if (depth < MOST_DEPTH && isRecord(value))
     for (const [name, inner] of Object.entries(value))
       add(to, path === '' ? name : `${path}.${name}`, inner, depth + 1);
-  else if (isFilled(value)) {
+  // A blank member of a list counts, or a selector that adds some would pass.
+  else if (isFilled(value) || (isMember && typeof value === 'string')) {
     const values = to.get(path);
     if (values === undefined) to.set(path, [JSON.stringify(value)]);
     else values.push(JSON.stringify(value));

@@ -97,7 +97,7 @@ export class ValueJudge {
     const isVerbatim = this.search.filled.some(
       (at) => candidate.readings[at].values[0] === this.search.expectations[at].known.values[0],
     );
-    const taste = candidate.cost - resemblance.score / 2 + (isVerbatim ? 0 : 2) + this.countSurplus(candidate);
+    const taste = candidate.cost - resemblance.score / 2 + (isVerbatim ? 0 : 2) + (this.search.filled.some((at) => scored.keys[at].length === 0) ? BRITTLE_COST : 0) + this.countSurplus(candidate);
     // Taste decides among equals, and outweighs at most one page of many.
     return {
       ...scored,
@@ -107,11 +107,24 @@ export class ValueJudge {
     };
   }
 
-  /** A selector that finds the value first among others would find another on a page that lacks it. */
+  /** A selector that also finds others, or finds its value first among them, is right only by luck. */
   private countSurplus({ path, readings }: TriedSelector): number {
-    const { reader, filled } = this.search;
-    const counts = filled.slice(0, 3).map((at) => reader.count(path, readings[at].place));
-    return reader.takes === 'first' && counts.some((count) => count > 1) ? BRITTLE_COST : 0;
+    const { reader, filled, expectations } = this.search;
+    const allowed = (at: number): number => (reader.takes === 'first' ? 1 : Math.max(expectations[at].known.results.length, readings[at].values.length));
+    const isList = reader.query.method === 'links' || reader.takes === 'joined';
+    return !isList && filled.slice(0, 3).some((at) => reader.count(path, readings[at].place) > allowed(at)) ? BRITTLE_COST : 0;
+  }
+
+  /** An optional value comes and goes, so it is judged where both pages have one. */
+  private isEnough(best: Contender): boolean {
+    const { filled, expectations } = this.search;
+    const isOptional = filled.length < 0.7 * expectations.length;
+    const judged = filled.filter((at) => !isOptional || best.keys[at].length > 0);
+    const agreement = mean(judged.map((at) => best.hits[at]));
+    if (agreement >= AGREEMENT.clear || isCorroborated(best.resemblance)) return true;
+    // On a few pages, many values may change at once by accident.
+    const least = Math.min(AGREEMENT.likely, 0.8 - 0.9 / Math.sqrt(judged.length));
+    return agreement >= least && agreement * judged.length >= 2 && !this.isAlwaysHigher(best);
   }
 
   /** Lists of selectors, each for the pages on which those before it find nothing. */
@@ -229,11 +242,7 @@ export class ValueJudge {
       reason,
       suggestion: search.reader.wrap(best.path),
     });
-    const isEnough =
-      best.agreement >= AGREEMENT.clear ||
-      isCorroborated(best.resemblance) ||
-      (best.agreement >= AGREEMENT.likely && !this.isAlwaysHigher(best));
-    if (!isEnough)
+    if (!this.isEnough(best))
       return doubt(
         `The best selector finds only ${Math.round(best.agreement * 100)}% of the old values, and no label or name speaks for it.`,
       );

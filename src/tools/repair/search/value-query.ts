@@ -63,7 +63,9 @@ class ValueQuery {
     if (!this.before.some(isFilled) || this.after.length === 0) return sound;
     const { filled } = judge.search;
     const gaps = filled.filter((at) => current.keys[at].length === 0).length;
-    if (current.agreement >= SOUND_AGREEMENT && gaps === 0 && !current.resemblance.isFormer) return sound;
+    // An earlier repair may have had only one page to go by.
+    const enough = evidence.query.substitute === undefined ? SOUND_AGREEMENT : 1;
+    if (current.agreement >= enough && gaps === 0 && !current.resemblance.isFormer) return sound;
     const symptom = this.findSymptom();
     const choice = filled.length === 0 ? undefined : judge.choose(current);
     const found = choice !== undefined && 'best' in choice ? choice : undefined;
@@ -108,7 +110,7 @@ class ValueQuery {
       ({ values }, at) => values.length === 0 || values.join() === best.readings[at].values.join(),
     );
     if (isAddition) return wins >= 2 || current.hits.length < 10 ? 'partly' : undefined;
-    if (current.resemblance.isFormer) return 'other';
+    if (current.resemblance.isFormer || reader.query.substitute !== undefined) return 'other';
     if (current.resemblance.label === 'same' && best.resemblance.label !== 'same') return undefined;
     if (best.resemblance.isElsewhere && !current.resemblance.isElsewhere) return undefined;
     const isLabelled = best.resemblance.label === 'same' && current.resemblance.label !== 'same';
