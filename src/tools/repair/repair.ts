@@ -77,7 +77,9 @@ function listGaps(plan: EditPlan, trial: TrialComparison): RunPage[] {
 }
 
 function listLinkCallbacks(plan: EditPlan, earlier: readonly string[]): string[] {
-  const mended = plan.active.filter(({ query, fields }) => fields.some(isLinkField) || query.children.size > 0);
+  const mended = plan.active.filter(
+    ({ query, fields }) => fields.length === 0 || fields.some(isLinkField) || query.children.size > 0,
+  );
   return [...new Set([...earlier, ...mended.map(({ query }) => query.callback)])];
 }
 

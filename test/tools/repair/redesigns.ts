@@ -34,7 +34,10 @@ export async function redesign({ size = 15, pages, listings, members, item, file
   const usual = `  *parse(page: Page) { yield* page.followAll(page.css('a.p'), this.product); }
   *product(page: Page) { yield ${item}; }`;
   const given = typeof files === 'function' ? files(start) : files;
-  const folder = scratchFolder({ ...(typeof files === 'function' ? {} : { 'spiders/test.ts': spiderSource(`${start}\n${members ?? usual}`) }), ...given });
+  const folder = scratchFolder({
+    ...(typeof files === 'function' ? {} : { 'spiders/test.ts': spiderSource(`${start}\n${members ?? usual}`) }),
+    ...given,
+  });
   const run = (command, ...rest) => weir(folder, [command, 'test', ...rest]);
   expect(await run('crawl', ...args)).toMatchObject({ status: 0 });
   day = 1;

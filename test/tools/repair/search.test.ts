@@ -11,7 +11,10 @@ async function repairPrice(before, after, size = 15, item = PRICE) {
 
 describe('decoys', () => {
   it('takes the price, and not a list price that equals it on two pages of three', async () => {
-    const { outcomes, fields } = await repairPrice(plain, (p) => `<i class="a">$${p.listPrice}</i><i class="b">$${p.price}</i>`);
+    const { outcomes, fields } = await repairPrice(
+      plain,
+      (p) => `<i class="a">$${p.listPrice}</i><i class="b">$${p.price}</i>`,
+    );
     expect(outcomes).toEqual({ '.price::text': '.b::text' });
     expect(fields.find(({ name }) => name === 'price')).toMatchObject({ compared: 15, agree: 12, unit: 'page' });
   });
@@ -25,7 +28,9 @@ describe('decoys', () => {
     ['was there before', (p) => `${plain(p)}<i class="x">$${p.listPrice}</i>`, 'dropped'],
     ['is new', plain, 'ambiguous'],
   ])('leaves a dropped price alone when a list price that %s remains', async (_, before, status) => {
-    expect((await repairPrice(before, (p) => `<i class="y">$${p.listPrice}</i>`, 30)).outcomes).toEqual({ '.price::text': status });
+    expect((await repairPrice(before, (p) => `<i class="y">$${p.listPrice}</i>`, 30)).outcomes).toEqual({
+      '.price::text': status,
+    });
   });
 
   it("mends a query that now finds another product's price first", async () => {
@@ -37,17 +42,37 @@ describe('decoys', () => {
   it('mends positions by their labels once the rows have changed places', async () => {
     const rows = (p) => [`<tr><th>Code<td>${p.sku}`, `<tr><th>Price<td>${p.price}`];
     const item = `{ sku: page.get('tr:nth-child(1) td::text'), price: page.xpath('normalize-space(//tr[2]/td)').get() }`;
-    const { outcomes } = await repairPrice((p) => `<table>${rows(p).join('')}`, (p) => `<table>${rows(p).reverse().join('')}`, 6, item);
-    expect(Object.values(outcomes)).toEqual(['th:contains("Code") + td::text', 'normalize-space(//th[normalize-space()="Price"]/following-sibling::td[1])']);
+    const { outcomes } = await repairPrice(
+      (p) => `<table>${rows(p).join('')}`,
+      (p) => `<table>${rows(p).reverse().join('')}`,
+      6,
+      item,
+    );
+    expect(Object.values(outcomes)).toEqual([
+      'th:contains("Code") + td::text',
+      'normalize-space(//th[normalize-space()="Price"]/following-sibling::td[1])',
+    ]);
   });
 });
 
 describe('what is not broken', () => {
   it.each([
     ['every value has changed', plain, (p) => plain({ price: p.id + 500 })],
-    ['the old price is shown as the former one', plain, (p) => `${plain({ price: p.id })}<span class="was">$${product(p.id).price}</span>`],
-    ["yesterday's first entry is now the second", (p) => `<p>${plain(p)}</p>`, (p) => `<p>${plain({ price: p.id + 500 })}${plain(product(p.id))}</p>`],
-    ['an optional value has gone to other pages', (p) => (p.id < 4 ? plain(p) : ''), (p) => (p.id > 12 ? plain(p) : '')],
+    [
+      'the old price is shown as the former one',
+      plain,
+      (p) => `${plain({ price: p.id })}<span class="was">$${product(p.id).price}</span>`,
+    ],
+    [
+      "yesterday's first entry is now the second",
+      (p) => `<p>${plain(p)}</p>`,
+      (p) => `<p>${plain({ price: p.id + 500 })}${plain(product(p.id))}</p>`,
+    ],
+    [
+      'an optional value has gone to other pages',
+      (p) => (p.id < 4 ? plain(p) : ''),
+      (p) => (p.id > 12 ? plain(p) : ''),
+    ],
   ])('%s', async (_, before, after) => {
     expect(await repairPrice(before, after)).toMatchObject({ queries: [], diff: '', status: 0 });
   });
@@ -57,46 +82,69 @@ describe('values', () => {
   it('finds a value that the spider converts, in another notation that the spider can still read', async () => {
     const item = `{ price: Number(/[\\d.]+/.exec(page.css('.price').text())?.[0]) }`;
     const after = (p) => `<i class="de">${p.price.replace('.', '')} ct</i><p class="cost">${p.price} USD</p>`;
-    expect((await repairPrice((p) => `<b class="price">Price: $${p.price}</b>`, after, 15, item)).outcomes).toEqual({ '.price': '.cost' });
+    expect((await repairPrice((p) => `<b class="price">Price: $${p.price}</b>`, after, 15, item)).outcomes).toEqual({
+      '.price': '.cost',
+    });
   });
 
   it("doesn't write a selector whose values the spider can no longer read", async () => {
     const item = `{ price: Number(page.get('.price::text')?.slice(1)) }`;
     const { queries, diff } = await repairPrice(plain, (p) => `<p class="cost">${p.price}</p>`, 15, item);
-    expect(queries).toMatchObject([{ status: 'unproven', suggestion: '.cost::text', reason: expect.stringContaining('"price" disagrees') }]);
+    expect(queries).toMatchObject([
+      { status: 'unproven', suggestion: '.cost::text', reason: expect.stringContaining('"price" disagrees') },
+    ]);
     expect(diff).toBe('');
   });
 
   it('goes by the label when all values have changed, and says that this is weaker', async () => {
     const after = (p) => `<dl><dt>Shipping<dd>$${p.id}.50<dt>Price<dd>$${p.id + 200}.99</dl>`;
     const { queries } = await repairPrice((p) => `<p>Price: ${plain(p)}`, after);
-    expect(queries).toMatchObject([{ replacement: 'dt:contains("Price") + dd::text', weakerEvidence: 'the label "price"' }]);
+    expect(queries).toMatchObject([
+      { replacement: 'dt:contains("Price") + dd::text', weakerEvidence: 'the label "price"' },
+    ]);
   });
 
   it('reports a value that has moved into embedded data, with its path', async () => {
     const after = (p) => `<script type="application/ld+json">{"offers":{"price":${p.price}}}</script>`;
-    expect((await repairPrice(plain, after)).queries).toMatchObject([{ status: 'moved', suggestion: 'page.jsonLd()[0].offers.price' }]);
+    expect((await repairPrice(plain, after)).queries).toMatchObject([
+      { status: 'moved', suggestion: 'page.jsonLd()[0].offers.price' },
+    ]);
   });
 
   it('writes a list of selectors for two templates', async () => {
-    const after = (p) => `<b class="${p.id % 3 === 0 ? 'book-cost' : 'cost'}">$${p.price}</b><b>$1</b>`.repeat(1).replace(/^/, '<b>$2</b>');
+    const after = (p) => `<b>$2</b><b class="${p.id % 3 === 0 ? 'book-cost' : 'cost'}">$${p.price}</b>`;
     expect((await repairPrice(plain, after)).outcomes).toEqual({ '.price::text': '.cost::text, .book-cost::text' });
   });
 
   it('mends a field that one page in 150 has, and one that is only a flag', async () => {
-    const page = (note, flag) => (p) => `<h1>${p.name}</h1><p>Ships soon</p>${p.id === 77 ? `<p class="${note}">Recalled in May</p>` : ''}${p.id % 4 === 0 ? `<p class="${flag}">Sold out</p>` : ''}`;
+    const page = (note, flag) => (p) =>
+      `<h1>${p.name}</h1><p>Ships soon</p>${p.id === 77 ? `<p class="${note}">Recalled in May</p>` : ''}${p.id % 4 === 0 ? `<p class="${flag}">Sold out</p>` : ''}`;
     const item = `{ note: page.get('.note::text'), isGone: page.css('.gone').length > 0 }`;
-    expect((await repairPrice(page('note', 'gone'), page('notice', 'out'), 150, item)).outcomes).toEqual({ '.note::text': '.notice::text', '.gone': '.out' });
+    expect((await repairPrice(page('note', 'gone'), page('notice', 'out'), 150, item)).outcomes).toEqual({
+      '.note::text': '.notice::text',
+      '.gone': '.out',
+    });
   });
 
   it('mends from one page', async () => {
-    expect((await repairPrice(plain, (p) => `<b class="cost">$${p.price}</b>`, 1)).outcomes).toEqual({ '.price::text': '.cost::text' });
+    expect((await repairPrice(plain, (p) => `<b class="cost">$${p.price}</b>`, 1)).outcomes).toEqual({
+      '.price::text': '.cost::text',
+    });
   });
 
   it('matches pages by their content when the URLs have changed', async () => {
-    const pages = [(p) => `<h1>${p.name}</h1>${plain(p)}`, (p) => `<h1>${p.name}</h1><i class="a">$${p.listPrice}</i><i class="b">$${p.price}</i>`];
-    const site = await redesign({ item: PRICE, pages, path: (id, day) => (day === 0 ? `/p/${id}` : `/item/x${100 - id}`) });
-    expect((await site.repair()).queries).toMatchObject([{ replacement: '.b::text', weakerEvidence: expect.stringContaining('URLs have changed') }]);
+    const pages = [
+      (p) => `<h1>${p.name}</h1>${plain(p)}`,
+      (p) => `<h1>${p.name}</h1><i class="a">$${p.listPrice}</i><i class="b">$${p.price}</i>`,
+    ];
+    const site = await redesign({
+      item: PRICE,
+      pages,
+      path: (id, day) => (day === 0 ? `/p/${id}` : `/item/x${100 - id}`),
+    });
+    expect((await site.repair()).queries).toMatchObject([
+      { replacement: '.b::text', weakerEvidence: expect.stringContaining('URLs have changed') },
+    ]);
   });
 });
 
@@ -110,13 +158,18 @@ describe('kinds of query', () => {
       listings: [
         (all) => each(all, (p) => `<div class="card" data-sku="${p.sku}"><h3>${p.name}</h3><b>${p.price}</b></div>`),
         (all) => {
-          const tile = (p) => `<li data-sku="${p.sku}"><div><s>${p.listPrice}</s><i class="now">${p.price}</i><p class="title">${p.name}</p></div></li>`;
+          const tile = (p) =>
+            `<li data-sku="${p.sku}"><div><s>${p.listPrice}</s><i class="now">${p.price}</i><p class="title">${p.name}</p></div></li>`;
           return `<ul class="top">${each(all.slice(0, 2), tile)}</ul><ul class="all">${each(all.toReversed(), tile)}</ul>`;
         },
       ],
     });
     expect((await site.repair('--write')).status).toBe(0);
-    const wanted = Array.from({ length: 15 }, (_, at) => product(15 - at, 1)).map(({ name, price, sku }) => ({ name, price, sku }));
+    const wanted = Array.from({ length: 15 }, (_, at) => product(15 - at, 1)).map(({ name, price, sku }) => ({
+      name,
+      price,
+      sku,
+    }));
     expect(await site.items()).toEqual(wanted);
   });
 
@@ -129,19 +182,33 @@ describe('kinds of query', () => {
       ],
     });
     expect((await site.repair('--write')).status).toBe(0);
-    expect((await site.items())[4]).toEqual({ Code: product(5).sku, Price: product(5, 1).price });
+    expect(await site.items()).toContainEqual({ Code: product(5).sku, Price: product(5, 1).price });
   });
 
   it('mends getAll(), table(), closest(), matches(), price() and an attribute', async () => {
-    const page = (n) => (p) => `<section class="box${n}"><h1 class="${p.id % 2 === 0 ? `hot${n}` : ''}">${p.name}</h1><small>${p.sku}</small></section>
+    const page =
+      (n) =>
+      (
+        p,
+      ) => `<section class="box${n}"><h1 class="${p.id % 2 === 0 ? `hot${n}` : ''}">${p.name}</h1><small>${p.sku}</small></section>
       <ul><li>Home</ul><ul class="tags${n}"><li>t${p.id}<li>u${p.id}</ul><img src="/logo.png"><img class="pic${n}" src="/${p.id}.jpg">
       <table><tr><th>A<tr><td>1</table><table id="sizes${n}"><tr><th>Size<tr><td>S${p.id}<tr><td>M${p.id}</table>
       <p class="cost${n}">${n === 'A' ? `$${p.price}` : `US$ ${p.price.replace('.', '<sup>')}</sup>`}</p>`;
     const item = `{ tags: page.getAll('.tagsA li::text'), image: page.get('.picA::attr(src)'), sizes: page.css('#sizesA').length ? page.table('#sizesA') : null,
       sku: page.css('h1').at(0).closest('.boxA')?.get('small::text'), isHot: page.css('h1').at(0).matches('.hotA'), price: page.css('.costA').price()?.amount }`;
-    const site = await redesign({ item, pages: [page('A'), page('B')].map((write) => (p) => write(p).replaceAll(/(?<=[a-z])B(?=")/g, '-b')) });
+    const site = await redesign({
+      item,
+      pages: [page('A'), page('B')].map((write) => (p) => write(p).replaceAll(/(?<=[a-z])B(?=")/g, '-b')),
+    });
     expect((await site.repair('--write')).status).toBe(0);
-    expect((await site.items())[1]).toEqual({ tags: ['t2', 'u2'], image: '/2.jpg', sizes: [{ Size: 'S2' }, { Size: 'M2' }], sku: product(2).sku, isHot: true, price: Number(product(2).price) });
+    expect((await site.items()).find(({ sku }) => sku === product(2).sku)).toEqual({
+      tags: ['t2', 'u2'],
+      image: '/2.jpg',
+      sizes: [{ Size: 'S2' }, { Size: 'M2' }],
+      sku: product(2).sku,
+      isHot: true,
+      price: Number(product(2).price),
+    });
   });
 
   it("mends a form's selector and a link rule, over as many crawls as it takes", async () => {

@@ -260,13 +260,17 @@ export class ResemblanceJudge {
     const hasOwnShape =
       this.values.every((value) => !/^(?:words|prose|9)$/.test(readShape(value))) &&
       compareMagnitudes(this.values, values) > 0.5;
+    const now = profileReadings(best.readings);
+    const isNameless = now.label === undefined && now.names.length === 0;
+    // If one of its like has gone, that may be the very one.
+    const areAllThere = (): boolean => this.countAlike(best.readings) >= this.countAlike(this.known);
     const basis = [
       [names === 1, "the element's name"],
       [isHeading, 'being the main heading'],
       [isOfVocabulary && isAlone, 'having the same few values'],
-      [isSamePosition && (hasOwnShape || names > 0), "the element's position and the values' shape"],
+      [isSamePosition && (hasOwnShape || names > 0) && areAllThere(), "the element's position and the values' shape"],
       [
-        hasOwnShape && isAlone && this.countAlike(best.readings) >= this.countAlike(this.known),
+        hasOwnShape && isAlone && (names > 0 || isNameless) && areAllThere(),
         "the values' shape, which nothing else has",
       ],
     ].find(([holds]) => holds)?.[1] as string | undefined;

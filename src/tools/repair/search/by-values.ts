@@ -1,4 +1,6 @@
 /** Chooses the selector that finds a query's old values again, or says why the values don't decide. */
+import { nodeOfRef } from '../../../document/tree/node-ref.js';
+import { ROOT } from '../../../document/tree/records.js';
 import { BRITTLE_COST } from '../selectors/paths.js';
 import {
   type TriedSelector,
@@ -8,9 +10,10 @@ import {
   type PlaceReading,
   type ScoredCandidate,
 } from './candidates.js';
-import { mean, type Refusal } from './evidence.js';
+import { mean, onlyNodes, type Refusal } from './evidence.js';
 import { type KeyMaker, makeExactKeys, makeLooseKeys, readNumber } from './keys.js';
 import { compareProfiles, type NodeProfile, type Resemblance } from './profile.js';
+import { nameKind } from './proposals.js';
 
 /** The share of old values that a selector must find: by itself, with nothing against it, and with a label or a name. */
 const AGREEMENT = { clear: 0.75, likely: 0.6, least: 0.45 } as const;
@@ -19,6 +22,8 @@ const LEAST_CHARACTERS = 6;
 /** An agreement so many standard deviations above chance is none of chance's doing. */
 const CLEAR_DEVIATIONS = 4;
 const MOST_TEMPLATES = 4;
+/** A list of names is worse than one generated name, and better than a position. */
+const LIST_COST = BRITTLE_COST + 0.5;
 /** Under 1, so that a value which is the same on every page still counts. */
 const CHANCE_WEIGHT = 0.9;
 
@@ -62,7 +67,10 @@ export function isOtherField(search: CandidateSearch, candidate: ScoredCandidate
   return back.find(misses).some((other) => {
     const scored = back.score(other, makeLooseKeys);
     const [wins, losses] = countWins(scored, candidate);
-    return wins >= misses.length / 2 && isDecisive([wins, losses]) && scored.agreement >= 0.5;
+    // Among a few values, such as "In stock", some other element always agrees a little better.
+    return (
+      wins >= misses.length / 2 && isDecisive([wins, losses]) && scored.agreement >= (scored.chance < 0.2 ? 0.5 : 0.95)
+    );
   });
 }
 
@@ -97,7 +105,12 @@ export class ValueJudge {
     const isVerbatim = this.search.filled.some(
       (at) => candidate.readings[at].values[0] === this.search.expectations[at].known.values[0],
     );
-    const taste = candidate.cost - resemblance.score / 2 + (isVerbatim ? 0 : 2) + (this.search.filled.some((at) => scored.keys[at].length === 0) ? BRITTLE_COST : 0) + this.countSurplus(candidate);
+    const taste =
+      candidate.cost -
+      resemblance.score / 2 +
+      (isVerbatim ? 0 : 2) +
+      (this.search.filled.some((at) => scored.keys[at].length === 0) ? BRITTLE_COST : 0) +
+      this.countSurplus(candidate);
     // Taste decides among equals, and outweighs at most one page of many.
     return {
       ...scored,
@@ -110,9 +123,12 @@ export class ValueJudge {
   /** A selector that also finds others, or finds its value first among them, is right only by luck. */
   private countSurplus({ path, readings }: TriedSelector): number {
     const { reader, filled, expectations } = this.search;
-    const allowed = (at: number): number => (reader.takes === 'first' ? 1 : Math.max(expectations[at].known.results.length, readings[at].values.length));
+    const allowed = (at: number): number =>
+      reader.takes === 'first' ? 1 : Math.max(expectations[at].known.results.length, readings[at].values.length);
     const isList = reader.query.method === 'links' || reader.takes === 'joined';
-    return !isList && filled.slice(0, 3).some((at) => reader.count(path, readings[at].place) > allowed(at)) ? BRITTLE_COST : 0;
+    return !isList && filled.slice(0, 3).some((at) => reader.count(path, readings[at].place) > allowed(at))
+      ? BRITTLE_COST
+      : 0;
   }
 
   /** An optional value comes and goes, so it is judged where both pages have one. */
@@ -135,7 +151,10 @@ export class ValueJudge {
       each.agreement * search.filled.length >= AGREEMENT.likely * (search.filled.length - listGaps(each).length);
     const scored = candidates.map((each) => search.score(each, makeKeys));
     const most = Math.max(...scored.map(({ agreement }) => agreement));
-    if (most >= AGREEMENT.clear && scored.some((each) => each.agreement === most && listGaps(each).length === 0))
+    if (
+      most >= AGREEMENT.clear &&
+      scored.some((each) => each.agreement === most && each.cost < LIST_COST && listGaps(each).length === 0)
+    )
       return [];
     const partial = scored.filter((each) => each.agreement > 0 && listGaps(each).length > 0 && isPrecise(each));
     const contenders = partial
@@ -166,7 +185,10 @@ export class ValueJudge {
           .map(({ path, cost }) =>
             this.assess(
               {
-                ...search.evaluate(search.reader.join([first.path, path]), BRITTLE_COST + first.cost + cost),
+                ...search.evaluate(
+                  search.reader.join([first.path, path]),
+                  Math.max(LIST_COST, first.cost + 1, cost + 1) + cost / 50,
+                ),
                 isList: true,
               },
               makeKeys,
@@ -202,6 +224,23 @@ export class ValueJudge {
     return isVaried || [...agreeing].join('').length >= LEAST_CHARACTERS || isCorroborated(resemblance);
   }
 
+  /** Whether one selector finds what another does, and the same kind of element on pages where that one finds nothing. */
+  private isWider(wide: TriedSelector, narrow: TriedSelector): boolean {
+    const { filled } = this.search;
+    const gains = filled.filter((at) => narrow.readings[at].values.length === 0 && wide.readings[at].values.length > 0);
+    const kindOf = ({ place, results }: PlaceReading): string =>
+      nameKind(place.page.tree, nodeOfRef(onlyNodes(results)[0] ?? ROOT), 2);
+    if (
+      gains.length === 0 ||
+      !narrow.readings.every(
+        ({ results }, at) => gains.includes(at) || results.join() === wide.readings[at].results.join(),
+      )
+    )
+      return false;
+    const kinds = new Set(narrow.readings.filter(({ values }) => values.length > 0).map(kindOf));
+    return wide.cost <= narrow.cost + 1 && gains.every((at) => kinds.has(kindOf(wide.readings[at])));
+  }
+
   /** A list price is never lower, while prices that change mostly go both ways. */
   private isAlwaysHigher({ readings, hits }: ScoredCandidate): boolean {
     const differences = this.search.filled
@@ -219,7 +258,7 @@ export class ValueJudge {
     let viable = candidates
       .filter((each) => search.score(each, makeKeys).agreement >= AGREEMENT.least)
       .map((each) => this.assess(each, makeKeys))
-      .filter((each) => this.isTelling(each))
+      .filter((each) => this.isTelling(each) && !candidates.some((other) => this.isWider(other, each)))
       .sort((a, b) => b.rank - a.rank);
     const former = viable.find(({ resemblance }) => resemblance.isFormer);
     viable = viable.filter(({ resemblance }) => !resemblance.isFormer);

@@ -92,6 +92,9 @@ function examineScopeQuery(evidence: QueryEvidence): Finding[] {
 /** Gives a finding for the query, and for each one on its results that can be judged. */
 export function examineQuery(evidence: QueryEvidence): Finding[] {
   const { query, examples, places } = evidence;
-  if (places.length === 0 || examples.every(({ call }) => call.found.length === 0)) return [];
+  const filled = examples.filter(({ call }) => call.found.length > 0);
+  // The new crawl may lack the very pages on which it worked.
+  const hasOtherPlaces = places.length > examples.filter(({ after }) => after !== undefined).length;
+  if (places.length === 0 || filled.every(({ after }) => after === undefined && !hasOtherPlaces)) return [];
   return query.children.size === 0 ? [examineValueQuery(evidence)] : examineScopeQuery(evidence);
 }

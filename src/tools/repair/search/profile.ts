@@ -22,6 +22,22 @@ const FILLER = new Set(
     ' ',
   ),
 );
+/** Names that sites use for one thing, each with the first of its kind. */
+const SYNONYMS: ReadonlyMap<string, string> = new Map(
+  [
+    'price cost',
+    'name title heading headline',
+    'sku code',
+    'stock availability',
+    'brand maker manufacturer',
+    'description summary desc',
+    'rating stars score',
+    'image img photo picture',
+    'author byline',
+    'date published',
+    'color colour',
+  ].flatMap((line) => line.split(' ').map((word, _, [first]) => [word, first] as const)),
+);
 /** A price that is not the one to pay. */
 const FORMER =
   /\b(?:was|old|former|original|previous|prev|yesterday|before|regular|rrp|msrp|uvp|strike|strikethrough|struck|crossed|compare|list ?price|price ?list|line through)\b/;
@@ -145,7 +161,7 @@ function readProfile({ page: { tree }, scope, ref }: SeenNode): NodeProfile {
       /\d/.test(text.slice(node)) &&
       (tags.slice(0, 3).some((tag) => /^(?:s|del|strike)$/.test(tag)) || FORMER.test(near)),
     isElsewhere: inScope
-      .slice(0, 6)
+      .slice(0, 5)
       .some((_, at) => !/^(?:body|html)$/.test(tags[at]) && ELSEWHERE.test([tags[at], ...names[at]].join(' '))),
     isInCard: inScope.slice(0, 5).some((each) => isCard(tree, each)),
     isUnseen: tags.includes('head') || chain.some((each) => isUndisplayed(tree, each)),
@@ -170,7 +186,8 @@ export function buildProfile(nodes: readonly SeenNode[]): NodeProfile {
   };
 }
 
-function compareWords(a: readonly string[], b: readonly string[]): number {
+function compareWords(...lists: [readonly string[], readonly string[]]): number {
+  const [a, b] = lists.map((words) => [...new Set(words.map((word) => SYNONYMS.get(word) ?? word))]);
   return a.filter((word) => b.includes(word)).length / Math.max(new Set([...a, ...b]).size, 1);
 }
 

@@ -16,7 +16,7 @@ import { nameAttribute, type ResultReader } from './reader.js';
 const MOST_PLACES = 10;
 /** How much text may have come to stand around a value, such as its label. */
 const MOST_ADDED = 40;
-const COST = { allTexts: 0.8, otherAttribute: 3, wrapper: 0.05 } as const;
+const COST = { allTexts: 3, otherAttribute: 3, wrapper: 0.05, outer: 1 } as const;
 
 /** A selector that is yet to be tried, with its cost. */
 export type Proposals = Map<string, number>;
@@ -35,8 +35,8 @@ export function readTargetOf(page: Page, ref: NodeRef): SelectorTarget {
 }
 
 /** The same for elements that one template has made. */
-export function nameKind(tree: Tree, node: NodeId): string {
-  return listAncestors(tree, node, ROOT, 3)
+export function nameKind(tree: Tree, node: NodeId, levels: number = 3): string {
+  return listAncestors(tree, node, ROOT, levels)
     .map((each) => `${tree.tagName(each)}.${tree.attributeNamed(each, 'class') ?? ''}`)
     .join(' ');
 }
@@ -67,7 +67,7 @@ export function aimAtText(
   const around = listAncestors(tree, node, ROOT, 4).filter(
     (element, at) => at === 0 || (isMany && at < 3) || readPageText(tree).slice(element).length <= length + MOST_ADDED,
   );
-  if (kind.kind === 'element') return around.map((element, at) => ({ element, target: kind, cost: at * COST.wrapper }));
+  if (kind.kind === 'element') return around.map((element, at) => ({ element, target: kind, cost: at * COST.outer }));
   const text = tree.isElement(node) ? undefined : node;
   const own: Aim[] =
     text === undefined

@@ -142,7 +142,7 @@ class ValueQuery {
         suggestion: embedded.path,
       } as const);
     if (moved !== undefined && found !== undefined) return moved;
-    const weaker = this.findByLinkText() ?? this.findByResemblance();
+    const weaker = this.findByLinkText() ?? this.findByResemblance(refusal !== undefined);
     // Values that are still there, and that it doesn't find, speak against a lookalike.
     if (weaker !== undefined && 'texts' in weaker && weaker.agreement >= (embedded?.agreement ?? 0) - 0.12)
       return weaker;
@@ -166,13 +166,16 @@ class ValueQuery {
     return choice !== undefined && 'best' in choice ? this.toFix(choice, "the links' texts") : undefined;
   }
 
-  private findByResemblance(): QueryFix | Refusal | undefined {
+  /** `isContested`: some of the old values are there, and don't decide. */
+  private findByResemblance(isContested: boolean): QueryFix | Refusal | undefined {
     const { reader, judge, evidence } = this;
     if (evidence.query.method !== 'css' && evidence.query.method !== 'xpath') return undefined;
     const choice = new ResemblanceJudge(reader, this.before).choose(evidence.places);
     if (choice === undefined || 'status' in choice) return choice;
     const scored = judge.search.score(judge.search.evaluate(choice.equals[0].path, 0), makeLooseKeys);
-    if (isOtherField(judge.search, scored)) return undefined;
+    const { label, names, isSameCaption } = choice.equals[0].resemblance;
+    if ((isContested && label !== 'same' && names < 1 && !isSameCaption) || isOtherField(judge.search, scored))
+      return undefined;
     return {
       texts: choice.equals.map(({ path }) => reader.wrap(path)),
       notations: [],

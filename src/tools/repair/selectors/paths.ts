@@ -319,8 +319,11 @@ export function listPaths(tree: Tree, element: NodeId, options: PathOptions): Se
   const best = [...new Set([...own.slice(0, 3), ...bare])];
   const positions = listPositions(tree, element);
   // Any template may bring another <li> or <span> to a page.
-  const isVague = ({ tag, conditions }: Compound): boolean => scope === ROOT && conditions.length === 0 && !/^(?:h1|title|main|article|time|address|table|form)$/.test(tag);
-  const paths = [...own, ...positions].map((each) => join([toStep(each)], isVague(each) && !tree.isXml ? COST.position + 2 : each.cost));
+  const isVague = ({ tag, conditions }: Compound): boolean =>
+    scope === ROOT && conditions.length === 0 && !/^(?:h1|title|main|article|time|address|table|form)$/.test(tag);
+  const paths = [...own, ...positions].map((each) =>
+    join([toStep(each)], isVague(each) && !tree.isXml ? COST.position + 2 : each.cost),
+  );
   const text =
     tree.tagName(element) === 'a' || tree.tagName(element) === 'button' ? tree.textContent(element).trim() : '';
   if (/^\D{1,20}$/.test(text))
