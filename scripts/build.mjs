@@ -43,8 +43,8 @@ async function compileAndBundle() {
   for (const folder of ['build', 'dist'])
     for (const name of readdirSync(folder))
       if (name !== KERNEL && name !== KERNEL_STAMP) rmSync(join(folder, name), { recursive: true });
-  const isWellTyped = await runTool('typescript', 'tsc');
-  return (await succeeds('scripts/bundle.mjs')) && isWellTyped;
+  const checks = await Promise.all(['tsc', 'tsc -p src/tools/ui/client'].map((each) => runTool('typescript', each)));
+  return (await succeeds('scripts/bundle.mjs')) && !checks.includes(false);
 }
 
 for (const folder of ['build', 'dist']) mkdirSync(folder, { recursive: true });

@@ -1,6 +1,6 @@
 // Joins the modules that tsc wrote to build/ into a few files in dist/. Node takes a millisecond or so to load a module,
 // and there are some 600, which every command and every thread would wait for.
-import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { relative } from 'node:path';
 import { build } from 'rolldown';
 
@@ -20,6 +20,8 @@ const CHUNKS = {
   storage: /build[\\/]crawler[\\/]storage[\\/]store\.js/,
   engine: /build[\\/](?:cli[\\/]job|crawler[\\/]engine[\\/](?:engine|run|lifecycle|scraper))\.js/,
 };
+/** The inspector's server is built on these, so that they need not be installed. */
+const INSPECTOR = /^(?:hono|@hono\/node-server)(?:\/|$)/;
 const SHIM = '\0required:';
 
 /** yargs lays out a command's help whenever it runs one. Ours is ASCII, so it needs no tables of Unicode. */
@@ -30,7 +32,7 @@ const throughRequire = {
   resolveId(name, importer) {
     if (importer === undefined || name.startsWith('.')) return null;
     if (name === 'string-width') return WIDTH;
-    if (BUNDLED.test(name) || relative('.', importer).startsWith('node_modules')) return null;
+    if (BUNDLED.test(name) || INSPECTOR.test(name) || relative('.', importer).startsWith('node_modules')) return null;
     return REQUIRED.includes(name) && !importer.startsWith(SHIM) ? `${SHIM}${name}.cjs` : { id: name, external: true };
   },
   load(id) {
@@ -62,6 +64,7 @@ const { output } = await build({
     'cli/main': 'build/cli/main.js',
     'parts/extractors': 'build/document/extract/index.js',
     'threads/spider': 'build/crawler/executor/spider-thread.js',
+    'threads/ui-reader': 'build/tools/ui/reader-process.js',
   },
   platform: 'node',
   plugins: [throughRequire, lazyExtractors],
@@ -74,7 +77,15 @@ const { output } = await build({
   },
 });
 
-const folders = output
+cpSync('src/tools/ui/client/static', 'dist/ui', { recursive: true });
+const client = await build({
+  input: 'src/tools/ui/client/main.tsx',
+  platform: 'browser',
+  tsconfig: 'src/tools/ui/client/tsconfig.json',
+  output: { file: 'dist/ui/app.js', minify: true },
+});
+
+const folders = [...output, ...client.output]
   .flatMap(({ moduleIds = [] }) => moduleIds)
   .flatMap((id) => /^.*node_modules[\\/](?:@[^\\/]+[\\/])?[^\\/]+/.exec(id) ?? []);
 const notices = [...new Set(folders)].sort().map((folder) => {

@@ -51,6 +51,8 @@ const EDGES = {
     compare: 'why',
     pages: 'cache',
     repair: 'why pages',
+    inspect: 'why repair',
+    ui: 'cache repair inspect',
   },
 };
 
@@ -58,8 +60,8 @@ const IMPORT = /^(?:import|export) (type )?[^;']*? from '(\.[^']+)'|import\('(\.
 const SRC = join(CHECKOUT, 'src');
 const SOURCES = new Map(
   readdirSync(SRC, { recursive: true })
-    .filter((file) => file.endsWith('.ts'))
-    .map((file) => [file.replaceAll(sep, '/'), readFileSync(join(SRC, file), 'utf8')]),
+    .filter((file) => /\.tsx?$/.test(file))
+    .map((file) => [file.replaceAll(sep, '/').replace(/x$/, ''), readFileSync(join(SRC, file), 'utf8')]),
 );
 const IMPORTS = [...SOURCES].flatMap(([from, source]) =>
   Array.from(source.matchAll(IMPORT), ([, type, path, lazyPath]) => ({

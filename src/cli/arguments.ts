@@ -250,6 +250,12 @@ export const DECLARED = {
       .example('$0 why "table > tr" saved.html', '')
       .example('$0 why ".price::text" --spider shop --callback product', ''),
   ),
+  ui: declare('ui', 'See runs, items and stored pages in a browser, and try selectors on them', (yargs) =>
+    storeArguments(yargs, "Use this spider's store, and its file")
+      .option('port', { type: 'number', defaultDescription: '8124 if it is free', describe: '0 takes any free port' })
+      .option('arg', { ...REPEATABLE, alias: 'a', describe: "key=value, to give the spider's code a secret again" })
+      .example('$0 ui --port 9000', ''),
+  ),
   suggest: declare('suggest <text> [source]', 'Find selectors for a text that you can see on a page', (yargs) =>
     yargs
       .positional('source', SOURCE_POSITIONAL)

@@ -33,6 +33,7 @@ export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {
     cacheCommand,
   ],
   'Looking around': [
+    withHandler('ui', async () => (await import('./ui.js')).runUi),
     withHandler('shell', async () => (await import('./repl/shell.js')).runShell),
     withHandler('fetch', async () => (await import('./fetch.js')).runFetch),
     withHandler('why', async () => (await import('./why.js')).runWhy),
