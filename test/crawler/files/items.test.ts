@@ -167,6 +167,32 @@ describe('pages that wait for files', () => {
   });
 });
 
+it('commits the pages that waited at a stop in the order of their callbacks', async () => {
+  const stop = new AbortController();
+  const cdn = await site({
+    '*': async (response, nth, { url }) => {
+      if (cdn.log.length === 2) stop.abort();
+      if (nth === 1) return;
+      await sleep(url === '/second' ? 150 : 0);
+      file(url)(response);
+    },
+  });
+  const picture = (_, __, { url }) => pictures(cdn.origin + url);
+  const late = async (...asked) => (await vi.waitUntil(() => cdn.log.length > 0, 20_000), picture(...asked));
+  const { origin } = await site({ '/': links('first', 'second'), '/first': late, '/second': picture });
+  const shop = gallery(origin, {
+    count: 0,
+    *parse(page) {
+      yield { number: ++this.count, file: page.download(page.css('img')) };
+      yield* page.followAll(page.css('a'));
+    },
+  });
+  await shop.crawl({}, { signal: stop.signal });
+  const { items } = await shop.crawl();
+  expect(items.map(({ number }) => number)).toEqual([1, 2, 3]);
+  expect((await shop.reparse()).items).toEqual(items);
+});
+
 describe('a reparse', () => {
   it('asks for nothing, says which files are new, and fetches them only when told to', async () => {
     const { origin, log, urls } = await site({ '/': `${pictures('a', 'b')}<video src="c"></video>`, '*': byName });
