@@ -2,7 +2,7 @@ import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import { setImmediate, setTimeout as sleep } from 'node:timers/promises';
 import { isMainThread } from 'node:worker_threads';
-import { type Database, type Key, open, type RootDatabase, type RootDatabaseOptionsWithPath } from 'lmdb';
+import { type Database, type Key, openAsClass, type RootDatabase, type RootDatabaseOptionsWithPath } from 'lmdb';
 import * as lmdb from 'lmdb';
 import { Batch } from './batch.js';
 import { ProcessIdClash, storeError } from './errors.js';
@@ -12,6 +12,11 @@ import { MOST_READERS, reserveLockOf } from './lmdb-file.js';
 interface Native {
   readonly Txn: new (env: unknown, flags: number) => { readonly address: number };
   readonly resetTxn: (address: number) => void;
+}
+
+interface RootClass {
+  new (name: null, options: object): RootDatabase;
+  readonly prototype: RootDatabase;
 }
 
 const READ_ONLY = 0x20000;
@@ -49,10 +54,32 @@ interface Write {
   readonly reject: (error: unknown) => void;
 }
 
+const OPEN_TRIES = 20;
+
+/**
+ * The last process to close a file destroys the mutexes in its lock file. One that opens it just then has waited for that
+ * process, takes it for a user who stays, and gets the dead mutexes. They are made anew once all such have let go. The
+ * class is the only way to let go, since `open()` throws and leaves the file open.
+ */
+function openRoot(options: RootDatabaseOptionsWithPath): RootDatabase {
+  for (let tries = 1; ; tries++) {
+    const Root = openAsClass({ ...options }) as unknown as RootClass;
+    try {
+      return new Root(null, { ...options, isRoot: true });
+    } catch (error) {
+      void Root.prototype.close.call({ isRoot: true });
+      if (tries === OPEN_TRIES || (error as { code?: unknown }).code !== constants.errno.EINVAL) throw error;
+      // lmdb has printed a complaint itself, and has not ended its line.
+      if (options.readOnly !== true) process.stderr.write('\n');
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * 10 * tries);
+    }
+  }
+}
+
 /** lmdb would close its files at an exit, under the thread that is writing them. Node waits for that thread anyway. */
 function openWithoutExitHook(options: RootDatabaseOptionsWithPath): RootDatabase {
   const others = process.listeners('exit');
-  const root = open(options);
+  const root = openRoot(options);
   if (isMainThread) for (const hook of process.listeners('exit')) if (!others.includes(hook)) process.off('exit', hook);
   return root;
 }

@@ -47,10 +47,11 @@ export class Store {
     private readonly pageStore: PageStore | null = null,
     purpose: 'use' | 'inspect' = 'use',
   ) {
+    let opened: Environment | undefined;
     try {
       prepareFolder(folder);
       this.processes = new ProcessRegistry(folder, purpose);
-      this.jobState = new Environment(join(folder, LEDGER_FILE));
+      this.jobState = opened = new Environment(join(folder, LEDGER_FILE));
       // In one transaction, because each waits for the disk.
       this.tables = this.jobState.writeNow(() => openTables(this.jobState));
       removeLapsedLocks(this.jobState, this.tables.meta);
@@ -61,6 +62,7 @@ export class Store {
       this.jobState.batch.barrier = () => this.pages.synced();
       this.loadSecrets();
     } catch (error) {
+      void opened?.close().catch(() => {});
       this.processes?.leave();
       throw storeError(folder, error);
     }
