@@ -1,15 +1,23 @@
-// Compiles src/ to build/, bundles that into dist/, and compiles the parser's kernel. It skips what is up to date.
+// Compiles src/ to build/, bundles that into dist/, and compiles the WebAssembly. It skips what is up to date.
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 
-const KERNEL = 'kernel.wasm';
-const KERNEL_STAMP = 'kernel.stamp';
-const KERNEL_COMMAND =
-  `asc src/document/html/kernel/assembly/index.ts --outFile dist/${KERNEL} --optimizeLevel 3 --enable simd ` +
-  '--runtime stub --noAssert --initialMemory 72 --maximumMemory 72 --use abort= --disableWarning 112';
+/** The AssemblyScript modules: the entry, all that it reads, and its pages of memory. */
+const WASM_MODULES = {
+  kernel: {
+    entry: 'src/document/html/kernel/assembly/index.ts',
+    inputs: ['src/document/html/kernel', 'src/document/tree/layout.ts'],
+    pages: 72,
+  },
+  network: {
+    entry: 'src/document/extract/article/assembly/network.ts',
+    inputs: ['src/document/extract/article/assembly', 'src/document/extract/article/network-layout.ts'],
+    pages: 1,
+  },
+};
 
 async function succeeds(file, args = []) {
   const [status] = await once(spawn(process.execPath, [file, ...args], { stdio: 'inherit' }), 'exit');
@@ -42,7 +50,7 @@ async function compileAndBundle() {
   // tsc would leave the output of a source file that has moved.
   for (const folder of ['build', 'dist'])
     for (const name of readdirSync(folder))
-      if (name !== KERNEL && name !== KERNEL_STAMP) rmSync(join(folder, name), { recursive: true });
+      if (!/\.wasm(?:\.stamp)?$/.test(name)) rmSync(join(folder, name), { recursive: true });
   const checks = await Promise.all(['tsc', 'tsc -p src/tools/ui/client'].map((each) => runTool('typescript', each)));
   return (await succeeds('scripts/bundle.mjs')) && !checks.includes(false);
 }
@@ -58,12 +66,15 @@ await Promise.all([
     },
     compileAndBundle,
   ),
-  makeIfStale(
-    {
-      inputs: ['src/document/html/kernel', 'src/document/tree/layout.ts', compilerVersion],
-      output: `dist/${KERNEL}`,
-      stamp: `build/${KERNEL_STAMP}`,
-    },
-    () => runTool('assemblyscript', KERNEL_COMMAND),
+  ...Object.entries(WASM_MODULES).map(([name, { entry, inputs, pages }]) =>
+    makeIfStale(
+      { inputs: [...inputs, compilerVersion], output: `dist/${name}.wasm`, stamp: `build/${name}.wasm.stamp` },
+      () =>
+        runTool(
+          'assemblyscript',
+          `asc ${entry} --outFile dist/${name}.wasm --optimizeLevel 3 --enable simd --runtime stub --noAssert ` +
+            `--initialMemory ${pages} --maximumMemory ${pages} --use abort= --disableWarning 112`,
+        ),
+    ),
   ),
 ]);

@@ -25,7 +25,7 @@ const MAX_FEATURES = 500;
 export function record(describe) {
   const rows = [];
   describe(
-    new Features(new Float64Array(MAX_FEATURES), (row, width) => rows.push(new Float32Array(row.subarray(0, width)))),
+    new Features(new Float32Array(MAX_FEATURES), (row, width) => rows.push(new Float32Array(row.subarray(0, width)))),
   );
   return rows;
 }

@@ -1,6 +1,7 @@
 /** Small reads of the tree that the extractors share. */
 import type { Name } from '../tree/known-names.js';
 import { NONE } from '../tree/layout.js';
+import { namePattern } from '../tree/node-pattern.js';
 import { outermost } from '../tree/node-ref.js';
 import { type NodeId, ROOT } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
@@ -15,7 +16,9 @@ export function childElements(tree: Tree, parent: NodeId): NodeId[] {
 /** The document's HTML elements called `name`, in order. */
 export function htmlElements(tree: Tree, name: Name): NodeId[] {
   const found: NodeId[] = [];
-  for (let node = ROOT, end = tree.end(ROOT); node < end; node++) if (tree.isHtml(node, name)) found.push(node);
+  const [pattern, end] = [namePattern(name), tree.end(ROOT)];
+  for (let node = tree.nextFit(ROOT, end, pattern); node < end; node = tree.nextFit(node + 1, end, pattern))
+    if (tree.isHtml(node, name)) found.push(node);
   return found;
 }
 

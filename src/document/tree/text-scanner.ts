@@ -15,14 +15,16 @@ export const enum TextTrait {
   Special = 8,
   /** It is not ASCII as written, so it may begin or end in white space still. */
   Decoded = 16,
-  Unknown = LooseSpace | Special | Decoded,
+  /** It may have a no-break space. */
+  NoBreakSpace = 64,
+  Unknown = LooseSpace | Special | Decoded | NoBreakSpace,
 }
 
 const SPACE = 0x20;
 /** The space's own trait, by which two in a row are found with no branch. */
 const IS_SPACE = 32;
 /** A call into Node costs more than copying this many bytes does, so ASCII is cut from a window of this size. */
-const WINDOW = 8192;
+const WINDOW = 2048;
 
 /** The traits that each byte gives a text. */
 export function byteTraits(special: string): Uint8Array {
@@ -31,6 +33,7 @@ export function byteTraits(special: string): Uint8Array {
   for (const byte of Buffer.from('\t\n')) traits[byte] = TextTrait.LooseSpace;
   // The last bytes of U+2028 and U+2029.
   traits[0xa8] = traits[0xa9] = TextTrait.Decoded | TextTrait.LooseSpace;
+  traits[0xa0] = TextTrait.Decoded | TextTrait.NoBreakSpace;
   traits['&'.charCodeAt(0)] = TextTrait.Unknown;
   traits[SPACE] = IS_SPACE;
   return traits;
@@ -87,5 +90,29 @@ export class TextScanner {
       this.windowStart = start;
     }
     return this.window.slice(start - this.windowStart, end - this.windowStart);
+  }
+}
+
+/** For two readers of the same texts, of which the second then needn't scan or decode any. */
+export class KeepingTextScanner extends TextScanner {
+  private readonly places: Int32Array;
+  private readonly texts: string[] = [''];
+  private readonly keptTraits: number[] = [0];
+
+  constructor(tree: Tree, byByte: Uint8Array) {
+    super(tree, byByte);
+    this.places = new Int32Array(tree.size);
+  }
+
+  override read(text: NodeId): string {
+    const place = this.places[text];
+    if (place > 0) {
+      this.traits = this.keptTraits[place];
+      return this.texts[place];
+    }
+    const read = super.read(text);
+    this.places[text] = this.texts.push(read) - 1;
+    this.keptTraits.push(this.traits);
+    return read;
   }
 }

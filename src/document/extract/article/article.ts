@@ -1,8 +1,9 @@
 import { detached } from '../../../util/memoize.js';
 import type { Content } from '../../page/content.js';
 import { ROOT } from '../../tree/records.js';
+import { KeepingTextScanner, type TextScanner } from '../../tree/text-scanner.js';
 import { escapeText } from '../markdown/escape.js';
-import { writeMarkdown } from '../markdown/markdown.js';
+import { BYTE_TRAITS, writeMarkdown } from '../markdown/markdown.js';
 import { listAuthors, withoutByline } from './author.js';
 import { writeBlockFeatures } from './block-features.js';
 import { pickBest } from './candidates.js';
@@ -38,11 +39,11 @@ const LEAST_DATE_SCORE = -1;
 
 let shipped: Models | undefined;
 
-function toMarkdown(content: Content, reading: Reading, title: string | null): string {
+function toMarkdown(content: Content, reading: Reading, title: string | null, texts: TextScanner): string {
   const { tree, spaced } = reading.layout;
   const { urls } = content;
   const kept = findKeptNodes(reading);
-  const body = writeMarkdown(tree, [ROOT], { urls, spaced, skips: (node) => kept[node] === 0 });
+  const body = writeMarkdown(tree, [ROOT], { urls, spaced, texts, skips: (node) => kept[node] === 0 });
   return title === null || body === '' ? body : `${writeHeading(title)}\n\n${body}`;
 }
 
@@ -70,12 +71,13 @@ export function readArticle(
   const reading: Reading = { ...survey, chosen: withoutTitle(survey, found, title), language };
   const author = pickBest(listAuthors(reading), models.author, LEAST_AUTHOR_SCORE);
   const chosen = withoutByline(reading, author);
+  const texts = new KeepingTextScanner(layout.tree, BYTE_TRAITS);
   return {
     title: own(title),
     author: own(author),
     date: own(readDeclaredDate(declared, language) ?? pickBest(listDates(reading), models.date, LEAST_DATE_SCORE)),
     language,
-    text: joinBlocks(layout, chosen),
-    markdown: toMarkdown(content, { ...reading, chosen }, title),
+    text: joinBlocks(layout, chosen, texts),
+    markdown: toMarkdown(content, { ...reading, chosen }, title, texts),
   };
 }

@@ -30,17 +30,29 @@ const TAG_TOKENS: readonly WordHash[] = KNOWN_NAMES.map((name) => toToken(`<${na
 const CUSTOM = toToken('<custom>');
 const HIDING_TOKENS = [EMPTY_TOKEN, toToken('<unspoken>'), toToken('<hidden>')];
 const HIDING_STYLE = /display\s*:\s*none|visibility\s*:\s*hidden/i;
+const [NONE_LETTERS, HIDD_LETTERS] = ['none', 'hidd'].map((letters) => Buffer.from(letters).readInt32BE());
 
 const HIDDEN = knownName('hidden');
 const ARIA_HIDDEN = knownName('aria-hidden');
 const NAMING = new Uint8Array(KNOWN_NAMES.length);
 for (const name of ['class', 'id', 'role', 'itemprop', 'data-testid']) NAMING[knownName(name)] = 1;
 
+/** Few styles have "none", "hidd" or a character reference, and the others need no decoding. */
+function isHidingStyle(tree: Tree, style: AttributeId): boolean {
+  const { bytes } = tree.source;
+  for (let at = tree.valueStart(style), end = tree.valueEnd(style), last = 0; at < end; at++) {
+    last = (last << 8) | bytes[at] | 0x20;
+    if (last === NONE_LETTERS || last === HIDD_LETTERS || bytes[at] === 0x26)
+      return HIDING_STYLE.test(tree.attributeValue(style));
+  }
+  return false;
+}
+
 export function readHiding(tree: Tree, element: NodeId): Hiding {
   let hiding = Hiding.None;
   for (let at = tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at)) {
     const name = tree.attributeNameId(at);
-    if (name === HIDDEN || (name === Name.Style && HIDING_STYLE.test(tree.attributeValue(at)))) return Hiding.Hidden;
+    if (name === HIDDEN || (name === Name.Style && isHidingStyle(tree, at))) return Hiding.Hidden;
     if (name === ARIA_HIDDEN && tree.attributeValue(at) === 'true') hiding = Hiding.Unspoken;
   }
   return hiding;
@@ -52,10 +64,14 @@ class NameHash implements ByteReader {
 
   read(bytes: Buffer, start: number, end: number): void {
     let { hash } = this;
-    for (let at = start; at < end; at++)
-      if (bytes[at] > 0x39 || bytes[at] < 0x30) hash = (Math.imul(hash, 31) + bytes[at]) | 0;
+    for (let at = start; at < end; at++) if ((bytes[at] - 0x30) >>> 0 > 9) hash = (Math.imul(hash, 31) + bytes[at]) | 0;
     this.hash = Math.imul(hash, 0x01000193);
   }
+}
+
+/** Whether `byte | fold` is a lower-case ASCII letter. */
+function isLetter(byte: number, fold: number): boolean {
+  return ((byte | fold) - 0x61) >>> 0 < 26;
 }
 
 /** Adds the words of a class or an id, once each: `postBody main-2` has `post`, `body` and `main`. */
@@ -65,20 +81,16 @@ class NameWords implements ByteReader {
 
   read(bytes: Buffer, start: number, end: number): void {
     const { pool, first } = this;
-    let token = EMPTY_TOKEN;
-    let letters = 0;
-    let afterLower = false;
-    for (let at = start; at <= end && pool.length - first < MAX_TOKENS; at++) {
-      const code = at < end ? bytes[at] : 0;
-      const isLower = code >= 0x61 && code <= 0x7a;
-      const isUpper = code >= 0x41 && code <= 0x5a;
-      if (!isLower && (!isUpper || afterLower)) {
-        if (letters > 1) this.add(token);
-        token = EMPTY_TOKEN;
-        letters = 0;
-      }
-      if ((isLower || isUpper) && letters++ < NAME_LETTERS) token = extendToken(token, code | 0x20);
-      afterLower = isLower;
+    for (let at = start; at < end && pool.length - first < MAX_TOKENS;) {
+      while (at < end && !isLetter(bytes[at], 0x20)) at++;
+      const wordStart = at;
+      while (at < end && (bytes[at] - 0x41) >>> 0 < 26) at++;
+      while (at < end && isLetter(bytes[at], 0)) at++;
+      if (at - wordStart < 2) continue;
+      let token = EMPTY_TOKEN;
+      for (let i = wordStart, last = Math.min(at, wordStart + NAME_LETTERS); i < last; i++)
+        token = extendToken(token, bytes[i] | 0x20);
+      this.add(token);
     }
   }
 

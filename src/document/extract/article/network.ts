@@ -1,12 +1,14 @@
 /** A neural network with one hidden layer, as `bench/extract/article/train.mjs` writes it. */
+import { loadWasm } from '../../../util/wasm.js';
+import { Limit, NetworkMemory } from './network-layout.js';
 
 /** Takes the numbers that describe one thing after another, always in the same order. */
 export class Features {
   private column: number = 0;
 
   constructor(
-    private readonly row: Float64Array,
-    private readonly take: (row: Float64Array, width: number) => void,
+    private readonly row: Float32Array,
+    private readonly take: (row: Float32Array, width: number) => void,
   ) {}
 
   /** The next number. Its scale doesn't matter. */
@@ -33,7 +35,7 @@ export interface NetworkWeights {
   /** By input: what is taken from it once it is compressed, and what the rest is multiplied by. */
   readonly centres: readonly number[];
   readonly scales: readonly number[];
-  /** In units of `WEIGHT_UNIT`: a row for each input, and a last one of biases. The rows' length is even. */
+  /** In units of `WEIGHT_UNIT`: a row for each input, and a last one of biases. */
   readonly hidden: readonly (readonly number[])[];
   /** In the same units: a weight for each hidden unit, and a bias. */
   readonly output: readonly number[];
@@ -44,117 +46,98 @@ export const WEIGHT_UNIT = 1 / 1000;
 /** In standard deviations. */
 export const INPUT_UNIT = 1 / 4;
 
-const MAX_STEPS = 16;
-
 export function sigmoid(logOdds: number): number {
   return 1 / (1 + Math.exp(-logOdds));
 }
 
-/** Evens out large counts as a logarithm would, in a fraction of the time. */
+/** Evens out large counts as a logarithm would, in a fraction of the time. It rounds as 32-bit floats do. */
 export function compress(value: number): number {
-  const size = 4 * Math.sqrt(Math.sqrt(1 + Math.abs(value))) - 4;
+  const size = Math.fround(4 * Math.fround(Math.sqrt(Math.fround(Math.sqrt(Math.fround(1 + Math.abs(value)))))) - 4);
   return value < 0 ? -size : size;
 }
 
-/** A value as a whole number of `INPUT_UNIT`s. Small changes vanish in the rounding, and so cost nothing. */
+/** A value as a whole number of `INPUT_UNIT`s. A half goes to the even one. */
 export function standardize(value: number, centre: number, scale: number): number {
-  const steps = ((compress(value) - centre) * scale) / INPUT_UNIT;
-  return steps > MAX_STEPS ? MAX_STEPS : steps < -MAX_STEPS ? -MAX_STEPS : ((steps + MAX_STEPS + 0.5) | 0) - MAX_STEPS;
+  const steps = Math.fround(Math.fround(compress(value) - Math.fround(centre)) * Math.fround(scale / INPUT_UNIT));
+  const bounded = steps > -Limit.Steps ? Math.min(Limit.Steps, steps) : -Limit.Steps;
+  return Math.abs(bounded % 1) === 0.5 ? 2 * Math.round(bounded / 2) : Math.round(bounded);
 }
 
-/** Two hidden units share each double, as `low + high * PAIR`. Their sums are whole and far smaller, so it is exact. */
-const PAIR = 2 ** 24;
+interface NetworkExports {
+  readonly memory: { readonly buffer: ArrayBuffer };
+  readonly activate: (width: number, units: number) => number;
+}
 
-/** Neighbouring blocks share most of their features, so only the inputs that changed are multiplied again. */
+/** One instance serves every network, each of which copies its weights in before it scores. */
+let shared: NetworkExports | undefined | null = null;
+
+function sharedExports(): NetworkExports | undefined {
+  if (shared === null) shared = loadWasm<NetworkExports>('network')?.({});
+  return shared;
+}
+
+/** The weights as they lie in memory from `Centres` on. */
+function pack({ centres, scales, hidden, output }: NetworkWeights): Uint8Array {
+  const [width, units] = [centres.length, output.length - 1];
+  if (width > Limit.Inputs || units > Limit.Units) throw new Error('The network is too large for its memory.');
+  const pairs = Math.ceil(width / 2);
+  const groups = Math.ceil(units / Limit.UnitGroup);
+  const buffer = new ArrayBuffer(NetworkMemory.Hidden + 4 * groups * pairs * Limit.UnitGroup);
+  new Float32Array(buffer, NetworkMemory.Centres).set(centres);
+  new Float32Array(buffer, NetworkMemory.Scales).set(scales.map((scale) => scale / INPUT_UNIT));
+  new Int32Array(buffer, NetworkMemory.Biases).set(hidden[width].map((bias) => bias / INPUT_UNIT));
+  new Int32Array(buffer, NetworkMemory.Output).set(output.slice(0, units));
+  const weights = new Int16Array(buffer, NetworkMemory.Hidden);
+  for (let input = 0; input < width; input++) {
+    for (let unit = 0; unit < units; unit++) {
+      const pair = Math.floor(unit / Limit.UnitGroup) * pairs + (input >> 1);
+      weights[2 * (pair * Limit.UnitGroup + (unit % Limit.UnitGroup)) + (input & 1)] = hidden[input][unit];
+    }
+  }
+  return new Uint8Array(buffer, NetworkMemory.Centres);
+}
+
+/** What WebAssembly's `activate` gives, for where that is missing. */
+function activate({ centres, scales, hidden, output }: NetworkWeights, row: Float32Array): number {
+  const sums = hidden[row.length].map((bias) => bias / INPUT_UNIT);
+  row.forEach((value, input) => {
+    const steps = standardize(value, centres[input], scales[input]);
+    for (let unit = 0; unit < sums.length; unit++) sums[unit] += steps * hidden[input][unit];
+  });
+  return sums.reduce((total, sum, unit) => total + Math.max(0, sum) * output[unit], 0);
+}
+
 export class Network {
-  private readonly centres: Float64Array;
-  private readonly scales: Float64Array;
-  private readonly hidden: Float64Array;
-  private readonly output: Float64Array;
-  private readonly row: Float64Array;
-  private readonly previous: Float64Array;
-  private readonly inputs: Int32Array;
-  private readonly sums: Float64Array;
-  /** Of the inputs that changed: by how much, and where their weights start. */
-  private readonly changes: Float64Array;
-  private readonly starts: Int32Array;
+  private readonly row: Float32Array;
+  private readonly simd: NetworkExports | undefined;
+  private readonly packed: Uint8Array;
 
-  constructor({ centres, scales, hidden, output }: NetworkWeights) {
-    const width = centres.length;
-    const flat = hidden.flat();
-    this.centres = Float64Array.from(centres);
-    this.scales = Float64Array.from(scales);
-    this.hidden = Float64Array.from({ length: flat.length / 2 }, (_, at) => flat[2 * at] + flat[2 * at + 1] * PAIR);
-    this.output = Float64Array.from(output, (weight) => weight * WEIGHT_UNIT);
-    this.row = new Float64Array(width);
-    this.previous = new Float64Array(width);
-    this.inputs = new Int32Array(width);
-    this.sums = new Float64Array((output.length - 1) / 2);
-    this.changes = new Float64Array(width + 4);
-    this.starts = new Int32Array(width + 4);
+  constructor(
+    private readonly weights: NetworkWeights,
+    usesSimd: boolean = true,
+  ) {
+    const { length } = weights.centres;
+    this.simd = usesSimd ? sharedExports() : undefined;
+    this.packed = pack(weights);
+    this.row =
+      this.simd === undefined
+        ? new Float32Array(length)
+        : new Float32Array(this.simd.memory.buffer, NetworkMemory.Row, length);
   }
 
   /** The log-odds of each row that `describe` writes. */
   score(describe: (features: Features) => void): number[] {
-    const { sums, hidden } = this;
     const scores: number[] = [];
-    this.previous.fill(NaN);
-    this.inputs.fill(0);
-    for (let at = 0; at < sums.length; at++) sums[at] = hidden[hidden.length - sums.length + at] / INPUT_UNIT;
+    if (this.simd !== undefined) new Uint8Array(this.simd.memory.buffer).set(this.packed, NetworkMemory.Centres);
     describe(new Features(this.row, (_, width) => scores.push(this.scoreRow(width))));
     return scores;
   }
 
   private scoreRow(width: number): number {
-    const { sums, output } = this;
+    const { simd, weights } = this;
     if (width !== this.row.length) throw new Error('The features have changed since the weights were trained.');
-    this.addChanges(this.findChanges());
-    let score = 0;
-    for (let at = 0; at < sums.length; at++) {
-      const high = Math.floor(sums[at] / PAIR + 0.5);
-      const low = sums[at] - high * PAIR;
-      score += (low + Math.abs(low)) * output[2 * at] + (high + Math.abs(high)) * output[2 * at + 1];
-    }
-    return (score / 2) * INPUT_UNIT * WEIGHT_UNIT + output[output.length - 1];
-  }
-
-  /** It counts without branches, which would be mispredicted too often. */
-  private findChanges(): number {
-    const { row, previous, inputs, centres, scales, changes, starts } = this;
-    const pairs = this.sums.length;
-    let written = 0;
-    for (let column = 0; column < row.length; column++) {
-      starts[written] = column;
-      written += +(row[column] !== previous[column]);
-    }
-    previous.set(row);
-    let count = 0;
-    for (let at = 0; at < written; at++) {
-      const column = starts[at];
-      const input = standardize(row[column], centres[column], scales[column]);
-      changes[count] = input - inputs[column];
-      starts[count] = column * pairs;
-      count += +(input !== inputs[column]);
-      inputs[column] = input;
-    }
-    for (let at = count; at < count + 4; at++) changes[at] = starts[at] = 0;
-    return count;
-  }
-
-  private addChanges(count: number): void {
-    const { hidden, sums, changes, starts } = this;
-    for (let at = 0; at < count; at += 4) {
-      const a = changes[at],
-        b = changes[at + 1],
-        c = changes[at + 2],
-        d = changes[at + 3];
-      const i = starts[at],
-        j = starts[at + 1],
-        k = starts[at + 2],
-        l = starts[at + 3];
-      for (let pair = 0; pair < sums.length; pair++) {
-        sums[pair] += a * hidden[i + pair] + b * hidden[j + pair] + (c * hidden[k + pair] + d * hidden[l + pair]);
-      }
-    }
+    const units = weights.output.length - 1;
+    const total = simd === undefined ? activate(weights, this.row) : simd.activate(width, units);
+    return (total * INPUT_UNIT * WEIGHT_UNIT + weights.output[units]) * WEIGHT_UNIT;
   }
 }

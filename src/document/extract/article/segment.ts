@@ -2,7 +2,7 @@
 import { BLOCKS, HEADINGS, TABLE_PARTS } from '../../html/element-sets.js';
 import { TypeSet } from '../../tree/element-type.js';
 import { Name } from '../../tree/known-names.js';
-import { NodeKind, NONE } from '../../tree/layout.js';
+import { NodeKind, NONE, TextForm } from '../../tree/layout.js';
 import { knownName } from '../../tree/name-table.js';
 import { type ByteReader, type NodeId, ROOT } from '../../tree/records.js';
 import type { Tree } from '../../tree/tree.js';
@@ -72,6 +72,13 @@ function mayBeBlank(byte: number): boolean {
   return byte === 0x26 || byte === 0xc2 || byte === 0xe2 || byte === 0xe3 || byte === 0xef;
 }
 
+function mayMarkUpDate(tree: Tree, element: NodeId): boolean {
+  for (let at = tree.firstAttribute(element); at !== NONE; at = tree.nextAttribute(at)) {
+    if (tree.attributeNameId(at) === ITEMPROP || tree.attributeNameId(at) === DATETIME) return true;
+  }
+  return false;
+}
+
 class Segmenter {
   private readonly blocks: Block[] = [];
   private readonly boxes: Box[] = [];
@@ -127,7 +134,7 @@ class Segmenter {
     if (CONTROLS.has(type)) this.controls++;
     if (rules.hasNoText(node, name) || (isPreformatted && name === Name.Button)) return this.skip(node);
     const hiding = readHiding(tree, node);
-    if (name === TIME || tree.hasAttribute(node, ITEMPROP) || tree.hasAttribute(node, DATETIME)) this.times.push(node);
+    if (name === TIME || mayMarkUpDate(tree, node)) this.times.push(node);
     const isEmpty = tree.end(node) === node + 1;
     if (hiding !== Hiding.None && !isEmpty && rules.staysHidden(node, hiding)) return this.skip(node);
     if ((isPreformatted || name === Name.Td) && !isEmpty && rules.isGutter(node)) return this.skip(node);
@@ -263,7 +270,11 @@ class Segmenter {
   }
 
   private startsPhrase(text: NodeId): boolean {
-    return STARTS_PHRASE.test(this.tree.data(text)) && ENDS_PHRASE.test(this.lastText().slice(-1));
+    const { tree } = this;
+    // Most texts start with ASCII that settles it, such as a space or a comma.
+    const first = tree.textForm(text) === TextForm.Joined ? 0x80 : tree.source.bytes[tree.dataStart(text)];
+    if (first > 0 && first < 0x80 && first !== 0x24 && first !== 0x26 && (first < 0x41 || first > 0x5a)) return false;
+    return STARTS_PHRASE.test(tree.data(text)) && ENDS_PHRASE.test(this.lastText().slice(-1));
   }
 
   private startBlock(node: NodeId, inside: number, holder: Box): Block {

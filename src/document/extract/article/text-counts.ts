@@ -103,14 +103,24 @@ export class TextCounts implements ByteReader, TokenRun {
     let previous = Kind.Space;
     for (let at = start; at < end; at++) {
       let code = bytes[at];
-      if (code >= 0x61 && code <= 0x7a) {
-        token = extendToken(token, code);
-        length++;
+      if ((code - 0x61) >>> 0 < 26) {
+        const wordStart = at;
+        do token = extendToken(token, code);
+        while (++at < end && ((code = bytes[at]) - 0x61) >>> 0 < 26);
+        length += at - wordStart;
         previous = ending = Kind.Lower;
+        if (at === end) break;
+      }
+      if (code === 0x20) {
+        if (token !== EMPTY_TOKEN) this.addWord(token);
+        token = EMPTY_TOKEN;
+        previous = Kind.Space;
         continue;
       }
-      if (code >= 0xf0) [code, at] = [ASTRAL, at + 3];
-      else if (code >= 0xe0) code = ((code & 0xf) << 12) | ((bytes[++at] & 0x3f) << 6) | (bytes[++at] & 0x3f);
+      if (code >= 0xf0) {
+        code = ASTRAL;
+        at += 3;
+      } else if (code >= 0xe0) code = ((code & 0xf) << 12) | ((bytes[++at] & 0x3f) << 6) | (bytes[++at] & 0x3f);
       else if (code >= 0xc0) code = ((code & 0x1f) << 6) | (bytes[++at] & 0x3f);
       else if (code === AMPERSAND) {
         const last = findReferenceEnd(bytes, at, end);

@@ -1,5 +1,8 @@
 /** Blocks as plain text. */
+import { detached } from '../../../util/memoize.js';
 import { Name } from '../../tree/known-names.js';
+import { TextScanner, TextTrait } from '../../tree/text-scanner.js';
+import { BYTE_TRAITS } from '../markdown/markdown.js';
 import { type Block, type Box, type Layout, Piece } from './layout.js';
 
 /** Stands for a `<br>` while other white space is collapsed. */
@@ -23,6 +26,26 @@ function joinPieces({ tree, pieces }: Layout, { firstPiece, endPiece }: Block | 
 
 export function readLine(layout: Layout, part: Block | Box): string {
   return toLine(joinPieces(layout, part));
+}
+
+/** What `readBlock` gives. For long texts it is quicker, since most need no search for white space. */
+function scanBlock({ pieces }: Layout, texts: TextScanner, { firstPiece, endPiece, breaks }: Block): string {
+  let text = '';
+  let traits = 0;
+  let isSpaced = false;
+  for (let at = firstPiece; at < endPiece; at++) {
+    const piece: Piece = pieces[at];
+    const read = piece >= 0 ? texts.read(piece) : piece === Piece.Break ? BREAK : '';
+    const own = piece >= 0 ? texts.traits : read === '' ? TextTrait.SpaceBefore : 0;
+    traits |= own;
+    isSpaced ||= (own & TextTrait.SpaceBefore) !== 0;
+    if (read === '') continue;
+    text += isSpaced && text !== '' ? ` ${read}` : read;
+    isSpaced = (own & TextTrait.SpaceAfter) !== 0;
+  }
+  if (breaks > 0 || (traits & TextTrait.Decoded) !== 0) text = text.trim();
+  if ((traits & (TextTrait.LooseSpace | TextTrait.NoBreakSpace)) !== 0) text = text.replace(LOOSE_SPACE, ' ');
+  return breaks === 0 ? text : text.replace(SPACED_BREAK, '\n');
 }
 
 export function readBlock(layout: Layout, block: Block): string {
@@ -51,12 +74,18 @@ function separator(before: Block, after: Block): string {
   return `\n${'\t'.repeat(Math.max(0, after.column - 1))}`;
 }
 
-export function joinBlocks(layout: Layout, chosen: readonly number[]): string {
+export function joinBlocks(
+  layout: Layout,
+  chosen: readonly number[],
+  texts: TextScanner = new TextScanner(layout.tree, BYTE_TRAITS),
+): string {
   const { blocks } = layout;
   const parts: string[] = [];
   for (let order = 0; order < chosen.length; order++) {
     if (order > 0) parts.push(separator(blocks[chosen[order - 1]], blocks[chosen[order]]));
-    parts.push(readBlock(layout, blocks[chosen[order]]));
+    const block = blocks[chosen[order]];
+    parts.push(block.isPreformatted ? readBlock(layout, block) : scanBlock(layout, texts, block));
   }
-  return parts.join('');
+  // One block may be a slice of the page.
+  return parts.length === 1 ? detached(parts[0]) : parts.join('');
 }

@@ -31,30 +31,25 @@ export function countTokens({ firstToken, endToken }: TokenRun): number {
 
 /** A fixed map from tokens to numbers, by open addressing. It is several times as quick as a `Map`. */
 export class TokenMap {
-  private readonly keys: Int32Array;
-  private readonly values: Int32Array;
+  /** Each key is followed by its value. */
+  private readonly slots: Int32Array;
 
   constructor(readonly entries: readonly (readonly [WordHash, number])[]) {
-    const size = 4 << (32 - Math.clz32(entries.length));
-    this.keys = new Int32Array(size);
-    this.values = new Int32Array(size);
-    for (const [token, value] of entries) {
-      const slot = this.find(token);
-      this.keys[slot] = token;
-      this.values[slot] = value;
-    }
+    this.slots = new Int32Array(8 << (32 - Math.clz32(entries.length)));
+    for (const [token, value] of entries) this.slots.set([token, value], this.find(token));
   }
 
   /** 0 for a token that it lacks. */
   get(token: WordHash): number {
-    return this.values[this.find(token)];
+    return this.slots[this.find(token) + 1];
   }
 
   private find(token: WordHash): number {
-    const { keys } = this;
-    const mask = keys.length - 1;
-    let slot = (token ^ (token >> 15)) & mask;
-    while (keys[slot] !== token && keys[slot] !== 0) slot = (slot + 1) & mask;
+    const { slots } = this;
+    const mask = slots.length - 2;
+    let slot = ((token ^ (token >> 15)) << 1) & mask;
+    // One test for "neither this token nor empty", since which of the two ends a search can't be predicted.
+    while (((0 - (slots[slot] ^ token)) & (0 - slots[slot])) < 0) slot = (slot + 2) & mask;
     return slot;
   }
 }

@@ -30,20 +30,24 @@ export function nameReach(box: Box, page: Box): number {
 
 /** By box: the sum, the least and the most of the scores of its own names and its ancestors'. */
 export class NameScores {
-  readonly sum: number[] = [-0];
-  readonly least: number[] = [-0];
-  readonly most: number[] = [-0];
+  readonly sum: Float64Array;
+  readonly least: Float64Array;
+  readonly most: Float64Array;
 
   constructor({ boxes, markups }: Layout, vocabulary: TokenMap) {
-    const { sum, least, most } = this;
-    const scores = markups.map((markup) => scoreTokens(vocabulary, markup));
+    const { length } = boxes;
+    const all = new Float64Array(3 * length + markups.length);
+    const [sum, least, most] = [0, 1, 2].map((part) => all.subarray(part * length, (part + 1) * length));
+    const scores = all.subarray(3 * length);
+    for (const markup of markups) scores[markup.index] = scoreTokens(vocabulary, markup);
     for (const box of boxes) {
       if (box.parent === null) continue;
       const score = scores[box.markup.index] * nameReach(box, boxes[0]);
       const { index } = box.parent;
-      sum.push(sum[index] + score);
-      least.push(Math.min(least[index], score));
-      most.push(Math.max(most[index], score));
+      sum[box.index] = sum[index] + score;
+      least[box.index] = score < least[index] ? score : least[index];
+      most[box.index] = score > most[index] ? score : most[index];
     }
+    [this.sum, this.least, this.most] = [sum, least, most];
   }
 }

@@ -22,6 +22,8 @@ export interface MarkdownContext {
   readonly skips?: (node: NodeId) => boolean;
   /** Texts that need a space before them, which the page leaves to its style sheet. */
   readonly spaced?: ReadonlySet<NodeId>;
+  /** A scanner with `BYTE_TRAITS` that may have read the texts already. */
+  readonly texts?: TextScanner;
 }
 
 /** Indents, URLs and empty cells may add this many characters for each byte of the page, and a fixed number more. */
@@ -29,7 +31,7 @@ const MAX_GROWTH = 50;
 const SPARE_CHARACTERS = 10_000_000;
 /** The text of the link that documentation generators put beside each heading. */
 const PERMALINK = /^[\s#¶§\u200b\uf0c1\u{1f517}]*$/u;
-const BYTE_TRAITS = byteTraits(SPECIAL_CHARACTERS);
+export const BYTE_TRAITS: Uint8Array = byteTraits(SPECIAL_CHARACTERS);
 const EXPONENT = /^[-+−]?\d+$/;
 
 interface OpenList extends List {
@@ -52,7 +54,6 @@ function listOf(tree: Tree, element: NodeId): OpenList {
 class Converter {
   private readonly inline: InlineWriter = new InlineWriter();
   private readonly blocks: BlockWriter;
-  private readonly texts: TextScanner;
   /** Of each open element that has something to close: where it ends, and its role. */
   private readonly ends: NodeId[] = [];
   private readonly roles: MarkdownRole[] = [];
@@ -69,9 +70,9 @@ class Converter {
     private readonly tree: Tree,
     private readonly urls: UrlResolver,
     private readonly skips: (node: NodeId) => boolean,
+    private readonly texts: TextScanner,
     private readonly spaced?: ReadonlySet<NodeId>,
   ) {
-    this.texts = new TextScanner(tree, BYTE_TRAITS);
     this.blocks = new BlockWriter(SPARE_CHARACTERS + MAX_GROWTH * tree.source.bytes.length);
   }
 
@@ -325,7 +326,7 @@ class Converter {
 export function writeMarkdown(
   tree: Tree,
   roots: readonly (NodeId | string)[],
-  { urls, skips = () => false, spaced }: MarkdownContext,
+  { urls, skips = () => false, texts = new TextScanner(tree, BYTE_TRAITS), spaced }: MarkdownContext,
 ): string {
-  return new Converter(tree, urls, skips, spaced).convert(roots);
+  return new Converter(tree, urls, skips, texts, spaced).convert(roots);
 }

@@ -1,5 +1,4 @@
-import { readFileSync } from 'node:fs';
-import { ownFile } from '../../../util/own-files.js';
+import { loadWasm } from '../../../util/wasm.js';
 import type { Draft } from '../../tree/draft.js';
 import { type ElementType, nameOfType, namespaceOfType, type TypeSet } from '../../tree/element-type.js';
 import { KNOWN_NAMES, Name } from '../../tree/known-names.js';
@@ -20,15 +19,6 @@ interface KernelExports {
   readonly beginRawText: (nameStart: number, nameLength: number) => void;
   readonly continueRawText: (from: number) => Stop;
 }
-
-/** Node's types leave WebAssembly out, and `node --jitless` leaves out the thing itself. */
-declare const WebAssembly:
-  | {
-      validate(binary: Uint8Array): boolean;
-      Module: new (binary: Uint8Array) => object;
-      Instance: new (module: object, imports: object) => { readonly exports: KernelExports };
-    }
-  | undefined;
 
 /** Feeds a page to the WebAssembly kernel a window at a time, so that the kernel's memory stays fixed. */
 export class Kernel {
@@ -60,10 +50,8 @@ export class Kernel {
 
   /** Gives nothing where WebAssembly or its SIMD instructions are missing. */
   static load(): Kernel | undefined {
-    if (typeof WebAssembly === 'undefined') return undefined;
-    const binary = readFileSync(ownFile('dist/kernel.wasm'));
-    if (!WebAssembly.validate(binary)) return undefined;
-    return new Kernel((imports) => new WebAssembly.Instance(new WebAssembly.Module(binary), imports).exports);
+    const instantiate = loadWasm<KernelExports>('kernel');
+    return instantiate && new Kernel(instantiate);
   }
 
   open(draft: Draft): void {
