@@ -37,3 +37,4 @@ export type { RunSummary } from './crawler/model/stats.js';
 export type { Extension, RunInfo, RunOutcome, RunSignals } from './crawler/model/run-signals.js';
 export type { Settings } from './crawler/spider/settings.js';
 export { Spider } from './crawler/spider/spider.js';
+export { checkSnapshots, type SnapshotOptions } from './tools/snapshot/check-snapshots.js';

@@ -51,6 +51,7 @@ const EDGES = {
     compare: 'why',
     pages: 'cache',
     repair: 'why pages',
+    snapshot: 'repair',
     inspect: 'why repair',
     ui: 'cache repair inspect',
   },

@@ -154,6 +154,22 @@ export const DECLARED = {
         .option('set', SET_OPTION)
         .example('$0 repair shop --write', ''),
   ),
+  snapshot: declare(
+    'snapshot <spider>',
+    'Save a few stored pages under test/, or check the spider against them',
+    (yargs) =>
+      yargs
+        .positional('spider', SPIDER_POSITIONAL)
+        .option('check', { type: 'boolean', describe: 'Replay the saved pages, and exit with 1 if anything differs' })
+        .option('arg', {
+          ...REPEATABLE,
+          alias: 'a',
+          describe: 'key=value, to choose the crawl or to give a secret again',
+        })
+        .option('set', SET_OPTION)
+        .example('$0 snapshot shop', '')
+        .example('$0 snapshot shop --check', ''),
+  ),
   worker: declare(
     'worker <spider>',
     'Download pages and run callbacks for a crawl or a reparse that has --cluster',

@@ -26,6 +26,7 @@ export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {
     withHandler('crawl', async () => (await import('./crawl.js')).runCrawl),
     withHandler('reparse', async () => (await import('./reparse.js')).runReparse),
     withHandler('repair', async () => (await import('./repair.js')).runRepair),
+    withHandler('snapshot', async () => (await import('./snapshot.js')).runSnapshot),
     withHandler('worker', async () => (await import('./worker.js')).runWorker),
     withHandler('runs', async () => (await import('./runs.js')).runRuns),
     withHandler('accept', async () => (await import('./accept.js')).runAccept),

@@ -52,9 +52,15 @@ export function forgetSecrets(): void {
   submitted.clear();
 }
 
+/** What a run keeps of a secret `-a` value. A short one has no digest. */
+export function digestSecretValue(value: string): string | undefined {
+  return value.length < SHORTEST_KNOWN_VALUE ? undefined : secretDigest('', Buffer.from(value).toString('latin1'));
+}
+
 /** Masks a secret `-a` value wherever it is a parameter's value or a segment of a path. Gives its digest, if any. */
 export function addSecretValue(value: string): string[] {
-  const digests = value.length < SHORTEST_KNOWN_VALUE ? [] : [secretDigest('', Buffer.from(value).toString('latin1'))];
+  const digest = digestSecretValue(value);
+  const digests = digest === undefined ? [] : [digest];
   addSecrets(digests);
   return digests;
 }

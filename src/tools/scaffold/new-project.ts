@@ -33,6 +33,7 @@ export function createProject(folder: string, template: Template): void {
     ['package.json', `${JSON.stringify(manifest, null, 2)}\n`],
     // npm leaves a file called .gitignore out of a package.
     ['.gitignore', readFileSync(join(templates, 'gitignore'))],
+    ['test/snapshots.test.ts', readFileSync(join(templates, 'snapshots.test.ts'))],
     ...COMMON_FILES.map((file) => [file, readFileSync(join(templates, file))] as const),
     ...filesUnder(own, '').map((file) => [file, readFileSync(join(own, file))] as const),
     [tarball, ownTarball()],
