@@ -36,7 +36,9 @@ class RequestDescriber {
   describe(request: QueuedRequest): object {
     const { url, method, callback, onError, priority, acceptStatuses, idempotent, refetch, session, timeoutMs } =
       request;
-    const headers = Object.entries(request.headers).map(([name, value]) => [name, this.describeHeader(name, value)]);
+    const headers = Object.entries(request.headers).map(
+      ([name, value]) => [name, this.describeHeader(name, value)] as const,
+    );
     return {
       url,
       callback,
