@@ -1,6 +1,6 @@
 /** A neural network with one hidden layer, as `bench/extract/article/train.mjs` writes it. */
 import { loadWasm } from '../../../util/wasm.js';
-import { Limit, NetworkMemory } from './network-layout.js';
+import { NetworkLimit, NetworkMemory } from './network-layout.js';
 
 /** Takes the numbers that describe one thing after another, always in the same order. */
 export class Features {
@@ -59,7 +59,7 @@ export function compress(value: number): number {
 /** A value as a whole number of `INPUT_UNIT`s. A half goes to the even one. */
 export function standardize(value: number, centre: number, scale: number): number {
   const steps = Math.fround(Math.fround(compress(value) - Math.fround(centre)) * Math.fround(scale / INPUT_UNIT));
-  const bounded = steps > -Limit.Steps ? Math.min(Limit.Steps, steps) : -Limit.Steps;
+  const bounded = steps > -NetworkLimit.Steps ? Math.min(NetworkLimit.Steps, steps) : -NetworkLimit.Steps;
   return Math.abs(bounded % 1) === 0.5 ? 2 * Math.round(bounded / 2) : Math.round(bounded);
 }
 
@@ -79,10 +79,11 @@ function sharedExports(): NetworkExports | undefined {
 /** The weights as they lie in memory from `Centres` on. */
 function pack({ centres, scales, hidden, output }: NetworkWeights): Uint8Array {
   const [width, units] = [centres.length, output.length - 1];
-  if (width > Limit.Inputs || units > Limit.Units) throw new Error('The network is too large for its memory.');
+  if (width > NetworkLimit.Inputs || units > NetworkLimit.Units)
+    throw new Error('The network is too large for its memory.');
   const pairs = Math.ceil(width / 2);
-  const groups = Math.ceil(units / Limit.UnitGroup);
-  const buffer = new ArrayBuffer(NetworkMemory.Hidden + 4 * groups * pairs * Limit.UnitGroup);
+  const groups = Math.ceil(units / NetworkLimit.UnitGroup);
+  const buffer = new ArrayBuffer(NetworkMemory.Hidden + 4 * groups * pairs * NetworkLimit.UnitGroup);
   new Float32Array(buffer, NetworkMemory.Centres).set(centres);
   new Float32Array(buffer, NetworkMemory.Scales).set(scales.map((scale) => scale / INPUT_UNIT));
   new Int32Array(buffer, NetworkMemory.Biases).set(hidden[width].map((bias) => bias / INPUT_UNIT));
@@ -90,8 +91,9 @@ function pack({ centres, scales, hidden, output }: NetworkWeights): Uint8Array {
   const weights = new Int16Array(buffer, NetworkMemory.Hidden);
   for (let input = 0; input < width; input++) {
     for (let unit = 0; unit < units; unit++) {
-      const pair = Math.floor(unit / Limit.UnitGroup) * pairs + (input >> 1);
-      weights[2 * (pair * Limit.UnitGroup + (unit % Limit.UnitGroup)) + (input & 1)] = hidden[input][unit];
+      const pair = Math.floor(unit / NetworkLimit.UnitGroup) * pairs + (input >> 1);
+      weights[2 * (pair * NetworkLimit.UnitGroup + (unit % NetworkLimit.UnitGroup)) + (input & 1)] =
+        hidden[input][unit];
     }
   }
   return new Uint8Array(buffer, NetworkMemory.Centres);

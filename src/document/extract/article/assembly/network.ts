@@ -1,11 +1,11 @@
 /** The arithmetic of `network.ts`, in AssemblyScript. It gives the very same numbers. */
-import { Limit, NetworkMemory } from '../network-layout';
+import { NetworkLimit, NetworkMemory } from '../network-layout';
 
 function standardize(width: usize): void {
   const one = f32x4.splat(1);
   const four = f32x4.splat(4);
   const sign = f32x4.splat(-0);
-  const most = f32x4.splat(f32(Limit.Steps));
+  const most = f32x4.splat(f32(NetworkLimit.Steps));
   const least = f32x4.neg(most);
   // A float this large has no fraction, so adding it leaves the nearest whole number in the low bits.
   const rounder = f32x4.splat(12582912);
@@ -24,11 +24,11 @@ function standardize(width: usize): void {
 export function activate(width: usize, units: usize): f64 {
   standardize(width);
   let weights: usize = NetworkMemory.Hidden;
-  for (let group: usize = 0; group < 4 * units; group += 4 * Limit.UnitGroup) {
+  for (let group: usize = 0; group < 4 * units; group += 4 * NetworkLimit.UnitGroup) {
     let first = v128.load(group + NetworkMemory.Biases);
     let second = v128.load(group + NetworkMemory.Biases, 16);
     let third = v128.load(group + NetworkMemory.Biases, 32);
-    for (let at: usize = 0; at < 2 * width; at += 4, weights += 4 * Limit.UnitGroup) {
+    for (let at: usize = 0; at < 2 * width; at += 4, weights += 4 * NetworkLimit.UnitGroup) {
       const pair = v128.load32_splat(at + NetworkMemory.Steps);
       first = i32x4.add(first, i32x4.dot_i16x8_s(pair, v128.load(weights)));
       second = i32x4.add(second, i32x4.dot_i16x8_s(pair, v128.load(weights, 16)));
