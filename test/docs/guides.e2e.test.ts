@@ -87,6 +87,7 @@ const COMMANDS = [
   ['encodings', true, /chosen +utf-8/],
   ['cache', true, /content-type: text\/html[^]*Checked 21 pages/],
   ['warc', true, /Re-parsed 21 pages and got 16 items/],
+  ['snapshots', true, /They cover 3 callbacks[^]*agrees with its/],
   ['testing', false, /^200 http/m],
 ];
 

@@ -88,7 +88,9 @@ it.each([
     expect(new Set(crawled.map(({ sku }) => sku)).size).toBe(SIZE);
     expect(readItems(project, 'reparsed.jsonl')).toEqual(crawled);
 
-    expect(await run(project, 'npm', 'test')).toMatch(/Tests +2 passed/);
+    expect(await run(project, 'npm', 'test')).toMatch(/Tests +2 passed \| 1 skipped/);
+    await weir('snapshot', 'shop');
+    expect(await run(project, 'npm', 'test')).toMatch(/Tests +3 passed/);
     await run(project, 'npm', 'run', 'typecheck');
   },
   TIMEOUT_MS,
