@@ -137,14 +137,11 @@ describe('crawl()', () => {
 });
 
 it('loads no crawler for a program that only parses', async () => {
-  const hook = `export function resolve(name, context, next) {
-    if (/^(?:lmdb|undici|jiti|keyv|p-queue|tough-cookie|yargs)/.test(name)) throw new Error('loaded ' + name);
-    return next(name, context);
-  }`;
-  const script = `import { register } from 'node:module';
-    register('data:text/javascript,' + encodeURIComponent(${JSON.stringify(hook)}));
+  // The bundle has some packages within it, and takes the others by require().
+  const script = `import { createRequire } from 'node:module';
+    const listLoaded = () => Object.keys(createRequire(import.meta.url).cache).filter((file) => /lmdb|undici|jiti|tough-cookie/.test(file));
     const { parse, crawl } = await import(${ENTRY});
-    console.log(parse('<p>one').get('p::text'));
-    await crawl('test').finished().catch((error) => console.log(error.message));`;
-  expect((await node(scratchFolder(), script)).stdout).toMatch(/^one\nloaded [\w-]+\n$/);
+    console.log(parse('<p>one').get('p::text'), listLoaded());
+    await crawl('test').finished().catch(() => console.log(listLoaded().length > 0));`;
+  expect((await node(scratchFolder(), script)).stdout).toBe('one []\ntrue\n');
 });
