@@ -10,7 +10,7 @@ const MULTI_BYTE = /^(?:gbk|gb18030|big5|euc-jp|iso-2022-jp|shift_jis|euc-kr)$/;
 /** The bytes that the MIME Sniffing standard takes for binary data. */
 const BINARY = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
 /** A line, or as much of a long one as ends with a tag or a JSON value, so that a change in minified text stays local. */
-const PIECE = /[^\n]{0,160}(?:\n|$)|[^\n]{40,160}[>,]|[^\n]{1,160}/gu;
+const PIECE = /[^\n]{0,160}(?:\n|$)|[^\n]{40,160}[>,]|[^\n]{40,160} |[^\n]{1,160}/gu;
 const MAX_UNZIPPED_BYTES = 2 ** 28;
 
 function encode(text: string, encoding: string): Buffer {

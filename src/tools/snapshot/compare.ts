@@ -77,9 +77,10 @@ export function compareOutputs(
     takePairs(gone, added, (value) => toComparable(value, []));
     const pairs = takePairs(gone, added, name);
     if (gone.length === added.length) pairs.push(...takePairs(gone, added, () => ''));
+    const numbers = new Map(saved[list].map((value, index) => [value, index + 1]));
     const changes = pairs.flatMap(([before, after]) =>
       Array.from(compareValues(before, after, ''), ([path, a, b]) => {
-        const subject = `${NOUNS[list]} ${name(before) ?? saved[list].indexOf(before) + 1}`;
+        const subject = `${NOUNS[list]} ${name(before) ?? numbers.get(before)}`;
         return `${visible(hide(`${subject}, ${path}`))}: ${showPair(show(a), show(b)).join(' -> ')}`;
       }),
     );

@@ -3,6 +3,7 @@ import type { RunRecord } from '../../crawler/storage/tables.js';
 import { isRecord } from '../../document/page/arguments.js';
 import { WeirError } from '../../util/errors.js';
 import { parseOrNot } from '../../util/json.js';
+import { maskSecrets } from '../../util/masking.js';
 import { count } from '../../util/printable.js';
 import type { SpiderContext } from '../repair/context.js';
 import { QueryRecorder } from '../repair/recording/recorder.js';
@@ -60,7 +61,7 @@ export class PageSelector {
     private readonly run: SurveyedRun,
   ) {
     this.coverage = new Coverage([...context.source.contents.values()].join('\n'));
-    this.args = new SpiderArguments(record, context.options.args ?? {}, this.secrets);
+    this.args = new SpiderArguments({ ...crawl, args: record.args }, context.options.args ?? {}, this.secrets);
   }
 
   async select(): Promise<ProvenPlan> {
@@ -101,9 +102,10 @@ export class PageSelector {
     for (const [, lines] of this.context.store.historyOf(this.crawl).notes<string>('cookies'))
       for (const cookie of lines.split('\n').map(parseOrNot))
         if (isRecord(cookie) && typeof cookie.value === 'string') secrets.readCookie(String(cookie.key), cookie.value);
-    for (const { url, parent } of history.requests()) {
+    for (const { url } of history.requests()) {
       secrets.readUrls(url);
-      if (parent === undefined) args.search(url);
+      // The store has given the digests to the masking, which is quicker than a search.
+      if (maskSecrets(url) !== url) args.search(url);
     }
   }
 

@@ -80,3 +80,15 @@ it('leaves alone what only has the name of a secret', async () => {
   }));
   expect(await project.take()).toMatchObject([{ items: [JSON.parse(body)], response: { body: { text: [body] } } }]);
 });
+
+it('finds a secret argument in the path of a later request, and hides the user name of a login', async () => {
+  const project = await crawledProject(
+    `*start() { yield new Request(SITE, { form: { email: 'carol@example.org', password: 'pw' } }); }
+    *parse(page) { yield page.follow('/v1/' + this.args.apiKey + '/list', this.list); }
+    *list(page) { yield { user: page.css('p').text() }; }`,
+    () => '<p>Hello, carol@example.org</p>',
+    { args: ['-a', 'apiKey=plainlettersonly'] },
+  );
+  expect(await project.take()).toHaveLength(2);
+  expect(JSON.stringify(project.readFiles())).not.toMatch(/carol|plainletters/);
+});

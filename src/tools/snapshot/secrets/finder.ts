@@ -10,6 +10,9 @@ import { buildStandIn, Secrets } from './secrets.js';
 /** Of the secret names, those that can mean nothing else. A `key` or a `session` is often a product's or a talk's. */
 const SURE_NAME = /pass|pwd?\b|secret|token|api.?key|authori[sz]ation|bearer|jwt|[cx]srf|otp\b|credential|^pin$/i;
 const PASSWORD_NAME = /pass|pwd?\b|otp\b|^pin$/i;
+const USER_NAME = /user|mail|^login$|account/i;
+/** A shorter one, such as `admin`, is likely to be a word of the page too. */
+const SHORTEST_USER_NAME = 6;
 const PARAMETER = /((?:[?&]|&amp;|\\u0026|;(?=jsessionid))([\w.%[\]-]{1,100})=)([\w.~%+/=!*@$-]+)/gi;
 const USER_INFO = /(?<=:\/\/|:\\\/\\\/)([^\s/?#"'<>\\:@]{0,200})(?::([^\s/?#"<>\\]{0,200}))?@/g;
 /** A member of JSON or of a script's object, a variable, or an attribute. JSON in a string has escaped quotes. */
@@ -108,10 +111,9 @@ export class SecretFinder extends Secrets {
     if (text.includes('@'))
       for (const [, user, password = ''] of text.matchAll(USER_INFO)) {
         // A key is often sent as the user name.
-        if (password !== '' || user.length >= 8)
-          for (const each of [password || user, decode(password || user)]) this.add(each);
-        if (password !== '' || user.length >= 8)
-          this.add(btoa(percentDecoded(`${user}:${password}`).toString('latin1')));
+        if (password === '' && (user.length < 8 || !/\d/.test(user))) continue;
+        const basic = percentDecoded(`${user}:${password}`).toString('base64');
+        for (const each of [password || user, decode(password || user), basic]) this.add(each);
       }
   }
 
@@ -119,7 +121,11 @@ export class SecretFinder extends Secrets {
     const { url, headers, body, data, proxy, render } = request;
     this.readUrls(url);
     this.readRequestHeaders(headers);
-    if (body !== null) this.readValue(parseRequestBody(request) ?? Buffer.from(body).toString(), true);
+    const fields = parseRequestBody(request);
+    if (body !== null) this.readValue(fields ?? Buffer.from(body).toString(), true);
+    if (Object.keys(fields ?? {}).some(isPasswordName))
+      for (const [name, value] of Object.entries(fields ?? {}))
+        if (USER_NAME.test(name) && typeof value === 'string' && value.length >= SHORTEST_USER_NAME) this.add(value);
     if (data !== undefined) this.readValue(parseData(data), true);
     if (proxy !== undefined) this.readValue(proxy, true);
     for (const action of render?.actions ?? [])

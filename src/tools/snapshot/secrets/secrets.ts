@@ -50,7 +50,7 @@ export class Secrets {
   add(value: string): void {
     if (value.length < SHORTEST_SECRET || COMMON_WORD.test(value) || this.values.has(value)) return;
     // The stand-in for such a value would be no different.
-    if (!/[^*._\s-]/.test(value)) return;
+    if (!/[^x*._\s-]/.test(value)) return;
     this.values.add(value);
     for (const spelling of listSpellings(value)) {
       const start = spelling.slice(0, SHORTEST_SECRET);
