@@ -25,6 +25,10 @@ function isInLanguageRange(language: string, range: string): boolean {
   });
 }
 
+function isPlain({ parts }: Compound): boolean {
+  return parts.every(({ kind }) => kind === 'class' || kind === 'id');
+}
+
 export class SelectorBinder {
   constructor(
     private readonly tree: Tree,
@@ -39,8 +43,11 @@ export class SelectorBinder {
 
   chain([first, ...rest]: ComplexSelector): ElementFilter {
     return rest.reduce(
-      (left, compound) =>
-        this.compound(compound, after(this.tree, wholeMatcher(this.tree, left), compound.combinator ?? ' ')),
+      (left, compound, index) => {
+        // Asking again multiplies along a chain, so only a short one of names and classes may.
+        const isCheap = index < 2 && [first, ...rest.slice(0, index)].every(isPlain);
+        return this.compound(compound, after(this.tree, wholeMatcher(this.tree, left), compound.combinator ?? ' ', isCheap));
+      },
       this.compound(first),
     );
   }

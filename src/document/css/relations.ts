@@ -1,4 +1,4 @@
-/** The combinators, in both directions. Each tests any one node once, however many elements ask about it. */
+/** The combinators, in both directions. Each tests any one node once, or a few times at most, however many elements ask about it. */
 import { NONE } from '../tree/layout.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
@@ -7,6 +7,8 @@ import type { Combinator } from './syntax.js';
 
 const YES = 1;
 const NO = 2;
+/** In nodes. */
+const SMALL_SUBTREE = 24;
 
 /** Makes a search for the first element that matches, from a given one on along `next`. It finds `NONE` from `NONE`. */
 export function firstAlong(next: (element: NodeId) => NodeId, matches: Matcher): (start: NodeId) => NodeId {
@@ -27,6 +29,25 @@ export function firstAlong(next: (element: NodeId) => NodeId, matches: Matcher):
 function someAlong(next: (element: NodeId) => NodeId, matches: Matcher): Matcher {
   const find = firstAlong(next, matches);
   return (element) => find(next(element)) !== NONE;
+}
+
+function someAncestor(tree: Tree, matches: Matcher, isCheap: boolean): Matcher {
+  const find = firstAlong((element) => tree.parentElement(element), matches);
+  const small = isCheap ? SMALL_SUBTREE : 0;
+  // The last ancestor that matched settles all that is inside it.
+  let holder = NONE;
+  let holderEnd = NONE;
+  return (element) => {
+    if (element > holder && element < holderEnd) return true;
+    let stop = tree.parentElement(element);
+    // A small subtree has few elements to ask again, which costs less than memory for the answers.
+    while (stop !== NONE && tree.end(stop) - stop <= small && !matches(stop)) stop = tree.parentElement(stop);
+    if (stop !== NONE && tree.end(stop) - stop > small) stop = find(stop);
+    if (stop === NONE) return false;
+    holder = stop;
+    holderEnd = tree.end(stop);
+    return true;
+  };
 }
 
 function parentMatches(tree: Tree, matches: Matcher): Matcher {
@@ -73,10 +94,10 @@ function neighbourMatches(next: (element: NodeId) => NodeId, matches: Matcher): 
   };
 }
 
-/** Matches the element on the right of `left combinator right`. */
-export function after(tree: Tree, left: Matcher, combinator: Combinator): Matcher {
+/** Matches the element on the right of `left combinator right`. `isCheap`: `left` may be asked a few times of a node. */
+export function after(tree: Tree, left: Matcher, combinator: Combinator, isCheap: boolean): Matcher {
   if (combinator === '>') return parentMatches(tree, left);
-  if (combinator === ' ') return someAlong((element) => tree.parentElement(element), left);
+  if (combinator === ' ') return someAncestor(tree, left, isCheap);
   return (combinator === '+' ? neighbourMatches : someAlong)((element) => tree.previousElementSibling(element), left);
 }
 

@@ -8,7 +8,7 @@ import type { Price, PriceOptions } from '../extract/prices/parse-price.js';
 import { innerHtml, outerHtml } from '../html/serializer.js';
 import { Name } from '../tree/known-names.js';
 import { NodeKind, NONE } from '../tree/layout.js';
-import { isAttributeRef, nodeOfRef, type NodeRef, stringValue } from '../tree/node-ref.js';
+import { attributeOfRef, isAttributeRef, nodeOfRef, type NodeRef } from '../tree/node-ref.js';
 import type { NodeId } from '../tree/records.js';
 import type { Tree } from '../tree/tree.js';
 import { innerXml, outerXml } from '../xml/serializer.js';
@@ -48,7 +48,8 @@ function innerMarkup(tree: Tree, node: NodeId): string {
 
 function serialize(tree: Tree, found: Found): string {
   if (typeof found === 'string') return found;
-  if (!isNode(found) || tree.kind(found) === NodeKind.Text) return stringValue(tree, found);
+  if (isAttributeRef(found)) return tree.attributeValue(attributeOfRef(tree, found));
+  if (tree.kind(found) === NodeKind.Text) return tree.data(found);
   return tree.parent(found) === NONE ? innerMarkup(tree, found) : (tree.isXml ? outerXml : outerHtml)(tree, found);
 }
 
@@ -105,8 +106,10 @@ export abstract class Queryable {
 
   getAll(css?: string): string[] {
     if (css !== undefined) return this.css(css).getAll();
-    const { tree } = this;
-    return this.found.map((found) => serialize(tree, found));
+    const { tree, found } = this;
+    const strings: string[] = [];
+    for (let at = 0; at < found.length; at++) strings.push(serialize(tree, found[at]));
+    return strings;
   }
 
   /** The text that a reader would see: that of all descendants, with white space collapsed and no scripts. */

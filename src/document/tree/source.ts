@@ -7,7 +7,7 @@ const OTHER_AMPERSAND = /&(?!amp;)/;
 const LONE_SURROGATE = /(\p{Surrogate})/u;
 
 /** Up to this length, a string is built faster here than by a call into Node. */
-const SHORT_STRING = 16;
+const SHORT_STRING = 24;
 /** From this length on, text that isn't ASCII is decoded up to four times as fast by way of UTF-16. */
 const LONG_STRING = 1024;
 const CODES_BY_LENGTH = Array.from({ length: SHORT_STRING + 1 }, (_, length) => Array.from({ length }, () => 0));

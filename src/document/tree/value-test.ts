@@ -13,6 +13,7 @@ export const enum Comparison {
 }
 
 const AMPERSAND = 0x26;
+const SPACE = 0x20;
 const HYPHEN = 0x2d;
 const CARRIAGE_RETURN = 0x0d;
 const SAME_CASE = Uint8Array.from({ length: 256 }, (_, byte) => byte);
@@ -49,9 +50,30 @@ export class ValueTest {
   passes(source: Source, start: number, end: number): boolean {
     const spare = end - start - this.wanted.length;
     if (spare <= 0 && this.isPlainWord) return spare === 0 && this.occursAt(source.bytes, start);
+    if (this.isPlainWord && this.comparison === Comparison.HasWord) return this.hasPlainWord(source, start, end);
     if (isLiteral(source.bytes, start, Math.min(end, start + this.reach))) return this.holds(source.bytes, start, end);
+    return this.passesDecoded(source, start, end);
+  }
+
+  private passesDecoded(source: Source, start: number, end: number): boolean {
     const { bytes } = Source.fromString(source.attributeValue(start, end));
     return this.holds(bytes, 0, bytes.length);
+  }
+
+  /** The test of a class, in one pass. */
+  private hasPlainWord(source: Source, start: number, end: number): boolean {
+    const { bytes } = source;
+    const { length } = this.wanted;
+    let word = start;
+    for (let at = start; at < end; at++) {
+      const byte = bytes[at];
+      if (byte > AMPERSAND) continue;
+      if (byte === AMPERSAND || byte <= CARRIAGE_RETURN) return this.passesDecoded(source, start, end);
+      if (byte !== SPACE) continue;
+      if (at - word === length && this.occursAt(bytes, word)) return true;
+      word = at + 1;
+    }
+    return end - word === length && this.occursAt(bytes, word);
   }
 
   private holds(bytes: Uint8Array, start: number, end: number): boolean {
