@@ -42,14 +42,14 @@ export class SelectorBinder {
   }
 
   chain([first, ...rest]: ComplexSelector): ElementFilter {
-    return rest.reduce(
-      (left, compound, index) => {
-        // Asking again multiplies along a chain, so only a short one of names and classes may.
-        const isCheap = index < 2 && [first, ...rest.slice(0, index)].every(isPlain);
-        return this.compound(compound, after(this.tree, wholeMatcher(this.tree, left), compound.combinator ?? ' ', isCheap));
-      },
-      this.compound(first),
-    );
+    return rest.reduce((left, compound, index) => {
+      // Asking again multiplies along a chain, so only a short one of names and classes may.
+      const isCheap = index < 2 && [first, ...rest.slice(0, index)].every(isPlain);
+      return this.compound(
+        compound,
+        after(this.tree, wholeMatcher(this.tree, left), compound.combinator ?? ' ', isCheap),
+      );
+    }, this.compound(first));
   }
 
   list(selectors: readonly ComplexSelector[]): Matcher {

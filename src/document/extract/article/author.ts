@@ -67,6 +67,8 @@ function findSource({ tree }: Layout, { name, node, markup, nearHints }: Box): S
 function addByline(layout: Layout, candidates: Candidates, at: number): boolean {
   const { blocks } = layout;
   const text = readBlock(layout, blocks[at]);
+  // The space lets one test find a bare label too.
+  if (text !== '' && !text.includes('\n') && !startsByline(`${text} `)) return false;
   const line = text.split('\n').find(startsByline);
   if (line !== undefined) candidates.add(readByline(line), Source.Byline, at);
   if (isBylineLabel(text) && at + 1 < blocks.length && blocks[at + 1].length <= MAX_BYLINE_LENGTH) {

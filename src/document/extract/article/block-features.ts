@@ -37,11 +37,12 @@ function findDensest({ blocks, boxes }: Outline): Box {
   return boxes[best];
 }
 
-/** By box: the nearest box, itself included, that also holds the given block. */
-function findMeetings(boxes: readonly Box[], block: number): Box[] {
-  const meetings: Box[] = [];
-  for (const box of boxes) {
-    meetings.push(box.parent === null || (box.first <= block && block < box.end) ? box : meetings[box.parent.index]);
+/** By box: the index of the nearest box, itself included, that also holds the given block. */
+function findMeetings(boxes: readonly Box[], block: number): Int32Array {
+  const meetings = new Int32Array(boxes.length);
+  for (let index = 1; index < boxes.length; index++) {
+    const { first, end, parent } = boxes[index];
+    meetings[index] = first <= block && block < end ? index : meetings[parent?.index ?? 0];
   }
   return meetings;
 }
@@ -64,8 +65,8 @@ class BlockFeatures {
   private readonly onTopic: Sums = new Sums();
   private readonly repeats: Sums = new Sums();
   private readonly densest: Box;
-  private readonly headlineMeetings: readonly Box[];
-  private readonly densestMeetings: readonly Box[];
+  private readonly headlineMeetings: Int32Array;
+  private readonly densestMeetings: Int32Array;
   /** By block: how many blocks before it have its text. */
   private readonly earlierCopies: number[] = [];
   private readonly allCopies: Copies[] = [];
@@ -237,10 +238,10 @@ class BlockFeatures {
 
   private writePosition(at: number, box: Box): void {
     const { features, densest } = this;
-    const { lengths, prose } = this.outline;
+    const { boxes, lengths, prose } = this.outline;
     const { headline } = this.subject;
     const start = Math.max(0, headline);
-    const withHeadline = this.headlineMeetings[box.index];
+    const withHeadline = boxes[this.headlineMeetings[box.index]];
     features.put(lengths.before(at) / (lengths.total + 1));
     features.put(prose.before(at) / (prose.total + 1));
     features.put(prose.total - prose.before(at + 1));
@@ -252,7 +253,7 @@ class BlockFeatures {
     features.put(Math.max(0, densest.first - at));
     features.put(Math.max(0, at + 1 - densest.end));
     features.putFlag(densest.first <= at && at < densest.end);
-    features.put(this.densestMeetings[box.index].length / (densest.length + 1));
+    features.put(boxes[this.densestMeetings[box.index]].length / (densest.length + 1));
   }
 
   private writeSection(at: number): void {

@@ -16,7 +16,8 @@ export const TITLE_SEPARATOR = /\s+(?:[-|–—·•»/:]|::|>>?)\s+|\s*[|｜]\s
 
 /** A title without its last part, its first part alone, and the title without that. One part is often the site. */
 export function cutTitle(title: string): string[] {
-  const cuts = [...title.matchAll(TITLE_SEPARATOR)];
+  const cuts: RegExpExecArray[] = [];
+  for (let cut = TITLE_SEPARATOR.exec(title); cut !== null; cut = TITLE_SEPARATOR.exec(title)) cuts.push(cut);
   if (cuts.length === 0) return ['', '', ''];
   const [first, last] = [cuts[0], cuts[cuts.length - 1]];
   return [title.slice(0, last.index), title.slice(0, first.index), title.slice(first.index + first[0].length)];

@@ -58,13 +58,30 @@ export function readHiding(tree: Tree, element: NodeId): Hiding {
   return hiding;
 }
 
+const IS_DIGIT = new Uint8Array(256).fill(1, 0x30, 0x3a);
+
+function extendName(hash: number, byte: number): number {
+  return IS_DIGIT[byte] === 1 ? hash : (Math.imul(hash, 31) + byte) | 0;
+}
+
 /** Hashes a name without its digits, which make `item-12` differ from `item-13` and are in no token. */
 class NameHash implements ByteReader {
   hash: number = 0;
 
   read(bytes: Buffer, start: number, end: number): void {
     let { hash } = this;
-    for (let at = start; at < end; at++) if ((bytes[at] - 0x30) >>> 0 > 9) hash = (Math.imul(hash, 31) + bytes[at]) | 0;
+    let at = start;
+    for (; at + 4 <= end; at += 4) {
+      const a = bytes[at],
+        b = bytes[at + 1],
+        c = bytes[at + 2],
+        d = bytes[at + 3];
+      // Four steps in one, where none is a digit.
+      if ((IS_DIGIT[a] | IS_DIGIT[b] | IS_DIGIT[c] | IS_DIGIT[d]) === 0)
+        hash = (Math.imul(hash, 31 ** 4) + ((a * 31 + b) * 31 + c) * 31 + d) | 0;
+      else hash = extendName(extendName(extendName(extendName(hash, a), b), c), d);
+    }
+    for (; at < end; at++) hash = extendName(hash, bytes[at]);
     this.hash = Math.imul(hash, 0x01000193);
   }
 }
