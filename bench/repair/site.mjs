@@ -7,6 +7,8 @@ import { linkTo, PER_LISTING, writeListing, writeProduct } from './markup.mjs';
 import { createRandom } from './random.mjs';
 import { writeSpider } from './spider.mjs';
 
+/** Larger pages only make the benchmark slow. */
+const LARGEST_PAGE = 150_000;
 const DROPPABLE = ['price', 'sku', 'brand', 'weight', 'colour', 'rating', 'description', 'stock'];
 
 /** A real page, cut in two at a place where a block can stand. Nothing in it may send a crawl elsewhere. */
@@ -15,6 +17,7 @@ function drawShell(random, labels) {
     const html = readBody(random.pick(labels))
       .toString()
       .replaceAll(/<base\b[^>]*>|<meta[^>]*(?:refresh|charset)[^>]*>/gi, '');
+    if (html.length > LARGEST_PAGE) continue;
     const at = random.pick(
       [...html.matchAll(/<\/(?:div|section|header|nav)>/g)].map(({ index, 0: tag }) => index + tag.length),
     );

@@ -48,8 +48,11 @@ function show(values: readonly unknown[]): string {
   );
 }
 
-function printField({ name, compared, unit, agree, filled, isEmptied, samples }: FieldProof, width: number): void {
-  const agreement = `${agree.toLocaleString('en')} of ${count(compared, unit)} agree`;
+function printField(
+  { name, compared, unit, agree, nowEmpty, filled, isEmptied, samples }: FieldProof,
+  width: number,
+): void {
+  const agreement = `${agree.toLocaleString('en')} of ${count(compared, unit)} agree${nowEmpty === 0 ? '' : `, and it is now empty in ${nowEmpty.toLocaleString('en')}`}`;
   const summary = isEmptied
     ? 'now empty'
     : compared === 0

@@ -24,7 +24,7 @@ import type { SourceEdit } from './source/spider-files.js';
 import { traceLiterals } from './source/trace.js';
 import { replaceContent } from './source/write.js';
 
-/** So many pages that lost a mended field may be a template which the sample missed. */
+/** So many pages that lost a field may be a template which the sample missed. */
 const LEAST_GAPS = 3;
 
 export interface RepairRequest extends RunChoice {
@@ -68,10 +68,11 @@ async function attempt(context: SpiderContext, sample: PageSample): Promise<Atte
 }
 
 function listGaps(plan: EditPlan, trial: TrialComparison): RunPage[] {
-  return plan.active.flatMap(({ query, fields }) =>
-    fields.flatMap((name) => {
-      const { gaps } = trial.of(query.callback).field(name);
-      return gaps.length >= LEAST_GAPS ? gaps : [];
+  const left = plan.cases.filter((each) => !plan.active.includes(each));
+  return [...trial.callbacks].flatMap(([callback, { fields }]) =>
+    [...fields].flatMap(([name, { gaps }]) => {
+      const isExplained = left.some((each) => each.query.callback === callback && each.fields.includes(name));
+      return gaps.length >= LEAST_GAPS && !isExplained ? gaps : [];
     }),
   );
 }
@@ -145,7 +146,10 @@ export async function repair(context: SpiderContext, options: RepairRequest = {}
   const lacksPages = missing.urls.length > 0;
   const isComplete =
     queries.every(({ status }) => status === 'proven') &&
-    !fields.some(({ isEmptied }) => isEmptied) &&
+    !fields.some(
+      ({ callback, name, isEmptied, hasGaps }) =>
+        isEmptied || (hasGaps && queries.some((each) => each.callback === callback && each.fields.includes(name))),
+    ) &&
     errors.length === 0 &&
     !lacksPages &&
     (unchecked.length === 0 || crawl.verdict === 'good');

@@ -4,7 +4,7 @@ import type { SpiderContext } from './context.js';
 import type { PageSample } from './history/sample.js';
 import type { TrialComparison } from './proof/comparison.js';
 import type { EditPlan, Obstacle, RepairCase } from './proof/plan.js';
-import { isEmptied } from './proof/verdict.js';
+import { hasGaps, isEmptied } from './proof/verdict.js';
 import type { QueryMethod, SourcePosition } from './recording/query.js';
 import type { RunPage } from './recording/run-pages.js';
 import type { Finding, Refusal } from './search/evidence.js';
@@ -19,7 +19,7 @@ export interface BrokenQuery {
   readonly position: SourcePosition | null;
   /** It now finds nothing, something else, or nothing on some of the pages that still have its values. */
   readonly problem: NonNullable<Finding['problem']>;
-  /** The baseline's pages on which it found something. */
+  /** Of the old pages that were examined, those on which it found something. */
   readonly pages: number;
   /** The fields that it feeds. */
   readonly fields: readonly string[];
@@ -49,6 +49,8 @@ export interface FieldProof {
   readonly filled: number;
   /** The baseline had it in most items, and now next to none has. */
   readonly isEmptied: boolean;
+  /** The baseline had it in every item, and now a quarter or more lack it. */
+  readonly hasGaps: boolean;
   /** Some that disagree. A field with one value has a list of one. */
   readonly samples: { readonly url: string; readonly before: unknown[]; readonly after: unknown[] }[];
 }
@@ -101,7 +103,7 @@ export function describeCase(
     query: query.text,
     position: position === undefined ? null : { file: relative(root, position.file), line: position.line },
     problem: finding.problem ?? 'nothing',
-    pages: sample.pagesMatched.get(query) ?? 0,
+    pages: new Set(examples.map(({ before }) => before.page)).size,
     fields,
     status: hindrance?.status ?? 'proven',
     replacement: hindrance === undefined ? plan.listNewTexts(query)[0] : null,
@@ -141,6 +143,7 @@ export function describeFields(old: TrialComparison, trial: TrialComparison): Fi
         newlyFilled,
         filled,
         isEmptied: isEmptied(was, now, name),
+        hasGaps: hasGaps(was, now, name),
         samples,
       };
     });

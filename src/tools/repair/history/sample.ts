@@ -3,6 +3,7 @@ import { digestOf } from '../../../crawler/model/fingerprint.js';
 import type { Page } from '../../../document/page/page.js';
 import { ROOT } from '../../../document/tree/records.js';
 import type { SpiderContext } from '../context.js';
+import { flattenItem } from '../proof/outputs.js';
 import type { SpiderQuery } from '../recording/query.js';
 import { QueryRecorder } from '../recording/recorder.js';
 import type { RunPage, RunPages } from '../recording/run-pages.js';
@@ -11,6 +12,8 @@ import { groupBy, type QueryEvidence, spread } from '../search/evidence.js';
 import type { PagePairs } from './pairing.js';
 import type { RepairLog } from './repair-log.js';
 
+/** Of a larger baseline, the stored items tell which pages are worth running. */
+const PAGES_ALWAYS_RUN = 2000;
 const PAIRED_PAGES = 80;
 const UNPAIRED_PAGES = 30;
 const PAGES_OF_RARE_QUERY = 12;
@@ -35,14 +38,33 @@ export function choosePages(run: RunPages, isPaired: (page: RunPage) => boolean)
   });
 }
 
+/** Some pages from all over a run, and some for each field, flag and callback that any page's output has. */
+function listPagesOfEachKind(run: RunPages): RunPage[] {
+  const counts = new Map<string, number>();
+  const isRare = (kind: string): boolean =>
+    (counts.set(kind, (counts.get(kind) ?? 0) + 1).get(kind) ?? 0) <= PAGES_OF_RARE_QUERY;
+  const listKinds = (page: RunPage): string[] => [
+    ...page.children.map(({ callback }) => `${callback}()`),
+    ...run
+      .itemsOf(page)
+      .flatMap((item) =>
+        Array.from(flattenItem(item), ([name, [value]]) =>
+          /^(?:true|false|0)$/.test(value) ? `${name} ${value}` : name,
+        ),
+      ),
+  ];
+  const rare = run.pages.filter(
+    (page) => [...new Set(listKinds(page))].filter((kind) => isRare(`${page.callback} ${kind}`)).length > 0,
+  );
+  return [...rare, ...spread(run.pages, PAGES_ALWAYS_RUN / 2)];
+}
+
 export class PageSample {
   readonly recorder: QueryRecorder;
   readonly old: Map<RunPage, TrialPage> = new Map();
   readonly now: Map<RunPage, Page> = new Map();
   /** Today's spider's items on an old page, where they are not the stored ones. */
   readonly rerunItems: Map<RunPage, readonly string[]> = new Map();
-  /** On how many old pages each query found something. */
-  readonly pagesMatched: Map<SpiderQuery, number> = new Map();
   oldPagesRead: number = 0;
   private readonly bytes: Map<string, number[]> = new Map();
 
@@ -62,32 +84,39 @@ export class PageSample {
     return new QueryRecorder({ files: this.context.source.files, substitutes: { get } });
   }
 
-  /** Runs the spider on every old page. */
   async read(): Promise<void> {
-    const { before, after, recorder, pagesMatched } = this;
+    const { before, after } = this;
     const { pairs } = this.paired;
     const chosen = new Set(choosePages(before, (page) => pairs.has(page)));
+    const some = before.pages.length > PAGES_ALWAYS_RUN ? [...chosen, ...listPagesOfEachKind(before)] : undefined;
+    await this.runOld(chosen, some);
+    // The stored items stand for the other pages only if today's spider still gives them.
+    if (some !== undefined && this.rerunItems.size > 0) await this.runOld(chosen, undefined);
+    const taken = new Set(pairs.values());
+    await this.readNew(choosePages(after, (page) => taken.has(page)).filter((page) => !taken.has(page)));
+  }
+
+  private async runOld(chosen: ReadonlySet<RunPage>, only: readonly RunPage[] | undefined): Promise<void> {
+    const { before, recorder } = this;
+    const { pairs } = this.paired;
     const kept = new Map<SpiderQuery, number>();
     let rarePages = 0;
-    await this.context.runTrial(before, { recorder }, (trial) => {
+    this.bytes.clear();
+    await this.context.runTrial(before, { recorder, only }, (trial) => {
       const { stored, calls, items, error } = trial;
       this.oldPagesRead++;
       if (error === undefined && items.join('\n') !== before.itemsOf(stored).join('\n'))
         this.rerunItems.set(stored, items);
       const matched = new Set<SpiderQuery>();
       for (const { query, found } of calls) if (found.length > 0) matched.add(query);
-      let isRare = false;
-      for (const query of matched) {
-        pagesMatched.set(query, (pagesMatched.get(query) ?? 0) + 1);
-        isRare ||= (kept.get(query) ?? 0) < (pairs.has(stored) ? PAGES_OF_RARE_QUERY : 1);
-      }
+      const isRare = [...matched].some(
+        (query) => (kept.get(query) ?? 0) < (pairs.has(stored) ? PAGES_OF_RARE_QUERY : 1),
+      );
       if (!chosen.has(stored) && !(isRare && rarePages++ < MOST_RARE_PAGES)) return;
       if (!this.hasRoomFor(trial) && [...matched].every((query) => kept.has(query))) return;
       this.old.set(stored, trial);
       for (const query of matched) kept.set(query, (kept.get(query) ?? 0) + 1);
     });
-    const taken = new Set(pairs.values());
-    await this.readNew(choosePages(after, (page) => taken.has(page)).filter((page) => !taken.has(page)));
   }
 
   /** Adds old pages, with their new counterparts. */

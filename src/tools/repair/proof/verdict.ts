@@ -18,6 +18,12 @@ export function isEmptied(old: CallbackTally, now: CallbackTally, name: string):
   return now.pages > 0 && measureFill(old, name) >= 0.5 && measureFill(now, name) < 0.1 * measureFill(old, name);
 }
 
+/** Whether a field that the old pages always filled is now often empty. */
+export function hasGaps(old: CallbackTally, now: CallbackTally, name: string): boolean {
+  const { nowEmpty, compared } = now.field(name);
+  return measureFill(old, name) >= 0.95 && nowEmpty >= Math.max(2, compared / 4);
+}
+
 function measureAgreement({ similarity, compared, newlyFilled }: FieldTally): number {
   return similarity / Math.max(compared - newlyFilled, 1);
 }

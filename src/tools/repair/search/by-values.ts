@@ -12,7 +12,8 @@ import {
 } from './candidates.js';
 import { mean, onlyNodes, type Refusal } from './evidence.js';
 import { type KeyMaker, makeExactKeys, makeLooseKeys, readNumber } from './keys.js';
-import { compareProfiles, type NodeProfile, type Resemblance } from './profile.js';
+import { findScopeOf, locateValue } from './locate.js';
+import { buildProfile, compareProfiles, type NodeProfile, type Resemblance } from './profile.js';
 import { nameKind } from './proposals.js';
 
 /** The share of old values that a selector must find: by itself, with nothing against it, and with a label or a name. */
@@ -132,11 +133,23 @@ export class ValueJudge {
   }
 
   /** An optional value comes and goes, so it is judged where both pages have one. */
-  private isEnough(best: Contender): boolean {
+  private listJudged({ keys, hits }: ScoredCandidate): number[] {
     const { filled, expectations } = this.search;
     const isOptional = filled.length < 0.7 * expectations.length;
-    const judged = filled.filter((at) => !isOptional || best.keys[at].length > 0);
-    const agreement = mean(judged.map((at) => best.hits[at]));
+    return filled.filter((at) => !isOptional || keys[at].length > 0).map((at) => hits[at]);
+  }
+
+  private isViable(candidate: ScoredCandidate): boolean {
+    const judged = this.listJudged(candidate);
+    return (
+      candidate.agreement >= AGREEMENT.least ||
+      (judged.length >= 2 && candidate.agreement >= 0.25 && mean(judged) >= AGREEMENT.clear)
+    );
+  }
+
+  private isEnough(best: Contender): boolean {
+    const judged = this.listJudged(best);
+    const agreement = mean(judged);
     if (agreement >= AGREEMENT.clear || isCorroborated(best.resemblance)) return true;
     // On a few pages, many values may change at once by accident.
     const least = Math.min(AGREEMENT.likely, 0.8 - 0.9 / Math.sqrt(judged.length));
@@ -179,7 +192,13 @@ export class ValueJudge {
         const longer = rest.search
           .find()
           .map((part) => rest.assess(part, makeKeys))
-          .filter((part) => !part.resemblance.isFormer && part.agreement > 0 && rest.isTelling(part, true))
+          .filter(
+            (part) =>
+              !part.resemblance.isFormer &&
+              (!part.resemblance.isElsewhere || part.chance < 0.1) &&
+              part.agreement > 0 &&
+              rest.isTelling(part, true),
+          )
           .sort((a, b) => b.rank - a.rank)
           .slice(0, 8)
           .map(({ path, cost }) =>
@@ -216,9 +235,12 @@ export class ValueJudge {
     if (!isPart && kinds > 1 && new Set(keys.map((list) => list.join())).size === 1) return false;
     // Where there are few values, such as "In stock", another product's often agree.
     const deviations = ((overall - chance) * Math.sqrt(hits.length)) / Math.sqrt(Math.max(chance * (1 - chance), 1e-6));
-    const isSignificant = deviations >= CLEAR_DEVIATIONS || (chance === 0 && known.length > 1);
+    const { filled } = this.search;
+    const isDistinctive = filled.length > 1 && new Set(filled.map((at) => known[at])).size > 0.8 * filled.length;
+    const isSignificant = deviations >= CLEAR_DEVIATIONS || isDistinctive;
     if (!isSignificant && resemblance.isElsewhere) return false;
-    if (!isPart && kinds > 1 && deviations < 1 && hits.length >= 8 && !isCorroborated(resemblance)) return false;
+    if (!isPart && kinds > 1 && !isDistinctive && deviations < 1 && hits.length >= 8 && !isCorroborated(resemblance))
+      return false;
     const agreeing = new Set(this.search.filled.filter((at) => hits[at] > 0).map((at) => known[at]));
     const isVaried = kinds > 1 && hits.length >= 8;
     return isVaried || [...agreeing].join('').length >= LEAST_CHARACTERS || isCorroborated(resemblance);
@@ -227,7 +249,11 @@ export class ValueJudge {
   /** Whether one selector finds what another does, and the same kind of element on pages where that one finds nothing. */
   private isWider(wide: TriedSelector, narrow: TriedSelector): boolean {
     const { filled } = this.search;
-    const gains = filled.filter((at) => narrow.readings[at].values.length === 0 && wide.readings[at].values.length > 0);
+    const gains = [...wide.readings.keys()].filter(
+      (at) => narrow.readings[at].values.length === 0 && wide.readings[at].values.length > 0,
+    );
+    // An optional value may have come to some pages, and not to most.
+    if (gains.filter((at) => !filled.includes(at)).length > (wide.readings.length - filled.length) * 0.4) return false;
     const kindOf = ({ place, results }: PlaceReading): string =>
       nameKind(place.page.tree, nodeOfRef(onlyNodes(results)[0] ?? ROOT), 2);
     if (
@@ -239,6 +265,23 @@ export class ValueJudge {
       return false;
     const kinds = new Set(narrow.readings.filter(({ values }) => values.length > 0).map(kindOf));
     return wide.cost <= narrow.cost + 1 && gains.every((at) => kinds.has(kindOf(wide.readings[at])));
+  }
+
+  /** On how many pages it finds nothing, although the old value is there, and not only beside another product. */
+  private countMissed({ keys }: Contender): number {
+    return this.search.filled.filter((at) => {
+      const { known, place } = this.search.expectations[at];
+      const isOwn = (ref: number): boolean =>
+        !compareProfiles(
+          this.profile,
+          buildProfile([{ page: place.page, scope: findScopeOf(place, ref) ?? ROOT, ref }]),
+        ).isElsewhere;
+      return (
+        keys[at].length === 0 &&
+        known.values[0].length > 3 &&
+        locateValue(place, known.values[0]).slice(0, 10).some(isOwn)
+      );
+    }).length;
   }
 
   /** A list price is never lower, while prices that change mostly go both ways. */
@@ -256,10 +299,17 @@ export class ValueJudge {
   private chooseAmong(candidates: readonly TriedSelector[], makeKeys: KeyMaker): ValueChoice | Refusal | undefined {
     const { search } = this;
     let viable = candidates
-      .filter((each) => search.score(each, makeKeys).agreement >= AGREEMENT.least)
+      .filter((each) => this.isViable(search.score(each, makeKeys)))
       .map((each) => this.assess(each, makeKeys))
       .filter((each) => this.isTelling(each) && !candidates.some((other) => this.isWider(other, each)))
       .sort((a, b) => b.rank - a.rank);
+    const gapless = viable.filter(
+      ({ isList, keys }) => isList !== true && search.filled.every((at) => keys[at].length > 0),
+    );
+    // A list of selectors that is put together for these pages can be lucky on a few.
+    const isLucky = (list: Contender): boolean =>
+      gapless.map((single) => countWins(list, single)).some((wins) => wins[1] > 0 && !isDecisive(wins));
+    viable = viable.filter((each) => each.isList !== true || !isLucky(each));
     const former = viable.find(({ resemblance }) => resemblance.isFormer);
     viable = viable.filter(({ resemblance }) => !resemblance.isFormer);
     while (viable.length > 0 && isOtherField(search, viable[0])) {
@@ -285,6 +335,9 @@ export class ValueJudge {
       return doubt(
         `The best selector finds only ${Math.round(best.agreement * 100)}% of the old values, and no label or name speaks for it.`,
       );
+    const missed = this.countMissed(best);
+    if (missed >= Math.max(2, search.filled.length / 10))
+      return doubt(`The best selector finds nothing on ${missed} of the pages that still have the old value.`);
     const rival = viable.find((each) => this.isRival(each, best));
     if (rival !== undefined)
       return doubt(

@@ -67,8 +67,19 @@ export function aimAtText(
   const around = listAncestors(tree, node, ROOT, 4).filter(
     (element, at) => at === 0 || (isMany && at < 3) || readPageText(tree).slice(element).length <= length + MOST_ADDED,
   );
-  if (kind.kind === 'element') return around.map((element, at) => ({ element, target: kind, cost: at * COST.outer }));
   const text = tree.isElement(node) ? undefined : node;
+  if (kind.kind === 'element') {
+    const elements = around.map((element, at): Aim => ({ element, target: kind, cost: at * COST.outer }));
+    // text() reads a text node too, and a value may now share its element with its label.
+    const { reads, attributes, method } = reader.query;
+    const isBare =
+      text !== undefined && around.length > 0 && readPageText(tree).slice(around[0]) !== readPageText(tree).slice(text);
+    const readsText =
+      reads.has('text') && reads.size + attributes.size === 1 && (method === 'css' || method === 'xpath');
+    return isBare && readsText
+      ? [...elements, { element: around[0], target: { kind: 'text' }, text, cost: COST.allTexts }]
+      : elements;
+  }
   const own: Aim[] =
     text === undefined
       ? []

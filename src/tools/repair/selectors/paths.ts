@@ -320,9 +320,12 @@ export function listPaths(tree: Tree, element: NodeId, options: PathOptions): Se
   const positions = listPositions(tree, element);
   // Any template may bring another <li> or <span> to a page.
   const isVague = ({ tag, conditions }: Compound): boolean =>
-    scope === ROOT && conditions.length === 0 && !/^(?:h1|title|main|article|time|address|table|form)$/.test(tag);
+    scope === ROOT &&
+    !tree.isXml &&
+    conditions.length === 0 &&
+    !/^(?:h1|title|main|article|time|address|table|form)$/.test(tag);
   const paths = [...own, ...positions].map((each) =>
-    join([toStep(each)], isVague(each) && !tree.isXml ? COST.position + 2 : each.cost),
+    join([toStep(each)], isVague(each) ? COST.position + 2 : each.cost),
   );
   const text =
     tree.tagName(element) === 'a' || tree.tagName(element) === 'button' ? tree.textContent(element).trim() : '';
@@ -332,7 +335,13 @@ export function listPaths(tree: Tree, element: NodeId, options: PathOptions): Se
   const previous = tree.previousElementSibling(element);
   if (previous !== NONE)
     for (const first of listCompounds(tree, previous).slice(0, 2))
-      paths.push(join([toStep(first), toStep(bare[0], 'next')], first.cost + COST.tag, costWithin(bare[0])));
+      paths.push(
+        join(
+          [toStep(first), toStep(bare[0], 'next')],
+          first.conditions.length === 0 && first.tag !== 'h1' ? COST.position : first.cost + COST.tag,
+          costWithin(bare[0]),
+        ),
+      );
   let level = 0;
   for (
     let ancestor = tree.parentElement(element);
@@ -348,8 +357,9 @@ export function listPaths(tree: Tree, element: NodeId, options: PathOptions): Se
     for (const first of [...named.slice(0, level < 4 ? 3 : 1), ...near]) {
       const firstCost = first.cost + level / 20;
       for (const last of [...best, ...own.slice(compounds.length, compounds.length + 2)]) {
-        paths.push(join([toStep(first), toStep(last)], firstCost, costWithin(last)));
-        if (level === 0) paths.push(join([toStep(first), toStep(last, 'child')], firstCost + 0.1, costWithin(last)));
+        const lastCost = isVague(first) && isVague(last) ? COST.position : costWithin(last);
+        paths.push(join([toStep(first), toStep(last)], firstCost, lastCost));
+        if (level === 0) paths.push(join([toStep(first), toStep(last, 'child')], firstCost + 0.1, lastCost));
       }
       if (level === 0)
         for (const last of positions) paths.push(join([toStep(first), toStep(last, 'child')], firstCost, last.cost));
