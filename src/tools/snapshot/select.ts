@@ -97,6 +97,7 @@ export class PageSelector {
     const { secrets, args } = this;
     const { history, settings } = this.run;
     secrets.readEnvironment(process.env);
+    for (const content of this.context.source.contents.values()) secrets.readCode(content.toString());
     secrets.readRequestHeaders(settings.headers);
     secrets.readValue(settings.proxy, true);
     for (const [, lines] of this.context.store.historyOf(this.crawl).notes<string>('cookies'))

@@ -92,3 +92,16 @@ it('finds a secret argument in the path of a later request, and hides the user n
   expect(await project.take()).toHaveLength(2);
   expect(JSON.stringify(project.readFiles())).not.toMatch(/carol|plainletters/);
 });
+
+it("hides a redirect's cookie and a key in middleware, which no saved request or header has", async () => {
+  const project = await crawledProject(
+    `startUrls = [SITE];
+    middleware = [(request, next) => next({ ...request, headers: { ...request.headers, 'x-api-key': 'written-in-c0de' } })];
+    *parse(page) { yield { text: page.css('p').text() }; }`,
+    ({ pathname }, { headers }) =>
+      pathname === '/'
+        ? { status: 302, headers: { location: '/home', 'set-cookie': 'v=from-a-redirect-1' } }
+        : `<p>${headers.cookie?.slice(2)} ${headers['x-api-key']}</p>`,
+  );
+  expect(await project.take()).toMatchObject([{ items: [{ text: expect.stringMatching(/^[x\d-]{17} [x\d-]{15}$/) }] }]);
+});

@@ -34,7 +34,8 @@ export function isPasswordName(name: string): boolean {
 function looksSecret(name: string, value: string): boolean {
   if (value.length < 8 || /\s|^(?:https?:|\/)/.test(value)) return false;
   if (SURE_NAME.test(name)) return isPasswordName(name) || /[^a-z]/i.test(value) || value.length >= 16;
-  return value.length >= 16 || (name.toLowerCase() !== 'key' && /\d/.test(value));
+  const [isLong, hasDigit] = [value.length >= 16, /\d/.test(value)];
+  return name.toLowerCase() === 'key' ? isLong && hasDigit : isLong || hasDigit;
 }
 
 /** The fields of a form or of JSON, or nothing for any other body. */
@@ -156,6 +157,13 @@ export class SecretFinder extends Secrets {
       ? value.length >= 6
       : value.length >= 8 && !/^[a-z][a-z]{0,14}$|^https?:|^\//i.test(value);
     if (isSecret) for (const each of [value, decode(value)]) this.add(each);
+  }
+
+  /** For what middleware and `login()` send. A selector may stand under a secret name too, and has no such look. */
+  readCode(code: string): void {
+    for (const [, name, value] of code.matchAll(ASSIGNMENT))
+      if (isSecretName(name) && /^(?=.*\d)\w[\w+/=!@-]+$/.test(value) && looksSecret(name, value)) this.add(value);
+    for (const [, bearer, jwt] of code.matchAll(SELF_EVIDENT)) this.add(bearer ?? jwt);
   }
 
   /** Middleware and `login()` may send these, and no stored request shows it. */
