@@ -48,6 +48,23 @@ describe('changes and reparses', () => {
     expect([(await shop.run(CRAWL)).status, shop.changes()]).toEqual([0, []]);
   });
 
+  it.each([
+    ['', ['2', '2', '2', '2']],
+    [' --changes c.jsonl', ['2', '2', '2', '2']],
+    [' --sinks', []],
+  ])('brings a sink to the prices of "reparse%s", and only once', async (flags, fromCrawl) => {
+    const members = `${IGNORE} sinks = [{ name: 'queue', changes: true, write: (batch) =>
+      fs.appendFileSync('sink.jsonl', batch.map(({ item }) => JSON.stringify(item.price) + '\\n').join('')) }];`;
+    const shop = await dailyProject({ shop: members });
+    await shop.run('crawl shop');
+    shop.write('shop', `${members} transforms = [(item) => ({ ...item, price: '2' })];`);
+    expect((await shop.run(`reparse shop${flags}`)).status).toBe(0);
+    const taken = shop.items('sink.jsonl').length;
+    await shop.run('crawl shop');
+    expect(shop.items('sink.jsonl').slice(taken)).toEqual(fromCrawl);
+    expect(shop.items('sink.jsonl').join('')).toBe('11112222');
+  });
+
   it('compares the latest run with its baseline, without the ignored fields or an item that returns', async () => {
     const shop = await dailyProject({ shop: 'checks = false;', other: '' });
     await shop.run('crawl shop');

@@ -7,7 +7,7 @@ import type { AnySink } from '../feeds/sinks.js';
 import type { JobState } from '../model/job-state.js';
 import type { ChangeCounts } from '../model/stats.js';
 import { findChangeBaseline } from '../pipeline/baseline.js';
-import { ChangeLog } from '../pipeline/changes/change-log.js';
+import { ChangeLog, hasSentChanges } from '../pipeline/changes/change-log.js';
 import { carryUnfetched } from '../pipeline/changes/compare.js';
 import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
@@ -17,6 +17,15 @@ const MARK = 'delivering';
 /** Some of the run's changes may have arrived. A new run would compare with the old baseline, and not correct them. */
 export function isDelivering(store: Store, run: RunRecord): boolean {
   return run.verdict !== 'good' && existsSync(join(store.workFolderOf(run), MARK));
+}
+
+/** A new crawl would not take back what a sink has had of this one's changes. */
+export function refuseToAbandon(store: Store, run: RunRecord): void {
+  if (isDelivering(store, run) && hasSentChanges(store.workFolderOf(run)))
+    throw new UsageError(
+      `A sink has taken changes from crawl ${run.id}, which a new crawl would not correct. ` +
+        'Run the command without --fresh first, to finish that crawl.',
+    );
 }
 
 export class ChangeDelivery {
@@ -59,9 +68,10 @@ export class ChangeDelivery {
     writeFileSync(join(store.workFolderOf(run), MARK), '');
   }
 
-  /** Whether this is a reparse that leaves the changes which its crawl has held back to the next run. */
-  passesOn(): boolean {
+  /** Whether this is a reparse that leaves changes to the next run: a skipped sink's, or those that its crawl held back. */
+  passesOn(skipped: readonly AnySink[]): boolean {
     const { store, run } = this;
+    if (run.kind !== 'crawl' && skipped.some(({ changes }) => changes === true)) return true;
     const crawl = store.runs().find(({ id }) => id === run.replays);
     const isHeldBack = crawl?.finishedAt === null || crawl?.unpublished?.changes !== undefined;
     if (this.isWanted || crawl === undefined || !isHeldBack) return false;

@@ -19,7 +19,7 @@ import { StoreBeingPruned } from '../storage/process-registry.js';
 import { STORE_RULES } from '../storage/settings.js';
 import { Store } from '../storage/store.js';
 import { hasSameCode, type RunRecord } from '../storage/tables.js';
-import { isDelivering } from './change-delivery.js';
+import { isDelivering, refuseToAbandon } from './change-delivery.js';
 import { Engine } from './engine.js';
 import { describeRun, type Job, noteOtherRules, readDeclarations, type Remote, type Result } from './job.js';
 import { withRunOpen } from './lifecycle.js';
@@ -46,6 +46,7 @@ function findRunToResume(job: CrawlJob, store: Store): RunRecord | undefined {
   const details = describeRun(job, store);
   const latest = store.crawlsOf(details.spider).find(({ argsDigest }) => argsDigest === details.argsDigest);
   const isUnfinished = latest !== undefined && (latest.finishedAt === null || store.hasWorkFolder(latest));
+  if (isUnfinished && job.fresh) refuseToAbandon(store, latest);
   if (!isUnfinished || job.fresh) return undefined;
   const ageMs = Date.now() - latest.startedAt;
   if (ageMs < (job.settings.resumeWithinMs ?? Infinity) || isDelivering(store, latest)) return latest;

@@ -134,11 +134,11 @@ export async function runCrawler(given: Job, session: ActiveRun): Promise<Result
   const delivery = { settings, signal, waits: hasChecks(spider.checks), changes: changes.log, run: info };
   const sinks = createSinks(spider, session.jobState, { ...shared, ...delivery });
   const folder = join(store.workFolderOf(run), 'outputs');
+  const [used, skipped] = (job.usesSinks ?? run.kind === 'crawl') ? [spider.sinks ?? [], []] : [[], spider.sinks ?? []];
   let outputs: Outputs | undefined;
   let stop: Stop;
   try {
     job = { ...job, ...(await job.planFor?.(run)) };
-    const used = (job.usesSinks ?? run.kind === 'crawl') ? (spider.sinks ?? []) : [];
     await changes.open(job.changes ?? [], used, shared.onNote);
     await sinks.open(used, job.reader);
     const onUnwanted = (): void => engine.stop('unwanted');
@@ -173,7 +173,7 @@ export async function runCrawler(given: Job, session: ActiveRun): Promise<Result
     failedChecks: failedChecks.length > 0 ? failedChecks : undefined,
     isLimited: isUsersLimit(stoppedBy) || undefined,
     unpublished: hasFailed && stoppedBy === undefined ? listUnpublished(job, session, { sinks, changes }) : undefined,
-    passesOnChanges: changes.passesOn() || undefined,
+    passesOnChanges: changes.passesOn(skipped) || undefined,
   });
   const facts = {
     isResumed: session.isResumed,

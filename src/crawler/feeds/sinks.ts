@@ -47,6 +47,8 @@ export interface ChangeSource extends ItemLog {
   /** Of them all. It is absent until they are known, which only a good run's are. */
   readonly digest: string | undefined;
   idOf(change: Record<string, unknown>): string;
+  /** Runs a sink's `write`, and records that the sink may now hold changes. */
+  send(write: () => unknown): Promise<void>;
 }
 
 export interface SinkContext {
@@ -197,7 +199,7 @@ export class Sinks {
         return sink.changes === true ? { id: changes.idOf(item), ...item } : { id: idOf(item, position, index), item };
       }) as Change<never>[];
       try {
-        await sink.write(batch);
+        await (sink.changes === true ? changes.send(() => sink.write(batch)) : sink.write(batch));
         return true;
       } catch (error) {
         if (sink.name === READER) return false;

@@ -209,6 +209,23 @@ it('tells a sink of the run, and goes on from the batch at which it failed', asy
   ]);
 });
 
+it('starts afresh after a sink that took no change, and not after one that took some', async () => {
+  let room = 0;
+  const got = [];
+  const write = (batch) => (room-- > 0 ? got.push(...batch) : Promise.reject(new Error('down')));
+  const shop = await monitor({ sinks: [{ name: 'alerts', changes: true, write }] });
+  const routes = { '/': page(...range(600, (sku) => ({ sku, price: 1 }))) };
+  const fresh = () => shop.next(routes, { fresh: true });
+  await expect(fresh()).rejects.toThrow('down');
+  room = 1;
+  await expect(fresh()).rejects.toThrow('down');
+  await expect(shop.next(routes)).rejects.toThrow('down');
+  await expect(fresh()).rejects.toThrow('A sink has taken changes from crawl 2');
+  room = 1;
+  await shop.next(routes);
+  expect([got.length, (await fresh()).changes]).toEqual([600, []]);
+});
+
 it('keeps a baseline for each set of arguments, and prunes each apart', async () => {
   const shop = await monitor({}, { keepRuns: 1 });
   const [de, fr] = ['de', 'fr'].map((country) => ({ args: { country } }));
