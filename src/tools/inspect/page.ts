@@ -4,7 +4,8 @@ import { pageOf } from '../../crawler/executor/inline-executor.js';
 import type { StoredResponse } from '../../crawler/model/response.js';
 import type { DoneRequest } from '../../crawler/storage/tables.js';
 import type { EncodingReport, EncodingSource } from '../../document/encoding/report.js';
-import { PageLimitError } from '../../util/errors.js';
+import type { Page } from '../../document/page/page.js';
+import { messageOf, PageLimitError } from '../../util/errors.js';
 import { MASK, maskSecrets } from '../../util/masking.js';
 import { isSecretName } from '../../util/secret-names.js';
 import { maskText, shorten } from './cells.js';
@@ -13,6 +14,7 @@ import { describeRequest, isPage, type PageReader } from './requests.js';
 import type { PageCopy, PageView, ResponseView, SourceView } from './views.js';
 
 const MOST_COPIES = 30;
+const LONGEST_WARNING = 1000;
 const LONGEST_SOURCE = 1_000_000;
 /** How far to look for a callback's next page. */
 const NEIGHBOURHOOD = 10_000;
@@ -62,6 +64,14 @@ function maskHeader(name: string, stored: string): string {
   return isSecretName(name) && !/^access-control-|-authenticate$/.test(name) ? MASK : maskSecrets(value);
 }
 
+function listWarnings({ unloadable }: PageReader, { encodingWarning }: Page): string[] {
+  const settings = `The spider can't be imported, so the page is decoded without its settings. ${messageOf(unloadable)}`;
+  return [
+    ...(encodingWarning === null ? [] : [`The text may be wrong: ${encodingWarning.message}.`]),
+    ...(unloadable === undefined ? [] : [settings]),
+  ];
+}
+
 function describeResponse(reader: PageReader, response: StoredResponse): ResponseView {
   const page = pageOf(response, reader.settings);
   const frame = buildFrame(page);
@@ -73,7 +83,7 @@ function describeResponse(reader: PageReader, response: StoredResponse): Respons
     bytes: response.body.length,
     isRendered: response.rendering !== undefined,
     encoding: isText ? describeEncoding(page.encoding) : [],
-    warnings: isText && page.encodingWarning !== null ? [shorten(page.encodingWarning.message, 1000)] : [],
+    warnings: isText ? listWarnings(reader, page).map((warning) => shorten(warning, LONGEST_WARNING)) : [],
     frame,
   };
 }

@@ -102,6 +102,8 @@ export class PageReader {
     readonly store: Store,
     readonly run: RunRecord,
     readonly settings: Settings,
+    /** Why the settings lack the spider's own. */
+    readonly unloadable?: unknown,
   ) {
     store.checkPagesOf(run);
     this.history = store.historyOf(run).snapshot();

@@ -47,10 +47,10 @@ export class Workspace {
   /** The spider's settings say where its pages are, and how they are decoded. */
   async withPages<Result>(id: number, use: (reader: PageReader) => Promise<Result>): Promise<Result> {
     const { spider, hasPagesOutside } = await this.withRun(id, (_, run) => run);
-    const { settings, overridden } = await this.loadSettings(spider);
+    const { settings, overridden, unloadable } = await this.loadSettings(spider);
     const read = (store: Store): Promise<Result> => {
       const run = findRun(store, id);
-      return use(new PageReader(store, run, withOverridesOfCrawl(settings, overridden, run)));
+      return use(new PageReader(store, run, withOverridesOfCrawl(settings, overridden, run), unloadable));
     };
     return this.withStore(read, hasPagesOutside === true ? settings.pageStore : null);
   }

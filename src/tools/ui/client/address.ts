@@ -25,6 +25,16 @@ export function pageAddress(run: number, position: number, values: QueryValues =
   return withQuery(`/runs/${run}/pages/${position}`, values);
 }
 
+/** Names the language only where the bench might guess wrong, so that the user can go on to type either. */
+export function benchValues(query: string, language: string): QueryValues {
+  return {
+    tab: 'selector',
+    query,
+    language: language === 'xpath' && !query.startsWith('/') ? language : null,
+    node: null,
+  };
+}
+
 export function go(address: string, how: 'push' | 'replace' = 'push'): void {
   history[how === 'push' ? 'pushState' : 'replaceState'](null, '', address);
   dispatchEvent(new Event(CHANGE));

@@ -103,7 +103,7 @@ export function Encoding({ response: { encoding, warnings } }: { readonly respon
   return (
     <>
       {warnings.map((warning) => (
-        <Notice tone="warn">This page {warning}</Notice>
+        <Notice tone="warn">{warning}</Notice>
       ))}
       <Facts facts={encoding} />
     </>

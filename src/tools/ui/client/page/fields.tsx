@@ -1,7 +1,7 @@
 /** A page's items, and where each field came from. */
 import type { JSX } from 'preact';
 import type { FieldOrigin, OriginQuery, PageView } from '../../../inspect/views.js';
-import { amend, pageAddress, readQuery } from '../address.js';
+import { amend, benchValues, pageAddress, readQuery } from '../address.js';
 import { type Reply, useAnswer } from '../ask.js';
 import { count, figure, quote, shortenUrl } from '../format.js';
 import { Await, Badge, Empty, Value } from '../parts.js';
@@ -32,7 +32,7 @@ function QueryLine({ chain, source, nodes }: OriginQuery): JSX.Element {
         </span>
         {nodes.length === 0 && <Badge tone="warn">finds no element</Badge>}
         {whole !== undefined && (
-          <a class="fixed" href={amend({ tab: 'selector', query: whole, language, node: null })}>
+          <a class="fixed" href={amend(benchValues(whole, language))}>
             Try on all pages
           </a>
         )}

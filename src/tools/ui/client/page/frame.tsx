@@ -120,6 +120,7 @@ export function Frame({ content, highlights = NO_NODES, focus, onPick }: FramePr
       <iframe
         title="The stored page"
         src="/frame"
+        tabindex={-1}
         sandbox="allow-same-origin"
         onLoad={({ currentTarget }) => setFrame(currentTarget.contentDocument)}
       />

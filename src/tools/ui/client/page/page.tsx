@@ -180,6 +180,9 @@ export function PageScreen({ run, position }: PageProps): JSX.Element {
                   {TABS.map(({ name, title, keys }) => (
                     <a href={amend({ tab: name })} data-key={keys} aria-current={name === tab ? 'page' : undefined}>
                       {title}
+                      {name === 'encoding' && typeof response !== 'string' && response.warnings.length > 0 && (
+                        <Badge tone="warn">!</Badge>
+                      )}
                     </a>
                   ))}
                 </nav>

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { RepairProposal, RepairView } from '../../../inspect/views.js';
-import { amend, pageAddress, readQuery } from '../address.js';
+import { amend, benchValues, pageAddress, readQuery } from '../address.js';
 import { useAnswer } from '../ask.js';
 import { count, figure, writeCommand } from '../format.js';
 import { StoredCopy } from '../page/frame.js';
@@ -47,7 +47,7 @@ function SideBySide({
       <strong>
         {label}, run {run}
       </strong>
-      <a class="mono clipped" href={pageAddress(run, position, { tab: 'selector', query: text, language })}>
+      <a class="mono clipped" href={pageAddress(run, position, benchValues(text, language))}>
         {text}
       </a>
     </StoredCopy>
