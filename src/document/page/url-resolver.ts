@@ -103,7 +103,11 @@ export class UrlResolver {
 
   /** What `parse(href).href` gives. */
   resolve(href: string): string | undefined {
-    return (findNotPlain(href) === -1 ? this.joinPlain(href) : undefined) ?? this.parse(href)?.href;
+    const end = findNotPlain(href);
+    if (end === -1) return this.joinPlain(href) ?? this.parse(href)?.href;
+    const isPlain = href[end] === '#' && findNotPlain(href.slice(end + 1)) === -1;
+    const url = isPlain ? this.joinPlain(href.slice(0, end)) : undefined;
+    return url === undefined ? this.parse(href)?.href : url + href.slice(end);
   }
 
   /** An http(s) URL without its fragment, or `null` if `href` is anything else. */

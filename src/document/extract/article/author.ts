@@ -138,7 +138,6 @@ export function listAuthors(reading: Reading): Choice {
   addVisible(reading, candidates, opening);
   const all = withoutCoauthors(candidates.all);
   const keys = all.map(({ key }) => key);
-  const sites = readSiteNames(reading);
   const isDeclared = ({ sources }: Candidate): boolean => sources[Source.JsonLd] + sources[Source.Meta] > 0;
   const coauthors = candidates.all.filter((one) => !all.includes(one));
   const listsAuthors = ({ text, sources }: Candidate): boolean =>
@@ -146,6 +145,7 @@ export function listAuthors(reading: Reading): Choice {
   const isMarked = ({ sources }: Candidate): boolean => sources.slice(Source.Byline, Source.InAuthorBox).some(Boolean);
   const marked = all.filter(isMarked);
   const describe = (features: Features): void => {
+    const sites = readSiteNames(reading);
     all.forEach((candidate, at) => {
       const { text, sources } = candidate;
       const counts = countText(text);

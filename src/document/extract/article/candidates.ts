@@ -60,6 +60,8 @@ export interface Choice {
 
 /** The likeliest value, or `null` if none has log-odds above `least` and none is declared. */
 export function pickBest({ values, describe, declared = [] }: Choice, network: Network, least: number): string | null {
+  if (values.length === 0) return null;
+  if (values.length === 1 && (least === -Infinity || declared[0])) return values[0];
   const scores = network.score(describe).map((score, at) => (score > least || declared[at] ? score : -Infinity));
   const best = Math.max(...scores);
   return best > -Infinity ? values[scores.indexOf(best)] : null;

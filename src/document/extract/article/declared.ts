@@ -26,7 +26,9 @@ function hasType(object: JsonLdObject, type: RegExp): boolean {
 
 /** Sites often escape these values once too often. */
 export function cleanValue(value: unknown): string {
-  return typeof value === 'string' ? toLine(decodeHTML(value.slice(0, MAX_VALUE_LENGTH))) : '';
+  if (typeof value !== 'string') return '';
+  const start = value.slice(0, MAX_VALUE_LENGTH);
+  return toLine(start.includes('&') ? decodeHTML(start) : start);
 }
 
 export class Declared {

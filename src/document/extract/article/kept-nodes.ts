@@ -5,6 +5,11 @@ import type { Box, Layout } from './layout.js';
 import type { Reading } from './reading.js';
 import { Sums } from './sums.js';
 
+/** Most ranges are too short to be worth a call of `fill()`. */
+function keep(kept: Uint8Array, start: number, end: number): void {
+  for (let node = start; node < end; node++) kept[node] = 1;
+}
+
 /** Keeps what stands just before the first block and just after the last, as far as the elements around them reach. */
 function keepOuterPictures({ tree, blocks }: Layout, first: number, last: number, kept: Uint8Array): void {
   const isInPage = (box: Box): boolean =>
@@ -32,13 +37,13 @@ export function findKeptNodes({ layout, chosen }: Reading): Uint8Array {
     const isChosen = order < chosen.length && chosen[order] === at;
     counts.add(isChosen ? 1 : 0);
     if (!isChosen) continue;
-    kept.fill(1, blocks[at].firstNode, blocks[at].lastNode + 1);
+    keep(kept, blocks[at].firstNode, blocks[at].lastNode + 1);
     if (++order === chosen.length) continue;
     // A picture stays though its caption goes.
     let next = at + 1;
     while (next < chosen[order] && isCaption(blocks[next])) next++;
     if (next !== chosen[order]) continue;
-    for (let gap = at; gap < next; gap++) kept.fill(1, blocks[gap].lastNode + 1, blocks[gap + 1].firstNode);
+    for (let gap = at; gap < next; gap++) keep(kept, blocks[gap].lastNode + 1, blocks[gap + 1].firstNode);
   }
   if (chosen.length > 0) keepOuterPictures(layout, chosen[0], chosen[chosen.length - 1], kept);
   let filledTo = 0;
@@ -46,7 +51,7 @@ export function findKeptNodes({ layout, chosen }: Reading): Uint8Array {
     const count = counts.within(box);
     if (count === 0 || box.node < filledTo) continue;
     kept[box.node] = 1;
-    if (count === box.end - box.first) kept.fill(1, box.node, (filledTo = tree.end(box.node)));
+    if (count === box.end - box.first) keep(kept, box.node, (filledTo = tree.end(box.node)));
   }
   for (const node of unread) kept[node] = 0;
   return kept;

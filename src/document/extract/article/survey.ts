@@ -39,11 +39,14 @@ export function readSubject({ tree }: Layout, outline: Outline, declared: Declar
   };
 }
 
+function parseHttpUrl(address: string): URL | null {
+  return /^https?:/.test(address) ? URL.parse(address) : null;
+}
+
 export function surveyPage(content: Content): Survey {
   const layout = segment(content.tree);
   const outline = new Outline(layout);
   const declared = new Declared(content.wholeTree, readJsonLd(content).objects);
-  const address = [content.url, declared.meta('og:url')].find((one) => /^https?:/.test(one) && URL.canParse(one));
-  const url = address === undefined ? null : new URL(address);
+  const url = parseHttpUrl(content.url) ?? parseHttpUrl(declared.meta('og:url'));
   return { url, declared, layout, outline, subject: readSubject(layout, outline, declared, url) };
 }

@@ -7,12 +7,12 @@ import { type Block, type Box, type Layout, Piece } from './layout.js';
 
 /** Stands for a `<br>` while other white space is collapsed. */
 const BREAK = '\u2028';
-const LOOSE_SPACE = /[ \t\n\f\r\u00a0]{2,}|[\t\n\f\r\u00a0]/g;
+const LOOSE_SPACE = /[ \t\n\f\r\u00a0][ \t\n\f\r\u00a0]+|[\t\n\f\r\u00a0]/g;
 const SPACED_BREAK = new RegExp(` ?${BREAK} ?`, 'g');
 
 /** A text on one line, with single spaces. */
 export function toLine(text: string): string {
-  return text.trim().replace(/\s{2,}|[^\S ]/g, ' ');
+  return text.trim().replace(/\s\s+|[^\S ]/g, ' ');
 }
 
 function joinPieces({ tree, pieces }: Layout, { firstPiece, endPiece }: Block | Box): string {

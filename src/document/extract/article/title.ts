@@ -82,12 +82,12 @@ export function listTitles(reading: Reading): Choice {
   const opening = findOpening(reading);
   const sites = readSiteNames(reading);
   const all = narrow(withoutSiteNames(gather(reading, opening), sites), sites);
-  const titleTokens = toTokenSet(declared.title);
-  const titleKey = toKey(declared.title);
-  const headlineCounts = headline < 0 ? countText('') : outline.blocks[headline];
-  const headlineTokens = new TokenSet(headlineCounts);
-  const urlTokens = toTokenSet(reading.url?.pathname ?? '');
   const describe = (features: Features): void => {
+    const titleTokens = toTokenSet(declared.title);
+    const titleKey = toKey(declared.title);
+    const headlineCounts = headline < 0 ? countText('') : outline.blocks[headline];
+    const headlineTokens = new TokenSet(headlineCounts);
+    const urlTokens = toTokenSet(reading.url?.pathname ?? '');
     for (const { text, key, sources, blocks } of all) {
       const counts = countText(text);
       const block = blocks.at(0);

@@ -29,6 +29,11 @@ export function countTokens({ firstToken, endToken }: TokenRun): number {
   return endToken - firstToken;
 }
 
+/** Whether a slot is neither empty nor the token's. It is one test, since which of the two ends a search can't be predicted. */
+function isOther(slot: WordHash, token: WordHash): boolean {
+  return ((0 - (slot ^ token)) & (0 - slot)) < 0;
+}
+
 /** A fixed map from tokens to numbers, by open addressing. It is several times as quick as a `Map`. */
 export class TokenMap {
   /** Each key is followed by its value. */
@@ -48,35 +53,40 @@ export class TokenMap {
     const { slots } = this;
     const mask = slots.length - 2;
     let slot = ((token ^ (token >> 15)) << 1) & mask;
-    // One test for "neither this token nor empty", since which of the two ends a search can't be predicted.
-    while (((0 - (slots[slot] ^ token)) & (0 - slots[slot])) < 0) slot = (slot + 2) & mask;
+    while (isOther(slots[slot], token)) slot = (slot + 2) & mask;
     return slot;
   }
 }
 
+const EMPTY_SLOTS: readonly WordHash[] = Array.from({ length: 256 }, () => 0);
+
 /** The words of a short text, such as a title. */
 export class TokenSet {
-  private readonly tokens: Set<WordHash>;
-  /** A bit for each token, which rules most others out at once. */
-  private readonly bits: number[] = [0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0];
+  readonly size: number;
+  /** A table by open addressing, in which 0 marks an empty slot. */
+  private readonly slots: WordHash[] = EMPTY_SLOTS.slice();
 
   constructor({ pool, firstToken, endToken }: TokenRun) {
-    this.tokens = new Set(pool.slice(firstToken, endToken));
-    for (const token of this.tokens) this.bits[(token >> 9) & 15] |= 1 << ((token >> 13) & 15);
-  }
-
-  get size(): number {
-    return this.tokens.size;
+    let size = 0;
+    for (let at = firstToken; at < endToken && size < EMPTY_SLOTS.length / 2; at++) {
+      const slot = this.find(pool[at]);
+      if (this.slots[slot] === 0) size++;
+      this.slots[slot] = pool[at];
+    }
+    this.size = size;
   }
 
   countShared({ pool, firstToken, endToken }: TokenRun): number {
-    const { bits, tokens } = this;
     let shared = 0;
-    for (let at = firstToken; at < endToken; at++) {
-      const token = pool[at];
-      if ((bits[(token >> 9) & 15] & (1 << ((token >> 13) & 15))) !== 0 && tokens.has(token)) shared++;
-    }
+    for (let at = firstToken; at < endToken; at++) shared += (0 - this.slots[this.find(pool[at])]) >>> 31;
     return shared;
+  }
+
+  private find(token: WordHash): number {
+    const { slots } = this;
+    let slot = (token >> 9) & (EMPTY_SLOTS.length - 1);
+    while (isOther(slots[slot], token)) slot = (slot + 1) & (EMPTY_SLOTS.length - 1);
+    return slot;
   }
 
   /** From 0, with no word in common, to 1. */

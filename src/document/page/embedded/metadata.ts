@@ -32,10 +32,12 @@ export function metaValues(tree: Tree): Map<string, string[]> {
   for (const meta of htmlElements(tree, Name.Meta)) {
     const value = tree.getAttribute(meta, Name.Content) ?? tree.getAttribute(meta, Name.Value);
     if (value === null) continue;
-    const names = [tree.getAttribute(meta, Name.Name) ?? '', ...words(tree.attributeNamed(meta, 'property') ?? '')];
-    const trimmed = detached(value.trim());
-    for (const name of new Set(names.map((written) => written.trim().toLowerCase()))) {
-      if (name !== '' && byName.get(name)?.push(trimmed) === undefined) byName.set(name, [trimmed]);
+    const name = tree.getAttribute(meta, Name.Name)?.trim().toLowerCase() ?? '';
+    const properties = words(tree.attributeNamed(meta, 'property') ?? '').map((one) => one.trim().toLowerCase());
+    const trimmed = value.trim();
+    const own = trimmed.length === value.length ? value : detached(trimmed);
+    for (const key of properties.length === 0 ? [name] : new Set([name, ...properties])) {
+      if (key !== '' && byName.get(key)?.push(own) === undefined) byName.set(key, [own]);
     }
   }
   return byName;
