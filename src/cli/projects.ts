@@ -6,6 +6,10 @@ import { VERSION } from '../util/version.js';
 import type { Arguments } from './arguments.js';
 import { say, shellWord, print } from './terminal.js';
 
+function outputFlagsOf(template: string): string {
+  return template === 'monitor' ? "--changes 'changes/{date}-{run}.jsonl'" : '-O items.jsonl';
+}
+
 export async function runNew({ dir, template }: Arguments<'new'>): Promise<void> {
   if (dir.trim() === '') throw new UsageError("Name the project's folder. A dot is the current one.");
   const { createProject } = await import('../tools/scaffold/new-project.js');
@@ -14,7 +18,7 @@ export async function runNew({ dir, template }: Arguments<'new'>): Promise<void>
     ...(resolve(dir) === process.cwd() ? [] : [`cd ${shellWord(dir)}`]),
     'npm install',
     'npx weir practice    # leave it running, and go on in another terminal',
-    'npx weir crawl shop -O items.jsonl',
+    `npx weir crawl shop ${outputFlagsOf(template)}`,
   ];
   say(`Made a project in ${resolve(dir)}. Its spider is spiders/shop.ts. To run it:\n\n  ${steps.join('\n  ')}\n`);
 }
@@ -29,7 +33,7 @@ export async function runGenerate({ name, url, template }: Arguments<'generate'>
   say(`Wrote ${file}. Its selectors and fields are examples, from the practice shop. Find your own, and run it:
 
   npx weir shell ${shellWord(maskSecrets(start.href))}
-  npx weir crawl ${shellWord(name)} -O items.jsonl
+  npx weir crawl ${shellWord(name)} ${outputFlagsOf(template)}
 `);
 }
 

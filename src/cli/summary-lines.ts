@@ -142,7 +142,13 @@ export function changeLines({ changes, run, summary }: Result): string[] {
   ];
 }
 
-function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasOutputs }: CommandContext): string[] {
+/** The spider and `more`, then the flags that lead a suggested command to the same project and store. */
+function argumentsFor({ spider, storeSettings = [], project }: CommandContext, ...more: readonly string[]): string {
+  const flags = storeSettings.flatMap((setting) => ['-s', setting]);
+  return [spider, ...more, ...flags, ...(project === undefined ? [] : ['--project', project])].map(shellWord).join(' ');
+}
+
+function endingLines({ run, summary, queued, stoppedBy }: Result, command: CommandContext): string[] {
   if (stoppedBy === undefined) {
     if (summary.pages === 0)
       return [
@@ -150,9 +156,9 @@ function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasO
           ? 'No start page could be had: the spider gave no start request that led to one.'
           : 'No start page could be had.',
       ];
-    return hasOutputs || summary.items === 0 || run.verdict === 'failed'
+    return command.hasOutputs || summary.items === 0 || run.verdict === 'failed'
       ? []
-      : [`To write the items to a file: weir reparse ${shellWord(spider)} -O items.jsonl`];
+      : [`To write the items to a file: weir reparse ${argumentsFor(command)} -O items.jsonl`];
   }
   if (run.kind === 'reparse') return stoppedBy === 'unwanted' ? [] : ['Interrupted. The outputs are as they were.'];
   const cause =
@@ -163,22 +169,16 @@ function endingLines({ run, summary, queued, stoppedBy }: Result, { spider, hasO
 }
 
 /** `null` unless the run came to its end and failed. One that got no page has nothing to accept. */
-export function acceptCommandFor(
-  { run, summary }: Result,
-  { spider, storeSettings = [], project }: CommandContext,
-): string | null {
+export function acceptCommandFor({ run, summary }: Result, command: CommandContext): string | null {
   if (run.unpublished === undefined || summary.pages + summary.items === 0) return null;
-  const words = [spider, String(run.id), ...storeSettings.flatMap((setting) => ['-s', setting])];
-  if (project !== undefined) words.push('--project', project);
-  return `weir accept ${words.map(shellWord).join(' ')}`;
+  return `weir accept ${argumentsFor(command, String(run.id))}`;
 }
 
 /** `weir repair` needs pages on both days. */
-function repairLines({ run, summary, baseline }: Result, { spider, storeSettings = [] }: CommandContext): string[] {
+function repairLines({ run, summary, baseline }: Result, command: CommandContext): string[] {
   if (run.kind !== 'crawl' || baseline === undefined || summary.pages === 0) return [];
   const args = Object.entries(run.args).flatMap(([name, value]) => ['-a', `${name}=${value}`]);
-  const words = [spider, ...args, ...storeSettings.flatMap((setting) => ['-s', setting])];
-  return [`If the site has been redesigned, mend the selectors: weir repair ${words.map(shellWord).join(' ')}`];
+  return [`If the site has been redesigned, mend the selectors: weir repair ${argumentsFor(command, ...args)}`];
 }
 
 function unpublishedLines(result: Result, command: CommandContext): string[] {

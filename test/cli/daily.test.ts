@@ -179,6 +179,16 @@ describe('under cron', () => {
     });
   });
 
+  it('suggests commands that find the same project and store', async () => {
+    const shop = await dailyProject();
+    const [here, flags] = [scratchFolder(), `-s dataDir=other --project ${shop.folder}`];
+    const run = (line) => weir(here, line.split(' '));
+    const [, reparse] = /: weir (reparse .*)/.exec((await run(`crawl shop ${flags}`)).stderr);
+    expect([(await run(reparse)).status, readdirSync(here)]).toEqual([0, ['items.jsonl']]);
+    shop.tag = 'b';
+    expect((await run(`crawl shop ${flags}`)).stderr).toMatch(/weir repair shop -s \S+ --project \S+\n/);
+  });
+
   it('names the files by the day on which the run began, and says how old a resumed run is', async () => {
     const shop = await dailyProject();
     const [flags, env] = ['-o out/{spider}-{run}.jsonl --changes out/{date}.jsonl', { TZ: 'UTC' }];

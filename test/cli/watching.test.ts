@@ -63,7 +63,8 @@ describe('counters', () => {
     await shop.run('crawl fields assigned -s maxItems=1');
     const { stdout, stderr } = await shop.run('crawl fields assigned lazy --json');
     expect(JSON.parse(stdout).map(({ failed }) => failed)).toEqual([false, false, true]);
-    for (const line of ['own 4\n', 'lines 4\n', 'Cannot add property n']) expect(stderr).toContain(line);
+    for (const line of ['own 4\n', 'lines 4\n', "this.stats.n, since this.stats is weir's"])
+      expect(stderr).toContain(line);
   });
 
   it.each([

@@ -78,17 +78,26 @@ function createStats(spider: Recorded): SpiderStats {
   };
 }
 
-/**
- * @internal Both give way to a spider's own member of that name, however it is set. Both are frozen, so that code which
- * takes one for its own object fails with an error.
- */
+/** Code that takes weir's member for its own object, as `this.stats ??= {}` does, must fail and say why. */
+function readOnly(name: string, member: object): object {
+  return new Proxy(Object.freeze(member), {
+    set(_, field): never {
+      throw new TypeError(
+        `Can't set this.${name}.${String(field)}, since this.${name} is weir's. ` +
+          `For one of your own, declare it in the class, as in ${name} = {}.`,
+      );
+    },
+  });
+}
+
+/** @internal Both give way to a spider's own member of that name, however it is set. */
 export function addLogAndStats(prototype: object): void {
   for (const [name, create] of Object.entries({ log: createLog, stats: createStats })) {
     const made = new WeakMap<object, unknown>();
     Object.defineProperty(prototype, name, {
       configurable: true,
       get(this: Recorded): unknown {
-        if (!made.has(this)) made.set(this, Object.freeze(create(this)));
+        if (!made.has(this)) made.set(this, readOnly(name, create(this)));
         return made.get(this);
       },
       set(this: object, value: unknown): void {

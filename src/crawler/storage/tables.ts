@@ -60,7 +60,7 @@ export interface RunRecord {
     /** Present if a file or a sink waited for the run's changes. */
     readonly changes?: readonly UnpublishedFile[];
   };
-  /** A good reparse that delivered none of the changes which its crawl has held back. The next run has them. */
+  /** A reparse that skipped a sink for changes, or delivered none that its crawl held back. The next run has them. */
   readonly passesOnChanges?: boolean;
 }
 

@@ -11,9 +11,10 @@ describe('weir new', () => {
   it('makes a project in a folder of any name, beside the files that are there', async () => {
     const name = `Bücher "2" $HOME's`;
     const folder = scratchFolder({ [`${name}/notes.txt`]: 'mine' });
-    const result = await weir(folder, ['startproject', name]);
+    const result = await weir(folder, ['startproject', name, '--template', 'monitor']);
     expect(result).toMatchObject({ status: 0, stdout: '' });
     expect(result.stderr).toContain(`cd 'Bücher "2" $HOME'\\''s'\n`);
+    expect(result.stderr).toContain("npx weir crawl shop --changes 'changes/{date}-{run}.jsonl'\n");
     const read = (file) => readFileSync(join(folder, name, file), 'utf8');
     const { name: packageName, dependencies } = JSON.parse(read('package.json'));
     expect(packageName).toMatch(/^[a-z\d-]+$/);
