@@ -106,10 +106,12 @@ export function fillScript(query: ElementQuery, value: string): string {
 /** A screen at a time, since what loads more may lie above a tall footer. */
 export const SCROLL_TO_END: string = `(async () => {
   ${HELPERS}
+  // Observers see only the places at which a frame is drawn, and a busy machine draws few.
+  const afterFrame = (resolve) => requestAnimationFrame(() => setTimeout(resolve, ${SCROLL_STEP_MS}));
   for (const scroller of findScrollers()) {
     const [start, end] = [scroller.scrollTop, scroller.scrollHeight - scroller.clientHeight];
     const step = Math.max(scroller.clientHeight * 0.9, (end - start) / ${MAX_SCROLL_STEPS}, 1);
-    for (let top = start; top < end; await new Promise((resolve) => setTimeout(resolve, ${SCROLL_STEP_MS})))
+    for (let top = start; top < end; await new Promise(afterFrame))
       scroller.scrollTo({ top: (top = Math.min(top + step, end)), behavior: 'instant' });
     // A list that is shorter than the window would never hear of a scroll.
     if (end <= 0) document.dispatchEvent(new Event('scroll', { bubbles: true }));

@@ -161,7 +161,7 @@ export class Interception {
     if (kind !== 'EventSource' && body !== undefined) {
       const withdrawal = new AbortController();
       this.withdrawals.set(paused.networkId, withdrawal);
-      const request = { url, method, headers, body, isVital: VITAL_TYPES.has(kind), withdrawn: withdrawal.signal };
+      const request = { url, method, headers, body, isVital: VITAL_TYPES.has(kind), isOfAction: this.isActing, withdrawn: withdrawal.signal };
       return subRequests.serve(request, respond);
     }
     notices.add('request', `${shortened(url)}: ${body === undefined ? 'streamed uploads' : 'event streams'} are off`);
@@ -209,7 +209,8 @@ export class Interception {
       throw faultOf('action', `${what}, which was not sent, since ${why}`);
     }
     this.hasNavigated = true;
-    const request = { url, method, headers, body, isVital: true, withdrawn: new AbortController().signal };
+    // The page that it leads to shows its failure.
+    const request = { url, method, headers, body, isVital: true, isOfAction: false, withdrawn: new AbortController().signal };
     return subRequests.serve(request, (response) => {
       if (response === undefined || isTransient(response.status))
         throw faultOf('sub-request', `${what}, which failed${response ? ` with HTTP ${response.status}` : ''}`);

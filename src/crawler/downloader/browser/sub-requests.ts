@@ -12,6 +12,7 @@ import { DownloadError, faultOf } from '../faults.js';
 import { basicAuthorization } from '../http/fields.js';
 import type { DownloaderSettings } from '../settings.js';
 import { Captures } from './captures.js';
+import { LostData } from './lost-data.js';
 import { type RenderNotices, shortened } from './notices.js';
 
 /** Open requests of one page. The first is a browser's own limit. */
@@ -37,6 +38,8 @@ export interface SubRequestParts {
 export interface SubRequest extends HttpRequest {
   /** The page may be built from it. */
   readonly isVital: boolean;
+  /** An action had begun when the page made it. */
+  readonly isOfAction: boolean;
   /** Aborted if the page no longer wants it. */
   readonly withdrawn: AbortSignal;
 }
@@ -62,6 +65,7 @@ export class SubRequests {
   /** The setback, if a POST was kept for the next try because of it. */
   heldBackFor: Rendering['setback'];
   readonly captures: Captures;
+  private readonly lostData: LostData = new LostData();
   private readonly open: Set<HttpRequest> = new Set();
   private readonly all: PQueue = new PQueue({ concurrency: MAX_AT_ONCE });
   private readonly byHost: Map<string, PQueue> = new Map();
@@ -91,8 +95,7 @@ export class SubRequests {
   async serve(request: SubRequest, answer: (response?: StoredResponse) => Promise<void>): Promise<void> {
     const { page, unsafeRequests } = this.parts;
     const isSafe = page.idempotent === true || isIdempotent(request);
-    const willRetryPage = page.willRetry === true && page.render?.waitFor === undefined && unsafeRequests.size === 0;
-    if (!isSafe && willRetryPage && this.setback !== undefined) {
+    if (!isSafe && this.willRetryPage && page.render?.waitFor === undefined) {
       this.heldBackFor = this.setback;
       return answer();
     }
@@ -103,13 +106,28 @@ export class SubRequests {
     try {
       const result = await this.fetchWithRetries(request);
       if (result instanceof DownloadError && !result.fault.sent) unsafeRequests.delete(request);
-      if (request.isVital && !request.withdrawn.aborted) this.reportFailure(request, result);
+      if (request.isVital && !request.withdrawn.aborted) {
+        this.reportFailure(request, result);
+        // `capture` says which requests have the page's data.
+        const isData = page.render?.capture === undefined ? this.isSetback(request, result) : capture !== undefined;
+        if (page.render?.actions !== undefined) this.lostData.note(request, result, request.isOfAction, isData);
+      }
       if (!(result instanceof DownloadError)) capture?.(result);
       await answer(result instanceof DownloadError ? undefined : result);
     } finally {
       this.open.delete(request);
       this.events++;
     }
+  }
+
+  /** Fails a page whose actions lost data. One that will be retried keeps its setback, which has the `Retry-After`. */
+  checkWhole(): void {
+    const { description } = this.lostData;
+    if (description !== undefined && !this.willRetryPage) throw faultOf('sub-request', description);
+  }
+
+  private get willRetryPage(): boolean {
+    return this.setback !== undefined && this.parts.page.willRetry === true && this.parts.unsafeRequests.size === 0;
   }
 
   private isOnSite(url: string): boolean {

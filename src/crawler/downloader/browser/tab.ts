@@ -146,6 +146,7 @@ export class Tab {
     if (destination !== undefined || taken === undefined)
       return { html: undefined, url: destination ?? url.href, ...always, setback: subRequests.heldBackFor };
 
+    subRequests.checkWhole();
     if (view.settling.isCutShort) notices.add('cut', 'a script stopped it from loading, so its end may be missing');
     const misplaced = findMisplaced(taken.outline, taken.page);
     if (misplaced !== undefined) notices.add('tree', `scripts put ${misplaced}, which its HTML has elsewhere`);

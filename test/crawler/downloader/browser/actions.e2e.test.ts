@@ -38,6 +38,31 @@ describeWithChromium('browser actions', () => {
     expect([said, notices]).toEqual([numbers(3), []]);
   });
 
+  it.each([
+    ['a 500 at once', 1, status(500), 'HTTP 500'],
+    ['a 403 later', 2, status(403), 'HTTP 403'],
+    ['a redirect to the login', 2, redirect('/login'), 'HTTP 302'],
+  ])('fail the page if a click for more gets %s', async (_, failing, answer, cause) => {
+    const { origin } = await site({
+      '/': onClick("say(await get('/api?n=' + n));"),
+      '/api': (response, nth, { url }) => (url.endsWith(`=${failing}`) ? answer : json(nth))(response),
+      '/login': 'Log in',
+    });
+    expect(await browser.fault(`${origin}/`, { render: { actions: [{ click: 'button', times: 3 }] } })).toMatchObject({
+      message: `an action asked for ${origin}/api?..., which failed: ${cause}`,
+      retryable: true,
+    });
+  });
+
+  it('keep a page that asks again for what failed, or whose list ends with a 404', async () => {
+    const answers = [status(503), json(1), status(404)];
+    const routes = {
+      '/': onClick("await get('/api'); say(await get('/api')); await get('/api?last');"),
+      '/api': (response) => answers.shift()(response),
+    };
+    expect((await act(routes, [{ click: 'button' }])).said).toEqual(['1']);
+  });
+
   it("click as often as they are told, under a banner, by weir's own selectors", async () => {
     const page = `<button>No</button>${onClick('say(button.textContent + n);')}<div style="position: fixed; inset: 0">`;
     const { said } = await act({ '/': page }, [{ click: 'button:contains("More")', times: 2 }]);
