@@ -137,6 +137,28 @@ describe('a login that expires', () => {
     expect(crawled.failures).toMatchObject([{ kind: 'status', status: 404 }]);
   });
 
+  it('fails only the page that stays 403 while another is open, and stops if that one is closed too', async () => {
+    const members = await membersSite({ refusal: 403, routes: { '/admin': status(403) } });
+    const spider = spiderFor(members, {
+      startUrls: ['/item/1', '/admin', '/item/2'].map((path) => members.origin + path),
+      isLoggedOut: (page) => page.status === 403,
+      *login(page) {
+        yield page.follow('/login', this.submit);
+      },
+      *submit(page) {
+        yield page.form().submit({ user: 'ann', password: members.logins.length < goodLogins ? 'secret' : 'old' });
+      },
+    });
+    let goodLogins = 3;
+    const { crawl, reparse } = project(spider, { concurrency: 1 });
+    const crawled = await crawl();
+    expect(titles(crawled)).toEqual(['/item/1 for ann', '/item/2 for ann']);
+    expect(crawled.failures).toMatchObject([{ kind: 'status', status: 403 }]);
+    expect((await reparse()).items).toEqual(crawled.items);
+    goodLogins = members.logins.length + 1;
+    await expect(crawl()).rejects.toThrow(/did not help.*admin/);
+  });
+
   it('does not follow a redirect that the callback accepts', async () => {
     const members = await membersSite();
     await project(spiderFor(members, { acceptStatuses: [302] })).crawl();

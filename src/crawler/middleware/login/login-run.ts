@@ -54,6 +54,15 @@ export class LoginRun {
     await this.call('login', isUsable ? fresh : refusal, undefined);
   }
 
+  /** Whether the session is now let in at a URL. */
+  async opens(url: string | undefined): Promise<boolean> {
+    if (url === undefined) return false;
+    const { callback, depth, session, proxy } = this.refused.claim.request;
+    const end = await this.fetch({ url, method: 'GET', headers: {}, body: null, callback, depth, session, proxy });
+    if (end instanceof FetchError || !isSuccess(end.response.status)) return false;
+    return !(await testPage(this.context, 'isLoggedOut', end.attempt.claim, end.response));
+  }
+
   private async call(method: string, { attempt, response }: TrailStep, data: string | undefined): Promise<void> {
     const { loaded, settings } = this.context;
     const { spider } = loaded;

@@ -1,9 +1,12 @@
 import { isTransient } from '../../../document/request/statuses.js';
 import { WeirError } from '../../../util/errors.js';
+import { isLoginPath, looksLikeLogin } from '../../../util/login-urls.js';
 import { maskSecrets } from '../../../util/masking.js';
 import { isRedirect, resolveLocation } from '../../downloader/location.js';
 import { Postponed } from '../../model/errors.js';
-import type { Claim } from '../../model/job-state.js';
+import { digestOf } from '../../model/fingerprint.js';
+import type { Claim, KeyValueState } from '../../model/job-state.js';
+import type { QueuedRequest } from '../../model/queued-request.js';
 import { headerOf, type StoredResponse } from '../../model/response.js';
 import { type LoginGuard, type TrailStep, type Trail, waitOutRetries } from '../lookahead.js';
 import type { Attempt, Fetch, MiddlewareContext } from '../middleware.js';
@@ -11,7 +14,6 @@ import { testPage } from '../page-tests.js';
 import type { SendOnceMiddleware } from '../send-once.js';
 import { LoginRun } from './login-run.js';
 
-const LOGIN_PATH = /[/._-](?:log[-_]?[io]n|sign[-_]?[io]n|sso|o?auth(?:2|orize|enticate)?|sessions?\/new)(?:[/._-]|$)/i;
 const MAX_KNOWN_FORMS = 100;
 
 /** The requests of one session that are under way, and the login that the others wait for. */
@@ -44,6 +46,11 @@ function isGone({ status }: StoredResponse): boolean {
   return status === 404 || status === 410;
 }
 
+/** Its URL is enough to ask for it again. */
+function isPlainPage({ method, render, fileFolder }: QueuedRequest): boolean {
+  return method === 'GET' && render === undefined && fileFolder === undefined;
+}
+
 function withoutQuery(url: string): string {
   return url.split(/[?#]/, 1)[0];
 }
@@ -56,11 +63,15 @@ export class SessionLogins implements LoginGuard {
   private readonly gates: Map<string | undefined, SessionGate> = new Map();
   /** Where logins have posted to, which is often where the form is too. */
   private readonly knownForms: Set<string> = new Set();
+  /** For each session, the URL of a page that a login has opened. */
+  private readonly opened: KeyValueState<string>;
 
   constructor(
     private readonly context: MiddlewareContext,
     private readonly sendOnce: SendOnceMiddleware,
-  ) {}
+  ) {
+    this.opened = context.jobState.notes('opened');
+  }
 
   mayLeadToLogin(from: string, to: string): boolean {
     if (this.isLoginUrl(to)) return true;
@@ -109,6 +120,7 @@ export class SessionLogins implements LoginGuard {
   ): Promise<Trail> {
     const { context } = this;
     const { request } = attempt.claim;
+    const key = digestOf(request.session ?? '');
     attempt.lease.end();
     // A late refusal would replace the login's cookie with a guest's.
     await gate.idle();
@@ -126,8 +138,11 @@ export class SessionLogins implements LoginGuard {
       // Or the login's cookie would pass for that of a gate on its way.
       attempt.claim.askedAt = Date.now();
       const [trail, again] = await waitOutRetries(context, () => this.loadAndTest(load));
+      if (again === undefined && isPlainPage(request)) this.opened.set(key, request.url);
       if (
         again === undefined ||
+        // This user may not see the page, if another that needs the login is open.
+        (again.response.status === 403 && (await login.opens(this.opened.get(key)))) ||
         ((isGone(again.response) || this.isAskedFor(attempt.claim, trail)) && !(await this.endsLoggedOut(login)))
       ) {
         gate.hasLoggedIn = true;
@@ -150,8 +165,7 @@ export class SessionLogins implements LoginGuard {
   }
 
   private isLoginUrl(url: string): boolean {
-    const { hostname, pathname } = new URL(url);
-    return LOGIN_PATH.test(`/${hostname.split('.', 1)[0]}${pathname}`) || this.knownForms.has(withoutQuery(url));
+    return looksLikeLogin(new URL(url)) || this.knownForms.has(withoutQuery(url));
   }
 
   private async endsLoggedOut({ last }: LoginRun): Promise<boolean> {
@@ -161,7 +175,7 @@ export class SessionLogins implements LoginGuard {
   /** A spider that asks for the login page itself gets it, whether or not it is logged in. */
   private isAskedFor({ request }: Claim, { steps, unseen }: Trail): boolean {
     const isDirect = steps.length === 1 && unseen === undefined && request.redirectedFrom === undefined;
-    return isDirect && LOGIN_PATH.test(new URL(request.url).pathname);
+    return isDirect && isLoginPath(new URL(request.url).pathname);
   }
 
   private async loadAndTest(load: () => Promise<Trail>): Promise<[Trail, refusal: TrailStep | undefined]> {
