@@ -1,6 +1,6 @@
 import { hostnameOf, hostOf } from '../../util/urls.js';
 import type { ExchangeOptions } from '../downloader/downloader.js';
-import { Postponed } from '../model/errors.js';
+import { IgnoreRequest, Postponed } from '../model/errors.js';
 import type { Claim, KeyValueState } from '../model/job-state.js';
 import { type DownloadRequest, type QueuedRequest, toDownloadRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
@@ -19,6 +19,7 @@ import { type Attempt, compose, type Fetch, type MiddlewareContext, type SendOpt
 import { ProxyMiddleware } from './proxy/middleware.js';
 import { RedirectChains } from './redirect/chains.js';
 import { RedirectMiddleware } from './redirect/middleware.js';
+import { countStartsOver, startOver } from './redirect/start-over.js';
 import { RetryMiddleware } from './retry.js';
 import { RobotsMiddleware } from './robots.js';
 import { ARRIVAL_MIDDLEWARE, SendOnceMiddleware } from './send-once.js';
@@ -67,7 +68,12 @@ export class DownloadChain {
     this.retry = async (claim, response, reason) => {
       const error = blocks.report(claim, response, reason);
       await cache.discard(claim);
-      throw retries.retryOrGiveUp(claim, error);
+      claim.failedTries = Math.max(claim.failedTries, countStartsOver(claim.request));
+      const outcome = retries.retryOrGiveUp(claim, error);
+      const restart = startOver(claim.request);
+      if (!(outcome instanceof Postponed) || restart === undefined) throw outcome;
+      await context.scheduler.sleep(outcome.ms);
+      throw new IgnoreRequest(restart);
     };
     this.credentials = new CredentialsMiddleware(context, hostnames);
     this.redirects = new RedirectChains(context, cookies);

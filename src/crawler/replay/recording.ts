@@ -1,4 +1,7 @@
 import type { Failure } from '../../document/request/request.js';
+import { askAgain } from '../middleware/redirect/duplicates.js';
+import { startOver } from '../middleware/redirect/start-over.js';
+import type { CallbackOutput } from '../model/executor.js';
 import { buildDedupeKey, nameReader, skipsCallback } from '../model/dedupe-key.js';
 import type { Fingerprints } from '../model/fingerprint.js';
 import type { Claim, JobState } from '../model/job-state.js';
@@ -54,11 +57,13 @@ export class Recording {
     this.hasSameCode = hasSameCode(run, crawl);
   }
 
-  /** The runs under which a request's page may be, or the reader for which the crawl asked for that page again. */
-  locate(claim: Claim): readonly number[] | string {
+  /** The runs under which a request's page may be, or what the crawl committed when it asked for that page again. */
+  locate(claim: Claim): readonly number[] | CallbackOutput {
     const crawled = this.findCrawled(claim);
     if (typeof crawled === 'string') return this.fetchedSince;
-    if (crawled?.askedAgain === true) return this.listsAnswers ? this.all : nameReader(crawled);
+    if (crawled?.askedAgain === true) return this.listsAnswers ? this.all : askAgain(claim.request, nameReader(crawled));
+    const restart = crawled?.redirects === true && crawled.hadNoResponse === true && startOver(claim.request);
+    if (restart) return restart;
     // The cache may have the page that the same code died on, or one that another callback got on a later try.
     if (crawled?.failure?.kind === 'crash') return this.hasSameCode ? [] : this.all;
     return crawled?.hadNoResponse === true ? this.fetchedSince : this.all;

@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Scraper } from '../engine/scraper.js';
 import type { ThreadPool } from '../executor/thread-pool.js';
-import { askAgain } from '../middleware/redirect/duplicates.js';
 import { FetchError } from '../model/errors.js';
 import type { CallbackOutput } from '../model/executor.js';
 import type { Claim } from '../model/job-state.js';
@@ -46,10 +45,10 @@ export class ReplayScraper {
     const { recording, order, pool, isRemote } = this.parts;
     const claim = withStoredFingerprint(given);
     const runs = recording.locate(claim);
-    if (typeof runs === 'string')
+    if ('requests' in runs)
       return order.inOrder(
         given,
-        Promise.resolve(() => askAgain(claim.request, runs)),
+        Promise.resolve(() => runs),
       );
     return order.inOrder(given, pool !== undefined || isRemote ? this.runAhead(claim, runs) : this.defer(claim, runs));
   }

@@ -155,6 +155,34 @@ describe('page.retry()', () => {
     expect(cache === 'off' ? items : (await reparse()).items).toEqual(items);
   });
 
+  it.each(['revalidate', 'prefer', 'off'])('starts over after a temporary redirect, with cache: %s', async (cache) => {
+    const server = await site({
+      '/': links('/a', '/b', '/c', '/never'),
+      '/a': (response, nth) => (nth < 3 ? redirect('/wait')(response) : 'good a'),
+      '/b': (response, nth) => redirect(nth === 1 ? '/wait' : '/real')(response),
+      '/c': redirect('/flaky'),
+      '/never': redirect('/wait'),
+      '/wait': 'wait',
+      '/real': 'good b',
+      '/flaky': (response, nth) => (nth === 1 ? 'wait' : 'good c'),
+    });
+    function* picky(page) {
+      if (page.text() === 'wait') page.retry();
+      if (page.depth > 0) yield { text: page.text(), redirects: page.redirects.length };
+      yield* page.followAll(page.css('a'));
+    }
+    const { crawl, reparse } = project({ startUrls: [server.origin], parse: picky }, { cache, retries: 3 });
+    const { items, failures } = await crawl({ concurrency: 1 });
+    expect(items.map(({ text, redirects }) => `${text} ${redirects}`).toSorted()).toEqual([
+      'good a 0',
+      'good b 1',
+      'good c 1',
+    ]);
+    expect(failures).toMatchObject([{ kind: 'blocked', message: expect.stringContaining('after 4 tries') }]);
+    expect(server.hits('/never')).toHaveLength(4);
+    if (cache !== 'off') expect(await reparse()).toMatchObject({ items, failures });
+  });
+
   it('leaves another callback the page that it had', async () => {
     const server = await site({ '/': (response, nth) => `answer ${nth}` });
     const spider = {

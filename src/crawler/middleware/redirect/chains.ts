@@ -9,6 +9,7 @@ import { runsWithPagesOf } from '../../storage/stored-pages.js';
 import type { CookiesMiddleware } from '../cookies.js';
 import type { MiddlewareContext } from '../middleware.js';
 import { chooseAsRecorded, GateDetector } from './gates.js';
+import { countStartsOver, readFirstSalt } from './start-over.js';
 
 export const NO_OUTPUT: CallbackOutput = { items: [], requests: [], hadNoResponse: true };
 
@@ -70,7 +71,7 @@ export class RedirectChains {
       if (redirectedFrom !== undefined) this.signals.emit('redirectMerged', redirectedFrom[0], request.url);
       return NO_OUTPUT;
     }
-    if (output.askedAgain === true) return output;
+    if (output.redirects === true) return output;
     const next = output.requests.at(0);
     if (next?.hop !== undefined) {
       const requests = [this.choose(claim, next)];
@@ -82,7 +83,7 @@ export class RedirectChains {
       return hop.fallback === undefined ? output : { ...output, requests: [...output.requests, hop.fallback.request] };
     if (hop.looksOnly === true) return { ...output, requests: [{ ...request, hop: { sawPage: true } }] };
     const isPlain = hop.own === undefined && countReturns(request, this.jobState.fingerprints.normalize) === 0;
-    return isPlain ? output : { ...output, page: this.fingerprintPage(request) };
+    return isPlain && countStartsOver(request) === 0 ? output : { ...output, page: this.fingerprintPage(request) };
   };
 
   private choose(claim: Claim, next: QueuedRequest): QueuedRequest {
@@ -97,6 +98,7 @@ export class RedirectChains {
   }
 
   private fingerprintPage(request: QueuedRequest): string {
-    return this.jobState.fingerprints.ofRequest({ ...request, redirectedFrom: undefined, hop: undefined });
+    const salt = readFirstSalt(request);
+    return this.jobState.fingerprints.ofRequest({ ...request, salt, redirectedFrom: undefined, hop: undefined });
   }
 }
