@@ -61,7 +61,8 @@ export class Recording {
   locate(claim: Claim): readonly number[] | CallbackOutput {
     const crawled = this.findCrawled(claim);
     if (typeof crawled === 'string') return this.fetchedSince;
-    if (crawled?.askedAgain === true) return this.listsAnswers ? this.all : askAgain(claim.request, nameReader(crawled));
+    if (crawled?.askedAgain === true)
+      return this.listsAnswers ? this.all : askAgain(claim.request, nameReader(crawled));
     const restart = crawled?.redirects === true && crawled.hadNoResponse === true && startOver(claim.request);
     if (restart) return restart;
     // The cache may have the page that the same code died on, or one that another callback got on a later try.

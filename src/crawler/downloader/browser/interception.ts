@@ -161,7 +161,15 @@ export class Interception {
     if (kind !== 'EventSource' && body !== undefined) {
       const withdrawal = new AbortController();
       this.withdrawals.set(paused.networkId, withdrawal);
-      const request = { url, method, headers, body, isVital: VITAL_TYPES.has(kind), isOfAction: this.isActing, withdrawn: withdrawal.signal };
+      const request = {
+        url,
+        method,
+        headers,
+        body,
+        isVital: VITAL_TYPES.has(kind),
+        isOfAction: this.isActing,
+        withdrawn: withdrawal.signal,
+      };
       return subRequests.serve(request, respond);
     }
     notices.add('request', `${shortened(url)}: ${body === undefined ? 'streamed uploads' : 'event streams'} are off`);
@@ -210,7 +218,15 @@ export class Interception {
     }
     this.hasNavigated = true;
     // The page that it leads to shows its failure.
-    const request = { url, method, headers, body, isVital: true, isOfAction: false, withdrawn: new AbortController().signal };
+    const request = {
+      url,
+      method,
+      headers,
+      body,
+      isVital: true,
+      isOfAction: false,
+      withdrawn: new AbortController().signal,
+    };
     return subRequests.serve(request, (response) => {
       if (response === undefined || isTransient(response.status))
         throw faultOf('sub-request', `${what}, which failed${response ? ` with HTTP ${response.status}` : ''}`);
