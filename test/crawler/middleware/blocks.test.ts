@@ -180,7 +180,7 @@ describe('page.retry()', () => {
     ]);
     expect(failures).toMatchObject([{ kind: 'blocked', message: expect.stringContaining('after 4 tries') }]);
     expect(server.hits('/never')).toHaveLength(4);
-    if (cache !== 'off') expect(await reparse()).toMatchObject({ items, failures });
+    expect(cache === 'off' ? { items, failures } : await reparse()).toMatchObject({ items, failures });
   });
 
   it('leaves another callback the page that it had', async () => {
