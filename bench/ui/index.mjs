@@ -39,7 +39,7 @@ async function time(url, question, parameters, check) {
   return [first, performance.now() - start];
 }
 
-async function measure(name, args, cases) {
+async function measure(name, args, cases, rounds = ROUNDS) {
   const { folder } = await filled(root, name, async (cwd) => {
     const flags = Object.entries({ pages: PAGES, ...args }).flatMap((pair) => ['-a', pair.join('=')]);
     await promisify(execFile)(process.execPath, [here('../../dist/cli/main.js'), 'crawl', SPIDER, ...flags], { cwd });
@@ -51,7 +51,7 @@ async function measure(name, args, cases) {
     await sleep(PAUSE_MS);
     for (const [label, ...asked] of cases) {
       const times = [];
-      for (let round = 0; round < ROUNDS; round++) times.push(await time(inspector.url, ...asked));
+      for (let round = 0; round < rounds; round++) times.push(await time(inspector.url, ...asked));
       table.push([label, ...[0, 1].map((column) => Math.round(median(times.map((each) => each[column]))))]);
     }
   } finally {
@@ -75,9 +75,7 @@ await measure('shop', { items: ITEMS / PAGES }, [
   ['  CSS on 10,000 shop pages of 40 KB', ...coverage('td.price::text')],
   ['  XPath on the same', ...coverage('//th[. = "Price"]/../td/text()')],
 ]);
-if (existsSync(REAL_PAGES))
-  await measure('real', { items: 1, from: REAL_PAGES }, [
-    ['  CSS on 10,000 real pages of 260 KB', ...coverage('title::text')],
-  ]);
+const real = [['  CSS on 10,000 real pages of 260 KB', ...coverage('title::text')]];
+if (existsSync(REAL_PAGES)) await measure('real', { items: 1, from: REAL_PAGES }, real, 1);
 printTable(table);
 if (process.argv[2] === undefined) rmSync(root, { recursive: true });

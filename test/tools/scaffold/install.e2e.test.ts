@@ -1,14 +1,17 @@
 /** Installs weir as a user would. It builds in a copy, because npm's `prepare` would rewrite dist/ under other tests. */
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { afterAll, beforeAll, expect, it } from 'vitest';
+import { afterAll, beforeAll, expect, it, onTestFinished } from 'vitest';
 import { servePracticeSite } from '../../../src/tools/practice/server.js';
 import { TEMPLATES } from '../../../src/tools/scaffold/template-names.js';
+import { CHROMIUM } from '../../support/chromium.js';
 import { CHECKOUT, readItems, scratchFolder, WEIR, writeFiles } from '../../support/harness.js';
+import { openTab } from '../ui/support.js';
 
 const SOURCES = [
   'src',
@@ -67,6 +70,27 @@ async function installedProject(maker) {
   return project;
 }
 
+async function expectInspector(project) {
+  const licences = readFileSync(join(project, 'node_modules/weir-crawler/dist/BUNDLED-LICENSES.txt'), 'utf8');
+  for (const name of ['hono', '@hono/node-server', 'preact']) {
+    expect(licences.split('\n')).toContain(name);
+    expect(existsSync(join(project, 'node_modules', name))).toBe(false);
+  }
+  const server = spawn(join(project, 'node_modules/.bin/weir'), ['ui', '--port', '0'], { cwd: project, env });
+  onTestFinished(() => void server.kill('SIGKILL'));
+  const url = String((await once(server.stdout, 'data'))[0]).trim();
+  expect(await (await fetch(`${url}api/items?run=2`)).text()).toContain(`"total":${SIZE}`);
+  // The inspector's own suites tell if Chromium is missing.
+  if (CHROMIUM !== undefined) {
+    const { tab, expectText, highlights } = await openTab();
+    await tab.goto(`${url}runs/2/selectors?query=.sku`);
+    await expectText('aside', `matches on ${SIZE} of ${SIZE} pages`);
+    await expect.poll(highlights).toEqual([expect.stringMatching(/^SKU-/)]);
+  }
+  server.kill();
+  expect(await once(server, 'exit')).toEqual([0, null]);
+}
+
 it.each([
   ['npm pack', packed],
   ['a local git URL', async () => `git+${pathToFileURL(copy).href}`],
@@ -87,6 +111,7 @@ it.each([
     const crawled = readItems(project, 'crawled.jsonl');
     expect(new Set(crawled.map(({ sku }) => sku)).size).toBe(SIZE);
     expect(readItems(project, 'reparsed.jsonl')).toEqual(crawled);
+    await expectInspector(project);
 
     expect(await run(project, 'npm', 'test')).toMatch(/Tests +2 passed \| 1 skipped/);
     await weir('snapshot', 'shop');
