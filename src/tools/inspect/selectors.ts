@@ -1,6 +1,7 @@
 /** Tries a query on one stored page and on all of a callback's, and suggests queries for an element. */
 import { pageOf } from '../../crawler/executor/inline-executor.js';
 import type { Page } from '../../document/page/page.js';
+import { isSuccess } from '../../document/request/statuses.js';
 import { NodeKind, NONE } from '../../document/tree/layout.js';
 import { nodeOfRef, type NodeRef } from '../../document/tree/node-ref.js';
 import { type NodeId, ROOT } from '../../document/tree/records.js';
@@ -87,7 +88,8 @@ class CallbackPages implements AsyncIterable<{ page: Page; name: string }> {
           throw error;
         });
       if (page === undefined) this.lost++;
-      else yield { page, name: String(this.position) };
+      // An import has its redirects and its errors among its pages.
+      else if (this.callback !== '' || isSuccess(page.status)) yield { page, name: String(this.position) };
       this.position += this.stride - 1;
     }
   }

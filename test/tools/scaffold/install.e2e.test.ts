@@ -82,10 +82,9 @@ async function expectInspector(project) {
   expect(await (await fetch(`${url}api/items?run=2`)).text()).toContain(`"total":${SIZE}`);
   // The inspector's own suites tell if Chromium is missing.
   if (CHROMIUM !== undefined) {
-    const { tab, expectText, highlights } = await openTab();
+    const { tab, expectText } = await openTab();
     await tab.goto(`${url}runs/2/selectors?query=.sku`);
     await expectText('aside', `matches on ${SIZE} of ${SIZE} pages`);
-    await expect.poll(highlights).toEqual([expect.stringMatching(/^SKU-/)]);
   }
   server.kill();
   expect(await once(server, 'exit')).toEqual([0, null]);

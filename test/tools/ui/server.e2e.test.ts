@@ -4,9 +4,11 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { request } from 'node:http';
 import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { redisFolder } from '../../crawler/storage/redis.fixtures.js';
 import { SPIDER } from '../../crawler/storage/release-0452c00/shop.mjs';
 import { links, redirect, site } from '../../support/crawling.js';
 import { CHECKOUT, scratchFolder, WEIR, weir } from '../../support/harness.js';
+import { describeWithRedis, startRedis } from '../../support/redis.js';
 import { crawlIn, digestStore, inspect, projectWith } from './support.js';
 
 async function statusOf(url, options) {
@@ -256,4 +258,30 @@ it('tells which query gave each field, and claims no more than it knows', async 
     code: expect.stringMatching(/^name: /),
   });
   expect((await describe(2)).lines[3]).toBe('inStock likely li | em::text');
+});
+
+describeWithRedis('pages that are not in the usual place', () => {
+  it('are read from a pageStore, and from an imported WARC file', async () => {
+    const { origin } = await site({
+      '/': `<h1>Pots</h1>${links('/old')}`,
+      '/old': redirect('/new'),
+      '/new': '<h1>Pan</h1>',
+    });
+    const folder = redisFolder(
+      await startRedis(),
+      `startUrls = ['${origin}/'];
+       *parse(page) { yield { name: page.get('h1::text') }; yield* page.followAll(page.css('a')); }`,
+    );
+    for (const command of ['crawl test', 'cache export pages.warc', 'cache import pages.warc --spider test']) {
+      const { status, stderr } = await weir(folder, command.split(' '));
+      expect(status, stderr).toBe(0);
+    }
+    const { ask } = await inspect(folder);
+    expect((await ask('runs')).runs.map(({ status }) => status)).toEqual(['imported', 'good']);
+    for (const run of [1, 2]) {
+      const [{ name: callback }] = await ask('callbacks', { run });
+      const { pages, values } = await ask('coverage', { run, callback, query: 'h1' });
+      expect([pages, values.map(({ value }) => value)], `run ${run}`).toEqual([2, ['Pots', 'Pan']]);
+    }
+  });
 });

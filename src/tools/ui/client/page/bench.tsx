@@ -173,9 +173,7 @@ export function Bench({ run, position, page, query, language, matches, onFocus, 
             <select value={callback} onChange={({ currentTarget }) => switchTo(currentTarget.value)}>
               {!callbacks.some(({ name }) => name === callback) && <option value={callback}>{callback}()</option>}
               {callbacks.map(({ name, pages }) => (
-                <option value={name}>
-                  {name === '' ? 'the import' : `${name}()`} · {figure(pages)}
-                </option>
+                <option value={name}>{name === '' ? 'the import' : `${name}() · ${figure(pages)}`}</option>
               ))}
             </select>
           </label>
