@@ -30,6 +30,8 @@ export async function weir(folder, ...args) {
     for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.removeAllListeners(signal);
   }
   const status = process.exitCode ?? 0;
+  // A crawl takes Ctrl-C for itself.
+  if (status === 130) process.exit();
   process.exitCode = undefined;
   return { ...output, status };
 }

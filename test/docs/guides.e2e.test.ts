@@ -13,7 +13,7 @@ const opening = (guide) => readBlocks(`docs/guides/${guide}.md`)[0].code;
 
 /** A new project, with a practice site of its own. `addresses` replaces the other servers that an example names. */
 async function openProject(products, addresses = {}) {
-  const site = await servePracticeSite({ port: 0, products });
+  let site = await servePracticeSite({ port: 0, products });
   onTestFinished(() => site.close());
   const local = { '127.0.0.1:8123': new URL(site.url).host, ...addresses };
   const localize = (code) => code.replaceAll(/127\.0\.0\.1:\d+/g, (address) => local[address]);
@@ -43,7 +43,12 @@ async function openProject(products, addresses = {}) {
     return readItems(folder, 'items.jsonl');
   }
 
-  return { folder, write, run, crawl };
+  async function redesign() {
+    await site.close();
+    site = await servePracticeSite({ port: Number(new URL(site.url).port), products, isRedesigned: true });
+  }
+
+  return { folder, write, run, crawl, redesign };
 }
 
 /** Runs a module in this process. A line of the form `expression; // value` becomes an assertion. */
@@ -94,7 +99,7 @@ const COMMANDS = [
 const MODULES = ['other-parsers', 'main-content', 'prices-and-dates', 'app-data'];
 
 it('runs every guide but the one that needs other machines', () => {
-  const alone = ['daily-runs', 'sinks', 'proxies', 'from-code', 'rendering', 'browser-actions'];
+  const alone = ['repair', 'daily-runs', 'sinks', 'proxies', 'from-code', 'rendering', 'browser-actions'];
   const run = [...SPIDERS, ...COMMANDS].map(([guide]) => guide).concat(MODULES, alone);
   const guides = DOCS.filter((page) => page.startsWith('docs/guides/')).map((page) => basename(page, '.md'));
   expect(guides.filter((guide) => !run.includes(guide))).toEqual(['scaling']);
@@ -113,6 +118,14 @@ it.each(COMMANDS)('runs the commands of %s', async (guide, needsCrawl, printed) 
   const project = await openProject(16);
   if (needsCrawl) await project.run('weir crawl shop');
   expect(await project.run(opening(guide))).toMatch(printed);
+});
+
+it('runs the commands of repair', async () => {
+  const project = await openProject(16);
+  await project.run('weir crawl shop');
+  await project.redesign();
+  expect((await weir(project.folder, ['crawl', 'shop'])).status).toBe(1);
+  expect(await project.run(opening('repair'))).toMatch(/4 queries are broken[^]*got 16 items/);
 });
 
 it.each(MODULES)('gets the values that %s shows', async (guide) => {
