@@ -16,15 +16,15 @@ export function product(id, day = 0) {
 export const each = (list, write) => list.map(write).join('');
 
 /**
- * `pages` has the product page's markup on each day, and `listings` the first page's. `files` gets the start of a
- * spider's members, and `product` is a shorthand for the body of its second callback.
+ * `pages` has the product page's markup on each day, and `listings` the first page's. The spider is given as the
+ * `item` of its product pages, as its `members`, or by a function `files` that gets the members which start it.
  */
 export async function redesign({ size = 15, pages, listings, members, item, files = {}, args = [], path }) {
   let day = 0;
   const ids = Array.from({ length: size }, (_, at) => at + 1);
-  const linkTo = (id) => path?.(id, day) ?? `/p/${id}`;
+  const days = [0, 1].map((on) => ids.map((id) => ({ ...product(id, on), href: path?.(id, on) ?? `/p/${id}` })));
   const site = await serve((request, response) => {
-    const all = ids.map((id) => ({ ...product(id, day), href: linkTo(id) }));
+    const all = days[day];
     const shown = all.find(({ href }) => href === request.url);
     const listing = listings?.[day] ?? (() => each(all, ({ href, name }) => `<a class="p" href="${href}">${name}</a>`));
     const html = shown ? (pages?.[day](shown) ?? '') : request.url === '/robots.txt' ? '' : listing(all, request.url);

@@ -264,6 +264,8 @@ export class ResemblanceJudge {
     const isNameless = now.label === undefined && now.names.length === 0;
     // If one of its like has gone, that may be the very one.
     const areAllThere = (): boolean => this.countAlike(best.readings) >= this.countAlike(this.known);
+    // A value that has become a link is more likely another page's.
+    if (now.isInLink && !this.profile.isInLink) return undefined;
     const basis = [
       [names === 1, "the element's name"],
       [isHeading, 'being the main heading'],

@@ -23,6 +23,8 @@ const LEAST_CHARACTERS = 6;
 /** An agreement so many standard deviations above chance is none of chance's doing. */
 const CLEAR_DEVIATIONS = 4;
 const MOST_TEMPLATES = 4;
+const LEAST_PAGES_OF_TWINS = 6;
+const MONEY = /\p{Sc}/u;
 /** A list of names is worse than one generated name, and better than a position. */
 const LIST_COST = BRITTLE_COST + 0.5;
 /** Under 1, so that a value which is the same on every page still counts. */
@@ -356,6 +358,13 @@ export class ValueJudge {
 
   private isRival(other: Contender, best: Contender): boolean {
     const differs = other.keys.some((list, at) => list.length > 0 && list.join() !== best.keys[at].join());
+    // On a few pages, a list price may equal the price throughout.
+    const isTwinPrice =
+      best.hits.length < LEAST_PAGES_OF_TWINS &&
+      other.agreement === best.agreement &&
+      MONEY.test(best.readings[this.search.filled[0]].values[0] ?? '');
+    if (!differs && isTwinPrice && !areNested(other, best))
+      return best.resemblance.score < other.resemblance.score + 0.5;
     // A list of selectors that is put together for these pages can agree with anything.
     if (!differs || isSameField(other, best) || (other.isList === true && best.isList !== true)) return false;
     // The old label on other values outweighs any number of old values under another.
@@ -363,6 +372,16 @@ export class ValueJudge {
       return true;
     return !isDecisive(countWins(best, other)) && best.resemblance.score < other.resemblance.score + 1.5;
   }
+}
+
+/** Whether the first results of two selectors are one node, or one lies in the other. */
+function areNested(a: TriedSelector, b: TriedSelector): boolean {
+  return a.readings.some(({ place: { page }, results }, at) => {
+    const [outer, inner] = [...onlyNodes(results).slice(0, 1), ...onlyNodes(b.readings[at].results).slice(0, 1)]
+      .map(nodeOfRef)
+      .sort((x, y) => x - y);
+    return inner < page.tree.end(outer ?? ROOT);
+  });
 }
 
 /** Whether two selectors mostly find the same nodes, or one finds part of what the other does. */

@@ -57,6 +57,7 @@ export interface NodeProfile {
   readonly isFormer: boolean;
   readonly isElsewhere: boolean;
   readonly isInCard: boolean;
+  readonly isInLink: boolean;
   readonly isUnseen: boolean;
 }
 
@@ -140,6 +141,8 @@ function readProfile({ page: { tree }, scope, ref }: SeenNode): NodeProfile {
   const own = names
     .slice(0, 3)
     .filter((_, at) => at === 0 || text.slice(chain[at]).length <= text.slice(element).length + 30);
+  // The parts of a card are often named after it, as in `.tile-price`.
+  const ofScope = chain.includes(scope) && element !== scope ? namesOf(tree)(scope) : [];
   const tags = chain.map((each) => tree.tagName(each));
   const label = readFirmLabel(tree, node, scope);
   const lead = /^\D{0,20}(?=\d)/.exec(tree.textContent(node).trim())?.[0] ?? '';
@@ -154,8 +157,9 @@ function readProfile({ page: { tree }, scope, ref }: SeenNode): NodeProfile {
     label,
     caption: tags[0] === 'a' && (isAttributeRef(ref) || ref === element) ? text.slice(element) || undefined : undefined,
     names:
-      own.map((words) => [...new Set(words.filter((word) => !FILLER.has(word)))]).find((words) => words.length > 0) ??
-      [],
+      own
+        .map((words) => [...new Set(words.filter((word) => !FILLER.has(word) && !ofScope.includes(word)))])
+        .find((words) => words.length > 0) ?? [],
     position: readPosition(tree, inScope.slice(0, 4)),
     isFormer:
       /\d/.test(text.slice(node)) &&
@@ -164,6 +168,7 @@ function readProfile({ page: { tree }, scope, ref }: SeenNode): NodeProfile {
       .slice(0, 5)
       .some((_, at) => !/^(?:body|html)$/.test(tags[at]) && ELSEWHERE.test([tags[at], ...names[at]].join(' '))),
     isInCard: inScope.slice(0, 5).some((each) => isCard(tree, each)),
+    isInLink: tags.slice(0, Math.min(inScope.length, 3)).includes('a'),
     isUnseen: tags.includes('head') || chain.some((each) => isUndisplayed(tree, each)),
   };
 }
@@ -182,6 +187,7 @@ export function buildProfile(nodes: readonly SeenNode[]): NodeProfile {
     isFormer: usual('isFormer') ?? all.some(({ isFormer }) => isFormer),
     isElsewhere: usual('isElsewhere') ?? false,
     isInCard: usual('isInCard') ?? false,
+    isInLink: usual('isInLink') ?? false,
     isUnseen: usual('isUnseen') ?? false,
   };
 }

@@ -1,8 +1,10 @@
 /** Examines a query whose results the spider reads: whether it is broken, and what would mend it. */
 import { ROOT } from '../../../document/tree/records.js';
+import { squeeze } from '../selectors/page-text.js';
+import type { SelectorTarget } from '../selectors/syntax.js';
 import { measureVariety, ResemblanceJudge } from './by-resemblance.js';
 import { type Contender, countWins, isDecisive, isOtherField, type ValueChoice, ValueJudge } from './by-values.js';
-import { CandidateSearch, profileReadings, readAt, type PlaceReading } from './candidates.js';
+import { CandidateSearch, type ScoredCandidate, profileReadings, readAt, type PlaceReading } from './candidates.js';
 import { findEmbedded } from './embedded.js';
 import {
   type Example,
@@ -15,7 +17,7 @@ import {
   type Refusal,
   spread,
 } from './evidence.js';
-import { makeExactKeys, makeLooseKeys } from './keys.js';
+import { makeExactKeys, makeLooseKeys, readNumber } from './keys.js';
 import { compareProfiles } from './profile.js';
 import { nameKind } from './proposals.js';
 import { ResultReader } from './reader.js';
@@ -123,7 +125,12 @@ class ValueQuery {
     const hasMovedOn = mean(judge.search.filled.map((at) => Number(kindAt(best, at) === kindAt(current, at)))) > 0.5;
     if (hasMovedOn && !isLabelled && !(wasPositional && isOtherField(judge.search, current))) return undefined;
     const isFarBetter = current.agreement < 0.5 && best.agreement >= 0.6 && best.agreement > 1.5 * current.agreement;
-    return isLabelled || isFarBetter || isOtherField(judge.search, current) ? 'other' : undefined;
+    return isLabelled ||
+      isFarBetter ||
+      (wins >= 4 && losses === 0 && isAbove(current, best)) ||
+      isOtherField(judge.search, current)
+      ? 'other'
+      : undefined;
   }
 
   private decide(found: ValueChoice | undefined, refusal: Refusal | undefined): QueryFix | Refusal {
@@ -147,7 +154,14 @@ class ValueQuery {
     if (weaker !== undefined && 'texts' in weaker && weaker.agreement >= (embedded?.agreement ?? 0) - 0.12)
       return weaker;
     return (
-      moved ?? this.findInAttributes() ?? refusal ?? (weaker !== undefined && 'status' in weaker ? weaker : DROPPED)
+      moved ??
+      refusal ??
+      this.findAs({ kind: 'attribute', name: '' }, 'Its values are now in an attribute.') ??
+      this.findAs(
+        { kind: 'element' },
+        'Its values are now in an element with several texts. Select that, and call text().',
+      ) ??
+      (weaker !== undefined && 'status' in weaker ? weaker : DROPPED)
     );
   }
 
@@ -174,7 +188,11 @@ class ValueQuery {
     if (choice === undefined || 'status' in choice) return choice;
     const scored = judge.search.score(judge.search.evaluate(choice.equals[0].path, 0), makeLooseKeys);
     const { label, names, isSameCaption } = choice.equals[0].resemblance;
-    if ((isContested && label !== 'same' && names < 1 && !isSameCaption) || isOtherField(judge.search, scored))
+    if (
+      (isContested && label !== 'same' && names < 1 && !isSameCaption) ||
+      isOtherField(judge.search, scored) ||
+      isOtherRecord(judge.search, scored)
+    )
       return undefined;
     return {
       texts: choice.equals.map(({ path }) => reader.wrap(path)),
@@ -184,13 +202,13 @@ class ValueQuery {
     };
   }
 
-  /** A text that is now only in an attribute needs a query of another kind. */
-  private findInAttributes(): Refusal | undefined {
-    const search = new CandidateSearch(this.reader, this.judge.search.expectations, { kind: 'attribute', name: '' });
+  /** Values that only a query of another kind can find. */
+  private findAs(kind: SelectorTarget, reason: string): Refusal | undefined {
+    const search = new CandidateSearch(this.reader, this.judge.search.expectations, kind);
     const scored = search.find().map((each) => search.score(each, makeLooseKeys));
     const best = scored.sort((a, b) => b.agreement - a.agreement || a.cost - b.cost).at(0);
     if (best === undefined || best.agreement < SOUND_AGREEMENT || best.chance > 0.5) return undefined;
-    return { status: 'moved', reason: 'Its values are now in an attribute.', suggestion: this.reader.wrap(best.path) };
+    return { status: 'moved', reason, suggestion: this.reader.wrap(best.path) };
   }
 
   private buildTest(path: string): Finding['accepts'] {
@@ -199,6 +217,25 @@ class ValueQuery {
     return (text) =>
       spread(evidence.places, 200).every((place) => spell(reader.unwrap(text), place) === spell(path, place));
   }
+}
+
+/** Whether a selector finds the old values of other pages, as a link to the next product does. */
+function isOtherRecord(search: CandidateSearch, { readings, hits }: ScoredCandidate): boolean {
+  const known = new Set(search.readKnownKeys(makeExactKeys).flat());
+  const others = readings.filter(({ values }, at) => hits[at] === 0 && values.length > 0);
+  return (
+    known.size > 0.8 * search.filled.length &&
+    mean(others.map(({ values }) => Number(known.has(squeeze(values[0]))))) > 0.4
+  );
+}
+
+/** A list price is never under the price. */
+function isAbove({ readings }: Contender, other: Contender): boolean {
+  const differences = readings.map(
+    ({ values: [value = ''] }, at) =>
+      (readNumber(value) ?? NaN) - (readNumber(other.readings[at].values[0] ?? '') ?? NaN),
+  );
+  return differences.every((difference) => difference >= 0);
 }
 
 function readOld(reader: ResultReader, example: Example): PlaceReading {

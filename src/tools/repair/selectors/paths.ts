@@ -279,7 +279,10 @@ function listDescents(tree: Tree, element: NodeId, scope: NodeId): SelectorPath[
       );
       if (first === undefined) continue;
       paths.push(
-        { steps: [toStep(first), ...tags], cost: Math.max(first.cost, COST.tag) + extra },
+        {
+          steps: [toStep(first), ...tags],
+          cost: Math.max(first.cost, first.conditions.length === 0 ? COST.position : COST.tag) + extra,
+        },
         { steps: [toStep(first), ...positions], cost: COST.position + first.cost / 5 + extra },
       );
     }

@@ -33,6 +33,27 @@ describe('decoys', () => {
     });
   });
 
+  it("doesn't take the next product's name for a dropped one", async () => {
+    const after = (p) => `<p class="product-name">${product(p.id + 1).name}</p>`;
+    const { outcomes } = await repairPrice(
+      (p) => `<h1 class="name">${p.name}</h1>`,
+      after,
+      15,
+      `{ name: page.get('.name::text') }`,
+    );
+    expect(outcomes).toEqual({ '.name::text': 'dropped' });
+  });
+
+  it("can't tell two equal prices apart on two pages", async () => {
+    const { outcomes } = await repairPrice(plain, (p) => `<i class="a">$${p.price}</i><i class="b">$${p.price}</i>`, 2);
+    expect(outcomes).toEqual({ '.price::text': 'ambiguous' });
+  });
+
+  it('mends a query that now finds the list price first', async () => {
+    const after = (p) => `<div class="a">${plain({ price: p.listPrice })}</div><div class="b">${plain(p)}</div>`;
+    expect((await repairPrice(plain, after, 30)).outcomes).toEqual({ '.price::text': '.b .price::text' });
+  });
+
   it("mends a query that now finds another product's price first", async () => {
     const after = (p) => `<aside>${plain(product(p.id + 1))}</aside><main>${plain(p)}</main>`;
     const { queries } = await repairPrice(plain, after);
@@ -126,6 +147,13 @@ describe('values', () => {
     });
   });
 
+  it('finds a rare field in a baseline that is too large to run whole', async () => {
+    const page = (name) => (p) =>
+      `<h1>${p.name}</h1><p>Ships soon</p>${p.id === 1778 ? `<p class="${name}">Recalled in May</p>` : ''}`;
+    const { outcomes } = await repairPrice(page('note'), page('notice'), 2010, `{ note: page.get('.note::text') }`);
+    expect(outcomes).toEqual({ '.note::text': '.notice::text' });
+  });
+
   it('mends from one page', async () => {
     expect((await repairPrice(plain, (p) => `<b class="cost">$${p.price}</b>`, 1)).outcomes).toEqual({
       '.price::text': '.cost::text',
@@ -209,6 +237,35 @@ describe('kinds of query', () => {
       isHot: true,
       price: Number(product(2).price),
     });
+  });
+
+  it("keeps an XPath query's variable", async () => {
+    const { outcomes } = await repairPrice(
+      (p) => `<table><tr><th>Code<td>${p.sku}<tr><th>Price<td>${p.price}</table>`,
+      (p) => `<dl><dt>List Price<dd>${p.listPrice}<dt>Price<dd>${p.price}<dt>Code<dd>${p.sku}</dl>`,
+      15,
+      `Object.fromEntries(['Code', 'Price'].map((label) => [label, page.xpath('//th[.=$label]/../td/text()', { label }).get()]))`,
+    );
+    expect(Object.values(outcomes)).toEqual(['//dt[normalize-space()=$label]/following-sibling::dd[1]/text()']);
+  });
+
+  it('mends cards that are all new, by their number and their names', async () => {
+    const site = await redesign({
+      members: `*parse(page: Page) { for (const card of page.css('.card')) yield { price: card.get('.price::text') }; }`,
+      listings: [
+        (all) => each(all, (p) => `<div class="card"><h3>${p.name}</h3>${plain(p)}</div>`),
+        (all) =>
+          each(
+            all,
+            (p) =>
+              `<article class="tile"><h2>Elm thing ${p.id}</h2><i class="tile-price">$${p.id + 30}.11</i></article>`,
+          ),
+      ],
+    });
+    expect((await site.repair()).queries).toMatchObject([
+      { replacement: '.tile', weakerEvidence: expect.any(String) },
+      { replacement: '.tile-price::text', weakerEvidence: "the element's name" },
+    ]);
   });
 
   it("mends a form's selector and a link rule, over as many crawls as it takes", async () => {
