@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { redisFolder } from '../../crawler/storage/redis.fixtures.js';
 import { SPIDER } from '../../crawler/storage/release-0452c00/shop.mjs';
-import { links, redirect, site } from '../../support/crawling.js';
+import { links, redirect, site, sleep } from '../../support/crawling.js';
 import { CHECKOUT, scratchFolder, WEIR, weir } from '../../support/harness.js';
 import { describeWithRedis, startRedis } from '../../support/redis.js';
 import { crawlIn, digestStore, inspect, projectWith } from './support.js';
@@ -284,4 +284,22 @@ describeWithRedis('pages that are not in the usual place', () => {
       expect([pages, values.map(({ value }) => value)], `run ${run}`).toEqual([2, ['Pots', 'Pan']]);
     }
   });
+});
+
+it("stops a query that doesn't end, and then answers the next", async () => {
+  const { origin } = await site({ '/': `<p>${'a'.repeat(64)}!</p>${'<i>x</i>'.repeat(3000)}` });
+  const folder = projectWith(`startUrls = ['${origin}/']; *parse() { yield { n: 1 }; }`);
+  await crawlIn(folder);
+  const { send, ask } = await inspect(folder);
+  await ask('page', { run: 1, position: 0 });
+  const leaving = new AbortController();
+  const query = '//p[re:test(., "^(a+)+$")]';
+  // More than there may be readers, so the last question is answered only if those are stopped.
+  const slow = Array.from({ length: 6 }, () =>
+    send('matches', { run: 1, position: 0, query }, { signal: leaving.signal }).then((answer) => answer.text()),
+  );
+  expect(await Promise.race([...slow, sleep(2000)])).toBeUndefined();
+  leaving.abort();
+  await Promise.allSettled(slow);
+  expect((await ask('matches', { run: 1, position: 0, query: 'i' })).count).toBe(3000);
 });
