@@ -44,6 +44,7 @@ function listNotes({ errors, unchecked, missing, fields, diff }: RepairReport): 
 }
 
 function toSample(values: readonly unknown[]): ShownValue {
+  if (values.length === 0) return { kind: 'empty', text: 'empty' };
   return toCell(values.length > 1 ? values : values[0], LONGEST_SAMPLE);
 }
 

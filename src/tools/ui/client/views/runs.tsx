@@ -107,8 +107,11 @@ function Spiders({ project, runs }: RunList): JSX.Element {
   if (runs.length === 0)
     return (
       <Empty title={`${project} has no runs yet`}>
-        <p>Start a crawl in another terminal, and it appears here as it goes.</p>
-        <Command text="weir crawl <spider>" />
+        <p>
+          Run <code>weir crawl NAME</code> in another terminal, and the crawl appears here as it goes. This lists the
+          names:
+        </p>
+        <Command text="weir list" />
         <p class="dim">
           If a spider has a dataDir of its own, run <code>weir ui --spider NAME</code>.
         </p>
