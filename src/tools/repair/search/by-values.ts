@@ -10,6 +10,7 @@ import {
   type PlaceReading,
   type ScoredCandidate,
 } from './candidates.js';
+import { areNested, countWins, isDecisive, isOtherField, isSameField } from './decoys.js';
 import { mean, onlyNodes, type Refusal } from './evidence.js';
 import { type KeyMaker, makeExactKeys, makeLooseKeys, readNumber } from './keys.js';
 import { findScopeOf, locateValue } from './locate.js';
@@ -42,39 +43,12 @@ export interface ValueChoice {
   readonly notations: readonly Contender[];
 }
 
-/** On how many pages each does better than the other. */
-export function countWins(a: ScoredCandidate, b: ScoredCandidate): [number, number] {
-  return [a.hits.filter((hit, at) => hit > b.hits[at]).length, a.hits.filter((hit, at) => hit < b.hits[at]).length];
-}
-
-export function isDecisive([wins, losses]: [number, number]): boolean {
-  return losses === 0 ? wins > 0 : wins >= 2 * losses + 2;
-}
-
 function isCorroborated({ label, names, isSamePosition, isHeading, isSameCaption }: Resemblance): boolean {
   return label === 'same' || isSameCaption || (label !== 'other' && (names >= 0.5 || isSamePosition || isHeading));
 }
 
 function spellValues({ readings }: TriedSelector): string {
   return JSON.stringify(readings.map(({ values }) => values));
-}
-
-/** Whether the candidate's values were on the old pages too, as something else: a list price, say. */
-export function isOtherField(search: CandidateSearch, candidate: ScoredCandidate): boolean {
-  const misses = [...candidate.hits.keys()].filter((at) => candidate.hits[at] < 0.5 && candidate.keys[at].length > 0);
-  if (misses.length === 0) return false;
-  const back = new CandidateSearch(
-    search.reader,
-    search.expectations.map(({ known }, at) => ({ known: candidate.readings[at], place: known.place })),
-  );
-  return back.find(misses).some((other) => {
-    const scored = back.score(other, makeLooseKeys);
-    const [wins, losses] = countWins(scored, candidate);
-    // Among a few values, such as "In stock", some other element always agrees a little better.
-    return (
-      wins >= misses.length / 2 && isDecisive([wins, losses]) && scored.agreement >= (scored.chance < 0.2 ? 0.5 : 0.95)
-    );
-  });
 }
 
 export class ValueJudge {
@@ -372,24 +346,4 @@ export class ValueJudge {
       return true;
     return !isDecisive(countWins(best, other)) && best.resemblance.score < other.resemblance.score + 1.5;
   }
-}
-
-/** Whether the first results of two selectors are one node, or one lies in the other. */
-function areNested(a: TriedSelector, b: TriedSelector): boolean {
-  return a.readings.some(({ place: { page }, results }, at) => {
-    const [outer, inner] = [...onlyNodes(results).slice(0, 1), ...onlyNodes(b.readings[at].results).slice(0, 1)]
-      .map(nodeOfRef)
-      .sort((x, y) => x - y);
-    return inner < page.tree.end(outer ?? ROOT);
-  });
-}
-
-/** Whether two selectors mostly find the same nodes, or one finds part of what the other does. */
-function isSameField(a: TriedSelector, b: TriedSelector): boolean {
-  const overlaps = (one: PlaceReading, other: PlaceReading): boolean =>
-    one.results.some((result) => other.results.includes(result));
-  const both = [...a.readings.keys()].filter(
-    (at) => a.readings[at].results.length > 0 && b.readings[at].results.length > 0,
-  );
-  return mean(both.map((at) => Number(overlaps(a.readings[at], b.readings[at])))) > 0.6;
 }

@@ -1,10 +1,10 @@
 /** Examines a query whose results the spider reads: whether it is broken, and what would mend it. */
 import { ROOT } from '../../../document/tree/records.js';
-import { squeeze } from '../selectors/page-text.js';
 import type { SelectorTarget } from '../selectors/syntax.js';
 import { measureVariety, ResemblanceJudge } from './by-resemblance.js';
-import { type Contender, countWins, isDecisive, isOtherField, type ValueChoice, ValueJudge } from './by-values.js';
-import { CandidateSearch, type ScoredCandidate, profileReadings, readAt, type PlaceReading } from './candidates.js';
+import { type Contender, type ValueChoice, ValueJudge } from './by-values.js';
+import { countWins, isAbove, isDecisive, isOtherField, isOtherRecord } from './decoys.js';
+import { CandidateSearch, profileReadings, readAt, type PlaceReading } from './candidates.js';
 import { findEmbedded } from './embedded.js';
 import {
   type Example,
@@ -17,7 +17,7 @@ import {
   type Refusal,
   spread,
 } from './evidence.js';
-import { makeExactKeys, makeLooseKeys, readNumber } from './keys.js';
+import { makeExactKeys, makeLooseKeys } from './keys.js';
 import { compareProfiles } from './profile.js';
 import { nameKind } from './proposals.js';
 import { ResultReader } from './reader.js';
@@ -217,25 +217,6 @@ class ValueQuery {
     return (text) =>
       spread(evidence.places, 200).every((place) => spell(reader.unwrap(text), place) === spell(path, place));
   }
-}
-
-/** Whether a selector finds the old values of other pages, as a link to the next product does. */
-function isOtherRecord(search: CandidateSearch, { readings, hits }: ScoredCandidate): boolean {
-  const known = new Set(search.readKnownKeys(makeExactKeys).flat());
-  const others = readings.filter(({ values }, at) => hits[at] === 0 && values.length > 0);
-  return (
-    known.size > 0.8 * search.filled.length &&
-    mean(others.map(({ values }) => Number(known.has(squeeze(values[0]))))) > 0.4
-  );
-}
-
-/** A list price is never under the price. */
-function isAbove({ readings }: Contender, other: Contender): boolean {
-  const differences = readings.map(
-    ({ values: [value = ''] }, at) =>
-      (readNumber(value) ?? NaN) - (readNumber(other.readings[at].values[0] ?? '') ?? NaN),
-  );
-  return differences.every((difference) => difference >= 0);
 }
 
 function readOld(reader: ResultReader, example: Example): PlaceReading {

@@ -3,150 +3,28 @@ import { NONE } from '../../../document/tree/layout.js';
 import { type NodeId, ROOT } from '../../../document/tree/records.js';
 import type { Tree } from '../../../document/tree/tree.js';
 import { words } from '../../../util/ascii.js';
+import { type NamedElement, COST, listCompounds, listExclusions, listPositions, LONGEST_VALUE } from './compounds.js';
 import { findLabel, type ValueLabel } from './labels.js';
-import { findStem, isGenerated, isStyleClass } from './names.js';
-import { listAttributes, listElements, readPageText } from './page-text.js';
+import { readPageText } from './page-text.js';
 import {
   type ElementCondition,
   containsText,
   equalsText,
-  hasAttribute,
   hasChild,
-  hasClass,
-  isAtPosition,
   not,
   type SelectorPath,
   type SelectorStep,
 } from './syntax.js';
 
-const COST = {
-  hook: 1,
-  data: 1.6,
-  name: 2,
-  label: 2.6,
-  tag: 3,
-  stem: 3.5,
-  plainTag: 5,
-  style: 6,
-  generated: 8,
-  position: 9,
-  /** For each step but the first, and each further condition. */
-  step: 0.6,
-} as const;
-
 /** A path that costs this much rests on a generated name or a position. */
 export const BRITTLE_COST: number = COST.generated;
 
 const MOST_ANCESTORS = 8;
-const MOST_NAMES = 6;
-const LONGEST_VALUE = 40;
-const TAG_COSTS: Readonly<Record<string, number>> = {
-  h1: 1.5,
-  title: 2,
-  main: 2,
-  div: COST.plainTag,
-  span: COST.plainTag,
-  p: 4,
-};
-/** Attributes that exist to name an element. */
-const HOOKS = /^(?:id|itemprop|data-(?:test|qa|cy|automation)[\w-]*)$/;
-const NAMING = /^(?:name|property|rel|role|itemtype|aria-label|type|for|action|headers|slot)$/;
 
-interface Compound {
-  readonly tag: string;
-  readonly conditions: readonly ElementCondition[];
-  readonly cost: number;
-}
-
-function costOfClass(name: string): number {
-  return isGenerated(name) ? COST.generated : isStyleClass(name) ? COST.style : COST.name;
-}
-
-function readClasses(tree: Tree, element: NodeId): string[] {
-  return words(tree.attributeNamed(element, 'class') ?? '');
-}
-
-function listConditions(tree: Tree, element: NodeId): [ElementCondition, number][] {
-  const found: [ElementCondition, number][] = [];
-  for (const name of readClasses(tree, element)) {
-    found.push([hasClass(name), costOfClass(name)]);
-    const stem = isGenerated(name) ? findStem(name) : undefined;
-    if (stem !== undefined) found.push([hasAttribute('class', stem, '*='), COST.stem]);
-  }
-  const text = readPageText(tree).slice(element);
-  for (const { name, value } of listAttributes(tree, element)) {
-    const isData = name.startsWith('data-');
-    // An attribute that repeats the value would select this page's alone.
-    const isName = value !== '' && value.length <= LONGEST_VALUE && (value !== text || !isData);
-    if (isName && (HOOKS.test(name) || isData || NAMING.test(name))) {
-      const cost = HOOKS.test(name) ? COST.hook : isData ? COST.data : COST.name;
-      found.push([hasAttribute(name, value), isGenerated(value) || /^\d+$/.test(value) ? COST.generated + 0.5 : cost]);
-    }
-    if (isData && !HOOKS.test(name))
-      found.push([hasAttribute(name), isGenerated(name) ? COST.generated : COST.name + 0.2]);
-    const stem = name === 'id' ? /^[a-z][a-z_-]{2,}(?=\d)/i.exec(value)?.[0] : undefined;
-    if (stem !== undefined) found.push([hasAttribute(name, stem, '^='), COST.stem]);
-    const part =
-      name === 'href' || name === 'src' ? /(?<![/:])\/[a-z][\w-]*\/|[?&][a-z]+=/i.exec(value)?.[0] : undefined;
-    if (part !== undefined) found.push([hasAttribute(name, part, '*='), COST.stem]);
-  }
-  return found.sort((a, b) => a[1] - b[1]).slice(0, MOST_NAMES);
-}
-
-/** The ways to name an element by itself, the cheapest first. */
-function listCompounds(tree: Tree, element: NodeId): Compound[] {
-  const tag = tree.tagName(element);
-  const conditions = listConditions(tree, element);
-  const compounds: Compound[] = [
-    { tag, conditions: [], cost: Object.hasOwn(TAG_COSTS, tag) ? TAG_COSTS[tag] : COST.tag },
-  ];
-  conditions.forEach(([condition, cost], at) => {
-    // People write a.next and meta[name=...], and leave out a div.
-    const tagCost = /^(?:a|meta|link|img|form|input|table)$/.test(tag) ? -0.1 : 0.3;
-    compounds.push({ tag: '', conditions: [condition], cost }, { tag, conditions: [condition], cost: cost + tagCost });
-    for (const [other, otherCost] of conditions.slice(at + 1, 4))
-      compounds.push({ tag: '', conditions: [condition, other], cost: otherCost + 2 * COST.step });
-  });
-  return compounds.sort((a, b) => a.cost - b.cost);
-}
-
-/** An element that differs from its like only by a class that it lacks, as `.price` does from `.price.old`. */
-function listExclusions(tree: Tree, element: NodeId, scope: NodeId): Compound[] {
-  const own = readClasses(tree, element);
-  const tag = tree.tagName(element);
-  const compounds = new Map<string, Compound>();
-  const around = own.length === 0 ? tree.parent(element) : scope;
-  for (const other of listElements(tree, around)) {
-    const classes = readClasses(tree, other);
-    const shared = own.find((name) => classes.includes(name));
-    if (shared === undefined && (own.length > 0 || tree.tagName(other) !== tag || tree.parent(other) !== around))
-      continue;
-    // To leave out what is new would fit the baseline, and be wrong.
-    for (const name of classes.filter((each) => !own.includes(each) && !/(?:^|[-_])new(?:$|[-_])/i.test(each))) {
-      const conditions = [...(shared === undefined ? [] : [hasClass(shared)]), not(hasClass(name))];
-      const cost =
-        Math.max(shared === undefined ? COST.plainTag : costOfClass(shared), costOfClass(name)) + 3 * COST.step;
-      compounds.set(`${shared} ${name}`, { tag: shared === undefined ? tag : '', conditions, cost });
-    }
-    if (compounds.size >= MOST_NAMES) break;
-  }
-  return [...compounds.values()];
-}
-
-function listPositions(tree: Tree, element: NodeId): Compound[] {
-  const tag = tree.tagName(element);
-  let [position, count] = [0, 0];
-  for (let each = tree.firstElementChild(tree.parent(element)); each !== NONE; each = tree.nextElementSibling(each)) {
-    if (tree.tagName(each) === tag) count++;
-    if (each === element) position = count;
-  }
-  const compounds = [{ tag, conditions: [isAtPosition(position)], cost: COST.position }];
-  return position === count && count > 1
-    ? [...compounds, { tag, conditions: [isAtPosition('last')], cost: COST.position + 0.1 }]
-    : compounds;
-}
-
-function toStep({ tag, conditions }: Omit<Compound, 'cost'>, axis: SelectorStep['axis'] = 'descendant'): SelectorStep {
+function toStep(
+  { tag, conditions }: Omit<NamedElement, 'cost'>,
+  axis: SelectorStep['axis'] = 'descendant',
+): SelectorStep {
   return { axis, tag, conditions };
 }
 
@@ -158,7 +36,7 @@ function join(steps: readonly SelectorStep[], ...costs: number[]): SelectorPath 
 }
 
 /** A bare `span` says little by itself, and does no harm after a step that says where. */
-function costWithin({ conditions, cost }: Compound): number {
+function costWithin({ conditions, cost }: NamedElement): number {
   return conditions.length === 0 ? Math.min(cost, COST.name + cost / 10) : cost;
 }
 
@@ -193,7 +71,7 @@ function listLabelTests(
 function listLabelPaths(
   tree: Tree,
   element: NodeId,
-  own: readonly Compound[],
+  own: readonly NamedElement[],
   { scope, variables = {}, text }: PathOptions,
 ): SelectorPath[] {
   const label = findLabel(tree, text ?? element);
@@ -205,7 +83,7 @@ function listLabelPaths(
   const paths: SelectorPath[] = [];
   for (const [conditions, cost] of listLabelTests(tree, label, variables)) {
     const starts: [steps: SelectorStep[], cost: number, reached: NodeId][] = [];
-    const named = (each: NodeId): Compound[] => [
+    const named = (each: NodeId): NamedElement[] => [
       { tag: tree.tagName(each), conditions: [], cost: 0 },
       ...listCompounds(tree, each)
         .filter((one) => one.conditions.length === 1)
@@ -322,7 +200,7 @@ export function listPaths(tree: Tree, element: NodeId, options: PathOptions): Se
   const best = [...new Set([...own.slice(0, 3), ...bare])];
   const positions = listPositions(tree, element);
   // Any template may bring another <li> or <span> to a page.
-  const isVague = ({ tag, conditions }: Compound): boolean =>
+  const isVague = ({ tag, conditions }: NamedElement): boolean =>
     scope === ROOT &&
     !tree.isXml &&
     conditions.length === 0 &&
