@@ -13,7 +13,7 @@ const REPLACEMENT_LEAD = 0xef;
 const JUMPS = 8;
 const LEAST_JUMP = 512;
 /** Fetching the bytes is most of a search's time, so all the work on a block is done while it is in the processor's cache. */
-const BLOCK_BYTES = 24_576;
+const BLOCK_BYTES = 196_608;
 const WINDOW_BYTES = 128;
 /** A Japanese page has Japanese in its title. */
 const ESCAPE_BYTES = 16_384;

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { screenUtf8 } from '../../../src/document/encoding/screen.js';
 import { parse } from '../../../src/document/page/page.js';
 
-const BLOCK = 24_576;
+const BLOCK = 196_608;
 const OFFSETS = [0, 5000, ...[-5, -4, -3, -2, -1, 0, 1].map((near) => BLOCK + near), 3 * BLOCK];
 const around = (at, bytes) =>
   Buffer.concat([Buffer.alloc(at, 'x'), Buffer.from(bytes), Buffer.alloc(3 * BLOCK - at, 'x')]);
