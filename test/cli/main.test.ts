@@ -17,7 +17,8 @@ it('lists every command in --help, and loads no package to do so', async () => {
   const { stdout, stderr, status } = await weir(folder, ['--help'], env);
   expect({ stderr, status }).toEqual({ stderr: '', status: 0 });
   for (const command of Object.values(COMMANDS).flat()) expect(stdout).toContain(`\n  ${nameOf(command)}  `);
-  expect((await weir(folder, ['list'], env)).stderr).toContain('Loaded yargs');
+  // The bundled yargs imports some of Node's modules by their bare names.
+  expect((await weir(folder, ['list'], env)).stderr).toContain('Error: Loaded ');
 });
 
 it.each([

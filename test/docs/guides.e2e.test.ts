@@ -100,6 +100,8 @@ const MODULES = ['other-parsers', 'main-content', 'prices-and-dates', 'app-data'
 
 it('runs every guide but the one that needs other machines', () => {
   const alone = ['repair', 'daily-runs', 'sinks', 'proxies', 'from-code', 'rendering', 'browser-actions'];
+  // test/tools/ui drives the inspector.
+  alone.push('inspector');
   const run = [...SPIDERS, ...COMMANDS].map(([guide]) => guide).concat(MODULES, alone);
   const guides = DOCS.filter((page) => page.startsWith('docs/guides/')).map((page) => basename(page, '.md'));
   expect(guides.filter((guide) => !run.includes(guide))).toEqual(['scaling']);

@@ -25,7 +25,7 @@ it.each([
 });
 
 it.each([
-  [() => new Request('http://a.test/', { proxy: 'x' }), 'no option "proxy". It takes method, headers, body,'],
+  [() => new Request('http://a.test/', { colour: 'x' }), 'no option "colour". It takes method, headers, body,'],
   [() => parse('', { colour: 1 }), 'no option "colour". It takes '],
   [() => parse('').xpath('tokenize(.)'), '"tokenize" (XPath 1.0 has none of that name)'],
   [

@@ -8,7 +8,7 @@ import { contentTypeOf, type StoredResponse } from '../../crawler/model/response
 import { Signals } from '../../crawler/model/signals.js';
 import type { HttpResponse, Middleware } from '../../crawler/spider/middleware.js';
 import type { Settings } from '../../crawler/spider/settings.js';
-import { Spider } from '../../crawler/spider/spider.js';
+import { neverBlocked, Spider } from '../../crawler/spider/spider.js';
 import { charsetOf } from '../../document/encoding/content-type.js';
 import { type Failure, Request } from '../../document/request/request.js';
 import { WeirError } from '../../util/errors.js';
@@ -35,6 +35,8 @@ class Probe extends Spider {
       return { status, headers, body };
     };
     this.middleware = [record, ...middleware];
+    // A challenge page is shown like any other.
+    this.isBlocked = neverBlocked;
   }
 
   override start(): Request[] {
@@ -43,11 +45,6 @@ class Probe extends Spider {
 
   override parse(): never[] {
     return [];
-  }
-
-  /** A challenge page is shown like any other. */
-  override isBlocked(): boolean {
-    return false;
   }
 
   override onError(failure: Failure): void {

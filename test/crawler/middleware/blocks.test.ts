@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { findBlock } from '../../../src/crawler/spider/block-pages.js';
 import { Spider } from '../../../src/crawler/spider/spider.js';
 import { Request } from '../../../src/document/request/request.js';
-import { links, project, range, redirect, site } from '../../support/crawling.js';
+import { links, project, range, redirect, site, sleep } from '../../support/crawling.js';
 import { forwardProxy } from '../../support/members-site.js';
 
 const CHALLENGE = '<title>Just a moment...</title><p>Enable JavaScript and cookies to continue';
@@ -181,6 +181,21 @@ describe('page.retry()', () => {
     expect(failures).toMatchObject([{ kind: 'blocked', message: expect.stringContaining('after 4 tries') }]);
     expect(server.hits('/never')).toHaveLength(4);
     expect(cache === 'off' ? { items, failures } : await reparse()).toMatchObject({ items, failures });
+  });
+
+  it('starts over each of the requests that were sent to one waiting page at the same time', async () => {
+    const paths = range(6, (n) => `/${n}`);
+    const once = (response, nth) => (nth === 1 ? redirect('/wait')(response) : 'good');
+    const server = await site({ '/wait': 'wait', ...Object.fromEntries(paths.map((path) => [path, once])) });
+    async function* picky(page) {
+      await sleep(30);
+      if (page.text() === 'wait') page.retry();
+      yield { path: new URL(page.url).pathname };
+    }
+    const { crawl, reparse } = project({ startUrls: paths.map((path) => server.origin + path), parse: picky });
+    const { items } = await crawl({ perHost: 8 });
+    expect(items.map(({ path }) => path).toSorted()).toEqual(paths);
+    expect((await reparse()).items).toEqual(items);
   });
 
   it('leaves another callback the page that it had', async () => {

@@ -1,3 +1,4 @@
+import { isSuccess } from '../../../document/request/statuses.js';
 import { hostOf } from '../../../util/urls.js';
 import { IgnoreRequest, Postponed } from '../../model/errors.js';
 import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
@@ -11,6 +12,7 @@ const SUFFIX = ' alone';
 /** Ahead of any priority. */
 const FIRST = -(2 ** 60);
 const POLL_MS = 5;
+const CALLBACK_POLL_MS = 25;
 
 /**
  * Where a request waits in a crawl. A redirect goes before the others of its priority, while its cookie or its signed
@@ -29,18 +31,34 @@ export function placeRequest({ url, priority = 0, redirectedFrom, restarts }: Qu
 export class RedirectMiddleware implements DownloaderMiddleware {
   /** What ends each hold: on a slot of restarts while one of its requests runs, and on its host while it has any. */
   private readonly holds: Map<string, () => void> = new Map();
+  /** The fingerprints of the redirects' targets that are on their way to a callback. */
+  private readonly unjudged: Set<string> = new Set();
 
   constructor(
     private readonly context: MiddlewareContext,
     private readonly chains: RedirectChains,
   ) {
     for (const key of context.jobState.slotKeys()) if (key.endsWith(SUFFIX)) this.hold(key.slice(0, -SUFFIX.length));
-    context.signals.on('committing', ({ slotKey }) => slotKey.endsWith(SUFFIX) && this.endRestart(slotKey));
+    context.signals.on('committing', ({ slotKey, request, fingerprint }) => {
+      if (request.hop !== undefined && request.hop.looksOnly !== true) this.unjudged.delete(fingerprint);
+      if (slotKey.endsWith(SUFFIX)) this.endRestart(slotKey);
+    });
   }
 
   fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
-    const isRestarted = attempt.claim.request.restarts !== undefined;
-    return isRestarted ? this.fetchAlone(request, attempt, next) : this.fetchUnlessLanded(request, attempt, next);
+    const { fingerprint, request: queued } = attempt.claim;
+    if (queued.restarts !== undefined) return this.fetchAlone(request, attempt, next);
+    if (queued.hop?.looksOnly === true) return this.look(request, attempt, next);
+    if (queued.hop !== undefined) this.unjudged.add(fingerprint);
+    return this.fetchUnlessLanded(request, attempt, next);
+  }
+
+  /** A chain is merged with another only once the callback has taken their page, since it may call `page.retry()`. */
+  private async look(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
+    const response = await this.fetchUnlessLanded(request, attempt, next);
+    if (isSuccess(response.status) && this.unjudged.has(attempt.claim.fingerprint))
+      throw new Postponed(CALLBACK_POLL_MS);
+    return response;
   }
 
   private fetchUnlessLanded(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
