@@ -12,11 +12,9 @@ import { checkedProxy } from '../spider/request-hooks.js';
 import { methodNameOf, type Spider } from '../spider/spider.js';
 
 function isPlainObject(value: unknown): boolean {
-  return (
-    typeof value === 'object' &&
-    value !== null &&
-    [Object.prototype, null].includes(Object.getPrototypeOf(value) as object | null)
-  );
+  if (typeof value !== 'object' || value === null) return false;
+  const prototype: unknown = Object.getPrototypeOf(value);
+  return prototype === Object.prototype || prototype === null;
 }
 
 function unfit(key: string, what: string): TypeError {
@@ -43,7 +41,17 @@ export function itemValue(key: string, value: unknown): unknown {
   throw unfit(key, `${kind}, whose content JSON would lose. Turn it into text, a list or a plain object.`);
 }
 
+/** Such an item needs no checks, and JSON.stringify() is several times faster with no replacer. */
+function isFlat(item: unknown): boolean {
+  if (!isPlainObject(item) || Symbol.iterator in (item as object)) return false;
+  for (const value of Object.values(item as object))
+    if (typeof value !== 'string' && typeof value !== 'number' && typeof value !== 'boolean' && value !== null)
+      return false;
+  return true;
+}
+
 export function serializeItem(item: unknown): string {
+  if (isFlat(item)) return JSON.stringify(item);
   if (typeof item === 'object' && item !== null && Symbol.iterator in item && !(item instanceof Map)) {
     throw new TypeError(`A callback yielded a list, ${describe(item)}. Use yield* to yield each of its members.`);
   }

@@ -14,7 +14,9 @@ import type { Recording } from './recording.js';
 import type { WorkSharing } from './work-sharing.js';
 
 /** How long callbacks may keep signals, timers and the job state's writes waiting. */
-const SLICE_MS = 20;
+const SLICE_MS = 5;
+/** Other threads unpack so much before it is due. */
+const MOST_BYTES_AHEAD = 16 * 2 ** 20;
 
 export interface ReplayParts {
   readonly recording: Recording;
@@ -34,6 +36,7 @@ export interface ReplayParts {
 export class ReplayScraper {
   private readonly pages: Pick<Cache, 'get'>;
   private sliceEnd: number = 0;
+  private bytesAhead: number = 0;
 
   constructor(private readonly parts: ReplayParts) {
     const { cache, isRemote } = parts;
@@ -70,23 +73,33 @@ export class ReplayScraper {
       runOn: mayLack ? undefined : (pool) => pool.runStored(claim.request, runs, claim.fingerprint),
     });
     if (shared !== undefined) return shared;
+    let size = 0;
+    const admits = (bytes: number): boolean => {
+      if (this.bytesAhead + bytes > MOST_BYTES_AHEAD) return false;
+      this.bytesAhead += size = bytes;
+      return true;
+    };
+    const answer =
+      substitute ??
+      (runs.length === 0 ? undefined : await this.parts.cache.getAhead(runs[0], claim.fingerprint, admits));
     return async () => {
+      this.bytesAhead -= size;
       if (performance.now() > this.sliceEnd) {
         await setImmediate();
         this.sliceEnd = performance.now() + SLICE_MS;
       }
-      return this.run(claim, runs, substitute);
+      return this.run(claim, runs, answer);
     };
   }
 
   private async run(
     claim: Claim,
     runs: readonly number[],
-    substitute?: StoredResponse | FetchError,
+    known?: StoredResponse | FetchError,
   ): Promise<CallbackOutput> {
     const { scraper } = this.parts;
     const answer =
-      substitute ?? (await firstStored(this.pages, runs, claim.fingerprint)) ?? (await this.findSubstitute(claim));
+      known ?? (await firstStored(this.pages, runs, claim.fingerprint)) ?? (await this.findSubstitute(claim));
     return answer instanceof FetchError ? scraper.recover(claim, answer) : scraper.scrape(claim, answer);
   }
 

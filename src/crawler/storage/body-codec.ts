@@ -19,6 +19,7 @@ const LEVEL = 3;
 export const DICTIONARY_HEADER_BYTES = 33;
 /** To pack less than this takes less time than to hand it to another thread. */
 const LEAST_BYTES_FOR_THREAD = 8 * 1024;
+const LEAST_PACKED_BYTES_FOR_THREAD = 2 * 1024;
 /** RFC 8878, section 5: zstd reads bytes that begin so as a trained dictionary, and fails if they are not one. */
 const DICTIONARY_MAGIC = 0xec30a437;
 /** About what zstd's tables for one dictionary take. */
@@ -109,4 +110,14 @@ export function unpackBody(packed: Uint8Array, dictionary?: Dictionary): Buffer 
   if (codec === Codec.Zstd) return (plainDecoder ??= new (loadZstd().Decoder)()).decodeSync(content);
   if (codec !== Codec.Snappy) throw new Error(`A body with codec ${codec} can't be unpacked`);
   return (snappy ??= load('snappy') as typeof Snappy).uncompressSync(content, { copyOutputData: true }) as Buffer;
+}
+
+/** Unpacks on one of libuv's threads. */
+export function unpackBodyAside(packed: Uint8Array, dictionary?: Dictionary): Promise<Buffer> | Buffer {
+  const bytes = asBuffer(packed);
+  const codec: Codec = bytes[0];
+  if (bytes.length < LEAST_PACKED_BYTES_FOR_THREAD) return unpackBody(packed, dictionary);
+  if (codec === Codec.Zstd) return (plainDecoder ??= new (loadZstd().Decoder)()).decode(bytes.subarray(1));
+  if (codec !== Codec.ZstdWithDictionary || dictionary === undefined) return unpackBody(packed);
+  return dictionary.decoder.decode(bytes.subarray(DICTIONARY_HEADER_BYTES));
 }

@@ -51,14 +51,19 @@ export class BodyStore {
     return this.read(BODY_PREFIX + hash);
   }
 
-  getSync(hash: string, read: ReadSync): Buffer | undefined {
+  /** As `get`, and waits for nothing unless `unpack` does. */
+  getWith<Body>(
+    hash: string,
+    read: ReadSync,
+    unpack: (packed: Buffer, dictionary?: Dictionary) => Body,
+  ): Body | undefined {
     const key = BODY_PREFIX + hash;
     const packed = stripChecksum(key, read(key));
     if (packed === undefined) return undefined;
     const needed = readDictionaryHash(packed);
-    if (needed === undefined) return unpackBody(packed);
+    if (needed === undefined) return unpack(packed);
     const dictionary = this.recall(needed) ?? this.remember(needed, read(DICTIONARY_PREFIX + needed));
-    return dictionary && unpackBody(packed, dictionary);
+    return dictionary && unpack(packed, dictionary);
   }
 
   /** Gives nothing if the body's dictionary is missing. */

@@ -1,5 +1,5 @@
 import type { Cache, CachedResponse, RequestRecord, StoredResponse } from '../model/response.js';
-import { hashOfBody, readDictionaryHash } from './body-codec.js';
+import { hashOfBody, readDictionaryHash, unpackBody, unpackBodyAside } from './body-codec.js';
 import { BodyStore, type ByteStore, type ReadSync } from './body-store.js';
 import { addChecksum, stripChecksum } from './checksum.js';
 import { packedBodyOf, packedResponse } from './packed-response.js';
@@ -23,14 +23,14 @@ function buildResponse(record: ResponseRecord, body: Uint8Array): CachedResponse
   return { url, status, headers, declaredCharset, fetchedAt, body, rendering, request };
 }
 
-/** A request's response under the first of some runs that has it. */
+/** A request's response under the first of some runs that has it. A loop over this must let the event loop turn. */
 export async function firstStored(
-  cache: Pick<Cache, 'get'>,
+  cache: Pick<Cache, 'get'> & Partial<Pick<PageCache, 'getSync'>>,
   runs: readonly number[],
   fingerprint: string,
 ): Promise<StoredResponse | undefined> {
   for (const run of runs) {
-    const response = await cache.get(run, fingerprint);
+    const response = cache.getSync === undefined ? await cache.get(run, fingerprint) : cache.getSync(run, fingerprint);
     if (response !== undefined) return response;
   }
   return undefined;
@@ -47,7 +47,7 @@ export class PageCache implements Cache {
 
   constructor(
     readonly bytes: ByteStore,
-    read?: ReadSync,
+    private readonly read?: ReadSync,
   ) {
     this.bodies = new BodyStore(bytes);
     this.getSync = read && ((run, fingerprint) => this.readSync(pageKey(run, fingerprint), read));
@@ -68,6 +68,20 @@ export class PageCache implements Cache {
     if (record === undefined) return undefined;
     if (reserve !== undefined) await reserve(record.bodyLength);
     const body = await this.bodies.get(record.bodyHash);
+    return body && buildResponse(record, body);
+  }
+
+  /** As `get`, for a page that is not yet due. Gives nothing if its size is refused, or it is in a `pageStore`. */
+  async getAhead(
+    run: number,
+    fingerprint: string,
+    admits: (bytes: number) => boolean,
+  ): Promise<CachedResponse | undefined> {
+    const { read } = this;
+    const key = pageKey(run, fingerprint);
+    const record = read && parseRecord(key, read(key));
+    if (read === undefined || record === undefined || !admits(record.bodyLength)) return undefined;
+    const body = await this.bodies.getWith(record.bodyHash, read, unpackBodyAside);
     return body && buildResponse(record, body);
   }
 
@@ -110,7 +124,7 @@ export class PageCache implements Cache {
 
   private readSync(key: string, read: ReadSync): CachedResponse | undefined {
     const record = parseRecord(key, read(key));
-    const body = record && this.bodies.getSync(record.bodyHash, read);
+    const body = record && this.bodies.getWith(record.bodyHash, read, unpackBody);
     return record && body && buildResponse(record, body);
   }
 }
