@@ -79,7 +79,10 @@ async function openSpider(setup: ThreadSetup): Promise<OpenSpider> {
     if ('response' in task) return executor.run(request, task.response);
     if ('packed' in task) return executor.run(request, packedResponse(task.head, task.packed));
     pages ??= openPages(settings.dataDir, 'read', settings.pageStore);
-    const response = await firstStored(pages.cache, task.runs, task.fingerprint);
+    const { runs, fingerprint } = task;
+    // Most pages are the crawl's own.
+    const response =
+      pages.cache.getSync?.(runs[0] ?? -1, fingerprint) ?? (await firstStored(pages.cache, runs, fingerprint));
     return response !== undefined && isSuccess(response.status) ? executor.run(request, response) : null;
   }
 

@@ -23,14 +23,14 @@ function buildResponse(record: ResponseRecord, body: Uint8Array): CachedResponse
   return { url, status, headers, declaredCharset, fetchedAt, body, rendering, request };
 }
 
-/** A request's response under the first of some runs that has it. A loop over this must let the event loop turn. */
+/** A request's response under the first of some runs that has it. */
 export async function firstStored(
-  cache: Pick<Cache, 'get'> & Partial<Pick<PageCache, 'getSync'>>,
+  cache: Pick<Cache, 'get'>,
   runs: readonly number[],
   fingerprint: string,
 ): Promise<StoredResponse | undefined> {
   for (const run of runs) {
-    const response = cache.getSync === undefined ? await cache.get(run, fingerprint) : cache.getSync(run, fingerprint);
+    const response = await cache.get(run, fingerprint);
     if (response !== undefined) return response;
   }
   return undefined;
