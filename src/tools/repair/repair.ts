@@ -19,6 +19,7 @@ import { findFullestRun, type RunPage } from './recording/run-pages.js';
 import { describeCase, describeFields, type RepairReport } from './report.js';
 import type { Finding } from './search/evidence.js';
 import { examineQuery } from './search/examine.js';
+import { checkTemplates } from './search/templates.js';
 import { writeDiff } from './source/diff.js';
 import type { SourceEdit } from './source/spider-files.js';
 import { traceLiterals } from './source/trace.js';
@@ -40,11 +41,12 @@ interface Attempt {
 
 /** Searches the sample, and proves the fixes on it. */
 async function attempt(context: SpiderContext, sample: PageSample): Promise<Attempt> {
-  const findings: Finding[] = [];
+  const examined: Finding[] = [];
   for (const evidence of sample.listEvidence()) {
-    findings.push(...examineQuery(evidence));
+    examined.push(...examineQuery(evidence));
     await setImmediate();
   }
+  const findings = checkTemplates(examined);
   const attribution = new FieldAttribution(context, sample);
   const all: RepairCase[] = [];
   for (const finding of findings.filter(({ problem }) => problem !== undefined)) {

@@ -8,11 +8,11 @@ import type { SelectorTarget } from '../selectors/syntax.js';
 import { type TriedSelector, profileReadings, readAt, type PlaceReading } from './candidates.js';
 import { groupBy, mean, onlyNodes, type QueryPlace, type Refusal, spread } from './evidence.js';
 import { readNumber } from './keys.js';
-import { findReach, findScopeOf } from './locate.js';
+import { findReach, findScopeOf, locateText } from './locate.js';
 import { buildProfile, compareProfiles, type NodeProfile, type Resemblance } from './profile.js';
 import { addProposals, aimAtText, nameKind, type Proposals, readTargetOf } from './proposals.js';
 import type { ResultReader } from './reader.js';
-import { compareShapes, readShape } from './shapes.js';
+import { compareShapes, readShape, readWording } from './shapes.js';
 
 const SEEDS = 3;
 const NODES_READ = 400;
@@ -57,6 +57,8 @@ function measureCount(readings: readonly PlaceReading[]): number {
 export class ResemblanceJudge {
   private readonly known: readonly PlaceReading[];
   private readonly values: readonly string[];
+  /** The words that all the old values have around their numbers. */
+  private readonly wording: string | undefined;
   private readonly profile: NodeProfile;
   private readonly kind: SelectorTarget | undefined;
 
@@ -70,6 +72,8 @@ export class ResemblanceJudge {
       this.known.flatMap(({ values }) => values),
       200,
     );
+    const wordings = new Set(this.values.map(readWording));
+    this.wording = wordings.size === 1 ? [...wordings][0] : undefined;
     this.profile = profileReadings(this.known);
     const [first] = this.known;
     this.kind = first && readTargetOf(first.place.page, onlyNodes(first.results)[0]);
@@ -80,7 +84,7 @@ export class ResemblanceJudge {
     if (kind === undefined) return undefined;
     const places = spread(everywhere, MOST_PLACES);
     const proposals: Proposals = new Map();
-    const seeds = spread(places, measureFill(this.all) > 0.7 ? SEEDS : 4 * SEEDS);
+    const seeds = spread(this.keepWorded(places), measureFill(this.all) > 0.7 ? SEEDS : 4 * SEEDS);
     for (const place of seeds)
       for (const { ref, resemblance } of this.listAlike(place).slice(0, NODES_OF_EACH_SEED)) {
         if (resemblance.score < 0) continue;
@@ -98,19 +102,22 @@ export class ResemblanceJudge {
         .map((place) => reader.run(path, place).join())
         .join(';'),
     );
-    const fitting = [...groups.values()]
+    const tried = [...groups.values()]
       .slice(0, 40)
       .flatMap((group) => group.slice(0, 3))
       .map(([path, cost]) => ({ path, cost, readings: places.map((place) => readAt(reader, path, place)) }))
-      .filter(({ readings }) => this.fits(readings))
+      .filter(({ readings }) => this.fits(readings) && !this.hasNewBlanks(readings))
       .map((each): Lookalike => ({
         ...each,
         resemblance: compareProfiles(this.profile, profileReadings(each.readings)),
       }))
       .filter(({ resemblance: { isFormer, isElsewhere, label } }) => !isFormer && !isElsewhere && label !== 'other');
+    const worded = tried.filter(({ readings }) => this.hasWording(readings.flatMap(({ values }) => values)));
+    const fitting = worded.length > 0 ? worded : tried;
     const rate = ({ resemblance, readings, cost }: Lookalike): number =>
       resemblance.score -
-      6 * Math.abs(measureFill(readings) - measureFill(this.all)) -
+      // Every value with the old wording belongs to the field, however many pages have one.
+      6 * Math.abs(measureFill(readings) - (worded.length > 0 ? 1 : measureFill(this.all))) -
       cost / 20 -
       Math.abs(Math.log(measureCount(readings) / measureCount(this.all)));
     fitting.sort((a, b) => rate(b) - rate(a));
@@ -147,18 +154,36 @@ export class ResemblanceJudge {
     return { equals: fitting.filter((each) => spell(each) === spell(best)), basis };
   }
 
+  /** A blank result where the old query had none at all is another element, and would turn `null` into a string. */
+  private hasNewBlanks(readings: readonly PlaceReading[]): boolean {
+    const isBlank = ({ results, values }: PlaceReading): boolean => results.length > 0 && values.length === 0;
+    return measureFill(this.all) < 0.7 && readings.some(isBlank) && !this.all.some(isBlank);
+  }
+
+  /** The places that have the longest part of the wording, or all if none has. */
+  private keepWorded(places: readonly QueryPlace[]): readonly QueryPlace[] {
+    const [part = ''] = this.wording?.split('9').sort((a, b) => b.length - a.length) ?? [];
+    const worded = places.filter((place) => locateText(place, part).length > 0);
+    return worded.length > 0 ? worded : places;
+  }
+
+  private hasWording(values: readonly string[]): boolean {
+    const { wording } = this;
+    return wording !== undefined && values.length > 0 && values.every((value) => readWording(value) === wording);
+  }
+
   /** Whether readings could be the old ones on another day. */
   private fits(readings: readonly PlaceReading[]): boolean {
     const [fill, before] = [measureFill(readings), measureFill(this.all)];
     const counts = measureCount(readings) / measureCount(this.all);
-    const isStuck = readings.length >= 3 && measureVariety(readings) === 0 && measureVariety(this.all) > 0.3;
+    const isStuck = readings.length >= 3 && fill * readings.length > 1.5 && measureVariety(readings) === 0 && measureVariety(this.all) > 0.3;
     const values = spread(
       readings.flatMap((reading) => reading.values),
       200,
     );
     return (
-      fill > before / 2 &&
-      fill < before * 1.5 + 0.15 &&
+      // How many pages have an optional value is down to chance, and its wording tells more.
+      ((before < 0.7 && fill < 0.7 && this.hasWording(values)) || (fill > before / 2 && fill < before * 1.5 + 0.15)) &&
       counts > 0.4 &&
       counts < 2.5 &&
       !isStuck &&
@@ -191,7 +216,9 @@ export class ResemblanceJudge {
           refs.push(node);
       }
     const shapes = new Set(this.values.map(readShape));
-    const alike = refs.filter((ref) => reader.read(page, [ref], '').some((value) => shapes.has(readShape(value))));
+    const shaped = refs.filter((ref) => reader.read(page, [ref], '').some((value) => shapes.has(readShape(value))));
+    const worded = shaped.filter((ref) => this.hasWording(reader.read(page, [ref], '')));
+    const alike = worded.length > 0 ? worded : shaped;
     // Rows of one table are of one kind, and differ in their labels.
     const kinds = [...groupBy(alike, (ref) => nameKind(tree, Math.floor(ref))).values()].sort(
       (a, b) => a.length - b.length,
@@ -268,6 +295,7 @@ export class ResemblanceJudge {
     if (now.isInLink && !this.profile.isInLink) return undefined;
     const basis = [
       [names === 1, "the element's name"],
+      [this.hasWording(values), "the values' wording"],
       [isHeading, 'being the main heading'],
       [isOfVocabulary && isAlone, 'having the same few values'],
       [isSamePosition && (hasOwnShape || names > 0) && areAllThere(), "the element's position and the values' shape"],

@@ -16,6 +16,7 @@ import { type KeyMaker, makeExactKeys, makeLooseKeys, readNumber } from './keys.
 import { findScopeOf, locateValue } from './locate.js';
 import { buildProfile, compareProfiles, type NodeProfile, type Resemblance } from './profile.js';
 import { nameKind } from './proposals.js';
+import { isStray } from './strays.js';
 
 /** The share of old values that a selector must find: by itself, with nothing against it, and with a label or a name. */
 const AGREEMENT = { clear: 0.75, likely: 0.6, least: 0.45 } as const;
@@ -45,6 +46,11 @@ export interface ValueChoice {
 
 function isCorroborated({ label, names, isSamePosition, isHeading, isSameCaption }: Resemblance): boolean {
   return label === 'same' || isSameCaption || (label !== 'other' && (names >= 0.5 || isSamePosition || isHeading));
+}
+
+/** Each selector of a list is judged by itself, since the list's profile is that of its commonest template. */
+function mayBePart({ resemblance, chance }: Contender): boolean {
+  return !resemblance.isFormer && (!resemblance.isElsewhere || chance < 0.1);
 }
 
 function spellValues({ readings }: TriedSelector): string {
@@ -138,17 +144,19 @@ export class ValueJudge {
     const listGaps = ({ keys }: ScoredCandidate): number[] => search.filled.filter((at) => keys[at].length === 0);
     const isPrecise = (each: ScoredCandidate): boolean =>
       each.agreement * search.filled.length >= AGREEMENT.likely * (search.filled.length - listGaps(each).length);
-    const scored = candidates.map((each) => search.score(each, makeKeys));
+    const scored = candidates
+      .map((each) => search.score(each, makeKeys))
+      .filter((each) => each.agreement > 0 && !isStray(search, each, this.profile));
     const most = Math.max(...scored.map(({ agreement }) => agreement));
     if (
       most >= AGREEMENT.clear &&
       scored.some((each) => each.agreement === most && each.cost < LIST_COST && listGaps(each).length === 0)
     )
       return [];
-    const partial = scored.filter((each) => each.agreement > 0 && listGaps(each).length > 0 && isPrecise(each));
+    const partial = this.dropNarrow(scored).filter((each) => listGaps(each).length > 0 && isPrecise(each));
     const contenders = partial
       .map((each) => this.assess(each, makeKeys))
-      .filter(({ resemblance }) => !resemblance.isFormer);
+      .filter(mayBePart);
     const [best] = contenders.toSorted((a, b) => b.rank - a.rank);
     const starts = new Set([
       best,
@@ -165,15 +173,15 @@ export class ValueJudge {
             gaps.map((at) => search.expectations[at]),
           ),
         );
-        const longer = rest.search
-          .find()
+        const longer = rest
+          .dropNarrow(rest.search.find())
           .map((part) => rest.assess(part, makeKeys))
           .filter(
             (part) =>
-              !part.resemblance.isFormer &&
-              (!part.resemblance.isElsewhere || part.chance < 0.1) &&
+              mayBePart(part) &&
               part.agreement > 0 &&
-              rest.isTelling(part, true),
+              rest.isTelling(part, true) &&
+              !isStray(rest.search, part, this.profile),
           )
           .sort((a, b) => b.rank - a.rank)
           .slice(0, 8)
@@ -184,7 +192,7 @@ export class ValueJudge {
                   search.reader.join([first.path, path]),
                   Math.max(LIST_COST, first.cost + 1, cost + 1) + cost / 50,
                 ),
-                isList: true,
+                parts: [...(first.parts ?? [first.path]), path],
               },
               makeKeys,
             ),
@@ -220,6 +228,11 @@ export class ValueJudge {
     const agreeing = new Set(this.search.filled.filter((at) => hits[at] > 0).map((at) => known[at]));
     const isVaried = kinds > 1 && hits.length >= 8;
     return isVaried || [...agreeing].join('').length >= LEAST_CHARACTERS || isCorroborated(resemblance);
+  }
+
+  /** A selector that leaves out some pages of its own template may do so only because their values have changed. */
+  private dropNarrow<Selector extends TriedSelector>(selectors: readonly Selector[]): Selector[] {
+    return selectors.filter((each) => !selectors.some((other) => this.isWider(other, each)));
   }
 
   /** Whether one selector finds what another does, and the same kind of element on pages where that one finds nothing. */
@@ -277,15 +290,16 @@ export class ValueJudge {
     let viable = candidates
       .filter((each) => this.isViable(search.score(each, makeKeys)))
       .map((each) => this.assess(each, makeKeys))
+      .filter((each) => !isStray(search, each, this.profile))
       .filter((each) => this.isTelling(each) && !candidates.some((other) => this.isWider(other, each)))
       .sort((a, b) => b.rank - a.rank);
     const gapless = viable.filter(
-      ({ isList, keys }) => isList !== true && search.filled.every((at) => keys[at].length > 0),
+      ({ parts, keys }) => parts === undefined && search.filled.every((at) => keys[at].length > 0),
     );
     // A list of selectors that is put together for these pages can be lucky on a few.
     const isLucky = (list: Contender): boolean =>
       gapless.map((single) => countWins(list, single)).some((wins) => wins[1] > 0 && !isDecisive(wins));
-    viable = viable.filter((each) => each.isList !== true || !isLucky(each));
+    viable = viable.filter((each) => each.parts === undefined || !isLucky(each));
     const former = viable.find(({ resemblance }) => resemblance.isFormer);
     viable = viable.filter(({ resemblance }) => !resemblance.isFormer);
     while (viable.length > 0 && isOtherField(search, viable[0])) {
@@ -312,7 +326,9 @@ export class ValueJudge {
         `The best selector finds only ${Math.round(best.agreement * 100)}% of the old values, and no label or name speaks for it.`,
       );
     const missed = this.countMissed(best);
-    if (missed >= Math.max(2, search.filled.length / 10))
+    // A value that many pages share may stand on one of them by accident.
+    const least = search.values.size > 0.8 * search.filled.length ? 1 : 2;
+    if (missed >= Math.max(least, search.filled.length / 10))
       return doubt(`The best selector finds nothing on ${missed} of the pages that still have the old value.`);
     const rival = viable.find((each) => this.isRival(each, best));
     if (rival !== undefined)
@@ -340,7 +356,7 @@ export class ValueJudge {
     if (!differs && isTwinPrice && !areNested(other, best))
       return best.resemblance.score < other.resemblance.score + 0.5;
     // A list of selectors that is put together for these pages can agree with anything.
-    if (!differs || isSameField(other, best) || (other.isList === true && best.isList !== true)) return false;
+    if (!differs || isSameField(other, best) || (other.parts !== undefined && best.parts === undefined)) return false;
     // The old label on other values outweighs any number of old values under another.
     if (other.resemblance.label === 'same' && best.resemblance.label !== 'same' && other.agreement >= AGREEMENT.likely)
       return true;

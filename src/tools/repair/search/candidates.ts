@@ -2,6 +2,7 @@
 import type { NodeRef } from '../../../document/tree/node-ref.js';
 import { ROOT } from '../../../document/tree/records.js';
 import type { QueryResult } from '../recording/query.js';
+import { squeeze } from '../selectors/page-text.js';
 import { BRITTLE_COST } from '../selectors/paths.js';
 import type { SelectorTarget } from '../selectors/syntax.js';
 import { compareLists, groupBy, mean, onlyNodes, type QueryPlace, spread } from './evidence.js';
@@ -16,6 +17,8 @@ const MOST_SEEDS = 8;
 const SCREENING_PAGES = 7;
 const KEPT_GROUPS = 12;
 const KEPT_OF_EACH_GROUP = 4;
+/** A path that is one name, or the entries of a list that has one, in CSS or in XPath. */
+const ONE_NAME = /^[.#[][^ :]*(?::|$| li)|^\.?\/\/\*\[[^\]]*\](?:\/\/?li)?(?:$|\/\/?text\(\)|\/@)/;
 
 /** What a query gave at one place. */
 export interface PlaceReading {
@@ -34,8 +37,8 @@ export interface TriedSelector {
   readonly path: string;
   readonly cost: number;
   readonly readings: readonly PlaceReading[];
-  /** It has a selector for each of several templates. */
-  readonly isList?: boolean;
+  /** If it is a list for several templates, the path for each. */
+  readonly parts?: readonly string[];
 }
 
 export interface ScoredCandidate extends TriedSelector {
@@ -89,6 +92,8 @@ export function measureChance(known: readonly (readonly string[])[], keys: reado
 export class CandidateSearch {
   /** The indexes of the expectations that have a value. */
   readonly filled: readonly number[];
+  /** All the known values, without their white space. */
+  readonly values: ReadonlySet<string>;
   private readonly trim: (value: string) => string;
   private readonly knownKeys: Map<KeyMaker, string[][]> = new Map();
 
@@ -98,7 +103,9 @@ export class CandidateSearch {
     private readonly kind?: SelectorTarget,
   ) {
     this.filled = [...expectations.keys()].filter((at) => expectations[at].known.values.length > 0);
-    this.trim = buildTrimmer(expectations.flatMap(({ known }) => known.values));
+    const values = expectations.flatMap(({ known }) => known.values);
+    this.values = new Set(values.map(squeeze));
+    this.trim = buildTrimmer(values);
   }
 
   evaluate(path: string, cost: number): TriedSelector {
@@ -139,7 +146,7 @@ export class CandidateSearch {
       for (; looked < left.length && used.length < FIRST_SEEDS; looked++)
         if (this.propose(left[looked], proposals)) used.push(left[looked]);
       seeds += FIRST_SEEDS;
-      const fresh = [...proposals].filter(([path]) => !tried.has(path));
+      const fresh = [...proposals].filter(([path]) => !tried.has(path) && !this.quotesValue(path));
       for (const [path] of fresh) tried.add(path);
       for (const [path, cost] of this.screen(fresh, used, among)) candidates.set(path, this.evaluate(path, cost));
       // Pages on which the best so far finds nothing may have another template.
@@ -151,6 +158,13 @@ export class CandidateSearch {
         .filter((at) => best === undefined || best.agreement < 0.7 || best.keys[at].length === 0);
     }
     return [...candidates.values()];
+  }
+
+  /** One of several values, such as a tag, may look like the label of the next. */
+  private quotesValue(path: string): boolean {
+    const { values } = this;
+    const quoted = path.matchAll(/(?:contains\((?:\., )?|normalize-space\(\)=)"([^"]*)"/g);
+    return values.size > 1 && [...quoted].some(([, text]) => values.has(squeeze(text)));
   }
 
   /** Rare values first, since they stand in fewer places by accident. */
@@ -192,7 +206,7 @@ export class CandidateSearch {
       // One with a variable may serve the other queries of its literal, and a generated name holds on any template.
       group.filter(
         ([path, cost], at) =>
-          at < most || path.includes('$') || (cost >= BRITTLE_COST && /^[.#[][^ :]*(?::|$| li)/.test(path)),
+          at < most || path.includes('$') || (cost >= BRITTLE_COST && ONE_NAME.test(path)),
       );
     const atSeeds = chosen.slice(0, seeds.length);
     const holders = [

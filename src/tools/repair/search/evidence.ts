@@ -33,6 +33,8 @@ export interface QueryFix {
   readonly notations: readonly string[];
   /** What stands in for the old values, where those could not be found. */
   readonly weakerBasis?: string;
+  /** If it is a list for several templates, the path for each. */
+  readonly parts?: readonly string[];
   /** The share of the old results that it finds again. */
   readonly agreement: number;
 }

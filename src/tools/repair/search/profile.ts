@@ -230,6 +230,8 @@ export function compareProfiles(before: NodeProfile, after: NodeProfile): Resemb
     (isSamePosition ? 1 : 0) +
     (isHeading ? 2.5 : before.tag === after.tag ? 0.3 : 0) -
     (isElsewhere ? 2 : 0) -
+    // A value that has become a link is more likely another page's.
+    (after.isInLink && !before.isInLink ? 1 : 0) -
     (before.isFormer === after.isFormer ? 0 : 3) -
     (before.isUnseen === after.isUnseen ? 0 : 3);
   return { label, names, isSamePosition, isSameCaption, isHeading, isFormer, isElsewhere, score };

@@ -10,6 +10,8 @@ import { readTable } from '../../../document/page/table.js';
 import { Name } from '../../../document/tree/known-names.js';
 import { NONE } from '../../../document/tree/layout.js';
 import { isAttributeRef, nodeOfRef, type NodeRef, stringValue } from '../../../document/tree/node-ref.js';
+import type { NodeId } from '../../../document/tree/records.js';
+import type { Tree } from '../../../document/tree/tree.js';
 import { WeirError } from '../../../util/errors.js';
 import { originOf } from '../../../util/urls.js';
 import { type QueryResult, runQuery, type SpiderQuery } from '../recording/query.js';
@@ -45,6 +47,14 @@ export function spellLink(page: Page, href: string): string {
 
 export function nameAttribute(page: Page, ref: NodeRef): string {
   return listAttributes(page.tree, nodeOfRef(ref)).find((attribute) => attribute.ref === ref)?.name ?? '';
+}
+
+/** A link may be a whole card, whose price changes. Its heading then stands for it, or else its longest part. */
+function readCaption(tree: Tree, link: NodeId): string {
+  const whole = new Selection(tree, link);
+  const heading = whole.css('h1, h2, h3, h4, h5, h6').at(0)?.text();
+  const parts = whole.xpath('.//text()').map((text) => text.text());
+  return heading ?? parts.sort((a, b) => b.length - a.length).at(0) ?? whole.text();
 }
 
 export class ResultReader {
@@ -176,7 +186,7 @@ export class ResultReader {
         (tree.attributeNamed(node, 'action') ?? 'form')
       );
     if (this.readsLinkText)
-      return tree.isElement(node) && hrefOf(tree, node) !== null ? new Selection(tree, node).text() : '';
+      return tree.isElement(node) && hrefOf(tree, node) !== null ? readCaption(tree, node) : '';
     const selection = new Selection(tree, ref);
     if (reads.has('price')) return String(selection.price()?.amount ?? '');
     if (reads.has('date')) return selection.date() ?? '';

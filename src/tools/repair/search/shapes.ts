@@ -16,6 +16,12 @@ export function readShape(value: string): string {
   return /^a+$|aa|a.*a.*a/.test(shape) && !/^9a9|^a9.9/.test(shape) ? 'words' : shape;
 }
 
+/** A text with its numbers left out, if it has both numbers and words, as "Only 3 left" has. */
+export function readWording(value: string): string | undefined {
+  const wording = value.replaceAll(/\s+/g, '').replaceAll(/\d+(?:[.,]\d+)*/g, '9');
+  return wording.includes('9') && (value.match(/\p{L}{3,}/gu)?.length ?? 0) >= 2 ? wording : undefined;
+}
+
 /** How far two lists of values have the same shapes, from 0 to 1. */
 export function compareShapes(before: readonly string[], after: readonly string[]): number {
   if (before.length === 0 || after.length === 0) return 0;

@@ -61,7 +61,7 @@ class ValueQuery {
 
   examine(): Finding {
     const { evidence, reader, current, judge } = this;
-    const sound = { evidence, accepts: this.buildTest(reader.current) };
+    const sound = { evidence, accepts: buildTest(evidence, reader.current) };
     if (!this.before.some(isFilled) || this.after.length === 0) return sound;
     const { filled } = judge.search;
     const gaps = filled.filter((at) => current.keys[at].length === 0).length;
@@ -76,7 +76,7 @@ class ValueQuery {
     const outcome = this.decide(found, choice !== undefined && 'status' in choice ? choice : undefined);
     if ('status' in outcome) return { evidence, problem, refusal: outcome, accepts: sound.accepts };
     const path = reader.unwrap(outcome.texts[0]);
-    const accepts = this.buildTest(path);
+    const accepts = buildTest(evidence, path);
     return path === reader.current || (reader.current !== '' && accepts(reader.query.text))
       ? sound
       : { evidence, problem, fix: outcome, accepts };
@@ -114,6 +114,12 @@ class ValueQuery {
     if (isAddition) return wins >= 2 || current.hits.length < 10 ? 'partly' : undefined;
     if (current.resemblance.isFormer || reader.query.substitute !== undefined) return 'other';
     if (current.resemblance.label === 'same' && best.resemblance.label !== 'same') return undefined;
+    // The rows of one template of several may have changed places.
+    const [ownLabel, bestLabel] = [current, best].map(({ readings }) => {
+      const lost = readings.filter((_, at) => best.hits[at] > current.hits[at]);
+      return compareProfiles(judge.profile, profileReadings(lost)).label;
+    });
+    if (wins >= 2 && ownLabel === 'other' && bestLabel === 'same') return 'other';
     if (best.resemblance.isElsewhere && !current.resemblance.isElsewhere) return undefined;
     const isLabelled = best.resemblance.label === 'same' && current.resemblance.label !== 'same';
     // Yesterday's first entry of a list is further down today.
@@ -135,7 +141,13 @@ class ValueQuery {
 
   private decide(found: ValueChoice | undefined, refusal: Refusal | undefined): QueryFix | Refusal {
     const { reader, judge, evidence } = this;
-    if (found !== undefined && found.best.agreement >= SOUND_AGREEMENT) return this.toFix(found);
+    // Without their common start, "/list/2" and "/product/2" are alike.
+    const isVerbatim = found !== undefined && judge.search.score(found.best, makeExactKeys).agreement > 0;
+    const byLinkText = isVerbatim ? undefined : this.findByLinkText();
+    if (byLinkText !== undefined && found !== undefined) return byLinkText;
+    // Embedded data may lag behind the page, so it doesn't outweigh the old label or name.
+    const isNamed = found?.best.resemblance.label === 'same' || found?.best.resemblance.names === 1;
+    if (found !== undefined && (found.best.agreement >= SOUND_AGREEMENT || isNamed)) return this.toFix(found);
     const embedded = findEmbedded(
       judge.search.expectations,
       reader.takes === 'each' || evidence.places.some(({ scope }) => scope[0] !== ROOT),
@@ -149,7 +161,7 @@ class ValueQuery {
         suggestion: embedded.path,
       } as const);
     if (moved !== undefined && found !== undefined) return moved;
-    const weaker = this.findByLinkText() ?? this.findByResemblance(refusal !== undefined);
+    const weaker = byLinkText ?? this.findByResemblance(refusal !== undefined);
     // Values that are still there, and that it doesn't find, speak against a lookalike.
     if (weaker !== undefined && 'texts' in weaker && weaker.agreement >= (embedded?.agreement ?? 0) - 0.12)
       return weaker;
@@ -167,7 +179,8 @@ class ValueQuery {
 
   private toFix({ best, equals, notations }: ValueChoice, weakerBasis?: string): QueryFix {
     const write = ({ path }: Contender): string => this.reader.wrap(path);
-    return { texts: equals.map(write), notations: notations.map(write), agreement: best.agreement, weakerBasis };
+    const { agreement, parts } = best;
+    return { texts: equals.map(write), notations: notations.map(write), agreement, parts, weakerBasis };
   }
 
   private findByLinkText(): QueryFix | undefined {
@@ -210,13 +223,13 @@ class ValueQuery {
     if (best === undefined || best.agreement < SOUND_AGREEMENT || best.chance > 0.5) return undefined;
     return { status: 'moved', reason, suggestion: this.reader.wrap(best.path) };
   }
+}
 
-  private buildTest(path: string): Finding['accepts'] {
-    const { reader, evidence } = this;
-    const spell = (text: string, place: QueryPlace): string => readAt(reader, text, place).values.join('\0');
-    return (text) =>
-      spread(evidence.places, 200).every((place) => spell(reader.unwrap(text), place) === spell(path, place));
-  }
+/** Whether a text gives the values that `path` does. */
+export function buildTest({ query, places }: QueryEvidence, path: string): Finding['accepts'] {
+  const reader = new ResultReader(query);
+  const spell = (text: string, place: QueryPlace): string => readAt(reader, text, place).values.join('\0');
+  return (text) => spread(places, 200).every((place) => spell(reader.unwrap(text), place) === spell(path, place));
 }
 
 function readOld(reader: ResultReader, example: Example): PlaceReading {

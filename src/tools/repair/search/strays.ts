@@ -1,0 +1,121 @@
+/** Tells when a selector that is right on some pages lands on something else on others, such as a menu's entries. */
+import { NONE } from '../../../document/tree/layout.js';
+import { nodeOfRef, type NodeRef } from '../../../document/tree/node-ref.js';
+import { ROOT } from '../../../document/tree/records.js';
+import { words } from '../../../util/ascii.js';
+import { readPageText, squeeze } from '../selectors/page-text.js';
+import type { CandidateSearch, PlaceReading, ScoredCandidate } from './candidates.js';
+import { groupBy, onlyNodes, type QueryPlace, spread } from './evidence.js';
+import { findScopeOf, listAncestors, locateValue } from './locate.js';
+import { buildProfile, type NodeProfile } from './profile.js';
+import { nameKind } from './proposals.js';
+import { compareShapes } from './shapes.js';
+
+const RESULTS_READ = 20;
+const KINDS_READ = 8;
+
+interface FoundNode {
+  /** The index of its expectation. */
+  readonly at: number;
+  readonly place: QueryPlace;
+  readonly ref: NodeRef;
+  readonly kind: string;
+  /** Absent if it is blank. */
+  readonly value: string | undefined;
+}
+
+function listNodes({ reader }: CandidateSearch, { path, readings }: ScoredCandidate): FoundNode[] {
+  return readings.flatMap(({ place, results }, at) =>
+    spread(onlyNodes(results), RESULTS_READ).map((ref) => ({
+      at,
+      place,
+      ref,
+      kind: nameKind(place.page.tree, nodeOfRef(ref)),
+      value: reader.read(place.page, [ref], path).at(0),
+    })),
+  );
+}
+
+function findElement({ place, ref }: Pick<FoundNode, 'place' | 'ref'>): number {
+  return listAncestors(place.page.tree, nodeOfRef(ref), ROOT, 1).at(0) ?? ROOT;
+}
+
+/** Its element's classes, and the other attributes that may name it. */
+function listNames(node: FoundNode): string[] {
+  const element = findElement(node);
+  return element === ROOT
+    ? []
+    : ['class', 'id', 'itemprop', 'data-testid'].flatMap((name) =>
+        words(node.place.page.tree.attributeNamed(element, name) ?? ''),
+      );
+}
+
+function readProfile({ place, ref }: FoundNode): NodeProfile {
+  return buildProfile([{ page: place.page, scope: findScopeOf(place, ref) ?? ROOT, ref }]);
+}
+
+/** Whether it takes some entries of a list, and leaves others like them whose values the old query took. */
+function isCutShort(readings: readonly PlaceReading[], values: ReadonlySet<string>): boolean {
+  return spread(readings, RESULTS_READ).some(({ place, results }) => {
+    const { tree } = place.page;
+    const taken = new Set(onlyNodes(results).map((ref) => findElement({ place, ref })));
+    return spread([...taken], RESULTS_READ).some((element) =>
+      [tree.previousElementSibling(element), tree.nextElementSibling(element)].some(
+        (sibling) =>
+          sibling !== NONE &&
+          !taken.has(sibling) &&
+          values.has(readPageText(tree).slice(sibling)) &&
+          nameKind(tree, sibling, 1) === nameKind(tree, element, 1),
+      ),
+    );
+  });
+}
+
+/** `old` is the profile of the old results. */
+export function isStray(search: CandidateSearch, candidate: ScoredCandidate, old: NodeProfile): boolean {
+  const { reader, expectations, filled } = search;
+  if (!/^(?:css|xpath)$/.test(reader.query.method) || reader.query.reads.has('table')) return false;
+  const before = expectations.map(({ known }) => known);
+  if (reader.takes === 'each' && isCutShort(candidate.readings, search.values) && !isCutShort(before, search.values))
+    return true;
+  const nodes = listNodes(search, candidate);
+  const byKind = groupBy(nodes, ({ kind }) => kind);
+  if (byKind.size < 2) return false;
+  const known = before.map(({ values }) => values);
+  const values = spread(known.flat(), 200);
+
+  // Among a few values, such as "In stock", another product's agree on many pages.
+  if (reader.takes !== 'each' && !old.isInCard && new Set(values).size <= filled.length / 2) {
+    const inCards = spread([...byKind.values()], KINDS_READ).map(([node]) => readProfile(node).isInCard);
+    if (inCards.includes(true) && inCards.includes(false)) return true;
+  }
+
+  const hits = nodes.filter(({ at, value }) => value !== undefined && candidate.hits[at] > 0);
+  const exact = hits.filter(({ at, value = '' }) => known[at].some((each) => squeeze(each) === squeeze(value)));
+  const agreeing = reader.takes === 'each' && exact.length > 0 ? exact : hits;
+  const kinds = new Set(agreeing.map(({ kind }) => kind));
+  // A state, such as "sale", may add a class or a wrapper to the same element.
+  const names = new Set(agreeing.flatMap(listNames));
+  const hadBlanks = before.some(
+    ({ place, results }) =>
+      spread(results, RESULTS_READ).some((result) => reader.read(place.page, [result], reader.current).length === 0),
+  );
+  const isForeign = (node: FoundNode): boolean => {
+    const { at, place, value } = node;
+    const { tree } = place.page;
+    if (listNames(node).some((name) => names.has(name))) return false;
+    if (value === undefined) {
+      const element = findElement(node);
+      const isWithin = ({ ref, ...other }: FoundNode): boolean =>
+        other.at === at && ref >= element && ref < tree.end(element);
+      return !hadBlanks && !nodes.some((other) => other.value !== undefined && isWithin(other));
+    }
+    if (old.label !== undefined && readProfile(node).label === old.label) return false;
+    const [was] = known[at];
+    const isPassedOver = (): boolean =>
+      reader.takes !== 'each' && was !== undefined && locateValue(place, was).some((each) => kinds.has(nameKind(tree, each)));
+    return (reader.takes !== 'joined' && compareShapes(values, [value]) === 0) || isPassedOver();
+  };
+  const others = [...byKind].filter(([kind]) => !kinds.has(kind));
+  return agreeing.length > 0 && spread(others, KINDS_READ).some(([, own]) => spread(own, 3).some(isForeign));
+}
