@@ -67,7 +67,11 @@ describe('a selector that lands on something else on some pages', () => {
       item: `{ sku: page.get('b::text'), tags: page.getAll('.tags li::text') }`,
       pages: [
         (p) => `<b>${p.sku}</b>${list('tags', tagsOf(p))}`,
-        (p) => `<div class="page"><b>${p.sku}</b>${menu(p)}${list(isBook(p) ? 'topics' : 'themes', tagsOf(p))}</div>`.replace('</ul>', '</ul><ul><li> <i>Top</i></li></ul>'.repeat(p.id % 2)),
+        (p) =>
+          `<div class="page"><b>${p.sku}</b>${menu(p)}${list(isBook(p) ? 'topics' : 'themes', tagsOf(p))}</div>`.replace(
+            '</ul>',
+            '</ul><ul><li> <i>Top</i></li></ul>'.repeat(p.id % 2),
+          ),
       ],
     });
     expect((await site.repair('--write')).status).toBe(0);
@@ -83,7 +87,8 @@ describe('a selector that lands on something else on some pages', () => {
       item: `{ stock: page.css('.stock').text() }`,
       pages: [
         (p) => tag('stock', stock(p.id % 4 > 0)),
-        (p) => (isBook(p) ? tag('availability', now(p)) : `${tag('status', now(p))}<ul>${card(p)}${card({ id: 1 })}</ul>`),
+        (p) =>
+          isBook(p) ? tag('availability', now(p)) : `${tag('status', now(p))}<ul>${card(p)}${card({ id: 1 })}</ul>`,
       ],
     });
     expect((await site.repair()).outcomes['.stock'].split(', ').sort()).toEqual(['.availability', '.status']);

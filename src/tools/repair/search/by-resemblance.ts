@@ -176,7 +176,11 @@ export class ResemblanceJudge {
   private fits(readings: readonly PlaceReading[]): boolean {
     const [fill, before] = [measureFill(readings), measureFill(this.all)];
     const counts = measureCount(readings) / measureCount(this.all);
-    const isStuck = readings.length >= 3 && fill * readings.length > 1.5 && measureVariety(readings) === 0 && measureVariety(this.all) > 0.3;
+    const isStuck =
+      readings.length >= 3 &&
+      fill * readings.length > 1.5 &&
+      measureVariety(readings) === 0 &&
+      measureVariety(this.all) > 0.3;
     const values = spread(
       readings.flatMap((reading) => reading.values),
       200,

@@ -48,11 +48,6 @@ function isCorroborated({ label, names, isSamePosition, isHeading, isSameCaption
   return label === 'same' || isSameCaption || (label !== 'other' && (names >= 0.5 || isSamePosition || isHeading));
 }
 
-/** Each selector of a list is judged by itself, since the list's profile is that of its commonest template. */
-function mayBePart({ resemblance, chance }: Contender): boolean {
-  return !resemblance.isFormer && (!resemblance.isElsewhere || chance < 0.1);
-}
-
 function spellValues({ readings }: TriedSelector): string {
   return JSON.stringify(readings.map(({ values }) => values));
 }
@@ -61,11 +56,15 @@ export class ValueJudge {
   readonly profile: NodeProfile;
   /** What a perfect selector would score above chance. */
   private readonly scale: number;
+  /** Few pages share a value, so none stands on a page by accident. */
+  private readonly isDistinctive: boolean;
 
   constructor(readonly search: CandidateSearch) {
     this.profile = profileReadings(search.expectations.map(({ known }) => known));
     const known = search.readKnownKeys(makeExactKeys);
     this.scale = 1 - CHANCE_WEIGHT * measureChance(known, known);
+    const { filled } = search;
+    this.isDistinctive = filled.length > 1 && new Set(filled.map((at) => known[at].join())).size > 0.8 * filled.length;
   }
 
   /** Gives nothing if the old values are not on the new pages. `current` is the query as it is. */
@@ -154,9 +153,7 @@ export class ValueJudge {
     )
       return [];
     const partial = this.dropNarrow(scored).filter((each) => listGaps(each).length > 0 && isPrecise(each));
-    const contenders = partial
-      .map((each) => this.assess(each, makeKeys))
-      .filter(mayBePart);
+    const contenders = partial.map((each) => this.assess(each, makeKeys)).filter((each) => this.mayBePart(each));
     const [best] = contenders.toSorted((a, b) => b.rank - a.rank);
     const starts = new Set([
       best,
@@ -178,7 +175,7 @@ export class ValueJudge {
           .map((part) => rest.assess(part, makeKeys))
           .filter(
             (part) =>
-              mayBePart(part) &&
+              this.mayBePart(part) &&
               part.agreement > 0 &&
               rest.isTelling(part, true) &&
               !isStray(rest.search, part, this.profile),
@@ -211,6 +208,11 @@ export class ValueJudge {
     return lists;
   }
 
+  /** Each selector of a list is judged by itself, since the list's profile is that of its commonest template. */
+  private mayBePart({ resemblance, chance }: Contender): boolean {
+    return !resemblance.isFormer && (!resemblance.isElsewhere || chance < 0.1 || this.isDistinctive);
+  }
+
   /** Whether its agreement is more than an accident. */
   private isTelling(candidate: Contender, isPart: boolean = false): boolean {
     const { hits, keys, overall, chance, resemblance } = candidate;
@@ -219,8 +221,7 @@ export class ValueJudge {
     if (!isPart && kinds > 1 && new Set(keys.map((list) => list.join())).size === 1) return false;
     // Where there are few values, such as "In stock", another product's often agree.
     const deviations = ((overall - chance) * Math.sqrt(hits.length)) / Math.sqrt(Math.max(chance * (1 - chance), 1e-6));
-    const { filled } = this.search;
-    const isDistinctive = filled.length > 1 && new Set(filled.map((at) => known[at])).size > 0.8 * filled.length;
+    const { isDistinctive } = this;
     const isSignificant = deviations >= CLEAR_DEVIATIONS || isDistinctive;
     if (!isSignificant && resemblance.isElsewhere) return false;
     if (!isPart && kinds > 1 && !isDistinctive && deviations < 1 && hits.length >= 8 && !isCorroborated(resemblance))
@@ -260,11 +261,10 @@ export class ValueJudge {
   private countMissed({ keys }: Contender): number {
     return this.search.filled.filter((at) => {
       const { known, place } = this.search.expectations[at];
-      const isOwn = (ref: number): boolean =>
-        !compareProfiles(
-          this.profile,
-          buildProfile([{ page: place.page, scope: findScopeOf(place, ref) ?? ROOT, ref }]),
-        ).isElsewhere;
+      const isOwn = (ref: number): boolean => {
+        const profile = buildProfile([{ page: place.page, scope: findScopeOf(place, ref) ?? ROOT, ref }]);
+        return !compareProfiles(this.profile, profile).isElsewhere || (this.isDistinctive && !profile.isInCard);
+      };
       return (
         keys[at].length === 0 &&
         known.values[0].length > 3 &&
@@ -326,9 +326,10 @@ export class ValueJudge {
         `The best selector finds only ${Math.round(best.agreement * 100)}% of the old values, and no label or name speaks for it.`,
       );
     const missed = this.countMissed(best);
-    // A value that many pages share may stand on one of them by accident.
-    const least = search.values.size > 0.8 * search.filled.length ? 1 : 2;
-    if (missed >= Math.max(least, search.filled.length / 10))
+    if (
+      missed > 0 &&
+      missed >= (this.isDistinctive ? search.filled.length / 20 : Math.max(2, search.filled.length / 10))
+    )
       return doubt(`The best selector finds nothing on ${missed} of the pages that still have the old value.`);
     const rival = viable.find((each) => this.isRival(each, best));
     if (rival !== undefined)

@@ -205,8 +205,7 @@ export class CandidateSearch {
     const cheapest = (group: readonly [string, number][], most: number): [string, number][] =>
       // One with a variable may serve the other queries of its literal, and a generated name holds on any template.
       group.filter(
-        ([path, cost], at) =>
-          at < most || path.includes('$') || (cost >= BRITTLE_COST && ONE_NAME.test(path)),
+        ([path, cost], at) => at < most || path.includes('$') || (cost >= BRITTLE_COST && ONE_NAME.test(path)),
       );
     const atSeeds = chosen.slice(0, seeds.length);
     const holders = [

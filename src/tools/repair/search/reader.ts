@@ -185,8 +185,7 @@ export class ResultReader {
           .join(' ') ||
         (tree.attributeNamed(node, 'action') ?? 'form')
       );
-    if (this.readsLinkText)
-      return tree.isElement(node) && hrefOf(tree, node) !== null ? readCaption(tree, node) : '';
+    if (this.readsLinkText) return tree.isElement(node) && hrefOf(tree, node) !== null ? readCaption(tree, node) : '';
     const selection = new Selection(tree, ref);
     if (reads.has('price')) return String(selection.price()?.amount ?? '');
     if (reads.has('date')) return selection.date() ?? '';

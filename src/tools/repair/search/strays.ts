@@ -96,9 +96,8 @@ export function isStray(search: CandidateSearch, candidate: ScoredCandidate, old
   const kinds = new Set(agreeing.map(({ kind }) => kind));
   // A state, such as "sale", may add a class or a wrapper to the same element.
   const names = new Set(agreeing.flatMap(listNames));
-  const hadBlanks = before.some(
-    ({ place, results }) =>
-      spread(results, RESULTS_READ).some((result) => reader.read(place.page, [result], reader.current).length === 0),
+  const hadBlanks = before.some(({ place, results }) =>
+    spread(results, RESULTS_READ).some((result) => reader.read(place.page, [result], reader.current).length === 0),
   );
   const isForeign = (node: FoundNode): boolean => {
     const { at, place, value } = node;
@@ -113,7 +112,9 @@ export function isStray(search: CandidateSearch, candidate: ScoredCandidate, old
     if (old.label !== undefined && readProfile(node).label === old.label) return false;
     const [was] = known[at];
     const isPassedOver = (): boolean =>
-      reader.takes !== 'each' && was !== undefined && locateValue(place, was).some((each) => kinds.has(nameKind(tree, each)));
+      reader.takes !== 'each' &&
+      was !== undefined &&
+      locateValue(place, was).some((each) => kinds.has(nameKind(tree, each)));
     return (reader.takes !== 'joined' && compareShapes(values, [value]) === 0) || isPassedOver();
   };
   const others = [...byKind].filter(([kind]) => !kinds.has(kind));

@@ -25,11 +25,22 @@ function fitsTemplates(division: readonly Template[], templates: readonly Templa
   return !homes.includes(undefined) && new Set(homes).size === homes.length;
 }
 
-/** Of the ways in which the lists divide the pages, the one that most of them fit. */
-function findTemplates(findings: readonly Finding[]): Template[] {
-  const divisions = findings.map(divide).filter(({ length }) => length > 1);
-  const votes = divisions.map((templates) => divisions.filter((each) => fitsTemplates(each, templates)).length);
-  return divisions[votes.indexOf(Math.max(...votes))] ?? [];
+/**
+ * The way of dividing the pages that most lists fit, and then any other that several do. A page's frame may vary apart
+ * from its product block.
+ */
+function findDivisions(findings: readonly Finding[]): Template[][] {
+  let left = findings.map(divide).filter(({ length }) => length > 1);
+  const found: Template[][] = [];
+  while (left.length > 0) {
+    const votes = left.map((templates) => left.filter((each) => fitsTemplates(each, templates)).length);
+    const most = Math.max(...votes);
+    if (most < 2 && found.length > 0) break;
+    const best = left[votes.indexOf(most)];
+    found.push(best);
+    left = left.filter((each) => !fitsTemplates(each, best));
+  }
+  return found;
 }
 
 /** Whether the old pages show that a template's pages never have the field, as only books have an ISBN. */
@@ -54,9 +65,16 @@ function searchTemplate(template: Template, { query, examples, places }: QueryEv
 }
 
 /** Adds a selector for a template to a fix, if one leaves the results on the other pages of `evidence` as they are. */
-function extend(fix: QueryFix, part: QueryFix, template: Template, { query, places }: QueryEvidence): QueryFix | undefined {
+function extend(
+  fix: QueryFix,
+  part: QueryFix,
+  template: Template,
+  { query, places }: QueryEvidence,
+): QueryFix | undefined {
   const reader = new ResultReader(query);
-  const [paths, others] = [fix, part].map(({ texts }) => texts.slice(0, TEXTS_TRIED).map((text) => reader.unwrap(text)));
+  const [paths, others] = [fix, part].map(({ texts }) =>
+    texts.slice(0, TEXTS_TRIED).map((text) => reader.unwrap(text)),
+  );
   for (const path of paths)
     for (const other of others) {
       const list = path === other ? path : reader.join([path, other]);
@@ -96,20 +114,26 @@ function listGaps(evidence: QueryEvidence, fix: QueryFix): QueryPlace[] {
   return empty.length >= places.length / 10 ? empty : [];
 }
 
-function refuse({ evidence, problem }: Finding, { texts: [suggestion] }: QueryFix, empty: readonly QueryPlace[]): Finding {
+function refuse(
+  { evidence, problem }: Finding,
+  { texts: [suggestion] }: QueryFix,
+  empty: readonly QueryPlace[],
+): Finding {
   const reason = `The new pages have several templates, and the best selector finds nothing on ${empty.length} pages such as ${empty[0].page.url}.`;
   const accepts = buildTest(evidence, new ResultReader(evidence.query).current);
   return { evidence, problem, refusal: { status: 'ambiguous', reason, suggestion }, accepts };
 }
 
-function coverTemplates(finding: Finding, templates: readonly Template[]): Finding {
+function coverTemplates(finding: Finding, divisions: readonly Template[][]): Finding {
   const { evidence, problem, refusal } = finding;
-  if (templates.length === 0) return finding;
+  if (divisions.length === 0) return finding;
   // A list that divides the pages in another way than the other queries do may be right by luck.
-  const isDoubtful = refusal?.status === 'ambiguous' || !fitsTemplates(divide(finding), templates);
-  let fix = (isDoubtful ? searchEach(templates, evidence) : undefined) ?? finding.fix;
+  const isDoubtful = refusal?.status === 'ambiguous' || !fitsTemplates(divide(finding), divisions[0]);
+  let fix: QueryFix | undefined;
+  if (isDoubtful) for (const templates of divisions) fix ??= searchEach(templates, evidence);
+  fix ??= finding.fix;
   if (fix === undefined) return finding;
-  for (const template of templates) {
+  for (const template of divisions.flat()) {
     const places = evidence.places.filter(({ page }) => template.has(page));
     const isServed = listEmpty({ ...evidence, places }, fix).length < places.length;
     if (places.length === 0 || isServed || isAbsentFrom(template, evidence)) continue;
@@ -124,13 +148,13 @@ function coverTemplates(finding: Finding, templates: readonly Template[]): Findi
   return fix === finding.fix ? finding : { evidence, problem, fix, accepts: buildTest(evidence, path) };
 }
 
-/** A fix that finds nothing on a whole template gets a selector for it, or is refused. */
+/** A fix that misses a template gets a selector for it, or is refused. */
 export function checkTemplates(findings: readonly Finding[]): Finding[] {
   const isOnPage = ({ evidence: { query } }: Finding): boolean =>
     query.parent === undefined && query.children.size === 0 && /^(?:css|xpath)$/.test(query.method);
   const byCallback = groupBy(findings.filter(isOnPage), ({ evidence }) => evidence.query.callback);
-  const templates = new Map(Array.from(byCallback, ([callback, own]) => [callback, findTemplates(own)]));
+  const divisions = new Map(Array.from(byCallback, ([callback, own]) => [callback, findDivisions(own)]));
   return findings.map((finding) =>
-    isOnPage(finding) ? coverTemplates(finding, templates.get(finding.evidence.query.callback) ?? []) : finding,
+    isOnPage(finding) ? coverTemplates(finding, divisions.get(finding.evidence.query.callback) ?? []) : finding,
   );
 }
