@@ -214,4 +214,35 @@ describe('page.retry()', () => {
     expect(items).toEqual([{ path: '/', text: 'answer 1' }, { picky: 'answer 2' }]);
     expect((await reparse()).items).toEqual(items);
   });
+
+  it('gives a reparse the same page as a callback that asked for it while it was being forgotten', async () => {
+    const server = await site({ '/': (response, nth) => `answer ${nth}`, '/list': '' });
+    let onListed, onRefused;
+    const listed = new Promise((resolve) => (onListed = resolve));
+    const refused = new Promise((resolve) => (onRefused = resolve));
+    const { crawl, reparse } = project({
+      start() {
+        return [
+          new Request(`${server.origin}/list`, { callback: this.list }),
+          new Request(server.origin, { callback: this.picky }),
+        ];
+      },
+      parse,
+      async *list() {
+        onListed();
+        await refused;
+        // By then the transaction that the refusal waits for has begun.
+        for (let turns = 0; turns < 2; turns++) await new Promise(setImmediate);
+        yield new Request(server.origin);
+      },
+      async *picky(page) {
+        await listed;
+        onRefused();
+        yield { picky: page.text() === 'answer 1' ? page.retry() : page.text() };
+      },
+    });
+    const { items } = await crawl();
+    expect(items).toHaveLength(2);
+    expect((await reparse()).items).toEqual(items);
+  });
 });

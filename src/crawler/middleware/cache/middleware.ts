@@ -45,6 +45,8 @@ export class CacheMiddleware implements DownloaderMiddleware {
   /** A reparse has none. It downloads only what its crawl lacks, and that once. */
   private readonly earlier: EarlierCrawls | undefined;
   private readonly underWay: Map<string, Promise<Answer>> = new Map();
+  /** A request that comes meanwhile must not be given the page that is about to be forgotten. */
+  private readonly discarding: Map<string, Promise<unknown>> = new Map();
   private readonly recentTargets: RecentMap<Answer> = new RecentMap(RECENT_TARGETS);
   /** Their callbacks have turned down a page, so no earlier crawl's copy will do. */
   private readonly retried: WeakSet<Claim> = new WeakSet();
@@ -67,6 +69,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
     // Stored answers go to the callbacks that had them, in whichever order those come now.
     const recorded = settings.cache === 'prefer' ? this.earlier?.wasAskedAgain(claim) : undefined;
     if (recorded === true) throw new IgnoreRequest(askAgain(claim.request));
+    while (this.discarding.has(claim.fingerprint)) await this.discarding.get(claim.fingerprint);
     const shared = this.underWay.get(claim.fingerprint);
     const answer = await (shared === undefined ? this.lead(request, attempt, next) : this.join(shared, attempt));
     const mayAskAgain =
@@ -78,6 +81,16 @@ export class CacheMiddleware implements DownloaderMiddleware {
 
   /** Forgets the response that a claim was given, so that its next try downloads. */
   async discard(claim: Claim): Promise<void> {
+    const { fingerprint } = claim;
+    const discarded = this.forgetUnlessShared(claim);
+    const ended = discarded.catch(() => {});
+    this.discarding.set(fingerprint, ended);
+    await ended;
+    if (this.discarding.get(fingerprint) === ended) this.discarding.delete(fingerprint);
+    return discarded;
+  }
+
+  private async forgetUnlessShared(claim: Claim): Promise<void> {
     const { store, run, jobState } = this.context;
     // The page, and the other requests for it, may still be on their way to the disk.
     await jobState.written();
