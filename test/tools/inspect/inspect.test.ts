@@ -6,6 +6,7 @@ import { maskText, shorten } from '../../../src/tools/inspect/cells.js';
 import { buildFrame } from '../../../src/tools/inspect/frame.js';
 import { listItems } from '../../../src/tools/inspect/items.js';
 import { listRows, ROWS_SHOWN } from '../../../src/tools/inspect/listing.js';
+import { addSecretValue, forgetSecrets } from '../../../src/util/masking.js';
 import { project, site } from '../../support/crawling.js';
 import { describeWithShared } from '../../support/needs.js';
 import { realPages } from '../../support/real-pages.js';
@@ -70,6 +71,21 @@ it('masks the URLs in a text, and leaves JSON-LD and scripts as they are', () =>
     '<a href="https://a.test/?page=2&amp;api_key=***">',
   );
   expect(shorten('https://me:a-long-password@a.test/and/more', 20)).toBe('https://a.test/and/m…');
+});
+
+it('masks a secret that has an apostrophe, or that stands among the escapes of JSON', () => {
+  addSecretValue('hunter2hunter2');
+  onTestFinished(forgetSecrets);
+  const harmless = String.raw`{'@context':'https://schema.org','@type':'Offer'} "https:\/\/a.test\/?a=1\u0026b=2\n"`;
+  const texts = [
+    [harmless, harmless],
+    ["https://me:it's-mine@a.test/", 'https://a.test/'],
+    ["<a href='/in?password=it's-mine'>", "<a href='/in?password=***'>"],
+    [String.raw`"/p?page=2\u0026api_key=abc"`, '"/p?page=2&api_key=***"'],
+    [String.raw`"https:\/\/me:pw@a.test\/hunter2hunter2\/p"`, '"https://a.test/***/p"'],
+    [String.raw`["Key:\nhunter2hunter2\n\"hunter2hunter2\""]`, String.raw`["Key:\n***\n\"***\""]`],
+  ];
+  expect(texts.map(([text]) => [text, maskText(text)])).toEqual(texts);
 });
 
 it('shows only the start of a huge page, and says so', () => {
