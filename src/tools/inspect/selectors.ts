@@ -21,6 +21,8 @@ const MOST_HIGHLIGHTS = 2000;
 const MOST_RESULTS = 50;
 const MOST_HINTS = 4;
 const LONGEST_RESULT = 300;
+/** Where `scoreQueries` cuts a value. */
+const LONGEST_SCORED = 200;
 const SAMPLED_PAGES = 50;
 const SHOWN_FOR_FIRST = 3;
 const RANKED_FOR_TARGET = 10;
@@ -95,6 +97,12 @@ class CallbackPages implements AsyncIterable<{ page: Page; name: string }> {
   }
 }
 
+/** Half a secret can't be told for one, so a value that was cut loses the word in which it ends. */
+function maskScored(value: string): string {
+  if (value.length < LONGEST_SCORED) return maskText(value);
+  return `${maskText(value.replace(/[\w!$%'()*+,.:;@~-]+$/, '')).toWellFormed()}…`;
+}
+
 export async function measureCoverage(
   reader: PageReader,
   callback: string,
@@ -110,7 +118,7 @@ export async function measureCoverage(
     withSeveral: score.pagesWithSeveral,
     lost: pages.lost,
     distinctValues: score.distinctValues,
-    values: score.values.map((each) => ({ value: maskText(each.value), pages: each.pages })),
+    values: score.values.map((each) => ({ value: maskScored(each.value), pages: each.pages })),
     failures: score.failures.map((name) => reader.linkTo(Number(name))),
     progress: Math.min(pages.position / Math.max(reader.history.length, 1), 1),
   });

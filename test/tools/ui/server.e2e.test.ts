@@ -109,6 +109,10 @@ it('shows no secret of a URL, a header or an -a value', async () => {
     for (const question of items > 0 ? ['page', 'source', 'matches', 'item', 'suggestions'] : ['page'])
       answers.push(await ask(question, given));
   }
+  // The commonest values are cut, here within the secret.
+  const query = `concat("${'x '.repeat(95)}", substring-after(//p, " and "))`;
+  const cut = await ask('coverage', { run: 2, callback: 'parse', query, language: 'xpath' });
+  expect(cut.values[0].value).toBe(`${'x '.repeat(95)}…`);
   const all = JSON.stringify(answers);
   expect(secrets.filter((secret) => all.includes(secret))).toEqual([]);
   for (const masked of ['/p?api_key=***', 'id=***; Path=/', '"password":"***"', '/***/p'])
