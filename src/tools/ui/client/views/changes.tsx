@@ -168,6 +168,7 @@ export function ChangesScreen({ run }: RunProps): JSX.Element {
       <label>
         Changes from
         <select value={from} onChange={({ currentTarget }) => go(amend({ from: currentTarget.value }))}>
+          {!run.others.some(({ id }) => String(id) === String(from)) && <option value={from}>run {from}</option>}
           {run.others.map((other) => (
             <option value={other.id}>
               run {other.id} ({describeKind(other)}, {time(other.startedAt)}, {other.status})
