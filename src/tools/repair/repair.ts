@@ -11,6 +11,7 @@ import { PageSample } from './history/sample.js';
 import { FieldAttribution } from './proof/attribution.js';
 import type { TrialComparison } from './proof/comparison.js';
 import { MissingPages } from './proof/missing.js';
+import { protectOtherSpiders } from './proof/other-spiders.js';
 import { isLinkField } from './proof/outputs.js';
 import { EditPlan, type RepairCase } from './proof/plan.js';
 import { RepairProver } from './proof/prover.js';
@@ -65,6 +66,7 @@ async function attempt(context: SpiderContext, sample: PageSample): Promise<Atte
     cases.map(({ query }) => query),
   );
   const plan = new EditPlan(cases, new Map(findings.map((finding) => [finding.evidence.query, finding])), uses);
+  await protectOtherSpiders(context, plan);
   if (plan.active.length > 0) await prover.prove(plan, unedited, false);
   return { plan, prover, unedited };
 }

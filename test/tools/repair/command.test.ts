@@ -3,7 +3,7 @@ import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { servePracticeSite } from '../../../src/tools/practice/server.js';
-import { CHECKOUT, readItems, scratchFolder, spiderSource, weir } from '../../support/harness.js';
+import { CHECKOUT, readItems, scratchFolder, serve, spiderSource, weir } from '../../support/harness.js';
 import { each, product, redesign } from './redesigns.js';
 
 const design = (name, sku, price) => (p) =>
@@ -205,4 +205,36 @@ it('mends a listing first, says what to run, and then mends the pages that need 
   await site.run('crawl');
   expect(await site.repair('--write')).toMatchObject({ outcomes: { '.sku::text': '.code::text' }, status: 0 });
   expect(await site.items()).toContainEqual({ name: product(3).name, sku: product(3).sku });
+});
+
+it('leaves a literal that another spider still needs, and mends the rest of their shared file', async () => {
+  const page = `<p class="name">Elm stool</p><p class="sku">ZZ-1</p>`;
+  const other = await serve((_, response) => response.writeHead(200, { 'content-type': 'text/html' }).end(page));
+  const importing = (source) => `import { SEL } from '../lib/selectors';\n${source}`;
+  const site = await redesign({
+    pages: [pages[0], (p) => `<p class="title">${p.name}</p><p class="code">${p.sku}</p>`],
+    files: (start) => ({
+      'lib/selectors.ts': `export const SEL = { name: '.name::text', sku: '.sku::text' };`,
+      'spiders/test.ts': importing(
+        spiderSource(`${start}
+  *parse(page: Page) { yield* page.followAll(page.css('a.p'), this.product); }
+  *product(page: Page) { yield { name: page.get(SEL.name), sku: page.get(SEL.sku) }; }`),
+      ),
+      'spiders/other.ts': importing(`import { Spider } from 'weir-crawler';
+export default class extends Spider {
+  name = 'other';
+  settings = { delayMs: 0, proxy: 'off' };
+  startUrls = ['${other.origin}/'];
+  *parse(page) { yield { name: page.get(SEL.name), luck: Math.random() }; }
+}`),
+    }),
+  });
+  expect(await weir(site.folder, ['crawl', 'other'])).toMatchObject({ status: 0 });
+  const { queries, status } = await site.repair('--write');
+  expect(queries).toMatchObject([
+    { status: 'shared', suggestion: '.title::text', reason: expect.stringContaining('"other"') },
+    { status: 'proven' },
+  ]);
+  expect(site.read('lib/selectors.ts')).toBe(`export const SEL = { name: '.name::text', sku: '.code::text' };`);
+  expect(status).toBe(1);
 });

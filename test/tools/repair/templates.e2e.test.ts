@@ -45,7 +45,8 @@ describe('an optional field on two templates', () => {
 });
 
 it('finds a field on a template on all of whose pages its value has changed', async () => {
-  const page = (name, p, stars) => tag(`${name}-sku`, p.sku) + tag(name === 'book' ? 'score' : name, stars);
+  const page = (name, p, stars) =>
+    name === 'book' ? tag('score', stars) + tag('book-sku', p.sku) : tag(`${name}-sku`, p.sku) + tag(name, stars);
   const site = await redesign({
     size: 9,
     item: `{ sku: page.get('.rating-sku::text'), rating: page.get('.rating::text') }`,
@@ -130,4 +131,21 @@ it('mends a position whose row has moved on one template only', async () => {
   expect((await site.repair()).queries).toMatchObject([
     { problem: 'other', replacement: 'th:contains("Code") + td::text' },
   ]);
+});
+
+it("doesn't take a position that gives another paragraph on one template", async () => {
+  const stock = (p) => (p.id % 4 > 0 ? 'In stock' : 'Sold out');
+  const site = await redesign({
+    size: 20,
+    item: `{ stock: page.get('.stock::text') }`,
+    pages: [
+      (p) => tag('stock', stock(p)),
+      (p) =>
+        p.id % 5 === 1
+          ? `<main><div><p>Ships soon</p></div><aside><span>${stock(p)}</span></aside></main>`
+          : `<main><p>${stock(p)}</p></main>`,
+    ],
+  });
+  await site.repair('--write');
+  expect((await site.items()).map((item) => item.stock)).not.toContain('Ships soon');
 });

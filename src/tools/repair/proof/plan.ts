@@ -64,6 +64,13 @@ export class EditPlan {
       }));
   }
 
+  listEditsOf({ query }: RepairCase): SourceEdit[] {
+    const literals = this.listLiterals(query);
+    return this.listEdits().filter(({ file, start }) =>
+      literals.some((own) => own.file === file && own.start === start),
+    );
+  }
+
   /** By the digest of each key that the edits give a query, its text on the old pages. */
   listOriginals(queries: readonly SpiderQuery[]): Record<string, string> {
     const listKeys = (query: SpiderQuery): string[] => {

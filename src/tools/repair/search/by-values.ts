@@ -153,7 +153,12 @@ export class ValueJudge {
     )
       return [];
     const partial = this.dropNarrow(scored).filter((each) => listGaps(each).length > 0 && isPrecise(each));
-    const contenders = partial.map((each) => this.assess(each, makeKeys)).filter((each) => this.mayBePart(each));
+    const contenders = partial
+      .map((each) => this.assess(each, makeKeys))
+      // The names of regions mislead too often to rule out the first template.
+      .filter(
+        (each) => this.mayBePart(each) || (!each.resemblance.isFormer && !profileReadings(each.readings).isInCard),
+      );
     const [best] = contenders.toSorted((a, b) => b.rank - a.rank);
     const starts = new Set([
       best,

@@ -50,7 +50,7 @@ function listNames(node: FoundNode): string[] {
       );
 }
 
-function readProfile({ place, ref }: FoundNode): NodeProfile {
+function readProfile({ place, ref }: Pick<FoundNode, 'place' | 'ref'>): NodeProfile {
   return buildProfile([{ page: place.page, scope: findScopeOf(place, ref) ?? ROOT, ref }]);
 }
 
@@ -99,17 +99,19 @@ export function isStray(search: CandidateSearch, candidate: ScoredCandidate, old
   const hadBlanks = before.some(({ place, results }) =>
     spread(results, RESULTS_READ).some((result) => reader.read(place.page, [result], reader.current).length === 0),
   );
+  const isFamiliar = (node: FoundNode): boolean =>
+    listNames(node).some((name) => names.has(name)) ||
+    (old.label !== undefined && readProfile(node).label === old.label);
   const isForeign = (node: FoundNode): boolean => {
     const { at, place, value } = node;
     const { tree } = place.page;
-    if (listNames(node).some((name) => names.has(name))) return false;
+    if (isFamiliar(node)) return false;
     if (value === undefined) {
       const element = findElement(node);
       const isWithin = ({ ref, ...other }: FoundNode): boolean =>
         other.at === at && ref >= element && ref < tree.end(element);
       return !hadBlanks && !nodes.some((other) => other.value !== undefined && isWithin(other));
     }
-    if (old.label !== undefined && readProfile(node).label === old.label) return false;
     const [was] = known[at];
     const isPassedOver = (): boolean =>
       reader.takes !== 'each' &&
@@ -117,6 +119,21 @@ export function isStray(search: CandidateSearch, candidate: ScoredCandidate, old
       locateValue(place, was).some((each) => kinds.has(nameKind(tree, each)));
     return (reader.takes !== 'joined' && compareShapes(values, [value]) === 0) || isPassedOver();
   };
+  // On another template, a position gives something else, while the old value stands elsewhere.
+  const missesValue = (node: FoundNode): boolean => {
+    const { at, place } = node;
+    const [was] = known[at];
+    if (reader.takes === 'each' || was === undefined || isFamiliar(node)) return false;
+    return spread(locateValue(place, was), KINDS_READ).some((ref) => {
+      const { isInCard, isFormer } = readProfile({ place, ref });
+      return !isInCard && !isFormer;
+    });
+  };
   const others = [...byKind].filter(([kind]) => !kinds.has(kind));
-  return agreeing.length > 0 && spread(others, KINDS_READ).some(([, own]) => spread(own, 3).some(isForeign));
+  return (
+    agreeing.length > 0 &&
+    spread(others, KINDS_READ).some(
+      ([, own]) => spread(own, 3).some(isForeign) || spread(own, 4).filter(missesValue).length >= 2,
+    )
+  );
 }
