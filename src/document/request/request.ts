@@ -176,7 +176,7 @@ function check(options: RequestOptions): void {
 }
 
 /** The options of `follow()` and `followAll()`. They vouch for the URL too: the page has resolved it. */
-export class FollowOptions implements RequestOptions {
+export class FollowOptions {
   constructor(
     readonly callback: AnyCallback | undefined,
     readonly data: unknown,

@@ -1,6 +1,7 @@
 /** The pool of readers. It keeps a few ready, since one takes longer to start than most questions take to answer. */
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { listStoreUsers } from '../../crawler/storage/process-registry.js';
 import type { AnswerLine, Question } from './protocol.js';
 import { type Asking, ReaderProcess } from './reader.js';
 import type { Asked, InspectedProject } from './reader-messages.js';
@@ -72,6 +73,8 @@ export class Readers {
     for (const give of this.waiting.splice(0)) give({ kind: 'error', message: 'The inspector has stopped.' });
     for (const reader of this.stamps.keys()) reader.kill();
     await Promise.all(Array.from(this.stamps.keys(), ({ ended }) => ended));
+    // This removes the file of a reader that was killed while it had the store open.
+    listStoreUsers(this.project.dataDir);
   }
 
   private get size(): number {
