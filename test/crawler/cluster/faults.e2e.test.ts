@@ -81,6 +81,8 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
       { timeoutMs: 4000, retries: 5 },
     );
     await until(() => hits('/last').length > 0 && run.count('has been silent') > 0);
+    // Its result is late only once another worker has the callback, which can be a moment after that line.
+    await until(() => log.filter(({ url }) => url.startsWith('/asked')).length > 1);
     frozen.kill('SIGCONT');
     expect(await run.ended).toMatchObject({ status: 0 });
     expect(pathsIn(cluster)).toEqual(expected('/first', '/held', '/last', ...pagePaths(12)));
