@@ -91,7 +91,7 @@ describeWithRedis('in a cluster', () => {
     const { stdout } = await spawn(shop, `crawl shop other --json --changes {spider}.jsonl ${cluster.join(' ')}`);
     expect(JSON.parse(stdout)).toMatchObject(Array(2).fill({ counters: { products: 40, parts: 80 } }));
     expect([shop.changes('shop.jsonl').length, readFileSync(join(shop.folder, 'killed'), 'utf8')]).toEqual([40, '']);
-    expect(workers[2].output).toContain('info: saw /7\n');
+    await workers[2].says('info: saw /7\n');
   });
 });
 

@@ -81,6 +81,7 @@ describeWithRedis('a cluster of three workers', () => {
       expect(itemsOf(run)).toEqual(items);
     }
     expect(log).toHaveLength(2 * asked);
+    await shared.idle();
     expect(shared.workers.some((worker) => worker.count('closed reparse x') === 1)).toBe(true);
 
     await cluster.crawl(settings).ended;

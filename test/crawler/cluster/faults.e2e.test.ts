@@ -66,7 +66,12 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
       {
         '/first': '<b>ask</b>',
         '/held': async (...args) => (await gate.route(...args), listing(pagePaths(12))),
-        '/last': async () => (await until(() => run.count('has joined') === 4), '<h1>last</h1>'),
+        // The run must outlast the late result, and a worker is back with its first heartbeat, which may come sooner.
+        async '/last'() {
+          await run.says(`-${frozen.pid} has joined`, 2);
+          await frozen.says('has given its work to others');
+          return '<h1>last</h1>';
+        },
         '/p11': listing(['/last']),
         '*'(_, __, { url }) {
           if (!url.startsWith('/asked') || frozen !== undefined) return '';
@@ -80,7 +85,7 @@ describeWithRedis('a cluster of three workers, in trouble,', () => {
       listing(['/held', '/first']),
       { timeoutMs: 4000, retries: 5 },
     );
-    await until(() => hits('/last').length > 0 && run.count('has been silent') > 0);
+    await until(() => hits('/last').length > 0 && run.count(`-${frozen.pid} has been silent`) > 0);
     // Its result is late only once another worker has the callback, which can be a moment after that line.
     await until(() => log.filter(({ url }) => url.startsWith('/asked')).length > 1);
     frozen.kill('SIGCONT');
