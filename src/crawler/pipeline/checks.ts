@@ -6,7 +6,7 @@ import { type Checks, type Thresholds, thresholdsOf } from '../spider/checks.js'
 import type { Spider } from '../spider/spider.js';
 import { causeOfFewItems, causeOfLostField, causeOfProblem, commonest, figure } from './causes.js';
 import { type CheckedRun, countFilled, estimateFill } from './field-fill.js';
-import { type FetchProblem, isGone, redirectTo, RequestResults } from './request-results.js';
+import { type FetchProblem, gavePage, isGone, redirectTo, RequestResults } from './request-results.js';
 import { UnfetchedPages } from './unfetched-pages.js';
 
 /** A field is expected if this share of the baseline's items had it. */
@@ -91,9 +91,8 @@ function countLostPages(
   const lost = new Map<FetchProblem, number>();
   if (results?.hasProblems !== true) return lost;
   const unfetched = new UnfetchedPages(baseline.history, checked.history, true, { results });
-  for (const { position, failure, redirects, dedupeKey, hadNoResponse } of baseline.history.requests()) {
-    const wasPage = (failure ?? redirects ?? dedupeKey) === undefined && hadNoResponse !== true;
-    const problem = wasPage ? unfetched.findProblem(position) : undefined;
+  for (const request of baseline.history.requests()) {
+    const problem = gavePage(request) ? unfetched.findProblem(request.position) : undefined;
     if (problem !== undefined) lost.set(problem, (lost.get(problem) ?? 0) + 1);
   }
   return lost;

@@ -1,5 +1,6 @@
 /** How a run's requests ended, each after all its redirects. It reads the run once, and keeps two bytes for each request. */
 import type { Failure } from '../../document/request/request.js';
+import { onlyLooked } from '../model/dedupe-key.js';
 import { isLeftOut } from '../model/stats.js';
 import type { CommittedRequest, RunHistory } from '../storage/history.js';
 import type { DoneRequest } from '../storage/tables.js';
@@ -17,6 +18,11 @@ const WALL = /[/.](?:log[-_]?[io]n|sign[-_]?in|sso|consent|captcha|challenge|blo
 
 export function isGone({ status }: Pick<Failure, 'status'>): boolean {
   return status === 404 || status === 410;
+}
+
+export function gavePage(request: DoneRequest | undefined): request is DoneRequest {
+  if (request === undefined) return false;
+  return (request.failure ?? request.redirects) === undefined && request.hadNoResponse !== true && !onlyLooked(request);
 }
 
 function isWall({ hostname, pathname }: URL): boolean {

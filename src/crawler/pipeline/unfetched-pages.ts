@@ -15,6 +15,8 @@ export interface UnfetchedOptions {
   readonly results?: RequestResults;
   /** A page whose callback threw gave none of its items and links, and counts as not fetched. */
   readonly countsThrown?: boolean;
+  /** Whether a page that the other run fetched counts as not fetched all the same. */
+  readonly isInDoubt?: (position: number) => boolean;
 }
 
 /**
@@ -89,7 +91,7 @@ export class UnfetchedPages {
     const thrown = this.options.countsThrown === true ? this.other.requestAt(counterpart)?.thrown : undefined;
     const problem = this.results.findProblem(counterpart) ?? (thrown && THROWN);
     const mayGoOn = !this.isOtherFinished && this.other.requestAt(counterpart)?.redirects === true;
-    return problem ?? (mayGoOn ? NOT_REACHED : undefined);
+    return problem ?? (mayGoOn || this.options.isInDoubt?.(counterpart) === true ? NOT_REACHED : undefined);
   }
 
   private numberAnswer(problem: FetchProblem | undefined): number {

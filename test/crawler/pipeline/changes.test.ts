@@ -99,6 +99,33 @@ it.each([
   expect(await shop.runIds()).toEqual([10]);
 });
 
+it.each([
+  ['a link', () => ({})],
+  ['an item', (skus) => ({ '/a': page(...skus[0]) + links('/a2'), '/a2': page(...skus[1]) })],
+])('keeps %s that moves to a list which fails, and calls only the lost ones gone', async (_, inline) => {
+  const shop = await monitor({}, { keepRuns: 1 });
+  const items = (listing) => Object.entries(listing).map(([sku, price]) => ({ sku, price }));
+  const day = (routes, options) =>
+    shop.nextDay({ ...inline(Object.values(shop.listings).map(items)), ...routes }, options);
+  const outage = { '/a2': status(503) };
+  await day();
+  Object.assign(shop.listings, { '/a': { 9: 90 }, '/a2': { 2: 20, 3: 30, 4: 40 } });
+  expect(await day({ ...outage, '/p/8': status(404) })).toEqual(['added 9 90', 'gone 8 80']);
+  delete shop.listings['/b2'][8];
+  await day(outage, { changes: undefined });
+  delete shop.listings['/b2'][7];
+  expect(await day(outage)).toEqual(['gone 7 70']);
+  expect(await day()).toEqual(['gone 1 10']);
+});
+
+it('keeps what may be on a new page that fails for one run, whatever fails in the next', async () => {
+  const shop = await monitor();
+  await shop.next();
+  Object.assign(shop.listings, { '/a2': { 3: 30 }, '/a22': { 4: 40 } });
+  expect(await shop.nextDay({ '/a22': status(503) })).toEqual([]);
+  expect(await shop.nextDay({ '/a22': status(503), '/b2': status(503) })).toEqual(['gone 4 40']);
+});
+
 it('carries an item through runs that ask for no changes', async () => {
   const shop = await monitor({}, { keepRuns: 1 });
   await shop.next({}, { changes: undefined });
@@ -129,9 +156,11 @@ it('agrees with a model of the shop over twenty days of outages, edits and faile
       else listing[sku] = random(3);
     }
     const paths = [...Object.keys(shop.listings), ...range(8, (n) => `/p/${n + 1}`), '/'];
-    const down = paths.filter(() => random(5) === 0);
+    const down = paths.filter(() => random(5) === 0 && day % 5 < 4);
     const changes = await shop.nextDay(Object.fromEntries(down.map((path) => [path, status(503)])));
     const expected = [];
+    // While a page is down, a lost item may be on it.
+    const isTold = (sku) => down.length === 0 || changes.some((line) => line.startsWith(`gone ${sku} `));
     for (const [path, listing] of down.includes('/') ? [] : Object.entries(shop.listings)) {
       if (down.includes(path) || down.includes(path.slice(0, 2))) continue;
       for (const [sku, price] of Object.entries(listing).filter(([each]) => !down.includes(`/p/${each}`))) {
@@ -141,7 +170,8 @@ it('agrees with a model of the shop over twenty days of outages, edits and faile
         known.set(sku, { path, price });
       }
       for (const [sku, last] of known)
-        if (last.path === path && !(sku in listing) && known.delete(sku)) expected.push(`gone ${sku} ${last.price}`);
+        if (last.path === path && !(sku in listing) && isTold(sku) && known.delete(sku))
+          expected.push(`gone ${sku} ${last.price}`);
     }
     expect(changes, `day ${day}, with ${down.join()} down`).toEqual(
       down.includes('/') ? undefined : expected.toSorted(),

@@ -1,5 +1,6 @@
 /** Compares a good run's items with those last seen, by the spider's key. */
 import { setImmediate } from 'node:timers/promises';
+import type { Commit } from '../../feeds/item-log.js';
 import { digestOf } from '../../model/fingerprint.js';
 import { type ItemKey, readKey, toComparable } from '../../model/item-fields.js';
 import type { JobState } from '../../model/job-state.js';
@@ -11,6 +12,7 @@ import { readRunStats } from '../baseline.js';
 import { INVALID_TOPIC, type InvalidNote } from '../output-filter.js';
 import { RequestResults } from '../request-results.js';
 import { UnfetchedPages } from '../unfetched-pages.js';
+import { FailedLists } from './failed-lists.js';
 import { Carrier, LastSeen } from './last-seen.js';
 import { matchGroup, type MatchResults, type MatchRules } from './match.js';
 import { type KeyedItem, Partitions } from './partitions.js';
@@ -27,24 +29,35 @@ export interface ChangeQuery {
   readonly diffIgnore: readonly string[];
 }
 
-type UnfetchedTest = (position: number) => boolean;
+/** What a run's failures may hide of the items last seen. */
+interface Doubts {
+  readonly failedLists: FailedLists;
+  readonly ofOwn: UnfetchedPages;
+  /** Only an item that the baseline saw itself may have moved, or daily failures would keep it for ever. */
+  readonly ofCarried: UnfetchedPages;
+}
 
 /** Gives nothing for a run that had every page that it asked for. */
-function createUnfetchedTest({ store, run }: ChangeQuery, earlier: LastSeen): UnfetchedTest | undefined {
+function findDoubts({ store, run }: ChangeQuery, baseline: RunHistory, earlier: LastSeen): Doubts | undefined {
   const history = store.historyOf(run).snapshot();
   const stats = readRunStats(store, run);
-  const results = history.length === stats.pages ? undefined : new RequestResults(history);
-  const countsThrown = hasBrokenCode(stats);
-  if (results?.hasProblems !== true && !countsThrown) return undefined;
-  const unfetched = new UnfetchedPages(earlier, history, true, { results, countsThrown });
-  return (position) => unfetched.findProblem(position) !== undefined;
+  if (history.length === stats.pages && !hasBrokenCode(stats)) return undefined;
+  const options = { results: new RequestResults(history), countsThrown: hasBrokenCode(stats) };
+  if (!options.results.hasProblems && !options.countsThrown) return undefined;
+  const failedLists = new FailedLists(history, baseline, options.results);
+  const isInDoubt = (position: number): boolean => failedLists.findKeeper(position) !== undefined;
+  return {
+    failedLists,
+    ofOwn: new UnfetchedPages(earlier, history, true, { ...options, isInDoubt }),
+    ofCarried: new UnfetchedPages(earlier, history, true, options),
+  };
 }
 
 class Comparer {
   readonly counts: ChangeCounts;
   private readonly history: RunHistory;
   private readonly earlier: LastSeen | undefined;
-  private readonly isUnfetched: UnfetchedTest | undefined;
+  private readonly doubts: Doubts | undefined;
   /** The keys of the items that the schema refused. Such an item is still on its page, so it is not gone. */
   private readonly invalidKeys: Set<string> = new Set();
   private steps: number = 0;
@@ -53,7 +66,7 @@ class Comparer {
     const { store, run, baseline } = query;
     this.history = store.historyOf(run).snapshot();
     this.earlier = baseline && new LastSeen(store.historyOf(baseline));
-    this.isUnfetched = this.earlier && createUnfetchedTest(query, this.earlier);
+    this.doubts = baseline && this.earlier && findDoubts(query, store.historyOf(baseline), this.earlier);
     for (const [, { item }] of this.earlier === undefined ? [] : this.history.notes<InvalidNote>(INVALID_TOPIC))
       this.invalidKeys.add(this.keyOf(item));
     const counts = { added: 0, changed: 0, gone: 0, unfetched: 0, keyless: 0, repeatedKeys: 0 };
@@ -63,9 +76,9 @@ class Comparer {
   /** The keys of the items that the run may have to carry. */
   listDoubtfulKeys(): Set<string> {
     const keys = new Set(this.invalidKeys);
-    if (this.isUnfetched === undefined) return keys;
-    for (const { position, items } of this.earlier?.commits() ?? [])
-      if (this.isUnfetched(position)) for (const json of items) keys.add(this.keyOf(json));
+    if (this.doubts === undefined) return keys;
+    for (const [{ items }, isUnfetched] of this.readEarlier())
+      if (isUnfetched) for (const json of items) keys.add(this.keyOf(json));
     return keys;
   }
 
@@ -73,7 +86,7 @@ class Comparer {
     const { store, run, jobState } = this.query;
     const { history, earlier, counts } = this;
     const partitions = new Partitions(store.workFolderOf(run));
-    const carrier = earlier && new Carrier(earlier, history, jobState);
+    const carrier = earlier && new Carrier(earlier, history, jobState, this.doubts?.failedLists);
     const rules: MatchRules = {
       comparableOf: (json) => toComparable(JSON.parse(json), this.query.diffIgnore),
       urlOf: ({ side, position }) => (side === 'new' ? history : earlier)?.requestAt(position)?.url,
@@ -112,6 +125,14 @@ class Comparer {
     return own === undefined ? digestOf(toComparable(item, this.query.diffIgnore)) : JSON.stringify(own);
   }
 
+  private *readEarlier(): Iterable<readonly [Commit, isUnfetched: boolean]> {
+    const { earlier, doubts } = this;
+    for (const commit of earlier?.ownItems() ?? [])
+      yield [commit, doubts?.ofOwn.findProblem(commit.position) !== undefined];
+    for (const commit of earlier?.carriedItems() ?? [])
+      yield [commit, doubts?.ofCarried.findProblem(commit.position) !== undefined];
+  }
+
   private *readItems(): Iterable<KeyedItem> {
     for (const { position, items } of this.history.itemsAfter(-1)) {
       for (const json of items) {
@@ -120,8 +141,7 @@ class Comparer {
         yield { side: 'new', position, key, json };
       }
     }
-    for (const { position, items } of this.earlier?.commits() ?? []) {
-      const isUnfetched = this.isUnfetched?.(position) === true;
+    for (const [{ position, items }, isUnfetched] of this.readEarlier()) {
       for (const json of items) {
         const key = this.keyOf(json);
         yield { side: isUnfetched || this.invalidKeys.has(key) ? 'unfetched' : 'old', position, key, json };

@@ -7,6 +7,7 @@ import type { JobState, KeyValueState } from '../../model/job-state.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { DoneRequest } from '../../storage/tables.js';
 import type { KnownRequests } from '../unfetched-pages.js';
+import type { FailedLists } from './failed-lists.js';
 
 const [COUNTS, ITEMS, REQUESTS] = ['carried', 'carriedItems', 'carriedRequests'];
 
@@ -40,9 +41,8 @@ export class LastSeen implements KnownRequests {
     return this.history.counterpartOf(request);
   }
 
-  *commits(): Iterable<Commit> {
-    yield* this.history.itemsAfter(-1);
-    yield* this.carriedItems();
+  ownItems(): Iterable<Commit> {
+    return this.history.itemsAfter(-1);
   }
 
   /** One at a time. */
@@ -66,6 +66,7 @@ export class Carrier {
     private readonly earlier: LastSeen,
     private readonly history: RunHistory,
     private readonly jobState: Pick<JobState, 'notes'>,
+    private readonly failedLists: FailedLists | undefined,
   ) {
     this.items = jobState.notes(ITEMS);
     this.requests = jobState.notes(REQUESTS);
@@ -82,12 +83,17 @@ export class Carrier {
     this.jobState.notes<CarriedCounts>(COUNTS).set('', this.counts);
   }
 
+  private findPlace(request: DoneRequest): number | undefined {
+    const counterpart = this.history.counterpartOf(request);
+    return counterpart === undefined ? undefined : (this.failedLists?.findKeeper(counterpart) ?? counterpart);
+  }
+
   private move(position: number): number {
     const unmade: [position: number, request: DoneRequest][] = [];
     let parent: number | undefined;
     for (let at: number | undefined = position; at !== undefined && parent === undefined;) {
       const request: DoneRequest | undefined = this.earlier.requestAt(at);
-      parent = this.moved[at] > 0 ? this.moved[at] - 1 : request && this.history.counterpartOf(request);
+      parent = this.moved[at] > 0 ? this.moved[at] - 1 : request && this.findPlace(request);
       if (parent === undefined && request !== undefined) unmade.push([at, request]);
       at = request?.parent;
     }
