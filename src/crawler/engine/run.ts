@@ -13,7 +13,7 @@ import { exportInvalid } from '../pipeline/invalid-file.js';
 import { createSinks } from '../pipeline/sinks.js';
 import { findBaseline } from '../pipeline/baseline.js';
 import { decideVerdict, type EndedRun, isUsersLimit, type RunVerdict } from '../pipeline/verdict.js';
-import { hasChecks } from '../spider/checks.js';
+import { hasChecks, thresholdsOf } from '../spider/checks.js';
 import type { RunRecord, UnpublishedFile } from '../storage/tables.js';
 import { ChangeDelivery } from './change-delivery.js';
 import type { Engine } from './engine.js';
@@ -78,6 +78,15 @@ export async function* watchFields(
   signals.emit('stateChanged', fields.look());
 }
 
+/** Where no baseline has items, as in a new store, an output that has some stands in for it. */
+async function checkEmptyRun({ loaded, outputs }: Job, { store, run }: ActiveRun): Promise<string[]> {
+  if (thresholdsOf(loaded.spider.checks).minBaselineItems === 0) return [];
+  const { findFilledOutput } = await import('../feeds/filled-outputs.js');
+  const filled = await findFilledOutput(outputs, run, join(store.workFolderOf(run), 'outputs'));
+  const cause = 'The site may be serving a challenge page, or a selector may be wrong.';
+  return filled === undefined ? [] : [`The run got no items, and would empty ${filled} (minBaselineItems). ${cause}`];
+}
+
 /** Runs the engine until it stops, decides its verdict, and lets the sinks catch up if they may. */
 async function drive(job: Job, session: ActiveRun, outputs: Outputs, { sinks, changes }: Receivers): Promise<Stop> {
   const { signal, signals } = job;
@@ -101,7 +110,11 @@ async function drive(job: Job, session: ActiveRun, outputs: Outputs, { sinks, ch
       stoppedBy: reason,
       ...decideVerdict({ ...session, faults }, job.loaded.spider, engine.stats, reason),
     });
-    const stop = stopBy(stoppedBy);
+    let stop = stopBy(stoppedBy);
+    if (stop.verdict === 'good' && engine.stats.items === 0) {
+      faults.push(...(await checkEmptyRun(job, session)));
+      stop = stopBy(stoppedBy);
+    }
     if (stop.verdict === 'good') await changes.compare();
     const rest = ['good', 'partial'].includes(stop.verdict ?? '') ? 'deliver' : 'hold';
     const hasDeliveredAll = await sinks.close(rest, (isWhole) => {

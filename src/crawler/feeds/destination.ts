@@ -17,6 +17,8 @@ export interface Shipment {
 export interface Destination {
   /** Throws if a delivery would fail for a reason that can be known now. It changes nothing. */
   check(run: OutputRun): Promise<void>;
+  /** Whether it holds more than this shipment of no items would leave in it. */
+  holdsItems(nothing: Shipment): Promise<boolean>;
   /** All or nothing. It is repeated after a kill or a fault, even one that came just after it succeeded. */
   deliver(shipment: Shipment): Promise<void>;
 }

@@ -44,6 +44,14 @@ describeWithS3('S3', () => {
     expect(readFileSync(s3.path('empty.jsonl'), 'utf8')).toBe('');
   });
 
+  it.each(['kept.json', 'kept.db'])('keeps %s from a first run that got no items, if it has any', async (key) => {
+    const [shop, overwrite] = [await dailyShop({}, 0), `s3://data/${key}`];
+    await upload([key], [{ n: 1 }]);
+    expect((await shop.crawl({ overwrite })).error.message).toContain('no items, and would empty');
+    await upload([key], []);
+    expect((await shop.crawl({ overwrite })).error).toBeUndefined();
+  });
+
   it('sends a large file in parts, and leaves the old object if a part is lost', async () => {
     const parts = [];
     let isBroken = true;

@@ -68,6 +68,25 @@ describe('a bad day', () => {
     expect([shop.text(), shop.sink.got]).toEqual(['old\n', []]);
   });
 
+  it('fails with no baseline if it has no items and would empty an output, and only then', async () => {
+    const shop = await dailyShop();
+    const overwrite = ALL_FILES.map((name) => shop.path(name));
+    // Each value of `-a` has a baseline of its own.
+    const crawl = (day, paths) => shop.crawl({ overwrite: paths, args: { day } });
+    await crawl('good', overwrite);
+    shop.day = { answer: () => '<title>One moment</title><script>check()</script>' };
+    for (const path of overwrite) {
+      const good = readFileSync(path);
+      expect((await crawl('bad', [path])).error.message).toContain(`no items, and would empty ${path}`);
+      expect(readFileSync(path)).toEqual(good);
+    }
+    await accept(shop.spider, (await crawl('bad', overwrite)).summary.run, { settings: shop.settings });
+    expect([readFileSync(shop.path('a.jsonl'), 'utf8'), (await crawl('empty again', overwrite)).error]).toEqual([
+      '',
+      undefined,
+    ]);
+  });
+
   it.each(['/consent', '/index.php?view=agree'])('fails if 20 start URLs are all sent to %s', async (target) => {
     const shop = await dailyShop();
     shop.spider.startUrls = range(20, (n) => `${shop.origin}/index.php?id=${n}`);

@@ -79,6 +79,17 @@ export class TableDestination implements Destination {
     }
   }
 
+  async holdsItems({ run }: Shipment): Promise<boolean> {
+    const table = toLegalName(run.spider, this.database.dialect);
+    const connection = await this.database.connectToCheck();
+    try {
+      if ((await connection?.readColumns(table)) === undefined) return false;
+      return (await connection?.read(`SELECT 1 FROM ${quoteName(table)} LIMIT 1`)) !== undefined;
+    } finally {
+      await connection?.close();
+    }
+  }
+
   async deliver(shipment: Shipment): Promise<void> {
     const survey = await surveyFields(shipment.batches, listOf(shipment.run.key), this.database.dialect);
     // Made only now, because a connection that was idle for a whole crawl may be dead.

@@ -2,6 +2,7 @@
 import { createReadStream, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
+import { buffer } from 'node:stream/consumers';
 import type { Destination, Shipment } from '../destination.js';
 import { type Exporter, NO_CONTENT } from '../exporters/exporter.js';
 import { bytesFor } from '../files.js';
@@ -41,6 +42,11 @@ export class ObjectDestination implements Destination {
 
   check(): Promise<void> {
     return this.bucket.checkWritable(this.key).finally(() => this.bucket.close());
+  }
+
+  async holdsItems(nothing: Shipment): Promise<boolean> {
+    const size = await this.bucket.readSize(this.key).finally(() => this.bucket.close());
+    return size !== undefined && size > (await buffer(this.make(nothing))).length;
   }
 
   deliver(shipment: Shipment): Promise<void> {

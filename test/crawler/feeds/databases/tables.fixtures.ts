@@ -33,6 +33,15 @@ export function testTables(create) {
     await expect(db.query("INSERT INTO shop (sku) VALUES ('a')")).rejects.toThrow(/unique/i);
   });
 
+  it('keeps its rows from a first run that got no items', async () => {
+    const [db, shop] = await Promise.all([create(), dailyShop({}, 0)]);
+    await replace(db, [{ sku: 'a' }]);
+    expect((await shop.crawl({ overwrite: db.url })).error.message).toContain('no items, and would empty');
+    expect(await rowsIn(db)).toEqual([{ sku: 'a' }]);
+    await replace(db, []);
+    expect((await shop.crawl({ overwrite: db.url })).error).toBeUndefined();
+  });
+
   it("empties a field that the item has lost, and keeps the user's own columns", async () => {
     const db = await create();
     await upsert(db, [
