@@ -44,12 +44,13 @@ describeWithS3('S3', () => {
     expect(readFileSync(s3.path('empty.jsonl'), 'utf8')).toBe('');
   });
 
-  it.each(['kept.json', 'kept.db'])('keeps %s from a first run that got no items, if it has any', async (key) => {
-    const [shop, overwrite] = [await dailyShop({}, 0), `s3://data/${key}`];
-    await upload([key], [{ n: 1 }]);
-    expect((await shop.crawl({ overwrite })).error.message).toContain('no items, and would empty');
-    await upload([key], []);
-    expect((await shop.crawl({ overwrite })).error).toBeUndefined();
+  it('keeps an object from a first run that got no items, if it has any', async () => {
+    const shop = await dailyShop({}, 0);
+    const crawl = async (key) => (await shop.crawl({ overwrite: `s3://data/${key}` })).error?.message;
+    await upload(['kept.json', 'kept.db'], [{ n: 1 }]);
+    for (const key of ['kept.json', 'kept.db']) expect(await crawl(key)).toContain('no items, and would empty');
+    await upload(['kept.json'], []);
+    expect([await crawl('kept.json'), await crawl('new.db')]).toEqual([undefined, undefined]);
   });
 
   it('sends a large file in parts, and leaves the old object if a part is lost', async () => {

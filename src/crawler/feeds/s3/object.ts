@@ -46,7 +46,9 @@ export class ObjectDestination implements Destination {
 
   async holdsItems(nothing: Shipment): Promise<boolean> {
     const size = await this.bucket.readSize(this.key).finally(() => this.bucket.close());
-    return size !== undefined && size > (await buffer(this.make(nothing))).length;
+    if (size === undefined) return false;
+    // A database is made of whole pages, so its size doesn't tell.
+    return this.formatName === 'sqlite' || size > (await buffer(this.make(nothing))).length;
   }
 
   deliver(shipment: Shipment): Promise<void> {
