@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { Request } from '../../../src/document/request/request.js';
 import { UsageError } from '../../../src/util/errors.js';
-import { links, project, range, redirect, site, status } from '../../support/crawling.js';
+import { links, project, range, redirect, site, sleep, status } from '../../support/crawling.js';
 import { membersSite } from '../../support/members-site.js';
 
 const byText = (a, b) => a.localeCompare(b);
@@ -157,6 +157,35 @@ describe('a login that expires', () => {
     expect((await reparse()).items).toEqual(crawled.items);
     goodLogins = members.logins.length + 1;
     await expect(crawl()).rejects.toThrow(/did not help.*admin/);
+  });
+
+  it.each([
+    ['the page at which it ends', 1, (members) => ({ '/welcome': (...given) => members().member(() => 'Hi')(...given) })],
+    ['another that was refused', 2, () => ({})],
+  ])('fails only a first page that stays 403, if the login opens %s', async (_, concurrency, routes) => {
+    // Where two are sent at once, the closed page's refusal comes first.
+    const slow = (...given) => sleep(50).then(() => members.member(() => '<h1>open</h1>')(...given));
+    const members = await membersSite({
+      refusal: 403,
+      routes: { '/admin': status(403), '/slow': slow, ...routes(() => members) },
+    });
+    const spider = spiderFor(members, {
+      startUrls: ['/admin', '/slow'].map((path) => members.origin + path),
+      isLoggedOut: (page) => page.status === 403,
+      *login(page) {
+        yield page.follow('/login', this.submit);
+      },
+      *submit(page) {
+        yield page.form().submit({ user: 'ann', password: 'secret' });
+      },
+    });
+    const { crawl } = project(spider, { concurrency, perHost: 2 });
+    members.password = 'changed';
+    await expect(crawl()).rejects.toThrow(/did not help.*admin/);
+    members.password = 'secret';
+    const crawled = await crawl();
+    expect([titles(crawled), members.logins.length]).toEqual([['open'], 2]);
+    expect(crawled.failures).toMatchObject([{ kind: 'status', status: 403 }]);
   });
 
   it('does not follow a redirect that the callback accepts', async () => {

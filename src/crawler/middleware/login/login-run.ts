@@ -5,6 +5,7 @@ import { isRequest } from '../../../document/request/request.js';
 import { isSuccess } from '../../../document/request/statuses.js';
 import { WeirError } from '../../../util/errors.js';
 import { parseData } from '../../../util/json.js';
+import { looksLikeLogin } from '../../../util/login-urls.js';
 import { addSecrets, maskSecrets } from '../../../util/masking.js';
 import { explain } from '../../executor/explain.js';
 import { toQueuedRequest } from '../../executor/serialize.js';
@@ -21,6 +22,10 @@ import { buildRedirect } from '../redirect/redirects.js';
 const MAX_REQUESTS = 30;
 /** A login form often comes with one of these. */
 const FORM_STATUSES: readonly number[] = [401, 403];
+/** A session that never logs in. */
+const GUEST = 'weir guest';
+
+type Access = 'open' | 'refused' | 'failed';
 
 /** One run of the spider's `login`. Each request that it yields is finished, with its callback, before the next. */
 export class LoginRun {
@@ -56,11 +61,26 @@ export class LoginRun {
 
   /** Whether the session is now let in at a URL. */
   async opens(url: string | undefined): Promise<boolean> {
-    if (url === undefined) return false;
-    const { callback, depth, session, proxy } = this.refused.claim.request;
+    return url !== undefined && (await this.tryPage(url, this.refused.claim.request.session)) === 'open';
+  }
+
+  /** Whether it has ended at a page that a guest is refused, such as an account's. */
+  async endsInside(): Promise<boolean> {
+    if (this.last === undefined) return false;
+    const { attempt, response } = this.last;
+    if (attempt.claim.request.method !== 'GET' || looksLikeLogin(new URL(response.url))) return false;
+    return (await this.judge(this.last)) === 'open' && (await this.tryPage(response.url, GUEST)) === 'refused';
+  }
+
+  private async tryPage(url: string, session: string | undefined): Promise<Access> {
+    const { callback, depth, proxy } = this.refused.claim.request;
     const end = await this.fetch({ url, method: 'GET', headers: {}, body: null, callback, depth, session, proxy });
-    if (end instanceof FetchError || !isSuccess(end.response.status)) return false;
-    return !(await testPage(this.context, 'isLoggedOut', end.attempt.claim, end.response));
+    return end instanceof FetchError ? 'failed' : this.judge(end);
+  }
+
+  private async judge({ attempt, response }: TrailStep): Promise<Access> {
+    if (await testPage(this.context, 'isLoggedOut', attempt.claim, response)) return 'refused';
+    return isSuccess(response.status) ? 'open' : 'failed';
   }
 
   private async call(method: string, { attempt, response }: TrailStep, data: string | undefined): Promise<void> {

@@ -21,6 +21,8 @@ class SessionGate {
   /** Resolves when the login has ended. */
   loggingIn: Promise<void> | undefined;
   hasLoggedIn: boolean = false;
+  /** The URL of a page that was refused while another's login was due. */
+  alsoRefused: string | undefined;
   /** How many requests have been let through, and how many have not come back. */
   entered: number = 0;
   underWay: number = 0;
@@ -102,6 +104,7 @@ export class SessionLogins implements LoginGuard {
         gate.loggingIn = recovered.then(open, open);
         return recovered;
       }
+      if (isPlainPage(attempt.claim.request)) gate.alsoRefused = attempt.claim.request.url;
     }
     attempt.lease.end();
     await gate.loggingIn;
@@ -142,7 +145,8 @@ export class SessionLogins implements LoginGuard {
       if (
         again === undefined ||
         // This user may not see the page, if another that needs the login is open.
-        (again.response.status === 403 && (await login.opens(this.opened.get(key)))) ||
+        (again.response.status === 403 &&
+          ((await login.opens(this.opened.get(key) ?? gate.alsoRefused)) || (await login.endsInside()))) ||
         ((isGone(again.response) || this.isAskedFor(attempt.claim, trail)) && !(await this.endsLoggedOut(login)))
       ) {
         gate.hasLoggedIn = true;
