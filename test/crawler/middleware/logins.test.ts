@@ -160,7 +160,11 @@ describe('a login that expires', () => {
   });
 
   it.each([
-    ['the page at which it ends', 1, (members) => ({ '/welcome': (...given) => members().member(() => 'Hi')(...given) })],
+    [
+      'the page at which it ends',
+      1,
+      (members) => ({ '/welcome': (...given) => members().member(() => 'Hi')(...given) }),
+    ],
     ['another that was refused', 2, () => ({})],
   ])('fails only a first page that stays 403, if the login opens %s', async (_, concurrency, routes) => {
     // Where two are sent at once, the closed page's refusal comes first.

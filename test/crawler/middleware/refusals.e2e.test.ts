@@ -21,9 +21,12 @@ describeWithChromium('a rendered page', () => {
       '/favicon.ico': '',
     };
     const [site, proxy] = [await membersSite({ refusal: 200, routes }), await forwardProxy('one')];
-    const render = { actions: [{ click: 'button' }], waitFor: 'h1' };
+    const click = { click: 'button' };
+    const actions = { north: [click], south: [{ waitFor: 'button' }, click] };
+    const request = (session) =>
+      new Request(`${site.origin}/app`, { session, render: { actions: actions[session], waitFor: 'h1' } });
     const { crawl } = project({
-      start: () => ['north', 'south'].map((session) => new Request(`${site.origin}/app`, { session, render })),
+      start: () => ['north', 'south'].map(request),
       isLoggedOut: (page) => page.css('#login').length > 0,
       *login(page) {
         yield page.form().submit({ user: page.request.session, password: 'secret' });
@@ -32,7 +35,8 @@ describeWithChromium('a rendered page', () => {
         yield { user: page.get('h1::text') };
       },
     });
-    const { items } = await crawl({ proxy: proxy.url, perHost: 2, timeoutMs: 5000 });
+    // Neither waits for its timeout, which is longer than the test's.
+    const { items } = await crawl({ proxy: proxy.url, perHost: 2, timeoutMs: 600_000 });
     expect(items.map(({ user }) => String(user)).toSorted()).toEqual(['north', 'south']);
     expect(site.hits('/name').map(({ headers }) => headers['x-proxy'])).toEqual(['one', 'one']);
   }, 120_000);

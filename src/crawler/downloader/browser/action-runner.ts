@@ -40,6 +40,11 @@ function isLack(result: unknown): result is ElementLack {
   return result === 'unknown' || result === 'missing' || result === 'unready';
 }
 
+/** A page is whole without a field's suggestions, or the answer to a cookie banner. */
+function isForData(action: BrowserAction): boolean {
+  return 'click' in action ? action.optional !== true || action.times !== undefined : !('fill' in action);
+}
+
 function hasGrown(before: PageMeasure, after: PageMeasure): boolean {
   return after.elements > before.elements || after.height > before.height;
 }
@@ -60,7 +65,7 @@ export class ActionRunner {
 
   /** It ends early if the page leaves for another, or an action leads to an error page. */
   async run(actions: readonly BrowserAction[], endsWithWait: boolean): Promise<void> {
-    const { view, interception } = this.parts;
+    const { view, interception, subRequests } = this.parts;
     this.hasOwnMeasure = endsWithWait;
     if (!('waitFor' in actions[0])) await this.rest();
     for (const [index, action] of actions.entries()) {
@@ -74,6 +79,7 @@ export class ActionRunner {
         continue;
       }
       interception.isActing = true;
+      subRequests.lostData.beginAction(isForData(action));
       this.begun = index + 1;
       if ('click' in action) await this.click(action);
       else if ('scroll' in action) await this.scroll(action);
@@ -192,9 +198,11 @@ export class ActionRunner {
       const result = await this.runOn(selector, script);
       const quoted = JSON.stringify(selector);
       view.lack = result === 'unready' ? `${quoted} was still hidden or disabled` : `nothing matched ${quoted}`;
-      if (isLack(result)) continue;
-      view.lack = undefined;
-      return result;
+      if (!isLack(result)) {
+        view.lack = undefined;
+        return result;
+      }
+      await view.checkNotLogin();
     }
     // The page has left, and the next one gets this action.
     this.begun--;

@@ -2,10 +2,13 @@ import { hash } from 'node:crypto';
 import type { HttpRequest } from '../../../document/request/request.js';
 import { isSuccess, isTransient } from '../../../document/request/statuses.js';
 import { looksLikeLogin } from '../../../util/login-urls.js';
-import { headerOf, type StoredResponse } from '../../model/response.js';
+import { contentTypeOf, headerOf, type StoredResponse } from '../../model/response.js';
 import { DownloadError } from '../faults.js';
 import { resolveLocation } from '../location.js';
 import { shortened } from './notices.js';
+
+/** Without `capture`, any request to the page's own site may be for its data. */
+export type Purpose = 'data' | 'maybeData' | 'other';
 
 /** A 400 or a 404 is how many lists say that they have ended. */
 function isRefusal(result: StoredResponse | DownloadError): boolean {
@@ -29,21 +32,37 @@ function nameRequest({ method, url, body }: HttpRequest): string {
 export class LostData {
   private readonly sources: Set<string> = new Set();
   private readonly lost: Map<string, string> = new Map();
+  /** The lost requests that are excused if the action gets data from another endpoint. */
+  private refused: HttpRequest[] | undefined;
 
   get description(): string | undefined {
     const [first] = this.lost.values();
     return first;
   }
 
-  /** A failure counts if the request `isData`, or if its endpoint has given the page data before. */
-  note(request: HttpRequest, result: StoredResponse | DownloadError, isOfAction: boolean, isData: boolean): void {
+  /** An action that `isForData` has lost it if its own site refuses a request, and answers no other. */
+  beginAction(isForData: boolean): void {
+    this.refused = isForData ? [] : undefined;
+  }
+
+  /** A failure counts if the request is for `data`, or if its endpoint has given the page data before. */
+  note(request: HttpRequest, result: StoredResponse | DownloadError, isOfAction: boolean, purpose: Purpose): void {
     const isFault = result instanceof DownloadError;
+    const name = nameRequest(request);
+    const isSuspect = isOfAction && purpose === 'maybeData';
     if (!isFault && isSuccess(result.status)) {
-      if (result.body.length > 0) this.sources.add(nameEndpoint(request));
-      this.lost.delete(nameRequest(request));
-    } else if (isOfAction && isRefusal(result) && (isData || this.sources.has(nameEndpoint(request)))) {
+      this.lost.delete(name);
+      if (result.body.length === 0) return;
+      this.sources.add(nameEndpoint(request));
+      if (!isSuspect || contentTypeOf(result)?.includes('script') === true) return;
+      for (const each of this.refused ?? [])
+        if (!this.sources.has(nameEndpoint(each))) this.lost.delete(nameRequest(each));
+      this.refused = undefined;
+    } else if (isOfAction && isRefusal(result)) {
+      const isKnown = purpose === 'data' || this.sources.has(nameEndpoint(request));
+      if (!isKnown && (!isSuspect || this.refused?.push(request) === undefined)) return;
       const cause = isFault ? result.message : `HTTP ${result.status}`;
-      this.lost.set(nameRequest(request), `an action asked for ${shortened(request.url)}, which failed: ${cause}`);
+      this.lost.set(name, `an action asked for ${shortened(request.url)}, which failed: ${cause}`);
     }
   }
 }

@@ -12,7 +12,7 @@ import { DownloadError, faultOf } from '../faults.js';
 import { basicAuthorization } from '../http/fields.js';
 import type { DownloaderSettings } from '../settings.js';
 import { Captures } from './captures.js';
-import { LostData } from './lost-data.js';
+import { LostData, type Purpose } from './lost-data.js';
 import { type RenderNotices, shortened } from './notices.js';
 
 /** Open requests of one page. The first is a browser's own limit. */
@@ -65,7 +65,7 @@ export class SubRequests {
   /** The setback, if a POST was kept for the next try because of it. */
   heldBackFor: Rendering['setback'];
   readonly captures: Captures;
-  private readonly lostData: LostData = new LostData();
+  readonly lostData: LostData = new LostData();
   private readonly open: Set<HttpRequest> = new Set();
   private readonly all: PQueue = new PQueue({ concurrency: MAX_AT_ONCE });
   private readonly byHost: Map<string, PQueue> = new Map();
@@ -108,9 +108,8 @@ export class SubRequests {
       if (result instanceof DownloadError && !result.fault.sent) unsafeRequests.delete(request);
       if (request.isVital && !request.withdrawn.aborted) {
         this.reportFailure(request, result);
-        // `capture` says which requests have the page's data.
-        const isData = page.render?.capture === undefined ? this.isSetback(request, result) : capture !== undefined;
-        if (page.render?.actions !== undefined) this.lostData.note(request, result, request.isOfAction, isData);
+        const purpose = capture === undefined ? this.guessPurpose(request, result) : 'data';
+        if (page.render?.actions !== undefined) this.lostData.note(request, result, request.isOfAction, purpose);
       }
       if (!(result instanceof DownloadError)) capture?.(result);
       await answer(result instanceof DownloadError ? undefined : result);
@@ -128,6 +127,12 @@ export class SubRequests {
 
   private get willRetryPage(): boolean {
     return this.setback !== undefined && this.parts.page.willRetry === true && this.parts.unsafeRequests.size === 0;
+  }
+
+  /** `capture` says which requests have the page's data. */
+  private guessPurpose(request: HttpRequest, result: Result): Purpose {
+    if (this.parts.page.render?.capture !== undefined || !this.isOnSite(request.url)) return 'other';
+    return this.isSetback(request, result) ? 'data' : 'maybeData';
   }
 
   private isOnSite(url: string): boolean {

@@ -14,6 +14,7 @@ import type { SubRequests } from './sub-requests.js';
 const LOOKS_WHILE_NAVIGATING = 5;
 /** Chromium makes no larger picture. */
 const MAX_SCREENSHOT_PIXELS = 16_384;
+const ASKS_FOR_PASSWORD = `[...document.querySelectorAll('input[type=password]')].some((each) => each.checkVisibility())`;
 
 export interface ViewParts {
   readonly session: CDPSession;
@@ -94,6 +95,16 @@ export class TabView {
     return this.take();
   }
 
+  /** A login page with nothing left to do will never have what the step lacks, so the timeout is not waited for. */
+  async checkNotLogin(): Promise<void> {
+    if (!this.settling.isDone || this.settling.pendingWork !== undefined) return;
+    if (await this.evaluate<boolean>(ASKS_FOR_PASSWORD, true))
+      throw faultOf(
+        this.parts.subRequests.setback ? 'render-timeout' : 'wait-for',
+        `${this.lack}, and the page asks for a password`,
+      );
+  }
+
   async take(): Promise<TakenPage> {
     const { maxBytes } = this.parts.settings;
     const capture = await this.evaluate<CapturedDocument>(captureScript(maxBytes), true);
@@ -157,6 +168,7 @@ export class TabView {
       const { awaited } = subRequests;
       const isDue = this.settling.isQuiet || performance.now() - (foundAt ?? Infinity) >= this.settling.graceMs;
       const hasNews = foundAt === undefined && activity.changes !== takenAtChange;
+      if (foundAt === undefined && !hasNews) await this.checkNotLogin();
       if (!activity.isParsed || !(hasNews || (isDue && foundAt !== undefined))) continue;
       // weir's own engine looks for the selector, so the callback is sure to find it too.
       [taken, takenAtChange] = [await this.take(), activity.changes];

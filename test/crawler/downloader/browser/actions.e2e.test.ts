@@ -40,6 +40,7 @@ describeWithChromium('browser actions', () => {
 
   it.each([
     ['a 500 at once', 1, status(500), 'HTTP 500'],
+    ['a 401 at once', 1, status(401), 'HTTP 401'],
     ['a 403 later', 2, status(403), 'HTTP 403'],
     ['a redirect to the login', 2, redirect('/login'), 'HTTP 302'],
   ])('fail the page if a click for more gets %s', async (_, failing, answer, cause) => {
@@ -54,10 +55,11 @@ describeWithChromium('browser actions', () => {
     });
   });
 
-  it('keep a page that asks again for what failed, or whose list ends with a 404', async () => {
+  it('keep a page that asks again for what failed, or whose list ends with a 404, or that is refused only its user', async () => {
     const answers = [status(503), json(1), status(404)];
     const routes = {
-      '/': onClick("await get('/api'); say(await get('/api')); await get('/api?last');"),
+      '/': onClick("await get('/me'); await get('/api'); say(await get('/api')); await get('/api?last');"),
+      '/me': status(401),
       '/api': (response) => answers.shift()(response),
     };
     expect((await act(routes, [{ click: 'button' }])).said).toEqual(['1']);
