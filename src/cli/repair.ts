@@ -1,8 +1,8 @@
 import { SpiderContext } from '../tools/repair/context.js';
 import { repair } from '../tools/repair/repair.js';
 import type { BrokenQuery, FieldProof, RepairReport } from '../tools/repair/report.js';
-import { groupBy } from '../tools/repair/search/evidence.js';
 import { quoted } from '../tools/why/spelling.js';
+import { groupBy } from '../util/group-by.js';
 import { count } from '../util/printable.js';
 import type { Arguments } from './arguments.js';
 import { pairsOf, wholeNumberIn } from './options.js';

@@ -41,6 +41,22 @@ it.each([404, 503])('shows the body of a %i, and exits 1', async (status) => {
   expect(result).toEqual({ status: 1, stdout: '<h1>No', stderr: `${status} ${origin}/ (downloaded)\n` });
 });
 
+it.each([
+  [200, 0],
+  [403, 1],
+])('shows a challenge page that comes with a %i, and asks for it once', async (status, exit) => {
+  const challenge = '<title>Just a moment...</title>Checking your browser';
+  const asked = [];
+  const { origin } = await serve(({ url }, response) => {
+    asked.push(url);
+    if (url === '/') response.writeHead(302, { location: '/captcha' }).end();
+    else response.writeHead(url === '/captcha' ? status : 404, { 'content-type': 'text/html' }).end(challenge);
+  });
+  const stderr = `302 ${origin}/\n${status} ${origin}/captcha (downloaded)\n`;
+  expect(await weir(scratchFolder(), ['fetch', origin])).toEqual({ status: exit, stdout: challenge, stderr });
+  expect(asked).toEqual(['/robots.txt', '/', '/captcha']);
+});
+
 it('obeys robots.txt, says how not to, and prints no password', async () => {
   const asked = [];
   const { origin } = await serve(({ url }, response) => response.end((asked.push(url), 'User-agent: *\nDisallow: /')));

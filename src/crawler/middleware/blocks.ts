@@ -7,7 +7,7 @@ import type { Claim } from '../model/job-state.js';
 import type { DownloadRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import { findResponseBlock } from '../spider/block-pages.js';
-import { hasOwnBlockTest, neverBlocked } from '../spider/spider.js';
+import { hasOwnBlockTest } from '../spider/spider.js';
 import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext } from './middleware.js';
 import { testPage } from './page-tests.js';
 import type { ProxyMiddleware } from './proxy/middleware.js';
@@ -15,15 +15,12 @@ import type { ProxyMiddleware } from './proxy/middleware.js';
 /** Turns a challenge page or a denial into an error that is retried, so that it is never stored. */
 export class BlockMiddleware implements DownloaderMiddleware {
   readonly hasOwnTest: boolean;
-  /** Whether a try must look where each of its redirects ends. */
-  readonly needsEveryTarget: boolean;
 
   constructor(
     private readonly context: MiddlewareContext,
     private readonly proxies: ProxyMiddleware,
   ) {
     this.hasOwnTest = hasOwnBlockTest(context.loaded.spider);
-    this.needsEveryTarget = this.hasOwnTest && context.loaded.spider.isBlocked !== neverBlocked;
   }
 
   async fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {

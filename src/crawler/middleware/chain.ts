@@ -95,7 +95,7 @@ export class DownloadChain {
     // A file is kept in the file store, and follows its own redirects.
     this.fetchFile = compose<Attempt>(
       [
-        new LookaheadMiddleware(context, offsite, blocks.needsEveryTarget || logins !== undefined, logins),
+        new LookaheadMiddleware(context, offsite, blocks.hasOwnTest || logins !== undefined, logins),
         new HeadersMiddleware(context, cookies, this.credentials),
         this.robots,
         retries,

@@ -95,9 +95,6 @@ export abstract class Spider {
 
 addLogAndStats(Spider.prototype);
 
-/** An `isBlocked` that needs to see no page. */
-export const neverBlocked = (): boolean => false;
-
 /** It goes by the brand, since the spider may extend another copy of weir. */
 export function hasOwnBlockTest(spider: Spider): boolean {
   for (

@@ -6,14 +6,16 @@ import { relative } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import type { LoadedSpider } from '../../crawler/executor/project.js';
 import { isFilled, ownField } from '../../crawler/model/item-fields.js';
+import type { Settings } from '../../crawler/spider/settings.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
 import { Selection } from '../../document/page/selection.js';
 import { WeirError } from '../../util/errors.js';
 import { parseData, parseJson } from '../../util/json.js';
 import type { SpiderContext } from '../repair/context.js';
+import { callSpider, listAllItems } from '../repair/recording/call.js';
 import type { QueryCall, QueryMethod, SpiderQuery } from '../repair/recording/query.js';
 import { QueryRecorder } from '../repair/recording/recorder.js';
-import { runOnPage, runTrial, type TrialPage } from '../repair/recording/trial.js';
+import { runTrial, type TrialPage } from '../repair/recording/trial.js';
 import { squeeze } from '../repair/selectors/page-text.js';
 import { shorten, toCell } from './cells.js';
 import { LONGEST_FIELD, MOST_FIELDS, readItem } from './items.js';
@@ -53,17 +55,11 @@ class OriginFinder {
     }
   }
 
-  async probe(loaded: LoadedSpider, storedItems: () => readonly string[]): Promise<void> {
-    const { page, request, items } = this.trial;
+  async probe(loaded: LoadedSpider, settings: Settings): Promise<void> {
     const rerun = async (substitutes: ReadonlyMap<string, string>): Promise<unknown> => {
-      const output = await runOnPage(
-        loaded,
-        page,
-        request,
-        storedItems,
-        new QueryRecorder({ files: new Set(), substitutes }),
-      );
-      return output.items.length === items.length ? parseJson(output.items[this.index]) : undefined;
+      const recorder = new QueryRecorder({ files: new Set(), substitutes });
+      const items = listAllItems((await callSpider(loaded, settings, this.trial, recorder)).output);
+      return items.length === this.trial.items.length ? parseJson(items[this.index]) : undefined;
     };
     this.repeated = await rerun(new Map());
     const end = performance.now() + PROBING_MS;
@@ -178,7 +174,7 @@ export async function findOrigins(context: SpiderContext, run: RunRecord, place:
       if (trial.items.length === 0)
         throw new WeirError(`Today's ${trial.request.callback}() yields no item on this page.`);
       const finder = new OriginFinder(context, trial, findCounterpart(stored, trial.items, place[1]));
-      await finder.probe(loaded, () => pages.itemsOf(trial.stored));
+      await finder.probe(loaded, pages.settings);
       return Object.entries(stored)
         .slice(0, MOST_FIELDS)
         .map(([name, value]) => finder.explain(name, value));

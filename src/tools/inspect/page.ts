@@ -8,9 +8,10 @@ import type { Page } from '../../document/page/page.js';
 import { messageOf, PageLimitError } from '../../util/errors.js';
 import { MASK, maskSecrets } from '../../util/masking.js';
 import { isSecretName } from '../../util/secret-names.js';
+import { isPage } from '../repair/recording/run-pages.js';
 import { maskText, shorten } from './cells.js';
 import { buildFrame, dumpBytes, isBinary } from './frame.js';
-import { describeRequest, isPage, type PageReader } from './requests.js';
+import { describeRequest, type PageReader } from './requests.js';
 import type { PageCopy, PageView, ResponseView, SourceView } from './views.js';
 
 const MOST_COPIES = 30;

@@ -1,16 +1,12 @@
 /** A run's requests, and the stored pages that they gave. */
-import { pageOf } from '../../crawler/executor/inline-executor.js';
-import type { StoredResponse } from '../../crawler/model/response.js';
-import { listPageSources } from '../../crawler/replay/runs.js';
 import type { Settings } from '../../crawler/spider/settings.js';
 import type { RunHistory } from '../../crawler/storage/history.js';
-import { firstStored } from '../../crawler/storage/page-cache.js';
 import type { Store } from '../../crawler/storage/store.js';
 import type { DoneRequest, RunRecord } from '../../crawler/storage/tables.js';
 import type { Page } from '../../document/page/page.js';
 import { WeirError } from '../../util/errors.js';
 import { maskSecrets } from '../../util/masking.js';
-import { gavePage } from '../repair/recording/run-pages.js';
+import { isPage, RunPages } from '../repair/recording/run-pages.js';
 import { shorten } from './cells.js';
 import { compileSearch, listRows, type RowRange } from './listing.js';
 import type { CallbackCount, Listing, PageLink, RequestRow } from './views.js';
@@ -23,12 +19,6 @@ export interface RequestFilter extends RowRange {
   readonly search?: string;
   readonly callback?: string;
   readonly onlyProblems?: boolean;
-}
-
-/** Whether a request's response is one that selectors are written for. An imported one has no callback. */
-export function isPage(request: DoneRequest): boolean {
-  if (request.redirects === true || request.askedAgain === true) return false;
-  return request.callback === '' ? request.failure === undefined : gavePage(request);
 }
 
 export function describeRequest(history: RunHistory, position: number, request: DoneRequest): RequestRow {
@@ -94,20 +84,15 @@ function findRequest(history: RunHistory, position: number): DoneRequest {
 }
 
 /** Reads a run's pages by their positions, decoded as its spider had them. */
-export class PageReader {
-  readonly history: RunHistory;
-  readonly sources: readonly number[];
-
+export class PageReader extends RunPages {
   constructor(
-    readonly store: Store,
-    readonly run: RunRecord,
-    readonly settings: Settings,
+    store: Store,
+    run: RunRecord,
+    settings: Settings,
     /** Why the settings lack the spider's own. */
     readonly unloadable?: unknown,
   ) {
-    store.checkPagesOf(run);
-    this.history = store.historyOf(run).snapshot();
-    this.sources = listPageSources(store, run);
+    super(store, run, settings);
   }
 
   requestAt(position: number): DoneRequest {
@@ -118,13 +103,9 @@ export class PageReader {
     return { position, url: maskSecrets(this.requestAt(position).url) };
   }
 
-  readResponse({ fingerprint }: DoneRequest): Promise<StoredResponse | undefined> {
-    return firstStored(this.store.cache, this.sources, fingerprint);
-  }
-
   async pageAt(position: number): Promise<Page> {
-    const response = await this.readResponse(this.requestAt(position));
-    if (response === undefined) throw new WeirError('The cache has no response for this request.');
-    return pageOf(response, this.settings);
+    const page = await this.read(this.requestAt(position));
+    if (page === undefined) throw new WeirError('The cache has no response for this request.');
+    return page;
   }
 }

@@ -1,5 +1,4 @@
 /** Tries a query on one stored page and on all of a callback's, and suggests queries for an element. */
-import { pageOf } from '../../crawler/executor/inline-executor.js';
 import type { Page } from '../../document/page/page.js';
 import { isSuccess } from '../../document/request/statuses.js';
 import { NodeKind, NONE } from '../../document/tree/layout.js';
@@ -8,12 +7,13 @@ import { type NodeId, ROOT } from '../../document/tree/records.js';
 import type { Tree } from '../../document/tree/tree.js';
 import { PageLimitError, WeirError } from '../../util/errors.js';
 import { listResults } from '../repair/recording/query.js';
+import { isPage } from '../repair/recording/run-pages.js';
 import { type QueryScore, scoreQueries } from '../repair/score.js';
 import { listAttributes } from '../repair/selectors/page-text.js';
 import { rankSuggestions, type Suggestion, suggestForNode } from '../repair/suggest.js';
 import { checkQuery, hintsFor, languageOf, trace } from '../why/explain.js';
 import { maskText, shorten } from './cells.js';
-import { isPage, type PageReader } from './requests.js';
+import type { PageReader } from './requests.js';
 import type { ElementChoices, QueryCoverage, QueryLanguage, QueryMatches } from './views.js';
 import type { ReadWatcher } from './watch.js';
 
@@ -82,13 +82,10 @@ class CallbackPages implements AsyncIterable<{ page: Page; name: string }> {
     for (const { length } = reader.history; this.position < length; this.position++) {
       const request = reader.requestAt(this.position);
       if (request.callback !== this.callback || !isPage(request)) continue;
-      const page = await reader
-        .readResponse(request)
-        .then((response) => response && pageOf(response, reader.settings))
-        .catch((error: unknown) => {
-          if (error instanceof PageLimitError) return undefined;
-          throw error;
-        });
+      const page = await reader.read(request).catch((error: unknown) => {
+        if (error instanceof PageLimitError) return undefined;
+        throw error;
+      });
       if (page === undefined) this.lost++;
       // An import has its redirects and its errors among its pages.
       else if (this.callback !== '' || isSuccess(page.status)) yield { page, name: String(this.position) };

@@ -8,7 +8,7 @@ import { contentTypeOf, type StoredResponse } from '../../crawler/model/response
 import { Signals } from '../../crawler/model/signals.js';
 import type { HttpResponse, Middleware } from '../../crawler/spider/middleware.js';
 import type { Settings } from '../../crawler/spider/settings.js';
-import { neverBlocked, Spider } from '../../crawler/spider/spider.js';
+import { Spider } from '../../crawler/spider/spider.js';
 import { charsetOf } from '../../document/encoding/content-type.js';
 import { type Failure, Request } from '../../document/request/request.js';
 import { WeirError } from '../../util/errors.js';
@@ -35,8 +35,6 @@ class Probe extends Spider {
       return { status, headers, body };
     };
     this.middleware = [record, ...middleware];
-    // A challenge page is shown like any other.
-    this.isBlocked = neverBlocked;
   }
 
   override start(): Request[] {
@@ -89,7 +87,9 @@ export async function download(
     }),
   );
   const { failure, responses } = probe;
-  if (failure === undefined || failure.kind === 'status') return responses;
+  // An error page or a challenge is shown like any other.
+  if (failure === undefined || (failure.status !== undefined && failure.status === responses.at(-1)?.status))
+    return responses;
   const advice = failure.kind === 'robots' ? ' To fetch it all the same, add -s robots=false.' : '';
   throw new WeirError(`Can't fetch ${failure.url}: ${failure.message}.${advice}`);
 }

@@ -3,8 +3,9 @@ import { Project, type LoadedSpider } from '../../crawler/executor/project.js';
 import { overriddenNames, type Settings, withOverridesOfCrawl } from '../../crawler/spider/settings.js';
 import { Store } from '../../crawler/storage/store.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
+import { withTrialSpider } from './recording/call.js';
 import { RunPages } from './recording/run-pages.js';
-import { runTrial, type TrialOptions, type TrialPage, withTrialSpider } from './recording/trial.js';
+import { runTrial, type TrialOptions, type TrialPage } from './recording/trial.js';
 import { type SourceEdit, SpiderFiles } from './source/spider-files.js';
 
 export interface ContextOptions {

@@ -2,6 +2,7 @@
 import type { Page } from '../../document/page/page.js';
 import { ROOT } from '../../document/tree/records.js';
 import { WeirError } from '../../util/errors.js';
+import { groupBy } from '../../util/group-by.js';
 import type { PageFilter } from '../pages/crawled-pages.js';
 import { SpiderContext } from './context.js';
 import { pairPages } from './history/pairing.js';
@@ -9,7 +10,7 @@ import { chooseRuns } from './history/runs.js';
 import { choosePages } from './history/sample.js';
 import { runQuery, SpiderQuery } from './recording/query.js';
 import { findFullestRun } from './recording/run-pages.js';
-import { type Example, type Finding, groupBy, mean, type QueryPlace } from './search/evidence.js';
+import { type Example, type Finding, mean, type QueryPlace } from './search/evidence.js';
 import { examineQuery } from './search/examine.js';
 import { ResultReader } from './search/reader.js';
 import type { ScoredQuery } from './score.js';

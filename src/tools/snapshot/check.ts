@@ -5,11 +5,11 @@ import { UsageError, WeirError } from '../../util/errors.js';
 import { maskSecrets } from '../../util/masking.js';
 import { count, printable } from '../../util/printable.js';
 import { SpiderFiles } from '../repair/source/spider-files.js';
-import { replayInputs } from './call.js';
 import { compareOutputs } from './compare.js';
 import { SnapshotFolder } from './folder.js';
 import type { PageSnapshot, SnapshotIndex } from './format.js';
 import { describeOutput, leaveOut } from './output.js';
+import { replayInputs } from './replay.js';
 import { SecretFinder } from './secrets/finder.js';
 
 const MOST_LINES = 12;
@@ -47,7 +47,9 @@ async function checkFolder(
       leaveOut(output, diffIgnore, inputs[at].varying ?? []),
     );
     const lines =
-      result.error === undefined ? compareOutputs(saved, now, key, hide) : `threw: ${hide(result.error)}`.split('\n');
+      result.explanation === undefined
+        ? compareOutputs(saved, now, key, hide)
+        : `threw: ${hide(result.explanation)}`.split('\n');
     if (lines.length === 0) return [];
     const heading = `${folder.show(index.snapshots[at])}: ${result.callback}() on ${inputs[at].request.url}`;
     const more = lines.length > MOST_LINES ? [`and ${lines.length - MOST_LINES} more`] : [];

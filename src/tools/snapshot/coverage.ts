@@ -43,7 +43,7 @@ function compareText(a: string, b: string): number {
 
 /** The order of a crawl's commits is chance, so it decides last. */
 function comparePages(a: SurveyedPage, b: SurveyedPage): number {
-  return a.bytes - b.bytes || compareText(a.request.url, b.request.url) || a.done.position - b.done.position;
+  return a.bytes - b.bytes || compareText(a.request.url, b.request.url) || a.stored.position - b.stored.position;
 }
 
 export class Coverage {

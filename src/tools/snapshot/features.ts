@@ -6,8 +6,8 @@ import type { Spider } from '../../crawler/spider/spider.js';
 import { isRecord } from '../../document/page/arguments.js';
 import type { LinkOptions } from '../../document/page/links.js';
 import type { Page } from '../../document/page/page.js';
+import type { CallResult } from '../repair/recording/call.js';
 import type { QueryCall, SpiderQuery } from '../repair/recording/query.js';
-import type { CallResult } from './call.js';
 
 export type FeatureKind = 'callback' | 'query' | 'field' | 'other';
 
@@ -58,14 +58,11 @@ function* listFields(value: unknown, path: FeaturePath): Iterable<FeaturePath> {
 }
 
 export function* listFeatures(spider: Spider, result: CallResult): Iterable<FeaturePath> {
-  const { callback, page, queries, output, input, files = [] } = result;
+  const { callback, page, calls, output, failure, files = [] } = result;
   const root: FeatureStep = { kind: 'callback', id: callback, label: `${callback}()` };
-  yield [
-    root,
-    other(input.failure === undefined ? `status ${page?.status}` : `a failure of kind ${input.failure.kind}`),
-  ];
+  yield [root, other(failure === undefined ? `status ${page?.status}` : `a failure of kind ${failure.kind}`)];
   const matched = new Set<SpiderQuery>();
-  for (const call of queries) if (!matched.has(call.query) && hasMatched(call, page)) matched.add(call.query);
+  for (const call of calls) if (!matched.has(call.query) && hasMatched(call, page)) matched.add(call.query);
   for (const query of matched) yield [root, ...listQuerySteps(query)];
   for (const item of output.items) yield* listFields(JSON.parse(item), [root]);
   if ((output.invalid ?? []).length > 0) yield [root, other('an invalid item')];

@@ -6,7 +6,7 @@ import { isRecord } from '../../document/page/arguments.js';
 import type { Page } from '../../document/page/page.js';
 import { MASK, maskSecrets } from '../../util/masking.js';
 import { isCredentialHeader, isHarmlessHeader, isSecretName } from '../../util/secret-names.js';
-import type { CallResult } from './call.js';
+import type { CallResult } from '../repair/recording/call.js';
 import { mapStrings, OUTPUT_LISTS, saveData, type SnapshotOutput } from './format.js';
 import { maskFills } from './input.js';
 import { isPasswordName, parseRequestBody } from './secrets/finder.js';
@@ -88,8 +88,8 @@ class RequestDescriber {
   /** What the spider sends may be a secret under any name. It is shown if it is a small number, or in the snapshot anyway. */
   private describeSent(value: string): string {
     if (this.secrets !== undefined && this.secrets.conceal(value) !== value) return ANY_SECRET;
-    const { page, input } = this.result;
-    const isShown = /^\d{0,5}$/.test(value) || [page?.source, input.request.data].some((text) => text?.includes(value));
+    const { page, request } = this.result;
+    const isShown = /^\d{0,5}$/.test(value) || [page?.source, request.data].some((text) => text?.includes(value));
     return isShown ? value : `${MASK} ${hash('sha256', value).slice(0, DIGEST_DIGITS)}`;
   }
 }

@@ -1,8 +1,9 @@
 /** Records what the callbacks yield on the pages to be saved, less the fields that would differ in a later check. */
 import { WeirError } from '../../util/errors.js';
-import { type CallResult, replayInputs, type ReplayPlan } from './call.js';
+import type { CallResult } from '../repair/recording/call.js';
 import { OUTPUT_LISTS, type PageSnapshot, type SnapshotOutput } from './format.js';
 import { describeOutput, findVarying, leaveOut } from './output.js';
+import { replayInputs, type ReplayPlan } from './replay.js';
 import type { Secrets } from './secrets/secrets.js';
 
 /** So much later, each part of a date and a time differs, from the year to the millisecond. */

@@ -6,18 +6,20 @@ import { parseOrNot } from '../../util/json.js';
 import { maskSecrets } from '../../util/masking.js';
 import { count } from '../../util/printable.js';
 import type { SpiderContext } from '../repair/context.js';
+import { type CallResult, withTrialSpider } from '../repair/recording/call.js';
 import { QueryRecorder } from '../repair/recording/recorder.js';
-import { withTrialSpider } from '../repair/recording/trial.js';
-import { type CallResult, replayInputs, type ReplayPlan } from './call.js';
+import { RunPages } from '../repair/recording/run-pages.js';
+import { withAncestors } from '../repair/recording/trial.js';
 import { Coverage, type Feature } from './coverage.js';
 import { listFeatures } from './features.js';
 import type { SnapshotInput } from './format.js';
 import { saveRequest, saveResponse } from './input.js';
 import { listPasswordFields } from './output.js';
+import { replayInputs, type ReplayPlan } from './replay.js';
 import { SpiderArguments } from './secrets/arguments.js';
 import { parseRequestBody, SecretFinder } from './secrets/finder.js';
 import { findInputSecrets, scrubInput } from './secrets/scrub.js';
-import { type SurveyedPage, type SurveyedRun, surveyRun } from './survey.js';
+import { type SurveyedPage, surveyRun } from './survey.js';
 
 /** Of the earlier pages that changed the spider's state, so many of the first and of the last are tried. */
 const MOST_STATE_PAGES = 20;
@@ -30,12 +32,6 @@ export interface ProvenPlan {
   readonly missing: readonly Feature[];
   /** The pages whose callbacks threw, with what they threw. */
   readonly failed: ReadonlyMap<Step, string>;
-}
-
-function listAncestors({ parent }: SurveyedPage): SurveyedPage[] {
-  const ancestors: SurveyedPage[] = [];
-  for (let page = parent; page !== undefined; page = page.parent) ancestors.push(page);
-  return ancestors;
 }
 
 function takeEnds(pages: readonly SurveyedPage[]): SurveyedPage[] {
@@ -57,11 +53,10 @@ export class PageSelector {
   constructor(
     private readonly context: SpiderContext,
     private readonly crawl: RunRecord,
-    record: RunRecord,
-    private readonly run: SurveyedRun,
+    private readonly run: RunPages,
   ) {
     this.coverage = new Coverage([...context.source.contents.values()].join('\n'));
-    this.args = new SpiderArguments({ ...crawl, args: record.args }, context.options.args ?? {}, this.secrets);
+    this.args = new SpiderArguments({ ...crawl, args: run.run.args }, context.options.args ?? {}, this.secrets);
   }
 
   async select(): Promise<ProvenPlan> {
@@ -117,10 +112,10 @@ export class PageSelector {
     const onCall = (page: SurveyedPage, result: CallResult): void => {
       this.findCallSecrets(result);
       this.keepsState ||= page.changesState;
-      if (result.error !== undefined) {
-        const error = `${result.error}, on ${page.request.url}`;
+      if (result.explanation !== undefined) {
+        const error = `${result.explanation}, on ${page.request.url}`;
         // Snapshots of a spider that has broken since would replace good ones, and have less.
-        if (page.done.thrown === undefined) throw this.refuse(`The spider now throws: ${error}`);
+        if (page.stored.thrown === undefined) throw this.refuse(`The spider now throws: ${error}`);
         thrown.push(error);
         return;
       }
@@ -146,9 +141,9 @@ export class PageSelector {
       throw this.refuse([`Crawl ${this.crawl.id} has no stored page that a callback reads.`, ...this.notes].join('\n'));
   }
 
-  private findCallSecrets({ input, output, page }: CallResult): void {
+  private findCallSecrets({ response, output, page }: CallResult): void {
     const { secrets } = this;
-    secrets.readResponseHeaders(input.response?.headers ?? []);
+    secrets.readResponseHeaders(response?.headers ?? []);
     for (const item of output.items) secrets.readValue(JSON.parse(item), false);
     const sent = output.requests.filter(({ body, secretDigests }) => body !== null || secretDigests !== undefined);
     for (const name of sent.length === 0 ? [] : listPasswordFields(page))
@@ -162,8 +157,8 @@ export class PageSelector {
   private async load(pages: Iterable<SurveyedPage>): Promise<void> {
     for (const page of pages) {
       if (this.inputs.has(page)) continue;
-      const { failure, fingerprint } = page.done;
-      const response = failure === undefined ? await this.run.read(fingerprint) : undefined;
+      const { failure } = page.stored;
+      const response = failure === undefined ? await this.run.readResponse(page.stored) : undefined;
       const input = {
         request: saveRequest(page.request, page.hasReadRequest),
         failure,
@@ -184,7 +179,7 @@ export class PageSelector {
       .toSorted(
         (a, b) =>
           (this.keepsState ? 0 : Number(a.request.url > b.request.url) - Number(a.request.url < b.request.url)) ||
-          a.done.position - b.done.position,
+          a.stored.position - b.stored.position,
       );
     const plan = {
       source,
@@ -196,8 +191,8 @@ export class PageSelector {
     const results = await replayInputs(plan, new QueryRecorder({ files: source.files }));
     const failed = new Map<Step, string>();
     const paths = results.flatMap((result, at) => {
-      if (result.error === undefined) return [...listFeatures(loaded.spider, result)];
-      failed.set(pages[at], this.secrets.conceal(result.error));
+      if (result.explanation === undefined) return [...listFeatures(loaded.spider, result)];
+      failed.set(pages[at], this.secrets.conceal(result.explanation));
       return [];
     });
     return { plan, missing: this.coverage.findMissing(paths), failed };
@@ -208,10 +203,13 @@ export class PageSelector {
     const writers = this.pages.filter(({ changesState }) => changesState);
     const needy = chosen.filter((page) => alone.failed.has(page) || alone.missing.some(({ pages }) => pages.has(page)));
     const earlier = new Set(
-      needy.flatMap((page) => [
-        ...takeEnds(listAncestors(page)),
-        ...takeEnds(writers.filter(({ done }) => done.position < page.done.position)),
-      ]),
+      needy.flatMap(({ stored }) => {
+        const lineage = withAncestors([stored]);
+        return [
+          ...takeEnds(this.pages.filter((page) => lineage.has(page.stored)).toReversed()),
+          ...takeEnds(writers.filter((page) => page.stored.position < stored.position)),
+        ];
+      }),
     );
     for (const page of chosen) earlier.delete(page);
     await this.load(earlier);

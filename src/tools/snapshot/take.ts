@@ -3,13 +3,10 @@ import { isAbsolute, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { readDeclarations } from '../../crawler/engine/job.js';
 import { withoutFields } from '../../crawler/model/item-fields.js';
-import { listPageSources } from '../../crawler/replay/runs.js';
-import { firstStored } from '../../crawler/storage/page-cache.js';
-import type { RunRecord } from '../../crawler/storage/tables.js';
 import { ENCODING_RULES } from '../../document/encoding/settings.js';
-import { UsageError } from '../../util/errors.js';
 import { count } from '../../util/printable.js';
 import type { SpiderContext } from '../repair/context.js';
+import { findLatestCrawl } from '../repair/history/runs.js';
 import { findFullestRun } from '../repair/recording/run-pages.js';
 import { type FolderChanges, SnapshotFolder } from './folder.js';
 import type { PageSnapshot } from './format.js';
@@ -39,31 +36,14 @@ function compareSnapshots(
   return (saved, taken) => isDeepStrictEqual(withoutFields(saved, ignored), withoutFields(taken, ignored));
 }
 
-/** The latest that had the given `-a` values. */
-function findCrawl({ store, loaded: { spider }, options }: SpiderContext): RunRecord {
-  const given = Object.entries(options.args ?? {});
-  const crawl = store
-    .crawlsOf(spider.name)
-    .find(({ args, secretArgs }) => given.every(([name, value]) => secretArgs.includes(name) || args[name] === value));
-  if (crawl === undefined)
-    throw new UsageError(`No crawl of "${spider.name}" had these -a values. weir runs lists the crawls.`);
-  return crawl;
-}
-
 export async function takeSnapshots(context: SpiderContext): Promise<SnapshotReport> {
   const { store, root, loaded } = context;
   const { name, diffIgnore = [] } = loaded.spider;
-  const crawl = findCrawl(context);
-  const run = findFullestRun(store, crawl);
-  const settings = context.settingsOf(run);
+  const crawl = findLatestCrawl(context);
+  const pages = context.openRun(findFullestRun(store, crawl));
+  const { run, settings } = pages;
   readDeclarations(loaded, settings);
-  store.checkPagesOf(run);
-  const sources = listPageSources(store, run);
-  const selector = new PageSelector(context, crawl, run, {
-    history: store.historyOf(run).snapshot(),
-    settings,
-    read: (fingerprint) => firstStored(store.cache, sources, fingerprint),
-  });
+  const selector = new PageSelector(context, crawl, pages);
   const { plan, missing } = await selector.select();
   const { snapshots, dated } = await recordSnapshots(plan, diffIgnore, selector.secrets);
 

@@ -2,8 +2,9 @@ import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, vi } from 'vitest';
 import { z } from 'zod';
+import { resolveSettings } from '../../../src/crawler/spider/settings.js';
 import { parse, runCallback, Spider } from '../../../src/index.js';
-import { runOnPage } from '../../../src/tools/repair/recording/trial.js';
+import { callSpider } from '../../../src/tools/repair/recording/call.js';
 import { links, range, site, sleep, status } from '../../support/crawling.js';
 import { file, filesOf, gallery, kept, pictures } from './support.js';
 
@@ -227,7 +228,9 @@ it("gives a trial of the spider, as in weir repair, the files of the page's stor
     },
   };
   const [url, known] = ['https://shop.example/', kept('https://shop.example/a', 'a', 'png')];
-  const stored = () => [JSON.stringify({ photos: [known] })];
-  const { items } = await runOnPage({ spider }, parse('', { url }), { url, callback: 'parse', depth: 0 }, stored);
-  expect(items.map((item) => JSON.parse(item))).toEqual([{ known, other: kept(`${url}b`, '', 'bin') }]);
+  const readKnownFiles = () => [JSON.stringify({ photos: [known] })];
+  const response = { url, status: 200, headers: [], body: Buffer.alloc(0), fetchedAt: 0 };
+  const request = { url, callback: 'parse', depth: 0 };
+  const { output } = await callSpider({ spider }, resolveSettings([]), { request, response, readKnownFiles });
+  expect(output.items.map((item) => JSON.parse(item))).toEqual([{ known, other: kept(`${url}b`, '', 'bin') }]);
 });

@@ -238,3 +238,32 @@ export default class extends Spider {
   expect(site.read('lib/selectors.ts')).toBe(`export const SEL = { name: '.name::text', sku: '.code::text' };`);
   expect(status).toBe(1);
 });
+
+it.each([
+  ['page.depth', '', 'if (page.depth !== 1) return;'],
+  ['a bigint in callback data', 'data = { id: 2n ** 60n };', ''],
+])('runs the spider as a crawl does, with %s', async (_, member, guard) => {
+  const site = await redesign({
+    pages,
+    members: `${member}
+  *parse(page: Page) { yield* page.followAll(page.css('a.p'), this.product, this.data); }
+  *product(page: Page) { ${guard} yield { name: page.get('.name::text') }; }`,
+  });
+  const { outcomes, fields } = await site.repair();
+  expect(outcomes).toEqual({ '.name::text': '.title::text' });
+  const links = fields.find(({ name }) => name === 'links to product()');
+  expect([fields.find(({ name }) => name === 'name').agree, links.agree]).toEqual([15, 1]);
+});
+
+it('counts no link as missing that onRequest drops', async () => {
+  const listing = (name) => (all) =>
+    each([...all, { href: '/cart' }], ({ href }) => `<a class="${name}" href="${href}">${href}</a>`);
+  const site = await redesign({
+    pages: [pages[0], pages[0]],
+    listings: [listing('p'), listing('q')],
+    members: `onRequest(request) { return request.url.endsWith('/cart') ? null : request; }
+  *parse(page: Page) { yield* page.followAll(page.css('a.p'), this.product); }
+  *product(page: Page) { yield { name: page.get('.name::text') }; }`,
+  });
+  expect((await site.repair()).missing.pages).toBe(15);
+});

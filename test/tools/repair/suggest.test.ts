@@ -3,7 +3,7 @@ import { expect, it, onTestFinished } from 'vitest';
 import { parse } from '../../../src/index.js';
 import { servePracticeSite } from '../../../src/tools/practice/server.js';
 import { SpiderContext } from '../../../src/tools/repair/context.js';
-import { recordQueries } from '../../../src/tools/repair/page-queries.js';
+import { QueryRecorder } from '../../../src/tools/repair/recording/recorder.js';
 import { suggestForText } from '../../../src/tools/repair/suggest.js';
 import { scratchFolder, spiderSource, weir } from '../../support/harness.js';
 
@@ -74,13 +74,22 @@ it('records the queries of a callback on a stored page, with their lines and the
   const options = { overrides: { dataDir: `${folder}/.weir` } };
   const [listing, product] = await SpiderContext.use(`${folder}/spiders/shop.ts`, options, async (context) => {
     const run = context.openRun(context.store.runs()[0]);
-    return [await recordQueries(context, run, run.pages[0]), await recordQueries(context, run, run.pages[1])];
+    const recorder = new QueryRecorder({ files: context.source.files });
+    const trials = [];
+    await context.runTrial(run, { recorder, only: run.pages.slice(0, 2) }, (trial) => trials.push(trial));
+    return trials;
   });
-  expect(listing.queries.slice(0, 3).map(({ query, parent, position }) => [query, parent, position.line])).toEqual([
-    ['.card', null, 7],
+  const { calls } = listing;
+  expect(
+    calls.slice(0, 3).map(({ query, parent }) => [query.text, calls.indexOf(parent), query.position.line]),
+  ).toEqual([
+    ['.card', -1, 7],
     ['a', 0, 8],
     ['.price::text', 0, 8],
   ]);
-  expect(product.queries).toMatchObject([{ query: '.sku::text', values: [product.items[0].sku] }]);
-  expect(product.items[0].price).toMatch(/^\$\d/);
+  const item = JSON.parse(product.items[0]);
+  expect(
+    product.calls.map(({ query, found }) => [query.text, found.map((node) => product.page.tree.data(node))]),
+  ).toEqual([['.sku::text', [item.sku]]]);
+  expect(item.price).toMatch(/^\$\d/);
 });

@@ -2,9 +2,10 @@
 import type { Page } from '../../../document/page/page.js';
 import { NodeKind } from '../../../document/tree/layout.js';
 import { ROOT } from '../../../document/tree/records.js';
+import { groupBy } from '../../../util/group-by.js';
 import { originOf } from '../../../util/urls.js';
 import type { RunPage, RunPages } from '../recording/run-pages.js';
-import { groupBy, spread } from '../search/evidence.js';
+import { spread } from '../search/evidence.js';
 import { readPageText, squeeze } from '../selectors/page-text.js';
 
 const ENOUGH_PAIRS = 10;

@@ -3,7 +3,6 @@ import { readVerdict, seriesKey } from '../../../crawler/pipeline/baseline.js';
 import { findCrawl, findRun } from '../../../crawler/replay/runs.js';
 import type { RunRecord } from '../../../crawler/storage/tables.js';
 import { UsageError, WeirError } from '../../../util/errors.js';
-import { isSecretArgument } from '../../../util/masking.js';
 import type { SpiderContext } from '../context.js';
 import { readRepairLog, type RepairLog } from './repair-log.js';
 
@@ -25,18 +24,20 @@ export function readCrawlId({ id, replays }: RunRecord): number {
   return replays ?? id;
 }
 
-function findLatest({ store, loaded, options: { args = {} } }: SpiderContext): RunRecord {
-  const given = Object.entries(args).filter(([name, value]) => !isSecretArgument(name, value));
-  const fits = (crawl: RunRecord): boolean => given.every(([name, value]) => crawl.args[name] === value);
-  const crawl = store.crawlsOf(loaded.spider.name).find(fits);
+/** The latest that had the given `-a` values. The store keeps no secret ones. */
+export function findLatestCrawl({ store, loaded: { spider }, options }: SpiderContext): RunRecord {
+  const given = Object.entries(options.args ?? {});
+  const crawl = store
+    .crawlsOf(spider.name)
+    .find(({ args, secretArgs }) => given.every(([name, value]) => secretArgs.includes(name) || args[name] === value));
   if (crawl !== undefined) return crawl;
-  throw new WeirError(`There is no crawl of "${loaded.spider.name}" with those -a values. weir runs lists the crawls.`);
+  throw new WeirError(`There is no crawl of "${spider.name}" with those -a values. weir runs lists the crawls.`);
 }
 
 export function chooseRuns(context: SpiderContext, { run, against }: RunChoice): RepairRuns {
   const { store } = context;
   const { name } = context.loaded.spider;
-  const crawl = run === undefined ? findLatest(context) : findCrawl(store, run, name);
+  const crawl = run === undefined ? findLatestCrawl(context) : findCrawl(store, run, name);
   if (against !== undefined && findCrawl(store, against, name).id === crawl.id)
     throw new UsageError(
       `Run ${against} has the pages of crawl ${crawl.id} too. --against takes a run from before the change.`,

@@ -2,13 +2,14 @@
 import { digestOf } from '../../../crawler/model/fingerprint.js';
 import type { Page } from '../../../document/page/page.js';
 import { ROOT } from '../../../document/tree/records.js';
+import { groupBy } from '../../../util/group-by.js';
 import type { SpiderContext } from '../context.js';
 import { flattenItem } from '../proof/outputs.js';
 import type { SpiderQuery } from '../recording/query.js';
 import { QueryRecorder } from '../recording/recorder.js';
 import type { RunPage, RunPages } from '../recording/run-pages.js';
 import type { TrialPage } from '../recording/trial.js';
-import { groupBy, type QueryEvidence, spread } from '../search/evidence.js';
+import { type QueryEvidence, spread } from '../search/evidence.js';
 import type { PagePairs } from './pairing.js';
 import type { RepairLog } from './repair-log.js';
 

@@ -1,8 +1,9 @@
 /** Learns which fields a query feeds, by taking its results away on a few old pages. */
+import { groupBy } from '../../../util/group-by.js';
 import type { SpiderContext } from '../context.js';
 import type { PageSample } from '../history/sample.js';
 import type { TrialPage } from '../recording/trial.js';
-import { groupBy, mean, type QueryEvidence, spread } from '../search/evidence.js';
+import { mean, type QueryEvidence, spread } from '../search/evidence.js';
 import { ResultReader } from '../search/reader.js';
 import { type FlatRecord, flattenItem, flattenRequests } from './outputs.js';
 

@@ -2,8 +2,9 @@
 import type { QueuedRequest } from '../../../crawler/model/queued-request.js';
 import { isFilled } from '../../../crawler/model/item-fields.js';
 import { isRecord } from '../../../document/page/arguments.js';
+import { groupBy } from '../../../util/group-by.js';
+import { parseData, stringifyJson } from '../../../util/json.js';
 import { originOf } from '../../../util/urls.js';
-import { groupBy } from '../search/evidence.js';
 
 const MOST_DEPTH = 4;
 const LINKS = 'links to ';
@@ -20,8 +21,8 @@ function add(to: FlatRecord, path: string, value: unknown, depth: number, isMemb
   // A blank member of a list counts, or a selector that adds some would pass.
   else if (isFilled(value) || (isMember && typeof value === 'string')) {
     const values = to.get(path);
-    if (values === undefined) to.set(path, [JSON.stringify(value)]);
-    else values.push(JSON.stringify(value));
+    if (values === undefined) to.set(path, [stringifyJson(value)]);
+    else values.push(stringifyJson(value));
   }
 }
 
@@ -47,7 +48,7 @@ export function flattenRequests(requests: readonly QueuedRequest[], pageUrl: str
       unique.map(({ url }) => (url.startsWith(origin) ? url.slice(origin.length - 1) : url)),
       0,
     );
-    for (const { data } of unique) if (data !== undefined) add(record, `data for ${callback}()`, JSON.parse(data), 0);
+    for (const { data } of unique) if (data !== undefined) add(record, `data for ${callback}()`, parseData(data), 0);
   }
   return record;
 }

@@ -1,11 +1,11 @@
 /** Runs the edited spider on the new pages, and takes out of the plan whatever that doesn't prove. */
 import { SelectionList } from '../../../document/page/selection.js';
+import { groupBy } from '../../../util/group-by.js';
 import type { SpiderContext } from '../context.js';
 import type { PageSample } from '../history/sample.js';
 import type { SpiderQuery } from '../recording/query.js';
 import { QueryRecorder } from '../recording/recorder.js';
 import type { TrialPage } from '../recording/trial.js';
-import { groupBy } from '../search/evidence.js';
 import type { SourceEdit } from '../source/spider-files.js';
 import { TrialComparison } from './comparison.js';
 import type { EditPlan, RepairCase } from './plan.js';

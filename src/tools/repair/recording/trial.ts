@@ -1,37 +1,29 @@
-/** Runs a spider's callbacks on stored pages. It makes no run, and nothing reaches an output or a sink. */
-import { callHook } from '../../../crawler/executor/explain.js';
-import { OutputCollector } from '../../../crawler/executor/output-collector.js';
+/** Runs a spider's callbacks on a stored run's pages. It makes no run, and nothing reaches an output or a sink. */
+import { errorCallbackOf } from '../../../crawler/executor/inline-executor.js';
 import type { LoadedSpider } from '../../../crawler/executor/project.js';
-import { toQueuedRequest } from '../../../crawler/executor/serialize.js';
 import type { QueuedRequest } from '../../../crawler/model/queued-request.js';
-import { hooksOf } from '../../../crawler/spider/hooks.js';
-import { messageWithHint } from '../../../crawler/spider/scrapy-names.js';
-import { holdLinesOf } from '../../../crawler/spider/start-urls.js';
-import type { Page } from '../../../document/page/page.js';
-import { isRequest } from '../../../document/request/request.js';
-import { parseData } from '../../../util/json.js';
-import { canonicalUrl, splitUserInfo } from '../../../util/urls.js';
-import { recordPage } from './instrument.js';
-import type { QueryCall } from './query.js';
-import { PageRecording, type QueryRecorder } from './recorder.js';
-import type { RunPage, RunPages } from './run-pages.js';
+import { Page } from '../../../document/page/page.js';
+import { maskSecrets, stripUserInfo } from '../../../util/masking.js';
+import { canonicalUrl } from '../../../util/urls.js';
+import { groupBy } from '../../../util/group-by.js';
+import { type CallResult, callSpider, listAllItems, readStartRequests } from './call.js';
+import { PageRecording, QueryRecorder } from './recorder.js';
+import { type RunPage, RunPages } from './run-pages.js';
 
-export type TrialRequest = Pick<QueuedRequest, 'url' | 'callback' | 'data' | 'depth' | 'redirectedFrom'>;
+const KEEPS_METHOD = [307, 308];
+/** From the exact to the loose: a URL may have had another key in it, or the time. */
+const SPELLINGS: readonly ((url: string) => string)[] = [
+  (url) => url,
+  (url) => canonicalUrl(maskSecrets(url)),
+  (url) => stripUserInfo(url).replaceAll(/(?<==)\d{10,}\b/g, ''),
+];
 
-export interface TrialOutput {
+export interface TrialPage extends CallResult {
+  readonly stored: RunPage;
+  readonly page: Page;
   /** Each as JSON, with those that the schema refused. */
   readonly items: readonly string[];
   readonly requests: readonly QueuedRequest[];
-  /** Empty unless the queries were recorded. */
-  readonly calls: readonly QueryCall[];
-  /** The message of what the callback threw. */
-  readonly error?: string;
-}
-
-export interface TrialPage extends TrialOutput {
-  readonly stored: RunPage;
-  readonly page: Page;
-  readonly request: TrialRequest;
 }
 
 export interface TrialOptions {
@@ -42,140 +34,97 @@ export interface TrialOptions {
   readonly retry?: { readonly recorder: QueryRecorder; readonly standIn: PageRecording['standIn'] };
 }
 
-/** A trial is one more copy of the spider that only runs callbacks. */
-const AS_WORKER = { kind: 'reparse', isResumed: false, isWorker: true } as const;
-
-/** Calls `open()` and `close()` around `use`. */
-export async function withTrialSpider<Result>(
-  loaded: LoadedSpider,
-  args: Readonly<Record<string, string>>,
-  use: () => Promise<Result>,
-): Promise<Result> {
-  loaded.spider.args = args;
-  await callHook(loaded, 'open', AS_WORKER);
-  holdLinesOf(loaded.spider.startUrls);
-  try {
-    return await use();
-  } finally {
-    await callHook(loaded, 'close', AS_WORKER);
-  }
-}
-
-export async function runOnPage(
-  { spider }: LoadedSpider,
-  page: Page,
-  request: TrialRequest,
-  storedItems: () => readonly string[],
-  recorder?: QueryRecorder,
-  standIn?: PageRecording['standIn'],
-): Promise<TrialOutput> {
-  const queued = { method: 'GET', headers: {}, body: null, ...request };
-  const collector = new OutputCollector(spider, request.depth + 1);
-  const hooks = hooksOf(spider);
-  const recording = recorder && new PageRecording(recorder, request.callback, standIn);
-  const stop = recording && recordPage(page, recording);
-  const calls = recording?.calls ?? [];
-  try {
-    const name = hooks?.callbackFor?.(page, queued) ?? request.callback;
-    const callback: unknown = Reflect.get(spider, name);
-    if (typeof callback !== 'function') throw new TypeError(`The spider has no method called "${name}".`);
-    const data = request.data === undefined ? undefined : parseData(request.data);
-    await collector.gather(Reflect.apply(callback, spider, [page, data]), name);
-    if (hooks?.requestsAfter !== undefined) await collector.gather(hooks.requestsAfter(page, queued), name);
-    const { items, requests, invalid = [] } = await collector.completeOffline(storedItems);
-    return { items: [...items, ...invalid.map(({ item }) => item)], requests, calls };
-  } catch (error) {
-    return { items: [], requests: [], calls, error: messageWithHint(error) };
-  } finally {
-    stop?.();
-  }
-}
-
-function spellUrl(url: string): string {
-  return canonicalUrl(splitUserInfo(url)[1]);
+interface WalkOptions extends TrialOptions {
+  readonly starts: readonly QueuedRequest[];
+  /** For a page that the spider doesn't ask for. With no guess, the page is left out. */
+  readonly guess: (stored: RunPage) => Pick<QueuedRequest, 'data' | 'depth'> | undefined;
 }
 
 /** Gives each stored page the first of `requests` that asks for it, and one for its own callback if there is any. */
 function assignRequests(
   pages: readonly RunPage[],
-  requests: readonly TrialRequest[],
-  to: Map<RunPage, TrialRequest>,
+  requests: readonly QueuedRequest[],
+  to: Map<RunPage, QueuedRequest>,
 ): void {
-  let left = pages;
-  for (const spell of [(url: string): string => url, spellUrl]) {
+  // One request has two pages where a gate made its redirects fork.
+  let left = [...groupBy(pages, (page) => page.redirects.at(0) ?? page).values()];
+  const unused = new Set(requests);
+  for (const spell of SPELLINGS) {
     if (left.length === 0) return;
-    const byUrl = new Map<string, TrialRequest[]>();
-    for (const request of requests) {
-      const url = spell(request.url);
-      const same = byUrl.get(url);
-      if (same === undefined) byUrl.set(url, [request]);
-      else same.push(request);
-    }
-    left = left.filter((page) => {
-      const same = byUrl.get(spell(page.askedUrl)) ?? [];
-      const at = Math.max(
-        same.findIndex(({ callback }) => callback === page.callback),
-        0,
-      );
-      // A URL that is asked for several times, as by POSTs, has a page for each request.
-      const [request] = same.length > 1 ? same.splice(at, 1) : same;
-      if (request !== undefined) to.set(page, request);
+    const byUrl = groupBy(unused, ({ url }) => spell(url));
+    left = left.filter((ends) => {
+      const same = byUrl.get(spell(ends[0].askedUrl)) ?? [];
+      const own = same.findIndex(({ callback }) => callback === ends[0].callback);
+      const request = same.splice(Math.max(own, 0), 1).at(0);
+      if (request !== undefined && unused.delete(request)) for (const page of ends) to.set(page, request);
       return request === undefined;
     });
   }
 }
 
-/** `start()` may never end, or need what a worker lacks. Its requests serve only for their data. */
-async function readStarts({ spider }: LoadedSpider, most: number): Promise<TrialRequest[]> {
-  const requests: TrialRequest[] = [];
-  try {
-    for await (const request of spider.start())
-      if (isRequest(request) && requests.push(toQueuedRequest(spider, request, 0)) >= most) break;
-  } catch {
-    return requests;
+async function followRedirects(run: RunPages, stored: RunPage, asked: QueuedRequest): Promise<QueuedRequest> {
+  let request = { ...asked, url: stored.url };
+  for (const redirect of stored.redirects) {
+    request.redirectedFrom = [...(request.redirectedFrom ?? []), redirect.url];
+    if (request.method !== 'GET' && !KEEPS_METHOD.includes((await run.readResponse(redirect))?.status ?? 0))
+      request = { ...request, method: 'GET', body: null };
   }
-  return requests;
+  return request;
 }
 
-function withAncestors(pages: ReadonlySet<RunPage>): Set<RunPage> {
+export function withAncestors(pages: Iterable<RunPage>): Set<RunPage> {
   const all = new Set(pages);
   // The loop reaches what it adds.
   for (const { parent } of all) if (parent !== undefined) all.add(parent);
   return all;
 }
 
-/**
- * Runs an open spider on the pages of a run, in their order. The run's own requests decide which pages those are, so a
- * broken link selector hides none. Callback data comes from the page that asked.
- */
+/** Runs an open spider on a run's pages and failures, in their order, each with the request that it now makes for it. */
+export async function* walkRun(
+  loaded: LoadedSpider,
+  run: RunPages,
+  { starts, guess, recorder, only, retry }: WalkOptions,
+): AsyncGenerator<[RunPage, CallResult]> {
+  const needed = only && withAncestors(only);
+  const requests = new Map<RunPage, QueuedRequest>();
+  const roots = run.outcomes.filter(({ parent }) => parent === undefined);
+  assignRequests(roots, starts, requests);
+  for (const stored of run.outcomes.filter((each) => needed?.has(each) ?? true)) {
+    const { url, callback, failure } = stored;
+    const guessed = requests.has(stored) ? undefined : guess(stored);
+    const plain = { url, method: 'GET', headers: {}, body: null, callback: callback || 'parse' };
+    const asked = requests.get(stored) ?? (guessed && { ...plain, ...guessed });
+    requests.delete(stored);
+    if (asked === undefined) continue;
+    const response = failure === undefined ? await run.readResponse(stored) : undefined;
+    if ((failure === undefined ? response : errorCallbackOf(loaded.spider, asked)) === undefined) continue;
+    const request = await followRedirects(run, stored, asked);
+    const input = { request, response, failure, readKnownFiles: () => run.itemsOf(stored) };
+    let result = await callSpider(loaded, run.settings, input, recorder);
+    const { error } = result;
+    if (error !== undefined && retry !== undefined)
+      result = { ...(await callSpider(loaded, run.settings, input, retry.recorder, retry.standIn)), error };
+    assignRequests(stored.children, result.output.requests, requests);
+    yield [stored, result];
+  }
+}
+
+/** The run's own requests decide which pages the spider gets, so a broken link selector hides none. */
 export async function* runTrial(
   loaded: LoadedSpider,
   run: RunPages,
-  { recorder, only, retry }: TrialOptions = {},
+  options: TrialOptions = {},
 ): AsyncGenerator<TrialPage> {
-  const wanted = only && new Set(only);
-  const needed = wanted && withAncestors(wanted);
-  const isNeeded = (page: RunPage): boolean => needed?.has(page) ?? true;
-  const requests = new Map<RunPage, TrialRequest>();
-  const starts = run.pages.filter((page) => page.parent === undefined && isNeeded(page));
-  assignRequests(starts, await readStarts(loaded, run.history.length), requests);
-  for (const stored of run.pages) {
-    const page = isNeeded(stored) ? await run.read(stored) : undefined;
-    if (page === undefined) continue;
-    const { url, askedUrl, callback, parent } = stored;
-    // Where today's spider no longer asks for the page, its stored item is the best guess at its data.
-    const asked = requests.get(stored) ?? { callback, data: run.itemsOf(stored)[0] ?? '{}', depth: parent ? 1 : 0 };
-    const redirectedFrom = askedUrl === url ? undefined : [askedUrl];
-    const request = { url, callback: asked.callback, data: asked.data, depth: asked.depth, redirectedFrom };
-    requests.delete(stored);
-    const storedItems = (): string[] => run.itemsOf(stored);
-    let output = await runOnPage(loaded, page, request, storedItems, recorder);
-    if (output.error !== undefined && retry !== undefined)
-      output = {
-        ...(await runOnPage(loaded, page, request, storedItems, retry.recorder, retry.standIn)),
-        error: output.error,
-      };
-    assignRequests(stored.children.filter(isNeeded), output.requests, requests);
-    if (wanted?.has(stored) ?? true) yield { stored, page, request, ...output };
+  const only = new Set(options.only ?? run.pages);
+  const starts = await readStartRequests(loaded, run.history.length);
+  // A page's stored item is the best guess at its data.
+  const guess: WalkOptions['guess'] = (stored) => ({
+    data: run.itemsOf(stored)[0] ?? '{}',
+    depth: stored.parent === undefined ? 0 : 1,
+  });
+  for await (const [stored, result] of walkRun(loaded, run, { ...options, only, starts, guess })) {
+    const { page, output } = result;
+    if (page !== undefined && only.has(stored))
+      yield { ...result, stored, page, items: listAllItems(output), requests: output.requests };
   }
 }

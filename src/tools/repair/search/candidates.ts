@@ -1,11 +1,12 @@
 /** Tries selectors on the new pages, and scores each by the old values that it finds again. */
 import type { NodeRef } from '../../../document/tree/node-ref.js';
 import { ROOT } from '../../../document/tree/records.js';
+import { groupBy } from '../../../util/group-by.js';
 import type { QueryResult } from '../recording/query.js';
 import { squeeze } from '../selectors/page-text.js';
 import { BRITTLE_COST } from '../selectors/paths.js';
 import type { SelectorTarget } from '../selectors/syntax.js';
-import { compareLists, groupBy, mean, onlyNodes, type QueryPlace, spread } from './evidence.js';
+import { compareLists, mean, onlyNodes, type QueryPlace, spread } from './evidence.js';
 import { buildTrimmer, type KeyMaker, makeExactKeys, makeLooseKeys } from './keys.js';
 import { findScopeOf } from './locate.js';
 import { buildProfile, type NodeProfile } from './profile.js';

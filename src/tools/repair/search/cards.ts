@@ -3,9 +3,10 @@ import type { Page } from '../../../document/page/page.js';
 import { NodeKind } from '../../../document/tree/layout.js';
 import { isAttributeRef, nodeOfRef, type NodeRef } from '../../../document/tree/node-ref.js';
 import { type NodeId, ROOT } from '../../../document/tree/records.js';
+import { groupBy } from '../../../util/group-by.js';
 import { readPageText } from '../selectors/page-text.js';
 import type { QueryCall } from '../recording/query.js';
-import { type Example, groupBy, mean, onlyNodes, type QueryPlace, spread } from './evidence.js';
+import { type Example, mean, onlyNodes, type QueryPlace, spread } from './evidence.js';
 import { findReach, locateText, locateValue } from './locate.js';
 import { ResultReader, spellLink } from './reader.js';
 

@@ -1,6 +1,7 @@
 /** What a query found on old pages, beside the places where it runs on new ones. */
 import type { Page } from '../../../document/page/page.js';
 import type { NodeRef } from '../../../document/tree/node-ref.js';
+import { groupBy } from '../../../util/group-by.js';
 import type { QueryCall, QueryResult, SpiderQuery } from '../recording/query.js';
 
 export interface QueryPlace {
@@ -68,17 +69,6 @@ export function spread<Item>(items: readonly Item[], most: number): Item[] {
 
 export function mean(numbers: readonly number[]): number {
   return numbers.reduce((sum, each) => sum + each, 0) / Math.max(numbers.length, 1);
-}
-
-export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) => Key): Map<Key, Item[]> {
-  const groups = new Map<Key, Item[]>();
-  for (const item of items) {
-    const key = keyOf(item);
-    const group = groups.get(key);
-    if (group === undefined) groups.set(key, [item]);
-    else group.push(item);
-  }
-  return groups;
 }
 
 /** What two lists share, from 0 to 1, in any order. Two empty ones are alike. */

@@ -6,10 +6,11 @@ import { isAttributeRef, nodeOfRef, type NodeRef } from '../../../document/tree/
 import { perTree } from '../../../document/tree/per-tree.js';
 import { type NodeId, ROOT } from '../../../document/tree/records.js';
 import type { Tree } from '../../../document/tree/tree.js';
+import { groupBy } from '../../../util/group-by.js';
 import { findLabel } from '../selectors/labels.js';
 import { isStyleClass, splitName } from '../selectors/names.js';
 import { listAttributes, listElements, readPageText } from '../selectors/page-text.js';
-import { groupBy, spread } from './evidence.js';
+import { spread } from './evidence.js';
 import { listAncestors } from './locate.js';
 
 const PAGES_READ = 6;

@@ -6,10 +6,11 @@ import { Selection } from '../../../document/page/selection.js';
 import { isAttributeRef, nodeOfRef, type NodeRef } from '../../../document/tree/node-ref.js';
 import { type NodeId, ROOT } from '../../../document/tree/records.js';
 import type { Tree } from '../../../document/tree/tree.js';
+import { groupBy } from '../../../util/group-by.js';
 import { readPageText, squeeze } from '../selectors/page-text.js';
 import { listPaths } from '../selectors/paths.js';
 import { type SelectorTarget, writeSelector } from '../selectors/syntax.js';
-import { groupBy, onlyNodes, type QueryPlace, spread } from './evidence.js';
+import { onlyNodes, type QueryPlace, spread } from './evidence.js';
 import { findScopeOf, isWholeText, listAncestors, locateAttribute, locateText } from './locate.js';
 import { nameAttribute, type ResultReader } from './reader.js';
 

@@ -1,9 +1,10 @@
 /** Lists what could stand for a query on whose results other queries run, such as the card of a loop. */
 import { isAttributeRef, nodeOfRef, type NodeRef } from '../../../document/tree/node-ref.js';
 import { type NodeId, ROOT } from '../../../document/tree/records.js';
+import { groupBy } from '../../../util/group-by.js';
 import { listElements, readPageText } from '../selectors/page-text.js';
 import { alignCards, listChildCalls, measureRecall, type OldCard, readCards } from './cards.js';
-import { type Example, groupBy, mean, onlyNodes, type QueryEvidence, type QueryPlace, spread } from './evidence.js';
+import { type Example, mean, onlyNodes, type QueryEvidence, type QueryPlace, spread } from './evidence.js';
 import { findReach, findScopeOf, listAncestors } from './locate.js';
 import { buildProfile, compareProfiles } from './profile.js';
 import { addProposals, nameKind, type Proposals } from './proposals.js';

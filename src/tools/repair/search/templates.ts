@@ -1,7 +1,8 @@
 /** Holds each query of a callback to the templates that its other queries have shown the new pages to have. */
 import type { Page } from '../../../document/page/page.js';
+import { groupBy } from '../../../util/group-by.js';
 import { readAt } from './candidates.js';
-import { type Finding, groupBy, mean, type QueryEvidence, type QueryFix, type QueryPlace } from './evidence.js';
+import { type Finding, mean, type QueryEvidence, type QueryFix, type QueryPlace } from './evidence.js';
 import { ResultReader } from './reader.js';
 import { buildTest, examineValueQuery } from './value-query.js';
 

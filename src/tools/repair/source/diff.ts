@@ -1,5 +1,5 @@
 import { relative, sep } from 'node:path';
-import { groupBy } from '../search/evidence.js';
+import { groupBy } from '../../../util/group-by.js';
 import { countLines } from './literals.js';
 import type { SourceEdit, SpiderFiles } from './spider-files.js';
 
