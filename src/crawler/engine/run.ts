@@ -164,7 +164,8 @@ export async function runCrawler(given: Job, session: ActiveRun): Promise<Result
     const kept = await outputs?.close(run.kind === 'crawl' ? 'failed' : 'abandoned').catch(() => []);
     for (const file of kept ?? []) if (file.itemsAt !== null) shared.onNote(keptFileLine(file));
     await session.jobState.written().catch(() => {});
-    if (outputs === undefined || error instanceof UsageError) store.discardIfEmpty(run);
+    // A killed attempt may have stored pages under the run's number before it saved a request.
+    if (!session.isResumed && (outputs === undefined || error instanceof UsageError)) store.discardIfEmpty(run);
     throw error;
   }
   const { stoppedBy, verdict, failedChecks } = stop;
