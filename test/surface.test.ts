@@ -52,7 +52,7 @@ it('exports the recorded names and types', async () => {
 function linesOfCommand(path, { command, aliases = [], builder }) {
   const parser = yargs();
   const inner = [];
-  parser.command = (name, _, build) => (inner.push({ command: name, builder: build }), parser);
+  parser.command = (commands) => (inner.push(...commands), parser);
   builder(parser);
   const { key, alias, boolean } = parser.getOptions();
   const positionals = command.match(/(?<=[<[])\w+/g) ?? [];

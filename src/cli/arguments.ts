@@ -1,12 +1,14 @@
 /** Each command's name and arguments. They are apart from its work, so that a command's help loads no crawler. */
-import type { ArgumentsCamelCase, Argv } from 'yargs';
+import type { ArgumentsCamelCase, Argv, InferredOptionTypes } from 'yargs';
 import { FORMATS } from '../tools/fix-text/lines.js';
 import { TEMPLATES } from '../tools/scaffold/template-names.js';
 import {
   CALLBACK_OPTION,
+  JSON_OPTION,
   MATCH_OPTION,
   ONE_VALUE,
   REPEATABLE,
+  runArguments,
   SET_OPTION,
   SPIDER_POSITIONAL,
   storeArguments,
@@ -58,8 +60,10 @@ const DIFF_OPTIONS = {
   report: { ...ONE_VALUE, describe: 'Write what changed to a self-contained HTML file' },
 } as const;
 
-/** Follow it with `nargs('source', 1)`, or yargs takes a lone "-" for a flag. */
-const SOURCE_POSITIONAL = { type: 'string', describe: 'A URL, a file, or - for standard input' } as const;
+const STORED_RUN_OPTIONS = {
+  arg: { ...REPEATABLE, alias: 'a', describe: 'key=value, to choose the crawl or to give a secret again' },
+  set: SET_OPTION,
+} as const;
 
 const SOURCE_OPTIONS = {
   spider: { ...ONE_VALUE, describe: "Use this spider's settings, middleware and crawls" },
@@ -68,6 +72,14 @@ const SOURCE_OPTIONS = {
   'wait-for': { ...ONE_VALUE, describe: 'Render the page, until this selector finds something' },
   set: SET_OPTION,
 } as const;
+
+function sourceArguments(
+  yargs: Argv,
+): Argv<{ source: string | undefined } & InferredOptionTypes<typeof SOURCE_OPTIONS>> {
+  const source = { type: 'string', describe: 'A URL, a file, or - for standard input' } as const;
+  // Without `nargs`, yargs takes a lone "-" for a flag.
+  return yargs.positional('source', source).nargs('source', 1).options(SOURCE_OPTIONS);
+}
 
 export const DECLARED = {
   new: declare('new <dir>', 'Make a project, with a spider and a test', (yargs) =>
@@ -146,12 +158,7 @@ export const DECLARED = {
           defaultDescription: 'the last good run before that crawl',
           describe: 'The run that has the old pages',
         })
-        .option('arg', {
-          ...REPEATABLE,
-          alias: 'a',
-          describe: 'key=value, to choose the crawl or to give a secret again',
-        })
-        .option('set', SET_OPTION)
+        .options(STORED_RUN_OPTIONS)
         .example('$0 repair shop --write', ''),
   ),
   snapshot: declare(
@@ -161,12 +168,7 @@ export const DECLARED = {
       yargs
         .positional('spider', SPIDER_POSITIONAL)
         .option('check', { type: 'boolean', describe: 'Replay the saved pages, and exit with 1 if anything differs' })
-        .option('arg', {
-          ...REPEATABLE,
-          alias: 'a',
-          describe: 'key=value, to choose the crawl or to give a secret again',
-        })
-        .option('set', SET_OPTION)
+        .options(STORED_RUN_OPTIONS)
         .example('$0 snapshot shop', '')
         .example('$0 snapshot shop --check', ''),
   ),
@@ -209,6 +211,50 @@ export const DECLARED = {
         .option('set', SET_OPTION)
         .example('$0 accept shop 7', ''),
   ),
+  cacheStats: declare('stats', 'Count the pages of each run, and the disk that they take', (yargs) =>
+    runArguments(yargs).option('json', JSON_OPTION).example('$0 cache stats', ''),
+  ),
+  cacheLs: declare('ls', "List the pages of each spider's latest crawl", (yargs) =>
+    runArguments(yargs)
+      .option('match', MATCH_OPTION)
+      .option('json', { ...JSON_OPTION, describe: 'Print JSON Lines' })
+      .example('$0 cache ls --match /product/', ''),
+  ),
+  cacheShow: declare('show <url>', "Show a stored page's headers and charset, or its body", (yargs) =>
+    runArguments(yargs)
+      .positional('url', { type: 'string', demandOption: true })
+      .option('raw', { type: 'boolean', describe: 'Print only the bytes of the body' })
+      .option('decoded', { type: 'boolean', describe: 'Print only the text of the body, in UTF-8' })
+      .option('json', JSON_OPTION)
+      .conflicts({ raw: ['decoded', 'json'], decoded: 'json' })
+      .example('$0 cache show http://127.0.0.1:8123/product/1 --decoded', ''),
+  ),
+  cacheVerify: declare('verify', 'Check every page against its checksums', (yargs) =>
+    runArguments(yargs).option('json', JSON_OPTION).example('$0 cache verify --spider shop', ''),
+  ),
+  cachePrune: declare('prune', 'Remove runs with their pages and items, and give the space back', (yargs) =>
+    runArguments(yargs)
+      .describe('run', 'Remove this run. A crawl takes its reparses with it')
+      .option('older-than', {
+        ...ONE_VALUE,
+        describe: 'Remove crawls last used before this age or date',
+      })
+      .option('keep', { type: 'number', nargs: 1, describe: "Spare this many of each spider's newest crawls" })
+      .option('dry-run', { type: 'boolean', describe: 'List what would go, and remove nothing' })
+      .example('$0 cache prune --older-than 30d --keep 1', ''),
+  ),
+  cacheExport: declare('export <file>', "Write the pages of each spider's latest crawl as WARC 1.1", (yargs) =>
+    runArguments(yargs)
+      .positional('file', { type: 'string', demandOption: true, describe: 'A .warc.gz or .warc file, or -' })
+      .nargs('file', 1)
+      .option('keep-cookies', { type: 'boolean', describe: 'Keep Set-Cookie headers, which may hold a session' })
+      .example('$0 cache export shop.warc.gz --spider shop', ''),
+  ),
+  cacheImport: declare('import [files..]', "Make the pages of WARC files a spider's latest crawl", (yargs) =>
+    storeArguments(yargs, 'Whose pages they are. A project with one spider needs none')
+      .positional('files', { type: 'string', array: true, default: [], defaultDescription: 'standard input' })
+      .example('$0 cache import site.warc.gz --spider shop', ''),
+  ),
   diff: declare('diff [before] [after]', "Compare two runs' items, and say whether their pages differed", (yargs) =>
     yargs
       .options(DIFF_OPTIONS)
@@ -225,20 +271,14 @@ export const DECLARED = {
       .example('$0 diff --spider shop', ''),
   ),
   shell: declare('shell [source]', 'Try queries on a page, in a REPL', (yargs) =>
-    yargs
-      .positional('source', SOURCE_POSITIONAL)
-      .nargs('source', 1)
-      .options(SOURCE_OPTIONS)
+    sourceArguments(yargs)
       .option('fresh', { type: 'boolean', describe: 'Download pages even if a crawl has kept them' })
       .option('code', { alias: 'c', ...ONE_VALUE, describe: 'Run this, print its result, and exit' })
       .example('$0 shell http://127.0.0.1:8123/product/1', '')
       .example('$0 shell saved.html -c "page.links()"', ''),
   ),
   fetch: declare('fetch [source]', 'Show a page as the crawler sees it, or what a query finds in it', (yargs) =>
-    yargs
-      .positional('source', SOURCE_POSITIONAL)
-      .nargs('source', 1)
-      .options(SOURCE_OPTIONS)
+    sourceArguments(yargs)
       .option('css', { ...ONE_VALUE, describe: 'Print what this selector finds, a line each' })
       .option('xpath', { ...ONE_VALUE, describe: 'Print what this expression finds, a line each' })
       .option('text', { type: 'boolean', describe: 'Print readable text in place of markup' })
@@ -252,10 +292,7 @@ export const DECLARED = {
       .example('$0 fetch saved.html --xpath "//a/@href"', ''),
   ),
   why: declare('why <query> [source]', 'Explain why a query finds nothing, on one page or across a crawl', (yargs) =>
-    yargs
-      .positional('source', SOURCE_POSITIONAL)
-      .nargs('source', 1)
-      .options(SOURCE_OPTIONS)
+    sourceArguments(yargs)
       .positional('query', { type: 'string', demandOption: true, describe: 'A CSS selector or an XPath expression' })
       .describe('spider', "Look at every page of this spider's latest crawl, or use its settings for one page")
       .option('xpath', { type: 'boolean', describe: 'Read the query as XPath, even if it is valid CSS' })
@@ -273,10 +310,7 @@ export const DECLARED = {
       .example('$0 ui --port 9000', ''),
   ),
   suggest: declare('suggest <text> [source]', 'Find selectors for a text that you can see on a page', (yargs) =>
-    yargs
-      .positional('source', SOURCE_POSITIONAL)
-      .nargs('source', 1)
-      .options(SOURCE_OPTIONS)
+    sourceArguments(yargs)
       .positional('text', { type: 'string', demandOption: true, describe: 'A value, as the page shows it' })
       .describe('spider', "Rank the selectors by how they do on the pages of this spider's latest crawl")
       .option('xpath', { type: 'boolean', describe: 'Suggest XPath, and not CSS' })

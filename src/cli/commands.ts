@@ -1,7 +1,6 @@
 /** Each command's handler is imported when it runs, so that listing them costs next to nothing. */
 import type { CommandModule } from 'yargs';
 import { type Arguments, DECLARED } from './arguments.js';
-import { cacheCommand } from './cache.js';
 
 /** What the overview needs of a command, whatever its arguments are. */
 export type Command = Pick<CommandModule, 'command' | 'aliases' | 'describe'> & { readonly handler: unknown };
@@ -13,6 +12,27 @@ function withHandler<Name extends keyof typeof DECLARED>(
   const handler = async (argv: Arguments<Name>): Promise<void> => (await load())(argv);
   return { ...DECLARED[name], handler };
 }
+
+const CACHE_COMMANDS = [
+  withHandler('cacheStats', async () => (await import('./cache/list.js')).stats),
+  withHandler('cacheLs', async () => (await import('./cache/list.js')).ls),
+  withHandler('cacheShow', async () => (await import('./cache/show.js')).show),
+  withHandler('cacheVerify', async () => (await import('./cache/list.js')).verify),
+  withHandler('cachePrune', async () => (await import('./cache/prune.js')).prune),
+  withHandler('cacheExport', async () => (await import('./cache/export.js')).exportPages),
+  withHandler('cacheImport', async () => (await import('./cache/import.js')).importPages),
+];
+
+const cacheCommand: CommandModule = {
+  command: 'cache',
+  describe: 'List, check, prune, export and import stored pages',
+  builder: (yargs) =>
+    yargs
+      .command(CACHE_COMMANDS as CommandModule[])
+      .example('$0 cache stats', '')
+      .demandCommand(1, 'Name a cache command: stats, ls, show, verify, prune, export or import.'),
+  handler() {},
+};
 
 /** By the heading that each has in `weir --help`. */
 export const COMMANDS: Readonly<Record<string, readonly Command[]>> = {

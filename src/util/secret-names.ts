@@ -29,3 +29,8 @@ export function isHarmlessHeader(name: string): boolean {
 export function isCredentialHeader(name: string, value: string): boolean {
   return !isHarmlessHeader(name) && (isSecretName(name) || OPAQUE_VALUE.test(value));
 }
+
+/** For a response, some of whose headers speak of credentials and hold none. `name` is in lower case. */
+export function isSecretResponseHeader(name: string): boolean {
+  return isSecretName(name) && !/^(?:www|proxy)-authenticate$|^access-control-/.test(name);
+}

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { parse } from '../../src/document/page/page.js';
 import { cssPaths } from '../../src/tools/why/css-steps.js';
 import { languageOf } from '../../src/tools/why/explain.js';
-import { queryUpTo, select } from '../../src/tools/why/steps.js';
+import { queryUpTo } from '../../src/tools/why/steps.js';
 import { QuerySurvey } from '../../src/tools/why/survey.js';
 import { xpathPaths } from '../../src/tools/why/xpath-steps.js';
 
@@ -146,7 +146,7 @@ describe('cutting a query into steps', () => {
       let previous = '';
       for (const step of path) {
         const upTo = queryUpTo(step);
-        expect(() => select(page, language, upTo), upTo).not.toThrow();
+        expect(() => page[language](upTo), upTo).not.toThrow();
         // Each step adds to the one before it, and is cut from the query itself.
         expect(upTo).toContain(previous);
         expect(upTo.length).toBeGreaterThan(previous.length);

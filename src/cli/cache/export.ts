@@ -4,17 +4,12 @@ import { exportWarc } from '../../tools/archive/export.js';
 import { keptEveryPage } from '../../tools/cache/verify.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
 import { count } from '../../util/printable.js';
-import type { RunArguments } from '../options.js';
+import type { Arguments } from '../arguments.js';
 import { replaceFile } from '../replace-file.js';
 import { say } from '../terminal.js';
 import { withRuns } from './runs.js';
 
-export interface ExportArguments extends RunArguments {
-  readonly file: string;
-  readonly 'keep-cookies': boolean | undefined;
-}
-
-export async function exportPages(argv: ExportArguments): Promise<void> {
+export async function exportPages(argv: Arguments<'cacheExport'>): Promise<void> {
   const { file } = argv;
   if (file === '-' && process.stdout.isTTY) throw new UsageError('An archive is binary. Name a file, or add a pipe.');
   await withRuns(argv, 'latest', async (store, runs) => {

@@ -6,15 +6,12 @@ import { BrokenArchive, type RecordLocation } from '../../tools/archive/warc/rea
 import { loadContext } from '../../tools/cache/open-store.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
 import { count } from '../../util/printable.js';
-import { pairsOf, type StoreArguments } from '../options.js';
+import type { Arguments } from '../arguments.js';
+import { pairsOf } from '../options.js';
 import { say, shellWord } from '../terminal.js';
 
 /** For a project that has no spider yet. */
 const DEFAULT_SPIDER = 'imported';
-
-export interface ImportArguments extends StoreArguments {
-  readonly files: string[];
-}
 
 function where({ record, offset }: RecordLocation): string {
   return `record ${record}, at byte ${offset}`;
@@ -43,7 +40,7 @@ function problemWith(file: string, error: unknown): string {
   return `Can't read ${file}: ${messageOf(error)}`;
 }
 
-export async function importPages(argv: ImportArguments): Promise<void> {
+export async function importPages(argv: Arguments<'cacheImport'>): Promise<void> {
   const files = argv.files.length === 0 && !process.stdin.isTTY ? ['-'] : argv.files;
   if (files.length === 0) throw new UsageError('Name the WARC files, or send one to standard input.');
   for (const file of files) if (file !== '-') checkFile(file);

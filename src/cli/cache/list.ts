@@ -7,16 +7,11 @@ import { measureCache } from '../../tools/cache/stats.js';
 import { verifyRun } from '../../tools/cache/verify.js';
 import { maskSecrets } from '../../util/masking.js';
 import { count, utcTime } from '../../util/printable.js';
-import type { RunArguments } from '../options.js';
+import type { Arguments } from '../arguments.js';
 import { print, printJson, printJsonLine, say, size } from '../terminal.js';
 import { reachable, withRuns } from './runs.js';
 
-export interface ListArguments extends RunArguments {
-  readonly json: boolean | undefined;
-  readonly match?: string;
-}
-
-export function stats(argv: ListArguments): Promise<void> {
+export function stats(argv: Arguments<'cacheStats'>): Promise<void> {
   return withRuns(argv, 'all', async (store, all) => {
     const measured = await measureCache(store, reachable(store, all));
     if (argv.json) return printJson(measured);
@@ -39,7 +34,7 @@ export function stats(argv: ListArguments): Promise<void> {
   });
 }
 
-export function ls(argv: ListArguments): Promise<void> {
+export function ls(argv: Arguments<'cacheLs'>): Promise<void> {
   const { match } = argv;
   return withRuns(argv, 'latest', async (store, runs) => {
     for (const run of reachable(store, runs)) {
@@ -58,7 +53,7 @@ export function ls(argv: ListArguments): Promise<void> {
   });
 }
 
-export function verify(argv: ListArguments): Promise<void> {
+export function verify(argv: Arguments<'cacheVerify'>): Promise<void> {
   return withRuns(argv, 'all', async (store, runs) => {
     const damaged = [];
     let pages = 0;

@@ -4,14 +4,9 @@ import { planPrune, type PruneChoice, type PruneRules, timeBefore } from '../../
 import { diskBytesOf } from '../../tools/cache/stats.js';
 import { UsageError } from '../../util/errors.js';
 import { count } from '../../util/printable.js';
-import { pairsOf, type RunArguments } from '../options.js';
+import type { Arguments } from '../arguments.js';
+import { pairsOf } from '../options.js';
 import { print, size } from '../terminal.js';
-
-export interface PruneArguments extends RunArguments {
-  readonly 'older-than': string | undefined;
-  readonly keep: number | undefined;
-  readonly 'dry-run': boolean | undefined;
-}
 
 function printRuns(verb: string, { chosen, lostBaselines, sparedBaselines }: PruneChoice): void {
   for (const { id, kind, spider, startedAt } of chosen.toReversed())
@@ -23,7 +18,7 @@ function printRuns(verb: string, { chosen, lostBaselines, sparedBaselines }: Pru
   for (const { id, spider } of sparedBaselines) print(`Run ${id} stays, since it is the baseline of ${spider}.`);
 }
 
-export async function prune(argv: PruneArguments): Promise<void> {
+export async function prune(argv: Arguments<'cachePrune'>): Promise<void> {
   const { run: runs, 'older-than': age, keep } = argv;
   const isByRule = age !== undefined || keep !== undefined;
   if (isByRule === runs.length > 0)

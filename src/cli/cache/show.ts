@@ -3,16 +3,9 @@ import { pageOf } from '../../crawler/executor/inline-executor.js';
 import { withOverridesOfCrawl } from '../../crawler/spider/settings.js';
 import { findPage } from '../../tools/cache/lookup.js';
 import { UsageError } from '../../util/errors.js';
-import type { RunArguments } from '../options.js';
+import type { Arguments } from '../arguments.js';
 import { print, printJson, say, writeData, size } from '../terminal.js';
 import { reachable, withRuns } from './runs.js';
-
-export interface ShowArguments extends RunArguments {
-  readonly url: string;
-  readonly raw: boolean | undefined;
-  readonly decoded: boolean | undefined;
-  readonly json: boolean | undefined;
-}
 
 /** A header has a character for each byte, and those bytes are most often UTF-8. */
 function legible(value: string): string {
@@ -20,7 +13,7 @@ function legible(value: string): string {
   return isUtf8(bytes) ? bytes.toString() : value;
 }
 
-export async function show(argv: ShowArguments): Promise<void> {
+export async function show(argv: Arguments<'cacheShow'>): Promise<void> {
   const wanted = URL.parse(argv.url);
   if (wanted === null) throw new UsageError(`"${argv.url}" is not a URL. weir cache ls lists them.`);
   await withRuns(argv, 'all', async (store, runs, { settings, overridden }) => {

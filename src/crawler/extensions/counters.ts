@@ -4,7 +4,7 @@ import type { Count } from '../model/executor.js';
 import { type Counter, OTHERS, type Stats } from '../model/stats.js';
 
 /** Bounds, since the stats are saved with each batch of commits. */
-export const MAX_COUNTERS = 1000;
+const MAX_COUNTERS = 1000;
 const MAX_NAME_LENGTH = 200;
 
 export class CounterSums {

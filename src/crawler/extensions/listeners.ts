@@ -2,7 +2,7 @@
 import { messageOf } from '../../util/errors.js';
 import { maskSecrets, maskStrings } from '../../util/masking.js';
 import { didYouMean } from '../../util/nearest.js';
-import { startTimeout } from '../../util/timeouts.js';
+import { within } from '../../util/timeouts.js';
 import type { RunEvents, RunInfo, RunOutcome, RunSignals } from '../model/run-signals.js';
 import type { Signals } from '../model/signals.js';
 
@@ -31,14 +31,8 @@ export class Listeners {
   async end(ending: Pick<RunOutcome, 'summary' | 'error'>, timeoutMs: number | null): Promise<void> {
     const { run } = this;
     if (run !== undefined) this.emit('runEnded', () => [{ ...run, ...ending }]);
-    if (this.pending.size > 0) {
-      let cancel: (() => void) | undefined;
-      const late = new Promise<void>(
-        (resolve) => (cancel = timeoutMs === null ? undefined : startTimeout(timeoutMs, resolve)),
-      );
-      await Promise.race([Promise.all(this.pending), late]);
-      cancel?.();
-    }
+    const ended = Promise.all(this.pending);
+    if (this.pending.size > 0) await (timeoutMs === null ? ended : within(timeoutMs, ended));
     if (this.pending.size > 0) this.engine.emit('note', 'A listener has not ended within callbackTimeoutMs.');
     if (this.errors > ERRORS_SHOWN) this.engine.emit('note', `Listeners failed ${this.errors} times in all.`);
   }

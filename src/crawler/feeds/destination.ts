@@ -4,7 +4,7 @@ import type { Warnings } from './exporters/warnings.js';
 import type { KeptFile, Feed, OutputContext, OutputRun } from './feed.js';
 import { Cursor } from './item-log.js';
 
-export interface Shipment {
+export interface RunItems {
   readonly run: OutputRun;
   readonly batches: Batches;
   /** The run's own, as in `OutputContext`. */
@@ -17,10 +17,10 @@ export interface Shipment {
 export interface Destination {
   /** Throws if a delivery would fail for a reason that can be known now. It changes nothing. */
   check(run: OutputRun): Promise<void>;
-  /** Whether it holds more than this shipment of no items would leave in it. */
-  holdsItems(nothing: Shipment): Promise<boolean>;
+  /** Whether it holds more than this items of no items would leave in it. */
+  holdsItems(nothing: RunItems): Promise<boolean>;
   /** All or nothing. It is repeated after a kill or a fault, even one that came just after it succeeded. */
-  deliver(shipment: Shipment): Promise<void>;
+  deliver(items: RunItems): Promise<void>;
 }
 
 export interface DestinationTarget {

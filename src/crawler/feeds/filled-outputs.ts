@@ -1,5 +1,5 @@
 import { buffer } from 'node:stream/consumers';
-import type { Shipment } from './destination.js';
+import type { RunItems } from './destination.js';
 import { Warnings } from './exporters/warnings.js';
 import type { OutputRun } from './feed.js';
 import { cannotWrite, sizeOf } from './files.js';
@@ -7,7 +7,7 @@ import type { OutputPlan } from './plan.js';
 import { makeByExporter } from './s3/object.js';
 
 /** A format may have bytes of its own, such as `[]`, so a file is compared with one of no items. */
-async function holdsItems(target: OutputPlan[number], nothing: Shipment): Promise<boolean> {
+async function holdsItems(target: OutputPlan[number], nothing: RunItems): Promise<boolean> {
   if (target.kind === 'destination') return target.destination.holdsItems(nothing);
   if (target.kind !== 'file') return false;
   return sizeOf(target.path) > (await buffer(makeByExporter(target.format, target.isGzipped)(nothing))).length;

@@ -6,8 +6,6 @@ import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 import { INVALID_TOPIC, type InvalidNote } from './output-filter.js';
 
-const CHUNK_LENGTH = 256 * 1024;
-
 function toFileName(spider: string): string {
   return `${spider.replaceAll(/[^\p{L}\p{N}_-]/gu, (char) => `%${Buffer.from(char).toString('hex')}`)}.jsonl`;
 }
@@ -15,14 +13,10 @@ function toFileName(spider: string): string {
 function writeNotes(path: string, notes: Iterable<readonly [string, InvalidNote]>): void {
   const descriptor = openSync(path, 'w', 0o600);
   try {
-    let chunk = '';
     for (const [, { url, issues, item }] of notes) {
-      chunk += `{"url":${JSON.stringify(maskSecrets(url))},"issues":${JSON.stringify(maskStrings(issues))},"item":${item}}\n`;
-      if (chunk.length < CHUNK_LENGTH) continue;
-      writeFileSync(descriptor, chunk);
-      chunk = '';
+      const facts = `"url":${JSON.stringify(maskSecrets(url))},"issues":${JSON.stringify(maskStrings(issues))}`;
+      writeFileSync(descriptor, `{${facts},"item":${item}}\n`);
     }
-    writeFileSync(descriptor, chunk);
   } finally {
     closeSync(descriptor);
   }

@@ -31,7 +31,7 @@ export class UnfetchedPages {
   private newFailures: Map<string, FetchProblem[]> | undefined;
   private scanned: RequestResults | undefined;
 
-  /** Neither history may grow: take a `response()` of a run that may be going on. */
+  /** Neither history may grow: take a `snapshot()` of a run that may be going on. */
   constructor(
     private readonly known: KnownRequests,
     private readonly other: RunHistory,

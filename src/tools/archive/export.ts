@@ -5,7 +5,7 @@ import type { Store } from '../../crawler/storage/store.js';
 import { listFingerprints, type RecordedRequest } from '../../crawler/storage/stored-pages.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
 import { hasPassword, maskSecrets, maskStrings } from '../../util/masking.js';
-import { isSecretName } from '../../util/secret-names.js';
+import { isSecretResponseHeader } from '../../util/secret-names.js';
 import { VERSION } from '../../util/version.js';
 import { headBytesOf } from './http-message.js';
 import { MaskedUrls } from './masked-urls.js';
@@ -14,21 +14,18 @@ import { labelledDigest } from './warc/digest.js';
 import { newRecordId, warcRecord } from './warc/write.js';
 
 const COOKIE_HEADER = /^set-cookie2?$/;
-/** These speak of credentials, and hold none. */
-const PUBLIC_HEADER = /^(?:www|proxy)-authenticate$|^access-control-/;
 
 export interface ExportOptions {
   readonly isGzipped: boolean;
   readonly keepsCookies: boolean;
   /** Told of each request that had a response, and whether the cache still has it. */
-  readonly onPage: (fingerprint: RecordedRequest, isWritten: boolean) => Promise<void>;
+  readonly onPage: (request: RecordedRequest, isWritten: boolean) => Promise<void>;
 }
 
 /** The response less its credentials. A redirect's body, which no one reads, often repeats its Location. */
 function shareable(response: StoredResponse, urls: MaskedUrls, keepsCookies: boolean): StoredResponse {
   const { url, rendering } = response;
-  const isSecret = (name: string): boolean =>
-    COOKIE_HEADER.test(name) ? !keepsCookies : isSecretName(name) && !PUBLIC_HEADER.test(name);
+  const isSecret = (name: string): boolean => (COOKIE_HEADER.test(name) ? !keepsCookies : isSecretResponseHeader(name));
   const mask = (name: string, value: string): string =>
     name === 'location' ? urls.maskLocation(value, url) : COOKIE_HEADER.test(name) ? value : maskSecrets(value);
   const headers = response.headers
@@ -44,7 +41,7 @@ function shareable(response: StoredResponse, urls: MaskedUrls, keepsCookies: boo
  * Gives the mark of the answer to a POST or a repeated request, by which an import doesn't take it for the page at its
  * URL. A page that was asked for with headers is that page, unless the run has it with others too.
  */
-function markerOf(store: Store, run: RunRecord): (fingerprint: RecordedRequest) => string | undefined {
+function markerOf(store: Store, run: RunRecord): (request: RecordedRequest) => string | undefined {
   const [fingerprints, history] = [store.fingerprintsOf(run), store.historyOf(run)];
   const plainOf = ({ url, login }: RecordedRequest, variant?: string): string =>
     fingerprints.ofRequest({ method: 'GET', url, body: null, login, variant });
@@ -88,12 +85,12 @@ export async function* exportWarc(
   yield packed(infoRecord(infoId));
   for (const run of runs) {
     const markOf = markerOf(store, run);
-    for (const fingerprint of listFingerprints(store, run)) {
-      const stored = await store.cache.get(run.id, fingerprint.fingerprint);
-      if (stored !== undefined || fingerprint.hadResponse) await options.onPage(fingerprint, stored !== undefined);
+    for (const request of listFingerprints(store, run)) {
+      const stored = await store.cache.get(run.id, request.fingerprint);
+      if (stored !== undefined || request.hadResponse) await options.onPage(request, stored !== undefined);
       if (stored === undefined) continue;
       const response = shareable(stored, urls, options.keepsCookies);
-      const mark = urls.isAmbiguous(stored.url) ? fingerprint.fingerprint : markOf(fingerprint);
+      const mark = urls.isAmbiguous(stored.url) ? request.fingerprint : markOf(request);
       const fields = {
         'WARC-Type': 'response',
         'WARC-Record-ID': newRecordId(),

@@ -1,4 +1,5 @@
 import { messageOf } from '../../util/errors.js';
+import { cutPair } from '../report/wording.js';
 import type { QueryEngine } from './engine.js';
 import { WEIR } from './libraries.js';
 import { type PortableQuery, toPortableQuery } from './portable-query.js';
@@ -7,7 +8,6 @@ import { type PortableQuery, toPortableQuery } from './portable-query.js';
 const BATCH_PAGES = 100;
 const BATCH_BYTES = 8 * 1024 * 1024;
 const ROUNDS = 3;
-const EXCERPT_BEFORE = 30;
 const EXCERPT_LENGTH = 100;
 
 export interface Difference {
@@ -44,15 +44,9 @@ export interface ComparisonReport {
 function differenceBetween(page: string, ours: readonly string[], theirs: readonly string[]): Difference | undefined {
   const at = (ours.length > theirs.length ? ours : theirs).findIndex((_, index) => ours[index] !== theirs[index]);
   if (at === -1) return undefined;
-  const [weir, other] = [ours.at(at), theirs.at(at)];
-  let column = 0;
-  while (weir?.[column] === other?.[column]) column++;
-  const start = Math.max(column - EXCERPT_BEFORE, 0);
-  const excerpt = (text: string | undefined): string | null =>
-    text === undefined
-      ? null
-      : `${start > 0 ? '…' : ''}${text.slice(start, start + EXCERPT_LENGTH)}${text.length > start + EXCERPT_LENGTH ? '…' : ''}`;
-  return { page, weirCount: ours.length, count: theirs.length, at: at + 1, weir: excerpt(weir), other: excerpt(other) };
+  const [own, their] = cutPair(ours[at] ?? '', theirs[at] ?? '', EXCERPT_LENGTH);
+  const [weir, other] = [at < ours.length ? own : null, at < theirs.length ? their : null];
+  return { page, weirCount: ours.length, count: theirs.length, at: at + 1, weir, other };
 }
 
 /** Runs one query in weir and in other engines, over one page after another. */

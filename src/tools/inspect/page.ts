@@ -7,7 +7,7 @@ import type { EncodingReport, EncodingSource } from '../../document/encoding/rep
 import type { Page } from '../../document/page/page.js';
 import { messageOf, PageLimitError } from '../../util/errors.js';
 import { MASK, maskSecrets } from '../../util/masking.js';
-import { isSecretName } from '../../util/secret-names.js';
+import { isSecretResponseHeader } from '../../util/secret-names.js';
 import { isPage } from '../repair/recording/run-pages.js';
 import { maskText, shorten } from './cells.js';
 import { buildFrame, dumpBytes, isBinary } from './frame.js';
@@ -62,7 +62,7 @@ function maskHeader(name: string, stored: string): string {
   const bytes = Buffer.from(stored, 'latin1');
   const value = isUtf8(bytes) ? bytes.toString() : stored;
   if (name === 'set-cookie') return value.replace(/^([^=;]*=)?[^;]*/, `$1${MASK}`);
-  return isSecretName(name) && !/^access-control-|-authenticate$/.test(name) ? MASK : maskSecrets(value);
+  return isSecretResponseHeader(name) ? MASK : maskSecrets(value);
 }
 
 function listWarnings({ unloadable }: PageReader, { encodingWarning }: Page): string[] {

@@ -8,20 +8,20 @@ import type { Tree } from '../../document/tree/tree.js';
 import { PageLimitError, WeirError } from '../../util/errors.js';
 import { listResults } from '../repair/recording/query.js';
 import { isPage } from '../repair/recording/run-pages.js';
-import { type QueryScore, scoreQueries } from '../repair/score.js';
+import { type QueryScore, QueryTally } from '../repair/score.js';
 import { listAttributes } from '../repair/selectors/page-text.js';
 import { rankSuggestions, type Suggestion, suggestForNode } from '../repair/suggest.js';
 import { checkQuery, hintsFor, languageOf, trace } from '../why/explain.js';
 import { maskText, shorten } from './cells.js';
 import type { PageReader } from './requests.js';
 import type { ElementChoices, QueryCoverage, QueryLanguage, QueryMatches } from './views.js';
-import type { ReadWatcher } from './watch.js';
+import { type ReadWatcher, Slices } from './watch.js';
 
 const MOST_HIGHLIGHTS = 2000;
 const MOST_RESULTS = 50;
 const MOST_HINTS = 4;
 const LONGEST_RESULT = 300;
-/** Where `scoreQueries` cuts a value. */
+/** Where `QueryTally` cuts a value. */
 const LONGEST_SCORED = 200;
 const SAMPLED_PAGES = 50;
 const SHOWN_FOR_FIRST = 3;
@@ -104,11 +104,11 @@ export async function measureCoverage(
   reader: PageReader,
   callback: string,
   { query, language = languageOf(query) }: { readonly query: string; readonly language?: QueryLanguage },
-  { signal, report }: ReadWatcher<QueryCoverage>,
+  watch: ReadWatcher<QueryCoverage>,
 ): Promise<QueryCoverage> {
   checkQuery(language, query);
   const pages = new CallbackPages(reader, callback);
-  const describe = ([score]: QueryScore[]): QueryCoverage => ({
+  const describe = (score: QueryScore): QueryCoverage => ({
     pages: score.pages,
     withValue: score.pagesMatched,
     blank: score.pagesBlank,
@@ -119,12 +119,12 @@ export async function measureCoverage(
     failures: score.failures.map((name) => reader.linkTo(Number(name))),
     progress: Math.min(pages.position / Math.max(reader.history.length, 1), 1),
   });
-  const scores = await scoreQueries([{ language, query }], pages, {
-    signal,
-    onProgress: (soFar) => report(describe(soFar)),
-  });
-  signal.throwIfAborted();
-  return describe(scores);
+  const [tally, slices] = [new QueryTally({ language, query }), new Slices(watch)];
+  for await (const { page, name } of pages) {
+    tally.add(page, name);
+    if (slices.isOver) await slices.pause(describe(tally.score));
+  }
+  return describe(tally.score);
 }
 
 function labelElement(tree: Tree, element: NodeId): string {

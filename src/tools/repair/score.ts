@@ -1,5 +1,4 @@
 /** How queries do over many pages. */
-import { setImmediate } from 'node:timers/promises';
 import type { Page } from '../../document/page/page.js';
 import { PageLimitError, QueryError } from '../../util/errors.js';
 import { detached } from '../../util/memoize.js';
@@ -9,7 +8,6 @@ const KEPT_PAGES = 100;
 const KEPT_VALUES = 10;
 const COUNTED_VALUES = 10_000;
 const LONGEST_VALUE = 200;
-const SLICE_MS = 50;
 
 export interface ScoredQuery {
   readonly language: SelectorLanguage;
@@ -32,14 +30,8 @@ export interface QueryScore extends ScoredQuery {
   readonly failures: string[];
 }
 
-export interface ScoreOptions {
-  /** Gets the scores so far, every 50 ms. Other work of the process runs then too. */
-  readonly onProgress?: (scores: QueryScore[]) => void;
-  /** Ends the scoring early, with the scores so far. */
-  readonly signal?: AbortSignal;
-}
-
-class Tally {
+/** The query must be valid: see `checkQuery`. */
+export class QueryTally {
   private pages: number = 0;
   private pagesMatched: number = 0;
   private pagesBlank: number = 0;
@@ -89,23 +81,4 @@ class Tally {
       throw error;
     }
   }
-}
-
-/** The queries must be valid: see `checkQuery`. */
-export async function scoreQueries(
-  queries: readonly ScoredQuery[],
-  pages: AsyncIterable<{ readonly page: Page; readonly name: string }>,
-  { onProgress, signal }: ScoreOptions = {},
-): Promise<QueryScore[]> {
-  const tallies = queries.map((query) => new Tally(query));
-  let sliceEnd = performance.now() + SLICE_MS;
-  for await (const { page, name } of pages) {
-    for (const tally of tallies) tally.add(page, name);
-    if (performance.now() < sliceEnd) continue;
-    onProgress?.(tallies.map(({ score }) => score));
-    await setImmediate();
-    if (signal?.aborted === true) break;
-    sliceEnd = performance.now() + SLICE_MS;
-  }
-  return tallies.map(({ score }) => score);
 }

@@ -6,7 +6,7 @@ import { isAttributeRef, nodeOfRef, type NodeRef } from '../../document/tree/nod
 import { type NodeId, ROOT } from '../../document/tree/records.js';
 import type { Tree } from '../../document/tree/tree.js';
 import type { NamedPage } from '../pages/crawled-pages.js';
-import { type QueryScore, type ScoredQuery, scoreQueries } from './score.js';
+import { type QueryScore, QueryTally, type ScoredQuery } from './score.js';
 import { compareShapes } from './search/shapes.js';
 import { listAttributes, listElements, readPageText, squeeze } from './selectors/page-text.js';
 import { BRITTLE_COST, listPaths } from './selectors/paths.js';
@@ -124,9 +124,10 @@ export function suggestForText(page: Page, text: string, language: SelectorLangu
 /** The best finds a value of the same shape on every page, and not the same value everywhere. */
 export async function rankSuggestions(
   suggestions: readonly Suggestion[],
-  pages: Parameters<typeof scoreQueries>[1],
+  pages: AsyncIterable<NamedPage>,
 ): Promise<RankedSuggestion[]> {
-  const scores = await scoreQueries(suggestions, pages);
+  const tallies = suggestions.map((suggestion) => new QueryTally(suggestion));
+  for await (const { page, name } of pages) for (const tally of tallies) tally.add(page, name);
   const rate = ({ score, value, index, cost }: RankedSuggestion): number => {
     const fit = compareShapes(
       [value],
@@ -135,7 +136,9 @@ export async function rankSuggestions(
     const coverage = (score.pagesMatched / Math.max(score.pages, 1)) * (1 + fit) * 0.5;
     return 40 * coverage + (score.distinctValues > 1 ? 4 : 0) - cost - (index > 0 ? COST.notFirst : 0);
   };
-  return suggestions.map((suggestion, at) => ({ ...suggestion, score: scores[at] })).sort((a, b) => rate(b) - rate(a));
+  return suggestions
+    .map((suggestion, at) => ({ ...suggestion, score: tallies[at].score }))
+    .sort((a, b) => rate(b) - rate(a));
 }
 
 /** Of the first pages that have a text, the one on which it is easiest to select. */

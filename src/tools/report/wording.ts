@@ -4,7 +4,7 @@ import type { PageState } from '../../crawler/replay/diff/page-states.js';
 import type { RunFacts } from '../../crawler/replay/runs.js';
 import { count, visible } from '../../util/printable.js';
 
-export const PAGE_LABELS: Readonly<Record<PageState, string>> = {
+const PAGE_LABELS: Readonly<Record<PageState, string>> = {
   same: 'same page bytes',
   differed: 'page bytes differed',
   parentDiffered: 'same page bytes, but the linking page differed',
@@ -31,9 +31,12 @@ export function excerpt(value: unknown, length: number): string {
   return cut(jsonOf(value), 0, length);
 }
 
-/** Two values, cut so that the first place where they differ is in sight. */
 export function excerpts(before: unknown, after: unknown, length: number): [string, string] {
-  const [old, now] = [jsonOf(before), jsonOf(after)];
+  return cutPair(jsonOf(before), jsonOf(after), length);
+}
+
+/** Two texts, cut so that the first place where they differ is in sight. */
+export function cutPair(old: string, now: string, length: number): [string, string] {
   let common = 0;
   while (common < old.length && old[common] === now[common]) common++;
   const start = Math.max(old.length, now.length) > length && common > length / 2 ? common - (length >> 2) : 0;

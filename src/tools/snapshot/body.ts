@@ -2,11 +2,10 @@
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { asBuffer } from '../../document/encoding/bytes.js';
 import { codecs } from '../../document/encoding/codecs.js';
-import { isUtf16 } from '../../document/encoding/labels.js';
+import { isSingleByte, isUtf16 } from '../../document/encoding/labels.js';
 import { encodeText } from '../../document/encoding/text-file.js';
 import type { SavedBody } from './format.js';
 
-const MULTI_BYTE = /^(?:gbk|gb18030|big5|euc-jp|iso-2022-jp|shift_jis|euc-kr)$/;
 /** The bytes that the MIME Sniffing standard takes for binary data. */
 const BINARY = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
 /** A line, or as much of a long one as ends with a tag or a JSON value, so that a change in minified text stays local. */
@@ -18,7 +17,7 @@ function encode(text: string, encoding: string): Buffer {
     return Buffer.from(text, encoding === 'bytes' ? 'latin1' : encoding);
   if (encoding === 'utf-8' || isUtf16(encoding)) return encodeText(text, encoding);
   const { createMultibyteEncoder, createSinglebyteEncoder } = codecs();
-  return asBuffer((MULTI_BYTE.test(encoding) ? createMultibyteEncoder : createSinglebyteEncoder)(encoding)(text));
+  return asBuffer((isSingleByte(encoding) ? createSinglebyteEncoder : createMultibyteEncoder)(encoding)(text));
 }
 
 /** In the page's own encoding, unless that would not give the same bytes again. */

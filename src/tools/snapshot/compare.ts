@@ -1,7 +1,9 @@
 /** Says how a callback's output differs from its snapshot. The order of items, requests and fields is no difference. */
 import { type ItemKey, readKey, toComparable } from '../../crawler/model/item-fields.js';
 import { isRecord } from '../../document/page/arguments.js';
+import { groupBy } from '../../util/group-by.js';
 import { visible } from '../../util/printable.js';
+import { cutPair, excerpt } from '../report/wording.js';
 import { mapStrings, OUTPUT_LISTS, type SnapshotOutput } from './format.js';
 import { ANY_SECRET } from './secrets/secrets.js';
 
@@ -39,11 +41,8 @@ function takePairs(
   now: unknown[],
   name: (value: unknown) => string | undefined,
 ): [unknown, unknown][] {
-  const byName = new Map<string | undefined, unknown[]>();
-  for (const value of now.toReversed()) {
-    const key = name(value);
-    if (key !== undefined && byName.get(key)?.push(value) === undefined) byName.set(key, [value]);
-  }
+  const byName = groupBy(now.toReversed(), name);
+  byName.delete(undefined);
   const pairs = new Map<unknown, unknown>();
   for (const value of saved) {
     const other = byName.get(name(value))?.pop();
@@ -52,15 +51,6 @@ function takePairs(
   const taken = new Set([...pairs].flat());
   for (const list of [saved, now]) for (const value of list.splice(0)) if (!taken.has(value)) list.push(value);
   return [...pairs];
-}
-
-/** Of two long values, the parts around their first difference. */
-function showPair(a: string, b: string): string[] {
-  let same = 0;
-  while (same < a.length && a[same] === b[same]) same++;
-  const start = Math.max(a.length, b.length) > SHOWN_CHARACTERS ? Math.max(same - SHOWN_CHARACTERS / 4, 0) : 0;
-  const end = start + SHOWN_CHARACTERS;
-  return [a, b].map((text) => (start > 0 ? '...' : '') + text.slice(start, end) + (end < text.length ? '...' : ''));
 }
 
 /** A line for each difference. `hide` takes the secrets out of a value, before it is cut short. */
@@ -81,11 +71,11 @@ export function compareOutputs(
     const changes = pairs.flatMap(([before, after]) =>
       Array.from(compareValues(before, after, ''), ([path, a, b]) => {
         const subject = `${NOUNS[list]} ${name(before) ?? numbers.get(before)}`;
-        return `${visible(hide(`${subject}, ${path}`))}: ${showPair(show(a), show(b)).join(' -> ')}`;
+        return `${visible(hide(`${subject}, ${path}`))}: ${cutPair(show(a), show(b), SHOWN_CHARACTERS).join(' -> ')}`;
       }),
     );
     const describe = (what: string, values: unknown[]): string[] =>
-      values.map((value) => `${NOUNS[list]} ${what}: ${showPair(show(value), '')[0]}`);
+      values.map((value) => `${NOUNS[list]} ${what}: ${excerpt(mapStrings(value, hide), SHOWN_CHARACTERS)}`);
     return [...changes, ...describe('gone', gone), ...describe('added', added)];
   });
 }

@@ -4,7 +4,7 @@ import { cssPaths } from './css-steps.js';
 import { frameHints, hiddenHints, pageHints } from './hidden-hints.js';
 import { nameHints } from './name-hints.js';
 import { placeHints } from './place-hints.js';
-import { type Language, type QueryPath, queryUpTo, select } from './steps.js';
+import { type Language, type QueryPath, queryUpTo } from './steps.js';
 import { type QueryHint, FailingStep } from './stop.js';
 import { xpathPaths } from './xpath-steps.js';
 
@@ -14,11 +14,11 @@ const LIKE_XPATH = /^\s*(?:[/(@$]|\.\.?\/|[\w-]+\()|^[^"'[(]*\/(?!\*)|\[\s*@/;
 /** Throws if the query is valid neither for HTML nor for XML. */
 export function checkQuery(language: Language, query: string): void {
   try {
-    select(parse(''), language, query);
+    parse('')[language](query);
   } catch (error) {
     // A prefixed name is an error in HTML alone.
     try {
-      select(parse('<a/>', { contentType: 'text/xml' }), language, query);
+      parse('<a/>', { contentType: 'text/xml' })[language](query);
     } catch {
       throw error;
     }
@@ -48,7 +48,7 @@ export function trace(page: Page, language: Language, query: string): Trace[] {
   return paths.map((path) => {
     const counts: number[] = [];
     for (const step of path) {
-      counts.push(select(page, language, queryUpTo(step)).length);
+      counts.push(page[language](queryUpTo(step)).length);
       if (counts.at(-1) === 0) return { path, counts, stop: new FailingStep(page, language, path, counts.length - 1) };
     }
     return { path, counts, stop: undefined };

@@ -1,5 +1,4 @@
 /** A query cut into steps, each of which is a query too. So the engines themselves tell where matching stops. */
-import type { Queryable, SelectionList } from '../../document/page/selection.js';
 
 export type Language = 'css' | 'xpath';
 
@@ -26,10 +25,6 @@ export type QueryPath = readonly QueryStep[];
 
 export function queryUpTo({ before, lead, text }: QueryStep): string {
   return before + lead + text;
-}
-
-export function select(scope: Queryable, language: Language, query: string): SelectionList {
-  return language === 'css' ? scope.css(query) : scope.xpath(query);
 }
 
 /** The steps that lie at these offsets of a path's text. */

@@ -1,7 +1,7 @@
 import type { Page } from '../../document/page/page.js';
 import type { Queryable, Selection } from '../../document/page/selection.js';
 import { QueryError } from '../../util/errors.js';
-import { type Language, type QueryPath, queryUpTo, select, type QueryStep } from './steps.js';
+import { type Language, type QueryPath, type QueryStep, queryUpTo } from './steps.js';
 
 /** Its words hold no count or position, so that equal hints of many pages can be counted as one. */
 export interface QueryHint {
@@ -53,7 +53,7 @@ export class FailingStep {
   /** A query that a guess made invalid finds nothing. */
   find(query: string, scope: Queryable = this.page): Selection[] {
     try {
-      return [...select(scope, this.language, query)];
+      return [...scope[this.language](query)];
     } catch (error) {
       if (error instanceof QueryError) return [];
       throw error;

@@ -1,6 +1,6 @@
 import type { Page } from '../../document/page/page.js';
 import { hintsFor, trace, type Trace } from './explain.js';
-import { type Language, queryUpTo, select } from './steps.js';
+import { type Language, queryUpTo } from './steps.js';
 import type { QueryHint } from './stop.js';
 
 /** Causes take far longer to find than matches, and repeat from page to page. */
@@ -45,7 +45,7 @@ export class QuerySurvey {
 
   add(page: Page, name: string, callbacks: readonly string[] = []): void {
     const { report } = this;
-    const results = select(page, report.language, report.query);
+    const results = page[report.language](report.query);
     const traces = trace(page, report.language, report.query);
     report.pages++;
     traces.forEach((each, index) => this.addTrace(each, index, name, callbacks));

@@ -5,7 +5,7 @@
 import { listOf } from '../../../document/page/arguments.js';
 import { count } from '../../../util/printable.js';
 import { digestOf } from '../../model/fingerprint.js';
-import type { Destination, Shipment } from '../destination.js';
+import type { Destination, RunItems } from '../destination.js';
 import type { Batches } from '../exporters/exporter.js';
 import { fieldsOf, type Value } from '../exporters/fields.js';
 import type { OutputRun } from '../feed.js';
@@ -79,7 +79,7 @@ export class TableDestination implements Destination {
     }
   }
 
-  async holdsItems({ run }: Shipment): Promise<boolean> {
+  async holdsItems({ run }: RunItems): Promise<boolean> {
     const table = toLegalName(run.spider, this.database.dialect);
     const connection = await this.database.connectToCheck();
     try {
@@ -90,21 +90,21 @@ export class TableDestination implements Destination {
     }
   }
 
-  async deliver(shipment: Shipment): Promise<void> {
-    const survey = await surveyFields(shipment.batches, listOf(shipment.run.key), this.database.dialect);
+  async deliver(items: RunItems): Promise<void> {
+    const survey = await surveyFields(items.batches, listOf(items.run.key), this.database.dialect);
     // Made only now, because a connection that was idle for a whole crawl may be dead.
     const connection = await this.database.connect();
     try {
       await connection.begin();
-      await this.write(connection, survey, shipment);
+      await this.write(connection, survey, items);
       await connection.commit();
     } finally {
       await connection.close();
     }
   }
 
-  private async write(connection: Connection, survey: ItemSurvey, shipment: Shipment): Promise<void> {
-    const { run, batches, isPaused, warnings } = shipment;
+  private async write(connection: Connection, survey: ItemSurvey, items: RunItems): Promise<void> {
+    const { run, batches, isPaused, warnings } = items;
     const { dialect } = this.database;
     const [table, keyFields, isReplaced] = [toLegalName(run.spider, dialect), listOf(run.key), this.mode === 'replace'];
     const old = await connection.readColumns(table);

@@ -4,21 +4,10 @@ import { CellWriter } from './csv-cells.js';
 import { matchColumns } from './csv-header.js';
 import { readTable, type Table } from './csv-table.js';
 import type { Batches, FileContent, AppendTarget, Exporter } from './exporter.js';
-import { checkColumnCount, fieldsOf, SOLE_FIELD } from './fields.js';
+import { fieldsOf, listColumns } from './fields.js';
 import type { Warnings } from './warnings.js';
 
 const CHUNK_LENGTH = 1024 * 1024;
-
-async function collectFieldNames(batches: Batches): Promise<string[]> {
-  const names = new Set<string>();
-  let hasItems = false;
-  for await (const batch of batches()) {
-    hasItems = true;
-    for (const item of batch) for (const name of Object.keys(fieldsOf(item))) names.add(name);
-    checkColumnCount(names.size, 'CSV');
-  }
-  return hasItems && names.size === 0 ? [SOLE_FIELD] : [...names];
-}
 
 /** The old rows as they were, with a cell more for each added heading. */
 async function* oldRows(table: Table, added: readonly string[]): AsyncGenerator<string> {
@@ -50,9 +39,13 @@ export class Csv implements Exporter {
   }
 
   private async *write(old: FileContent, batches: Batches, warnings: Warnings, all?: Batches): AsyncGenerator<Buffer> {
-    const fields = await collectFieldNames(batches);
+    const { fields } = await listColumns(batches, 'CSV');
     // The items since a pause may share no field with the header that the earlier ones were given.
-    const table = await readTable(old, this.settings, all === undefined ? fields : await collectFieldNames(all));
+    const table = await readTable(
+      old,
+      this.settings,
+      all === undefined ? fields : (await listColumns(all, 'CSV')).fields,
+    );
     const isLegacy = !table.encoding.startsWith('utf-');
     if (isLegacy) warnings.onFile(`it was converted from ${table.encoding} to UTF-8, with a byte order mark`);
     if (table.hasBom || isLegacy || this.settings.csvBom) yield encodeText(BOM, table.encoding);

@@ -1,3 +1,5 @@
+import type { Batches } from './exporter.js';
+
 export type Value = string | number | boolean | null | readonly Value[] | ItemFields;
 
 export interface ItemFields {
@@ -29,4 +31,20 @@ export function isList(value: Value): value is readonly Value[] {
 export function fieldsOf(item: string): ItemFields {
   const value = JSON.parse(item) as Value;
   return typeof value === 'object' && value !== null && !isList(value) ? value : { [SOLE_FIELD]: value };
+}
+
+/** The fields in the order that they first appear, and the number of items. It stops once there are over `mostItems`. */
+export async function listColumns(
+  batches: Batches,
+  format: string,
+  mostItems: number = Infinity,
+): Promise<{ fields: string[]; items: number }> {
+  const names = new Set<string>();
+  let items = 0;
+  for await (const batch of batches()) {
+    if ((items += batch.length) > mostItems) break;
+    for (const item of batch) for (const name of Object.keys(fieldsOf(item))) names.add(name);
+    checkColumnCount(names.size, format);
+  }
+  return { fields: names.size === 0 && items > 0 ? [SOLE_FIELD] : [...names], items };
 }

@@ -1,6 +1,6 @@
 /** The worksheet of an Excel file, in SpreadsheetML (ECMA-376). */
 import type { Batches } from './exporter.js';
-import { checkColumnCount, fieldsOf, SOLE_FIELD, type Value } from './fields.js';
+import { fieldsOf, listColumns, type Value } from './fields.js';
 import type { Warnings } from './warnings.js';
 
 export const SHEET_NAMESPACE = 'http://schemas.openxmlformats.org/spreadsheetml/2006/main';
@@ -59,19 +59,11 @@ function writeCell(place: string, value: Value, field: string, warnings: Warning
 
 /** The fields in the order that they first appear, and the number of rows with the header. */
 export async function measureSheet(batches: Batches): Promise<{ fields: string[]; rows: number }> {
-  const names = new Set<string>();
-  let rows = 1;
-  for await (const batch of batches()) {
-    rows += batch.length;
-    if (rows > MAX_ROWS) {
-      throw new RangeError(
-        "Excel's limit is 1,048,576 rows, and with the header there would be more. Name a .csv or .sqlite file instead",
-      );
-    }
-    for (const item of batch) for (const name of Object.keys(fieldsOf(item))) names.add(name);
-    checkColumnCount(names.size, 'Excel');
-  }
-  return { fields: names.size === 0 && rows > 1 ? [SOLE_FIELD] : [...names], rows };
+  const { fields, items } = await listColumns(batches, 'Excel', MAX_ROWS - 1);
+  if (items < MAX_ROWS) return { fields, rows: items + 1 };
+  throw new RangeError(
+    "Excel's limit is 1,048,576 rows, and with the header there would be more. Name a .csv or .sqlite file instead",
+  );
 }
 
 /** Text stands in its cell and not in a shared table, so memory doesn't grow with the items. */

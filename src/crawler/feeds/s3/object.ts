@@ -3,13 +3,13 @@ import { createReadStream, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import type { Destination, Shipment } from '../destination.js';
+import type { Destination, RunItems } from '../destination.js';
 import { type Exporter, NO_CONTENT } from '../exporters/exporter.js';
 import { bytesFor } from '../files.js';
 import type { Bucket } from './bucket.js';
 
 /** Makes the bytes of a file. */
-export type FileMaker = (shipment: Shipment) => AsyncIterable<Uint8Array>;
+export type FileMaker = (items: RunItems) => AsyncIterable<Uint8Array>;
 
 export function makeByExporter(format: Exporter, isGzipped: boolean): FileMaker {
   return async function* ({ batches, warnings }) {
@@ -19,11 +19,11 @@ export function makeByExporter(format: Exporter, isGzipped: boolean): FileMaker 
 
 /** For a format that can be written only to a disk. */
 export function makeOnDisk(open: (path: string) => Destination): FileMaker {
-  return async function* (shipment) {
-    mkdirSync(dirname(shipment.folder), { recursive: true, mode: 0o700 });
-    const folder = mkdtempSync(`${shipment.folder}-upload-`);
+  return async function* (items) {
+    mkdirSync(dirname(items.folder), { recursive: true, mode: 0o700 });
+    const folder = mkdtempSync(`${items.folder}-upload-`);
     try {
-      await open(join(folder, 'file')).deliver({ ...shipment, isPaused: false });
+      await open(join(folder, 'file')).deliver({ ...items, isPaused: false });
       yield* createReadStream(join(folder, 'file'));
     } finally {
       rmSync(folder, { recursive: true, force: true });
@@ -44,15 +44,15 @@ export class ObjectDestination implements Destination {
     return this.bucket.checkWritable(this.key).finally(() => this.bucket.close());
   }
 
-  async holdsItems(nothing: Shipment): Promise<boolean> {
+  async holdsItems(nothing: RunItems): Promise<boolean> {
     const size = await this.bucket.readSize(this.key).finally(() => this.bucket.close());
     if (size === undefined) return false;
     // A database is made of whole pages, so its size doesn't tell.
     return this.formatName === 'sqlite' || size > (await buffer(this.make(nothing))).length;
   }
 
-  deliver(shipment: Shipment): Promise<void> {
-    const body = Readable.from(this.make(shipment), { objectMode: false });
+  deliver(items: RunItems): Promise<void> {
+    const body = Readable.from(this.make(items), { objectMode: false });
     const extension = this.formatName.replace(/^.*\./, '');
     return this.bucket.upload(this.key, body, extension).finally(() => this.bucket.close());
   }

@@ -1,4 +1,5 @@
 /** Decides what has become of the items that share one key. As a rule that is one old item and one new one. */
+import { groupBy } from '../../../util/group-by.js';
 import type { KeyedItem } from './partitions.js';
 
 export interface MatchRules {
@@ -26,9 +27,7 @@ function listVariants(items: readonly KeyedItem[], { comparableOf }: MatchRules)
 
 /** Gives each new item an old one from the same page, or else any. The rest of the old ones stay in `old`. */
 function pair(fresh: readonly KeyedItem[], old: Set<KeyedItem>, { urlOf }: MatchRules): (KeyedItem | undefined)[] {
-  const byUrl = new Map<string | undefined, KeyedItem[]>();
-  for (const item of old.size > 1 ? [...old].toReversed() : [])
-    if (byUrl.get(urlOf(item))?.push(item) === undefined) byUrl.set(urlOf(item), [item]);
+  const byUrl = groupBy(old.size > 1 ? [...old].toReversed() : [], urlOf);
   const take = (item: KeyedItem | undefined): KeyedItem | undefined => (item && old.delete(item), item);
   const rest = old.values();
   return fresh

@@ -1,4 +1,5 @@
 /** Groups items by their keys, as a database's hash join does: what doesn't fit in memory is split by the key's hash. */
+import { groupBy } from '../../../util/group-by.js';
 import { BlockFile } from './block-file.js';
 
 const PARTITIONS = 256;
@@ -27,9 +28,7 @@ function parseLine(line: string): KeyedItem {
 }
 
 function groupByKey(items: readonly KeyedItem[]): Iterable<readonly KeyedItem[]> {
-  const groups = new Map<string, KeyedItem[]>();
-  for (const item of items) if (groups.get(item.key)?.push(item) === undefined) groups.set(item.key, [item]);
-  return groups.values();
+  return groupBy(items, ({ key }) => key).values();
 }
 
 export class Partitions {

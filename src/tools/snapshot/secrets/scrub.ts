@@ -1,5 +1,5 @@
 /** Takes the secrets out of what a callback gets. */
-import { isSecretName } from '../../../util/secret-names.js';
+import { isSecretResponseHeader } from '../../../util/secret-names.js';
 import { editBody, readBodyText } from '../body.js';
 import { mapStrings, type SavedBody, type SavedResponse, type SnapshotInput } from '../format.js';
 import { restoreHeaders } from '../input.js';
@@ -40,7 +40,7 @@ export function scrubInput({ request, failure, files, response }: SnapshotInput,
   const scrubHeader = (name: string, value: string): string => {
     if (name === 'cookie') return value.replaceAll(/(?<==)[^;]+/g, blank);
     if (name === 'set-cookie') return value.replace(/(?<==)[^;]*/, blank);
-    return isSecretName(name) && !/^(?:access-control-|.*authenticate$)/.test(name) ? blank(value) : scrub(value);
+    return isSecretResponseHeader(name) ? blank(value) : scrub(value);
   };
   const scrubMessage = <Saved extends Message>(message: Saved): Saved => ({
     ...message,

@@ -1,8 +1,9 @@
 /** The secret values that are known, and their replacement wherever a text repeats them. */
+import { unicodeEscaped } from '../../../util/printable.js';
 
 /** Stands, in a snapshot's items and requests, for a secret from the spider's code or its environment. */
 export const ANY_SECRET = '<secret>';
-export const SHORTEST_SECRET = 4;
+const SHORTEST_SECRET = 4;
 /** A shorter secret counts only as a whole word. */
 const SHORTEST_ANYWHERE = 8;
 const WORD_CHARACTER = /[\p{L}\p{N}]/u;
@@ -22,7 +23,7 @@ function listSpellings(value: string): string[] {
     bytes.toString('latin1'),
     json,
     json.replaceAll('/', '\\/'),
-    json.replaceAll(/[^ -~]|[&<>]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, '0')}`),
+    json.replaceAll(/[^ -~]|[&<>]/g, unicodeEscaped),
     escaped,
     escaped.replaceAll(/%../g, (escape) => escape.toLowerCase()),
     encodeURIComponent(escaped),
