@@ -10,7 +10,7 @@ import { changeLines } from './summary-lines.js';
 import { say } from './terminal.js';
 
 export async function runAccept(argv: Arguments<'accept'>): Promise<void> {
-  const run = argv.run === undefined ? undefined : wholeNumberIn("A run's id", argv.run);
+  const run = wholeNumberIn("A run's id", argv.run);
   const project = Project.around(process.cwd());
   // A program's own spider has no file in the project, and its runs are known by its name.
   const loaded = await project.loadSpider(argv.spider).catch((error: unknown) => error as Error);

@@ -1,8 +1,6 @@
-import type { ComparisonReport, EngineReport } from '../tools/compare/comparison.js';
+import type { ComparisonReport, Difference, EngineReport } from '../tools/compare/comparison.js';
 import { count } from '../util/printable.js';
-import { print, printTable } from './terminal.js';
-
-const SHOWN_PAGES = 5;
+import { print, printSome, printTable } from './terminal.js';
 
 function rowOf({ name, version, results, ms, weirMs, bytes, differences, failures }: EngineReport): string[] {
   const timing =
@@ -21,30 +19,22 @@ function rowOf({ name, version, results, ms, weirMs, bytes, differences, failure
   ];
 }
 
-function printSome<Entry>(
-  title: string,
-  entries: readonly Entry[],
-  showsAll: boolean,
-  printOne: (entry: Entry) => void,
-): void {
-  if (entries.length === 0) return;
-  print(`\n${title} on ${count(entries.length, 'page')}:`);
-  (showsAll ? entries : entries.slice(0, SHOWN_PAGES)).forEach(printOne);
-  if (!showsAll && entries.length > SHOWN_PAGES) print(`  and ${entries.length - SHOWN_PAGES} more (--all lists them)`);
-}
-
 export function printComparison({ query, pages, bytes, engines }: ComparisonReport, showsAll: boolean): void {
   print(`${query} on ${count(pages, 'page')}, ${count(bytes, 'byte')}: parse and select\n`);
   const rows = [['engine', 'time', 'MB/s', 'vs weir', 'results', ''], ...engines.map(rowOf)];
   printTable(rows, (column) => column > 0 && column < rows[0].length - 1);
+  const printPages = (title: string, entries: readonly string[]): void => {
+    if (entries.length > 0) print(`\n${title} on ${count(entries.length, 'page')}:`);
+    printSome(entries, '  ', showsAll);
+  };
   for (const { name, differences, failures } of engines) {
-    printSome(`${name} differs from weir`, differences, showsAll, (difference) => {
-      print(
-        `  ${difference.page}: ${count(difference.count, 'result')} to weir's ${difference.weirCount}. Number ${difference.at} is`,
-      );
-      print(`    ${'weir'.padEnd(name.length)}  ${difference.weir ?? '(none)'}`);
-      print(`    ${name}  ${difference.other ?? '(none)'}`);
-    });
-    printSome(`${name} fails`, failures, showsAll, ({ page, message }) => print(`  ${page}: ${message}`));
+    const describe = ({ page, count: results, weirCount, at, weir, other }: Difference): string =>
+      `${page}: ${count(results, 'result')} to weir's ${weirCount}. Number ${at} is\n` +
+      `    ${'weir'.padEnd(name.length)}  ${weir ?? '(none)'}\n    ${name}  ${other ?? '(none)'}`;
+    printPages(`${name} differs from weir`, differences.map(describe));
+    printPages(
+      `${name} fails`,
+      failures.map(({ page, message }) => `${page}: ${message}`),
+    );
   }
 }

@@ -10,7 +10,7 @@ import { pairsOf, wholeNumberIn } from './options.js';
 import { print, printJsonLine } from './terminal.js';
 
 export async function runDiff(argv: Arguments<'diff'>): Promise<void> {
-  const ids = [argv.before, argv.after].flatMap((id) => (id === undefined ? [] : wholeNumberIn("A run's id", id)));
+  const ids = [argv.before, argv.after].flatMap((id) => wholeNumberIn("A run's id", id) ?? []);
   if (ids.length === 1) throw new UsageError('Name two runs, or none for the latest run and its baseline.');
   if (argv.report !== undefined) checkReportFile(argv.report);
   const show = (change: ItemChange): void =>
@@ -19,7 +19,7 @@ export async function runDiff(argv: Arguments<'diff'>): Promise<void> {
   await withStore(context, async (store) => {
     const [before, after] =
       ids.length === 0 ? findLatestPair(store, context.spider) : ids.map((id) => findRun(store, id));
-    const diffIgnore = after.spider === context.spider ? context.diffIgnore : undefined;
+    const diffIgnore = after.spider === context.spider ? context.loaded?.spider.diffIgnore : undefined;
     const diff = await diffRuns(store, before, after, {
       key: argv.key,
       diffIgnore,

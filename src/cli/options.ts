@@ -32,7 +32,8 @@ export function pairsOf(flag: string, assignments: readonly string[]): Record<st
   return Object.fromEntries(pairs);
 }
 
-export function wholeNumberIn(what: string, written: string): number {
+export function wholeNumberIn(what: string, written: string | undefined): number | undefined {
+  if (written === undefined) return undefined;
   if (/^\d{1,15}$/.test(written)) return Number(written);
   throw new UsageError(`${what} must be a whole number, not "${written}".`);
 }

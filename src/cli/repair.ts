@@ -127,9 +127,7 @@ function printReport(report: RepairReport, argv: Arguments<'repair'>): void {
 }
 
 export async function runRepair(argv: Arguments<'repair'>): Promise<void> {
-  const [run, against] = (['run', 'against'] as const).map((flag) =>
-    argv[flag] === undefined ? undefined : wholeNumberIn(`--${flag}`, argv[flag]),
-  );
+  const [run, against] = [wholeNumberIn('--run', argv.run), wholeNumberIn('--against', argv.against)];
   const options = { overrides: pairsOf('-s', argv.set), args: pairsOf('-a', argv.arg) };
   const report = await SpiderContext.use(argv.spider, options, (context) =>
     repair(context, { run, against, write: argv.write }),

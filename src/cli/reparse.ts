@@ -18,13 +18,11 @@ import type { Reporter } from './reporter.js';
 const MAX_WORKERS = 256;
 
 function numbersIn(argv: Arguments<'reparse'>): Pick<ReparseJob, 'workers' | 'run' | 'against'> {
-  const [workers, run, against] = (['workers', 'run', 'against'] as const).map((name) =>
-    argv[name] === undefined ? undefined : wholeNumberIn(`--${name}`, argv[name]),
-  );
+  const workers = wholeNumberIn('--workers', argv.workers);
   if ((workers ?? 0) > MAX_WORKERS) throw new UsageError(`--workers can be ${MAX_WORKERS} at most.`);
   if (workers !== undefined && argv.cluster !== undefined)
     throw new UsageError('--workers counts threads on this machine, and with --cluster no callback runs here.');
-  return { workers, run, against };
+  return { workers, run: wholeNumberIn('--run', argv.run), against: wholeNumberIn('--against', argv.against) };
 }
 
 function checkDestinations({ json, report }: Arguments<'reparse'>, job: Job): void {

@@ -1,7 +1,7 @@
 import { listBaselines } from '../crawler/pipeline/baseline.js';
 import { readRunFacts, listMissing, findRun, type RunFacts } from '../crawler/replay/runs.js';
 import { loadContext, withStore } from '../tools/cache/open-store.js';
-import { count } from '../util/printable.js';
+import { count, localTime } from '../util/printable.js';
 import type { Arguments } from './arguments.js';
 import { pairsOf, wholeNumberIn } from './options.js';
 import { print, printJsonLine, printTable, say, shellWord } from './terminal.js';
@@ -10,11 +10,6 @@ type Row = RunFacts & { readonly accepted: boolean; readonly baseline: boolean }
 
 const HEADINGS = ['id', 'spider', 'kind', 'started', 'pages', 'items', 'errors', 'notes'];
 const FIGURES: ReadonlySet<string> = new Set(['pages', 'items', 'errors']);
-
-function localTime(iso: string): string {
-  const date = new Date(iso);
-  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
-}
 
 function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...run }: Row): string[] {
   const notes = [
@@ -29,7 +24,7 @@ function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...
 }
 
 export async function runRuns(argv: Arguments<'runs'>): Promise<void> {
-  const id = argv.missing === undefined ? undefined : wholeNumberIn("A run's id", argv.missing);
+  const id = wholeNumberIn("A run's id", argv.missing);
   const context = await loadContext(argv.spider, pairsOf('-s', argv.set));
   const { spider } = context;
   await withStore(context, (store) => {

@@ -1,6 +1,8 @@
 import { maskSecrets, maskStrings } from '../util/masking.js';
 import { printable, visible } from '../util/printable.js';
 
+const SHOWN_ENTRIES = 5;
+
 /** Writes a line of a report to standard output, with secrets masked and control characters spelt out. */
 export function print(line: string): void {
   process.stdout.write(`${printable(maskSecrets(line))}\n`);
@@ -52,4 +54,12 @@ export function shellWord(word: string): string {
 export function size(bytes: number): string {
   const power = Math.min(Math.floor(Math.log10(Math.max(bytes, 1)) / 3), 4);
   return power === 0 ? `${Math.round(bytes)} B` : `${(bytes / 1000 ** power).toFixed(1)} ${'kMGT'[power - 1]}B`;
+}
+
+/** The first few entries, unless `--all` was given. */
+export function printSome(entries: readonly string[], indent: string, showsAll: boolean): void {
+  const shown = showsAll ? entries : entries.slice(0, SHOWN_ENTRIES);
+  for (const entry of shown) print(indent + entry);
+  if (shown.length < entries.length)
+    print(`${indent}and ${(entries.length - shown.length).toLocaleString('en')} more (--all lists them)`);
 }

@@ -2,20 +2,12 @@ import type { QueryHistory } from '../tools/repair/query-history.js';
 import { quoted } from '../tools/why/spelling.js';
 import { PAGES_EXAMINED, type StepReport, type WhyReport } from '../tools/why/survey.js';
 import { count, percentOf } from '../util/printable.js';
-import { print } from './terminal.js';
+import { print, printSome } from './terminal.js';
 
-const SHOWN_PAGES = 5;
 const SHOWN_HINTS = 6;
 
 function matches(amount: number): string {
   return `${amount.toLocaleString('en')} ${amount === 1 ? 'match' : 'matches'}`;
-}
-
-function printPages(names: readonly string[], showsAll: boolean): void {
-  const shown = showsAll ? names : names.slice(0, SHOWN_PAGES);
-  for (const name of shown) print(`    ${name}`);
-  if (shown.length < names.length)
-    print(`    and ${(names.length - shown.length).toLocaleString('en')} more (--all lists them)`);
 }
 
 function printStop(
@@ -27,7 +19,7 @@ function printStop(
   const byCallback = Object.entries(callbacks).map(([name, pages]) => `${name}: ${pages.toLocaleString('en')}`);
   const where = ` on ${count(stopsOn.length, 'page')}${byCallback.length > 0 ? ` (${byCallback.join(', ')})` : ''}`;
   print(`\nMatching stops at ${step}${isSingle ? '' : where}`);
-  if (!isSingle) printPages(stopsOn, showsAll);
+  if (!isSingle) printSome(stopsOn, '    ', showsAll);
   const among = stopsOn.length > PAGES_EXAMINED ? ` of the first ${PAGES_EXAMINED}` : '';
   for (const { message, fix, pages } of showsAll ? hints : hints.slice(0, SHOWN_HINTS)) {
     print(`  ${message}${isSingle ? '' : ` (${count(pages, 'page')}${among})`}`);
@@ -81,6 +73,6 @@ export function printWhy(
   print(
     `\nThe first match is blank${isSingle ? '' : ` on ${count(blankOn.length, 'page')}`}, and that is what get() gives.`,
   );
-  if (!isSingle) printPages(blankOn, showsAll);
+  if (!isSingle) printSome(blankOn, '    ', showsAll);
   print('  For all the text of an element, select the element and call text().');
 }

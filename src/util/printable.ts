@@ -47,3 +47,9 @@ export function duration(seconds: number): string {
   if (hours === 0) return `${minutes} min ${Math.floor(seconds % 60)} s`;
   return days < 2 ? `${hours} h ${minutes % 60} min` : `${days} days ${hours % 24} h`;
 }
+
+/** As `2025-01-31 18:05:00`, in this machine's zone. */
+export function localTime(time: number | string): string {
+  const date = new Date(time);
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 19).replace('T', ' ');
+}

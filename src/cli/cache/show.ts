@@ -1,17 +1,11 @@
-import { isUtf8 } from 'node:buffer';
 import { pageOf } from '../../crawler/executor/inline-executor.js';
 import { withOverridesOfCrawl } from '../../crawler/spider/settings.js';
+import { decodeHeader } from '../../document/encoding/bytes.js';
 import { findPage } from '../../tools/cache/lookup.js';
 import { UsageError } from '../../util/errors.js';
 import type { Arguments } from '../arguments.js';
 import { print, printJson, say, writeData, size } from '../terminal.js';
 import { reachable, withRuns } from './runs.js';
-
-/** A header has a character for each byte, and those bytes are most often UTF-8. */
-function legible(value: string): string {
-  const bytes = Buffer.from(value, 'latin1');
-  return isUtf8(bytes) ? bytes.toString() : value;
-}
 
 export async function show(argv: Arguments<'cacheShow'>): Promise<void> {
   const wanted = URL.parse(argv.url);
@@ -30,7 +24,7 @@ export async function show(argv: Arguments<'cacheShow'>): Promise<void> {
       return printJson(facts);
     }
     print(`${status} ${url}`);
-    for (const [name, value] of headers) print(`${name}: ${legible(value)}`);
+    for (const [name, value] of headers) print(`${name}: ${decodeHeader(value)}`);
     print(`\nrun               ${run.id} of ${run.spider}, fetched ${fetchedAt}`);
     print(`body              ${size(body.length)}`);
     print(`declared charset  ${declaredCharset ?? 'none in the header'}`);

@@ -1,6 +1,7 @@
 /** Fills in `{spider}`, `{date}` and `{run}` in the names of a run's outputs, and plans them. */
 import { UsageError } from '../../util/errors.js';
 import { stripUserInfo } from '../../util/masking.js';
+import { localTime } from '../../util/printable.js';
 import { type FeedTarget, type OutputPlan, planOutputs } from './plan.js';
 import type { OutputSettings } from './settings.js';
 
@@ -26,10 +27,6 @@ export interface PlannedOutputs {
   readonly planFor?: (run: NamedRun) => Promise<PlannedOutputs>;
 }
 
-function localDate(time: number): string {
-  return new Date(time - new Date(time).getTimezoneOffset() * 60_000).toISOString().slice(0, 10);
-}
-
 /** Changes are JSON Lines whatever the name's ending, and their file appears only once it is whole. */
 export async function planChanges(name: string | undefined, settings: OutputSettings): Promise<OutputPlan> {
   if (name === undefined) return [];
@@ -53,7 +50,7 @@ export async function planNamedOutputs(
 ): Promise<PlannedOutputs> {
   const values: Readonly<Record<string, string | undefined>> = {
     spider: spider.replaceAll(UNFIT_IN_NAME, '_'),
-    ...(run && { date: localDate(run.startedAt), run: `${run.id}` }),
+    ...(run && { date: localTime(run.startedAt).slice(0, 10), run: `${run.id}` }),
   };
   let lacksRun = false;
   const fill = (name: string): string =>

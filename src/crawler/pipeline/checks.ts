@@ -1,4 +1,5 @@
 /** What a run that has come to its end must meet: the checks that its spider declares, and the built-in ones. */
+import { isGone } from '../../document/request/statuses.js';
 import { maskSecrets } from '../../util/masking.js';
 import { count } from '../../util/printable.js';
 import { countMissing } from '../model/stats.js';
@@ -6,7 +7,7 @@ import { type Checks, type Thresholds, thresholdsOf } from '../spider/checks.js'
 import type { Spider } from '../spider/spider.js';
 import { causeOfFewItems, causeOfLostField, causeOfProblem, commonest, figure } from './causes.js';
 import { type CheckedRun, countFilled, estimateFill } from './field-fill.js';
-import { type FetchProblem, gavePage, isGone, redirectTo, RequestResults } from './request-results.js';
+import { type FetchProblem, gavePage, redirectTo, RequestResults } from './request-results.js';
 import { UnfetchedPages } from './unfetched-pages.js';
 
 /** A field is expected if this share of the baseline's items had it. */

@@ -1,5 +1,6 @@
 /** How a run's requests ended, each after all its redirects. It reads the run once, and keeps two bytes for each request. */
 import type { Failure } from '../../document/request/request.js';
+import { isGone } from '../../document/request/statuses.js';
 import { onlyLooked } from '../model/dedupe-key.js';
 import { isLeftOut } from '../model/stats.js';
 import type { CommittedRequest, RunHistory } from '../storage/history.js';
@@ -15,10 +16,6 @@ const MAX_PROBLEMS = 250;
 const MAX_TARGETS = 1000;
 /** Hosts and paths of the pages that stand in a crawler's way. */
 const WALL = /[/.](?:log[-_]?[io]n|sign[-_]?in|sso|consent|captcha|challenge|blocked|maintenance)(?:[/.]|$)/i;
-
-export function isGone({ status }: Pick<Failure, 'status'>): boolean {
-  return status === 404 || status === 410;
-}
 
 export function gavePage(request: DoneRequest | undefined): request is DoneRequest {
   if (request === undefined) return false;

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { codecs } from './codecs.js';
 
 /** The same memory, with Buffer's native searches. */
@@ -15,4 +16,10 @@ export function countReplacements(text: string): number {
   let count = 0;
   for (let at = text.indexOf('\ufffd'); at !== -1; at = text.indexOf('\ufffd', at + 1)) count++;
   return count;
+}
+
+/** A header has a character for each byte, and those bytes are most often UTF-8. */
+export function decodeHeader(value: string): string {
+  const bytes = Buffer.from(value, 'latin1');
+  return isUtf8(bytes) ? bytes.toString() : value;
 }

@@ -19,3 +19,7 @@ export function readAcceptedStatuses(statuses: unknown): number[] {
     `acceptStatuses can't hold ${transient}: 5xx, 408 and 429 are retried, and never reach a callback. Use onError to hear of them.`,
   );
 }
+
+export function isGone({ status }: { readonly status?: number }): boolean {
+  return status === 404 || status === 410;
+}

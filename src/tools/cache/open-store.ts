@@ -1,5 +1,5 @@
 /** Finds the store, for the commands that read it and run no spider. */
-import { Project } from '../../crawler/executor/project.js';
+import { type LoadedSpider, Project } from '../../crawler/executor/project.js';
 import { overriddenNames, type Settings, withOverridesOfCrawl } from '../../crawler/spider/settings.js';
 import { storeExists } from '../../crawler/storage/format.js';
 import { Store } from '../../crawler/storage/store.js';
@@ -12,9 +12,9 @@ export interface StoreContext {
   readonly overridden: readonly string[];
   /** The name that the spider's name or file stands for. */
   readonly spider: string | undefined;
-  readonly diffIgnore?: readonly string[];
+  readonly loaded?: LoadedSpider;
   /** Why the spider could not be loaded, so that its own settings are left out. */
-  readonly unloadable: unknown;
+  readonly unloadable?: unknown;
 }
 
 /** A spider's runs outlast its file, so a name that the project doesn't know is taken as it is. */
@@ -27,13 +27,7 @@ export async function loadContext(
   try {
     const loaded = spider === undefined ? undefined : await project.loadSpider(spider);
     const settings = await project.settingsFor(loaded?.spider, overrides);
-    return {
-      settings,
-      overridden,
-      spider: loaded?.spider.name,
-      diffIgnore: loaded?.spider.diffIgnore,
-      unloadable: undefined,
-    };
+    return { settings, overridden, spider: loaded?.spider.name, loaded };
   } catch (unloadable) {
     if (spider === undefined || /\.[cm]?[jt]s$/.test(spider)) throw unloadable;
     return { settings: await project.settingsFor(undefined, overrides), overridden, spider, unloadable };

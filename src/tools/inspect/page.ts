@@ -1,8 +1,8 @@
 /** One stored page: its response, its place in the run, and its copies in earlier crawls. */
-import { isUtf8 } from 'node:buffer';
 import { pageOf } from '../../crawler/executor/inline-executor.js';
 import type { StoredResponse } from '../../crawler/model/response.js';
 import type { DoneRequest } from '../../crawler/storage/tables.js';
+import { decodeHeader } from '../../document/encoding/bytes.js';
 import type { EncodingReport, EncodingSource } from '../../document/encoding/report.js';
 import type { Page } from '../../document/page/page.js';
 import { messageOf, PageLimitError } from '../../util/errors.js';
@@ -58,9 +58,7 @@ function describeEncoding({
 }
 
 function maskHeader(name: string, stored: string): string {
-  // A header has a character for each byte, and those bytes are most often UTF-8.
-  const bytes = Buffer.from(stored, 'latin1');
-  const value = isUtf8(bytes) ? bytes.toString() : stored;
+  const value = decodeHeader(stored);
   if (name === 'set-cookie') return value.replace(/^([^=;]*=)?[^;]*/, `$1${MASK}`);
   return isSecretResponseHeader(name) ? MASK : maskSecrets(value);
 }

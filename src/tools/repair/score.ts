@@ -2,7 +2,7 @@
 import type { Page } from '../../document/page/page.js';
 import { PageLimitError, QueryError } from '../../util/errors.js';
 import { detached } from '../../util/memoize.js';
-import type { SelectorLanguage } from './selectors/syntax.js';
+import type { Language } from '../why/steps.js';
 
 const KEPT_PAGES = 100;
 const KEPT_VALUES = 10;
@@ -10,7 +10,7 @@ const COUNTED_VALUES = 10_000;
 const LONGEST_VALUE = 200;
 
 export interface ScoredQuery {
-  readonly language: SelectorLanguage;
+  readonly language: Language;
   readonly query: string;
 }
 

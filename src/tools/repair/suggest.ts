@@ -1,5 +1,6 @@
 /** Selectors for something on a page, the one that a person would write first. */
 import type { Page } from '../../document/page/page.js';
+import type { Language } from '../why/steps.js';
 import { listResults } from './recording/query.js';
 import { NodeKind, NONE } from '../../document/tree/layout.js';
 import { isAttributeRef, nodeOfRef, type NodeRef } from '../../document/tree/node-ref.js';
@@ -10,7 +11,7 @@ import { type QueryScore, QueryTally, type ScoredQuery } from './score.js';
 import { compareShapes } from './search/shapes.js';
 import { listAttributes, listElements, readPageText, squeeze } from './selectors/page-text.js';
 import { BRITTLE_COST, listPaths } from './selectors/paths.js';
-import { type SelectorLanguage, type SelectorTarget, writeSelector } from './selectors/syntax.js';
+import { type SelectorTarget, writeSelector } from './selectors/syntax.js';
 
 const MOST_PLACES = 8;
 const FOR_EACH_PLACE = 6;
@@ -48,7 +49,7 @@ function readTarget(tree: Tree, node: NodeRef): [element: NodeId, target: Select
 }
 
 /** For an element, a text node or an attribute. Those whose first result it is come first. */
-export function suggestForNode(page: Page, node: NodeRef, language: SelectorLanguage = 'css'): Suggestion[] {
+export function suggestForNode(page: Page, node: NodeRef, language: Language = 'css'): Suggestion[] {
   const { tree } = page;
   const [element, target] = readTarget(tree, node);
   if (element === NONE || element >= tree.end(ROOT)) return [];
@@ -104,7 +105,7 @@ function findText(page: Page, text: string): { node: NodeRef; cost: number }[] {
   return places.sort((a, b) => a.cost - b.cost);
 }
 
-export function suggestForText(page: Page, text: string, language: SelectorLanguage = 'css'): Suggestion[] {
+export function suggestForText(page: Page, text: string, language: Language = 'css'): Suggestion[] {
   const places = findText(page, text);
   const hasWhole = places.some(({ cost }) => cost < COST.partial);
   const all = places

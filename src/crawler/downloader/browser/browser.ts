@@ -4,7 +4,7 @@ import { delimiter, join, resolve } from 'node:path';
 import type { Browser as Driver, BrowserContext } from 'playwright-core';
 import { messageOf } from '../../../util/errors.js';
 import { importOptional } from '../../../util/optional-package.js';
-import { startTimeout } from '../../../util/timeouts.js';
+import { within } from '../../../util/timeouts.js';
 
 const LAUNCH_MS = 60_000;
 /** A browser that takes longer to open or close a tab is hung. */
@@ -106,12 +106,11 @@ export class Browser {
 
   /** For a step that no page can hold up. If it hangs, so does the browser, which is then ended. */
   async promptly<Result>(step: Promise<Result>): Promise<Result> {
-    let cancel: (() => void) | undefined;
-    const hung = new Promise<void>((resolve) => (cancel = startTimeout(ANSWER_MS, resolve))).then(() => {
-      this.kill();
-      throw new Error('the browser hung');
-    });
-    return Promise.race([step, hung]).finally(cancel);
+    const wrapped = step.then((result) => ({ result }));
+    const answer = await within(ANSWER_MS, wrapped);
+    if (answer !== undefined) return answer.result;
+    this.kill();
+    throw new Error('the browser hung');
   }
 
   async close(): Promise<void> {

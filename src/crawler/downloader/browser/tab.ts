@@ -1,8 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { BrowserContext, CDPSession, Page as Driver } from 'playwright-core';
 import type { HttpRequest } from '../../../document/request/request.js';
 import { messageOf } from '../../../util/errors.js';
 import { maskSecrets } from '../../../util/masking.js';
+import { within } from '../../../util/timeouts.js';
 import { splitUserInfo } from '../../../util/urls.js';
 import type { DownloadRequest } from '../../model/queued-request.js';
 import type { Rendering } from '../../model/response.js';
@@ -162,8 +162,7 @@ export class Tab {
   private async readHtml(): Promise<string | undefined> {
     const expression = `document.documentElement.outerHTML.slice(0, ${MAX_FAILED_HTML})`;
     const reading = this.session.send('Runtime.evaluate', { expression }).catch(() => undefined);
-    const html: unknown = (await Promise.race([reading, sleep(FAILED_HTML_MS, undefined, { ref: false })]))?.result
-      .value;
+    const html: unknown = (await within(FAILED_HTML_MS, reading))?.result.value;
     return typeof html === 'string' ? html : undefined;
   }
 

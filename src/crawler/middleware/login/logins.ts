@@ -1,4 +1,4 @@
-import { isTransient } from '../../../document/request/statuses.js';
+import { isGone, isTransient } from '../../../document/request/statuses.js';
 import { WeirError } from '../../../util/errors.js';
 import { isLoginPath, looksLikeLogin } from '../../../util/login-urls.js';
 import { maskSecrets } from '../../../util/masking.js';
@@ -41,11 +41,6 @@ class SessionGate {
   async idle(): Promise<void> {
     if (this.underWay > 0) await new Promise<void>((resolve) => (this.onIdle = resolve));
   }
-}
-
-/** Some sites show guests a 404. One that stays after a good login is a broken link. */
-function isGone({ status }: StoredResponse): boolean {
-  return status === 404 || status === 410;
 }
 
 /** Its URL is enough to ask for it again. */
@@ -147,6 +142,7 @@ export class SessionLogins implements LoginGuard {
         // This user may not see the page, if another that needs the login is open.
         (again.response.status === 403 &&
           ((await login.opens(this.opened.get(key) ?? gate.alsoRefused)) || (await login.endsInside()))) ||
+        // Some sites show guests a 404. One that stays after a good login is a broken link.
         ((isGone(again.response) || this.isAskedFor(attempt.claim, trail)) && !(await this.endsLoggedOut(login)))
       ) {
         gate.hasLoggedIn = true;

@@ -14,9 +14,9 @@ import type { NodeId } from '../../../document/tree/records.js';
 import type { Tree } from '../../../document/tree/tree.js';
 import { WeirError } from '../../../util/errors.js';
 import { originOf } from '../../../util/urls.js';
+import type { Language } from '../../why/steps.js';
 import { type QueryResult, runQuery, type SpiderQuery } from '../recording/query.js';
 import { listAttributes } from '../selectors/page-text.js';
-import type { SelectorLanguage } from '../selectors/syntax.js';
 import { type Example, onlyNodes, type QueryPlace } from './evidence.js';
 
 const STRING_FUNCTIONS =
@@ -58,7 +58,7 @@ function readCaption(tree: Tree, link: NodeId): string {
 }
 
 export class ResultReader {
-  readonly language: SelectorLanguage;
+  readonly language: Language;
   readonly takes: SpiderQuery['takes'];
   /** Its text without the XPath functions around it. */
   readonly current: string;

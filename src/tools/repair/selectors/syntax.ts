@@ -1,7 +1,6 @@
 /** Selectors in a form that can be written as CSS or as XPath. Whatever comes from a page is escaped here. */
 import { cssName } from '../../why/spelling.js';
-
-export type SelectorLanguage = 'css' | 'xpath';
+import type { Language } from '../../why/steps.js';
 
 /** A condition on an element, in both languages. CSS can't say some, and XPath can't say others. */
 export interface ElementCondition {
@@ -127,7 +126,7 @@ function writeXPath(steps: readonly SelectorStep[], target: SelectorTarget, isRe
 export function writeSelector(
   { steps }: SelectorPath,
   target: SelectorTarget,
-  language: SelectorLanguage,
+  language: Language,
   isRelative: boolean,
 ): string | undefined {
   return language === 'css' ? writeCss(steps, target) : writeXPath(steps, target, isRelative);

@@ -1,6 +1,6 @@
 /** Finds and writes the string literals that queries are made of. */
 import { parseExpressionAt } from 'acorn';
-import { unicodeEscaped } from '../../../util/printable.js';
+import { visible } from '../../../util/printable.js';
 import type { SpiderFiles } from './spider-files.js';
 
 /** A string that starts at any quote. Some are none, as in a comment, and those never reach a query. */
@@ -49,7 +49,5 @@ export function fitQuotes(query: string, { quote }: QueryLiteral): string {
 
 /** What goes between a literal's quotes. Nothing in it can end the string, or hide from whoever reads the diff. */
 export function escapeLiteral(text: string, { quote }: QueryLiteral): string {
-  return text
-    .replaceAll(quote === '`' ? /[\\`]|\$(?=\{)/g : new RegExp(`[\\\\${quote}]`, 'g'), '\\$&')
-    .replaceAll(/(?! )[\p{Cc}\p{Cf}\p{Z}\p{Cs}]/gu, unicodeEscaped);
+  return visible(text.replaceAll(quote === '`' ? /[\\`]|\$(?=\{)/g : new RegExp(`[\\\\${quote}]`, 'g'), '\\$&'));
 }
