@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { accept, Request } from '../../../src/index.js';
@@ -255,6 +255,8 @@ describe('a run that is not good', () => {
     await expect(shop.crawl()).rejects.toThrow('late');
     shop.spider.close = undefined;
     shop.day = BAD_DAYS['a challenge page'];
+    // A file that holds items would fail the run by itself.
+    rmSync(shop.path());
     expect((await shop.crawl({ fresh: true })).error).toBeUndefined();
   });
 
