@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, realpathSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { ProcessRegistry } from '../../src/crawler/storage/process-registry.js';
@@ -166,7 +166,8 @@ describe('under cron', () => {
     const { stderr } = await run('crawl shop -o out/items.csv:jsonl --changes c.jsonl');
     expect(stderr).toContain('info: the rate\n');
     const [, accept] = /: weir (accept .*)/.exec(stderr);
-    expect((await weir(scratchFolder(), accept.split(' '))).status).toBe(0);
+    const wrote = expect.stringContaining(`Wrote ${realpathSync(here)}`);
+    expect(await weir(scratchFolder(), accept.split(' '))).toMatchObject({ status: 0, stderr: wrote });
     expect((await run(`reparse ${relative(here, shop.folder)}/spiders/shop.ts --report r.html`)).stderr).toContain(
       'Re-parsed',
     );

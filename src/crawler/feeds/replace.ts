@@ -20,7 +20,8 @@ function besidePath(path: string, run: number): string {
 export function shortPath(path: string): string {
   if (!isAbsolute(path)) return path;
   const nearby = relative(process.cwd(), path);
-  return nearby.length < path.length ? nearby : path;
+  // With `--project`, this folder is not the one in which the command was typed.
+  return nearby.startsWith('..') ? path : nearby;
 }
 
 export function keptFileLine({ file, itemsAt, isHeld }: KeptFile): string {
