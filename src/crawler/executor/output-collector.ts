@@ -142,7 +142,10 @@ export class OutputCollector {
       this.droppedRequests++;
       this.meter?.addItem('');
     } else if (result === undefined || isRequest(result)) this.addRequest(result ?? request);
-    else throw new TypeError(`onRequest() must return a request, such as request.with({ headers }), or null to drop it, not ${describe(result)}.`);
+    else
+      throw new TypeError(
+        `onRequest() must return a request, such as request.with({ headers }), or null to drop it, not ${describe(result)}.`,
+      );
     await this.meter?.room();
   }
 

@@ -5,7 +5,7 @@ import { hostOf } from '../../util/urls.js';
 import type { CallbackOutput, InvalidItem } from '../model/executor.js';
 import { isFilled } from '../model/item-fields.js';
 import type { JobState } from '../model/job-state.js';
-import type { Notice } from '../model/response.js';
+import { type Notice, PARTIAL_PAGES } from '../model/response.js';
 import type { Signals } from '../model/signals.js';
 import { emptyStats, type FailureGroup, isLeftOut, type NoticeGroup, OTHERS, type Stats } from '../model/stats.js';
 import { CounterSums } from './counters.js';
@@ -21,6 +21,7 @@ const MAX_EXAMPLE_LENGTH = 500;
 /** Gives the run's stats, which stay up to date. They are saved in the same transaction as what they count. */
 export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals): Readonly<Stats> {
   const saved = jobState.notes<Stats>('summary');
+  const partialPages = jobState.notes<true>(PARTIAL_PAGES);
   // An older run lacks the newer counts.
   const stats = { ...emptyStats(), ...saved.get('') };
   const save = (): void => saved.set('', stats);
@@ -57,14 +58,17 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
     (stats.merged ??= { count: 0, from: toExample(from), to: toExample(to) }).count++;
     save();
   });
-  signals.on('committing', ({ request: { url } }, output) => {
+  signals.on('committing', ({ request: { url }, fingerprint }, output) => {
     save();
     countOutput(stats, output);
     stats.droppedRequests += output.droppedRequests ?? 0;
     output.counts?.forEach((count) => counters.add(count));
     for (const failure of [output.failure, output.thrown])
       if (failure !== undefined) signals.emit('failure', failure, countFailure(stats, failure));
-    for (const notice of output.notices ?? []) signals.emit('notice', url, notice, countNotice(stats, url, notice));
+    for (const notice of output.notices ?? []) {
+      if (notice.isPartial === true) partialPages.set(fingerprint, true);
+      signals.emit('notice', url, notice, countNotice(stats, url, notice));
+    }
   });
   signals.on('engineStopped', save);
   return stats;

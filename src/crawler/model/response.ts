@@ -64,7 +64,12 @@ export interface Notice {
   readonly message: string;
   /** A command that tells more. `<spider>` stands for the spider's name. */
   readonly command?: string;
+  /** A part of the page could not be had, so the items and links that it lacks may not be gone. */
+  readonly isPartial?: boolean;
 }
+
+/** The topic of the notes whose keys are the fingerprints of the pages with such a notice. */
+export const PARTIAL_PAGES = 'partial';
 
 /** What tells whether a stored response may answer another request. The digests are keyed, and absent for nothing. */
 export interface RequestRecord {

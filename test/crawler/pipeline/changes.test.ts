@@ -2,7 +2,7 @@ import { chmodSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'no
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { Store } from '../../../src/crawler/storage/store.js';
-import { accept, Spider } from '../../../src/index.js';
+import { accept, SitemapSpider, Spider } from '../../../src/index.js';
 import { links, range, redirect, site, status } from '../../support/crawling.js';
 import { readItems, scratchFolder } from '../../support/harness.js';
 import { collect, quickSettings, sorted } from '../../support/spiders.js';
@@ -11,7 +11,7 @@ const brief = ({ change, item, before }) =>
   `${change} ${item.sku}${before === undefined ? '' : ` ${before.price}>`}${before === undefined ? ' ' : ''}${item.price}`;
 
 /** Listings a and b have two pages each, and `products` maps each page to its products' prices. */
-async function monitor(members = {}, own = {}) {
+async function monitor(members = {}, own = {}, Base = Spider) {
   const shop = {
     listings: { '/a': { 1: 10, 2: 20 }, '/a2': { 3: 30, 4: 40 }, '/b': { 5: 50, 6: 60 }, '/b2': { 7: 70, 8: 80 } },
     routes: {},
@@ -31,7 +31,7 @@ async function monitor(members = {}, own = {}) {
       return `<p>${JSON.stringify([{ sku, price: Object.assign({}, ...Object.values(shop.listings))[sku] }])}</p>`;
     },
   });
-  class Shop extends Spider {
+  class Shop extends Base {
     name = 'shop';
     key = 'sku';
     diffIgnore = ['at'];
@@ -124,6 +124,17 @@ it('keeps what may be on a new page that fails for one run, whatever fails in th
   Object.assign(shop.listings, { '/a2': { 3: 30 }, '/a22': { 4: 40 } });
   expect(await shop.nextDay({ '/a22': status(503) })).toEqual([]);
   expect(await shop.nextDay({ '/a22': status(503), '/b2': status(503) })).toEqual(['gone 4 40']);
+});
+
+it('keeps what a sitemap that is cut short has lost, and still sees what leaves the rest of it', async () => {
+  const shop = await monitor({ startUrls: [] }, {}, SitemapSpider);
+  shop.spider.sitemapUrls = [`${shop.server.origin}/map.xml`];
+  const cut = (...skus) =>
+    `<urlset>${skus.map((sku) => `<url><loc>${shop.server.origin}/p/${sku}</loc></url>`).join('')}`;
+  const day = (text) => shop.nextDay({ '/map.xml': text });
+  await day(`${cut(1, 2, 3, 4)}</urlset>`);
+  expect([await day(''), await day(cut(1, 2)), await day(cut(1))]).toEqual([[], [], ['gone 2 20']]);
+  expect(await day(`${cut(1, 3)}</urlset>`)).toEqual(['gone 4 40']);
 });
 
 it('carries an item through runs that ask for no changes', async () => {

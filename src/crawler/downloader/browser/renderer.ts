@@ -26,7 +26,8 @@ function readResponse(
   const warning = encodingWarningOf(decoded);
   // The other kinds of damage are still there to be seen in the rendered page.
   if (warning?.kind === 'conflict' || warning?.kind === 'doubt') notices.add('encoding', warning.message);
-  const rendering = { encoding, notices: notices.notices, ...recorded };
+  const noted = notices.notices.map((each) => (recorded.setback ? { ...each, isPartial: true } : each));
+  const rendering = { encoding, notices: noted, ...recorded };
   const page = { ...response, ...withBody(response, html ?? new Uint8Array(), 'utf-8'), declaredCharset: 'utf-8' };
   // A redirect with no fragment would inherit the page's, and a script's doesn't.
   const location = url.includes('#') || !response.url.includes('#') ? url : `${url}#`;

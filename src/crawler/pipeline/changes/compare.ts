@@ -4,6 +4,7 @@ import type { Commit } from '../../feeds/item-log.js';
 import { digestOf } from '../../model/fingerprint.js';
 import { type ItemKey, readKey, toComparable } from '../../model/item-fields.js';
 import type { JobState } from '../../model/job-state.js';
+import { PARTIAL_PAGES } from '../../model/response.js';
 import { type ChangeCounts, hasBrokenCode } from '../../model/stats.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { Store } from '../../storage/store.js';
@@ -41,15 +42,22 @@ interface Doubts {
 function findDoubts({ store, run }: ChangeQuery, baseline: RunHistory, earlier: LastSeen): Doubts | undefined {
   const history = store.historyOf(run).snapshot();
   const stats = readRunStats(store, run);
-  if (history.length === stats.pages && !hasBrokenCode(stats)) return undefined;
-  const options = { results: new RequestResults(history), countsThrown: hasBrokenCode(stats) };
-  if (!options.results.hasProblems && !options.countsThrown) return undefined;
-  const failedLists = new FailedLists(history, baseline, options.results);
-  const isInDoubt = (position: number): boolean => failedLists.findKeeper(position) !== undefined;
+  const [partial] = history.notes(PARTIAL_PAGES);
+  const countsThrown = hasBrokenCode(stats);
+  const arePagesWhole = partial === undefined && !countsThrown;
+  if (arePagesWhole && history.length === stats.pages) return undefined;
+  const results = new RequestResults(history);
+  if (arePagesWhole && !results.hasProblems) return undefined;
+  const failedLists = new FailedLists(history, baseline, results);
+  const isPartial = (position: number, within: RunHistory = history): boolean =>
+    partial !== undefined && within.note(PARTIAL_PAGES, history.requestAt(position)?.fingerprint ?? '') === true;
+  // A page that is always partial can still lose an item.
+  const isInDoubt = (position: number): boolean =>
+    failedLists.findKeeper(position) !== undefined || (isPartial(position) && !isPartial(position, baseline));
   return {
     failedLists,
-    ofOwn: new UnfetchedPages(earlier, history, true, { ...options, isInDoubt }),
-    ofCarried: new UnfetchedPages(earlier, history, true, options),
+    ofOwn: new UnfetchedPages(earlier, history, true, { results, countsThrown, isInDoubt }),
+    ofCarried: new UnfetchedPages(earlier, history, true, { results, countsThrown, isInDoubt: isPartial }),
   };
 }
 

@@ -99,10 +99,15 @@ export abstract class SitemapSpider extends Spider {
       const message = `${unreadable} of its entries had no http or https URL`;
       addNotice(page, { label: 'with unreadable sitemap entries', message });
     }
+    const isPartial = isCutShort || page.body.length === 0;
     if (isCutShort)
-      addNotice(page, { label: 'with a sitemap cut short', message: 'it is cut short, so pages may be missing' });
+      addNotice(page, {
+        label: 'with a sitemap cut short',
+        message: 'it is cut short, so pages may be missing',
+        isPartial,
+      });
     else if (entries.length + unreadable === 0)
-      addNotice(page, { label: 'with an empty sitemap', message: 'the sitemap lists nothing' });
+      addNotice(page, { label: 'with an empty sitemap', message: 'the sitemap lists nothing', isPartial });
     const since = this.modifiedSince === undefined ? -Infinity : timeOf(this.modifiedSince);
     for (const entry of entries) {
       const isOld = since !== -Infinity && (spanOf(entry.lastmod ?? '')?.end ?? Infinity) <= since;
