@@ -1,11 +1,17 @@
 // Joins the modules that tsc wrote to build/ into a few files in dist/. Node takes a millisecond or so to load a module,
 // and there are some 600, which every command and every thread would wait for.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { createRequire } from 'node:module';
 import { relative } from 'node:path';
 import { build } from 'rolldown';
 
 /** Before Node imports a CommonJS package it scans the whole of it for exports, which can treble the time. */
 const REQUIRED = ['jiti', 'lmdb', 'sax', 'tough-cookie', 'undici'];
+/** These load when one of their exports is first read. undici's index takes three times as long as the parts that we use. */
+const LAZY = {
+  'tough-cookie': {},
+  undici: { Client: 'lib/dispatcher/client.js', Pool: 'lib/dispatcher/pool.js', errors: 'lib/core/errors.js' },
+};
 /** Every run needs these, and they come as dozens of modules. They are bundled with what they import. */
 const BUNDLED = /^(?:yargs|p-queue|keyv|entities)(?:\/|$)/;
 /**
@@ -27,6 +33,15 @@ const SHIM = '\0required:';
 /** yargs lays out a command's help whenever it runs one. Ours is ASCII, so it needs no tables of Unicode. */
 const WIDTH = '\0width';
 
+function writeShim(name) {
+  if (!(name in LAZY)) return `module.exports = require('${name}');`;
+  const getters = Object.keys(createRequire(import.meta.url)(name)).map((key) => {
+    const value = key in LAZY[name] ? `require('${name}/${LAZY[name][key]}')` : `require('${name}').${key}`;
+    return `get ${key}() { return (loaded.${key} ??= ${value}); }`;
+  });
+  return `const loaded = {}; module.exports = { ${getters.join(', ')} };`;
+}
+
 const throughRequire = {
   name: 'through-require',
   resolveId(name, importer) {
@@ -37,7 +52,7 @@ const throughRequire = {
   },
   load(id) {
     if (id === WIDTH) return 'export default (text) => text.length;';
-    return id.startsWith(SHIM) ? `module.exports = require('${id.slice(SHIM.length, -'.cjs'.length)}');` : null;
+    return id.startsWith(SHIM) ? writeShim(id.slice(SHIM.length, -'.cjs'.length)) : null;
   },
 };
 

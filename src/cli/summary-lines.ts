@@ -2,7 +2,7 @@ import type { Result } from '../crawler/engine/job.js';
 import { keptFileLine, shortPath } from '../crawler/feeds/replace.js';
 import type { Stats } from '../crawler/model/stats.js';
 import type { FailureKind } from '../document/request/request.js';
-import { count, duration, percentOf, visible } from '../util/printable.js';
+import { count, duration, formatCount, percentOf, visible } from '../util/printable.js';
 import { shellWord } from './terminal.js';
 
 export interface CommandContext {
@@ -43,7 +43,7 @@ function failureLines({ failures }: Stats): string[] {
       .flatMap(({ reason, isFile, count: amount, examples }) => [
         `  ${count(amount, isFile === true ? 'file' : 'page')} ${label}: ${reason}`,
         ...examples.map((url) => `    ${url}`),
-        ...(amount > examples.length ? [`    and ${(amount - examples.length).toLocaleString('en')} more`] : []),
+        ...(amount > examples.length ? [`    and ${formatCount(amount - examples.length)} more`] : []),
       ]),
   );
 }
@@ -83,7 +83,7 @@ function invalidLines({ summary, invalidFile }: Result): string[] {
   return [
     `  ${count(summary.invalid, 'invalid item')}, kept in ${shortPath(invalidFile)}`,
     ...issues.map(
-      (each) => `    ${each.field || 'the whole item'} (${each.count.toLocaleString('en')}): ${each.message}`,
+      (each) => `    ${each.field || 'the whole item'} (${formatCount(each.count)}): ${each.message}`,
     ),
   ];
 }
@@ -92,7 +92,7 @@ function noticeLines({ notices }: Stats, spider: string): string[] {
   const lines = [...new Set(notices.map(({ label }) => label))].map((label) => {
     const groups = notices.filter((group) => group.label === label).toSorted((a, b) => b.count - a.count);
     const total = groups.reduce((sum, group) => sum + group.count, 0);
-    const hosts = groups.slice(0, HOSTS_SHOWN).map((group) => `${group.host} (${group.count.toLocaleString('en')})`);
+    const hosts = groups.slice(0, HOSTS_SHOWN).map((group) => `${group.host} (${formatCount(group.count)})`);
     return `  ${count(total, 'page')} ${label}: ${hosts.join(', ')}${groups.length > HOSTS_SHOWN ? ', ...' : ''}`;
   });
   const commands = new Set(
@@ -105,7 +105,7 @@ function fieldLines({ fields, items }: Stats): string[] {
   if (fields.length === 0) return [];
   const width = Math.max(...fields.map(({ name }) => name.length));
   const line = ({ name, filled }: Stats['fields'][number]): string =>
-    `  ${name.padEnd(width)}  ${percentOf(filled, items).padStart(5)}  ${filled.toLocaleString('en')} of ${items.toLocaleString('en')}`;
+    `  ${name.padEnd(width)}  ${percentOf(filled, items).padStart(5)}  ${formatCount(filled)} of ${formatCount(items)}`;
   return ['Fields filled:', ...fields.map(line)];
 }
 
@@ -124,7 +124,7 @@ export function changeLines({ changes, run, summary }: Result): string[] {
   if (changes === undefined) return [];
   if (changes === 'held') return ['No changes were delivered. The next good run has them all.'];
   const { baseline, unfetched, keyless, repeatedKeys } = changes;
-  const counts = (['added', 'changed', 'gone'] as const).map((kind) => `${changes[kind].toLocaleString('en')} ${kind}`);
+  const counts = (['added', 'changed', 'gone'] as const).map((kind) => `${formatCount(changes[kind])} ${kind}`);
   const remarks: [number, string][] = [
     [
       unfetched,

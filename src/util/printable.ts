@@ -27,8 +27,13 @@ export function visible(text: string): string {
   return text.replaceAll(INVISIBLE, unicodeEscaped);
 }
 
+/** With commas between the thousands. `toLocaleString()` would cost every command 18 ms to load its tables. */
+export function formatCount(amount: number): string {
+  return String(Math.round(amount)).replaceAll(/\B(?=(?:\d{3})+$)/g, ',');
+}
+
 export function count(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en')} ${noun}${amount === 1 ? '' : 's'}`;
+  return `${formatCount(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }
 
 export function utcTime(time: number | string): string {

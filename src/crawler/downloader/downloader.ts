@@ -1,4 +1,3 @@
-import { setMaxListeners } from 'node:events';
 import { isHttpUrl } from '../../document/request/request.js';
 import { isCredentialHeader } from '../../util/secret-names.js';
 import { splitUserInfo } from '../../util/urls.js';
@@ -34,7 +33,8 @@ export class Downloader {
   private readonly headers: Readonly<Record<string, string>>;
   private readonly proxyFor: ProxyChoice;
   private readonly pools: ConnectionPools;
-  private readonly inFlight: Set<Exchange> = new Set();
+  private readonly inFlight: Map<Exchange, AbortSignal | undefined> = new Map();
+  private readonly watchedSignals: WeakSet<AbortSignal> = new WeakSet();
   private renderer: Promise<Renderer> | undefined;
   private turn: number = 0;
   private isClosed: boolean = false;
@@ -69,26 +69,29 @@ export class Downloader {
     const address = splitUserInfo(request.url)[1];
     const file = request.fileFolder === undefined ? undefined : { folder: request.fileFolder, maxBytes: maxFileBytes };
     const exchange = new Exchange({ file, address, url, proxy, outgoing, named, limit, timeoutMs, onSent, reserve });
-    const abort = (): void => exchange.abort();
-    // One signal serves all the exchanges of a crawl, which Node would take for a leak.
-    if (signal !== undefined) setMaxListeners(Infinity, signal);
-    signal?.addEventListener('abort', abort);
-    this.inFlight.add(exchange);
+    if (signal !== undefined) this.watch(signal);
+    this.inFlight.set(exchange, signal);
     try {
       this.pools.send(exchange);
       return await exchange.result;
     } finally {
       this.inFlight.delete(exchange);
-      signal?.removeEventListener('abort', abort);
     }
   }
 
   /** Stops the exchanges that are under way, and closes every connection and the browser. */
   async close(): Promise<void> {
     this.isClosed = true;
-    for (const exchange of this.inFlight) exchange.abort();
+    for (const exchange of this.inFlight.keys()) exchange.abort();
     this.pools.close();
     await (await this.renderer)?.close();
+  }
+
+  /** One signal serves all the exchanges of a crawl, and a listener for each would take 10 µs to add and remove. */
+  private watch(signal: AbortSignal): void {
+    if (this.watchedSignals.has(signal)) return;
+    this.watchedSignals.add(signal);
+    signal.addEventListener('abort', () => this.inFlight.forEach((own, exchange) => own === signal && exchange.abort()));
   }
 
   private async openRenderer(): Promise<Renderer> {

@@ -50,22 +50,28 @@ function unpackRecording(
   };
 }
 
+function joinHeaders(pairs: StoredResponse['headers']): Record<string, string> {
+  const headers: Record<string, string> = {};
+  for (const [name, value] of pairs) headers[name] = Object.hasOwn(headers, name) ? `${headers[name]}, ${value}` : value;
+  return headers;
+}
+
 export function pageOf(
   { url, status, headers: pairs, body, rendering, fetchedAt }: StoredResponse,
   settings: Settings,
   provenance?: Provenance,
 ): Page {
-  const joined = new Map<string, string>();
-  for (const [name, value] of pairs) joined.set(name, joined.has(name) ? `${joined.get(name)}, ${value}` : value);
-  const contentType = joined.get('content-type');
+  const headers = joinHeaders(pairs);
+  const contentType = headers['content-type'] as string | undefined;
+  const { encoding, fallbackEncoding, trustBytes } = decodeOptionsFor(settings, url);
   // The settings on encodings applied to the bytes that the browser was given.
   const options =
     rendering === undefined
-      ? { url, contentType, fetchedAt, ...decodeOptionsFor(settings, url) }
+      ? { url, contentType, fetchedAt, encoding, fallbackEncoding, trustBytes }
       : { url: rendering.movedTo ?? url, contentType, fetchedAt, scripting: true };
   return new Page(body, options, {
     status,
-    headers: Object.fromEntries(joined),
+    headers,
     headerLines: pairs,
     renderedFrom: rendering?.encoding,
     provenance,

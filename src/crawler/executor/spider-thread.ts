@@ -82,7 +82,7 @@ async function openSpider(setup: ThreadSetup): Promise<OpenSpider> {
     const { runs, fingerprint } = task;
     // Most pages are the crawl's own.
     const response =
-      pages.cache.getSync?.(runs[0] ?? -1, fingerprint) ?? (await firstStored(pages.cache, runs, fingerprint));
+      pages.cache.getSync(runs[0] ?? -1, fingerprint) ?? (await firstStored(pages.cache, runs, fingerprint));
     return response !== undefined && isSuccess(response.status) ? executor.run(request, response) : null;
   }
 

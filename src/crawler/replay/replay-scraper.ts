@@ -68,28 +68,30 @@ export class ReplayScraper {
   private async defer(claim: Claim, runs: readonly number[]): Promise<Finish> {
     const mayLack = this.parts.fetcher !== undefined && !(await this.isStored(claim, runs));
     const substitute = mayLack ? await this.findSubstitute(claim) : undefined;
-    const shared = this.parts.sharing?.add({
-      runHere: () => this.run(claim, runs, substitute).then((output) => () => output),
-      runOn: mayLack ? undefined : (pool) => pool.runStored(claim.request, runs, claim.fingerprint),
-    });
-    if (shared !== undefined) return shared;
+    const { cache, sharing } = this.parts;
     let size = 0;
     const admits = (bytes: number): boolean => {
       if (this.bytesAhead + bytes > MOST_BYTES_AHEAD) return false;
       this.bytesAhead += size = bytes;
       return true;
     };
-    const answer =
-      substitute ??
-      (runs.length === 0 ? undefined : await this.parts.cache.getAhead(runs[0], claim.fingerprint, admits));
-    return async () => {
+    const readsAhead = substitute === undefined && runs.length > 0 && sharing?.hasThreads !== true;
+    const answer = readsAhead ? await cache.getAhead(runs[0], claim.fingerprint, admits) : substitute;
+    const runHere = (): Promise<CallbackOutput> => {
       this.bytesAhead -= size;
-      if (performance.now() > this.sliceEnd) {
-        await setImmediate();
-        this.sliceEnd = performance.now() + SLICE_MS;
-      }
       return this.run(claim, runs, answer);
     };
+    if (sharing === undefined)
+      return () => (performance.now() < this.sliceEnd ? runHere() : this.startSlice().then(runHere));
+    return sharing.add({
+      runHere: () => runHere().then((output) => () => output),
+      runOn: mayLack ? undefined : (pool) => pool.runStored(claim.request, runs, claim.fingerprint),
+    });
+  }
+
+  private async startSlice(): Promise<void> {
+    await setImmediate();
+    this.sliceEnd = performance.now() + SLICE_MS;
   }
 
   private async run(

@@ -6,8 +6,10 @@ import type { Finish } from './order.js';
 const SLICE_MS = 3;
 /** Two batches, so that a thread has the next at hand. */
 const TASKS_PER_THREAD = 64;
-/** The first pages are slow, and tell little of the others. */
-const LEAST_SAMPLE_MS = 50;
+/** The first pages take this much longer in all, until the code is compiled. */
+const WARM_UP_MS = 200;
+/** With one other core, that is busy unpacking and compiling already, and quicker pages gain nothing from a thread there. */
+const LEAST_PAGE_MS_FOR_ONE_THREAD = 0.4;
 /** A thread takes so long to start that less work is sooner done without it. */
 const WORTH_THREADS_MS = 600;
 
@@ -41,6 +43,10 @@ export class WorkSharing {
     private readonly startPool: () => ThreadPool,
   ) {}
 
+  get hasThreads(): boolean {
+    return this.pool !== undefined;
+  }
+
   add({ runHere, runOn }: SharedTask): Promise<Finish> {
     return new Promise((resolve, reject) => this.push({ runHere, runOn, resolve, reject }));
   }
@@ -73,9 +79,9 @@ export class WorkSharing {
   }
 
   private needsThreads(): boolean {
-    const { busyMs, done, expected, isClosed } = this;
-    const left = Math.max(expected - done, this.waiting.length);
-    return !isClosed && busyMs >= LEAST_SAMPLE_MS && (busyMs / done) * left >= WORTH_THREADS_MS;
+    const pageMs = (this.busyMs - WARM_UP_MS) / this.done;
+    if (this.isClosed || (this.threads === 1 && pageMs < LEAST_PAGE_MS_FOR_ONE_THREAD)) return false;
+    return pageMs * Math.max(this.expected - this.done, this.waiting.length) >= WORTH_THREADS_MS;
   }
 
   private openPool(): void {

@@ -43,8 +43,10 @@ const SUPPORTING_WORDS =
 const UNSEEN = /<(script|style|title)\b[^]*?(?:<\/\1>|$)|<[^<>]*>/gi;
 
 function readHeadings(html: string): BlockKind | undefined {
-  for (const [, written] of html.matchAll(HEADING)) {
-    const heading = written.trim();
+  // matchAll() would copy the expression for each page.
+  HEADING.lastIndex = 0;
+  for (let match; (match = HEADING.exec(html)) !== null; ) {
+    const heading = match[1].trim();
     if (CHALLENGE_TITLE.test(heading)) return 'challenge';
     if (DENIED_TITLE.test(heading)) return 'denied';
   }

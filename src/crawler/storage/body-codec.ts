@@ -97,27 +97,30 @@ export function readDictionaryHash(packed: Uint8Array): string | undefined {
   return asBuffer(packed).toString('base64url', 1, DICTIONARY_HEADER_BYTES);
 }
 
-/** Node frees what zstd gives only when the event loop turns, so a long loop over bodies must let it turn. */
-export function unpackBody(packed: Uint8Array, dictionary?: Dictionary): Buffer {
+/** Gives the body, or else the zstd frame that it is in. */
+function openBody(packed: Uint8Array, dictionary: Dictionary | undefined): Buffer | [Zstd.Decoder, frame: Buffer] {
   const bytes = asBuffer(packed);
   const codec: Codec = bytes[0];
   if (codec === Codec.ZstdWithDictionary && dictionary !== undefined) {
     const frame = bytes.subarray(DICTIONARY_HEADER_BYTES);
-    return frame.length === 0 ? Buffer.from(dictionary.content) : dictionary.decoder.decodeSync(frame);
+    return frame.length === 0 ? Buffer.from(dictionary.content) : [dictionary.decoder, frame];
   }
   const content = bytes.subarray(1);
   if (codec === Codec.None) return content;
-  if (codec === Codec.Zstd) return (plainDecoder ??= new (loadZstd().Decoder)()).decodeSync(content);
+  if (codec === Codec.Zstd) return [(plainDecoder ??= new (loadZstd().Decoder)()), content];
   if (codec !== Codec.Snappy) throw new Error(`A body with codec ${codec} can't be unpacked`);
   return (snappy ??= load('snappy') as typeof Snappy).uncompressSync(content, { copyOutputData: true }) as Buffer;
 }
 
+/** Node frees what zstd gives only when the event loop turns, so a long loop over bodies must let it turn. */
+export function unpackBody(packed: Uint8Array, dictionary?: Dictionary): Buffer {
+  const opened = openBody(packed, dictionary);
+  return Array.isArray(opened) ? opened[0].decodeSync(opened[1]) : opened;
+}
+
 /** Unpacks on one of libuv's threads. */
 export function unpackBodyAside(packed: Uint8Array, dictionary?: Dictionary): Promise<Buffer> | Buffer {
-  const bytes = asBuffer(packed);
-  const codec: Codec = bytes[0];
-  if (bytes.length < LEAST_PACKED_BYTES_FOR_THREAD) return unpackBody(packed, dictionary);
-  if (codec === Codec.Zstd) return (plainDecoder ??= new (loadZstd().Decoder)()).decode(bytes.subarray(1));
-  if (codec !== Codec.ZstdWithDictionary || dictionary === undefined) return unpackBody(packed);
-  return dictionary.decoder.decode(bytes.subarray(DICTIONARY_HEADER_BYTES));
+  if (packed.length < LEAST_PACKED_BYTES_FOR_THREAD) return unpackBody(packed, dictionary);
+  const opened = openBody(packed, dictionary);
+  return Array.isArray(opened) ? opened[0].decode(opened[1]) : opened;
 }

@@ -30,7 +30,10 @@ export class BodyStore {
   private readonly underWay: Map<string, Promise<void>> = new Map();
   private bytesSinceTurn: number = 0;
 
-  constructor(private readonly bytes: ByteStore) {}
+  constructor(
+    private readonly bytes: ByteStore,
+    private readonly readSync?: ReadSync,
+  ) {}
 
   /** A damaged copy is written over, which mends it for every run that shares it. */
   put(hash: string, body: Uint8Array, site: string | undefined): Promise<void> {
@@ -52,17 +55,13 @@ export class BodyStore {
   }
 
   /** As `get`, and waits for nothing unless `unpack` does. */
-  getWith<Body>(
-    hash: string,
-    read: ReadSync,
-    unpack: (packed: Buffer, dictionary?: Dictionary) => Body,
-  ): Body | undefined {
+  getSync<Body>(hash: string, unpack: (packed: Buffer, dictionary?: Dictionary) => Body): Body | undefined {
     const key = BODY_PREFIX + hash;
-    const packed = stripChecksum(key, read(key));
+    const packed = stripChecksum(key, this.readSync?.(key));
     if (packed === undefined) return undefined;
     const needed = readDictionaryHash(packed);
     if (needed === undefined) return unpack(packed);
-    const dictionary = this.recall(needed) ?? this.remember(needed, read(DICTIONARY_PREFIX + needed));
+    const dictionary = this.recall(needed) ?? this.remember(needed, this.readSync?.(DICTIONARY_PREFIX + needed));
     return dictionary && unpack(packed, dictionary);
   }
 

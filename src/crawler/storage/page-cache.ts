@@ -39,18 +39,12 @@ export async function firstStored(
 /** Responses by run and fingerprint, in any keyv store. Equal bodies are stored once. What is damaged is missing. */
 export class PageCache implements Cache {
   readonly bodies: BodyStore;
-  /**
-   * As `get`, with no promise. A cache in a `pageStore` has none. Memory is given back only when the event loop turns,
-   * so the caller lets it turn every few hundred pages.
-   */
-  readonly getSync: ((run: number, fingerprint: string) => CachedResponse | undefined) | undefined;
 
   constructor(
     readonly bytes: ByteStore,
     private readonly read?: ReadSync,
   ) {
-    this.bodies = new BodyStore(bytes);
-    this.getSync = read && ((run, fingerprint) => this.readSync(pageKey(run, fingerprint), read));
+    this.bodies = new BodyStore(bytes, read);
   }
 
   /** A response without its body. */
@@ -71,17 +65,25 @@ export class PageCache implements Cache {
     return body && buildResponse(record, body);
   }
 
-  /** As `get`, for a page that is not yet due. Gives nothing if its size is refused, or it is in a `pageStore`. */
+  /**
+   * As `get`, with no promise. Gives nothing for a page in a `pageStore`. Memory is given back only when the event loop
+   * turns, so the caller lets it turn every few hundred pages.
+   */
+  getSync(run: number, fingerprint: string): CachedResponse | undefined {
+    const record = this.recordSync(run, fingerprint);
+    const body = record && this.bodies.getSync(record.bodyHash, unpackBody);
+    return record && body && buildResponse(record, body);
+  }
+
+  /** As `getSync`, for a page that is not yet due, which another thread unpacks. Gives nothing if its size is refused. */
   async getAhead(
     run: number,
     fingerprint: string,
     admits: (bytes: number) => boolean,
   ): Promise<CachedResponse | undefined> {
-    const { read } = this;
-    const key = pageKey(run, fingerprint);
-    const record = read && parseRecord(key, read(key));
-    if (read === undefined || record === undefined || !admits(record.bodyLength)) return undefined;
-    const body = await this.bodies.getWith(record.bodyHash, read, unpackBodyAside);
+    const record = this.recordSync(run, fingerprint);
+    if (record === undefined || !admits(record.bodyLength)) return undefined;
+    const body = await this.bodies.getSync(record.bodyHash, unpackBodyAside);
     return body && buildResponse(record, body);
   }
 
@@ -122,9 +124,8 @@ export class PageCache implements Cache {
     return record === undefined ? 'its record fails its checksum' : this.bodies.findDamage(record.bodyHash);
   }
 
-  private readSync(key: string, read: ReadSync): CachedResponse | undefined {
-    const record = parseRecord(key, read(key));
-    const body = record && this.bodies.getWith(record.bodyHash, read, unpackBody);
-    return record && body && buildResponse(record, body);
+  private recordSync(run: number, fingerprint: string): ResponseRecord | undefined {
+    const key = pageKey(run, fingerprint);
+    return parseRecord(key, this.read?.(key));
   }
 }

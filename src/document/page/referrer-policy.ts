@@ -24,11 +24,15 @@ const POLICY_METAS: ElementSearch<ReferrerPolicy> = {
   },
 };
 
+/** The search stops at each first letter, and "f" is the word's rarest. */
+function hasWord(body: Uint8Array): boolean {
+  return Buffer.from(body.buffer, body.byteOffset, Math.min(body.length, SEARCHED_BYTES)).includes('ferrer');
+}
+
 /** The last `<meta name=referrer>` outranks the last policy of the Referrer-Policy header. */
 export function findReferrerPolicy({ body, content, headers }: Page): ReferrerPolicy | undefined {
-  const start = Buffer.from(body.buffer, body.byteOffset, Math.min(body.length, SEARCHED_BYTES));
-  // The search stops at each first letter, and "f" is the word's rarest.
-  const mayHaveMeta = start.includes('ferrer') && mayBeHtml(content.options.contentType);
+  // A tree is quicker to search than bytes, which only spare a page its parsing.
+  const mayHaveMeta = mayBeHtml(content.options.contentType) && (content.treeSoFar !== undefined || hasWord(body));
   const meta = mayHaveMeta ? content.search(POLICY_METAS).at(-1)?.value : undefined;
   return meta ?? headers['referrer-policy']?.toLowerCase().split(',').map(trimAscii).findLast(isReferrerPolicy);
 }

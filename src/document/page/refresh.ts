@@ -37,12 +37,14 @@ const REFRESHES: ElementSearch<Declaration> = {
 /** What follows the attribute's name when its value is something else. */
 const OTHER_PRAGMA = /^\s*=\s*["']?[a-qs-z]/i;
 
+const RAREST_LETTER = [...Buffer.from('qQ')];
+
 /** Looks for "http-equiv" by its rarest letter, so that nearly every page is cleared without being decoded. */
 function mayRefresh(body: Uint8Array): boolean {
   const bytes = Buffer.from(body.buffer, body.byteOffset, body.length);
   const mayBeUtf16 = bytes[0] >= 0xfe || bytes[0] === 0 || bytes[1] === 0;
   if (mayBeUtf16) return true;
-  for (const letter of Buffer.from('qQ')) {
+  for (const letter of RAREST_LETTER) {
     for (let at = bytes.indexOf(letter, 'http-e'.length); at !== -1; at = bytes.indexOf(letter, at + 1)) {
       if (!spellsAt(bytes, at - 'http-e'.length, 'http-equiv')) continue;
       const nameEnd = at + 'quiv'.length;
