@@ -82,9 +82,7 @@ function invalidLines({ summary, invalidFile }: Result): string[] {
   const issues = summary.issues.toSorted((a, b) => b.count - a.count).slice(0, ISSUES_SHOWN);
   return [
     `  ${count(summary.invalid, 'invalid item')}, kept in ${shortPath(invalidFile)}`,
-    ...issues.map(
-      (each) => `    ${each.field || 'the whole item'} (${formatCount(each.count)}): ${each.message}`,
-    ),
+    ...issues.map((each) => `    ${each.field || 'the whole item'} (${formatCount(each.count)}): ${each.message}`),
   ];
 }
 

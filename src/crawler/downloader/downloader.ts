@@ -91,7 +91,9 @@ export class Downloader {
   private watch(signal: AbortSignal): void {
     if (this.watchedSignals.has(signal)) return;
     this.watchedSignals.add(signal);
-    signal.addEventListener('abort', () => this.inFlight.forEach((own, exchange) => own === signal && exchange.abort()));
+    signal.addEventListener('abort', () =>
+      this.inFlight.forEach((own, exchange) => own === signal && exchange.abort()),
+    );
   }
 
   private async openRenderer(): Promise<Renderer> {

@@ -52,7 +52,8 @@ function unpackRecording(
 
 function joinHeaders(pairs: StoredResponse['headers']): Record<string, string> {
   const headers: Record<string, string> = {};
-  for (const [name, value] of pairs) headers[name] = Object.hasOwn(headers, name) ? `${headers[name]}, ${value}` : value;
+  for (const [name, value] of pairs)
+    headers[name] = Object.hasOwn(headers, name) ? `${headers[name]}, ${value}` : value;
   return headers;
 }
 

@@ -45,7 +45,7 @@ const UNSEEN = /<(script|style|title)\b[^]*?(?:<\/\1>|$)|<[^<>]*>/gi;
 function readHeadings(html: string): BlockKind | undefined {
   // matchAll() would copy the expression for each page.
   HEADING.lastIndex = 0;
-  for (let match; (match = HEADING.exec(html)) !== null; ) {
+  for (let match; (match = HEADING.exec(html)) !== null;) {
     const heading = match[1].trim();
     if (CHALLENGE_TITLE.test(heading)) return 'challenge';
     if (DENIED_TITLE.test(heading)) return 'denied';

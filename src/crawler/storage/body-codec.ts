@@ -19,7 +19,6 @@ const LEVEL = 3;
 export const DICTIONARY_HEADER_BYTES = 33;
 /** To pack less than this takes less time than to hand it to another thread. */
 const LEAST_BYTES_FOR_THREAD = 8 * 1024;
-const LEAST_PACKED_BYTES_FOR_THREAD = 2 * 1024;
 /** RFC 8878, section 5: zstd reads bytes that begin so as a trained dictionary, and fails if they are not one. */
 const DICTIONARY_MAGIC = 0xec30a437;
 /** About what zstd's tables for one dictionary take. */
@@ -98,7 +97,10 @@ export function readDictionaryHash(packed: Uint8Array): string | undefined {
 }
 
 /** Gives the body, or else the zstd frame that it is in. */
-function openBody(packed: Uint8Array, dictionary: Dictionary | undefined): Buffer | [Zstd.Decoder, frame: Buffer] {
+export function openBody(
+  packed: Uint8Array,
+  dictionary: Dictionary | undefined,
+): Buffer | [Zstd.Decoder, frame: Buffer] {
   const bytes = asBuffer(packed);
   const codec: Codec = bytes[0];
   if (codec === Codec.ZstdWithDictionary && dictionary !== undefined) {
@@ -116,11 +118,4 @@ function openBody(packed: Uint8Array, dictionary: Dictionary | undefined): Buffe
 export function unpackBody(packed: Uint8Array, dictionary?: Dictionary): Buffer {
   const opened = openBody(packed, dictionary);
   return Array.isArray(opened) ? opened[0].decodeSync(opened[1]) : opened;
-}
-
-/** Unpacks on one of libuv's threads. */
-export function unpackBodyAside(packed: Uint8Array, dictionary?: Dictionary): Promise<Buffer> | Buffer {
-  if (packed.length < LEAST_PACKED_BYTES_FOR_THREAD) return unpackBody(packed, dictionary);
-  const opened = openBody(packed, dictionary);
-  return Array.isArray(opened) ? opened[0].decode(opened[1]) : opened;
 }

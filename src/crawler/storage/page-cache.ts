@@ -1,9 +1,10 @@
 import type { Cache, CachedResponse, RequestRecord, StoredResponse } from '../model/response.js';
-import { hashOfBody, readDictionaryHash, unpackBody, unpackBodyAside } from './body-codec.js';
+import { hashOfBody, readDictionaryHash, unpackBody } from './body-codec.js';
 import { BodyStore, type ByteStore, type ReadSync } from './body-store.js';
 import { addChecksum, stripChecksum } from './checksum.js';
 import { packedBodyOf, packedResponse } from './packed-response.js';
 import { nameSite } from './site-dictionaries.js';
+import { UnpackQueue } from './unpack-queue.js';
 
 export type ResponseRecord = Omit<CachedResponse, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
 
@@ -39,6 +40,7 @@ export async function firstStored(
 /** Responses by run and fingerprint, in any keyv store. Equal bodies are stored once. What is damaged is missing. */
 export class PageCache implements Cache {
   readonly bodies: BodyStore;
+  private readonly queue: UnpackQueue = new UnpackQueue();
 
   constructor(
     readonly bytes: ByteStore,
@@ -83,7 +85,9 @@ export class PageCache implements Cache {
   ): Promise<CachedResponse | undefined> {
     const record = this.recordSync(run, fingerprint);
     if (record === undefined || !admits(record.bodyLength)) return undefined;
-    const body = await this.bodies.getSync(record.bodyHash, unpackBodyAside);
+    const body = await this.bodies.getSync(record.bodyHash, (packed, dictionary) =>
+      this.queue.add(packed, dictionary, record.bodyLength),
+    );
     return body && buildResponse(record, body);
   }
 

@@ -1,0 +1,52 @@
+import type { Decoder } from '@toondepauw/node-zstd';
+import { type Dictionary, openBody } from './body-codec.js';
+
+/** A page that the spider keeps also keeps the others of its batch. */
+const BATCH_BYTES = 512 * 1024;
+
+interface Batch {
+  readonly frames: Buffer[];
+  readonly unpacked: Promise<Buffer>;
+  readonly start: () => void;
+  length: number;
+}
+
+/**
+ * Unpacks bodies on libuv's threads. zstd reads frames that follow each other as one, so a batch costs one hand-over,
+ * which is a tenth of the main thread's time for a page.
+ */
+export class UnpackQueue {
+  private readonly batches: Map<Decoder, Batch> = new Map();
+
+  /** `length` is that of the unpacked body. */
+  add(packed: Buffer, dictionary: Dictionary | undefined, length: number): Buffer | Promise<Buffer> {
+    const opened = openBody(packed, dictionary);
+    if (!Array.isArray(opened)) return opened;
+    const [decoder, frame] = opened;
+    const batch = this.batches.get(decoder) ?? this.open(decoder);
+    const start = batch.length;
+    batch.frames.push(frame);
+    batch.length += length;
+    if (batch.length >= BATCH_BYTES) batch.start();
+    return batch.unpacked.then((bodies) => bodies.subarray(start, start + length));
+  }
+
+  private open(decoder: Decoder): Batch {
+    let start!: () => void;
+    const unpacked = new Promise<Buffer>((resolve) => {
+      start = (): void => {
+        if (this.batches.get(decoder) !== batch) return;
+        this.batches.delete(decoder);
+        resolve(decoder.decode(Buffer.concat(batch.frames)));
+      };
+    }).then((bodies) => {
+      if (bodies.length !== batch.length) throw new Error('A stored body is not as long as its record says');
+      return bodies;
+    });
+    const batch: Batch = { frames: [], unpacked, start, length: 0 };
+    this.batches.set(decoder, batch);
+    // After the promise jobs of this turn, which bring the rest of the batch.
+    process.nextTick(start);
+    return batch;
+  }
+}
