@@ -31,3 +31,7 @@ export function buildDedupeKey(request: Step & Reader & Pick<QueuedRequest, 'hop
 export function readCallback(dedupeKey: string): string {
   return dedupeKey.split('\n', 1)[0];
 }
+
+export function readReader(dedupeKey: string): string {
+  return dedupeKey.replace(/\n(?!=).*/s, '');
+}

@@ -1,5 +1,5 @@
 import type { Failure } from '../../document/request/request.js';
-import { readCallback, onlyLooked, nameReader } from '../model/dedupe-key.js';
+import { readCallback, onlyLooked, nameReader, readReader } from '../model/dedupe-key.js';
 import { savedNotes } from './key-value-state.js';
 import {
   AFTER_ALL,
@@ -116,6 +116,13 @@ export class RunHistory {
   /** The callbacks that asked for a request. */
   callbacksOf(fingerprint: string): string[] {
     return this.seatsOf(fingerprint).map(readCallback);
+  }
+
+  /** Whether a request was asked for by any reader but this one. */
+  hasOtherReader(fingerprint: string, reader: string): boolean {
+    const range = { start: [this.run, fingerprint], end: [this.run, fingerprint, AFTER_ALL] };
+    for (const key of this.tables.seen.getKeys(range)) if (readReader(key[2]) !== reader) return true;
+    return false;
   }
 
   /** The committed requests of a fingerprint, one for each callback. `known` is one that need not be read again. */

@@ -215,6 +215,19 @@ describe('page.retry()', () => {
     expect((await reparse()).items).toEqual(items);
   });
 
+  it('leaves the page to a start request with other data', async () => {
+    const server = await site({ '/': (response, nth) => `answer ${nth}` });
+    const { crawl, reparse } = project({
+      start: () => [1, 3].map((least) => new Request(server.origin, { data: { least } })),
+      *parse(page, { least }) {
+        yield { least, text: page.text() < `answer ${least}` ? page.retry() : page.text() };
+      },
+    });
+    const { items } = await crawl({ concurrency: 1 });
+    expect(items).toEqual([1, 3].map((least) => ({ least, text: `answer ${least}` })));
+    expect((await reparse()).items).toEqual(items);
+  });
+
   it('gives a reparse the same page as a callback that asked for it while it was being forgotten', async () => {
     const server = await site({ '/': (response, nth) => `answer ${nth}`, '/list': '' });
     let onListed, onRefused;

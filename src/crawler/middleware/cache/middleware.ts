@@ -94,8 +94,8 @@ export class CacheMiddleware implements DownloaderMiddleware {
     const { store, run, jobState } = this.context;
     // The page, and the other requests for it, may still be on their way to the disk.
     await jobState.written();
-    // A reparse must find the page that another callback has had.
-    if (store.historyOf(run).callbacksOf(claim.fingerprint).length > 1) {
+    // A reparse must find the page that another callback, or a start request with other data, has had.
+    if (store.historyOf(run).hasOtherReader(claim.fingerprint, nameReader(claim.request))) {
       if (isIdempotent(claim.request)) throw new IgnoreRequest(askAgain(claim.request));
       return;
     }
