@@ -1,4 +1,6 @@
 import { expect, it } from 'vitest';
+import { PARTIAL_PAGES } from '../../../../src/crawler/model/response.js';
+import { Store } from '../../../../src/crawler/storage/store.js';
 import { Request } from '../../../../src/index.js';
 import { project, site, status } from '../../../support/crawling.js';
 import { describeWithChromium } from '../../../support/needs.js';
@@ -30,11 +32,14 @@ describeWithChromium('a rendered page whose script sends a POST', () => {
     const result = await spider.crawl({ retries: 2, perHost: 4, ...settings });
     const said = Object.fromEntries(result.items.map((item) => [item.path, item.said]));
     const posts = server.log.filter(({ method }) => method === 'POST').map(({ url }) => String(url));
-    return { ...result, said, posts: posts.toSorted() };
+    const store = new Store(spider.dataDir);
+    const partial = [...store.historyOf(result.run).notes(PARTIAL_PAGES)].length;
+    await store.close();
+    return { ...result, partial, said, posts: posts.toSorted() };
   }
 
   it('sends it once, whichever request fails, and still gets what a retry can give', async () => {
-    const { said, posts, summary } = await crawlPages({
+    const { said, posts, summary, partial } = await crawlPages({
       '/before': `say(await post()); say(await get('/flaky?before'))`,
       '/after': `say(await get('/flaky?after')); say(await post())`,
       '/never': `say(await get('/broken')); say(await post())`,
@@ -48,6 +53,7 @@ describeWithChromium('a rendered page whose script sends a POST', () => {
       '/itself': 'status 500',
     });
     expect(summary.notices).toMatchObject([{ label: 'rendered without a sub-request', count: 2 }]);
+    expect(partial).toBe(2);
   });
 
   it('is not tried again after a timeout', async () => {
