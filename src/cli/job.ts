@@ -7,9 +7,9 @@ import { overriddenNames } from '../crawler/spider/settings.js';
 import { ProcessIdClash } from '../crawler/storage/errors.js';
 import { UsageError } from '../util/errors.js';
 import { INTERRUPTED_STATUS, STOP_SIGNALS } from '../util/stop-signals.js';
+import { tuneForPages } from '../util/tuning.js';
 import type { Arguments } from './arguments.js';
 import { pairsOf } from './options.js';
-import { tuneForPages } from './process.js';
 import { Reporter } from './reporter.js';
 
 /** npm passes on a Ctrl-C that the terminal has already sent, and the two are one press. */

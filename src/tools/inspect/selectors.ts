@@ -1,4 +1,7 @@
 /** Tries a query on one stored page and on all of a callback's, and suggests queries for an element. */
+import { pageOf } from '../../crawler/executor/inline-executor.js';
+import type { StoredResponse } from '../../crawler/model/response.js';
+import type { DoneRequest } from '../../crawler/storage/tables.js';
 import type { Page } from '../../document/page/page.js';
 import { isSuccess } from '../../document/request/statuses.js';
 import { NodeKind, NONE } from '../../document/tree/layout.js';
@@ -24,6 +27,8 @@ const LONGEST_RESULT = 300;
 /** Where `QueryTally` cuts a value. */
 const LONGEST_SCORED = 200;
 const SAMPLED_PAGES = 50;
+const PAGES_AHEAD = 16;
+const LARGEST_PAGE_AHEAD = 4 * 2 ** 20;
 const SHOWN_FOR_FIRST = 3;
 const RANKED_FOR_TARGET = 10;
 const SHOWN_ANCESTORS = 8;
@@ -65,6 +70,12 @@ export function matchQuery(page: Page, query: string, language: QueryLanguage = 
   };
 }
 
+interface DuePage {
+  readonly position: number;
+  readonly request: DoneRequest;
+  readonly unpacked: Promise<StoredResponse | undefined>;
+}
+
 /** A callback's pages, each named by its position. */
 class CallbackPages implements AsyncIterable<{ page: Page; name: string }> {
   lost: number = 0;
@@ -79,18 +90,35 @@ class CallbackPages implements AsyncIterable<{ page: Page; name: string }> {
 
   async *[Symbol.asyncIterator](): AsyncIterator<{ page: Page; name: string }> {
     const { reader } = this;
-    for (const { length } = reader.history; this.position < length; this.position++) {
-      const request = reader.requestAt(this.position);
-      if (request.callback !== this.callback || !isPage(request)) continue;
-      const page = await reader.read(request).catch((error: unknown) => {
-        if (error instanceof PageLimitError) return undefined;
-        throw error;
-      });
+    for (const { position, request, unpacked } of this.listAhead()) {
+      this.position = position;
+      const page = await unpacked
+        .then((response) => (response ? pageOf(response, reader.settings) : reader.read(request)))
+        .catch((error: unknown) => {
+          if (error instanceof PageLimitError) return undefined;
+          throw error;
+        });
       if (page === undefined) this.lost++;
       // An import has its redirects and its errors among its pages.
-      else if (this.callback !== '' || isSuccess(page.status)) yield { page, name: String(this.position) };
-      this.position += this.stride - 1;
+      else if (this.callback !== '' || isSuccess(page.status)) yield { page, name: String(position) };
     }
+    this.position = reader.history.length;
+  }
+
+  /** Other threads unpack the next pages meanwhile. One that they don't is read in its turn. */
+  private *listAhead(): Iterable<DuePage> {
+    const { reader } = this;
+    const due: DuePage[] = [];
+    for (let position = 0, { length } = reader.history; position < length; position++) {
+      const request = reader.requestAt(position);
+      if (request.callback !== this.callback || !isPage(request)) continue;
+      const unpacked = reader.store.cache
+        .getAhead(reader.sources[0], request.fingerprint, (bytes) => bytes <= LARGEST_PAGE_AHEAD)
+        .catch(() => undefined);
+      if (due.push({ position, request, unpacked }) > PAGES_AHEAD) yield* due.splice(0, 1);
+      position += this.stride - 1;
+    }
+    yield* due;
   }
 }
 

@@ -2,6 +2,7 @@
 import { Worker } from 'node:worker_threads';
 import { StoreBeingPruned } from '../../crawler/storage/process-registry.js';
 import { messageOf, UsageError } from '../../util/errors.js';
+import { tuneForPages } from '../../util/tuning.js';
 import { maskText } from '../inspect/cells.js';
 import { ANSWERERS } from './answers.js';
 import { QuestionParameters } from './parameters.js';
@@ -41,4 +42,5 @@ process.on('message', (order: ReaderOrder) => {
   else void answer(order);
 });
 process.on('disconnect', () => process.exit());
+void tuneForPages();
 new Worker(ORPHAN_WATCH, { eval: true }).unref();
