@@ -11,7 +11,7 @@ const QUOTE = /((?<!\w)'|'(?!\w))/;
 const ESCAPED_END = /(\\[nrt]|\\$)/;
 const PART = /[^&;#]{8,}/g;
 /** Text is masked before it is cut, and this much past the cut, so that no secret is cut off from what gives it away. */
-const MARGIN = 5000;
+export const MARGIN = 5000;
 
 function maskWord(word: string): string {
   return /[/?]/.test(word) ? maskSecrets(word) : word.replaceAll(PART, maskSecrets);

@@ -3,6 +3,7 @@ import type { ItemChange } from '../../crawler/replay/diff/changes.js';
 import { diffRuns } from '../../crawler/replay/diff/diff.js';
 import type { Store } from '../../crawler/storage/store.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
+import { maskSecrets } from '../../util/masking.js';
 import { shorten, toCell } from './cells.js';
 import type { ChangeRow, ChangesView, RowPlace } from './views.js';
 
@@ -52,7 +53,7 @@ export async function readChanges(
     codeChanged,
     key: diff.key === null ? null : [diff.key.field].flat().join(', '),
     fields: diff.fields.map((field) => ({
-      name: field.name,
+      name: maskSecrets(field.name),
       fillBefore: field.filledBefore / Math.max(diff.before.items, 1),
       fillAfter: field.filledAfter / Math.max(diff.after.items, 1),
       changed: field.changed,

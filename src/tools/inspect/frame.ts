@@ -9,7 +9,7 @@ import { Namespace, NodeKind, NONE } from '../../document/tree/layout.js';
 import { type NodeId, ROOT } from '../../document/tree/records.js';
 import type { Tree } from '../../document/tree/tree.js';
 import { parseOrNot, stringifyJson } from '../../util/json.js';
-import { shorten } from './cells.js';
+import { MARGIN, maskText, shorten } from './cells.js';
 import type { FrameContent, FrameNode } from './views.js';
 
 const MOST_NODES = 60_000;
@@ -151,8 +151,11 @@ function buildMarkup(frame: FrameBuilder, tree: Tree): void {
 
 export function dumpBytes(body: Uint8Array): string {
   const lines: string[] = [];
-  for (let at = 0; at < Math.min(body.length, SNIFFED_BYTES); at += 16) {
-    const bytes = Buffer.from(body.subarray(at, at + 16));
+  const start = Buffer.from(body.subarray(0, SNIFFED_BYTES + MARGIN)).toString('latin1');
+  // The offsets after a secret are those of the masked bytes.
+  const shown = Buffer.from(start.replaceAll(/[!-~]+/g, maskText), 'latin1');
+  for (let at = 0; at < Math.min(shown.length, SNIFFED_BYTES); at += 16) {
+    const bytes = shown.subarray(at, at + 16);
     const hex = bytes.toString('hex').replaceAll(/../g, '$& ').padEnd(48);
     lines.push(`${at.toString(16).padStart(4, '0')}  ${hex} ${bytes.toString('latin1').replaceAll(/[^ -~]/g, '.')}`);
   }

@@ -5,6 +5,7 @@ import type { Store } from '../../crawler/storage/store.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
 import { WeirError } from '../../util/errors.js';
 import { parseJson } from '../../util/json.js';
+import { maskSecrets } from '../../util/masking.js';
 import { toCell } from './cells.js';
 import { compileSearch, listRows, type RowRange, type RowSource } from './listing.js';
 import type { ShownValue, ShownItem, ItemListing, Listing, RowPlace } from './views.js';
@@ -39,10 +40,11 @@ export async function listItems(
   filter: ItemFilter,
   watch: ReadWatcher<ItemListing>,
 ): Promise<ItemListing> {
-  const { search, empty } = filter;
   const history = store.historyOf(run).snapshot();
   const stats = readRunStats(store, run);
   const names = stats.fields.map(({ name }) => name);
+  // The filter names a field as it is shown.
+  const [search, empty] = [filter.search, names.find((name) => maskSecrets(name) === filter.empty) ?? filter.empty];
   const columns = [...new Set([...names.slice(0, MOST_COLUMNS), ...(empty === undefined ? [] : [empty])])];
   const inValue = search === undefined ? undefined : compileSearch(search);
   // Most items are ruled out as JSON, unparsed.
@@ -75,7 +77,7 @@ export async function listItems(
   const hiddenColumns = names.filter((name) => !columns.includes(name)).length;
   const withColumns = (listing: Listing<{ cells: (ShownValue | null)[] }>): ItemListing => ({
     ...listing,
-    columns,
+    columns: columns.map(maskSecrets),
     hiddenColumns,
   });
   return withColumns(await listRows(source, filter, { ...watch, report: (soFar) => watch.report(withColumns(soFar)) }));
@@ -93,7 +95,9 @@ export function readItem(store: Store, run: RunRecord, [position, index]: RowPla
 export function readItemFields(store: Store, run: RunRecord, place: RowPlace): ShownItem {
   const entries = Object.entries(readItem(store, run, place));
   return {
-    fields: entries.slice(0, MOST_FIELDS).map(([name, value]) => ({ name, ...toCell(value, LONGEST_FIELD) })),
+    fields: entries
+      .slice(0, MOST_FIELDS)
+      .map(([name, value]) => ({ name: maskSecrets(name), ...toCell(value, LONGEST_FIELD) })),
     hiddenFields: Math.max(entries.length - MOST_FIELDS, 0),
   };
 }

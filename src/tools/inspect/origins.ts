@@ -10,6 +10,7 @@ import type { Settings } from '../../crawler/spider/settings.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
 import { Selection } from '../../document/page/selection.js';
 import { WeirError } from '../../util/errors.js';
+import { maskSecrets } from '../../util/masking.js';
 import { parseData, parseJson } from '../../util/json.js';
 import type { SpiderContext } from '../repair/context.js';
 import { callSpider, listAllItems } from '../repair/recording/call.js';
@@ -83,7 +84,13 @@ class OriginFinder {
       // A container counts only through what is read from it.
       const innermost = queries.filter((query) => !query.descendants.some((inner) => queries.includes(inner)));
       const described = innermost.slice(0, MOST_QUERIES).map((query) => this.describe(query, value));
-      return { name, evidence, today, queries: described, nodes: described.flatMap(({ nodes }) => nodes) };
+      return {
+        name: maskSecrets(name),
+        evidence,
+        today,
+        queries: described,
+        nodes: described.flatMap(({ nodes }) => nodes),
+      };
     };
     if (proven.length > 0) return answer('proven', proven);
     const all = [...this.calls.keys()];

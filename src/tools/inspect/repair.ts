@@ -1,5 +1,6 @@
 /** What `weir repair` would propose for a run's crawl. Nothing is written. */
 import type { RunRecord } from '../../crawler/storage/tables.js';
+import { maskSecrets } from '../../util/masking.js';
 import { count } from '../../util/printable.js';
 import type { SpiderContext } from '../repair/context.js';
 import { chooseRuns } from '../repair/history/runs.js';
@@ -20,7 +21,7 @@ function describeProposal(broken: BrokenQuery): RepairProposal {
   ];
   return {
     callback,
-    fields,
+    fields: fields.map(maskSecrets),
     place: position === null ? `${callback}()` : `${position.file}:${position.line}`,
     language: method === 'xpath' ? 'xpath' : 'css',
     query: maskText(broken.query),
@@ -64,7 +65,7 @@ export async function proposeRepairs(context: SpiderContext, { id }: RunRecord):
     proposals: report.queries.map(describeProposal),
     diff: maskText(report.diff),
     fields: compared.map(({ callback, name, agree, unit, samples, ...field }) => ({
-      name: isAmbiguous(name) ? `${name} in ${callback}()` : name,
+      name: maskSecrets(name) + (isAmbiguous(name) ? ` in ${callback}()` : ''),
       agree,
       compared: field.compared,
       unit,

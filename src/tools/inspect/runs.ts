@@ -3,7 +3,7 @@ import { breaksRun, type Stats } from '../../crawler/model/stats.js';
 import { findBaseline, listBaselines, readRunStats, readVerdict, seriesKey } from '../../crawler/pipeline/baseline.js';
 import type { Store } from '../../crawler/storage/store.js';
 import type { RunRecord } from '../../crawler/storage/tables.js';
-import { maskArguments } from '../../util/masking.js';
+import { maskArguments, maskStrings } from '../../util/masking.js';
 import { count } from '../../util/printable.js';
 import { shorten } from './cells.js';
 import type { Incident, RunOverview, RunRow, RunStatus } from './views.js';
@@ -55,7 +55,7 @@ function createRowReader(store: Store): (run: RunRecord) => RunRow {
       items,
       errors,
       queued: store.historyOf(run).pending,
-      fields,
+      fields: maskStrings(fields),
       reasons: status === 'failed' || isAccepted ? explainFailure(run, stats) : [],
     };
   };

@@ -81,7 +81,8 @@ it("shows all of the last release's store, and changes no byte of it", async () 
 it('shows no secret of a URL, a header or an -a value', async () => {
   const secrets = ['hunter2hunter2', 'k3y-in-the-url', 'c00kie-value', 'hdr-t0ken-value', 'basic-passw0rd'];
   const { origin } = await site({
-    '/': links('/go?api_key=k3y-in-the-url', '/gone?token=k3y-in-the-url', '/hunter2hunter2/p'),
+    '/': links('/go?api_key=k3y-in-the-url', '/gone?token=k3y-in-the-url', '/hunter2hunter2/p', '/bin'),
+    '/bin': (response) => void response.setHeader('content-type', 'image/png').end('\0/?token=k3y-in-the-url\0'),
     '/go': redirect('/p?api_key=k3y-in-the-url'),
     '/gone': (response) => response.writeHead(404).end(),
     '*': (response, _, { url }) => {
@@ -91,7 +92,7 @@ it('shows no secret of a URL, a header or an -a value', async () => {
   });
   const folder = projectWith(`
     *start() { yield new Request(this.args.url); }
-    *parse(page) { yield { url: page.url, text: page.get('p::text'), run: Math.random() }; yield* page.followAll(page.css('a')); }`);
+    *parse(page) { if (page.url.endsWith('/bin')) return; yield { url: page.url, text: page.get('p::text'), run: Math.random(), [page.url]: Math.random() }; yield* page.followAll(page.css('a')); }`);
   const args = [
     '-a',
     `url=${origin.replace('//', '//me:basic-passw0rd@')}/?api_key=k3y-in-the-url`,
@@ -106,17 +107,20 @@ it('shows no secret of a URL, a header or an -a value', async () => {
   for (const query of ['a::attr(href)', 'p']) answers.push(await ask('coverage', { run: 2, callback: 'parse', query }));
   for (const { place, items } of requests.rows) {
     const given = { run: 2, position: place[0], item: place.join('.'), query: '*', node: 4 };
-    for (const question of items > 0 ? ['page', 'source', 'matches', 'item', 'suggestions'] : ['page'])
+    for (const question of items > 0 ? ['page', 'source', 'matches', 'item', 'origins', 'suggestions'] : ['page'])
       answers.push(await ask(question, given));
   }
   // The commonest values are cut, here within the secret.
   const query = `concat("${'x '.repeat(95)}", substring-after(//p, " and "))`;
   const cut = await ask('coverage', { run: 2, callback: 'parse', query, language: 'xpath' });
-  expect(cut.values[0].value).toBe(`${'x '.repeat(95)}…`);
+  expect(cut.values.map(({ value }) => value)).toContain(`${'x '.repeat(95)}…`);
   const all = JSON.stringify(answers);
   expect(secrets.filter((secret) => all.includes(secret))).toEqual([]);
-  for (const masked of ['/p?api_key=***', 'id=***; Path=/', '"password":"***"', '/***/p'])
+  for (const masked of ['/p?api_key=***', 'id=***; Path=/', '"password":"***"', '/***/p', '3d 2a 2a 2a 00'])
     expect(all).toContain(masked);
+  const { columns } = await ask('items', { run: 2 });
+  const empty = columns.find((name) => name.includes('/p?api_key=***'));
+  expect((await ask('items', { run: 2, empty })).total).toBe(2);
 });
 
 /** Its callback does what the file `mood` says, and writes its process's id to `pid`. */
