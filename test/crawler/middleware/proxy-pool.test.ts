@@ -27,7 +27,7 @@ describe('a list of proxies', () => {
     expect(server.log.at(-1).at - began).toBeGreaterThan(11 * 20);
   });
 
-  it.each(['refuses', 'hangs', 'resets', 'cuts', 407, 502, 503])(
+  it.each(['refuses', 'hangs', 'resets', 'cuts', 402, 407, 502, 503])(
     'loses no page to one that fails: %s',
     async (mode) => {
       const [server, good] = [await shop(), await forwardProxy('good')];
@@ -45,6 +45,14 @@ describe('a list of proxies', () => {
       expect(bad[0].asked.length).toBeLessThan(5);
     },
   );
+
+  it('retries a 429 through another', async () => {
+    const [server, limited, good] = [await shop(), await forwardProxy('limited', 429), await forwardProxy('good')];
+    const settings = { proxy: urlsOf(limited, good), retries: 1, perHost: 4, maxRetryAfterMs: 1 };
+    const { paths, failures } = await project({ startUrls: [server.origin] }).crawl(settings);
+    expect([paths.length, failures]).toEqual([11, []]);
+    expect(new Set(limited.asked).size).toBe(limited.asked.length);
+  });
 
   it('passes over a SOCKS proxy that refuses its password', async () => {
     const [server, a, b] = [

@@ -38,9 +38,9 @@ interface Tries {
   last?: { readonly pool: ProxyPool; readonly proxy: PooledProxy; readonly host: string };
 }
 
-/** What a proxy answers for a plain HTTP request when it can't reach the site. Through a tunnel, only the site answers. */
+/** What a proxy answers for a plain HTTP request when it can't reach the site, or its plan is used up. Through a tunnel, only the site answers. */
 function isGatewayError({ url }: DownloadRequest, response: StoredResponse): boolean {
-  if (response.status < 502 || response.status > 504 || !url.startsWith('http:')) return false;
+  if (![402, 502, 503, 504].includes(response.status) || !url.startsWith('http:')) return false;
   return headerOf(response, 'retry-after') === undefined && findResponseBlock(response) === undefined;
 }
 
@@ -112,6 +112,8 @@ export class ProxyMiddleware implements DownloaderMiddleware<SendOptions> {
       };
       try {
         const response = await next({ ...request, proxyIndex: proxy.index }, options);
+        // Sites limit each address's rate, so the retry goes through another.
+        if (response.status === 429) tries.failed.add(proxy);
         if (!isGatewayError(request, response)) this.noteSuccess(list, proxy, request);
         // A site says 503 far more often than a proxy that has worked.
         else if (response.status === 503 && hasWorked) pool.release(proxy);
