@@ -39,7 +39,10 @@ function codeOrSite({ run }: CheckedRun, { run: before }: CheckedRun, site: stri
   return hasSameCode(run, before) ? site : `The spider's code has changed since. If that is not the cause: ${site}`;
 }
 
-export function causeOfLostField(checked: CheckedRun, baseline: CheckedRun): string {
+export function causeOfLostField(field: string, checked: CheckedRun, baseline: CheckedRun): string {
+  const ofFile = checked.summary.failures.find(({ isFile }) => isFile);
+  if (ofFile !== undefined && /\.(?:path|sha256|bytes)$/.test(field))
+    return `Files could not be downloaded: ${ofFile.reason}, as at ${ofFile.examples[0]}`;
   const site = 'A redesign may have broken a selector, or the site may be serving a challenge page or a login.';
   return codeOrSite(checked, baseline, site);
 }

@@ -116,7 +116,7 @@ function checkFields(checked: CheckedRun, baseline: CheckedRun, least: number, {
     const sentence =
       `"${field}" is in ${figure(have[at])} of ${count(items, 'item')}, and was in ${percent(had[at] / itemsBefore)} ` +
       `of those of the baseline, run ${baseline.run.id} (minBaselineFill is ${least}).`;
-    return [[sentence, causeOfLostField(checked, baseline)]];
+    return [[sentence, causeOfLostField(field, checked, baseline)]];
   });
 }
 

@@ -43,6 +43,19 @@ describe('a bad day', () => {
     expect((await shop.crawl()).summary.failedChecks).toEqual([expect.stringMatching(/^4 of the 21 pages/)]);
   });
 
+  it('blames the downloads, and no selector, when every file fails', async () => {
+    const shop = await dailyShop(
+      { product: (page) => [{ image: page.download(`/files${new URL(page.url).pathname}`) }] },
+      2,
+    );
+    const crawl = (answer) => {
+      shop.day = { answer: (path) => (path.startsWith('/files') ? answer : undefined) };
+      return shop.crawl({ settings: { filesStore: shop.path('files') } });
+    };
+    await crawl('picture');
+    expect((await crawl(status(503))).summary.failedChecks[0]).toMatch(/"image.path".*not be downloaded: HTTP 503/);
+  });
+
   it('counts the pages behind a listing that fails', async () => {
     const shop = await dailyShop({}, 40);
     const products = (from, to) => links(...range(to - from, (n) => `/p/${from + n}`));
