@@ -59,7 +59,7 @@ export async function prepareJob(
   argv: Arguments<'crawl' | 'reparse'>,
   isOneOfSeveral: boolean = false,
 ): Promise<PreparedJob> {
-  await tuneForPages();
+  tuneForPages();
   const project = Project.around(process.cwd());
   const args = pairsOf('-a', argv.arg);
   const overrides = pairsOf('-s', argv.set);

@@ -42,5 +42,5 @@ process.on('message', (order: ReaderOrder) => {
   else void answer(order);
 });
 process.on('disconnect', () => process.exit());
-void tuneForPages();
+tuneForPages();
 new Worker(ORPHAN_WATCH, { eval: true }).unref();
