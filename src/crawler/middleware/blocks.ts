@@ -24,10 +24,9 @@ export class BlockMiddleware implements DownloaderMiddleware {
   }
 
   async fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
-    const sent = next(request, attempt);
     const response = await (request.render === undefined
-      ? sent
-      : sent.catch((error: unknown) => this.findRefusal(attempt.claim, error)));
+      ? next(request, attempt)
+      : this.render(request, attempt, next));
     const found = this.findReason(attempt.claim, response);
     const reason = typeof found === 'object' ? await found : found;
     if (reason === undefined) return response;
@@ -58,6 +57,11 @@ export class BlockMiddleware implements DownloaderMiddleware {
     scheduler.slowDown(hostOf(claim.request.url));
     this.proxies.noteBlocked(claim);
     return new BlockError(reason, status);
+  }
+
+  private render(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
+    const canLogIn = this.context.loaded.spider.isLoggedOut !== undefined;
+    return next({ ...request, canLogIn }, attempt).catch((error: unknown) => this.findRefusal(attempt.claim, error));
   }
 
   /** A refusal lacks what a rendering waits for. Gives it as a response, and throws any other failure again. */

@@ -22,6 +22,8 @@ export interface DownloadRequest extends HttpRequest, Route {
   readonly jar?: readonly string[];
   /** For a page that is rendered: it will be tried again if it has a `setback`. */
   readonly willRetry?: boolean;
+  /** For a page that is rendered: the spider can log in, so a login page is best given up at once. */
+  readonly canLogIn?: boolean;
   /** For a page that is rendered: the spider has said that it may be repeated, with all that its scripts send. */
   readonly idempotent?: boolean;
   /** For a page with actions: its origin's robots.txt in Base64, since a click may lead to another page. */

@@ -112,7 +112,13 @@ export class Tab {
     const interception = new Interception({ ...shared, page: request, document });
     await browser.promptly(interception.start(this.fail));
 
-    const view = new TabView({ ...shared, interception, signal: this.end.signal, fail: this.fail });
+    const view = new TabView({
+      ...shared,
+      interception,
+      canLogIn: request.canLogIn === true,
+      signal: this.end.signal,
+      fail: this.fail,
+    });
     view.beginStep();
     const committed = new Promise((resolve) => session.once('Page.frameNavigated', resolve));
     const { errorText } = await session.send('Page.navigate', { url: url.href, referrer: request.headers.referer });

@@ -23,6 +23,7 @@ export interface ViewParts {
   readonly interception: Interception;
   readonly subRequests: SubRequests;
   readonly notices: RenderNotices;
+  readonly canLogIn: boolean;
   /** Aborted when the tab ends. */
   readonly signal: AbortSignal;
   readonly fail: (error: DownloadError) => void;
@@ -97,7 +98,7 @@ export class TabView {
 
   /** A login page with nothing left to do will never have what the step lacks, so the timeout is not waited for. */
   async checkNotLogin(): Promise<void> {
-    if (!this.settling.isDone || this.settling.pendingWork !== undefined) return;
+    if (!this.parts.canLogIn || !this.settling.isDone || this.settling.pendingWork !== undefined) return;
     if (await this.evaluate<boolean>(ASKS_FOR_PASSWORD, true))
       throw faultOf(
         this.parts.subRequests.setback ? 'render-timeout' : 'wait-for',
