@@ -1,28 +1,10 @@
 import type { Cache, CachedResponse, RequestRecord, StoredResponse } from '../model/response.js';
 import { hashOfBody, readDictionaryHash, unpackBody } from './body-codec.js';
 import { BodyStore, type ByteStore, type ReadSync } from './body-store.js';
-import { addChecksum, stripChecksum } from './checksum.js';
 import { packedBodyOf, packedResponse } from './packed-response.js';
+import { buildResponse, encodeRecord, pageKey, parseRecord, type ResponseRecord } from './page-record.js';
 import { nameSite } from './site-dictionaries.js';
 import { UnpackQueue } from './unpack-queue.js';
-
-export type ResponseRecord = Omit<CachedResponse, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
-
-export const PAGE_PREFIX = 'page:';
-
-export function pageKey(run: number, fingerprint: string): string {
-  return `${PAGE_PREFIX}${run}:${fingerprint}`;
-}
-
-export function parseRecord(key: string, value: Buffer | undefined): ResponseRecord | undefined {
-  const content = stripChecksum(key, value);
-  return content && (JSON.parse(content.toString()) as ResponseRecord);
-}
-
-function buildResponse(record: ResponseRecord, body: Uint8Array): CachedResponse {
-  const { url, status, headers, declaredCharset, fetchedAt, rendering, request } = record;
-  return { url, status, headers, declaredCharset, fetchedAt, body, rendering, request };
-}
 
 /** A request's response under the first of some runs that has it. */
 export async function firstStored(
@@ -111,7 +93,7 @@ export class PageCache implements Cache {
     const key = pageKey(run, fingerprint);
     if (packed === undefined) await this.bodies.put(bodyHash, response.body, nameSite(record));
     else if (packed.isStored !== true) await this.bodies.putPacked(bodyHash, packed.bytes);
-    await this.bytes.set(key, addChecksum(key, Buffer.from(JSON.stringify(record satisfies ResponseRecord))));
+    await this.bytes.set(key, encodeRecord(key, record));
   }
 
   /** Its body stays, since other pages may have it. */

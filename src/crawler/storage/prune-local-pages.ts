@@ -7,7 +7,7 @@ import { compactLog, formatMegabytes } from './compact-log.js';
 import { canPunchHoles, compact, COPY_MARGIN, freeBytesAt } from './compact.js';
 import { StoreError } from './errors.js';
 import { PAGES_FILE } from './format.js';
-import { PAGE_PREFIX, parseRecord } from './page-cache.js';
+import { PAGE_PREFIX, parseRecord } from './page-record.js';
 import { decodePointer, PageLog, prefixRange } from './page-log.js';
 import { cacheOnLog } from './pages.js';
 import { removeKeys, WORKING_BYTES } from './small-transactions.js';

@@ -3,7 +3,8 @@ import PQueue from 'p-queue';
 import { readDictionaryHash } from './body-codec.js';
 import { BODY_PREFIX, DICTIONARY_PREFIX } from './body-store.js';
 import type { OutsideKeyv } from './outside-keyv.js';
-import { PAGE_PREFIX, PageCache, pageKey } from './page-cache.js';
+import { PageCache } from './page-cache.js';
+import { PAGE_PREFIX, pageKey } from './page-record.js';
 import { keepsPages } from './stored-pages.js';
 import { type RunRecord, runsIn, type Tables } from './tables.js';
 

@@ -1,6 +1,7 @@
 import { onlyLooked } from '../model/dedupe-key.js';
 import type { StoredRuns } from './history.js';
-import type { ResponseRecord, PageCache } from './page-cache.js';
+import type { PageCache } from './page-cache.js';
+import type { ResponseRecord } from './page-record.js';
 import type { DoneRequest, RunRecord } from './tables.js';
 
 export interface StoredPage {

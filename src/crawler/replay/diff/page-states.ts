@@ -1,7 +1,7 @@
 /** Did the site change, or the code? */
 import { onlyLooked } from '../../model/dedupe-key.js';
 import type { RunHistory } from '../../storage/history.js';
-import type { ResponseRecord } from '../../storage/page-cache.js';
+import type { ResponseRecord } from '../../storage/page-record.js';
 import type { Store } from '../../storage/store.js';
 import type { DoneRequest, RunRecord } from '../../storage/tables.js';
 import { listPageSources } from '../runs.js';
