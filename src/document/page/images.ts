@@ -8,6 +8,8 @@ import { contentOf } from './content.js';
 import { childElements } from './elements.js';
 
 const LAZY_SOURCES = ['data-src', 'data-lazy-src', 'data-original', 'data-lazy'];
+/** Each lazy loader has a name of its own. Beside a real `src`, these may be a zoom or a fallback instead. */
+const OTHER_LAZY_SOURCE = /-[a-z]*src(?!set)|lazy(?:-?load)?$|^data-(?:echo|image|img|url)$/;
 const LAZY_SETS = ['data-srcset', 'data-lazy-srcset'];
 const ALL_SETS = [...LAZY_SETS, 'srcset'];
 const PLACEHOLDER = /(?:blank|placeholder|spacer|transparent|pixel|lazy|loading|1x1)[^/]{0,40}$/i;
@@ -39,11 +41,23 @@ function findLargest(tree: Tree, element: NodeId, names: readonly string[]): Ima
   return best;
 }
 
+/** A lazy loader's attribute may be only a flag, or a template such as `a_{width}.jpg`. */
+function isLazyUrl(value: string | null): value is string {
+  return value !== null && usable(value) !== null && /[./]/.test(value) && !value.includes('{');
+}
+
 function findLazySource(tree: Tree, image: NodeId): string | undefined {
   for (const name of LAZY_SOURCES) {
-    const url = usable(tree.attributeNamed(image, name));
-    // `data-lazy` may be only a flag.
-    if (url !== null && /[./]/.test(url)) return url;
+    const url = tree.attributeNamed(image, name);
+    if (isLazyUrl(url)) return url;
+  }
+  return undefined;
+}
+
+function findOtherLazySource(tree: Tree, image: NodeId): string | undefined {
+  for (let at = tree.firstAttribute(image); at !== NONE; at = tree.nextAttribute(at)) {
+    const url = OTHER_LAZY_SOURCE.test(tree.attributeName(image, at)) ? tree.attributeValue(at) : null;
+    if (isLazyUrl(url)) return url;
   }
   return undefined;
 }
@@ -62,8 +76,9 @@ export function findImageSource(tree: Tree, image: NodeId, choice: 'usual' | 'la
   const lazySet = findLargest(tree, image, LAZY_SETS);
   if (lazy === undefined && lazySet === undefined && isTrackingPixel(tree, image)) return null;
   const src = lazy ?? usable(tree.getAttribute(image, Name.Src));
-  const own = lazy ?? (src === null || PLACEHOLDER.test(src) ? undefined : src);
-  if (choice === 'usual' && (lazySet ?? own) !== undefined) return lazySet?.url ?? src;
+  const own = lazy ?? (src === null || PLACEHOLDER.test(src) ? findOtherLazySource(tree, image) : src);
+  const usual = lazySet?.url ?? own;
+  if (choice === 'usual' && usual !== undefined) return usual;
   const plain = own === undefined ? undefined : { url: own, size: 1 };
   let best = lazySet ?? larger(plain, findLargest(tree, image, ['srcset']));
   const parent = tree.parentElement(image);

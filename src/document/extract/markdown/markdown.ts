@@ -9,7 +9,7 @@ import type { NodeId } from '../../tree/records.js';
 import { byteTraits, TextScanner } from '../../tree/text-scanner.js';
 import type { Tree } from '../../tree/tree.js';
 import { BlockWriter, type List } from './block-writer.js';
-import { codeOf, fenced, holdsLineNumbers, languageOf } from './code-blocks.js';
+import { codeOf, fenced, firstBeyondNumbers, holdsLineNumbers, languageOf } from './code-blocks.js';
 import { destinationOf } from './destinations.js';
 import { escapeText, SPECIAL_CHARACTERS } from './escape.js';
 import { InlineWriter } from './inline-writer.js';
@@ -30,7 +30,8 @@ export interface MarkdownContext {
 const MAX_GROWTH = 50;
 const SPARE_CHARACTERS = 10_000_000;
 /** The text of the link that documentation generators put beside each heading. */
-const PERMALINK = /^[\s#¶§\u200b\uf0c1\u{1f517}]*$/u;
+const PERMALINK = /^\s*[#¶§\u200b\uf0c1\u{1f517}]\ufe0f?\s*$/u;
+const MAX_PERMALINK_NODES = 6;
 export const BYTE_TRAITS: Uint8Array = byteTraits(SPECIAL_CHARACTERS);
 const EXPONENT = /^[-+−]?\d+$/;
 
@@ -255,20 +256,15 @@ class Converter {
 
   /** The column of line numbers beside a block of code. */
   private isGutter(cell: NodeId): boolean {
-    const { tree } = this;
-    if (!holdsLineNumbers(tree, cell)) return false;
-    for (let node = cell + 1, end = tree.end(cell); node < end; node++) {
-      if (tree.kind(node) === NodeKind.Text ? /[^\d\s]/.test(tree.data(node)) : tree.isHtml(node, Name.Table))
-        return false;
-    }
-    return true;
+    return holdsLineNumbers(this.tree, cell) && firstBeyondNumbers(this.tree, cell) === NONE;
   }
 
   private enterLink(link: NodeId): boolean {
     const { tree } = this;
     const href = tree.getAttribute(link, Name.Href);
     if (href === null || this.inline.isInLink) return true;
-    if (this.headingLevel > 0 && href.startsWith('#') && PERMALINK.test(this.onlyText(link) ?? 'more')) return false;
+    const mayBePermalink = this.headingLevel > 0 && href.includes('#') && tree.end(link) - link <= MAX_PERMALINK_NODES;
+    if (mayBePermalink && PERMALINK.test(tree.textContent(link))) return false;
     const destination = destinationOf(this.urls, href);
     this.blocks.spend((destination ?? href).length);
     if (destination === null) return true;
