@@ -1,5 +1,6 @@
 import { asciiLowerCase } from '../../util/ascii.js';
 import { PageLimitError } from '../../util/errors.js';
+import { keepSpecimens } from '../../util/specimens.js';
 import { Draft } from '../tree/draft.js';
 import { type ElementType, elementType, nameOfType, namespaceOfType } from '../tree/element-type.js';
 import { Namespace, NodeKind } from '../tree/layout.js';
@@ -51,12 +52,7 @@ function firstStateIn(context: ElementType, scripting: boolean): ContentState {
   return state === ContentState.Data || state === ContentState.RcData ? state : ContentState.PlainText;
 }
 
-/**
- * One finished parse, kept for good. When a full collection finds no object of a class alive, V8 forgets the class's
- * shape and throws away all the code that was optimized for it, which would halve the speed of the next pages.
- * For the same reason the parser's classes give every field a value from the start.
- */
-let specimen: object | undefined;
+let hasSpecimen = false;
 
 function parseSpecimen(): object {
   const draft = new Draft(Source.fromString('<b id=a><template>'), NodeKind.Document);
@@ -68,7 +64,7 @@ function parseSpecimen(): object {
 
 export function parseHtml(source: Source, { scripting = false, context, scanPath }: ParserOptions = {}): Tree {
   checkPageSize(source.bytes.length);
-  specimen ??= parseSpecimen();
+  hasSpecimen ||= keepSpecimens(parseSpecimen);
   const ownKernel = scanPath === 'plain' ? undefined : sharedKernel();
   const draft = new Draft(source, context === undefined ? NodeKind.Document : NodeKind.Fragment, ownKernel?.scratch);
   const builder = new TokenDispatcher(draft, scripting);

@@ -1,4 +1,5 @@
 import { PageLimitError } from '../../util/errors.js';
+import { markSpecimen } from '../../util/specimens.js';
 import { ChildLists } from './child-lists.js';
 import type { ElementType } from './element-type.js';
 import type { Name } from './known-names.js';
@@ -205,7 +206,7 @@ export class Draft extends Records {
     let { nodes, size, templateContents, parsedForms } = this;
     this.close(ROOT);
     if (this.lists !== undefined) {
-      const renumbering = new Renumbering(nodes, this.abandonOrder(), this.pieces);
+      const renumbering = markSpecimen(new Renumbering(nodes, this.abandonOrder(), this.pieces));
       renumbering.copy(ROOT);
       for (const content of templateContents?.values() ?? []) renumbering.copy(content);
       ({ ordered: nodes, size } = renumbering);

@@ -1,5 +1,6 @@
 import { detached } from '../../../util/memoize.js';
-import type { Content } from '../../page/content.js';
+import { keepSpecimens, markSpecimen } from '../../../util/specimens.js';
+import { Content } from '../../page/content.js';
 import { ROOT } from '../../tree/records.js';
 import { KeepingTextScanner, type TextScanner } from '../../tree/text-scanner.js';
 import { escapeText } from '../markdown/escape.js';
@@ -12,7 +13,7 @@ import { listDates, readDeclaredDate } from './date.js';
 import { findKeptNodes } from './kept-nodes.js';
 import { readLanguage } from './language.js';
 import { loadModels, type Models } from './models.js';
-import type { Reading } from './reading.js';
+import { type Reading, toReading } from './reading.js';
 import { surveyPage } from './survey.js';
 import { joinBlocks } from './text.js';
 import { listTitles, withoutTitle } from './title.js';
@@ -37,7 +38,15 @@ export interface Article {
 const LEAST_AUTHOR_SCORE = -1;
 const LEAST_DATE_SCORE = -1;
 
+const SPECIMEN = '<title>A</title><h1>A</h1><p>Some <a href=/>text</a>, and <b>more</b>.<p>The end.';
+
 let shipped: Models | undefined;
+
+function loadShipped(): Models {
+  const models = loadModels(WEIGHTS);
+  keepSpecimens(() => readArticle(markSpecimen(new Content(SPECIMEN, 'https://example.com/', {})), undefined, models));
+  return models;
+}
 
 function toMarkdown(content: Content, reading: Reading, title: string | null, texts: TextScanner): string {
   const { tree, spaced } = reading.layout;
@@ -60,15 +69,15 @@ function own(text: string | null): string | null {
 export function readArticle(
   content: Content,
   languageHeader?: string,
-  models: Models = (shipped ??= loadModels(WEIGHTS)),
+  models: Models = (shipped ??= loadShipped()),
 ): Article {
-  const survey = surveyPage(content);
+  const survey = markSpecimen(surveyPage(content));
   const { layout, declared } = survey;
   const scores = models.content.score((features) => writeBlockFeatures(survey, models, features));
   const found = chooseBlocks(survey, scores);
   const language = readLanguage(survey, found, languageHeader);
-  const title = pickBest(listTitles({ ...survey, chosen: found, language }), models.title, -Infinity);
-  const reading: Reading = { ...survey, chosen: withoutTitle(survey, found, title), language };
+  const title = pickBest(listTitles(toReading(survey, found, language)), models.title, -Infinity);
+  const reading = toReading(survey, withoutTitle(survey, found, title), language);
   const author = pickBest(listAuthors(reading), models.author, LEAST_AUTHOR_SCORE);
   const chosen = withoutByline(reading, author);
   const texts = new KeepingTextScanner(layout.tree, BYTE_TRAITS);
@@ -78,6 +87,6 @@ export function readArticle(
     date: own(readDeclaredDate(declared, language) ?? pickBest(listDates(reading), models.date, LEAST_DATE_SCORE)),
     language,
     text: joinBlocks(layout, chosen, texts),
-    markdown: toMarkdown(content, { ...reading, chosen }, title, texts),
+    markdown: toMarkdown(content, toReading(survey, chosen, language), title, texts),
   };
 }

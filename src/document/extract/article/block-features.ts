@@ -1,4 +1,5 @@
 /** The numbers that the network judges a block by. The weights must be trained again after any change here. */
+import { markSpecimen } from '../../../util/specimens.js';
 import { Name } from '../../tree/known-names.js';
 import { HINT_COUNT } from './hints.js';
 import type { Block, Box } from './layout.js';
@@ -281,7 +282,7 @@ class BlockFeatures {
 }
 
 export function writeBlockFeatures(survey: Survey, vocabularies: Vocabularies, features: Features): void {
-  const writer = new BlockFeatures(survey, vocabularies, features);
+  const writer = markSpecimen(new BlockFeatures(survey, vocabularies, features));
   const { blocks } = survey.outline;
   for (let at = 0; at < blocks.length; at++) writer.write(at, at === 0 ? null : blocks[at - 1]);
 }

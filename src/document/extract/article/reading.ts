@@ -9,6 +9,12 @@ export interface Reading extends Survey {
   readonly language: string | null;
 }
 
+/** Spelt out, because V8 takes ten times as long to add fields after a spread. */
+export function toReading(survey: Survey, chosen: readonly number[], language: string | null): Reading {
+  const { url, declared, layout, outline, subject } = survey;
+  return { url, declared, layout, outline, subject, chosen, language };
+}
+
 /** The kinds of place in which a name or a date may stand. Only the last is likely to be the content's own. */
 export const PLACES: readonly number[] = [
   Hint.Comment | Hint.Review,

@@ -1,4 +1,5 @@
 /** Splits a page into blocks, in one pass over its bytes and without recursion. */
+import { markSpecimen } from '../../../util/specimens.js';
 import { BLOCKS, HEADINGS, TABLE_PARTS } from '../../html/element-sets.js';
 import { TypeSet } from '../../tree/element-type.js';
 import { Name } from '../../tree/known-names.js';
@@ -313,5 +314,5 @@ class Segmenter {
 }
 
 export function segment(tree: Tree): Layout {
-  return new Segmenter(tree).run();
+  return markSpecimen(new Segmenter(tree)).run();
 }

@@ -1,3 +1,4 @@
+import { markSpecimen } from '../../../util/specimens.js';
 import { decodeHTML } from 'entities/decode';
 import { memoize } from '../../../util/memoize.js';
 import type { ByteReader } from '../../tree/records.js';
@@ -175,7 +176,7 @@ export class TextCounts implements ByteReader, TokenRun {
 }
 
 export function countText(text: string): TextCounts {
-  const counts = new TextCounts([]);
+  const counts = markSpecimen(new TextCounts([]));
   const bytes = Buffer.from(text);
   counts.read(bytes, 0, bytes.length);
   return counts;

@@ -1,3 +1,4 @@
+import { markSpecimen } from '../../../util/specimens.js';
 import { type Candidate, Candidates, type Choice, toKey } from './candidates.js';
 import { cutTitle, linksHome, TITLE_SEPARATOR } from './headline.js';
 import { Hint } from './hints.js';
@@ -27,7 +28,7 @@ const MAX_HEADING_LENGTH = 250;
 function gather(reading: Reading, opening: number): Candidate[] {
   const { declared, layout } = reading;
   const { headline } = reading.subject;
-  const candidates = new Candidates(Source.Count);
+  const candidates = markSpecimen(new Candidates(Source.Count));
   if (headline >= 0) candidates.add(readLine(layout, layout.blocks[headline]), Source.Headline, headline);
   candidates.add(declared.property('headline'), Source.JsonLd);
   const shared = declared.meta('og:title', 'twitter:title');

@@ -2,6 +2,7 @@
  * CommonMark reads `*` as emphasis only between certain neighbours, and shows it as text elsewhere. Punctuation moves
  * out of the emphasis where that helps, as in `**Note**:this`, and emphasis that still can't be written is dropped.
  */
+import { markSpecimen } from '../../../util/specimens.js';
 
 /** The pieces of one paragraph, before they are escaped. */
 export const enum PieceKind {
@@ -115,7 +116,7 @@ export function settleEmphasis(pieces: readonly InlinePiece[]): void {
     else closers.set(open.pop() ?? at, at);
     movePunctuation(pieces, at, opens ? 1 : -1);
   }
-  const delimiters = new Delimiters(pieces);
+  const delimiters = markSpecimen(new Delimiters(pieces));
   for (let at = 0; at < pieces.length; at++) {
     if (pieces[at].kind === PieceKind.Closer) open.pop();
     if (pieces[at].kind !== PieceKind.Opener) continue;

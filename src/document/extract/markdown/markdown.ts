@@ -1,4 +1,5 @@
 /** Walks the tree in the order of its ids, with a stack of its own, so that no depth of nesting overflows. */
+import { markSpecimen } from '../../../util/specimens.js';
 import { childElements } from '../../page/elements.js';
 import { tidy } from '../../page/readable-text.js';
 import type { UrlResolver } from '../../page/url-resolver.js';
@@ -324,5 +325,5 @@ export function writeMarkdown(
   roots: readonly (NodeId | string)[],
   { urls, skips = () => false, texts = new TextScanner(tree, BYTE_TRAITS), spaced }: MarkdownContext,
 ): string {
-  return new Converter(tree, urls, skips, texts, spaced).convert(roots);
+  return markSpecimen(new Converter(tree, urls, skips, texts, spaced)).convert(roots);
 }
