@@ -57,7 +57,8 @@ function findLazySource(tree: Tree, image: NodeId): string | undefined {
 function findOtherLazySource(tree: Tree, image: NodeId): string | undefined {
   for (let at = tree.firstAttribute(image); at !== NONE; at = tree.nextAttribute(at)) {
     const url = OTHER_LAZY_SOURCE.test(tree.attributeName(image, at)) ? tree.attributeValue(at) : null;
-    if (isLazyUrl(url)) return url;
+    // Without a slash, it may be a framework's expression, such as `state.image`.
+    if (isLazyUrl(url) && url.includes('/')) return url;
   }
   return undefined;
 }
