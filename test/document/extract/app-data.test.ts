@@ -33,6 +33,8 @@ describe('assignments', () => {
       { a: { d: '1970-01-01T00:00:00.000Z', m: { k: 1 }, s: [1] } },
     ],
     ['!function (w) { var t = {a: 1}; w.state = t }(window)', { state: { a: 1 } }],
+    ['window.a = Object.assign(window.a || {}, {b: 1})', { a: { b: 1 } }],
+    ['var a = $.parseJSON(unescape("%5B1%5D"))', { a: [1] }],
     ['try { window.a = [1] } catch (e) { window.a = [] }', { a: [1] }],
     ['$(function () { var product = {id: 1}, count = 2 })', { product: { id: 1 } }],
     ['<!--\nvar a = [1]\n//-->', { a: [1] }],

@@ -37,7 +37,9 @@ export function assign(target: Holder, source: unknown): void {
   if (isHolder(source)) for (const [key, value] of Object.entries(source)) put(target, key, value);
 }
 
-function assigned(target: unknown, all: readonly unknown[]): unknown {
+function assigned(first: unknown, all: readonly unknown[]): unknown {
+  // As in `Object.assign(window.config || {}, {...})`.
+  const target = first === UNKNOWN ? {} : first;
   if (!isHolder(target) || Array.isArray(target)) return UNKNOWN;
   for (const source of all.slice(1)) assign(target, source);
   return target;
@@ -46,6 +48,9 @@ function assigned(target: unknown, all: readonly unknown[]): unknown {
 /** Each may throw, as the page's own would. */
 export const BUILT_INS: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>([
   ['JSON.parse', ofText(parseJson)],
+  ['$.parseJSON', ofText(parseJson)],
+  ['jQuery.parseJSON', ofText(parseJson)],
+  ['unescape', ofText(unescape)],
   ['decodeURIComponent', ofText(decodeURIComponent)],
   ['decodeURI', ofText(decodeURI)],
   ['atob', ofText(atob)],
