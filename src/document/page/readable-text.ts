@@ -44,8 +44,11 @@ export function tidy(text: string): string {
   return detached(collapseWhitespace(text).trim());
 }
 
-/** The text that a reader would see under `root`, with a space at each edge of a block, not yet tidied. */
-export function looseText(tree: Tree, root: NodeId, substitute?: TextSubstitute): string {
+/**
+ * The text that a reader would see under `root`, with a space at each edge of a block, not yet tidied. `mark` is put
+ * where any other element begins.
+ */
+export function looseText(tree: Tree, root: NodeId, substitute?: TextSubstitute, mark: string = ''): string {
   if (tree.kind(root) > NodeKind.Fragment) return tree.textContent(root);
   const content = tree.interior(root);
   const blockEnds: NodeId[] = [];
@@ -63,7 +66,7 @@ export function looseText(tree: Tree, root: NodeId, substitute?: TextSubstitute)
     if (isSetApart(tree, node)) {
       text += ' ';
       blockEnds.push(tree.end(node));
-    }
+    } else text += mark;
     const given = isUnread(tree, node) ? '' : substitute?.(node);
     text += given ?? '';
     node = given === undefined ? node + 1 : tree.end(node);

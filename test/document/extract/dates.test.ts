@@ -30,6 +30,8 @@ describe('with no locale', () => {
     ['March 4, 2025 10:00-11:00', '2025-03-04'],
     ['March 4, 2025, running time 12:30', '2025-03-04'],
     ['March 4, 2025 (3 days ago)', '2025-03-04'],
+    ['12 comments - 4 March 2025', '2025-03-04'],
+    ['2025-03-04 10:30 -05:00', '2025-03-04T15:30:00.000Z'],
     ['July 4, 1776', '1776-07-04'],
     ['25/12/2025', '2025-12-25'],
     ['12/25/2025', '2025-12-25'],
@@ -59,7 +61,7 @@ describe('with no locale', () => {
   it.each([
     '03/04/2025', '03.04.2025', '03/04/05', '31/02/2025', '2025-02-30', '2025-13-01', 'February 30, 2025', 'March 2025', 'March 4', '2025',
     '10:30', '3-5 March 2025', 'March 3-5, 2025', 'March 3 - April 5, 2025', '1 May 2024 and 2 June 2025', '4 March 25 comments',
-    '4 listopada 2025', 'iPhone 15 Pro 2023', 'v1.2.30', '10.1.20.30', '1403/12/14', '555-12-34', '2-3 days ago', '1.5 hours ago',
+    '28 Feb - 4 March 2025', '4 listopada 2025', 'iPhone 15 Pro 2023', 'v1.2.30', '10.1.20.30', '1403/12/14', '555-12-34', '2-3 days ago', '1.5 hours ago',
     '1 year, 2 months ago', 'half an hour ago', 'twenty one days ago', 'USA Today', 'the day before yesterday', 'Tuesday', '99999999999 years ago', 'n/a', '', null, undefined,
   ])('does not guess at %s', (text) => {
     expect(parseDate(text, { now })).toBeNull();
@@ -73,6 +75,9 @@ describe('with a locale', () => {
     ['en-US', '25/12/2025', '2025-12-25'],
     ['en-US', '03.04.2025', null],
     ['ja', '03/04/2025', null],
+    ['fr-CA', '03/04/25', null],
+    ['de', '4. Mrz 2025', '2025-03-04'],
+    ['en-PH', 'March 4, 2025 10:30 PST', '2025-03-04T10:30:00'],
     ['xx', '03/04/2025', null],
     ['en-GB', '3/4/55', '1955-04-03'],
     ['de', 'am 3.4.2025 um 14.30 Uhr', '2025-04-03T14:30:00'],
@@ -145,6 +150,10 @@ describe('date() of a selection', () => {
     ['<p class=d>By Ann, <time datetime=2025-03-04>3 days ago</time>', '2025-03-04'],
     ['<p class=d><time datetime=2025-03-04></time><time datetime=2025-03-05></time>', null],
     ['<time class=d datetime="">4 May 2025</time>', '2025-05-04'],
+    ['<p class=d><relative-time datetime=2025-03-04></relative-time>', '2025-03-04'],
+    ['<b class=d itemprop=datePublished content=2025-03-04>Mar 4</b>', '2025-03-04'],
+    ['<p class=d><b>Ann</b><b>March 4<sup>th</sup>, 2025</b><b>5 comments</b>', '2025-03-04'],
+    ['<p class=d><b>12</b><b>3 days ago</b>', null],
     ['<meta class=d content="2025-03-04">', '2025-03-04'],
     ['<p class=d> <p class=d>3 days ago<p class=d>today', '2025-06-12'],
     ['<p class=d>03/04/2025', null],

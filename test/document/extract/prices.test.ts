@@ -50,6 +50,11 @@ describe('with no options', () => {
     ['1億2,000万円', 120_000_000, 'JPY'],
     ['99¢', 0.99, null],
     ['€10²', 10, 'EUR'],
+    ['$19⁹⁹', 19.99, null],
+    ['1.169¹⁰ €', 1169.1, 'EUR'],
+    ['50 cents', 0.5, null],
+    ['£10 off, now £40', 40, 'GBP'],
+    ['MRP ₹999 ₹499', 499, 'INR'],
     ['Free!', 0, null],
   ])('reads %s', (text, amount, currency) => {
     expect(parsePrice(text)).toEqual({ amount, currency });
@@ -58,7 +63,7 @@ describe('with no options', () => {
   // prettier-ignore
   it.each([
     '', 'Call us', 'Free shipping', '40% OFF', '15.08.2017', '2017-08-15', '15/08/2017', '10:30', '16 ft', '$5 mil', '12345678901234567 €',
-    null, undefined,
+    'Call 1-800-555-0100', null, undefined,
   ])('finds none in %s', (text) => {
     expect(parsePrice(text)).toBeNull();
   });
@@ -81,6 +86,7 @@ it.each([
   ['¥5', { locale: 'zh' }, 5, 'CNY'],
   ['5 руб.', { locale: 'ru-BY' }, 5, 'BYN'],
   ['R 5', { locale: 'en-ZA' }, 5, 'ZAR'],
+  ['R1,299', { locale: 'en-ZA' }, 1299, 'ZAR'],
   ['50p', { locale: 'en-GB' }, 0.5, 'GBP'],
   ['5 mil €', { locale: 'es' }, 5000, 'EUR'],
   ['5', { currency: 'eur' }, 5, 'EUR'],
@@ -116,6 +122,13 @@ describe('price() of a selection', () => {
     ['£19.99<sup>12</sup>', 19.99, 'GBP'],
     ['£1<!-- -->29', 129, 'GBP'],
     ['<del>£20</del> <ins>£15</ins>', 15, 'GBP'],
+    ['<b style="text-decoration: line-through">£20</b> £15', 15, 'GBP'],
+    ['<b class="price--old">£20</b> <b class=bold>£15</b>', 15, 'GBP'],
+    ['<b style="display: none">£0.00</b>£15', 15, 'GBP'],
+    ['<b>£10.00</b><b>2 left</b>', 10, 'GBP'],
+    ['<b>£10</b><b>20% off</b>', 10, 'GBP'],
+    ['<b>19</b><b>99 €</b>', 19.99, 'EUR'],
+    ['<b>1</b><b>2</b><b>9</b> €', 129, 'EUR'],
     ['<s>£20</s>', 20, 'GBP'],
     ['<span hidden>£19</span><span>£<b>19</b></span>', 19, 'GBP'],
   ])('reads %s', (html, amount, currency) => {

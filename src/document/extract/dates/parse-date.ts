@@ -29,7 +29,7 @@ const ISO_BASIC = /^((?:19|20)\d\d)(\d\d)(\d\d)(?:t(\d\d)(\d\d)(\d\d)?([.,]\d+)?
 const CTIME = /\b([a-z]{3} \d{1,2}) (\d\d:\d\d:\d\d(?: (?:[a-z]{2,5}|[+-]\d{4}))?) (\d{4})$/i;
 /** What stands before the last day of a span, and after the first. */
 const SPAN_START =
-  /(?<![\d:.])\d{1,2}(?:\.|st|nd|rd|th)? ?(?:-|&|~|\/|\b(?:to|and|or|through|until|bis|und|au|et|al|y|e|a|tot|en)\b|по|и) ?$/;
+  /(?<![\d:.])\d{1,2}(?:\.|st|nd|rd|th)?(?: (?:de |of )?(\p{L}{3,})\.?)?? ?(?:-|&|~|\/|\b(?:to|and|or|through|until|bis|und|au|et|al|y|e|a|tot|en)\b|по|и) ?$/u;
 const SPAN_END = /^ ?(?:-|~|to) ?\d{1,2}(?![\d:.h]| ?\p{L})/u;
 const MAY_NAME_MONTH = /\d[^\d]{0,8}[\p{L}\p{M}]{3}[^\d]{0,30}\d{4}|\d{4}[^\d]{1,30}\d/u;
 const MAX_PHRASE_LENGTH = 200;
@@ -63,6 +63,11 @@ function datesIn(lower: string, context: Context): WrittenDate[] {
   return dates.toSorted((a, b) => a.start - b.start);
 }
 
+function endsSpan(lower: string, start: number, { locale }: Context): boolean {
+  const [span, word] = SPAN_START.exec(lower.slice(Math.max(0, start - 30), start)) ?? [];
+  return span !== undefined && (word === undefined || monthFinderOf(locale || 'en').months.has(word));
+}
+
 function readWritten(text: DateText, context: Context): string | null | undefined {
   const { lower } = text;
   const answers: (string | null)[] = [];
@@ -70,7 +75,7 @@ function readWritten(text: DateText, context: Context): string | null | undefine
   for (const { start, end, day } of datesIn(lower, context)) {
     // A time with dots looks like a date.
     if (start < readUpTo) continue;
-    if (day === null || SPAN_START.test(lower.slice(Math.max(0, start - 16), start))) return null;
+    if (day === null || endsSpan(lower, start, context)) return null;
     const reader = end - start < lower.length ? timeReaderOf(context.locale || 'en') : undefined;
     const after = reader?.readAfter(text, end) ?? null;
     if (after === null && SPAN_END.test(lower.slice(end, end + 16))) return null;

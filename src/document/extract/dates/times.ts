@@ -1,6 +1,6 @@
 /** Reads the time of day that stands directly before or after a date. */
 import { memoize } from '../../../util/memoize.js';
-import { anyOf, CACHED_LOCALES, languageOf } from '../locales.js';
+import { anyOf, CACHED_LOCALES } from '../locales.js';
 import { timeWordsOf } from './vocabulary.js';
 import { parseOffset, type Zone, zoneCalled, zoneNamed } from './zones.js';
 
@@ -79,7 +79,7 @@ class TimeReader {
     const end = shift + match.index + match[0].length;
     // "10:00-11:00" is a span, except in ISO 8601.
     UNTIL.lastIndex = clockEnd;
-    const isIso = second !== undefined || /^t\d/.test(match[0]);
+    const isIso = second !== undefined || /^t\d|\d -0\d/.test(match[0]);
     if (UNTIL.test(text.lower) && !(isIso && groups.bare !== undefined)) return null;
     // A price or a version looks the same, so a dot needs the locale's custom or a word for a clock.
     if (groups.mark === '.' && period === undefined && !this.takesDots(match[0])) return null;
@@ -112,10 +112,9 @@ class TimeReader {
 
   private zoneOf(offset: string | undefined, name: string): TimeOfDay['zone'] {
     if (offset !== undefined) return parseOffset(offset);
-    const isEnglish = languageOf(this.locale) === 'en';
     if (/ time$/i.test(name)) return zoneNamed(name.toLowerCase());
-    if (/^(?:z|utc|gmt|мск)$/.test(name)) return zoneCalled(name.toUpperCase(), isEnglish);
-    return /^\p{Lu}{2,}$|^Z$/u.test(name) ? zoneCalled(name, isEnglish) : undefined;
+    if (/^(?:z|utc|gmt|мск)$/.test(name)) return zoneCalled(name.toUpperCase(), this.locale);
+    return /^\p{Lu}{2,}$|^Z$/u.test(name) ? zoneCalled(name, this.locale) : undefined;
   }
 }
 

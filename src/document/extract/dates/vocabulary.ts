@@ -124,6 +124,7 @@ const dateWordsOf: (locale: string) => DateWords = memoize(CACHED_LOCALES, (loca
   const others = new DateWords();
   for (const variant of VARIANTS[language] ?? []) others.learn(variant, 'gregory', ALL_NAMES.slice(3));
   own.fallBackOn(others);
+  if (language === 'de') own.months.set('mrz', { calendar: 'gregory', number: 3 });
   if (language !== 'en') own.fallBackOn(dateWordsOf('en'));
   return own;
 });

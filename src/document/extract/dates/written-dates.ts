@@ -61,7 +61,11 @@ function readNumeric(fields: readonly string[], separator: string, context: Date
     );
   for (const order of context.locale === '' ? [] : fieldOrdersOf(context.locale)) {
     // Those who put the month first don't write dots, so such a date was written elsewhere.
-    const day = order === 'mdy' && separator === '.' ? null : read(order);
+    const isForeign = order === 'mdy' && separator === '.';
+    // Canada, Sweden and South Africa put only a whole year first, and write 03/04/25 in other orders.
+    const isInformal =
+      order === 'ymd' && separator === '/' && fields[0].length < 4 && /^(?:af|en|fr|sv)\b/.test(context.locale);
+    const day = isForeign || isInformal ? null : read(order);
     if (day !== null) return day;
   }
   // A version, such as 1.2.30, would pass for a date.
@@ -149,7 +153,7 @@ export function namedDates(text: string, finder: MonthFinder, context: DateConte
     if (nearLeft === undefined || endsClock) continue;
     if (nearLeft.length <= 2 && isYear(nearRight, gapRight, text, nearEnd))
       add(nearStart, nearEnd, nearRight, nearLeft);
-    else if (nearLeft.length === 4 && nearRight !== undefined && text[nearEnd] !== ':')
+    else if (nearLeft.length === 4 && nearRight !== undefined && !/^:\d/.test(text.slice(nearEnd, nearEnd + 2)))
       add(nearStart, nearEnd, nearLeft, nearRight);
     else if (farLeft?.length === 4) add(start, index + name.length, farLeft, nearLeft);
   }

@@ -55,9 +55,11 @@ export function parseOffset(text: string): number | null {
   return (sign === '-' ? -1 : 1) * (Number(hours) * 60 + Number(minutes));
 }
 
-/** CST is also China's and Cuba's, and is taken for America's only in English. */
-export function zoneCalled(abbreviation: string, isEnglish: boolean): Zone | null {
-  return abbreviation === 'CST' && !isEnglish ? null : (ABBREVIATIONS.get(abbreviation) ?? null);
+/** CST is also China's and Cuba's, PST the Philippines' and Pakistan's, and BST Bangladesh's. */
+const ELSEWHERE = /^(?:CST (?!en\b)|PST (?:fil|ur|.*-P[HK])\b|BST (?:bn|.*-BD)\b)/;
+
+export function zoneCalled(abbreviation: string, locale: string): Zone | null {
+  return ELSEWHERE.test(`${abbreviation} ${locale}`) ? null : (ABBREVIATIONS.get(abbreviation) ?? null);
 }
 
 /** Reads the English names whose initials are the zone's abbreviation, such as "pacific daylight time". */
@@ -65,7 +67,7 @@ export function zoneNamed(name: string): Zone | null {
   if (name === 'coordinated universal time') return 0;
   const hasInitials =
     /^(?:(?:eastern|central|mountain|pacific)(?: european)?(?: daylight| summer)?|(?:eastern|central|mountain|pacific|japan) standard|greenwich mean|british summer) time$/;
-  return hasInitials.test(name) ? zoneCalled(name.replaceAll(/(?<=\w)\w+ ?/g, '').toUpperCase(), true) : null;
+  return hasInitials.test(name) ? zoneCalled(name.replaceAll(/(?<=\w)\w+ ?/g, '').toUpperCase(), 'en') : null;
 }
 
 export const TIME_ZONE: Kind = {

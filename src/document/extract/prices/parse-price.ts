@@ -1,8 +1,8 @@
 import { type Kind, optionChecker, wrongType } from '../../page/arguments.js';
-import { knownLocale, LOCALE, normalized } from '../locales.js';
+import { knownLocale, languageOf, LOCALE, normalized } from '../locales.js';
 import { currencyOf, decimalsOf, type Marker } from './currencies.js';
 import { type Mention, readMention } from './mentions.js';
-import { decimalSeparatorOf, numeralsIn } from './numerals.js';
+import { DECIMAL, decimalSeparatorOf, numeralsIn } from './numerals.js';
 import { COMMON_SIGNS } from './signs.js';
 
 export interface PriceOptions {
@@ -28,12 +28,14 @@ const checkOptions = optionChecker<PriceOptions>('parsePrice()', PRICE_OPTIONS);
 const FREE =
   /^(?:[^:]{1,20}: ?)?(?:free(?: of charge)?|gr[aá]tis|gratuit[eoa]?|kostenlos|бесплатно|безкоштовно|zdarma|za darmo|ücretsiz|ingyenes|無料|免[费費]|무료)[!.* ]*$/iu;
 const FORMER =
-  /(?:^|\P{L})(?:was|save|rrp|msrp|uvp|statt|antes|(?:list|old|original|regular) price|compare at)[:.]? ?$/iu;
+  /(?:^|\P{L})(?:was|save|rrp|ms?rp|uvp|statt|antes|(?:list|old|original|regular) price|compare at)[:.]? ?$/iu;
+const FORMER_AFTER = /^ ?(?:off\b|original price was)/i;
+const RAISED_CENTS = /(?<=\d)(?<![.,]\d\d?)[.,]?([⁰¹²³⁴-⁹]{2})(?!\p{No})/gu;
 /** Currencies that are also units, initials or English words. */
 const MEANS_MORE = /^(?!kr|tl|rs|rp|rm|ft|zl)(?:[a-z]{1,2}|all|top|cup|won)$/i;
 const RANGE = /^ ?(?:[-~〜]|to|bis|à|a|al|do|до|tot|till?) ?$/iu;
-const NO_AMOUNT_AFTER = /^(?: ?[%٪‰]| ?(?:ft|cm|mm|kg|ml|oz|lbs?|[GT]B)\b|:\d\d|([/-])\d{1,2}\1\d)/;
-const NO_AMOUNT_BEFORE = /(?:(?<!\d ?)[%٪]|\d:|\d([/-])\d{1,2}\1|\d{4}-|\d\/)$/;
+const NO_AMOUNT_AFTER = /^(?: ?[%٪‰]| ?(?:ft|cm|mm|kg|ml|oz|lbs?|[GT]B)\b|:\d\d|([/-])\d{1,3}\1\d)/;
+const NO_AMOUNT_BEFORE = /(?:(?<!\d ?)[%٪]|\d:|\d([/-])\d{1,3}\1|\d{4}-|\d\/)$/;
 /** A number holds 15 digits exactly. */
 const MAX_DIGITS = 15;
 
@@ -54,7 +56,8 @@ function markersOf({ prefix, suffix }: Mention): Marker[] {
 function evidenceFor(text: string, mention: Mention): Evidence {
   const markers = markersOf(mention);
   if (markers.some((marker) => !MEANS_MORE.test(marker.text)))
-    return FORMER.test(text.slice(Math.max(0, mention.start - 20), mention.start))
+    return FORMER.test(text.slice(Math.max(0, mention.start - 20), mention.start)) ||
+ FORMER_AFTER.test(text.slice(mention.end, mention.end + 20))
       ? Evidence.Former
       : Evidence.Currency;
   if (mention.numeral.fraction.length === 2) return Evidence.TwoDecimals;
@@ -93,6 +96,8 @@ function lowExponent(low: Mention, high: Mention): number | null {
 function isDecimal(separator: string, { exponent }: Mention, currency: string | null, locale: string): boolean {
   const decimals = currency === null ? 2 : decimalsOf(currency);
   if (decimals === 0 && exponent === 0) return false;
+  // Whatever the country's custom, sites in English write R1,299 and €1,299 for thousands.
+  if (separator === ',' && decimals < 3 && languageOf(locale) === 'en') return false;
   if (locale !== '') return separator === decimalSeparatorOf(locale);
   return decimals === 3 && (separator === '.' || currency === 'TND');
 }
@@ -100,15 +105,15 @@ function isDecimal(separator: string, { exponent }: Mention, currency: string | 
 /** `99¢`, and in Britain `99p`. */
 function minorUnitOf(text: string, { end, prefix, suffix }: Mention, locale: string): Marker | undefined {
   if (prefix !== undefined || suffix !== undefined) return undefined;
-  const after = text.slice(end, end + 3);
-  const major = /^ ?¢/.test(after) ? '$' : locale === 'en-GB' && /^p\b/.test(after) ? '£' : '';
+  const after = text.slice(end, end + 7);
+  const major = /^ ?(?:¢|cents?\b)/.test(after) ? '$' : locale === 'en-GB' && /^p\b/.test(after) ? '£' : '';
   const sign = COMMON_SIGNS.get(major);
   return sign && { text: major, sign };
 }
 
 /** As `parsePrice`, for options that have been checked. */
 export function readPrice(given: string, options: PriceOptions): Price | null {
-  const text = normalized(given);
+  const text = normalized(given.replace(RAISED_CENTS, (_, cents: string) => DECIMAL + cents.normalize('NFKC')));
   const locale = knownLocale(options.locale ?? '');
   const stated = options.currency?.toUpperCase();
   const mention = bestMention(text, locale);
