@@ -40,7 +40,9 @@ const BEFORE_CENTS = /(?:([.,]\p{Nd}{1,2})|(\p{Nd})\s{0,80}[.,]?)\s{0,80}\ue000\
 function textOf(tree: Tree, found: Found, mark?: string): string {
   if (typeof found === 'string') return found;
   if (!isElementRef(tree, found)) return stringValue(tree, found);
-  return tree.isHtml(found, Name.Meta) ? (tree.getAttribute(found, Name.Content) ?? '') : looseText(tree, found, undefined, mark);
+  return tree.isHtml(found, Name.Meta)
+    ? (tree.getAttribute(found, Name.Content) ?? '')
+    : looseText(tree, found, undefined, mark);
 }
 
 function firstFilled(tree: Tree, results: readonly Found[]): Found | undefined {

@@ -39,12 +39,19 @@ it('reads microdata', () => {
   expect(productOf(html)).toEqual(LADLE);
 });
 
+it('reads microdata as the page shows it', () => {
+  const html = `<div itemscope itemtype="https://schema.org/Product"><a itemprop=brand href=/acme>Acme</a>
+    <img itemprop=image src=/blank.gif data-src=/a.jpg><b itemprop=price><s>30 €</s> 24<sup>50</sup> €</b>`;
+  expect(productOf(html)).toMatchObject({ brand: 'Acme', price: 24.5, images: [LADLE.images[0]] });
+});
+
 const OPEN_GRAPH = [
   ['og:type', 'product'],
   ['og:title', 'Ladle &amp; spoon'],
   ['og:image', '/a.jpg'],
   ['og:image', '/b.jpg'],
   ['product:price:amount', '24.50'],
+  ['product:sale_price:amount', '0.00'],
   ['product:price:currency', 'EUR'],
   ['product:availability', 'in stock'],
   ['product:retailer_item_id', '17'],
@@ -102,6 +109,14 @@ describe('the price', () => {
     const html = jsonLd({ '@type': 'ProductGroup', name: 'Ladle', hasVariant });
     expect(productOf(html, `${url}?size=2`)).toMatchObject({ name: 'Ladle', price: 2, sku: 'L2' });
     expect(productOf(html)).toMatchObject({ price: 1, sku: 'L1' });
+    const beside = hasVariant.map((one) => ({ ...one, isVariantOf: { '@id': '#g' } }));
+    const group = { '@type': 'ProductGroup', '@id': '#g', name: 'Ladle' };
+    expect(productOf(jsonLd([group, ...beside]))).toMatchObject({ name: 'Ladle', price: 1, sku: 'L1' });
+  });
+
+  it('has the availability of the range that it is in', () => {
+    const offers = { '@type': 'AggregateOffer', availability: 'InStock', offers: [offer(3)] };
+    expect(productOf(jsonLd(product('Ladle', offers)))).toMatchObject({ price: 3, availability: 'InStock' });
   });
 });
 

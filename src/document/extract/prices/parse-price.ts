@@ -57,7 +57,7 @@ function evidenceFor(text: string, mention: Mention): Evidence {
   const markers = markersOf(mention);
   if (markers.some((marker) => !MEANS_MORE.test(marker.text)))
     return FORMER.test(text.slice(Math.max(0, mention.start - 20), mention.start)) ||
- FORMER_AFTER.test(text.slice(mention.end, mention.end + 20))
+      FORMER_AFTER.test(text.slice(mention.end, mention.end + 20))
       ? Evidence.Former
       : Evidence.Currency;
   if (mention.numeral.fraction.length === 2) return Evidence.TwoDecimals;

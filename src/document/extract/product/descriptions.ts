@@ -66,13 +66,24 @@ function describe(page: ProductPage, graph: Graph, thing: Thing, isMicrodata: bo
   return { product, urls: [...graph.texts(thing, 'url'), ...offers.flatMap(({ url }) => url ?? [])] };
 }
 
+/** Variants may stand beside their group, and name it. One alone is the page's product. */
+function withVariantsInGroups(graph: Graph, things: readonly Thing[]): Thing[] {
+  const variants = new Map<Thing | undefined, Thing[]>(things.map((thing) => [thing, []]));
+  const groupOf = (thing: Thing): Thing | undefined => graph.things(thing, 'isVariantOf').at(0);
+  for (const thing of things) variants.get(groupOf(thing))?.push(thing);
+  const hasSeveral = (group: Thing | undefined): boolean => (variants.get(group)?.length ?? 0) > 1;
+  return things
+    .filter((thing) => !hasSeveral(groupOf(thing)))
+    .map((thing) => (hasSeveral(thing) ? { ...thing, hasVariant: variants.get(thing) } : thing));
+}
+
 export function schemaProducts(page: ProductPage, graph: Graph, isMicrodata: boolean): ProductDescription[] {
   const things = graph.subjects.flatMap((thing): Thing[] =>
     graph.hasType(thing, /^Offer$/i)
       ? graph.things(thing, 'itemOffered').map((item) => ({ offers: thing, ...item }))
       : [thing],
   );
-  return things
+  return withVariantsInGroups(graph, things)
     .filter((thing) => graph.hasType(thing, PRODUCT) || (graph.hasType(thing, MAY_BE_SOLD) && 'offers' in thing))
     .map((thing) => describe(page, graph, thing, isMicrodata))
     .filter(({ product }) =>
@@ -95,7 +106,8 @@ export function openGraphProduct(
       .map(tidy)
       .filter((value) => value !== '');
   const first = (...names: string[]): string | null => values(...names).at(0) ?? null;
-  const amount = first('sale_price:amount', 'price:amount');
+  // Some shops write 0 where there is no sale.
+  const amount = values('sale_price:amount').find((sale) => /[1-9]/.test(sale)) ?? first('price:amount');
   if (!isProductPage && amount === null && !/^(?:og:)?product(?:\.item)?$/i.test(openGraph.type ?? '')) return null;
   return {
     name: first('title'),

@@ -65,7 +65,11 @@ export function offersOf(graph: Graph, product: Thing): Offer[] {
       .flatMap((one) => {
         const outer = offerOf(graph, one, thing);
         const inner = one === thing ? [] : unseen(one, 'offers').map((each) => offerOf(graph, each, thing));
-        const filled = inner.map((each) => ({ ...each, currency: each.currency ?? outer.currency }));
+        const filled = inner.map((each) => ({
+          ...each,
+          currency: each.currency ?? outer.currency,
+          availability: each.availability ?? outer.availability,
+        }));
         return filled.some(({ price }) => price !== null) ? filled : outer;
       })
       .filter(({ price, availability }) => price !== null || availability !== null);

@@ -3,14 +3,30 @@ import { selectCss } from '../../css/select.js';
 import type { Content } from '../../page/content.js';
 import type { JsonLdObject } from '../../page/embedded/json-ld.js';
 import { type Metadata, readMetadata } from '../../page/embedded/metadata.js';
+import { findImageSource } from '../../page/images.js';
 import { readableText } from '../../page/readable-text.js';
-import { ROOT } from '../../tree/records.js';
+import { Name } from '../../tree/known-names.js';
+import { type NodeId, ROOT } from '../../tree/records.js';
+import type { Tree } from '../../tree/tree.js';
+import { shownPrice } from '../selected-values.js';
 import { openGraphProduct, type Product, type ProductDescription, schemaProducts } from './descriptions.js';
 import { ProductPage } from './product-page.js';
 import { Graph, thingsOfMicrodata } from './things.js';
 
 /** Each product's name is compared with the main one's and with the headings, so only this much of them counts. */
 const COMPARED_LENGTH = 500;
+/** Properties may nest, so only small ones are read again. */
+const MAX_SHOWN_NODES = 30;
+
+/** By the standard, `19<sup>99</sup>` is 1999, a brand with a link is its URL, and a lazy image is its placeholder. */
+function shownValue(tree: Tree, property: NodeId): string | undefined {
+  if (tree.isHtml(property, Name.Img)) return findImageSource(tree, property, 'usual') ?? undefined;
+  const isStated = tree.hasAttribute(property, Name.Content) || tree.hasAttribute(property, Name.Value);
+  if (isStated || tree.end(property) - property > MAX_SHOWN_NODES) return undefined;
+  const name = tree.attributeNamed(property, 'itemprop') ?? '';
+  if (/\b(?:low)?price\b/i.test(name)) return shownPrice(tree, property);
+  return tree.isHtml(property, Name.A) && /^(?:name|brand|sku)$/.test(name) ? readableText(tree, property) : undefined;
+}
 
 function wordsOf(text: string | null): string {
   const start = (text ?? '').slice(0, COMPARED_LENGTH).toLowerCase();
@@ -81,7 +97,7 @@ function merged(parts: readonly Product[]): Product {
 
 export function readProduct(content: Content, jsonLd: readonly JsonLdObject[]): Product | null {
   const page = new ProductPage(content);
-  const metadata = readMetadata(content);
+  const metadata = readMetadata(content, shownValue);
   const bytes = content.source.bytes.length;
   const all = [
     ...schemaProducts(page, new Graph(jsonLd, bytes), false),

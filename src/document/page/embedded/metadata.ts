@@ -9,7 +9,7 @@ import { firstWithin, htmlElements } from '../elements.js';
 import { readableText } from '../readable-text.js';
 import { hasKeyword } from '../strings.js';
 import type { UrlResolver } from '../url-resolver.js';
-import { type MicrodataItem, readMicrodata } from './microdata.js';
+import { type MicrodataItem, type PropertyReader, readMicrodata } from './microdata.js';
 
 export interface Metadata {
   title: string | null;
@@ -61,7 +61,7 @@ function canonicalOf(tree: Tree, urls: UrlResolver): string | null {
   return null;
 }
 
-export function readMetadata(content: Content): Metadata {
+export function readMetadata(content: Content, ownValue?: PropertyReader): Metadata {
   const { wholeTree: tree, urls } = content;
   const title = firstWithin(tree, [ROOT], Name.Title);
   const meta = metaValues(tree);
@@ -73,6 +73,6 @@ export function readMetadata(content: Content): Metadata {
     openGraph: withPrefix(meta, 'og:'),
     twitter: withPrefix(meta, 'twitter:'),
     meta: Object.fromEntries(meta),
-    microdata: readMicrodata(tree, urls),
+    microdata: readMicrodata(tree, urls, ownValue),
   };
 }

@@ -16,6 +16,9 @@ export interface MicrodataItem {
   properties: Record<string, (string | MicrodataItem)[]>;
 }
 
+/** Gives a property's value in place of the standard's, or `undefined` to keep that. */
+export type PropertyReader = (tree: Tree, property: NodeId) => string | undefined;
+
 const ITEMSCOPE = knownName('itemscope');
 const ITEMPROP = knownName('itemprop');
 
@@ -56,6 +59,7 @@ class MicrodataReader {
   constructor(
     private readonly tree: Tree,
     private readonly urls: UrlResolver,
+    private readonly ownValue?: PropertyReader,
   ) {
     this.stepsLeft = SPARE_STEPS + tree.source.bytes.length;
     const end = tree.end(ROOT);
@@ -80,7 +84,7 @@ class MicrodataReader {
         openElements.delete(current.element);
         open.pop();
       } else if (!tree.hasAttribute(property, ITEMSCOPE)) {
-        this.add(current, property, this.valueOf(property));
+        this.add(current, property, this.ownValue?.(tree, property) ?? this.valueOf(property));
       } else if (!openElements.has(property)) {
         const inner = this.open(property, current.copies * this.namesOf(property).size);
         this.add(current, property, inner.item);
@@ -184,13 +188,13 @@ class MicrodataReader {
   }
 }
 
-export function readMicrodata(tree: Tree, urls: UrlResolver): MicrodataItem[] {
+export function readMicrodata(tree: Tree, urls: UrlResolver, ownValue?: PropertyReader): MicrodataItem[] {
   const scopes: NodeId[] = [];
   for (let node = ROOT, end = tree.end(ROOT); node < end; node++) {
     if (tree.isElement(node) && tree.hasAttribute(node, ITEMSCOPE)) scopes.push(node);
   }
   if (scopes.length === 0) return [];
-  const reader = new MicrodataReader(tree, urls);
+  const reader = new MicrodataReader(tree, urls, ownValue);
   const items = new Map<NodeId, MicrodataItem>();
   for (const scope of scopes) if (!tree.hasAttribute(scope, ITEMPROP)) items.set(scope, reader.read(scope));
   // Sites write <main itemprop="mainEntity" itemscope> with no item around it, which the standard would drop.
