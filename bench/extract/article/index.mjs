@@ -5,6 +5,7 @@
 import { parseArgs } from 'node:util';
 import { readArticle } from '../../../build/document/extract/article/article.js';
 import { loadModels } from '../../../build/document/extract/article/models.js';
+import { parse } from '../../../dist/index.js';
 import { describeMachine, printTable } from '../../support/measure.mjs';
 import { openPage } from './examples.mjs';
 import { printGrowth } from './growth.mjs';
@@ -125,7 +126,9 @@ if (hasLabelledPages) {
   const labels = all.filter(({ keptAside }, at) => at % step === 0 && (keptAside || !flags['kept-aside']));
   const named = Object.entries({ readability, defuddle }).filter(([name]) => flags.peers.split(',').includes(name));
   const peers = Object.fromEntries(named.map(([name, extract]) => [name, forgiving(extract)]));
-  const timed = await extractAll({ weir: (body, url) => openPage(body, url).article(), ...peers }, labels);
+  // The bundle is timed, since that is what users run.
+  const weir = (body, url) => parse(body, { url, contentType: 'text/html; charset=utf-8' }).article();
+  const timed = await extractAll({ weir, ...peers }, labels);
   printSpeed(timed);
   const { weir: _, ...others } = timed;
   const results = { ...(await extractAll(trainExtractors(all), labels)), ...others };

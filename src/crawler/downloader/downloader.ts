@@ -91,9 +91,8 @@ export class Downloader {
   private watch(signal: AbortSignal): void {
     if (this.watchedSignals.has(signal)) return;
     this.watchedSignals.add(signal);
-    signal.addEventListener('abort', () =>
-      this.inFlight.forEach((own, exchange) => own === signal && exchange.abort()),
-    );
+    const abort = (): void => this.inFlight.forEach((own, exchange) => own === signal && exchange.abort());
+    signal.addEventListener('abort', abort, { once: true });
   }
 
   private async openRenderer(): Promise<Renderer> {
