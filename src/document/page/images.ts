@@ -63,6 +63,12 @@ function findOtherLazySource(tree: Tree, image: NodeId): string | undefined {
   return undefined;
 }
 
+function isFirstImage(tree: Tree, image: NodeId): boolean {
+  let previous = tree.previousSibling(image);
+  while (previous !== NONE && !tree.isHtml(previous, Name.Img)) previous = tree.previousSibling(previous);
+  return previous === NONE;
+}
+
 function isTrackingPixel(tree: Tree, image: NodeId): boolean {
   return ['width', 'height'].every((name) => Number.parseInt(tree.attributeNamed(image, name) ?? '', 10) <= 1);
 }
@@ -83,7 +89,8 @@ export function findImageSource(tree: Tree, image: NodeId, choice: 'usual' | 'la
   const plain = own === undefined ? undefined : { url: own, size: 1 };
   let best = lazySet ?? larger(plain, findLargest(tree, image, ['srcset']));
   const parent = tree.parentElement(image);
-  if (parent !== NONE && tree.tagName(parent) === 'picture')
+  // An unclosed <picture> holds the later images too, and its sources are only the first one's.
+  if (parent !== NONE && tree.tagName(parent) === 'picture' && isFirstImage(tree, image))
     for (const source of childElements(tree, parent))
       if (tree.isHtml(source, Name.Source)) best = larger(best, findLargest(tree, source, ALL_SETS));
   return best?.url ?? src;

@@ -99,6 +99,7 @@ describe('links and images', () => {
     ['<img src=/blank.gif data-lazyload=/a.png>', '![](https://example.com/a.png)'],
     ['<img src=/a.png data-hover-src=/b.png data-src="/a_{width}.png">', '![](https://example.com/a.png)'],
     ['<picture><source srcset="/a.webp"><img></picture>', '![](https://example.com/a.webp)'],
+    ['<picture><source srcset="/a.webp"><img><img>', '![](https://example.com/a.webp)'],
     ['<img src=/t.gif width=1 height=1><img src="data:image/png;base64,AA"><img data-bind-src=state.image>', ''],
   ])('%s', (html, markdown) => {
     expect(markdownOf(html)).toBe(markdown);
