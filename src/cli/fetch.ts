@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import type { StoredResponse } from '../crawler/model/response.js';
+import { mayBeMarkup } from '../document/page/format.js';
 import { parse, type Page } from '../document/page/page.js';
 import { isSuccess } from '../document/request/statuses.js';
 import { PageSource, type Obtained } from '../tools/pages/page-source.js';
@@ -28,6 +29,11 @@ function writeBody(page: Page, decoded: boolean): void {
 
 function writeMatches(page: Page, { source = '-', css, xpath, text, markdown, json }: Arguments<'fetch'>): void {
   const query = css ?? xpath;
+  const type = page.headers['content-type'];
+  if (markdown && query === undefined && !mayBeMarkup(type))
+    throw new UsageError(
+      `The response is ${type}, and --markdown converts HTML. Leave it out to get the body, or add --css :root if it is HTML all the same.`,
+    );
   const matches = xpath === undefined ? page.css(css ?? ':root') : page.xpath(xpath);
   if (markdown && !json) writeData(matches.markdown().replace(/[^\n]$/, '$&\n'));
   else {

@@ -140,6 +140,13 @@ it('reads repeated Content-Type headers alike, with middleware or without', asyn
   expect((await weir(folder, ['why', 'p', '--spider', 'typed.ts'])).stderr).not.toContain('no stored pages');
 });
 
+it('makes no Markdown of what is not markup', async () => {
+  const { origin } = await serve((_, response) => response.setHeader('content-type', 'application/pdf').end('%PDF'));
+  const { stdout, stderr } = await weir(scratchFolder(), ['fetch', origin, '--markdown']);
+  expect(stdout).toBe('');
+  expect(stderr).toContain('The response is application/pdf');
+});
+
 it('prints Markdown, of the page or of what a query finds', async () => {
   const html = '<title>T</title><nav><a href=/a>a</a></nav><h1>One</h1><ul><li>*b*<li>c</ul>';
   const { origin } = await serve(({ url }, response) => response.writeHead(url === '/' ? 200 : 404).end(html));

@@ -22,7 +22,8 @@ it.each(['prices-and-dates.md', 'app-data.md'])('gives the values that the comme
 it('turns a docs site into Markdown in ten lines', async () => {
   const { origin } = await site({
     '/robots.txt': '',
-    '/docs/': '<main><nav><a href=a>A</a> <a href=/blog>Blog</a></nav><h1>Start</h1></main>',
+    '/docs/': '<main><nav><a href=a>A</a> <a href=/blog>Blog</a><a href=pdf></a></nav><h1>Start</h1></main>',
+    '/docs/pdf': (response) => (response.setHeader('content-type', 'application/pdf'), '%PDF-1.4 text'),
     '/docs/a': '<main><pre class=language-sh>npm  i</pre></main>',
   });
   const spider = firstExample('markdown.md').replace('http://127.0.0.1:8123/', `${origin}/docs/`);
