@@ -80,13 +80,19 @@ export function resolveHref({ urls }: Content, href: string | URL): string {
   return urls.parse(String(href))?.href ?? String(href);
 }
 
-function readSource(target: Selection): string | null {
+/** Gives `undefined` for an element that can't name a file. */
+export function findFileSource(target: Selection): string | null | undefined {
   const { tree, element } = target;
   if (element === NONE) return target.get();
   if (tree.isHtml(element, Name.Img)) return findImageSource(tree, element, 'largest') ?? target.attrs.src ?? null;
   const { src, data, content, url, href }: Partial<Record<string, string>> = target.attrs;
   const source = hrefOf(tree, element) ?? href ?? src ?? data ?? content ?? url;
-  if (source !== undefined || tree.isHtml(element, Name.A)) return source ?? null;
+  return source ?? (tree.isHtml(element, Name.A) ? null : undefined);
+}
+
+function readSource(target: Selection): string | null {
+  const source = findFileSource(target);
+  if (source !== undefined) return source;
   throw new WeirError(
     `Can't download a <${target.tag}> that has no href or src. Select the link or the image itself, or the URL with ::attr().`,
   );

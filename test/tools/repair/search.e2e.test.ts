@@ -33,6 +33,34 @@ describe('decoys', () => {
     });
   });
 
+  it("doesn't take a list price for a dropped price in whose place it stands", async () => {
+    const { outcomes } = await repairPrice(plain, (p) => `<b class="y">$${p.listPrice}</b>`, 30);
+    expect(outcomes).toEqual({ '.price::text': 'ambiguous' });
+  });
+
+  it('passes over the lowest price of the last month', async () => {
+    const after = (p) =>
+      `<p>Lowest in 30 days: <i class="a">$${product(p.id).price}</i></p><i class="b">$${p.price}</i>`;
+    expect((await repairPrice(plain, after)).outcomes).toEqual({ '.price::text': '.b::text' });
+  });
+
+  it.each([
+    ['a struck price', '.price', (p) => `<del>${plain({ price: 500 })}</del><ins>${plain(p)}</ins>`],
+    ["another product's price", '.x', (p) => `<i>$${p.price}</i><div class="related">${plain({ price: 500 })}</div>`],
+  ])('leaves no selector that finds %s on a few pages', async (_, old, rare) => {
+    const site = await redesign({
+      size: 16,
+      item: `{ price: page.get('${old}::text') }`,
+      pages: [
+        (p) => `<b class="price x">$${p.price}</b>`,
+        (p) => `<main>${p.id % 7 === 0 ? rare(p) : plain(p)}</main>`,
+      ],
+    });
+    expect((await site.repair('--write')).status).toBe(0);
+    const prices = Array.from({ length: 16 }, (_, at) => `$${product(at + 1, 1).price}`);
+    expect(new Set((await site.items()).map(({ price }) => price))).toEqual(new Set(prices));
+  });
+
   it("doesn't take the next product's name for a dropped one", async () => {
     const after = (p) => `<p class="product-name">${product(p.id + 1).name}</p>`;
     const { outcomes } = await repairPrice(
@@ -100,6 +128,16 @@ describe('what is not broken', () => {
 });
 
 describe('values', () => {
+  it('mends the selector of an image that is downloaded', async () => {
+    const { outcomes } = await repairPrice(
+      (p) => `<img class="hero" src="/${p.id}.png">`,
+      (p) => `<img src="/logo.png"><img class="photo" src="/${p.id}.png">`,
+      4,
+      `{ image: page.download(page.css('.hero')) }`,
+    );
+    expect(outcomes).toEqual({ '.hero': 'img.photo' });
+  });
+
   it('finds a value that the spider converts, in another notation that the spider can still read', async () => {
     const item = `{ price: Number(/[\\d.]+/.exec(page.css('.price').text())?.[0]) }`;
     const after = (p) => `<i class="de">${p.price.replace('.', '')} ct</i><p class="cost">${p.price} USD</p>`;

@@ -13,7 +13,10 @@ const LINKS = 'links to ';
 export type FlatRecord = Map<string, string[]>;
 
 function add(to: FlatRecord, path: string, value: unknown, depth: number, isMember: boolean = false): void {
-  if (depth < MOST_DEPTH && Array.isArray(value))
+  // A trial downloads nothing, so a file is known by its URL.
+  if (path !== '' && isRecord(value) && ['url', 'path', 'sha256', 'bytes'].every((name) => name in value))
+    add(to, path, value.url, depth);
+  else if (depth < MOST_DEPTH && Array.isArray(value))
     for (const member of value) add(to, isRecord(member) ? `${path}[]` : path, member, depth + 1, true);
   else if (depth < MOST_DEPTH && isRecord(value))
     for (const [name, inner] of Object.entries(value))

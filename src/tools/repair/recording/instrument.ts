@@ -198,7 +198,10 @@ function wrapPage(): void {
       const isLazy =
         typeof given === 'object' && given !== null && Symbol.iterator in given && !(given instanceof Queryable);
       const targets = isLazy ? [...(given as Iterable<unknown>)] : given;
-      for (const target of [targets].flat()) noteRead(target, 'link', takes);
+      for (const target of [targets].flat()) {
+        noteRead(target, 'link', takes);
+        if (method === 'download') noteRead(target, 'file', takes);
+      }
       return original(targets, ...rest);
     });
   wrap(Page, 'links', (page, origin, original, [given = {}]) => {

@@ -29,7 +29,7 @@ export type QueryMethod =
   | (typeof NAVIGATIONS)[number];
 
 /** What a spider takes from a result. */
-export type QueryRead = 'text' | 'link' | 'price' | 'date' | 'table' | 'images';
+export type QueryRead = 'text' | 'link' | 'file' | 'price' | 'date' | 'table' | 'images';
 
 export interface SourcePosition {
   readonly file: string;

@@ -1,5 +1,4 @@
 /** Chooses a selector by labels, names, shapes and positions, where the old values are not on the new pages. */
-import { hrefOf } from '../../../document/page/links.js';
 import { NodeKind } from '../../../document/tree/layout.js';
 import { isAttributeRef, type NodeRef } from '../../../document/tree/node-ref.js';
 import { ROOT } from '../../../document/tree/records.js';
@@ -216,7 +215,7 @@ export class ResemblanceJudge {
           refs.push(...listAttributes(tree, node).flatMap(({ name, ref }) => (name === kind.name ? ref : [])));
         if (
           kind?.kind === 'element' &&
-          (reader.query.reads.has('link') ? hrefOf(tree, node) !== null : hasText() || reader.query.attributes.size > 0)
+          (reader.query.reads.has('link') || hasText() || reader.query.attributes.size > 0)
         )
           refs.push(node);
       }

@@ -16,7 +16,7 @@ import { type KeyMaker, makeExactKeys, makeLooseKeys, readNumber } from './keys.
 import { findScopeOf, locateValue } from './locate.js';
 import { buildProfile, compareProfiles, type NodeProfile, type Resemblance } from './profile.js';
 import { nameKind } from './proposals.js';
-import { isStray } from './strays.js';
+import { isMisled, isStray } from './strays.js';
 
 /** The share of old values that a selector must find: by itself, with nothing against it, and with a label or a name. */
 const AGREEMENT = { clear: 0.75, likely: 0.6, least: 0.45 } as const;
@@ -131,10 +131,12 @@ export class ValueJudge {
   private isEnough(best: Contender): boolean {
     const judged = this.listJudged(best);
     const agreement = mean(judged);
-    if (agreement >= AGREEMENT.clear || isCorroborated(best.resemblance)) return true;
+    // A position is not enough, since a list price may well stand where the price did.
+    if (agreement >= AGREEMENT.clear || isCorroborated({ ...best.resemblance, isSamePosition: false })) return true;
     // On a few pages, many values may change at once by accident.
     const least = Math.min(AGREEMENT.likely, 0.8 - 0.9 / Math.sqrt(judged.length));
-    return agreement >= least && agreement * judged.length >= 2 && !this.isAlwaysHigher(best);
+    if (agreement < least) return false;
+    return isCorroborated(best.resemblance) || (agreement * judged.length >= 2 && !this.isAlwaysHigher(best));
   }
 
   /** Lists of selectors, each for the pages on which those before it find nothing. */
@@ -292,12 +294,13 @@ export class ValueJudge {
 
   private chooseAmong(candidates: readonly TriedSelector[], makeKeys: KeyMaker): ValueChoice | Refusal | undefined {
     const { search } = this;
-    let viable = candidates
+    const likely = candidates
       .filter((each) => this.isViable(search.score(each, makeKeys)))
       .map((each) => this.assess(each, makeKeys))
-      .filter((each) => !isStray(search, each, this.profile))
-      .filter((each) => this.isTelling(each) && !candidates.some((other) => this.isWider(other, each)))
       .sort((a, b) => b.rank - a.rank);
+    let viable = likely
+      .filter((each) => !isStray(search, each, this.profile))
+      .filter((each) => this.isTelling(each) && !candidates.some((other) => this.isWider(other, each)));
     const gapless = viable.filter(
       ({ parts, keys }) => parts === undefined && search.filled.every((at) => keys[at].length > 0),
     );
@@ -314,6 +317,13 @@ export class ValueJudge {
       );
     }
     const [best] = viable;
+    const misled = best ? undefined : likely.find((each) => !each.resemblance.isFormer && isMisled(search, each));
+    if (misled !== undefined)
+      return {
+        status: 'ambiguous',
+        reason: "On some pages, the best selector finds a former price or another product's value.",
+        suggestion: search.reader.wrap(misled.path),
+      };
     if (best === undefined)
       return (
         former && {

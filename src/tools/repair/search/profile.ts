@@ -41,7 +41,7 @@ const SYNONYMS: ReadonlyMap<string, string> = new Map(
 );
 /** A price that is not the one to pay. */
 const FORMER =
-  /\b(?:was|old|former|original|previous|prev|yesterday|before|regular|rrp|msrp|uvp|strike|strikethrough|struck|crossed|compare|list ?price|price ?list|line through)\b/;
+  /\b(?:was|old|former|original|previous|prev|yesterday|before|regular|lowest|rrp|msrp|uvp|strike|strikethrough|struck|crossed|compare|list ?price|price ?list|line through)\b/;
 /** A part of the page that is about something else. */
 const ELSEWHERE =
   /\b(?:related|recommend\w*|similar|also|upsell|sponsor\w*|promo\w*|advert\w*|ads?|sidebar|aside|nav|footer|recent\w*|viewed|popular|trending|cart)\b/;

@@ -1,5 +1,6 @@
 /** Reads a query's results as its spider does: the first or all, as text, as links or as a table. */
 import { selectFirstCss } from '../../../document/css/select.js';
+import { findFileSource } from '../../../document/page/download.js';
 import { firstWithin } from '../../../document/page/elements.js';
 import { controlsOf } from '../../../document/page/forms/controls.js';
 import { listImages } from '../../../document/page/images.js';
@@ -195,7 +196,8 @@ export class ResultReader {
         ? spellLink(page, value)
         : value;
     }
-    const href = reads.has('link') ? hrefOf(tree, node) : undefined;
+    const source = reads.has('file') ? findFileSource(selection) : undefined;
+    const href = reads.has('link') ? (source ?? hrefOf(tree, node)) : undefined;
     if (href === null) return '';
     const parts = [...attributes].map((name) => tree.attributeNamed(node, name) ?? '');
     if (href !== undefined) parts.unshift(spellLink(page, href));

@@ -5,10 +5,10 @@ import { ROOT } from '../../../document/tree/records.js';
 import { words } from '../../../util/ascii.js';
 import { groupBy } from '../../../util/group-by.js';
 import { readPageText, squeeze } from '../selectors/page-text.js';
-import type { CandidateSearch, PlaceReading, ScoredCandidate } from './candidates.js';
+import { type CandidateSearch, type PlaceReading, profileReadings, type ScoredCandidate } from './candidates.js';
 import { onlyNodes, type QueryPlace, spread } from './evidence.js';
 import { findScopeOf, listAncestors, locateValue } from './locate.js';
-import { buildProfile, type NodeProfile } from './profile.js';
+import { buildProfile, compareProfiles, type NodeProfile } from './profile.js';
 import { nameKind } from './proposals.js';
 import { compareShapes } from './shapes.js';
 
@@ -72,6 +72,25 @@ function isCutShort(readings: readonly PlaceReading[], values: ReadonlySet<strin
   });
 }
 
+/** Whether on some page it lands on a former price or on another product, and passes over the old value there. */
+export function isMisled(search: CandidateSearch, candidate: ScoredCandidate): boolean {
+  const { hits, readings } = candidate;
+  if (search.reader.takes !== 'first' || !search.filled.some((at) => hits[at] > 0)) return false;
+  const usual = profileReadings(readings.filter((_, at) => hits[at] > 0));
+  const misses = listNodes(search, candidate).filter(({ at }) => hits[at] === 0 && search.filled.includes(at));
+  const passesOver = ({ at, place, ref }: FoundNode): boolean => {
+    const { known } = search.expectations[at];
+    const isAside = (each: NodeRef): boolean => {
+      const profile = readProfile({ place, ref: each });
+      return compareProfiles(profileReadings([known]), profile).isFormer || compareProfiles(usual, profile).isElsewhere;
+    };
+    return isAside(ref) && !spread(locateValue(place, known.values[0]), KINDS_READ).every(isAside);
+  };
+  return spread([...groupBy(misses, ({ kind }) => kind).values()], KINDS_READ).some((own) =>
+    spread(own, 4).some(passesOver),
+  );
+}
+
 /** `old` is the profile of the old results. */
 export function isStray(search: CandidateSearch, candidate: ScoredCandidate, old: NodeProfile): boolean {
   const { reader, expectations, filled } = search;
@@ -82,6 +101,7 @@ export function isStray(search: CandidateSearch, candidate: ScoredCandidate, old
   const nodes = listNodes(search, candidate);
   const byKind = groupBy(nodes, ({ kind }) => kind);
   if (byKind.size < 2) return false;
+  if (isMisled(search, candidate)) return true;
   const known = before.map(({ values }) => values);
   const values = spread(known.flat(), 200);
 

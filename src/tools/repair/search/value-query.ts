@@ -22,6 +22,7 @@ import { compareProfiles } from './profile.js';
 import { nameKind } from './proposals.js';
 import { ResultReader } from './reader.js';
 import { compareShapes } from './shapes.js';
+import { isMisled } from './strays.js';
 
 const MOST_FILLED = 110;
 const MOST_EMPTY = 60;
@@ -67,8 +68,9 @@ class ValueQuery {
     const gaps = filled.filter((at) => current.keys[at].length === 0).length;
     // An earlier repair may have had only one page to go by.
     const enough = evidence.query.substitute === undefined ? SOUND_AGREEMENT : 1;
-    if (current.agreement >= enough && gaps === 0 && !current.resemblance.isFormer) return sound;
-    const symptom = this.findSymptom();
+    const isAstray = isMisled(judge.search, current);
+    if (current.agreement >= enough && gaps === 0 && !current.resemblance.isFormer && !isAstray) return sound;
+    const symptom = this.findSymptom() ?? (isAstray ? 'other' : undefined);
     const choice = filled.length === 0 ? undefined : judge.choose(current);
     const found = choice !== undefined && 'best' in choice ? choice : undefined;
     const problem = symptom ?? (found && this.compareWith(found.best));
@@ -204,7 +206,8 @@ class ValueQuery {
     if (
       (isContested && label !== 'same' && names < 1 && !isSameCaption) ||
       isOtherField(judge.search, scored) ||
-      isOtherRecord(judge.search, scored)
+      isOtherRecord(judge.search, scored) ||
+      isMisled(judge.search, scored)
     )
       return undefined;
     return {

@@ -7,6 +7,8 @@ import { readPageText } from './page-text.js';
 
 const LONGEST_LABEL = 40;
 const MOST_LEVELS = 4;
+/** "Was $50" is a value of its own, and no label for the price after it. */
+const AMOUNT = /\p{Sc} ?\d|\d ?\p{Sc}|\d[.,]\d\d\b/u;
 
 export interface ValueLabel {
   /** Without its colon. */
@@ -37,6 +39,7 @@ export function findLabel(tree: Tree, value: NodeId): ValueLabel | undefined {
     const colon = whole.slice(text.length);
     const rest = pageText.slice(tree.parent(node)).length - pageText.slice(node).length - pageText.slice(beside).length;
     const isTerm = tree.isElement(node) && /^(?:dt|th|label)$/.test(tree.tagName(node));
+    if (colon === '' && !isTerm && AMOUNT.test(text)) return undefined;
     return /\p{L}/u.test(text) ? { text, colon, node, beside, isFirm: colon !== '' || isTerm || rest <= 1 } : undefined;
   }
   return undefined;
