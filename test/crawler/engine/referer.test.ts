@@ -56,8 +56,9 @@ it.each([
   ['<META NAME=Referrer content=Same-Origin>', 'unsafe-url', ['/page', undefined]],
   ['<meta name=referrer content=always>', '', ['/page', '/page']],
   ['<meta name=referrer content=origin>', '', ['/', '/']],
+  [`<style>${' '.repeat(20_000)}</style><meta name=referrer content=origin>`, '', ['/', '/']],
   ['<!-- <meta name=referrer content=never> -->', '', ['/page', '/']],
-])("obeys a page's own policy: %s %s", async (meta, header, expected) => {
+])("obeys a page's own policy: case %#", async (meta, header, expected) => {
   const other = await site({ '*': '' });
   const page = (response) => response.setHeader('referrer-policy', header).end(meta + links('/', other.origin));
   const shop = await site({ '/page': page, '/': '' });

@@ -13,6 +13,8 @@ describe('the title', () => {
     ['<title>Weir to be rebuilt | The Valley Post</title><h1>Weir to be rebuilt</h1>'],
     ['<title>Weir to be rebuilt | The Valley Post</title>'],
     ['<title>Weir to be rebuilt</title>'],
+    ['<title>Valley Post</title><h1>Weir to be rebuilt</h1>'],
+    ['<title>Home | Valley Post</title><h1>Weir to be rebuilt</h1>'],
     ['<header><h1><a href="/">The Valley Post</a></h1></header><h2>Weir to be rebuilt</h2>'],
     ['<h1>Weir to be\n  <em>rebuilt</em></h1>'],
     ['<title>The Valley Post</title><meta property="og:title" content="Weir to be rebuilt">'],

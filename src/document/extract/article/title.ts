@@ -24,6 +24,8 @@ const enum Source {
 }
 
 const MAX_HEADING_LENGTH = 250;
+/** In blocks. */
+const NEAR = 6;
 
 function gather(reading: Reading, opening: number): Candidate[] {
   const { declared, layout } = reading;
@@ -38,7 +40,7 @@ function gather(reading: Reading, opening: number): Candidate[] {
   cutTitle(declared.title).forEach((part, at) => candidates.add(part, Source.TitleStart + at));
   layout.blocks.forEach((block, at) => {
     const { headingLevel, length } = block;
-    const isNear = headingLevel > 0 && at <= opening && at >= opening - 6;
+    const isNear = headingLevel > 0 && at <= opening && at >= opening - NEAR;
     if (
       (headingLevel === 1 || isNear) &&
       length < MAX_HEADING_LENGTH &&
@@ -77,12 +79,26 @@ function narrow(all: Candidate[], sites: readonly string[]): Candidate[] {
   return agreed === undefined ? all : [agreed];
 }
 
+/** Some sites give every page one `<title>`. An `<h1>` over the content that has none of its words is then the title. */
+function findUnrelatedHeadline(
+  { declared, subject }: Reading,
+  all: Candidate[],
+  opening: number,
+): Candidate | undefined {
+  const headline = all.find(({ sources }) => sources[Source.Headline] > 0 && sources[Source.H1] > 0);
+  if (headline === undefined || opening < subject.headline || opening > subject.headline + NEAR) return undefined;
+  if (all.some(({ sources }) => sources[Source.JsonLd] + sources[Source.OpenGraph] > 0)) return undefined;
+  return toTokenSet(declared.title).countShared(countText(headline.text)) === 0 ? headline : undefined;
+}
+
 export function listTitles(reading: Reading): Choice {
   const { declared, outline } = reading;
   const { headline } = reading.subject;
   const opening = findOpening(reading);
   const sites = readSiteNames(reading);
-  const all = narrow(withoutSiteNames(gather(reading, opening), sites), sites);
+  const gathered = withoutSiteNames(gather(reading, opening), sites);
+  const unrelated = findUnrelatedHeadline(reading, gathered, opening);
+  const all = unrelated === undefined || sites.includes(unrelated.key) ? narrow(gathered, sites) : [unrelated];
   const describe = (features: Features): void => {
     const titleTokens = toTokenSet(declared.title);
     const titleKey = toKey(declared.title);
