@@ -28,6 +28,7 @@ import { replaceContent } from './source/write.js';
 
 /** So many pages that lost a field may be a template which the sample missed. */
 const LEAST_GAPS = 3;
+const MOST_PASSED_OVER = 4;
 
 export interface RepairRequest extends RunChoice {
   /** Edit the spider's files. Without this, nothing is written anywhere. */
@@ -71,12 +72,14 @@ async function attempt(context: SpiderContext, sample: PageSample): Promise<Atte
   return { plan, prover, unedited };
 }
 
-function listGaps(plan: EditPlan, trial: TrialComparison): RunPage[] {
+/** The pages that the whole proof shows to be of a kind which the sample lacks. */
+function listGaps(plan: EditPlan, trial: TrialComparison, sample: PageSample): RunPage[] {
   const left = plan.cases.filter((each) => !plan.active.includes(each));
   return [...trial.callbacks].flatMap(([callback, { fields }]) =>
-    [...fields].flatMap(([name, { gaps }]) => {
+    [...fields].flatMap(([name, { gaps, passedOver }]) => {
       const isExplained = left.some((each) => each.query.callback === callback && each.fields.includes(name));
-      return gaps.length >= LEAST_GAPS && !isExplained ? gaps : [];
+      const unseen = passedOver.some((page) => sample.old.has(page)) ? [] : passedOver.slice(0, MOST_PASSED_OVER);
+      return isExplained ? [] : [...(gaps.length >= LEAST_GAPS ? gaps : []), ...unseen];
     }),
   );
 }
@@ -124,7 +127,7 @@ export async function repair(context: SpiderContext, options: RepairRequest = {}
     });
   let best = await attempt(context, sample);
   let trial = await proveOnAll(best);
-  const gaps = listGaps(best.plan, trial);
+  const gaps = listGaps(best.plan, trial, sample);
   if (gaps.length > 0) {
     await sample.add(gaps);
     const second = await attempt(context, sample);

@@ -61,6 +61,13 @@ describe('decoys', () => {
     expect(new Set((await site.items()).map(({ price }) => price))).toEqual(new Set(prices));
   });
 
+  it('looks again at a page outside the sample on which it passed over the old value', async () => {
+    const sale = (p) => `<s class="y">$500</s><b class="deal">$${p.price}</b>`;
+    const after = (p) => (p.id === 99 ? sale(p) : `<b class="y">$${p.price}</b>`);
+    const { fields } = await repairPrice(plain, after, 200);
+    expect(fields.find(({ name }) => name === 'price')).toMatchObject({ compared: 200, agree: 160 });
+  });
+
   it("doesn't take the next product's name for a dropped one", async () => {
     const after = (p) => `<p class="product-name">${product(p.id + 1).name}</p>`;
     const { outcomes } = await repairPrice(

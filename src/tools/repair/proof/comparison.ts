@@ -1,4 +1,6 @@
 /** Counts, for each field, how far a trial on the new pages agrees with the baseline. */
+import { asBuffer } from '../../../document/encoding/bytes.js';
+import type { Page } from '../../../document/page/page.js';
 import type { PageSample } from '../history/sample.js';
 import type { RunPage } from '../recording/run-pages.js';
 import type { TrialPage } from '../recording/trial.js';
@@ -32,6 +34,12 @@ export class FieldTally {
   readonly differences: FieldDifference[] = [];
   /** Old pages outside the sample whose value is now missing. */
   readonly gaps: RunPage[] = [];
+  /** Old pages whose value is still on the new page, where the field has another. */
+  readonly passedOver: RunPage[] = [];
+}
+
+function showsText(page: Page, [json = '', ...others]: readonly string[]): boolean {
+  return others.length === 0 && json.startsWith('"') && asBuffer(page.body).includes(`>${JSON.parse(json) as string}<`);
 }
 
 export class CallbackTally {
@@ -76,7 +84,7 @@ export class TrialComparison {
   }
 
   /** A page of the old run has no counterpart, and is only counted. */
-  add({ stored, request, items, requests, error, calls }: TrialPage): void {
+  add({ stored, page, request, items, requests, error, calls }: TrialPage): void {
     const { sample } = this;
     const tally = this.of(request.callback);
     const after = items.map(flattenItem);
@@ -97,7 +105,7 @@ export class TrialComparison {
     if (old === undefined) return;
     tally.pairedPages++;
     const compare = (before: FlatRecord, now: FlatRecord, inStore: FlatRecord): void =>
-      this.compare(tally, { before, now, inStore }, old, stored.url);
+      this.compare(tally, { before, now, inStore }, old, page);
     if (oldTrial !== undefined && links !== undefined)
       compare(flattenRequests(oldTrial.requests, old.url), links, new Map());
     const inStore = sample.before.itemsOf(old).map(flattenItem);
@@ -119,7 +127,7 @@ export class TrialComparison {
     callback: CallbackTally,
     { before, now, inStore }: Record<'before' | 'now' | 'inStore', FlatRecord>,
     old: RunPage,
-    url: string,
+    page: Page,
   ): void {
     for (const name of new Set([...before.keys(), ...now.keys()])) {
       const tally = callback.field(name);
@@ -140,7 +148,8 @@ export class TrialComparison {
       if (is.length === 0) tally.nowEmpty++;
       else if (was.length + stored.length === 0) tally.newlyFilled++;
       if (is.length === 0 && tally.gaps.length < KEPT_GAPS && !this.sample.old.has(old)) tally.gaps.push(old);
-      if (tally.differences.length < SAMPLES) tally.differences.push({ url, before: was, after: is });
+      if (is.length > 0 && showsText(page, was)) tally.passedOver.push(old);
+      if (tally.differences.length < SAMPLES) tally.differences.push({ url: page.url, before: was, after: is });
     }
   }
 }
