@@ -17,7 +17,7 @@ export interface RunItems {
 export interface Destination {
   /** Throws if a delivery would fail for a reason that can be known now. It changes nothing. */
   check(run: OutputRun): Promise<void>;
-  /** Whether it holds more than this items of no items would leave in it. */
+  /** Whether it holds more than a delivery of no items would leave in it. */
   holdsItems(nothing: RunItems): Promise<boolean>;
   /** All or nothing. It is repeated after a kill or a fault, even one that came just after it succeeded. */
   deliver(items: RunItems): Promise<void>;
