@@ -19,10 +19,15 @@ export default defineConfig(({ mode }) => ({
     isolate: false,
     restoreMocks: true,
     unstubEnvs: true,
-    // A developer's proxy must not draw the tests' traffic.
-    // Node reads extra certificates as it starts, which doubles the time. Only the installs in the other tier need them.
-    // Nor may the AWS SDK ever look for credentials at a cloud's metadata address.
-    env: { no_proxy: '*', AWS_EC2_METADATA_DISABLED: 'true', ...(mode === 'quick' && { NODE_EXTRA_CA_CERTS: '' }) },
+    env: {
+      // A developer's proxy must not draw the tests' traffic.
+      no_proxy: '*',
+      // Nor may the AWS SDK ever look for credentials at a cloud's metadata address.
+      AWS_EC2_METADATA_DISABLED: 'true',
+      // Node reads extra certificates as it starts, which doubles the time. Only the installs need them.
+      NODE_EXTRA_CA_CERTS: '',
+      CA_CERTS_FOR_INSTALLS: process.env.NODE_EXTRA_CA_CERTS ?? '',
+    },
     // Many tests wait on a server or a delay, so one worker can't keep a core busy.
     maxWorkers: Math.min(2 * availableParallelism(), 12),
     // No test measures time. These only end one that hangs, and must allow for a busy machine.

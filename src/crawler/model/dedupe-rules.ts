@@ -59,6 +59,8 @@ function toRegExpSource(pattern: string): string {
 export function compileNames(patterns: readonly string[]): (field: string) => boolean {
   const compile = (sources: string[]): RegExp => new RegExp(`^(?:${sources.join('|')})$`, 'iu');
   const any = compile(patterns.map(toRegExpSource));
+  // Only a pattern that starts with "-" takes back what another ignores.
+  if (!patterns.some((pattern) => pattern.startsWith('-'))) return (field) => any.test(field);
   const each = patterns.map((pattern) => ({
     ignores: !pattern.startsWith('-'),
     test: compile([toRegExpSource(pattern)]),

@@ -34,6 +34,7 @@ const env = {
     .filter((folder) => !folder.endsWith('node_modules/.bin'))
     .join(':'),
   NO_COLOR: '1',
+  NODE_EXTRA_CA_CERTS: process.env.CA_CERTS_FOR_INSTALLS,
 };
 
 async function run(cwd, program, ...args) {
