@@ -66,13 +66,14 @@ export class ReplayOrder implements Dispatcher {
 
   /**
    * About twice `lookahead` outputs may wait in memory. Nothing commits until all the start requests are known, since
-   * the last may go first, but `headStart` requests are handed out.
+   * the last may go first, but `headStart` requests are handed out. While it `isFull`, only a request that is due is.
    */
   constructor(
     private readonly jobState: Pick<JobState, 'peek' | 'claim'>,
     private readonly signals: Signals,
     private readonly lookahead: number,
     private readonly headStart: number,
+    private readonly isFull: () => boolean,
   ) {
     // The engine also counts the commits that are being written.
     this.pace = { concurrency: lookahead * 4 };
@@ -138,9 +139,10 @@ export class ReplayOrder implements Dispatcher {
   }
 
   private admits(rank: number): boolean {
-    if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart;
+    if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart && !this.isFull();
     // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
     if (rank === HELD) return this.inFlight === 0;
+    if (this.isFull()) return rank < (this.waiting.first?.claim.rank ?? Infinity);
     if (this.inFlight < this.lookahead) return true;
     // Requests far ahead must not crowd out those that are due, or that they wait for.
     return (rank < LATE && rank <= this.lastRank + this.lookahead) || rank < (this.waiting.first?.claim.rank ?? 0);

@@ -10,17 +10,17 @@ import { firstStored, type PageCache } from '../storage/page-cache.js';
 import { withStoredFingerprint } from './every-page.js';
 import type { MissingFetcher } from './missing-fetcher.js';
 import type { Finish, ReplayOrder } from './order.js';
+import type { ReadAhead } from './read-ahead.js';
 import type { Recording } from './recording.js';
 import type { WorkSharing } from './work-sharing.js';
 
 /** How long callbacks may keep signals, timers and the job state's writes waiting. */
 const SLICE_MS = 5;
-/** Other threads unpack so much before it is due. */
-const MOST_BYTES_AHEAD = 16 * 2 ** 20;
 
 export interface ReplayParts {
   readonly recording: Recording;
   readonly cache: PageCache;
+  readonly readAhead: ReadAhead;
   readonly order: ReplayOrder;
   /** Its executor is the pool or the workers, if there are any. */
   readonly scraper: Scraper;
@@ -36,7 +36,6 @@ export interface ReplayParts {
 export class ReplayScraper {
   private readonly pages: Pick<Cache, 'get'>;
   private sliceEnd: number = 0;
-  private bytesAhead: number = 0;
 
   constructor(private readonly parts: ReplayParts) {
     const { cache, isRemote } = parts;
@@ -68,18 +67,12 @@ export class ReplayScraper {
   private async defer(claim: Claim, runs: readonly number[]): Promise<Finish> {
     const mayLack = this.parts.fetcher !== undefined && !(await this.isStored(claim, runs));
     const substitute = mayLack ? await this.findSubstitute(claim) : undefined;
-    const { cache, sharing } = this.parts;
-    let size = 0;
-    const admits = (bytes: number): boolean => {
-      if (this.bytesAhead + bytes > MOST_BYTES_AHEAD) return false;
-      this.bytesAhead += size = bytes;
-      return true;
-    };
+    const { readAhead, sharing } = this.parts;
     const readsAhead = substitute === undefined && runs.length > 0 && sharing?.hasThreads !== true;
-    const answer = readsAhead ? await cache.getAhead(runs[0], claim.fingerprint, admits) : substitute;
+    const ahead = readsAhead ? await readAhead.read(runs[0], claim.fingerprint) : undefined;
     const runHere = (): Promise<CallbackOutput> => {
-      this.bytesAhead -= size;
-      return this.run(claim, runs, answer);
+      ahead?.release();
+      return this.run(claim, runs, substitute ?? ahead?.response);
     };
     if (sharing === undefined)
       return () => (performance.now() < this.sliceEnd ? runHere() : this.startSlice().then(runHere));

@@ -21,6 +21,7 @@ import type { Store } from '../storage/store.js';
 import type { RunRecord } from '../storage/tables.js';
 import { checkCallback, listEveryPage } from './every-page.js';
 import { IN_TURN, placeAsCrawled, ReplayOrder } from './order.js';
+import { ReadAhead } from './read-ahead.js';
 import { Recording } from './recording.js';
 import { ReplayScraper } from './replay-scraper.js';
 import { WorkSharing } from './work-sharing.js';
@@ -89,10 +90,14 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true });
   const executor = remote?.executor ?? pool ?? inline;
   const lookahead = Math.max((threads + 1) * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
+  const readAhead = new ReadAhead(store.cache);
+  // Threads read their own pages.
+  const isFull = (): boolean => readAhead.isFull && sharing?.hasThreads !== true;
   // A download may lead to a private host that a later start request names.
-  const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0);
+  const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0, isFull);
   const scraper = new ReplayScraper({
     recording,
+    readAhead,
     order,
     pool,
     sharing,

@@ -16,13 +16,15 @@ it('commits as it would one at a time, however work and claims are delayed, and 
   const property = fc.asyncProperty(
     sites,
     fc.integer({ min: 1, max: 4 }),
+    fc.integer({ min: 1, max: 30 }),
     fc.scheduler(),
-    async (steps, room, chance) => {
+    async (steps, room, pagesInMemory, chance) => {
       const offersOf = (rank) => (steps[rank] ?? []).map((step) => rank + step);
       const [seen, frontier, committed] = [new Set([0]), [0], []];
       const claim = () => ({ rank: frontier.shift(), id: 0 });
       const signals = new Signals();
-      const order = new ReplayOrder({ peek: () => frontier[0], claim }, signals, room, room);
+      const isFull = () => order.inFlight >= pagesInMemory;
+      const order = new ReplayOrder({ peek: () => frontier[0], claim }, signals, room, room, isFull);
       let most = 0;
 
       async function request(claimed) {
@@ -48,5 +50,5 @@ it('commits as it would one at a time, however work and claims are delayed, and 
       expect(most).toBeLessThanOrEqual(room * 2 + 12);
     },
   );
-  await fc.assert(property, { seed: 7, numRuns: 200 });
+  await fc.assert(property, { seed: 7, numRuns: 400 });
 });

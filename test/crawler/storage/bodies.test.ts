@@ -51,7 +51,9 @@ describe('bodies', () => {
     await Promise.all(bodies.map((body, n) => writer.put(n, `http://a.test/${n}`, body)));
     await writer.close();
     const { cache, body } = open(writer.folder, 'read');
+    const ahead = await Promise.all(bodies.map((_, n) => cache.getAhead(1, `${n}`, () => true)));
     for (const [n, expected] of bodies.entries()) {
+      expect(Buffer.compare(ahead[n].body, expected), `${n}`).toBe(0);
       expect(Buffer.compare(body(n), expected), `${n}`).toBe(0);
       expect(Buffer.compare((await cache.get(1, `${n}`)).body, expected), `${n}`).toBe(0);
       expect(Buffer.compare((await cache.getPacked(1, `${n}`)).body, expected), `${n}`).toBe(0);
