@@ -1,4 +1,4 @@
-import { setImmediate } from 'node:timers/promises';
+import { setTimeout } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, it } from 'vitest';
@@ -10,10 +10,13 @@ setFlagsFromString('--expose-gc');
 const collectGarbage = runInNewContext('gc');
 
 async function isCollected(ref) {
-  // A WeakRef holds its target until the current job ends.
-  await setImmediate();
-  collectGarbage();
-  return ref.deref() === undefined;
+  // A WeakRef holds its target until the current job ends, and V8's compiler holds a closure until it is done with it.
+  for (let tries = 0; tries < 50; tries++) {
+    await setTimeout(tries * 5);
+    collectGarbage();
+    if (ref.deref() === undefined) return true;
+  }
+  return false;
 }
 
 it('keeps no page alive through the queries that were run on it', async () => {
