@@ -4,7 +4,7 @@
  */
 import { isAlwaysPlain } from '../../util/plain-urls.js';
 import type { AttributeId } from '../tree/records.js';
-import { readLiteral } from '../tree/source.js';
+import { readAscii } from '../tree/source.js';
 import type { Tree } from '../tree/tree.js';
 import type { UrlResolver } from './url-resolver.js';
 
@@ -56,7 +56,7 @@ function plainLink(urls: UrlResolver, site: string, bytes: Buffer, start: number
   const isKnown = hashes[slot] === hash && prefixes[slot] === prefix;
   if (isKnown && endsWithBytes(recentUrls[slot], prefix.length, bytes, start, end)) return recentUrls[slot];
 
-  const href = readLiteral(bytes, start, end);
+  const href = readAscii(bytes, start, end);
   const url = isPath ? prefix + href : urls.joinPlain(href);
   if (url !== undefined && (isPath || url === href)) {
     hashes[slot] = hash;

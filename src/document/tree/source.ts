@@ -31,9 +31,9 @@ export function decodeUtf8(bytes: Buffer, start: number, end: number): string {
   return isUtf8(range) ? transcode(range, 'utf8', 'utf16le').toString('utf16le') : range.toString();
 }
 
-/** The characters of a range of UTF-8, exactly as written. */
-export function readLiteral(bytes: Buffer, start: number, end: number): string {
-  return shortLiteral(bytes, start, end) ?? bytes.toString(undefined, start, end);
+/** The characters of a range that is known to be ASCII, exactly as written. */
+export function readAscii(bytes: Buffer, start: number, end: number): string {
+  return shortLiteral(bytes, start, end) ?? bytes.toString('latin1', start, end);
 }
 
 /** HTML: "preprocessing the input stream", and the U+FFFD that most states put for a NUL. */
