@@ -6,10 +6,18 @@ const FLAG_AFTER_MS = 500;
 /** Just under the most that glibc takes notice of. */
 const LARGE_BLOCK_BYTES = 31 * 2 ** 20;
 
+const FLAGS: readonly string[] = [
+  // With every core busy, a helper thread frees dead buffers so late that V8 takes them for alive, and collects in full.
+  '--no-concurrent-array-buffer-sweeping',
+  // V8 would make what waits in a queue old from the start, and each would keep its page until a full collection.
+  '--no-allocation-site-pretenuring',
+  // Little survives, and the main thread would wait for helpers that have no core.
+  '--no-parallel-scavenge',
+];
+
 /** A run makes and drops page-sized buffers by the thousand. */
 export function tuneForPages(): void {
   // Once a block this large is freed, glibc keeps twice as much for reuse, and doesn't fault it in again and again.
   Buffer.allocUnsafeSlow(LARGE_BLOCK_BYTES);
-  // With every core busy, a helper thread frees dead buffers so late that V8 takes them for alive, and collects in full.
-  setTimeout(() => setFlagsFromString('--no-concurrent-array-buffer-sweeping'), FLAG_AFTER_MS).unref();
+  setTimeout(() => FLAGS.forEach((flag) => setFlagsFromString(flag)), FLAG_AFTER_MS).unref();
 }

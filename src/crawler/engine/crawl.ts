@@ -13,6 +13,7 @@ import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import { placeRequest } from '../middleware/redirect/middleware.js';
 import { withBuiltInNames } from '../model/dedupe-rules.js';
 import type { Claim } from '../model/job-state.js';
+import { buildLinkTest } from '../pipeline/output-filter.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import type { SharedHosts } from '../scheduler/shared-hosts.js';
 import { StoreBeingPruned } from '../storage/process-registry.js';
@@ -119,7 +120,10 @@ async function crawlInto(
     remote ?? downloader,
   );
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));
-  const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
+  const executor = new InlineExecutor(loaded, settings, {
+    written: () => jobState.written(),
+    isKnown: buildLinkTest(jobState, declared.offsite),
+  });
   const scraper = new Scraper({
     ...declared,
     executor: remote?.executor ?? executor,

@@ -13,7 +13,7 @@ import { parseData } from '../../util/json.js';
 import { canonicalUrl } from '../../util/urls.js';
 import { skipsCallback } from '../model/dedupe-key.js';
 import { BlockError, FetchError } from '../model/errors.js';
-import type { CallbackOutput, Executor, MetaRefresh, WaitingItems } from '../model/executor.js';
+import type { CallbackOutput, Executor, LinkTest, MetaRefresh, WaitingItems } from '../model/executor.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Notice, Rendering, StoredResponse } from '../model/response.js';
 import { hooksOf, noticesAddedTo } from '../spider/hooks.js';
@@ -52,8 +52,11 @@ function unpackRecording(
 
 function joinHeaders(pairs: StoredResponse['headers']): Record<string, string> {
   const headers: Record<string, string> = {};
-  for (const [name, value] of pairs)
-    headers[name] = Object.hasOwn(headers, name) ? `${headers[name]}, ${value}` : value;
+  for (const [name, value] of pairs) {
+    if (Object.hasOwn(headers, name)) headers[name] += `, ${value}`;
+    else if (name !== '__proto__') headers[name] = value;
+    else Object.defineProperty(headers, name, { value, enumerable: true, writable: true });
+  }
   return headers;
 }
 
@@ -110,6 +113,7 @@ export interface InlineOptions {
   readonly stopsAtTimeout?: boolean;
   /** Resolves once the commits so far are written. */
   readonly written?: () => Promise<void>;
+  readonly isKnown?: LinkTest;
 }
 
 /** Runs a spider's code on this thread. */
@@ -207,22 +211,23 @@ export class InlineExecutor implements Executor {
       if (skipsCallback(request)) return { items: [], requests: [] };
       const { spider } = this.loaded;
       const hooks = hooksOf(spider);
-      const collector = new OutputCollector(spider, request.depth + 1, meter, request, page);
+      const collector = new OutputCollector(spider, request.depth + 1, meter, request, page, this.options.isKnown);
       page.content.madeRequests = [];
       page.content.maxRequests = this.limit.maxRequests;
       const callback = hooks?.callbackFor?.(page, request) ?? request.callback;
-      await collector.gather(this.call(callback, page, request), callback);
+      const gathering = collector.gather(this.call(callback, page, request), callback);
+      if (gathering !== undefined) await gathering;
       if (hooks?.requestsAfter !== undefined)
         await collector.gather(hooks.requestsAfter(page, request), request.callback);
       if (page.retryError !== undefined) throw page.retryError;
       const { output } = collector;
       const notices = [
         ...noticesOf(page, response),
-        ...unyieldedNotices(page.content.madeRequests, output, collector.hookedUrls),
+        ...unyieldedNotices(page.content.madeRequests, output, collector.otherUrls),
       ];
-      const referrerPolicy =
-        output.requests.length === 0 && output.waiting === undefined ? undefined : findReferrerPolicy(page);
-      // To add a field after a spread takes ten times as long.
+      const leadsOn = output.requests.length > 0 || output.knownLinks !== 0 || output.waiting !== undefined;
+      const referrerPolicy = leadsOn ? findReferrerPolicy(page) : undefined;
+      // V8 is slow to add a field after a spread.
       return { isPage: request.callback !== hooks?.signpost, notices, referrerPolicy, ...output };
     } catch (error) {
       if (page?.retryError !== undefined) {

@@ -4,7 +4,7 @@ import type { MadeRequests } from '../../document/page/content.js';
 import { Download, type DownloadedFile } from '../../document/page/download.js';
 import type { Page } from '../../document/page/page.js';
 import { isRequest, type Request } from '../../document/request/request.js';
-import type { CallbackOutput, InvalidItem, WaitingItems } from '../model/executor.js';
+import type { CallbackOutput, InvalidItem, LinkTest, WaitingItems } from '../model/executor.js';
 import { digestOf } from '../model/fingerprint.js';
 import { identityOf } from '../model/item-fields.js';
 import type { QueuedRequest } from '../model/queued-request.js';
@@ -12,7 +12,7 @@ import type { Notice } from '../model/response.js';
 import type { SchemaIssue } from '../spider/items.js';
 import type { Spider } from '../spider/spider.js';
 import type { OutputMeter } from './output-limit.js';
-import { inheritSession, itemValue, serializeItem, toQueuedRequest } from './serialize.js';
+import { inheritSession, isBareLink, itemValue, nameCallback, serializeItem, toQueuedRequest } from './serialize.js';
 import { fillItems, findStandIns, holdsDownload, WaitingItemList } from './waiting-items.js';
 
 function issueOf({ message, path = [] }: SchemaIssue): InvalidItem['issues'][number] {
@@ -30,8 +30,14 @@ function checkReturned(value: unknown, method: string): void {
   throw new TypeError(`${method}() returned ${describe(value)}, which would be lost. Yield it, and return nothing.`);
 }
 
-function* yieldsOf(results: Iterable<unknown>, method: string): Iterable<unknown> {
-  checkReturned(yield* results, method);
+/** As a `for` loop would: the callback's `finally` blocks run, and the first error stands. */
+function abandon(results: Iterator<unknown>, error: unknown): never {
+  try {
+    results.return?.();
+  } catch {
+    // It is of less interest.
+  }
+  throw error;
 }
 
 async function* asyncYieldsOf(results: AsyncIterable<unknown>, method: string): AsyncIterable<unknown> {
@@ -40,14 +46,16 @@ async function* asyncYieldsOf(results: AsyncIterable<unknown>, method: string): 
 
 /** The output of one request. */
 export class OutputCollector {
-  /** The URLs of the requests as `onRequest` got them. */
-  readonly hookedUrls: string[] = [];
+  /** The URLs of the requests as `onRequest` got them, and of the links that were dropped as known. */
+  readonly otherUrls: string[] = [];
   private readonly items: string[] = [];
   private readonly requests: QueuedRequest[] = [];
   private readonly invalid: InvalidItem[] = [];
   private dropped: number = 0;
   private droppedRequests: number = 0;
+  private knownLinks: number = 0;
   private waiting: WaitingItemList | undefined;
+  private readonly isKnown: LinkTest | undefined;
 
   /** `depth` is that of the requests, which follow from `parent`. An error callback has no `page`. */
   constructor(
@@ -56,17 +64,22 @@ export class OutputCollector {
     private readonly meter?: OutputMeter,
     private readonly parent?: QueuedRequest,
     private readonly page?: Page,
-  ) {}
+    isKnown?: LinkTest,
+  ) {
+    const inheritsNothing = parent?.session === undefined && parent?.login === undefined && !spider.render;
+    this.isKnown = inheritsNothing ? isKnown : undefined;
+  }
 
   get output(): CallbackOutput {
-    const { items, requests, invalid, dropped, droppedRequests } = this;
+    const { items, requests, invalid, dropped, droppedRequests, knownLinks } = this;
     const fields = listOf(this.spider.unique);
     const keyOf = (item: string): string | null => {
       const identity = identityOf(JSON.parse(item), fields);
       return identity && digestOf(identity);
     };
     const uniqueKeys = fields.length === 0 ? undefined : items.map(keyOf);
-    return { items, requests, invalid, dropped, droppedRequests, uniqueKeys, waiting: this.waiting?.waiting };
+    const waiting = this.waiting?.waiting;
+    return { items, requests, invalid, dropped, droppedRequests, knownLinks, uniqueKeys, waiting };
   }
 
   /** For a new collector: takes up an output whose waiting items now have their files, and gives the whole of it. */
@@ -79,6 +92,7 @@ export class OutputCollector {
     for (const item of earlier.invalid ?? []) this.invalid.push(item);
     this.dropped = earlier.dropped ?? 0;
     this.droppedRequests = earlier.droppedRequests ?? 0;
+    this.knownLinks = earlier.knownLinks ?? 0;
     await this.gather(fillItems(waiting, files), 'transforms');
     return { ...earlier, ...this.output, requests: earlier.requests };
   }
@@ -91,21 +105,44 @@ export class OutputCollector {
     return new OutputCollector(this.spider, this.depth).complete(output, output.waiting, files);
   }
 
-  /** `results` is what the callback called `method` returned. */
-  async gather(results: unknown, method: string): Promise<void> {
+  /** `results` is what the callback called `method` returned. Most need no wait, and then there is no promise. */
+  gather(results: unknown, method: string): Promise<void> | undefined {
     const isObject = typeof results === 'object' && results !== null;
-    if (isObject && Symbol.iterator in results) {
-      for (const result of yieldsOf(results as Iterable<unknown>, method)) {
-        // `for await` would serve for both, at the cost of a promise for each link.
-        const refining = this.take(result);
-        if (refining !== undefined) await refining;
-      }
-    } else if (isObject && Symbol.asyncIterator in results) {
+    if (isObject && Symbol.iterator in results)
+      return this.takeAll((results as Iterable<unknown>)[Symbol.iterator](), method);
+    return this.gatherAsync(results, method);
+  }
+
+  private async gatherAsync(results: unknown, method: string): Promise<void> {
+    if (typeof results === 'object' && results !== null && Symbol.asyncIterator in results) {
       for await (const result of asyncYieldsOf(results as AsyncIterable<unknown>, method)) await this.take(result);
-    } else {
-      // Left alone, the rejection of an async function would end the process.
-      await results;
-      throw new TypeError(`A callback must be a generator: write *${method}(...), and yield its items.`);
+      return;
+    }
+    // Left alone, the rejection of an async function would end the process.
+    await results;
+    throw new TypeError(`A callback must be a generator: write *${method}(...), and yield its items.`);
+  }
+
+  private takeAll(results: Iterator<unknown>, method: string): Promise<void> | undefined {
+    const first = this.takeUntilWait(results, method);
+    return first && this.takeRest(first, results, method);
+  }
+
+  private async takeRest(first: Promise<void>, results: Iterator<unknown>, method: string): Promise<void> {
+    for (let wait: Promise<void> | undefined = first; wait !== undefined; wait = this.takeUntilWait(results, method))
+      await wait.catch((error: unknown) => abandon(results, error));
+  }
+
+  private takeUntilWait(results: Iterator<unknown>, method: string): Promise<void> | undefined {
+    for (;;) {
+      const step = results.next();
+      if (step.done === true) return void checkReturned(step.value, method);
+      try {
+        const wait = this.take(step.value);
+        if (wait !== undefined) return wait;
+      } catch (error) {
+        abandon(results, error);
+      }
     }
   }
 
@@ -128,7 +165,14 @@ export class OutputCollector {
   }
 
   private addRequest(yielded: Request): void {
-    const request = toQueuedRequest(this.spider, yielded, this.depth, this.parent);
+    const { isKnown, spider, depth } = this;
+    if (isKnown !== undefined && isBareLink(yielded) && isKnown(yielded.url, nameCallback(spider, yielded), depth)) {
+      this.meter?.addLink(yielded.url);
+      this.otherUrls.push(yielded.url);
+      this.knownLinks++;
+      return;
+    }
+    const request = toQueuedRequest(spider, yielded, depth, this.parent);
     this.meter?.addRequest(request);
     this.requests.push(request);
   }
@@ -136,7 +180,7 @@ export class OutputCollector {
   private async offerToHook(yielded: Request, page: Page): Promise<void> {
     const inherited = inheritSession(yielded, this.parent);
     const request = inherited.session === undefined ? yielded : yielded.with(inherited);
-    this.hookedUrls.push(request.url);
+    this.otherUrls.push(request.url);
     const result: unknown = await this.spider.onRequest?.(request, page);
     if (result === null) {
       this.droppedRequests++;
@@ -192,11 +236,12 @@ const UNYIELDED = "whose callback made requests that it didn't yield";
 export function unyieldedNotices(
   made: readonly MadeRequests[],
   output: CallbackOutput,
-  hookedUrls: readonly string[],
+  otherUrls: readonly string[],
 ): Notice[] {
-  const { requests: queued, dropped = 0 } = output;
-  if (dropped > 0 || made.reduce((sum, { requests }) => sum + requests.length, 0) === queued.length) return [];
-  const yielded = new Set([...queued.map(({ url }) => url), ...hookedUrls]);
+  const { requests: queued, dropped = 0, knownLinks = 0 } = output;
+  const madeCount = made.reduce((sum, { requests }) => sum + requests.length, 0);
+  if (dropped > 0 || madeCount === queued.length + knownLinks) return [];
+  const yielded = new Set([...queued.map(({ url }) => url), ...otherUrls]);
   const unyielded = made.filter(({ requests }) => requests.length > 0 && !requests.some(({ url }) => yielded.has(url)));
   if (unyielded.length === 0) return [];
   const text = JSON.stringify([output.items, output.waiting, output.invalid, queued.map(({ data }) => data)]);

@@ -72,6 +72,12 @@ export class OutputMeter {
     this.add(sizeOf(request));
   }
 
+  /** For a link that is dropped as known. It counts too, so that the limit is the same on every thread. */
+  addLink(url: string): void {
+    this.requests++;
+    this.add(BYTES_PER_REQUEST + url.length);
+  }
+
   /** Gives a promise if the callback must wait before it yields more. */
   room(): Promise<void> | undefined {
     const { limit } = this;

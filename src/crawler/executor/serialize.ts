@@ -90,15 +90,35 @@ export function inheritSession({ session, proxy }: Request, parent: Parent | und
     : { session: session ?? undefined, proxy };
 }
 
+/** Whether the request is its URL and its callback, with nothing to check and nothing else to tell it from another. */
+export function isBareLink(request: Request): boolean {
+  for (const name in request.headers) if (Object.hasOwn(request.headers, name)) return false;
+  return (
+    request.method === 'GET' &&
+    request.body === null &&
+    request.data === undefined &&
+    request.onError === undefined &&
+    request.refetch === undefined &&
+    request.render === undefined &&
+    request.session === undefined &&
+    request.proxy === undefined &&
+    findPasswordFields(request.url) === undefined
+  );
+}
+
+export function nameCallback(spider: Spider, { callback }: Request): string {
+  return callback === undefined ? 'parse' : methodNameOf(spider, callback);
+}
+
 export function toQueuedRequest(spider: Spider, request: Request, depth: number, parent?: Parent): QueuedRequest {
-  const { callback, onError, data, body } = request;
+  const { onError, data, body } = request;
   const { session, proxy } = inheritSession(request, parent);
   return {
     url: request.url,
     method: request.method,
     headers: request.headers,
     body: body instanceof Uint8Array ? Buffer.from(body) : body,
-    callback: callback === undefined ? 'parse' : methodNameOf(spider, callback),
+    callback: nameCallback(spider, request),
     onError: onError === undefined ? undefined : methodNameOf(spider, onError),
     data: data === undefined ? undefined : stringifyData(data, dataValue),
     depth,

@@ -62,6 +62,7 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
     save();
     countOutput(stats, output);
     stats.droppedRequests += output.droppedRequests ?? 0;
+    stats.duplicateRequests += output.knownLinks ?? 0;
     output.counts?.forEach((count) => counters.add(count));
     for (const failure of [output.failure, output.thrown])
       if (failure !== undefined) signals.emit('failure', failure, countFailure(stats, failure));

@@ -39,6 +39,8 @@ export interface CallbackOutput {
   readonly counts?: readonly Count[];
   /** How many requests `onRequest` dropped. */
   readonly droppedRequests?: number;
+  /** How many links are left out of `requests`, because the run had them already. */
+  readonly knownLinks?: number;
   /** The callback called `page.retry()`. `failure` holds where there can be no other try. */
   readonly wantsRetry?: boolean;
   /** A page reached the request's callback. */
@@ -59,6 +61,9 @@ export interface CallbackOutput {
   readonly thrown?: Failure;
   readonly notices?: readonly Notice[];
 }
+
+/** Whether a link with no options is sure to be dropped as a duplicate. It may say no to one that is. */
+export type LinkTest = (url: string, callback: string, depth: number) => boolean;
 
 /** A page that sends its reader on by `<meta http-equiv=refresh>`. Its callback is not run. */
 export interface MetaRefresh {

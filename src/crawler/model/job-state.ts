@@ -52,6 +52,8 @@ export interface JobState {
   hasLanded(page: string, callback: string): boolean;
   /** Whether the run has a request with this fingerprint, for any callback. */
   hasSeen(fingerprint: string): boolean;
+  /** Whether a link with no options has lately been offered for the callback. It reads no disk. */
+  hasRecentLink(url: string, callback: string): boolean;
   /** That of the request whose output offered this one. */
   findParentFingerprint(claim: Claim): string | undefined;
   /** The page that asked for a request, or for the first of its redirects. */

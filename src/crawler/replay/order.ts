@@ -44,9 +44,9 @@ export type Finish = () => CallbackOutput | Promise<CallbackOutput>;
 
 interface Ticket {
   readonly claim: Claim;
-  reject?: (error: unknown) => void;
+  reject: ((error: unknown) => void) | undefined;
   /** Set once the work that may be done ahead is done. */
-  go?: () => void;
+  go: (() => void) | undefined;
   heapIndex: number;
 }
 
@@ -97,7 +97,7 @@ export class ReplayOrder implements Dispatcher {
     const rank = mayClaim ? this.jobState.peek(SLOT_KEY) : undefined;
     const claim = rank !== undefined && this.admits(rank) ? this.jobState.claim(SLOT_KEY) : undefined;
     if (claim === undefined) return undefined;
-    const ticket: Ticket = { claim, heapIndex: -1 };
+    const ticket: Ticket = { claim, reject: undefined, go: undefined, heapIndex: -1 };
     this.tickets.set(claim, ticket);
     this.waiting.add(ticket);
     return { claim };
@@ -131,6 +131,9 @@ export class ReplayOrder implements Dispatcher {
   }
 
   private pass(claim: Claim): void {
+    const ticket = this.tickets.get(claim);
+    // A map's outgrown tables keep their entries until a full collection, and these would keep the page.
+    if (ticket !== undefined) ticket.go = ticket.reject = undefined;
     this.tickets.delete(claim);
     this.lastRank = claim.rank;
     this.current = undefined;

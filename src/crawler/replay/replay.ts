@@ -15,6 +15,7 @@ import { ItemFiles } from '../files/item-files.js';
 import { RedirectChains } from '../middleware/redirect/chains.js';
 import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import type { QueuedRequest } from '../model/queued-request.js';
+import { buildLinkTest } from '../pipeline/output-filter.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Placement } from '../storage/job-state.js';
 import type { Store } from '../storage/store.js';
@@ -87,7 +88,8 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const sharing = isShared ? new WorkSharing(threads, history.length, () => startPool(job, threads)) : undefined;
   // Whether or not threads come to help, so that the verdict doesn't depend on the machine's speed.
   const fields = isShared ? new FieldWatch(loaded.spider) : undefined;
-  const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true });
+  const isKnown = buildLinkTest(jobState, declared.offsite);
+  const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true, isKnown });
   const executor = remote?.executor ?? pool ?? inline;
   const lookahead = Math.max((threads + 1) * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
   const readAhead = new ReadAhead(store.cache);

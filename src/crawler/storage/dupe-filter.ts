@@ -162,6 +162,10 @@ export class DupeFilter {
     return slotKeys;
   }
 
+  hasRecentLink(url: string, callback: string): boolean {
+    return this.recent.get(url) === callback;
+  }
+
   private reportDuplicates(count: number): void {
     if (count > 0) this.parts.signals?.emit('requestsDropped', 'duplicateRequests', count);
   }

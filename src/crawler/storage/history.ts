@@ -59,6 +59,11 @@ export class RunHistory {
     return countersOf(this.tables, this.run).pending;
   }
 
+  /** Whether two runs are known to have the same items, from the same requests. */
+  hasSameItemsAs(other: RunHistory): boolean {
+    return this.itemsDigest !== undefined && this.itemsDigest === other.itemsDigest;
+  }
+
   requestAt(position: number): DoneRequest | undefined {
     return position < this.end ? this.tables.requests.get([this.run, position]) : undefined;
   }
@@ -98,6 +103,11 @@ export class RunHistory {
     if (typeof position !== 'number' || position <= QUEUED || position >= this.end) return 'waiting';
     const request = this.tables.requests.get([this.run, position]);
     return request && { position, ...request };
+  }
+
+  private get itemsDigest(): number | undefined {
+    const { commits, itemsDigest } = countersOf(this.tables, this.run);
+    return commits <= this.end ? itemsDigest : undefined;
   }
 
   /** For each callback that asked for a request, its first dedupe key. */

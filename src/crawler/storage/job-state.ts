@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { join } from 'node:path';
 import type { Referrer } from '../../document/request/referrer.js';
 import { addSecrets } from '../../util/masking.js';
@@ -28,6 +29,9 @@ import {
   SECRETS,
   type Tables,
 } from './tables.js';
+
+/** The sum of two such numbers is exact. */
+const DIGEST_BITS = 52;
 
 /** Where a request waits. Within a slot the lowest rank goes first, then the earliest to arrive. */
 export interface QueuePosition {
@@ -63,6 +67,11 @@ export interface JobStateParts extends QueueRules {
   readonly mayResume: boolean;
 }
 
+/** A sum of hashes, so that the order of the texts doesn't count. */
+function addToDigest(digest: number, text: string): number {
+  return (digest + Number.parseInt(hash('sha256', text).slice(0, DIGEST_BITS / 4), 16)) % 2 ** DIGEST_BITS;
+}
+
 export class StoredJobState implements JobState {
   readonly fingerprints: Fingerprints;
   private readonly tables: Tables;
@@ -83,10 +92,11 @@ export class StoredJobState implements JobState {
     this.tables = tables;
     this.run = run;
     this.counters = countersOf(tables, run);
+    if (this.counters.commits === 0) this.counters.itemsDigest = 0;
     this.frontier = new Frontier(tables.frontier, run, new HeaderCipher(join(parts.folder, 'key')), parts.mayResume);
     this.keyValues = new StoredKeyValues(tables.notes, run, () => void (this.nextSave ?? this.written()));
     this.landed = this.keyValues.topic(LANDED);
-    this.seen = new SeenRequests(tables, run);
+    this.seen = new SeenRequests(tables, run, this.counters.arrivals === 0);
     this.logins = new Logins(join(parts.folder, 'logins'));
     this.bodies = new RequestBodies(join(parts.folder, 'bodies'));
     this.bodies.sweep((key) => tables.frontier.doesExist(key));
@@ -166,7 +176,10 @@ export class StoredJobState implements JobState {
         hadNoResponse,
         thrown,
       };
-      this.seen.record(position, done, items);
+      const lines = items.join('\n');
+      this.seen.record(position, done, lines);
+      if (counters.itemsDigest !== undefined && lines !== '')
+        counters.itemsDigest = addToDigest(counters.itemsDigest, `${fingerprint} ${page} ${dedupeKey}\0${lines}`);
       return this.filter.offerLinks(requests, {
         name: `${page ?? fingerprint} ${dedupeKey}`,
         position,
@@ -188,6 +201,10 @@ export class StoredJobState implements JobState {
 
   hasSeen(fingerprint: string): boolean {
     return this.seen.hasFingerprint(fingerprint);
+  }
+
+  hasRecentLink(url: string, callback: string): boolean {
+    return this.filter.hasRecentLink(url, callback);
   }
 
   findParentFingerprint({ parent = -1 }: Claim): string | undefined {

@@ -1,3 +1,4 @@
+import { BloomFilter } from '../../util/bloom-filter.js';
 import type { Batch } from './batch.js';
 import type { FirstRequester } from './start-requests.js';
 import { AFTER_ALL, type DoneRequest, QUEUED, type SeenState, type Tables } from './tables.js';
@@ -9,13 +10,19 @@ export class SeenRequests {
   private readonly states: UnsavedRows<string, SeenState> = new UnsavedRows();
   private readonly requests: UnsavedRows<number, DoneRequest> = new UnsavedRows();
   private readonly items: UnsavedRows<number, string> = new UnsavedRows();
+  /** Spares most new requests a look at the table. A resumed run has none. */
+  private readonly filter: BloomFilter | undefined;
 
   constructor(
     private readonly tables: Pick<Tables, 'seen' | 'requests' | 'items'>,
     private readonly run: number,
-  ) {}
+    isEmpty: boolean,
+  ) {
+    this.filter = isEmpty ? new BloomFilter() : undefined;
+  }
 
   get(fingerprint: string, dedupeKey: string): SeenState | undefined {
+    if (this.filter?.mayHave(fingerprint) === false) return undefined;
     return this.states.get(`${fingerprint} ${dedupeKey}`) ?? this.tables.seen.get([this.run, fingerprint, dedupeKey]);
   }
 
@@ -27,6 +34,7 @@ export class SeenRequests {
 
   /** Under any dedupe key. */
   hasFingerprint(fingerprint: string): boolean {
+    if (this.filter?.mayHave(fingerprint) === false) return false;
     if (this.fingerprints.has(fingerprint)) return true;
     const start = [this.run, fingerprint];
     const [key] = this.tables.seen.getKeys({ start, end: [...start, AFTER_ALL], limit: 1 });
@@ -34,6 +42,7 @@ export class SeenRequests {
   }
 
   set(fingerprint: string, dedupeKey: string, state: SeenState): void {
+    this.filter?.add(fingerprint);
     this.fingerprints.set(fingerprint, true);
     this.states.set(`${fingerprint} ${dedupeKey}`, state);
   }
@@ -47,9 +56,10 @@ export class SeenRequests {
     return this.items.get(position) ?? this.tables.items.get([this.run, position]) ?? '';
   }
 
-  record(position: number, request: DoneRequest, items: readonly string[]): void {
+  /** `items` are JSON Lines. */
+  record(position: number, request: DoneRequest, items: string): void {
     this.requests.set(position, request);
-    if (items.length > 0) this.items.set(position, items.join('\n'));
+    if (items !== '') this.items.set(position, items);
   }
 
   save(batch: Batch): void {

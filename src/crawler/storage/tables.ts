@@ -146,6 +146,8 @@ export interface Counters {
   pending: number;
   /** How many start requests have been offered. */
   starts?: number;
+  /** Two runs have the same if they got the same items from the same requests. A run of format 1 has none. */
+  itemsDigest?: number;
 }
 
 export interface Tables {

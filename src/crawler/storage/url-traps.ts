@@ -23,7 +23,8 @@ function countsOf(parts: readonly string[]): Map<string, number> {
 
 /** Without its origin and fragment. */
 function targetOf(url: string): string {
-  return url.slice(url.indexOf('/', url.indexOf('//') + 2)).split('#', 1)[0];
+  const fragment = url.indexOf('#');
+  return url.slice(url.indexOf('/', url.indexOf('//') + 2), fragment === -1 ? undefined : fragment);
 }
 
 /** Counts its segments and parameters. */
@@ -50,7 +51,8 @@ export function hasNewItems(items: readonly string[], parentItems: string, url: 
 function repeatsIn(target: string): number {
   let most = 0;
   for (const count of countsOf(target.split(SEPARATOR)).values()) most = Math.max(most, count);
-  for (const [run, unit] of target.matchAll(RUN)) most = Math.max(most, run.length / unit.length);
+  for (let run = RUN.exec(target); run !== null; run = RUN.exec(target))
+    most = Math.max(most, run[0].length / run[1].length);
   return most;
 }
 

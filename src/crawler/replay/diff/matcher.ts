@@ -41,6 +41,29 @@ export class ItemMatcher {
   /** The pairs that may differ, a page's worth at a time. `itemsBefore` counts the earlier run's own items, and not the `carried` ones. */
   *pairs(itemsBefore: number, carried: Iterable<Commit>): Iterable<readonly Pair[]> {
     const { before, after } = this.runs;
+    if (!after.hasSameItemsAs(before)) yield* this.pairByPage(itemsBefore);
+    else if (this.key !== undefined)
+      for (const { position, items } of after.itemsAfter(-1)) {
+        this.noteKeys(this.entriesOf(position, items));
+        yield [];
+      }
+    // Below zero, so that each has an index of its own.
+    let index = 0;
+    for (const { position, items } of carried)
+      this.setAside(
+        'before',
+        this.entriesOf(position, items).map((entry) => ({ ...entry, index: --index })),
+      );
+    for (const group of this.scratch.groups()) {
+      const pairs: Pair[] = [];
+      const rest = pairByLikeness(withoutTwins(group), pairs);
+      const gone = rest.before.map((entry): Pair => [entry, undefined]);
+      yield [...pairs, ...gone, ...rest.after.map((entry): Pair => [undefined, entry])];
+    }
+  }
+
+  private *pairByPage(itemsBefore: number): Iterable<readonly Pair[]> {
+    const { before, after } = this.runs;
     let met = 0;
     for (const { position, items } of after.itemsAfter(-1)) {
       const earlier = placeIn(before, after.requestAt(position)) ?? -1;
@@ -55,19 +78,6 @@ export class ItemMatcher {
       const isMet = after.itemsAt(placeIn(after, before.requestAt(position)) ?? -1) !== undefined;
       if (!isMet) this.setAside('before', this.entriesOf(position, items));
       yield [];
-    }
-    // Below zero, so that each has an index of its own.
-    let index = 0;
-    for (const { position, items } of carried)
-      this.setAside(
-        'before',
-        this.entriesOf(position, items).map((entry) => ({ ...entry, index: --index })),
-      );
-    for (const group of this.scratch.groups()) {
-      const pairs: Pair[] = [];
-      const rest = pairByLikeness(withoutTwins(group), pairs);
-      const gone = rest.before.map((entry): Pair => [entry, undefined]);
-      yield [...pairs, ...gone, ...rest.after.map((entry): Pair => [undefined, entry])];
     }
   }
 
