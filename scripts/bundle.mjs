@@ -110,9 +110,12 @@ const notices = [...new Set(folders)].sort().map((folder) => {
 });
 writeFileSync('dist/BUNDLED-LICENSES.txt', notices.join('\n\n'));
 
-// Every run starts this thread, and as CommonJS it takes a quarter less time.
-await build({
-  input: 'build/crawler/executor/watchdog-thread.js',
-  platform: 'node',
-  output: { file: 'dist/threads/watchdog.cjs', format: 'cjs' },
-});
+// Each of these threads needs little of weir, and starts soonest as one file of CommonJS.
+const SMALL_THREADS = { watchdog: 'executor/watchdog-thread', 'page-reader': 'replay/reader-thread', packer: 'storage/packer-thread' };
+for (const [name, source] of Object.entries(SMALL_THREADS))
+  await build({
+    input: `build/crawler/${source}.js`,
+    platform: 'node',
+    external: ['lmdb'],
+    output: { file: `dist/threads/${name}.cjs`, format: 'cjs' },
+  });

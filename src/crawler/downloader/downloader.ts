@@ -8,7 +8,7 @@ import { Connector } from './connect/connector.js';
 import { proxyChoice, type ProxyChoice } from './connect/proxies.js';
 import { type Lookup, systemLookup } from './connect/resolver.js';
 import { Exchange, type ExchangeOptions } from './exchange.js';
-import { faultOf } from './faults.js';
+import { DownloadError, faultOf } from './faults.js';
 import { buildWireRequest, commonHeaders } from './http/outgoing.js';
 import { ConnectionPools } from './http/pools.js';
 import type { DownloaderSettings } from './settings.js';
@@ -68,15 +68,17 @@ export class Downloader {
     const limit = { bytes: keepFirst ?? maxBytes, cuts: keepFirst !== undefined };
     const address = splitUserInfo(request.url)[1];
     const file = request.fileFolder === undefined ? undefined : { folder: request.fileFolder, maxBytes: maxFileBytes };
-    const exchange = new Exchange({ file, address, url, proxy, outgoing, named, limit, timeoutMs, onSent, reserve });
     if (signal !== undefined) this.watch(signal);
-    this.inFlight.set(exchange, signal);
-    try {
+    const plan = { file, address, url, proxy, outgoing, named, limit, timeoutMs, onSent, reserve };
+    return new Promise((resolve, reject) => {
+      const exchange: Exchange = new Exchange(plan, (result) => {
+        this.inFlight.delete(exchange);
+        if (result instanceof DownloadError) reject(result);
+        else resolve(result);
+      });
+      this.inFlight.set(exchange, signal);
       this.pools.send(exchange);
-      return await exchange.result;
-    } finally {
-      this.inFlight.delete(exchange);
-    }
+    });
   }
 
   /** Stops the exchanges that are under way, and closes every connection and the browser. */

@@ -58,9 +58,6 @@ interface ExchangePlan extends Pick<ExchangeOptions, 'onSent' | 'reserve'> {
 
 /** One request and its response, from finding a connection to the decompressed body. It is undici's handler. */
 export class Exchange implements Dispatcher.DispatchHandler {
-  readonly result: Promise<StoredResponse>;
-  private resolve!: (response: StoredResponse) => void;
-  private reject!: (error: DownloadError) => void;
   private cancelTimeout: () => void;
   private deadline: number;
   /** How much of a file had come when its time was last renewed. */
@@ -77,11 +74,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
   private pieces: number = 0;
   private lastPieceTime: number = 0;
 
-  constructor(readonly plan: ExchangePlan) {
-    this.result = new Promise((resolve, reject) => {
-      this.resolve = resolve;
-      this.reject = reject;
-    });
+  /** `onEnd` is let go once it is called, or each map that has had the exchange would keep its body. */
+  constructor(
+    readonly plan: ExchangePlan,
+    private onEnd: ((result: StoredResponse | DownloadError) => void) | undefined,
+  ) {
     this.deadline = performance.now() + plan.timeoutMs;
     this.cancelTimeout = startTimeout(plan.timeoutMs, () => this.fail(this.timedOut()));
   }
@@ -189,8 +186,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
       error instanceof DownloadError ? error : faultOf('reset', `the exchange failed: ${causeOf(error)}`);
     if (head !== null && isRedirect(head)) return this.succeed(head, new Uint8Array());
     const sent = this.state !== 'unsent' && fault.isProxyDown !== true;
-    this.settle();
-    this.reject(new DownloadError({ ...fault, sent, head }));
+    this.settle(new DownloadError({ ...fault, sent, head }));
   }
 
   private renewTimeout(size: number): void {
@@ -227,17 +223,19 @@ export class Exchange implements Dispatcher.DispatchHandler {
     if (head.status === 206 && this.plan.outgoing.headers.range === undefined && isPart(head))
       return this.fail(faultOf('cut-short', 'the server sent only a part of it, though no range was asked for'));
     const file = this.body instanceof FileBody ? this.body.takeFile() : undefined;
-    this.settle();
     const declaredCharset = charsetOf(contentTypeOf(head));
-    const response = { url: this.plan.address, ...head, body, declaredCharset, fetchedAt: Date.now() };
-    this.resolve(file === undefined ? response : { ...response, file });
+    const { status, headers } = head;
+    const response = { url: this.plan.address, status, headers, body, declaredCharset, fetchedAt: Date.now() };
+    this.settle(file === undefined ? response : { ...response, file });
   }
 
-  private settle(): void {
+  private settle(result: StoredResponse | DownloadError): void {
     this.state = 'settled';
     this.cancelTimeout();
     this.cancel?.();
     this.body?.discard();
+    this.onEnd?.(result);
+    this.onEnd = undefined;
   }
 
   private get progress(): string {

@@ -116,7 +116,7 @@ async function crawlInto(
       ));
 
   const chain = new DownloadChain(
-    { ...shared, loaded, settings, store, run, watch, hosts: job.hosts },
+    { ...shared, loaded, settings, store, run, watch, hosts: job.hosts, isNewRun: resumed === undefined },
     remote ?? downloader,
   );
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));

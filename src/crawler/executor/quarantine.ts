@@ -57,6 +57,9 @@ export class Quarantine {
   private readonly descriptor: number;
   private readonly slot: Buffer = Buffer.alloc(SLOT_BYTES);
   private readonly freeSlots: number[] = [];
+  /** Free slots whose marks are still in the file. The next callback usually writes over one, which saves a write. */
+  private readonly staleSlots: number[] = [];
+  private clearing: NodeJS.Immediate | undefined;
   private slots: number = 0;
   private running: number = 0;
   private onIdle: (() => void) | undefined;
@@ -88,20 +91,10 @@ export class Quarantine {
     }
   }
 
-  async watch<Result>(claim: Claim, step: () => Promise<Result>, beforeWaiting?: () => void): Promise<Result> {
+  watch<Result>(claim: Claim, step: () => Promise<Result>, beforeWaiting?: () => void): Promise<Result> {
     const id = identify(claim);
-    if (this.timedOut.size > 0 && this.timedOut.has(`${id} ${this.terms}`))
-      throw new FetchError('crash', "the spider's code ran past callbackTimeoutMs on this page", 'callbackTimeoutMs');
-    const count = this.crashes.get(id);
-    if (count?.isGivenUp === true) {
-      const message = `the process died ${count.total} times while the spider's code ran on this page`;
-      throw new FetchError('crash', message, 'the process died');
-    }
-    const isSuspect = count?.mustRunAlone === true;
-    if (isSuspect || this.isolation !== undefined) beforeWaiting?.();
-    if (isSuspect) return this.isolate(claim, step);
-    while (this.isolation !== undefined) await this.isolation;
-    return this.marked(claim, id + 1, step);
+    const isCalm = this.crashes.size + this.timedOut.size === 0;
+    return isCalm ? this.marked(claim, id + 1, step) : this.watchAfterCrash(claim, id, step, beforeWaiting);
   }
 
   /** The process is about to end because of this request, and the others are not to blame. */
@@ -117,7 +110,28 @@ export class Quarantine {
   }
 
   close(): void {
+    this.clearStale();
     closeSync(this.descriptor);
+  }
+
+  private async watchAfterCrash<Result>(
+    claim: Claim,
+    id: number,
+    step: () => Promise<Result>,
+    beforeWaiting?: () => void,
+  ): Promise<Result> {
+    if (this.timedOut.size > 0 && this.timedOut.has(`${id} ${this.terms}`))
+      throw new FetchError('crash', "the spider's code ran past callbackTimeoutMs on this page", 'callbackTimeoutMs');
+    const count = this.crashes.get(id);
+    if (count?.isGivenUp === true) {
+      const message = `the process died ${count.total} times while the spider's code ran on this page`;
+      throw new FetchError('crash', message, 'the process died');
+    }
+    const isSuspect = count?.mustRunAlone === true;
+    if (isSuspect || this.isolation !== undefined) beforeWaiting?.();
+    if (isSuspect) return this.isolate(claim, step);
+    while (this.isolation !== undefined) await this.isolation;
+    return this.marked(claim, id + 1, step);
   }
 
   private async isolate<Result>(claim: Claim, step: () => Promise<Result>): Promise<Result> {
@@ -139,7 +153,7 @@ export class Quarantine {
 
   /** A mark is the request's number plus one, and is negative if it runs alone. */
   private async marked<Result>(claim: Claim, mark: number, step: () => Promise<Result>): Promise<Result> {
-    const slot = this.freeSlots.pop() ?? this.slots++;
+    const slot = this.staleSlots.pop() ?? this.freeSlots.pop() ?? this.slots++;
     this.write(slot, mark);
     this.claims[slot] = claim;
     this.running++;
@@ -147,9 +161,24 @@ export class Quarantine {
       return await step();
     } finally {
       if (--this.running === 0) this.onIdle?.();
-      this.write(slot, 0);
       this.claims[slot] = undefined;
+      this.staleSlots.push(slot);
+      // After a crash, a mark too many could make an innocent page run alone, or be given up.
+      if (this.crashes.size > 0) this.clearStale();
+      else this.clearing ??= setImmediate(() => this.clearStale());
+    }
+  }
+
+  private clearStale(): void {
+    clearImmediate(this.clearing);
+    this.clearing = undefined;
+    for (const slot of this.staleSlots.splice(0)) {
       this.freeSlots.push(slot);
+      try {
+        this.write(slot, 0);
+      } catch {
+        // The next mark meets the same fault.
+      }
     }
   }
 

@@ -1,3 +1,4 @@
+import { RecentMap } from '../../util/recent-map.js';
 import { hostnameOf, hostOf } from '../../util/urls.js';
 import type { ExchangeOptions } from '../downloader/downloader.js';
 import { IgnoreRequest, Postponed } from '../model/errors.js';
@@ -27,6 +28,8 @@ import { SharedHostsMiddleware } from './shared-hosts.js';
 import { SpiderMiddleware } from './spider-middleware.js';
 import { ThrottleMiddleware } from './throttle.js';
 
+const RECENT_HOSTS = 1024;
+
 /** This process's `Downloader`, or one on other machines. */
 export interface PageDownloader {
   fetch(request: DownloadRequest, options: ExchangeOptions, lease: SlotLease): Promise<StoredResponse>;
@@ -45,6 +48,7 @@ export class DownloadChain {
   private readonly robots: RobotsMiddleware | undefined;
   /** Hosts that the user named, which may be at private addresses. */
   private readonly namedHosts: KeyValueState<boolean>;
+  private readonly recentHosts: RecentMap<boolean> = new RecentMap(RECENT_HOSTS);
   private readonly aborter: AbortController = new AbortController();
 
   constructor(
@@ -143,7 +147,15 @@ export class DownloadChain {
   }
 
   private nameHost(hostname: string): void {
-    if (this.namedHosts.get(hostname) === undefined) this.namedHosts.set(hostname, true);
+    if (this.isNamed(hostname)) return;
+    this.namedHosts.set(hostname, true);
+    this.recentHosts.set(hostname, true);
+  }
+
+  private isNamed(hostname: string): boolean {
+    let isNamed = this.recentHosts.get(hostname);
+    if (isNamed === undefined) this.recentHosts.set(hostname, (isNamed = this.namedHosts.get(hostname) === true));
+    return isNamed;
   }
 
   private download(
@@ -151,7 +163,7 @@ export class DownloadChain {
     { lease, keepFirst, reserve, finish }: SendOptions,
   ): Promise<StoredResponse> {
     const { signal } = this.aborter;
-    const named = this.namedHosts.get(hostnameOf(request.url)) === true;
+    const named = this.isNamed(hostnameOf(request.url));
     let isSent = false;
     const onSent = (): void => {
       isSent = true;

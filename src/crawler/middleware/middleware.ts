@@ -25,6 +25,8 @@ export interface MiddlewareContext {
   readonly clock: Clock;
   readonly store: Store;
   readonly run: RunRecord;
+  /** The run has no pages from an earlier process. */
+  readonly isNewRun?: boolean;
   readonly jobState: JobState;
   readonly scheduler: Scheduler;
   /** Counts the bodies that are in memory. */

@@ -66,14 +66,13 @@ export class ReplayOrder implements Dispatcher {
 
   /**
    * About twice `lookahead` outputs may wait in memory. Nothing commits until all the start requests are known, since
-   * the last may go first, but `headStart` requests are handed out. While it `isFull`, only a request that is due is.
+   * the last may go first, but `headStart` requests are handed out.
    */
   constructor(
     private readonly jobState: Pick<JobState, 'peek' | 'claim'>,
     private readonly signals: Signals,
     private readonly lookahead: number,
     private readonly headStart: number,
-    private readonly isFull: () => boolean,
   ) {
     // The engine also counts the commits that are being written.
     this.pace = { concurrency: lookahead * 4 };
@@ -104,15 +103,16 @@ export class ReplayOrder implements Dispatcher {
   }
 
   /** Gives the claim's output when it is next to commit. */
-  inOrder(claim: Claim, ahead: Promise<Finish>): Promise<CallbackOutput> {
+  inOrder(claim: Claim, ahead: Finish | Promise<Finish>): Promise<CallbackOutput> {
     return new Promise((resolve, reject) => {
       const ticket = this.tickets.get(claim);
       if (ticket === undefined) throw new Postponed();
       ticket.reject = reject;
-      ahead.then((finish) => {
+      const onReady = (finish: Finish): void => {
         ticket.go = () => void Promise.resolve(finish()).then(resolve, reject);
         this.advance();
-      }, reject);
+      };
+      Promise.resolve(ahead).then(onReady, reject);
     });
   }
 
@@ -142,10 +142,9 @@ export class ReplayOrder implements Dispatcher {
   }
 
   private admits(rank: number): boolean {
-    if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart && !this.isFull();
+    if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart;
     // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
     if (rank === HELD) return this.inFlight === 0;
-    if (this.isFull()) return rank < (this.waiting.first?.claim.rank ?? Infinity);
     if (this.inFlight < this.lookahead) return true;
     // Requests far ahead must not crowd out those that are due, or that they wait for.
     return (rank < LATE && rank <= this.lastRank + this.lookahead) || rank < (this.waiting.first?.claim.rank ?? 0);

@@ -1,32 +1,72 @@
-import type { CachedResponse } from '../model/response.js';
-import type { PageCache } from '../storage/page-cache.js';
+import { once } from 'node:events';
+import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { ownFile } from '../../util/own-files.js';
+import { createSharedInts } from '../executor/heartbeat.js';
+import type { StoredResponse } from '../model/response.js';
+import { MOST_HELD_BYTES, type PageBatch, type PageRow, type ReaderSetup, Shared } from './reader-messages.js';
 
-const MOST_BYTES = 16 * 2 ** 20;
+/** A reader that has fallen behind goes on this far ahead of the main thread, so that the two don't read the same pages. */
+const LEAP = 32;
 
-export interface PageAhead {
-  /** Absent if the page is too large, or is not there. */
-  readonly response: CachedResponse | undefined;
-  /** Call once, when the page is due. */
-  readonly release: () => void;
-}
+type HeldBatch = Omit<PageBatch, 'rows'> & { readonly rows: (PageRow | null)[] };
 
-/** Has other threads unpack pages before they are due, within a bound on memory. */
+/**
+ * Has a thread read and unpack a crawl's pages in the crawl's order, which is that of a reparse. It is never waited for:
+ * the main thread reads by itself what is not at hand, so a thread that is slow or has failed costs only time.
+ */
 export class ReadAhead {
-  private bytes: number = 0;
+  private readonly shared: Int32Array = createSharedInts(Shared.Length);
+  private readonly port: MessagePort;
+  private readonly exited: Promise<unknown>;
+  private readonly batches: HeldBatch[] = [];
 
-  constructor(private readonly cache: PageCache) {}
+  constructor(folder: string, crawl: number) {
+    const { port1, port2: port } = new MessageChannel();
+    const workerData: ReaderSetup = { folder, crawl, port, shared: this.shared };
+    const options = { workerData, transferList: [port], execArgv: [], env: {} };
+    const thread = new Worker(ownFile('dist/threads/page-reader.cjs'), options);
+    this.port = port1;
+    this.exited = once(thread, 'exit').catch(() => {});
 
-  get isFull(): boolean {
-    return this.bytes >= MOST_BYTES;
   }
 
-  async read(run: number, fingerprint: string): Promise<PageAhead> {
-    let size = 0;
-    const response = await this.cache.getAhead(run, fingerprint, (bytes) => {
-      if (this.isFull || bytes > MOST_BYTES) return false;
-      this.bytes += size = bytes;
-      return true;
-    });
-    return { response, release: () => void (this.bytes -= size) };
+  /** The page that the crawl got at a position, if it is at hand. Those before `firstWanted` are given up. */
+  take(position: number, firstWanted: number = position): StoredResponse | undefined {
+    const { batches } = this;
+    do this.dropBefore(firstWanted);
+    while ((batches.at(-1)?.end ?? 0) <= position && this.receive());
+    if (batches.length === 0) Atomics.store(this.shared, Shared.From, firstWanted + LEAP);
+    const batch = batches.find(({ end }) => end > position);
+    const index = batch === undefined ? -1 : batch.rows.length - (batch.end - position);
+    const row = index < 0 ? null : batch?.rows[index];
+    if (!batch || !row) return undefined;
+    // A callback may change its page's bytes.
+    batch.rows[index] = null;
+    const [offset, length, url, status, headers, declaredCharset, fetchedAt, rendering] = row;
+    const body = Buffer.from(batch.bodies, offset, length);
+    return { url, status, headers, declaredCharset, fetchedAt, body, rendering: rendering ?? undefined };
+  }
+
+  async close(): Promise<void> {
+    Atomics.store(this.shared, Shared.IsClosed, 1);
+    Atomics.store(this.shared, Shared.HeldBytes, 0);
+    Atomics.notify(this.shared, Shared.HeldBytes);
+    this.port.close();
+    this.batches.length = 0;
+    await this.exited;
+  }
+
+  private receive(): boolean {
+    const batch = receiveMessageOnPort(this.port)?.message as PageBatch | undefined;
+    if (batch !== undefined) this.batches.push({ ...batch, rows: JSON.parse(batch.rows) as HeldBatch['rows'] });
+    return batch !== undefined;
+  }
+
+  private dropBefore(position: number): void {
+    for (const { batches, shared } = this; batches.length > 0 && batches[0].end <= position; batches.shift()) {
+      const held = Atomics.sub(shared, Shared.HeldBytes, batches[0].weight) - batches[0].weight;
+      // To wake the thread for each batch would cost more than the batch.
+      if (held <= MOST_HELD_BYTES / 2) Atomics.notify(shared, Shared.HeldBytes);
+    }
   }
 }

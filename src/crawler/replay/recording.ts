@@ -70,6 +70,12 @@ export class Recording {
     return crawled?.hadNoResponse === true ? this.fetchedSince : this.all;
   }
 
+  /** Where the crawl made the same request. If it `hadOwnResponse` there, `locate` would lead to that. */
+  findPosition(claim: Claim): number | undefined {
+    if (!this.listsAnswers) return readCrawledPosition(claim);
+    return this.locate(claim) === this.all ? this.history.requestsOf(claim.fingerprint).at(0)?.position : undefined;
+  }
+
   /** Why none of those runs has the page. */
   async explainAbsence(claim: Claim): Promise<Absence> {
     const { fingerprint, request } = claim;

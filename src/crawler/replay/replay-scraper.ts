@@ -20,7 +20,7 @@ const SLICE_MS = 5;
 export interface ReplayParts {
   readonly recording: Recording;
   readonly cache: PageCache;
-  readonly readAhead: ReadAhead;
+  readonly readAhead: ReadAhead | undefined;
   readonly order: ReplayOrder;
   /** Its executor is the pool or the workers, if there are any. */
   readonly scraper: Scraper;
@@ -44,42 +44,53 @@ export class ReplayScraper {
   }
 
   scrape(given: Claim): Promise<CallbackOutput> {
-    const { recording, order, pool, isRemote } = this.parts;
+    const { order, pool, isRemote, fetcher } = this.parts;
     const claim = withStoredFingerprint(given);
-    const runs = recording.locate(claim);
-    if ('requests' in runs)
-      return order.inOrder(
-        given,
-        Promise.resolve(() => runs),
-      );
-    return order.inOrder(given, pool !== undefined || isRemote ? this.runAhead(claim, runs) : this.defer(claim, runs));
+    if (pool !== undefined || isRemote) return order.inOrder(given, this.runAhead(claim));
+    return order.inOrder(given, fetcher === undefined ? this.defer(claim) : this.fetchAndDefer(claim));
   }
 
-  /** A thread reads a plain page by itself. What any other response leads to is decided here. */
-  private async runAhead(claim: Claim, runs: readonly number[]): Promise<Finish> {
-    const finish = await this.parts.pool?.runStored(claim.request, runs, claim.fingerprint);
+  private async runAhead(claim: Claim): Promise<Finish> {
+    const { pool } = this.parts;
+    const finish = pool && (await this.runOn(pool, claim));
     if (finish) return finish;
-    const output = await this.run(claim, runs);
+    const output = await this.run(claim);
     return () => output;
   }
 
-  /** On this thread, callbacks run one at a time, and in order unless threads share them. Only downloads overlap. */
-  private async defer(claim: Claim, runs: readonly number[]): Promise<Finish> {
-    const mayLack = this.parts.fetcher !== undefined && !(await this.isStored(claim, runs));
-    const substitute = mayLack ? await this.findSubstitute(claim) : undefined;
-    const { readAhead, sharing } = this.parts;
-    const readsAhead = substitute === undefined && runs.length > 0 && sharing?.hasThreads !== true;
-    const ahead = readsAhead ? await readAhead.read(runs[0], claim.fingerprint) : undefined;
+  /** A thread reads a plain page by itself. What any other response leads to is decided here. */
+  private async runOn(pool: ThreadPool, claim: Claim): Promise<Finish | null> {
+    const runs = this.parts.recording.locate(claim);
+    return 'requests' in runs ? () => runs : pool.runStored(claim.request, runs, claim.fingerprint);
+  }
+
+  /** Downloads overlap, although callbacks don't. */
+  private async fetchAndDefer(claim: Claim): Promise<Finish> {
+    const runs = this.parts.recording.locate(claim);
+    const isAtHand = 'requests' in runs || (await this.isStored(claim, runs));
+    return this.defer(claim, isAtHand ? undefined : await this.findSubstitute(claim));
+  }
+
+  /** On this thread, callbacks run one at a time, and in order unless threads share them. */
+  private defer(claim: Claim, substitute?: StoredResponse | FetchError): Finish | Promise<Finish> {
+    const { sharing } = this.parts;
     const runHere = (): Promise<CallbackOutput> => {
-      ahead?.release();
-      return this.run(claim, runs, substitute ?? ahead?.response);
+      const known = substitute ?? this.takeAhead(claim);
+      return known === undefined ? this.run(claim) : this.answer(claim, known);
     };
     if (sharing === undefined)
       return () => (performance.now() < this.sliceEnd ? runHere() : this.startSlice().then(runHere));
     return sharing.add({
       runHere: () => runHere().then((output) => () => output),
-      runOn: mayLack ? undefined : (pool) => pool.runStored(claim.request, runs, claim.fingerprint),
+      runOn: substitute === undefined ? (pool) => this.runOn(pool, claim) : undefined,
     });
+  }
+
+  private takeAhead(claim: Claim): StoredResponse | undefined {
+    const { readAhead, recording, sharing, order } = this.parts;
+    const position = readAhead && recording.findPosition(claim);
+    // Shared callbacks run ahead of their turn.
+    return position === undefined ? undefined : readAhead?.take(position, sharing && order.position);
   }
 
   private async startSlice(): Promise<void> {
@@ -87,14 +98,15 @@ export class ReplayScraper {
     this.sliceEnd = performance.now() + SLICE_MS;
   }
 
-  private async run(
-    claim: Claim,
-    runs: readonly number[],
-    known?: StoredResponse | FetchError,
-  ): Promise<CallbackOutput> {
+  private async run(claim: Claim): Promise<CallbackOutput> {
+    const runs = this.parts.recording.locate(claim);
+    if ('requests' in runs) return runs;
+    const stored = await firstStored(this.pages, runs, claim.fingerprint);
+    return this.answer(claim, stored ?? (await this.findSubstitute(claim)));
+  }
+
+  private answer(claim: Claim, answer: StoredResponse | FetchError): Promise<CallbackOutput> {
     const { scraper } = this.parts;
-    const answer =
-      known ?? (await firstStored(this.pages, runs, claim.fingerprint)) ?? (await this.findSubstitute(claim));
     return answer instanceof FetchError ? scraper.recover(claim, answer) : scraper.scrape(claim, answer);
   }
 

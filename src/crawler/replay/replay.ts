@@ -31,6 +31,8 @@ import { WorkSharing } from './work-sharing.js';
 const LEAST_REQUESTS_PER_THREAD = 10;
 /** A smaller reparse is over before threads would pay. */
 const LEAST_REQUESTS_FOR_HINT = 1000;
+/** A smaller one is over before the thread that reads ahead has started. */
+const LEAST_REQUESTS_FOR_READER = 200;
 const LOOKAHEAD_PER_THREAD = 128;
 const LEAST_LOOKAHEAD = 256;
 const REMOTE_LOOKAHEAD = 512;
@@ -70,6 +72,11 @@ function startPool({ loaded, args, settings, signals }: ReplayJob, size: number)
   return pool;
 }
 
+function startReading(store: Store, crawl: RunRecord, history: RunHistory): ReadAhead | undefined {
+  const pays = history.length >= LEAST_REQUESTS_FOR_READER && availableParallelism() > 1;
+  return pays && crawl.hasPagesOutside !== true ? new ReadAhead(store.folder, crawl.id) : undefined;
+}
+
 async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
   const { loaded, settings, signals, everyPage, remote } = job;
   const isEveryPage = everyPage !== undefined;
@@ -85,18 +92,21 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const threads = remote === undefined ? countThreads(job, history) : 0;
   const isShared = threads > 0 && job.workers === undefined;
   const pool = threads > 0 && !isShared ? startPool(job, threads) : undefined;
-  const sharing = isShared ? new WorkSharing(threads, history.length, () => startPool(job, threads)) : undefined;
+  const readAhead = pool === undefined && remote === undefined ? startReading(store, crawl, history) : undefined;
+  const startHelpers = (): ThreadPool => {
+    // Each reads its own pages.
+    void readAhead?.close();
+    return startPool(job, threads);
+  };
+  const sharing = isShared ? new WorkSharing(threads, history.length, startHelpers) : undefined;
   // Whether or not threads come to help, so that the verdict doesn't depend on the machine's speed.
   const fields = isShared ? new FieldWatch(loaded.spider) : undefined;
   const isKnown = buildLinkTest(jobState, declared.offsite);
   const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true, isKnown });
   const executor = remote?.executor ?? pool ?? inline;
   const lookahead = Math.max((threads + 1) * LOOKAHEAD_PER_THREAD, remote ? REMOTE_LOOKAHEAD : LEAST_LOOKAHEAD);
-  const readAhead = new ReadAhead(store.cache);
-  // Threads read their own pages.
-  const isFull = (): boolean => readAhead.isFull && sharing?.hasThreads !== true;
   // A download may lead to a private host that a later start request names.
-  const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0, isFull);
+  const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0);
   const scraper = new ReplayScraper({
     recording,
     readAhead,
@@ -123,7 +133,8 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
 
   let closed: Promise<unknown> | undefined;
   const close = async (): Promise<void> => {
-    const [changed = []] = await Promise.all([remote?.finish() ?? (pool ?? sharing)?.close(), fetcher?.close()]);
+    const others = [fetcher?.close(), readAhead?.close()];
+    const [changed = []] = await Promise.all([remote?.finish() ?? (pool ?? sharing)?.close(), ...others]);
     signals.emit('stateChanged', [...changed, ...(fields?.look() ?? [])]);
   };
   const engine = new Engine({

@@ -43,10 +43,6 @@ export class WorkSharing {
     private readonly startPool: () => ThreadPool,
   ) {}
 
-  get hasThreads(): boolean {
-    return this.pool !== undefined;
-  }
-
   add({ runHere, runOn }: SharedTask): Promise<Finish> {
     return new Promise((resolve, reject) => this.push({ runHere, runOn, resolve, reject }));
   }

@@ -90,8 +90,6 @@ async function causeOf(error: unknown): Promise<unknown> {
   return Promise.resolve(error.commitError).catch((cause: unknown) => cause);
 }
 
-type Mapping = (record: object) => object;
-
 /**
  * One lmdb file. Writes gather while a transaction is being committed, and share the next one. lmdb's own thread
  * commits and syncs, so the event loop never waits for the disk.
@@ -126,16 +124,12 @@ export class Environment {
     return this.root.openDB<Value, TableKey>({ name, encoding });
   }
 
-  /** A table of JSON in which some fields have other names than in the code. */
-  mappedTable<Value, TableKey extends Key>(
-    name: string,
-    toStored: Mapping,
-    fromStored: Mapping,
-  ): Database<Value, TableKey> {
+  /** A table of JSON in which rows of an older format are brought up to date as they are read. */
+  upgradedTable<Value, TableKey extends Key>(name: string, upgrade: (row: object) => object): Database<Value, TableKey> {
     const encoder = {
-      encode: (value: object): string => JSON.stringify(toStored(value)),
+      encode: (value: object): string => JSON.stringify(value),
       // lmdb lends a larger buffer, whose `length` it has overridden.
-      decode: (bytes: Buffer): object => fromStored(JSON.parse(bytes.toString('utf8', 0, bytes.length)) as object),
+      decode: (bytes: Buffer): object => upgrade(JSON.parse(bytes.toString('utf8', 0, bytes.length)) as object),
     };
     const options = { name, encoder };
     return this.root.openDB<Value, TableKey>(options);

@@ -31,7 +31,7 @@ import {
 } from './tables.js';
 
 /** The sum of two such numbers is exact. */
-const DIGEST_BITS = 52;
+const DIGEST_BYTES = 6;
 
 /** Where a request waits. Within a slot the lowest rank goes first, then the earliest to arrive. */
 export interface QueuePosition {
@@ -69,7 +69,10 @@ export interface JobStateParts extends QueueRules {
 
 /** A sum of hashes, so that the order of the texts doesn't count. */
 function addToDigest(digest: number, text: string): number {
-  return (digest + Number.parseInt(hash('sha256', text).slice(0, DIGEST_BITS / 4), 16)) % 2 ** DIGEST_BITS;
+  const bytes = hash('sha256', text, 'binary');
+  let own = 0;
+  for (let at = 0; at < DIGEST_BYTES; at++) own = own * 256 + bytes.charCodeAt(at);
+  return (digest + own) % 256 ** DIGEST_BYTES;
 }
 
 export class StoredJobState implements JobState {

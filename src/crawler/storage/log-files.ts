@@ -14,6 +14,7 @@ import {
 } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { asBuffer } from '../../document/encoding/bytes.js';
 import { codeOf } from '../../util/errors.js';
 import { stripChecksum } from './checksum.js';
 
@@ -40,6 +41,29 @@ export function measureEntry({ key, length }: LogEntry): number {
   return HEADER_BYTES + key.length + length;
 }
 
+function buildHeader(key: string, value: Buffer): Buffer {
+  const header = Buffer.allocUnsafe(HEADER_BYTES + key.length);
+  header.writeUInt8(key.length);
+  header.writeUInt32BE(value.length, 1);
+  header.write(key, HEADER_BYTES, 'latin1');
+  return header;
+}
+
+/** Of the entry at `start` in bytes that lie at `base` in their file. */
+function readHeader(bytes: Buffer, start: number, file: number, base: number): LogEntry {
+  const keyEnd = start + HEADER_BYTES + bytes[start];
+  const key = bytes.toString('latin1', start + HEADER_BYTES, keyEnd);
+  return { key, file, offset: base + keyEnd, length: bytes.readUInt32BE(start + 1) };
+}
+
+/** Entries as a file has them, in memory of their own, which a thread can hand over. */
+export function joinEntries(entries: readonly (readonly [key: string, value: Buffer])[]): Buffer<ArrayBuffer> {
+  const parts = entries.flatMap(([key, value]) => [buildHeader(key, value), value]);
+  const joined = Buffer.allocUnsafeSlow(parts.reduce((sum, part) => sum + part.length, 0));
+  parts.reduce((offset, part) => offset + part.copy(joined, offset), 0);
+  return joined;
+}
+
 async function syncPath(path: string, flags: string): Promise<void> {
   const descriptor = openSync(path, flags);
   await promisify(fsync)(descriptor).finally(() => closeSync(descriptor));
@@ -58,18 +82,21 @@ export class LogWriter {
 
   /** Once this returns, the entry survives the process. */
   append(key: string, value: Buffer): LogEntry {
-    const header = Buffer.allocUnsafe(HEADER_BYTES + key.length);
-    header.writeUInt8(key.length);
-    header.writeUInt32BE(value.length, 1);
-    header.write(key, HEADER_BYTES, 'latin1');
-    // A disk that is nearly full takes a part, and tells why only at the next write.
-    for (let done = 0; done < header.length + value.length;) {
-      const from = Math.max(done - header.length, 0);
-      const parts = [header.subarray(done), value.subarray(from, from + MOST_BYTES_AT_ONCE)];
-      done += writevSync(this.descriptor, parts, this.size + done);
-    }
-    this.size += header.length + value.length;
+    this.write(buildHeader(key, value), value);
     return { key, file: this.file, offset: this.size - value.length, length: value.length };
+  }
+
+  /** The same for what `joinEntries` gives. */
+  appendAll(joined: Uint8Array): LogEntry[] {
+    const [bytes, base] = [asBuffer(joined), this.size];
+    this.write(bytes.subarray(0, 0), bytes);
+    const entries: LogEntry[] = [];
+    for (let start = 0; start < bytes.length; ) {
+      const entry = readHeader(bytes, start, this.file, base);
+      entries.push(entry);
+      start += measureEntry(entry);
+    }
+    return entries;
   }
 
   async sync(): Promise<void> {
@@ -82,6 +109,16 @@ export class LogWriter {
 
   close(): void {
     closeSync(this.descriptor);
+  }
+
+  private write(header: Buffer, value: Buffer): void {
+    // A disk that is nearly full takes a part, and tells why only at the next write.
+    for (let done = 0; done < header.length + value.length; ) {
+      const from = Math.max(done - header.length, 0);
+      const parts = [header.subarray(done), value.subarray(from, from + MOST_BYTES_AT_ONCE)];
+      done += writevSync(this.descriptor, parts, this.size + done);
+    }
+    this.size += header.length + value.length;
   }
 }
 
@@ -131,11 +168,9 @@ export class LogFiles {
   *scan(file: number, from: number, to: number): Iterable<LogEntry> {
     for (let start = from; start + HEADER_BYTES < to;) {
       const header = this.read({ file, offset: start, length: HEADER_BYTES + MOST_KEY_BYTES });
-      const keyEnd = HEADER_BYTES + header[0];
-      const key = header.toString('latin1', HEADER_BYTES, keyEnd);
-      const entry = { key, file, offset: start + keyEnd, length: header.readUInt32BE(1) };
+      const entry = readHeader(header, 0, file, start);
       start = entry.offset + entry.length;
-      if (start > to || stripChecksum(key, this.read(entry)) === undefined) return;
+      if (start > to || stripChecksum(entry.key, this.read(entry)) === undefined) return;
       yield entry;
     }
   }

@@ -81,13 +81,12 @@ export class PageLog {
   }
 
   set(key: string, value: Buffer): void {
-    if (this.failure !== undefined) throw this.failure;
-    try {
-      this.writer ??= this.createFile();
-      this.note(this.writer.append(key, value));
-    } catch (error) {
-      throw (this.failure = storeError(this.folder, error));
-    }
+    this.append((writer) => [writer.append(key, value)]);
+  }
+
+  /** Takes what `joinEntries` gives. */
+  setAll(entries: Uint8Array): void {
+    this.append((writer) => writer.appendAll(entries));
   }
 
   /** The values stay in their files until a prune. */
@@ -121,6 +120,15 @@ export class PageLog {
     this.failure ??= storeError(this.folder, new Error('it is closed'));
     this.files.close();
     await this.environment.close();
+  }
+
+  private append(write: (writer: LogWriter) => LogEntry[]): void {
+    if (this.failure !== undefined) throw this.failure;
+    try {
+      for (const entry of write((this.writer ??= this.createFile()))) this.note(entry);
+    } catch (error) {
+      throw (this.failure = storeError(this.folder, error));
+    }
   }
 
   /** Entries stay in the order of their files, so that the index never skips one. */

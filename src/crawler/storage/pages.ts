@@ -1,5 +1,6 @@
 import { Keyv } from 'keyv';
 import { ensureStoreId, OutsideKeyv } from './outside-keyv.js';
+import { Packer } from './packer.js';
 import { PageCache } from './page-cache.js';
 import { PageLog } from './page-log.js';
 import type { PageStore } from './settings.js';
@@ -31,6 +32,7 @@ export function cacheOnLog(log: PageLog): PageCache {
 
 export interface Pages {
   readonly cache: PageCache;
+  readonly packer?: Packer;
   /** Resolves once each page whose `put` has resolved survives a power cut. */
   synced(): Promise<void>;
   close(): Promise<void>;
@@ -46,5 +48,7 @@ export function openPages(folder: string, access: 'read' | 'write' = 'read', out
     return { cache: new PageCache(keyv), synced: () => Promise.resolve(), close: () => keyv.close() };
   }
   const log = new PageLog(folder, access);
-  return { cache: cacheOnLog(log), synced: () => log.flush(), close: () => log.close() };
+  const packer = new Packer(folder, log);
+  const close = (): Promise<void> => packer.close().then(() => log.close());
+  return { cache: cacheOnLog(log), packer, synced: () => log.flush(), close };
 }

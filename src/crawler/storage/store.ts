@@ -5,7 +5,7 @@ import { WeirError } from '../../util/errors.js';
 import { addSecrets } from '../../util/masking.js';
 import { Fingerprints } from '../model/fingerprint.js';
 import type { JobState } from '../model/job-state.js';
-import type { StoredResponse } from '../model/response.js';
+import type { RequestRecord, StoredResponse } from '../model/response.js';
 import { Environment } from './environment.js';
 import { pagesElsewhere, storeError } from './errors.js';
 import { LEDGER_FILE, prepareFolder, storeExists, upgradeFormat } from './format.js';
@@ -13,6 +13,7 @@ import { RunHistory } from './history.js';
 import { NO_QUEUE, type QueueRules, StoredJobState } from './job-state.js';
 import { savedNotes } from './key-value-state.js';
 import { CrawlLock, findLockHolder, removeLapsedLocks } from './lock.js';
+import { packedBodyOf } from './packed-response.js';
 import type { PageCache } from './page-cache.js';
 import { openPages, type Pages } from './pages.js';
 import { listStoreUsers, ProcessRegistry } from './process-registry.js';
@@ -220,6 +221,15 @@ export class Store {
 
   historyOf(run: RunRecord): RunHistory {
     return new RunHistory(this.tables, run.id);
+  }
+
+  /** As `cache.put`, for a page whose body may change before it is stored. */
+  putCopy(run: number, fingerprint: string, response: StoredResponse, request?: RequestRecord): Promise<void> {
+    if (packedBodyOf(response) !== undefined) return this.cache.put(run, fingerprint, response, request);
+    return (
+      this.pages.packer?.put(run, fingerprint, response, request) ??
+      this.cache.put(run, fingerprint, { ...response, body: Buffer.from(response.body) }, request)
+    );
   }
 
   /** Each response that a crawl kept, once, in the order of commits. Redirects and 404s are among them. */

@@ -134,6 +134,11 @@ export const LANDED = 'landed';
 /** The topic of the notes whose keys are the digests of the passwords that forms have put into URLs. */
 export const SECRETS = 'secrets';
 
+/** Whether the page that is stored under the request's fingerprint, if there is one, is the one that it was given. */
+export function hadOwnResponse({ askedAgain, hadNoResponse, failure }: DoneRequest): boolean {
+  return askedAgain !== true && hadNoResponse !== true && failure?.kind !== 'crash';
+}
+
 export function landingKey(page: string, callback: string): string {
   return `${page} ${callback}`;
 }
@@ -164,37 +169,34 @@ export interface Tables {
 /** Sorts after every string in a key. */
 export const AFTER_ALL: Uint8Array = Buffer.of(0xff);
 
-/** The fields that are stored under other names. */
-const STORED_NAMES = [
-  ['request', 'visit'],
-  ['fingerprint', 'exchange'],
-  ['dedupeKey', 'seat'],
-  ['salt', 'occasion'],
-] as const;
+/** The names that format 1 gave to some fields. */
+const OLD_NAMES: ReadonlyMap<string, string> = new Map([
+  ['visit', 'request'],
+  ['exchange', 'fingerprint'],
+  ['seat', 'dedupeKey'],
+  ['occasion', 'salt'],
+]);
 /** The fields whose values may have such fields. */
 const NESTED: ReadonlySet<string> = new Set(['request', 'visit', 'hop', 'fallback']);
 
-function renamer(names: ReadonlyMap<string, string>): (record: object) => object {
-  return function rename(record): object {
-    const renamed: Record<string, unknown> = {};
-    for (const name in record) {
-      const value = (record as Record<string, unknown>)[name];
-      if (value !== undefined) renamed[names.get(name) ?? name] = NESTED.has(name) ? rename(value as object) : value;
-    }
-    return renamed;
-  };
+function rename(record: object): object {
+  const entries = Object.entries(record) as [string, object][];
+  return Object.fromEntries(
+    entries.map(([name, value]) => [OLD_NAMES.get(name) ?? name, NESTED.has(name) ? rename(value) : value]),
+  );
 }
 
-const toStored = renamer(new Map(STORED_NAMES));
-const fromStored = renamer(new Map(STORED_NAMES.map(([name, stored]) => [stored, name])));
+function upgradeRow(row: object): object {
+  return 'exchange' in row ? rename(row) : row;
+}
 
 export function openTables(environment: Environment): Tables {
   return {
     meta: environment.table('meta', 'json'),
     runs: environment.table('runs', 'json'),
-    frontier: environment.mappedTable('frontier', toStored, fromStored),
+    frontier: environment.upgradedTable('frontier', upgradeRow),
     seen: environment.table('seen', 'json'),
-    requests: environment.mappedTable('visits', toStored, fromStored),
+    requests: environment.upgradedTable('visits', upgradeRow),
     items: environment.table('items', 'string'),
     notes: environment.table('notes', 'json'),
   };

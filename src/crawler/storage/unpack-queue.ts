@@ -1,3 +1,4 @@
+import { isMainThread } from 'node:worker_threads';
 import type { Decoder } from '@toondepauw/node-zstd';
 import { type Dictionary, openBody } from './body-codec.js';
 
@@ -12,8 +13,8 @@ interface Batch {
 }
 
 /**
- * Unpacks bodies on libuv's threads. zstd reads frames that follow each other as one, so a batch costs one hand-over,
- * which is a tenth of the main thread's time for a page.
+ * Unpacks bodies in batches, for the main thread on libuv's threads. zstd reads frames that follow each other as one, so
+ * a batch costs one call.
  */
 export class UnpackQueue {
   private readonly batches: Map<Decoder, Batch> = new Map();
@@ -37,7 +38,8 @@ export class UnpackQueue {
       start = (): void => {
         if (this.batches.get(decoder) !== batch) return;
         this.batches.delete(decoder);
-        resolve(decoder.decode(Buffer.concat(batch.frames)));
+        const frames = Buffer.concat(batch.frames);
+        resolve(isMainThread ? decoder.decode(frames) : decoder.decodeSync(frames));
       };
     }).then((bodies) => {
       if (bodies.length !== batch.length) throw new Error('A stored body is not as long as its record says');

@@ -16,15 +16,13 @@ it('commits as it would one at a time, however work and claims are delayed, and 
   const property = fc.asyncProperty(
     sites,
     fc.integer({ min: 1, max: 4 }),
-    fc.integer({ min: 1, max: 30 }),
     fc.scheduler(),
-    async (steps, room, pagesInMemory, chance) => {
+    async (steps, room, chance) => {
       const offersOf = (rank) => (steps[rank] ?? []).map((step) => rank + step);
       const [seen, frontier, committed] = [new Set([0]), [0], []];
       const claim = () => ({ rank: frontier.shift(), id: 0 });
       const signals = new Signals();
-      const isFull = () => order.inFlight >= pagesInMemory;
-      const order = new ReplayOrder({ peek: () => frontier[0], claim }, signals, room, room, isFull);
+      const order = new ReplayOrder({ peek: () => frontier[0], claim }, signals, room, room);
       let most = 0;
 
       async function request(claimed) {

@@ -14,6 +14,8 @@ const ASSIGNED =
 
 export interface SpiderFields {
   read(): Record<string, unknown>;
+  /** The same with no object made, since it is done after each callback. */
+  forEach(visit: (name: string, value: unknown) => void): void;
   /** Gives false for a variable that can't be assigned from the spider's file. */
   write(name: string, value: unknown): boolean;
 }
@@ -67,11 +69,20 @@ export function findFields(spider: Spider): SpiderFields {
   for (const entry of createAccessors(spider, [...hidden, ...privateNames.map((name) => `this.${name}`)]))
     accessors.set(...entry);
 
+  const names = new Map(Array.from(NOT_STATE, (key) => [key, '']));
+  const forEach: SpiderFields['forEach'] = (visit) => {
+    for (const key in spider) {
+      let name = names.get(key);
+      if (name === undefined) names.set(key, (name = `this.${key}`));
+      if (name !== '' && Object.hasOwn(spider, key)) visit(name, spider[key as keyof Spider]);
+    }
+    accessors.forEach((accessor, name) => visit(name, accessor.get()));
+  };
   return {
+    forEach,
     read() {
       const values = Object.create(null) as Record<string, unknown>;
-      for (const key of Object.keys(spider)) if (!NOT_STATE.has(key)) values[`this.${key}`] = Reflect.get(spider, key);
-      for (const [name, accessor] of accessors) values[name] = accessor.get();
+      forEach((name, value) => (values[name] = value));
       return values;
     },
     write(name, value) {
@@ -100,11 +111,18 @@ export class FieldSnapshots {
 
   /** Gives the names of those that differ from the last look, among those that cost no more than `maxCost`. */
   look(maxCost: number = Infinity): string[] {
-    const values = this.fields.read();
+    const { byName, fields } = this;
     const changed: string[] = [];
-    for (const name in values) if (!this.byName.has(name)) this.byName.set(name, new Snapshot(undefined, this.spider));
-    for (const [name, snapshot] of this.byName)
-      if (snapshot.cost <= maxCost && snapshot.look(values[name])) changed.push(name);
+    const lookAt = (name: string, value: unknown): void => {
+      let snapshot = byName.get(name);
+      if (snapshot === undefined) byName.set(name, (snapshot = new Snapshot(undefined, this.spider)));
+      if (snapshot.cost <= maxCost && snapshot.look(value)) changed.push(name);
+    };
+    let present = 0;
+    fields.forEach((name, value) => (present++, lookAt(name, value)));
+    if (present === byName.size) return changed;
+    const values = fields.read();
+    for (const name of byName.keys()) if (!(name in values)) lookAt(name, undefined);
     return changed;
   }
 }

@@ -1,3 +1,4 @@
+import { BloomFilter } from '../../../util/bloom-filter.js';
 import { RecentMap } from '../../../util/recent-map.js';
 import { nameReader } from '../../model/dedupe-key.js';
 import { IgnoreRequest, Postponed } from '../../model/errors.js';
@@ -44,13 +45,15 @@ type Obtained = Answer & { readonly stored?: Promise<void> };
 export class CacheMiddleware implements DownloaderMiddleware {
   /** A reparse has none. It downloads only what its crawl lacks, and that once. */
   private readonly earlier: EarlierCrawls | undefined;
-  private readonly underWay: Map<string, Promise<Answer>> = new Map();
+  private readonly underWay: Map<string, { answer: Promise<Answer> | undefined }> = new Map();
   /** A request that comes meanwhile must not be given the page that is about to be forgotten. */
   private readonly discarding: Map<string, Promise<unknown>> = new Map();
   private readonly recentTargets: RecentMap<Answer> = new RecentMap(RECENT_TARGETS);
   /** Their callbacks have turned down a page, so no earlier crawl's copy will do. */
   private readonly retried: WeakSet<Claim> = new WeakSet();
   private readonly yieldQueue: YieldQueue = new YieldQueue();
+  /** Spares most requests a look at the cache. A resumed run has none. */
+  private readonly storedHere: BloomFilter | undefined;
 
   /** `isRefusal` tells the blocks and login pages that an earlier crawl has stored as if they were pages. */
   constructor(
@@ -61,6 +64,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
   ) {
     const { store, run, settings } = context;
     this.earlier = run.kind === 'crawl' ? new EarlierCrawls(store, run, settings.cache) : undefined;
+    this.storedHere = context.isNewRun === true ? new BloomFilter() : undefined;
   }
 
   async fetch(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<StoredResponse> {
@@ -70,7 +74,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
     const recorded = settings.cache === 'prefer' ? this.earlier?.wasAskedAgain(claim) : undefined;
     if (recorded === true) throw new IgnoreRequest(askAgain(claim.request));
     while (this.discarding.has(claim.fingerprint)) await this.discarding.get(claim.fingerprint);
-    const shared = this.underWay.get(claim.fingerprint);
+    const shared = this.underWay.get(claim.fingerprint)?.answer;
     const answer = await (shared === undefined ? this.lead(request, attempt, next) : this.join(shared, attempt));
     const mayAskAgain =
       this.earlier !== undefined && recorded === undefined && jobState.fingerprints.rules !== undefined;
@@ -106,8 +110,13 @@ export class CacheMiddleware implements DownloaderMiddleware {
   private lead(request: DownloadRequest, attempt: Attempt, next: Fetch): Promise<Answer> {
     const { fingerprint } = attempt.claim;
     const answer = this.obtain(request, attempt, next);
-    const forget = (): boolean => this.underWay.delete(fingerprint);
-    this.underWay.set(fingerprint, answer);
+    const entry: { answer: Promise<Answer> | undefined } = { answer };
+    const forget = (): void => {
+      // A map's outgrown tables keep their entries until a full collection, and this would keep the page.
+      entry.answer = undefined;
+      this.underWay.delete(fingerprint);
+    };
+    this.underWay.set(fingerprint, entry);
     answer.then(({ stored }) => stored).then(forget, forget);
     return answer;
   }
@@ -126,7 +135,8 @@ export class CacheMiddleware implements DownloaderMiddleware {
     const { claim, lease, reserve } = attempt;
     const recent = this.recentTargets.get(claim.fingerprint);
     if (recent !== undefined && !this.retried.has(claim)) return this.hold(claim, recent);
-    const own = await store.cache.get(run.id, claim.fingerprint, reserve);
+    const mayBeStored = this.storedHere?.mayHave(claim.fingerprint) ?? true;
+    const own = mayBeStored ? await store.cache.get(run.id, claim.fingerprint, reserve) : undefined;
     if (own !== undefined) return this.hold(claim, { response: own, request: own.request });
     const earlier =
       this.earlier?.isEmpty === false && isIdempotent(claim.request) && !this.retried.has(claim)
@@ -152,18 +162,18 @@ export class CacheMiddleware implements DownloaderMiddleware {
   private async store({ fingerprint, request }: Claim, answer: Answer): Promise<Obtained> {
     const { store, run, jobState } = this.context;
     const { response } = answer;
-    const put = (page: StoredResponse): Promise<void> => store.cache.put(run.id, fingerprint, page, answer.request);
+    this.storedHere?.add(fingerprint);
     // A resume reads the page from the cache. It must have a login's cookie too, and number the credentials as now.
     const needed = jobState.fingerprints.digestCredentials(request) ? jobState.written() : this.cookies.saving;
     const { length } = packedBodyOf(response) ?? response.body;
     if (needed === undefined && isIdempotent(request) && length <= LARGEST_WRITTEN_BEHIND) {
       // The callback may change `page.body` while another thread packs it.
-      const stored = put(packedBodyOf(response) ? response : { ...response, body: Buffer.from(response.body) });
+      const stored = store.putCopy(run.id, fingerprint, response, answer.request);
       jobState.saveAfter(stored);
       return { response, request: answer.request, stored };
     }
     await needed;
-    await put(response);
+    await store.cache.put(run.id, fingerprint, response, answer.request);
     await this.yieldQueue.wait();
     return answer;
   }
