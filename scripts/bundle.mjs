@@ -1,12 +1,11 @@
 // Joins the modules that tsc wrote to build/ into a few files in dist/. Node takes a millisecond or so to load a module,
-// and there are some 600, which every command and every thread would wait for.
+// and there are some 600, which every command and every thread would wait for. They are CommonJS, because only that
+// can use V8's code cache on Node 20.
 import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { relative } from 'node:path';
+import { relative, sep } from 'node:path';
 import { build } from 'rolldown';
 
-/** Before Node imports a CommonJS package it scans the whole of it for exports, which can treble the time. */
-const REQUIRED = ['jiti', 'lmdb', 'sax', 'tough-cookie', 'undici'];
 /** These load when one of their exports is first read. undici's index takes three times as long as the parts that we use. */
 const LAZY = {
   'tough-cookie': {},
@@ -19,7 +18,7 @@ const BUNDLED = /^(?:yargs|p-queue|keyv|entities)(?:\/|$)/;
  * would make a file for each set of commands that share a module.
  */
 const CHUNKS = {
-  util: /build[\\/]util[\\/]/,
+  util: /build[\\/]util[\\/](?!optional-package)/,
   commands: /build[\\/]cli[\\/]run\.js/,
   surface: /build[\\/]index\.js/,
   executor: /build[\\/]crawler[\\/]executor[\\/](?:inline-executor|project|manifest|state)/,
@@ -34,7 +33,6 @@ const SHIM = '\0required:';
 const WIDTH = '\0width';
 
 function writeShim(name) {
-  if (!(name in LAZY)) return `module.exports = require('${name}');`;
   const getters = Object.keys(createRequire(import.meta.url)(name)).map((key) => {
     const value = key in LAZY[name] ? `require('${name}/${LAZY[name][key]}')` : `require('${name}').${key}`;
     return `get ${key}() { return (loaded.${key} ??= ${value}); }`;
@@ -42,13 +40,14 @@ function writeShim(name) {
   return `const loaded = {}; module.exports = { ${getters.join(', ')} };`;
 }
 
-const throughRequire = {
-  name: 'through-require',
+const dependencies = {
+  name: 'dependencies',
   resolveId(name, importer) {
+    if (name.startsWith('./') && name.endsWith('.cjs') && findReplacement(importer)) return { id: name, external: true };
     if (importer === undefined || name.startsWith('.')) return null;
     if (name === 'string-width') return WIDTH;
     if (BUNDLED.test(name) || INSPECTOR.test(name) || relative('.', importer).startsWith('node_modules')) return null;
-    return REQUIRED.includes(name) && !importer.startsWith(SHIM) ? `${SHIM}${name}.cjs` : { id: name, external: true };
+    return name in LAZY && !importer.startsWith(SHIM) ? `${SHIM}${name}.cjs` : { id: name, external: true };
   },
   load(id) {
     if (id === WIDTH) return 'export default (text) => text.length;';
@@ -56,41 +55,44 @@ const throughRequire = {
   },
 };
 
-/**
- * The extractors become a file of their own. `require()` loads it on first use, so their methods stay synchronous.
- * Node 22.12 warns of that, unless the caller's path has node_modules in it.
- */
-const lazyExtractors = {
-  name: 'lazy-extractors',
-  load: (id) =>
-    /[\\/]extract[\\/]lazy\.js$/.test(id)
-      ? `import { createRequire } from 'node:module';
-         let all;
-         export const extractors = () => (all ??= createRequire(new URL('../node_modules/', import.meta.url))('../parts/extractors.js'));`
-      : null,
+/** Modules that reach a file of the bundle by `require()`, when they are first called. */
+const REPLACED = {
+  'build/document/extract/lazy.js': "let all; export const extractors = () => (all ??= require('./extractors.cjs'));",
+  'build/crawler/executor/surface.js': "export const importSurface = async () => require('./index.cjs');",
 };
+const findReplacement = (id) => REPLACED[relative('.', id).replaceAll(sep, '/')];
+const replacements = { name: 'replacements', load: (id) => findReplacement(id) ?? null };
 
 for (const file of readdirSync('dist', { recursive: true, encoding: 'utf8' }))
-  if (file.endsWith('.js')) rmSync(`dist/${file}`);
+  if (/\.c?js$/.test(file)) rmSync(`dist/${file}`);
 
 const { output } = await build({
   input: {
-    index: 'build/index.js',
-    'cli/main': 'build/cli/main.js',
+    'parts/index': 'build/index.js',
+    'parts/main': 'build/cli/main.js',
     'parts/extractors': 'build/document/extract/index.js',
     'threads/spider': 'build/crawler/executor/spider-thread.js',
     'threads/ui-reader': 'build/tools/ui/reader-process.js',
   },
   platform: 'node',
-  plugins: [throughRequire, lazyExtractors],
+  plugins: [dependencies, replacements],
+  // yargs has a use for `import.meta` that weir never reaches.
+  checks: { emptyImportMeta: false },
   // Code finds the package's files, and the public surface, from one folder below dist/.
   output: {
     dir: 'dist',
-    chunkFileNames: 'parts/[name].js',
+    format: 'cjs',
+    strict: true,
+    esModule: true,
+    entryFileNames: '[name].cjs',
+    chunkFileNames: 'parts/[name].cjs',
     keepNames: true,
     codeSplitting: { groups: Object.entries(CHUNKS).map(([name, test]) => ({ name, test })) },
   },
 });
+
+const names = output.find(({ fileName }) => fileName === 'parts/index.cjs').exports.join(', ');
+writeFileSync('dist/index.js', `import { createRequire } from 'node:module';\nexport const { ${names} } = createRequire(import.meta.url)('./parts/index.cjs');\n`);
 
 cpSync('src/tools/ui/client/static', 'dist/ui', { recursive: true });
 const client = await build({
@@ -110,12 +112,18 @@ const notices = [...new Set(folders)].sort().map((folder) => {
 });
 writeFileSync('dist/BUNDLED-LICENSES.txt', notices.join('\n\n'));
 
-// Each of these threads needs little of weir, and starts soonest as one file of CommonJS.
-const SMALL_THREADS = { watchdog: 'executor/watchdog-thread', 'page-reader': 'replay/reader-thread', packer: 'storage/packer-thread' };
-for (const [name, source] of Object.entries(SMALL_THREADS))
+/** Each of these needs little of weir, and starts soonest as one file. */
+const ALONE = {
+  'cli/main.js': 'cli/launch',
+  'threads/watchdog.cjs': 'crawler/executor/watchdog-thread',
+  'threads/page-reader.cjs': 'crawler/replay/reader-thread',
+  'threads/packer.cjs': 'crawler/storage/packer-thread',
+};
+for (const [file, source] of Object.entries(ALONE))
   await build({
-    input: `build/crawler/${source}.js`,
+    input: `build/${source}.js`,
     platform: 'node',
     external: ['lmdb'],
-    output: { file: `dist/threads/${name}.cjs`, format: 'cjs' },
+    output: { file: `dist/${file}`, format: 'cjs', strict: true },
   });
+writeFileSync('dist/cli/package.json', '{ "type": "commonjs" }\n');

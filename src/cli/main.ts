@@ -1,9 +1,14 @@
-#!/usr/bin/env node
 import { hideLmdbErrorsFromConsole } from './process.js';
 import { main } from './run.js';
 import { say } from './terminal.js';
 
 const LINGER_MS = 1000;
+
+/** A user's file may have left a timer or a connection open, and the command is over. */
+async function exitSoon(): Promise<void> {
+  await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
+  setTimeout(() => process.exit(), LINGER_MS).unref();
+}
 
 // A reader that has had enough, such as `head`, is no fault, and a crawl must still finish its files.
 for (const stream of [process.stdout, process.stderr]) {
@@ -16,7 +21,4 @@ for (const stream of [process.stdout, process.stderr]) {
 
 hideLmdbErrorsFromConsole();
 
-await main(process.argv.slice(2));
-// A user's file may have left a timer or a connection open, and the command is over.
-await Promise.all([process.stdout, process.stderr].map((stream) => new Promise((done) => stream.write('', done))));
-setTimeout(() => process.exit(), LINGER_MS).unref();
+void main(process.argv.slice(2)).then(exitSoon);

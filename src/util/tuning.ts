@@ -1,8 +1,7 @@
 /** Only for a process of weir's own, since a program that calls `crawl()` owns its process. */
-import { setFlagsFromString } from 'node:v8';
 
 /** A changed flag spoils Node's cache of its own compiled modules, so those are loaded first, on threads too. */
-const FLAG_AFTER_MS = 500;
+export const FLAG_AFTER_MS: number = 500;
 /** Just under the most that glibc takes notice of. */
 const LARGE_BLOCK_BYTES = 31 * 2 ** 20;
 
@@ -19,5 +18,5 @@ const FLAGS: readonly string[] = [
 export function tuneForPages(): void {
   // Once a block this large is freed, glibc keeps twice as much for reuse, and doesn't fault it in again and again.
   Buffer.allocUnsafeSlow(LARGE_BLOCK_BYTES);
-  setTimeout(() => FLAGS.forEach((flag) => setFlagsFromString(flag)), FLAG_AFTER_MS).unref();
+  setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString(FLAGS.join(' ')), FLAG_AFTER_MS).unref();
 }

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { start } from 'node:repl';
 import { ReadStream } from 'node:tty';
-import { importSurface } from '../../crawler/executor/user-modules.js';
+import { importSurface } from '../../crawler/executor/surface.js';
 import { storeExists } from '../../crawler/storage/format.js';
 import type { Page } from '../../document/page/page.js';
 import { isRequest, type Request } from '../../document/request/request.js';

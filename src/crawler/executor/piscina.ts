@@ -20,7 +20,7 @@ function createBalancer(): Library.Piscina['options']['loadBalancer'] {
 function startPiscina(): Library.Piscina {
   const { Piscina } = createRequire(import.meta.url)('piscina') as typeof Library;
   const piscina = new Piscina({
-    filename: ownFile('dist/threads/spider.js').href,
+    filename: ownFile('dist/threads/spider.cjs').href,
     name: 'run',
     minThreads: 1,
     idleTimeout: Infinity,

@@ -1,10 +1,10 @@
-import { mkdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { readFileSync, realpathSync, statSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
-import { homedir, tmpdir } from 'node:os';
-import { isAbsolute, join, sep } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { createJiti, type Jiti, type ModuleCache } from 'jiti';
+import { openCacheFolder } from '../../util/cache-folder.js';
 import { SURFACE } from '../../util/own-files.js';
+import { importSurface } from './surface.js';
 
 const PACKAGE = 'weir-crawler';
 const RESOLVE_HOOK = `export const resolve = (name, context, next) =>
@@ -32,37 +32,13 @@ export function forgetUserModules(): void {
   modules = {};
 }
 
-/** All that `weir-crawler` exports. */
-export async function importSurface(): Promise<object> {
-  return (await import(SURFACE)) as object;
-}
-
-/**
- * The folder that keeps users' files as JavaScript, since the compiler takes longer to load than most commands to run.
- * What is there gets run, and may hold passwords, so there is no cache unless the folder is the user's alone.
- */
-function openTransformCache(): string | false {
-  try {
-    const { XDG_CACHE_HOME = '' } = process.env;
-    const folder = join(isAbsolute(XDG_CACHE_HOME) ? XDG_CACHE_HOME : join(homedir(), '.cache'), 'weir');
-    // Anyone can make a folder there, and swap it for another after the check.
-    if ([tmpdir(), realpathSync(tmpdir())].some((shared) => folder.startsWith(shared + sep))) return false;
-    mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const { uid, mode } = statSync(folder);
-    // Windows has no such owners or modes, and a user's home is private there.
-    return process.getuid === undefined || (uid === process.getuid() && (mode & 0o077) === 0) ? folder : false;
-  } catch {
-    return false;
-  }
-}
-
 async function createLoader(): Promise<Jiti> {
   const weir = await importSurface();
   return createJiti(import.meta.url, {
     virtualModules: { [PACKAGE]: weir },
     interopDefault: false,
     moduleCache: false,
-    fsCache: openTransformCache(),
+    fsCache: openCacheFolder() ?? false,
     esmEvalTempFile: false,
   });
 }

@@ -38,7 +38,7 @@ export class ReaderProcess {
   private onEnd: ((cause: string) => void) | undefined;
 
   constructor(private readonly project: InspectedProject) {
-    this.child = fork(ownFile('dist/threads/ui-reader.js'), {
+    this.child = fork(ownFile('dist/threads/ui-reader.cjs'), {
       cwd: project.workingFolder,
       stdio: 'ignore',
       execArgv: [],

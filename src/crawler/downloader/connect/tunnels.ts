@@ -1,6 +1,8 @@
 /** Asks a proxy, on a socket that is open to it, for a way through to a server. */
 import { on } from 'node:events';
+import { createRequire } from 'node:module';
 import type { Socket } from 'node:net';
+import type * as Socks from 'socks';
 import { percentDecoded } from '../../../util/percent-decode.js';
 import { blameProxy, causeOf, DownloadError, faultOf } from '../faults.js';
 import { basicAuthorization } from '../http/fields.js';
@@ -46,7 +48,7 @@ export async function httpTunnel(socket: Socket, proxy: ProxyServer, target: End
 }
 
 export async function socksTunnel(socket: Socket, proxy: ProxyServer, target: Endpoint, ms: number): Promise<void> {
-  const { SocksClient } = await import('socks');
+  const { SocksClient } = createRequire(import.meta.url)('socks') as typeof Socks;
   const { protocol, username, password } = proxy.url;
   try {
     if (socket.destroyed) throw new Error('it closed the connection');
