@@ -12,6 +12,8 @@ const FLAGS: readonly string[] = [
   '--no-allocation-site-pretenuring',
   // Little survives, and the main thread would wait for helpers that have no core.
   '--no-parallel-scavenge',
+  // Most of the code runs once for each page, and Node 20 would take thousands of pages to optimize it.
+  ...(process.versions.v8.startsWith('11.') ? ['--interrupt-budget=10000'] : []),
 ];
 
 /** A run makes and drops page-sized buffers by the thousand. */

@@ -7,18 +7,16 @@ import { COMMANDS, nameOf } from '../../src/cli/commands.js';
 import { scratchFolder, WEIR, weir } from '../support/harness.js';
 
 it('lists every command in --help, and loads no package to do so', async () => {
-  const refusePackages = `export function resolve(name, context, next) {
-    if (!/^(?:node:|file:|\\.)/.test(name)) throw new Error('Loaded ' + name);
-    return next(name, context);
-  }`;
-  const register = "import { register } from 'node:module'; register('./hooks.mjs', import.meta.url);";
-  const folder = scratchFolder({ 'hooks.mjs': refusePackages, 'register.mjs': register });
-  const env = { NODE_OPTIONS: '--import ./register.mjs --no-deprecation' };
+  const namePackages = `process.on('exit', () => {
+    for (const file in require.cache) if (/node_modules|dispatch/.test(file)) console.error('Loaded', file);
+  });`;
+  const folder = scratchFolder({ 'spy.cjs': namePackages });
+  const env = { NODE_OPTIONS: '--require ./spy.cjs' };
   const { stdout, stderr, status } = await weir(folder, ['--help'], env);
   expect({ stderr, status }).toEqual({ stderr: '', status: 0 });
   for (const command of Object.values(COMMANDS).flat()) expect(stdout).toContain(`\n  ${nameOf(command)}  `);
-  // The bundled yargs imports some of Node's modules by their bare names.
-  expect((await weir(folder, ['list'], env)).stderr).toContain('Error: Loaded ');
+  // yargs is bundled with the dispatch of commands.
+  expect((await weir(folder, ['list'], env)).stderr).toMatch(/^Loaded .*dispatch/m);
 });
 
 it.each([

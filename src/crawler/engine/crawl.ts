@@ -1,4 +1,4 @@
-import { setTimeout } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { type Clock, SYSTEM_CLOCK } from '../../util/clock.js';
 import { duration } from '../../util/printable.js';
 import { BodyBudget } from '../downloader/body/budget.js';
@@ -13,6 +13,7 @@ import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import { placeRequest } from '../middleware/redirect/middleware.js';
 import { withBuiltInNames } from '../model/dedupe-rules.js';
 import type { Claim } from '../model/job-state.js';
+import type { StoredResponse } from '../model/response.js';
 import { buildLinkTest } from '../pipeline/output-filter.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import type { SharedHosts } from '../scheduler/shared-hosts.js';
@@ -139,11 +140,17 @@ async function crawlInto(
     offsite: declared.offsite,
     starts: state?.watchStarts(executor.startRequests()) ?? watchFields(executor.startRequests(), job),
     isEager: false,
-    scrape: (claim, lease) =>
-      chain.fetch(claim, lease).then(
-        (response) => scraper.scrape(claim, response),
-        (error: unknown) => scraper.recover(claim, error),
-      ),
+    async scrape(claim, lease) {
+      let response: StoredResponse;
+      try {
+        response = await chain.fetch(claim, lease);
+      } catch (error) {
+        return scraper.recover(claim, error);
+      }
+      // The next requests leave first, so that their hosts are not idle while callbacks run.
+      await setImmediate();
+      return scraper.scrape(claim, response);
+    },
     review: chain.redirects.review,
     mustCommit,
     async settle() {
