@@ -88,7 +88,7 @@ export function parseSavedCookie(saved: string): PlainCookie | undefined {
 /** One crawl's cookies. Each change is plain data, so that they can be kept across a resume. */
 export class Cookies {
   /** Two, since one jar would let a host-only cookie replace a domain cookie. */
-  private readonly hostJar: CookieJar = new CookieJar();
+  private hostJar: CookieJar | undefined;
   private domainJar: CookieJar | undefined;
   /** By domain, then by identity. The one that was set longest ago comes first. */
   private readonly kept: Map<string | null, Map<string, Kept>> = new Map();
@@ -209,11 +209,11 @@ export class Cookies {
 
   private find(url: string): Cookie[] {
     const target = forJar(url) as unknown as string;
-    return this.hostJar.getCookiesSync(target).concat(this.domainJar?.getCookiesSync(target) ?? []);
+    return [this.hostJar, this.domainJar].flatMap((jar) => jar?.getCookiesSync(target) ?? []);
   }
 
   private jarFor(isHostOnly: boolean): CookieJar {
-    return isHostOnly ? this.hostJar : (this.domainJar ??= new CookieJar());
+    return isHostOnly ? (this.hostJar ??= new CookieJar()) : (this.domainJar ??= new CookieJar());
   }
 
   private keptFor({ domain }: Cookie): Map<string, Kept> {

@@ -15,6 +15,9 @@ const LATE = 2 ** 52;
 /** The rank of a start request that a link beat in the crawl. It is made only if no link beats it this time. */
 const HELD = LATE + 2;
 
+/** The engine counts these among the requests under way. */
+const UNWRITTEN_COMMITS = 512;
+
 /** Requests with this place go in the order in which they were offered. */
 export const IN_TURN: QueuePosition = { slotKey: SLOT_KEY, rank: LATE };
 
@@ -74,8 +77,7 @@ export class ReplayOrder implements Dispatcher {
     private readonly lookahead: number,
     private readonly headStart: number,
   ) {
-    // The engine also counts the commits that are being written.
-    this.pace = { concurrency: lookahead * 4 };
+    this.pace = { concurrency: lookahead * 2 + UNWRITTEN_COMMITS };
     signals.on('committing', (claim) => this.pass(claim));
     signals.on('startRequestsQueued', () => {
       this.isSeeding = false;

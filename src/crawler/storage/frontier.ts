@@ -18,6 +18,9 @@ export interface Waiting {
 
 /** A request in memory. */
 interface Held extends Waiting {
+  /** As in its key, which a long heap would take longer to reach. */
+  readonly rank: number;
+  readonly id: number;
   heapIndex: number;
   isStored: boolean;
   /** Its share of `MOST_BYTES`. It has none before it is saved, or if it is about to leave memory. */
@@ -29,7 +32,7 @@ function precedes(a: FrontierKey, b: FrontierKey): boolean {
 }
 
 function goesFirst(a: Held, b: Held): boolean {
-  return precedes(a.key, b.key);
+  return a.rank === b.rank ? a.id < b.id : a.rank < b.rank;
 }
 
 function estimateBytes({ request: { url, data = '', headers } }: FrontierRecord): number {
@@ -96,7 +99,7 @@ export class Frontier {
 
   /** The id must be above all earlier ones. */
   add(key: FrontierKey, queued: FrontierRecord): void {
-    const held = { key, queued, heapIndex: -1, isStored: false, bytes: 0 };
+    const held = { key, queued, rank: key[2], id: key[3], heapIndex: -1, isStored: false, bytes: 0 };
     let heap = this.heaps.get(key[1]);
     if (heap === undefined) this.heaps.set(key[1], (heap = new Heap(goesFirst)));
     heap.add(held);

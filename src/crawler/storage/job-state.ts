@@ -302,7 +302,7 @@ export class StoredJobState implements JobState {
     if (this.frontier.isClaimed(key)) return false;
     this.counters.pending--;
     this.frontier.remove(key);
-    this.deleteBody(key);
+    if (this.bodies.isInUse) this.deleteBody(key);
     return true;
   }
 }

@@ -1,5 +1,4 @@
 import { Worker } from 'node:worker_threads';
-import { asBuffer } from '../../document/encoding/bytes.js';
 import { ownFile } from '../../util/own-files.js';
 import type { RequestRecord, StoredResponse } from '../model/response.js';
 import { storeError } from './errors.js';
@@ -41,7 +40,7 @@ interface Batch {
  */
 export class Packer {
   private thread: Worker | undefined;
-  private memory: Uint8Array = new Uint8Array();
+  private memory: Buffer = Buffer.alloc(0);
   /** Their offsets. There are none until the thread is ready, or after it has ended. */
   private freeSlabs: number[] = [];
   private open: Batch | undefined;
@@ -63,8 +62,8 @@ export class Packer {
     if (batch === undefined) return undefined;
     const head = { url, status, headers, declaredCharset, fetchedAt, rendering };
     batch.tasks.push([run, fingerprint, batch.end, body.length, head, request ?? null]);
-    // A typed array's own copy into shared memory is several times slower.
-    batch.end += asBuffer(body).copy(this.memory, batch.end);
+    // `set` and `copy` write to shared memory a word at a time.
+    if (body.length > 0) this.memory.fill(body, batch.end, (batch.end += body.length));
     return batch.stored;
   }
 
@@ -82,7 +81,7 @@ export class Packer {
     const workerData: PackerSetup = { folder: this.folder, memory: new SharedArrayBuffer(SLABS * SLAB_BYTES) };
     const thread = new Worker(ownFile('dist/threads/packer.cjs'), { workerData, execArgv: [], env: {} });
     this.thread = thread;
-    this.memory = new Uint8Array(workerData.memory);
+    this.memory = Buffer.from(workerData.memory);
     this.exited = new Promise((resolve) => thread.once('exit', resolve));
     thread.on('message', (entries: Uint8Array | null) => this.receive(entries));
     thread.on('error', (error) => this.fail(error));

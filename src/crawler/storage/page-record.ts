@@ -10,12 +10,24 @@ type Row = [
   bodyLength: number,
   url: string,
   status: number,
-  headers: ResponseRecord['headers'],
+  /** Names and values in turn. A number stands for one of `COMMON_TEXTS`. */
+  headers: readonly (string | number)[],
   declaredCharset: ResponseRecord['declaredCharset'],
   fetchedAt: number,
   request?: ResponseRecord['request'] | null,
   rendering?: ResponseRecord['rendering'] | null,
 ];
+
+/** Part of the store's format, so a new one goes at the end. */
+// prettier-ignore
+const COMMON_TEXTS: readonly string[] = [
+  'content-type', 'content-length', 'date', 'connection', 'keep-alive', 'server', 'cache-control', 'vary',
+  'content-encoding', 'transfer-encoding', 'etag', 'last-modified', 'expires', 'set-cookie', 'age', 'accept-ranges',
+  'alt-svc', 'link', 'strict-transport-security', 'content-security-policy', 'referrer-policy', 'x-frame-options',
+  'x-content-type-options', 'text/html', 'text/html; charset=utf-8', 'text/html; charset=UTF-8', 'application/json',
+  'Accept-Encoding', 'chunked', 'gzip', 'nosniff', 'SAMEORIGIN', 'timeout=5',
+];
+const NUMBERS: ReadonlyMap<string, number> = new Map(COMMON_TEXTS.map((text, number) => [text, number]));
 
 export const PAGE_PREFIX = 'page:';
 
@@ -23,8 +35,17 @@ export function pageKey(run: number, fingerprint: string): string {
   return `${PAGE_PREFIX}${run}:${fingerprint}`;
 }
 
+function readHeaders(stored: Row[4]): ResponseRecord['headers'] {
+  const spell = (text: string | number): string => (typeof text === 'number' ? COMMON_TEXTS[text] : text);
+  const headers: [string, string][] = [];
+  for (let at = 0; at < stored.length; at += 2) headers.push([spell(stored[at]), spell(stored[at + 1])]);
+  return headers;
+}
+
 export function encodeRecord(key: string, record: ResponseRecord): Buffer {
-  const { bodyHash, bodyLength, url, status, headers, declaredCharset, fetchedAt, request, rendering } = record;
+  const { bodyHash, bodyLength, url, status, declaredCharset, fetchedAt, request, rendering } = record;
+  const headers: (string | number)[] = [];
+  for (const [name, value] of record.headers) headers.push(NUMBERS.get(name) ?? name, NUMBERS.get(value) ?? value);
   const row: Row = [bodyHash, bodyLength, url, status, headers, declaredCharset, fetchedAt, request, rendering];
   return addChecksum(key, Buffer.from(JSON.stringify(row)));
 }
@@ -34,7 +55,8 @@ export function parseRecord(key: string, value: Buffer | undefined): ResponseRec
   const stored = content && (JSON.parse(content.toString()) as Row | ResponseRecord);
   // Format 1 has the names.
   if (!Array.isArray(stored)) return stored;
-  const [bodyHash, bodyLength, url, status, headers, declaredCharset, fetchedAt] = stored;
+  const [bodyHash, bodyLength, url, status, texts, declaredCharset, fetchedAt] = stored;
+  const headers = readHeaders(texts);
   const [request, rendering] = [stored[7] ?? undefined, stored[8] ?? undefined];
   return { bodyHash, bodyLength, url, status, headers, declaredCharset, fetchedAt, request, rendering };
 }

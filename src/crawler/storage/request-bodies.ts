@@ -4,10 +4,16 @@ import type { FrontierKey } from './tables.js';
 
 /** The bodies of waiting requests, a file each. They may hold passwords, and lmdb's freed pages keep old bytes. */
 export class RequestBodies {
-  constructor(private readonly folder: string) {}
+  /** Most runs have none. */
+  isInUse: boolean;
+
+  constructor(private readonly folder: string) {
+    this.isInUse = existsSync(folder);
+  }
 
   /** The first line is the request's key, by which `sweep` finds out whether it still waits. */
   put(key: FrontierKey, body: string | Uint8Array): void {
+    this.isInUse = true;
     mkdirSync(this.folder, { recursive: true, mode: 0o700 });
     const content = Buffer.concat([Buffer.from(`${JSON.stringify(key)}\n`), Buffer.from(body)]);
     // Flushed, so that after a power cut the job state never names a body that the disk lacks.
@@ -25,7 +31,7 @@ export class RequestBodies {
 
   /** Deletes what a crash left behind. */
   sweep(isWaiting: (key: FrontierKey) => boolean): void {
-    for (const name of existsSync(this.folder) ? readdirSync(this.folder) : []) {
+    for (const name of this.isInUse ? readdirSync(this.folder) : []) {
       const file = join(this.folder, name);
       const content = readFileSync(file);
       const end = content.indexOf('\n');
