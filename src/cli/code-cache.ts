@@ -1,5 +1,5 @@
 /** Loads the bundle's files with V8's code cache, which takes a quarter off a short run. Node 20 has no such cache of its own. */
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import Module, { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
@@ -44,7 +44,7 @@ export class CodeCache {
         renameSync(draft, path);
       } catch {
         // The disk is full or read-only, and the next command compiles again.
-        rmSync(draft, { force: true });
+        if (existsSync(draft)) rmSync(draft);
       }
     }
     this.unsaved.clear();

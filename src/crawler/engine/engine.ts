@@ -45,6 +45,12 @@ export interface EngineParts {
   readonly settle: () => Promise<void>;
 }
 
+interface Save {
+  readonly written: Promise<void>;
+  commits: number;
+  hasItems: boolean;
+}
+
 /** The loop of every run: claim a request, scrape it, and commit its output. */
 export class Engine {
   readonly stats: Readonly<Stats>;
@@ -52,10 +58,14 @@ export class Engine {
   private readonly queue: PQueue;
   private readonly limits: Limits;
   private readonly filter: OutputFilter;
+  /** For the requests under way together with the commits that are not written yet. */
+  private readonly capacity: number;
+  private unwritten: number = 0;
+  /** The transaction that the latest commit is in. */
+  private save: Save | undefined;
+  private lastSave: Promise<void> | undefined;
   private hasAllStarts: boolean = false;
   private stoppedBy: StopReason | undefined;
-  /** The last transaction that was given items. */
-  private savingItems: Promise<void> | undefined;
   private end: () => void = () => {};
 
   constructor(private readonly parts: EngineParts) {
@@ -66,7 +76,8 @@ export class Engine {
     this.filter = new OutputFilter(jobState, signals, parts.offsite, this.stats.invalid);
     // With a concurrency of one there is no backlog, so each request sees all that the one before it queued.
     const backlog = Math.min((concurrency - 1) * BACKLOG_PER_DOWNLOAD, MAX_BACKLOG);
-    this.queue = new PQueue({ concurrency: Math.min(concurrency + backlog, this.limits.pagesLeft) });
+    this.capacity = concurrency + backlog;
+    this.queue = new PQueue({ concurrency: Math.min(this.capacity, this.limits.pagesLeft) });
     this.queue.on('next', () => signals.emit('wake'));
     signals.on('fault', () => this.end());
   }
@@ -97,6 +108,7 @@ export class Engine {
     this.parts.files?.stop();
     signals.emit('wake');
     await this.queue.onIdle();
+    await this.lastSave;
     await settle();
     await this.parts.files?.settled();
     if (signals.firstFault !== undefined) throw signals.firstFault.error;
@@ -109,8 +121,10 @@ export class Engine {
     return this.hasAllStarts && this.parts.jobState.pending === 0;
   }
 
-  private get hasMemory(): boolean {
-    return (this.parts.bodies?.heldBytes ?? 0) < MAX_HELD_BYTES;
+  /** The task that waits for a request is one of those that are pending. */
+  private get hasRoom(): boolean {
+    const hasMemory = (this.parts.bodies?.heldBytes ?? 0) < MAX_HELD_BYTES;
+    return hasMemory && this.queue.pending + this.unwritten <= this.capacity;
   }
 
   /** It is not awaited, since a stream of start requests may be waiting for input that never comes. */
@@ -118,7 +132,7 @@ export class Engine {
     const { signals, scheduler } = this.parts;
     const starts = new StartRequests({
       ...this.parts,
-      hasFreeSlots: () => scheduler.inFlight < scheduler.pace.concurrency && this.queue.size === 0 && this.hasMemory,
+      hasFreeSlots: () => scheduler.inFlight < scheduler.pace.concurrency && this.queue.size === 0 && this.hasRoom,
       onQueued: (slotKeys) => this.announce(slotKeys),
     });
     const onEnd = (): void => {
@@ -149,14 +163,13 @@ export class Engine {
 
   private async waitForRequest(): Promise<Start | undefined> {
     while (this.stoppedBy === undefined && this.parts.signals.firstFault === undefined && !this.isDone) {
-      const start = this.parts.scheduler.next(this.hasMemory);
+      const start = this.parts.scheduler.next(this.hasRoom);
       if (start !== undefined) return start;
       await new Promise<void>((resolve) => this.parts.signals.once('wake', resolve));
     }
     return undefined;
   }
 
-  /** It returns before the write ends. To wait here would keep the output's links past a garbage collection. */
   private async process({ claim, lease }: Start): Promise<void> {
     const { scrape, review, mustCommit, bodies, files } = this.parts;
     try {
@@ -165,26 +178,43 @@ export class Engine {
       else lease?.end();
       const completing = files?.complete(claim, output);
       if (completing !== undefined) output = await completing;
-      if (!this.wants(claim) && mustCommit?.(claim) !== true) return undefined;
-      return this.commit(claim, this.filter.apply(claim.request.url, review(claim, output)));
+      if (this.wants(claim) || mustCommit?.(claim) === true)
+        this.commit(claim, this.filter.apply(claim.request.url, review(claim, output)));
     } finally {
       bodies?.hold(claim, 0);
     }
   }
 
-  private commit(claim: Claim, output: CallbackOutput): Promise<void> {
+  private commit(claim: Claim, output: CallbackOutput): void {
     const { jobState, signals } = this.parts;
     const slotKeys = jobState.commit(claim, output);
+    this.countUnwritten(jobState.written(), output);
     signals.emit('committing', claim, output, slotKeys);
     const { reached, pagesLeft } = this.limits;
     if (reached !== undefined) this.stop(reached);
     // Each request under way may become a page, and `maxPages` is exact.
     else if (pagesLeft < this.queue.concurrency) this.queue.concurrency = pagesLeft;
     if (slotKeys.size > 0) this.announce(slotKeys);
-    const written = jobState.written();
-    if (output.items.length === 0 || written === this.savingItems) return written;
-    this.savingItems = written;
-    return written.then(() => void signals.emit('itemsWritten'));
+  }
+
+  /** Tasks don't wait for the write themselves, since hundreds that did would outlive each garbage collection. */
+  private countUnwritten(written: Promise<void>, { items }: CallbackOutput): void {
+    if (this.save?.written !== written) this.save = this.watchSave(written);
+    this.save.commits++;
+    this.save.hasItems ||= items.length > 0;
+    this.unwritten++;
+  }
+
+  private watchSave(written: Promise<void>): Save {
+    const { signals } = this.parts;
+    const save = { written, commits: 0, hasItems: false };
+    const onWritten = (): void => {
+      this.unwritten -= save.commits;
+      if (save.hasItems) signals.emit('itemsWritten');
+      signals.emit('wake');
+    };
+    this.lastSave = written.then(onWritten).catch((error: unknown) => void signals.emit('fault', error));
+    return save;
   }
 
   private announce(slotKeys: Iterable<string>): void {

@@ -60,6 +60,7 @@ export class Quarantine {
   /** Free slots whose marks are still in the file. The next callback usually writes over one, which saves a write. */
   private readonly staleSlots: number[] = [];
   private clearing: NodeJS.Immediate | undefined;
+  private isClosed: boolean = false;
   private slots: number = 0;
   private running: number = 0;
   private onIdle: (() => void) | undefined;
@@ -111,6 +112,7 @@ export class Quarantine {
 
   close(): void {
     this.clearStale();
+    this.isClosed = true;
     closeSync(this.descriptor);
   }
 
@@ -183,6 +185,8 @@ export class Quarantine {
   }
 
   private write(slot: number, mark: number): void {
+    // A callback that was given up may end later, when the descriptor is another file's.
+    if (this.isClosed) return;
     this.slot.writeDoubleLE(mark);
     this.attempt(() => writeSync(this.descriptor, this.slot, 0, SLOT_BYTES, slot * SLOT_BYTES));
   }

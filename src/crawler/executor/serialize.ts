@@ -131,6 +131,7 @@ export function toQueuedRequest(spider: Spider, request: Request, depth: number,
     proxy: proxy === parent?.proxy ? proxy : checkedProxy(proxy),
     timeoutMs: request.timeoutMs,
     secretDigests: findPasswordFields(request.url),
+    growth: undefined,
   };
 }
 
@@ -158,6 +159,7 @@ export function differOnlyInUrl(a: QueuedRequest, b: QueuedRequest): boolean {
     a.proxy === b.proxy &&
     a.timeoutMs === b.timeoutMs &&
     a.secretDigests === b.secretDigests &&
+    a.growth === b.growth &&
     areSameHeaders(a.headers, b.headers)
   );
 }

@@ -50,7 +50,7 @@ export interface QueuedRequest extends HttpRequest, Route {
   /** Stands for the headers of a stored request, where those are not at hand. */
   readonly variant?: string;
   /** How many of the links that led to it repeated something more often in their URLs, and how often at most. */
-  readonly growth?: { readonly steps: number; readonly repeats: number };
+  growth?: { readonly steps: number; readonly repeats: number };
   /** The links followed since a start request. Redirects don't count. */
   readonly depth: number;
   readonly priority?: number;

@@ -1,4 +1,3 @@
-import { once } from 'node:events';
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { ownFile } from '../../util/own-files.js';
 import { createSharedInts } from '../executor/heartbeat.js';
@@ -16,6 +15,7 @@ type HeldBatch = Omit<PageBatch, 'rows'> & { readonly rows: (PageRow | null)[] }
  */
 export class ReadAhead {
   private readonly shared: Int32Array = createSharedInts(Shared.Length);
+  private readonly thread: Worker;
   private readonly port: MessagePort;
   private readonly exited: Promise<unknown>;
   private readonly batches: HeldBatch[] = [];
@@ -24,9 +24,11 @@ export class ReadAhead {
     const { port1, port2: port } = new MessageChannel();
     const workerData: ReaderSetup = { folder, crawl, port, shared: this.shared };
     const options = { workerData, transferList: [port], execArgv: [], env: {} };
-    const thread = new Worker(ownFile('dist/threads/page-reader.cjs'), options);
+    this.thread = new Worker(ownFile('dist/threads/page-reader.cjs'), options).on('error', () => {});
+    // The watchdog can tell that a callback waits for nothing only if the thread lets the process end.
+    this.thread.unref();
     this.port = port1;
-    this.exited = once(thread, 'exit').catch(() => {});
+    this.exited = new Promise((resolve) => this.thread.once('exit', resolve));
 
   }
 
@@ -53,6 +55,7 @@ export class ReadAhead {
     Atomics.notify(this.shared, Shared.HeldBytes);
     this.port.close();
     this.batches.length = 0;
+    this.thread.ref();
     await this.exited;
   }
 

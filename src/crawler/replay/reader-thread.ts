@@ -1,6 +1,6 @@
 /** The thread of `ReadAhead`. */
 import { join } from 'node:path';
-import { setImmediate } from 'node:timers/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { workerData } from 'node:worker_threads';
 import type { StoredResponse } from '../model/response.js';
 import { Environment } from '../storage/environment.js';
@@ -42,21 +42,27 @@ async function readBatch(history: RunHistory, cache: PageCache, from: number): P
   return { end: from + reads.length, rows, bodies, weight: bytes + rows.length };
 }
 
+async function waitForRoom(): Promise<void> {
+  // lmdb lets go of its view on a timer. While that is held, no writer can reuse the file's free pages.
+  await setTimeout(1);
+  for (;;) {
+    const held = Atomics.load(shared, Shared.HeldBytes);
+    if (held <= MOST_HELD_BYTES / 2 || Atomics.load(shared, Shared.IsClosed) !== 0) return;
+    Atomics.wait(shared, Shared.HeldBytes, held);
+  }
+}
+
 async function sendBatches(history: RunHistory, cache: PageCache): Promise<void> {
   for (let position = 0; Atomics.load(shared, Shared.IsClosed) === 0; ) {
-    const held = Atomics.load(shared, Shared.HeldBytes);
-    if (held > MOST_HELD_BYTES) {
-      Atomics.wait(shared, Shared.HeldBytes, held);
-      continue;
-    }
     const from = Math.max(position, Atomics.load(shared, Shared.From));
     const batch = await readBatch(history, cache, from);
     if (batch.end === from) return;
     position = batch.end;
     Atomics.add(shared, Shared.HeldBytes, batch.weight);
     port.postMessage(batch, [batch.bodies]);
-    // zstd's buffers are freed, and lmdb's view is let go, only when the event loop turns.
+    // zstd's buffers are freed only when the event loop turns.
     await setImmediate();
+    if (Atomics.load(shared, Shared.HeldBytes) > MOST_HELD_BYTES) await waitForRoom();
   }
 }
 

@@ -138,12 +138,12 @@ export class DupeFilter {
       if (!isSpidersOwn(request)) slotKey = this.addRedirect(request, fingerprint, isNew, source);
       else {
         if (state !== undefined) duplicates++;
-        const link = isNew ? (traps?.measure(request, parent) ?? request) : undefined;
-        if (link !== undefined && state === undefined && traps?.isTrap(link, parent) === true) {
-          suspects.push([link, fingerprint]);
+        if (isNew) traps?.measure(request, parent);
+        if (state === undefined && traps?.isTrap(request, parent) === true) {
+          suspects.push([request, fingerprint]);
           continue;
         }
-        slotKey = link && add(link, fingerprint, source);
+        if (isNew) slotKey = add(request, fingerprint, source);
         leadsOn ||= isNew && request.url.length < parent.url.length;
         if (isPlain(request)) this.recent.set(request.url, this.recentKeyOf(request));
       }

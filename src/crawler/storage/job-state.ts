@@ -22,6 +22,7 @@ import {
   type Counters,
   countersOf,
   type FrontierKey,
+  type FrontierRecord,
   LANDED,
   landingKey,
   QUEUED,
@@ -136,8 +137,7 @@ export class StoredJobState implements JobState {
     const next = this.frontier.claim(slotKey);
     if (next === undefined) return undefined;
     const { key, queued } = next;
-    const bytes = queued.body === undefined ? null : this.bodies.get(key);
-    const request = { body: queued.body === 'text' ? String(bytes) : bytes, ...queued.request };
+    const request = queued.request.body === null ? (queued.request as QueuedRequest) : this.withBody(key, queued);
     const login = findLogin(request);
     const address = login && request.url.replace('//', () => `//${this.logins.get(login.id)}@`);
     const { fingerprint, parent } = queued;
@@ -268,6 +268,11 @@ export class StoredJobState implements JobState {
     for (const part of [this.frontier, this.seen, this.keyValues]) part.settle();
   }
 
+  private withBody(key: FrontierKey, { request, body: kind }: FrontierRecord): QueuedRequest {
+    const bytes = kind === undefined ? null : this.bodies.get(key);
+    return { ...request, body: kind === 'text' ? String(bytes) : bytes };
+  }
+
   /** A resume needs it until the request's removal is saved. The next sweep takes one that is left. */
   private deleteBody(key: FrontierKey): void {
     this.written()
@@ -276,7 +281,8 @@ export class StoredJobState implements JobState {
   }
 
   private add(whole: QueuedRequest, fingerprint: string, source: RequestOrigin): QueuePosition {
-    const { body, ...request } = whole;
+    const { body } = whole;
+    const request = (body === null ? whole : { ...whole, body: undefined }) as FrontierRecord['request'];
     const place = this.parts.place(whole, fingerprint, source.rank);
     const key: FrontierKey = [this.run, place.slotKey, place.rank, this.counters.arrivals++];
     this.counters.pending++;

@@ -46,6 +46,7 @@ export class Packer {
   private open: Batch | undefined;
   private readonly sent: Batch[] = [];
   private exited: Promise<unknown> | undefined;
+  private isClosed: boolean = false;
   private secondEnd: number = 0;
   private bytesInSecond: number = 0;
 
@@ -57,6 +58,7 @@ export class Packer {
   /** As `PageCache.put`, with a copy of the body as it is now. Gives nothing if the caller must store the page. */
   put(run: number, fingerprint: string, response: StoredResponse, request?: RequestRecord): Promise<void> | undefined {
     const { url, status, headers, declaredCharset, fetchedAt, rendering, body } = response;
+    if (this.isClosed) return undefined;
     if (this.thread === undefined) this.startIfBusy(body.length);
     const batch = body.length <= SLAB_BYTES ? this.findRoom(body.length) : undefined;
     if (batch === undefined) return undefined;
@@ -69,7 +71,8 @@ export class Packer {
 
   async close(): Promise<void> {
     this.send();
-    this.freeSlabs = [];
+    this.isClosed = true;
+    this.thread?.ref();
     this.thread?.postMessage(null);
     await this.exited;
   }
@@ -83,8 +86,13 @@ export class Packer {
     this.thread = thread;
     this.memory = Buffer.from(workerData.memory);
     this.exited = new Promise((resolve) => thread.once('exit', resolve));
-    thread.on('message', (entries: Uint8Array | null) => this.receive(entries));
-    thread.on('error', (error) => this.fail(error));
+    thread.on('message', (entries: Uint8Array | null) => {
+      if (entries === null) this.freeSlabs = Array.from({ length: SLABS }, (_, index) => index * SLAB_BYTES);
+      else this.receive(entries);
+    });
+    // An error can overtake the thread's last messages, and its exit can't.
+    thread.on('error', (error) => thread.once('exit', () => this.fail(error)));
+    thread.unref();
   }
 
   private findRoom(bytes: number): Batch | undefined {
@@ -101,15 +109,16 @@ export class Packer {
   private send(): void {
     if (this.open === undefined) return;
     this.thread?.postMessage(JSON.stringify(this.open.tasks.splice(0)));
+    this.thread?.ref();
     this.sent.push(this.open);
     this.open = undefined;
   }
 
-  private receive(entries: Uint8Array | null): void {
-    const batch = entries && this.sent.shift();
-    if (!entries) this.freeSlabs = Array.from({ length: SLABS }, (_, index) => index * SLAB_BYTES);
-    if (!entries || !batch) return;
+  private receive(entries: Uint8Array): void {
+    const batch = this.sent.shift() as Batch;
     this.freeSlabs.push(batch.start);
+    // The watchdog can tell that a callback waits for nothing only if an idle thread lets the process end.
+    if (this.sent.length === 0 && !this.isClosed) this.thread?.unref();
     try {
       this.log.setAll(entries);
       batch.resolve();
@@ -118,6 +127,7 @@ export class Packer {
     }
   }
 
+  /** If the thread never became ready, nothing is lost, and the caller goes on storing the pages. */
   private fail(error: unknown): void {
     this.send();
     this.freeSlabs = [];

@@ -77,7 +77,7 @@ export class HeaderCipher {
     if (queued.encrypted === undefined) return queued;
     try {
       const json = this.cipher.decrypt(queued.encrypted).toString();
-      return { ...queued, request: { ...queued.request, ...(JSON.parse(json) as Partial<QueuedRequest>) } };
+      return { ...queued, request: { ...queued.request, ...(JSON.parse(json) as Partial<FrontierRecord['request']>) } };
     } catch (cause) {
       const problem = `The headers of the waiting requests can't be read, because ${this.keyFile} is gone or has changed.`;
       throw new WeirError(`${problem} Restore that file, or start a new crawl with --fresh.`, { cause });

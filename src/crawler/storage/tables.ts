@@ -85,8 +85,8 @@ export function hasSameCode(a: Code, b: Code): boolean {
 export type FrontierKey = [run: number, slotKey: string, rank: number, id: number];
 
 export interface FrontierRecord {
-  /** Without its body. */
-  readonly request: Omit<QueuedRequest, 'body'>;
+  /** Without its body, if it has one. */
+  readonly request: Omit<QueuedRequest, 'body'> & { readonly body?: null };
   readonly fingerprint: string;
   readonly body?: 'text' | 'bytes';
   /** The parts of the request that may hold a credential. */

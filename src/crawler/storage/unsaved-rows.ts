@@ -17,7 +17,7 @@ export class UnsavedRows<Key, Value> {
 
   /** Gives the rows for the next transaction. */
   save(): Iterable<[Key, Value]> {
-    if (this.waiting.size === 0) return [];
+    if (this.waiting.size === 0) return this.waiting;
     [this.beingSaved, this.waiting] = [this.waiting, new Map<Key, Value>()];
     return this.beingSaved;
   }

@@ -81,13 +81,15 @@ export class UrlTraps {
     private readonly loops: KeyValueState<number>,
   ) {}
 
-  /** The link with its `growth`. That rises with each link on its way that repeats something more than any before it. */
-  measure(link: QueuedRequest, parent: QueuedRequest): QueuedRequest {
+  /**
+   * Sets the link's `growth`, which rises with each link on its way that repeats something more than any before it. A
+   * copy would have another shape, for which V8 would compile all the engine again.
+   */
+  measure(link: QueuedRequest, parent: QueuedRequest): void {
     const { growth } = parent;
     const repeats =
       link.depth >= LEAST_DEPTH && link.url.length > parent.url.length ? repeatsIn(targetOf(link.url)) : 0;
-    if (repeats <= (growth?.repeats ?? 1)) return growth === undefined ? link : { ...link, growth };
-    return { ...link, growth: { steps: (growth?.steps ?? 0) + 1, repeats } };
+    link.growth = repeats <= (growth?.repeats ?? 1) ? growth : { steps: (growth?.steps ?? 0) + 1, repeats };
   }
 
   /** Takes a measured link that the run doesn't have. */

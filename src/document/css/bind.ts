@@ -38,7 +38,10 @@ export class SelectorBinder {
 
   compound({ type, parts }: Compound, further: Matcher = ALWAYS): ElementFilter {
     const { pattern, matches } = bindType(this.tree, type);
-    return { pattern, matches: allOf([matches, ...parts.map((part) => this.simple(part)), further]) };
+    const all = [matches];
+    for (const part of parts) all.push(this.simple(part));
+    all.push(further);
+    return { pattern, matches: allOf(all) };
   }
 
   chain([first, ...rest]: ComplexSelector): ElementFilter {

@@ -111,8 +111,8 @@ function hostOfDomain(domain: string): string {
 }
 
 function domainTest(domains: OneOrMany<string> | undefined): ((url: string) => boolean) | undefined {
+  if (listOf(domains).length === 0) return undefined;
   const hosts = listOf(domains).map(hostOfDomain);
-  if (hosts.length === 0) return undefined;
   return (url) => {
     const hostname = new URL(url).hostname.replace(/\.$/, '');
     return hosts.some((host) => hostname === host || hostname.endsWith(`.${host}`));
@@ -120,8 +120,9 @@ function domainTest(domains: OneOrMany<string> | undefined): ((url: string) => b
 }
 
 function patternTest(given: OneOrMany<string | RegExp> | undefined): ((url: string) => boolean) | undefined {
+  if (listOf(given).length === 0) return undefined;
   const patterns = listOf(given).map((pattern) => new RegExp(pattern));
-  return patterns.length === 0 ? undefined : (url) => patterns.some((pattern) => isMatch(pattern, url));
+  return (url) => patterns.some((pattern) => isMatch(pattern, url));
 }
 
 function regionsOf(tree: Tree, within: LinkOptions['within']): NodeId[] {

@@ -49,6 +49,13 @@ it('counts each field as changed, now empty or newly filled, where 0 and false a
   });
 });
 
+it('finds no change between equal runs, and still judges their key, but sees items that swap pages', async () => {
+  const pages = { a: [{ id: 1 }, { id: 1 }], b: [{ id: null }] };
+  expect(await compare(pages, pages, 'id')).toMatchObject({ hasChanges: false, key: { repeated: 1, lacking: 1 } });
+  const swapped = await compare({ a: [{ x: 1 }], b: [{ x: 2 }] }, { a: [{ x: 2 }], b: [{ x: 1 }] });
+  expect(swapped).toMatchObject({ changed: 2, unchanged: 0 });
+});
+
 it('follows an item by its key to another page, and ignores the order of items and fields', async () => {
   const diff = await compare(
     {

@@ -36,6 +36,35 @@ describe.each([
   });
 });
 
+const LARGE_PATHS = range(700, (n) => `/${n}`);
+
+describe.each([
+  ['process.exit()', 'process.exit(3)', { status: 3 }],
+  ['a kill', "process.kill(process.pid, 'SIGKILL')", { status: null }],
+  ['a stranded callback', 'await new Promise(() => {})', { status: 1, stderr: expect.stringContaining('never settle') }],
+])('%s while other threads pack and read pages', (_, ending, ended) => {
+  it('ends a reparse, and a crawl that then resumes whole', async () => {
+    const filler = `<p>${'word '.repeat(8000)}`;
+    const { origin } = await site({ '/': links(...LARGE_PATHS), '*': (_, __, { url }) => `<h1>${url}</h1>${filler}` });
+    const spider = spiderSource(`startUrls = ['${origin}/']; settings = { delayMs: 0, robots: false, perHost: 8 };
+      async *parse(page: Page) {
+        if (process.env.ENDS && page.url.endsWith('/600')) ${ending};
+        if (page.depth > 0) yield { path: page.get('h1::text') };
+        yield* page.followAll(page.links());
+      }`);
+    const folder = scratchFolder({ 'a.ts': spider });
+    const run = (command, env) => spawnWeir(folder, [command, 'a.ts', '-O', 'out.jsonl'], env);
+    const readPaths = () => readItems(folder, 'out.jsonl').map(({ path }) => path);
+    expect(await run('crawl', { ENDS: '1' })).toMatchObject(ended);
+    await run('crawl');
+    expect(readPaths().toSorted()).toEqual(LARGE_PATHS.toSorted());
+    expect(await run('reparse', { ENDS: '1' })).toMatchObject(ended);
+    expect((await run('reparse')).status).toBe(0);
+    expect(readPaths().toSorted()).toEqual(LARGE_PATHS.toSorted());
+    expect((await weir(folder, ['cache', 'verify'])).status).toBe(0);
+  });
+});
+
 const ROWS = 5000;
 const EXIT_AS_WRITING_BEGINS = `
   import { Environment } from '${new URL('../../../build/crawler/storage/environment.js', import.meta.url)}';

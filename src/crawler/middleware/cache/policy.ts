@@ -134,10 +134,11 @@ export class CachePolicy {
   /** Of the headers that make a request another, and those that the response says it depends on. */
   private digestHeaders(request: HttpRequest, queued: QueuedRequest, response: Head): string | undefined {
     const headers = { ...this.commonHeaders, ...request.headers };
-    const names = [...this.fingerprints.countedNames(headers), ...variesBy(response)];
-    const lines = names.map((name) => `${name}: ${Object.hasOwn(headers, name) ? headers[name] : ''}\n`);
+    let lines = '';
+    for (const name of [...this.fingerprints.countedNames(headers), ...variesBy(response)])
+      lines += `${name}: ${Object.hasOwn(headers, name) ? headers[name] : ''}\n`;
     const [, url] = splitUserInfo(request.url);
-    return this.digest(lines.join('') + (url === queued.url ? '' : this.fingerprints.normalize(url)));
+    return this.digest(lines + (url === queued.url ? '' : this.fingerprints.normalize(url)));
   }
 
   private digest(text: string): string | undefined {

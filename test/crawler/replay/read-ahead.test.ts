@@ -1,0 +1,74 @@
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { ReadAhead } from '../../../src/crawler/replay/read-ahead.js';
+import { Store } from '../../../src/crawler/storage/store.js';
+import { links, project, range, redirect, site, sleep, status } from '../../support/crawling.js';
+
+const PAGES = 260;
+/** With these, the crawl is larger than what the thread may hold. */
+const FILLER = `<p>${'word '.repeat(16_000)}`;
+
+/** Two callbacks share some pages, and each changes the bytes that it gets. */
+const SPIDER = {
+  *parse(page) {
+    yield { url: page.url, by: 'parse', heading: page.get('h1::text'), type: page.headers['content-type'] };
+    yield* page.followAll(page.links());
+    yield* page.followAll(page.links({ allow: /0$/ }), this.other);
+    page.body.fill(0);
+  },
+  *other(page) {
+    yield { url: page.url, by: 'other', heading: page.get('h1::text') };
+    page.body.fill(0);
+  },
+  *onError({ url, reason }) {
+    yield { url, reason };
+  },
+};
+
+async function crawlSite(members = {}) {
+  const host = await site({
+    '/': links('/moved', '/gone', '/broken', ...range(PAGES, (n) => `/p${n}`)),
+    '/moved': redirect('/target'),
+    '/gone': status(404),
+    '/broken': (response) => void response.destroy(),
+    '*': (_response, _nth, { url }) => `<h1>${url}</h1>${FILLER}`,
+  });
+  const own = project({ startUrls: [`${host.origin}/`], ...SPIDER, ...members }, { retries: 0 });
+  return { ...own, crawled: await own.crawl() };
+}
+
+it("gives each of the crawl's pages once, and none where a request had no response", async () => {
+  const { dataDir, crawled } = await crawlSite();
+  const store = new Store(dataDir);
+  const ahead = new ReadAhead(dataDir, crawled.run.id);
+  onTestFinished(() => ahead.close().then(() => store.close()));
+  const requests = [...store.historyOf(crawled.run).requests()];
+  // Until something is given up, a miss leaves the thread where it is.
+  const waitFor = (position) => vi.waitUntil(() => ahead.take(position, position - 32), { timeout: 20_000, interval: 1 });
+  for (const { position, fingerprint, hadNoResponse } of requests) {
+    if (hadNoResponse === true) continue;
+    const { body, ...head } = await waitFor(position);
+    const { body: stored, request: _, ...storedHead } = await store.cache.get(crawled.run.id, fingerprint);
+    expect([head, body.equals(stored)]).toEqual([storedHead, true]);
+    expect(ahead.take(position, position - 32)).toBeUndefined();
+    if (position === 20) expect(ahead.take(requests.find((each) => each.hadNoResponse).position, 0)).toBeUndefined();
+  }
+});
+
+it.each([false, true])('leaves the items of a reparse as they were (parallel: %s)', async (parallel) => {
+  const take = vi.spyOn(ReadAhead.prototype, 'take');
+  onTestFinished(() => take.mockRestore());
+  const hasTaken = () => take.mock.results.some(({ value }) => value !== undefined);
+  const { crawled, reparse } = await crawlSite({
+    parallel,
+    async *parse(page) {
+      // The thread gets time to start.
+      if (take.mock.calls.length > 0 && !hasTaken()) await sleep(3);
+      yield* SPIDER.parse.call(this, page);
+    },
+  });
+  expect(crawled.items).toHaveLength(PAGES * 1.1 + 4);
+  expect((await reparse()).items).toEqual(crawled.items);
+  expect(hasTaken()).toBe(true);
+  const { items } = await reparse({}, { everyPage: 'other' });
+  expect(items.slice(1).map(({ url, heading }) => url.endsWith(heading))).toEqual(range(PAGES + 1, () => true));
+});
