@@ -147,7 +147,9 @@ async function crawlInto(
       } catch (error) {
         return scraper.recover(claim, error);
       }
-      // The next requests leave first, so that their hosts are not idle while callbacks run.
+      // The next requests leave first, so that their hosts are not idle while callbacks run. undici writes them in the
+      // next turn of the event loop.
+      await setImmediate();
       await setImmediate();
       return scraper.scrape(claim, response);
     },

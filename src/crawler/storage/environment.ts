@@ -43,7 +43,7 @@ function listReaders(root: lmdb.RootDatabase): number[] {
   return Array.from(root.readerList().matchAll(/^ *(\d+) /gm), ([, pid]) => Number(pid));
 }
 
-/** Each transaction costs a sync and several wake-ups, so when writes come thick they gather for a while. */
+/** Each transaction costs a sync and several wake-ups, so when writes come thick they begin at least this far apart. */
 const GATHER_MS = 12;
 /** A batch up to this size is one page's, and the next page may be waiting for it. */
 const SMALL_BATCH = 3;
@@ -181,12 +181,14 @@ export class Environment {
     do {
       await setImmediate();
       const writes = this.queue.splice(0);
+      const nextAt = performance.now() + GATHER_MS;
       try {
         if (this.failure !== undefined) throw this.failure;
         for (const write of writes) write.run();
         await this.batch.commit();
         for (const write of writes) write.resolve();
-        if (writes.length > SMALL_BATCH || this.queue.length > 0) await sleep(GATHER_MS);
+        const isThick = writes.length > SMALL_BATCH || this.queue.length > 0;
+        if (isThick && performance.now() < nextAt) await sleep(nextAt - performance.now());
       } catch (error) {
         const failure = this.fail(await causeOf(error));
         for (const write of [...writes, ...this.queue.splice(0)]) write.reject(failure);
