@@ -10,8 +10,6 @@ const FLAGS: readonly string[] = [
   '--no-concurrent-array-buffer-sweeping',
   // V8 would make what waits in a queue old from the start, and each would keep its page until a full collection.
   '--no-allocation-site-pretenuring',
-  // Little survives, and the main thread would wait for helpers that have no core.
-  '--no-parallel-scavenge',
   // Most of the code runs once for each page, and Node 20 would take thousands of pages to optimize it.
   ...(process.versions.v8.startsWith('11.') ? ['--interrupt-budget=10000'] : []),
 ];
