@@ -15,6 +15,7 @@ const LATE = 2 ** 52;
 /** The rank of a start request that a link beat in the crawl. It is made only if no link beats it this time. */
 const HELD = LATE + 2;
 
+const LEAST_LOOKAHEAD = 16;
 /** The engine counts these among the requests under way. */
 const UNWRITTEN_COMMITS = 512;
 
@@ -64,20 +65,22 @@ export class ReplayOrder implements Dispatcher {
   private readonly tickets: Map<Claim, Ticket> = new Map();
   private readonly waiting: Heap<Ticket> = new Heap(goesFirst);
   private current: Ticket | undefined;
+  private lookahead: number;
   private lastRank: number = -1;
   private isSeeding: boolean = true;
 
   /**
-   * About twice `lookahead` outputs may wait in memory. Nothing commits until all the start requests are known, since
+   * About twice `fullLookahead` outputs may wait in memory. Nothing commits until all the start requests are known, since
    * the last may go first, but `headStart` requests are handed out.
    */
   constructor(
     private readonly jobState: Pick<JobState, 'peek' | 'claim'>,
     private readonly signals: Signals,
-    private readonly lookahead: number,
+    private readonly fullLookahead: number,
     private readonly headStart: number,
   ) {
-    this.pace = { concurrency: lookahead * 2 + UNWRITTEN_COMMITS };
+    this.lookahead = fullLookahead;
+    this.pace = { concurrency: fullLookahead * 2 + UNWRITTEN_COMMITS };
     signals.on('committing', (claim) => this.pass(claim));
     signals.on('startRequestsQueued', () => {
       this.isSeeding = false;
@@ -92,6 +95,12 @@ export class ReplayOrder implements Dispatcher {
   /** The crawl's position that the replay has reached, or `undefined` once it is past them all. */
   get position(): number | undefined {
     return this.lastRank < LATE ? this.lastRank + 1 : undefined;
+  }
+
+  /** With no thread or download to keep busy, claims would only wait in memory. */
+  setWorksAhead(worksAhead: boolean): void {
+    this.lookahead = worksAhead ? this.fullLookahead : LEAST_LOOKAHEAD;
+    this.signals.emit('wake');
   }
 
   next(mayClaim: boolean): Start | undefined {
@@ -144,7 +153,7 @@ export class ReplayOrder implements Dispatcher {
   }
 
   private admits(rank: number): boolean {
-    if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart;
+    if (this.isSeeding) return rank !== HELD && this.inFlight < Math.min(this.headStart, this.lookahead);
     // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
     if (rank === HELD) return this.inFlight === 0;
     if (this.inFlight < this.lookahead) return true;

@@ -34,8 +34,6 @@ const LEAST_REQUESTS_FOR_HINT = 1000;
 /** A smaller one is over before the thread that reads ahead has started. */
 const LEAST_REQUESTS_FOR_READER = 200;
 const LOOKAHEAD_PER_THREAD = 128;
-/** With no thread or download to keep busy, claims would only wait in memory. */
-const LEAST_LOOKAHEAD = 16;
 const REMOTE_LOOKAHEAD = 512;
 
 export interface ReplayJob extends Job {
@@ -97,6 +95,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const startHelpers = (): ThreadPool => {
     // Each reads its own pages.
     void readAhead?.close();
+    order.setWorksAhead(true);
     return startPool(job, threads);
   };
   const sharing = isShared ? new WorkSharing(threads, history.length, startHelpers) : undefined;
@@ -105,11 +104,10 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const isKnown = buildLinkTest(jobState, declared.offsite);
   const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true, isKnown });
   const executor = remote?.executor ?? pool ?? inline;
-  const worksAhead = threads > 0 || fetcher !== undefined;
-  const ownLookahead = worksAhead ? Math.max(threads + 1, 2) * LOOKAHEAD_PER_THREAD : LEAST_LOOKAHEAD;
-  const lookahead = remote === undefined ? ownLookahead : REMOTE_LOOKAHEAD;
+  const lookahead = remote === undefined ? Math.max(threads + 1, 2) * LOOKAHEAD_PER_THREAD : REMOTE_LOOKAHEAD;
   // A download may lead to a private host that a later start request names.
   const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0);
+  order.setWorksAhead(executor !== inline || fetcher !== undefined);
   const scraper = new ReplayScraper({
     recording,
     readAhead,
