@@ -6,7 +6,7 @@ import { createRequire } from 'node:module';
 import { relative, sep } from 'node:path';
 import { build } from 'rolldown';
 
-/** These load when one of their exports is first read. undici's index takes three times as long as the parts that we use. */
+/** These load when one of their exports is first read. undici's index loads much that weir doesn't use. */
 const LAZY = {
   'tough-cookie': {},
   undici: { Client: 'lib/dispatcher/client.js', Pool: 'lib/dispatcher/pool.js', errors: 'lib/core/errors.js' },
@@ -43,7 +43,8 @@ function writeShim(name) {
 const dependencies = {
   name: 'dependencies',
   resolveId(name, importer) {
-    if (name.startsWith('./') && name.endsWith('.cjs') && findReplacement(importer)) return { id: name, external: true };
+    if (name.startsWith('./') && name.endsWith('.cjs') && findReplacement(importer))
+      return { id: name, external: true };
     if (importer === undefined || name.startsWith('.')) return null;
     if (name === 'string-width') return WIDTH;
     if (BUNDLED.test(name) || INSPECTOR.test(name) || relative('.', importer).startsWith('node_modules')) return null;
@@ -92,7 +93,10 @@ const { output } = await build({
 });
 
 const names = output.find(({ fileName }) => fileName === 'parts/index.cjs').exports.join(', ');
-writeFileSync('dist/index.js', `import { createRequire } from 'node:module';\nexport const { ${names} } = createRequire(import.meta.url)('./parts/index.cjs');\n`);
+writeFileSync(
+  'dist/index.js',
+  `import { createRequire } from 'node:module';\nexport const { ${names} } = createRequire(import.meta.url)('./parts/index.cjs');\n`,
+);
 
 cpSync('src/tools/ui/client/static', 'dist/ui', { recursive: true });
 const client = await build({

@@ -1,5 +1,5 @@
 import type { ComparisonReport, Difference, EngineReport } from '../tools/compare/comparison.js';
-import { count } from '../util/printable.js';
+import { count, formatCount } from '../util/printable.js';
 import { print, printSome, printTable } from './terminal.js';
 
 function rowOf({ name, version, results, ms, weirMs, bytes, differences, failures }: EngineReport): string[] {
@@ -14,7 +14,7 @@ function rowOf({ name, version, results, ms, weirMs, bytes, differences, failure
   return [
     `${name} ${version}`,
     ...timing,
-    results.toLocaleString('en'),
+    formatCount(results),
     name === 'weir' ? '' : outcome.join(', ') || 'the same',
   ];
 }

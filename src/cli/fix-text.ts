@@ -11,7 +11,7 @@ import { excerptsOfChange } from '../tools/audit/excerpt.js';
 import type { LineFormat } from '../tools/fix-text/lines.js';
 import { FileRepair } from '../tools/fix-text/stream.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../util/errors.js';
-import { count } from '../util/printable.js';
+import { count, formatCount } from '../util/printable.js';
 import type { Arguments } from './arguments.js';
 import { replaceFile } from './replace-file.js';
 import { say } from './terminal.js';
@@ -65,9 +65,7 @@ async function writeToFile(chunks: AsyncIterable<Buffer>, path: string, mayRepla
 function report(repair: FileRepair, isVerbose: boolean): void {
   const { lines, repairedLines, repairedValues, unread } = repair;
   if (!isVerbose && repairedValues > REPAIRS_SHOWN) say('  … (--verbose shows every repair)');
-  say(
-    `Repaired ${count(repairedValues, 'value')}, on ${repairedLines.toLocaleString('en')} of ${count(lines, 'line')}.`,
-  );
+  say(`Repaired ${count(repairedValues, 'value')}, on ${formatCount(repairedLines)} of ${count(lines, 'line')}.`);
   if (unread.lines === 0) return;
   const likely = repair.likelyEncoding;
   say(`Copied ${count(unread.lines, 'line')} unread, for bytes that are not UTF-8. The first is line ${unread.first}.`);

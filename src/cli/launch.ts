@@ -15,7 +15,7 @@ const folder = CACHED_COMMANDS.includes(process.argv[2]) ? openCacheFolder() : u
 if (folder === undefined) createRequire(main)(main);
 else {
   const cache = new CodeCache(folder);
-  const saveAtExit = (status: number): void => void (status === 0 && cache.save());
+  const saveAtExit = (status: number): void => (status === 0 ? cache.save() : undefined);
   process.once('exit', saveAtExit);
   // Code that is saved once V8's flags have changed would be refused.
   setTimeout(() => (process.off('exit', saveAtExit), cache.save()), FLAG_AFTER_MS).unref();

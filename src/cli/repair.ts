@@ -3,7 +3,7 @@ import { repair } from '../tools/repair/repair.js';
 import type { BrokenQuery, FieldProof, RepairReport } from '../tools/repair/report.js';
 import { quoted } from '../tools/why/spelling.js';
 import { groupBy } from '../util/group-by.js';
-import { count } from '../util/printable.js';
+import { count, formatCount } from '../util/printable.js';
 import type { Arguments } from './arguments.js';
 import { pairsOf, wholeNumberIn } from './options.js';
 import { print, printJson, shellWord } from './terminal.js';
@@ -52,7 +52,7 @@ function printField(
   { name, compared, unit, agree, nowEmpty, filled, isEmptied, samples }: FieldProof,
   width: number,
 ): void {
-  const agreement = `${agree.toLocaleString('en')} of ${count(compared, unit)} agree${nowEmpty === 0 ? '' : `, and it is now empty in ${nowEmpty.toLocaleString('en')}`}`;
+  const agreement = `${formatCount(agree)} of ${count(compared, unit)} agree${nowEmpty === 0 ? '' : `, and it is now empty in ${formatCount(nowEmpty)}`}`;
   const summary = isEmptied
     ? 'now empty'
     : compared === 0

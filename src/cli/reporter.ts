@@ -8,7 +8,7 @@ import type { Settings } from '../crawler/spider/settings.js';
 import type { Failure } from '../document/request/request.js';
 import { UsageError, WeirError } from '../util/errors.js';
 import { maskSecrets, maskStrings } from '../util/masking.js';
-import { count, duration, inertJson, printable } from '../util/printable.js';
+import { count, duration, formatCount, inertJson, printable } from '../util/printable.js';
 import { acceptCommandFor, type CommandContext, summaryLines } from './summary-lines.js';
 
 const BAR_WIDTH = 20;
@@ -128,7 +128,7 @@ export class Reporter {
     const { pages, pagesPerSecond, queued, items, errors, fraction, secondsLeft } = figures;
     const rate = `${pagesPerSecond.toLocaleString('en', { maximumFractionDigits: pagesPerSecond < 100 ? 1 : 0 })}/s`;
     const bar = fraction === undefined ? '' : `${progressBar(fraction, secondsLeft)}  `;
-    const line = `${bar}${count(pages, 'page')} (${rate}), ${queued.toLocaleString('en')} queued, ${count(items, 'item')}, ${count(errors, 'error')}`;
+    const line = `${bar}${count(pages, 'page')} (${rate}), ${formatCount(queued)} queued, ${count(items, 'item')}, ${count(errors, 'error')}`;
     if (!isLive) return this.log('progress', figures, line);
     // A line that wraps can't be erased.
     process.stderr.write(`${ERASE_LINE}${line.slice(0, (process.stderr.columns || Infinity) - 1)}`);

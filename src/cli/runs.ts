@@ -1,7 +1,7 @@
 import { listBaselines } from '../crawler/pipeline/baseline.js';
 import { readRunFacts, listMissing, findRun, type RunFacts } from '../crawler/replay/runs.js';
 import { loadContext, withStore } from '../tools/cache/open-store.js';
-import { count, localTime } from '../util/printable.js';
+import { count, formatCount, localTime } from '../util/printable.js';
 import type { Arguments } from './arguments.js';
 import { pairsOf, wholeNumberIn } from './options.js';
 import { print, printJsonLine, printTable, say, shellWord } from './terminal.js';
@@ -18,7 +18,7 @@ function rowOf({ id, spider, kind, replays, startedAt, pages, items, errors, ...
     ...(run.missing === 0 ? [] : [`${count(run.missing, 'request')} missing`]),
     ...Object.entries(run.args).map(([name, value]) => `-a ${shellWord(`${name}=${value}`)}`),
   ];
-  const figures = [pages, items, errors].map((figure) => figure.toLocaleString('en'));
+  const figures = [pages, items, errors].map(formatCount);
   const what = replays === null ? kind : `${kind} of ${replays}`;
   return [String(id), spider, what, localTime(startedAt), ...figures, notes.join(', ')];
 }

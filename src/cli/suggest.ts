@@ -10,7 +10,7 @@ import { crawledPages, type NamedPage } from '../tools/pages/crawled-pages.js';
 import { PageSource } from '../tools/pages/page-source.js';
 import { quoted } from '../tools/why/spelling.js';
 import { UsageError, WeirError } from '../util/errors.js';
-import { count } from '../util/printable.js';
+import { count, formatCount } from '../util/printable.js';
 import type { Arguments } from './arguments.js';
 import { pairsOf, renderOf } from './options.js';
 import { print, printJson, say } from './terminal.js';
@@ -25,7 +25,7 @@ function printSuggestion(suggestion: Suggestion | RankedSuggestion, width: numbe
   if (!('score' in suggestion)) return print(`${query.padEnd(width)}  ${quoted(value)}${place}${warning}`);
   const { pages, pagesMatched, distinctValues, values } = suggestion.score;
   print(
-    `${query.padEnd(width)}  ${pagesMatched.toLocaleString('en')} of ${count(pages, 'page')}, ${count(distinctValues, 'value')}${place}${warning}`,
+    `${query.padEnd(width)}  ${formatCount(pagesMatched)} of ${count(pages, 'page')}, ${count(distinctValues, 'value')}${place}${warning}`,
   );
   print(
     `    ${values

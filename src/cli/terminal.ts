@@ -1,5 +1,5 @@
 import { maskSecrets, maskStrings } from '../util/masking.js';
-import { printable, visible } from '../util/printable.js';
+import { formatCount, printable, visible } from '../util/printable.js';
 
 const SHOWN_ENTRIES = 5;
 
@@ -61,5 +61,5 @@ export function printSome(entries: readonly string[], indent: string, showsAll: 
   const shown = showsAll ? entries : entries.slice(0, SHOWN_ENTRIES);
   for (const entry of shown) print(indent + entry);
   if (shown.length < entries.length)
-    print(`${indent}and ${(entries.length - shown.length).toLocaleString('en')} more (--all lists them)`);
+    print(`${indent}and ${formatCount(entries.length - shown.length)} more (--all lists them)`);
 }

@@ -1,13 +1,13 @@
 import type { QueryHistory } from '../tools/repair/query-history.js';
 import { quoted } from '../tools/why/spelling.js';
 import { PAGES_EXAMINED, type StepReport, type WhyReport } from '../tools/why/survey.js';
-import { count, percentOf } from '../util/printable.js';
+import { count, formatCount, percentOf } from '../util/printable.js';
 import { print, printSome } from './terminal.js';
 
 const SHOWN_HINTS = 6;
 
 function matches(amount: number): string {
-  return `${amount.toLocaleString('en')} ${amount === 1 ? 'match' : 'matches'}`;
+  return `${formatCount(amount)} ${amount === 1 ? 'match' : 'matches'}`;
 }
 
 function printStop(
@@ -16,7 +16,7 @@ function printStop(
   showsAll: boolean,
   hasHistory: boolean,
 ): void {
-  const byCallback = Object.entries(callbacks).map(([name, pages]) => `${name}: ${pages.toLocaleString('en')}`);
+  const byCallback = Object.entries(callbacks).map(([name, pages]) => `${name}: ${formatCount(pages)}`);
   const where = ` on ${count(stopsOn.length, 'page')}${byCallback.length > 0 ? ` (${byCallback.join(', ')})` : ''}`;
   print(`\nMatching stops at ${step}${isSingle ? '' : where}`);
   if (!isSingle) printSome(stopsOn, '    ', showsAll);
@@ -54,7 +54,7 @@ export function printWhy(
   showsAll: boolean,
 ): void {
   const { query, pages, pagesMatched, sample, blankOn } = report;
-  const where = isSingle ? '' : ` on ${pagesMatched.toLocaleString('en')} of ${count(pages, 'page')}`;
+  const where = isSingle ? '' : ` on ${formatCount(pagesMatched)} of ${count(pages, 'page')}`;
   print(`${query}: ${matches(report.matches)}${where}`);
   if (sample !== null) print(`The first is ${quoted(sample)}`);
   for (const steps of report.paths) {

@@ -5,7 +5,7 @@ import { Importer, type LeftOut } from '../../tools/archive/import.js';
 import { BrokenArchive, type RecordLocation } from '../../tools/archive/warc/read.js';
 import { loadContext } from '../../tools/cache/open-store.js';
 import { codeOf, messageOf, UsageError, WeirError } from '../../util/errors.js';
-import { count } from '../../util/printable.js';
+import { count, formatCount } from '../../util/printable.js';
 import type { Arguments } from '../arguments.js';
 import { pairsOf } from '../options.js';
 import { say, shellWord } from '../terminal.js';
@@ -65,7 +65,7 @@ export async function importPages(argv: Arguments<'cacheImport'>): Promise<void>
     const run = await importer.finish();
     if (run === undefined) throw new WeirError('No page was imported.');
     const notes = [
-      ...(leftOut > 0 ? [`${leftOut.toLocaleString('en')} left out`] : []),
+      ...(leftOut > 0 ? [`${formatCount(leftOut)} left out`] : []),
       ...(importer.superseded > 0
         ? [`${count(importer.superseded, 'capture')} gave way to a later one of the same URL`]
         : []),

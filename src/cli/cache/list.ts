@@ -6,7 +6,7 @@ import { parseContentType } from '../../document/encoding/content-type.js';
 import { measureCache } from '../../tools/cache/stats.js';
 import { verifyRun } from '../../tools/cache/verify.js';
 import { maskSecrets } from '../../util/masking.js';
-import { count, utcTime } from '../../util/printable.js';
+import { count, formatCount, utcTime } from '../../util/printable.js';
 import type { Arguments } from '../arguments.js';
 import { print, printJson, printJsonLine, say, size } from '../terminal.js';
 import { reachable, withRuns } from './runs.js';
@@ -18,14 +18,12 @@ export function stats(argv: Arguments<'cacheStats'>): Promise<void> {
     const { folder, format, diskBytes, pages, bodies, bytes, runs } = measured;
     print(`${folder}: format ${format}, ${size(diskBytes)} on disk`);
     print(
-      `${count(pages, 'page')} of ${size(bytes)} as served, with ${bodies.toLocaleString('en')} distinct ${bodies === 1 ? 'body' : 'bodies'}`,
+      `${count(pages, 'page')} of ${size(bytes)} as served, with ${formatCount(bodies)} distinct ${bodies === 1 ? 'body' : 'bodies'}`,
     );
     if (all.some((run) => run.hasPagesOutside))
       print("Pages in the pageStore setting's keyv store don't count toward the disk.");
     for (const run of runs) {
-      const statuses = Object.entries(run.statuses).map(
-        ([status, amount]) => `${status}: ${amount.toLocaleString('en')}`,
-      );
+      const statuses = Object.entries(run.statuses).map(([status, amount]) => `${status}: ${formatCount(amount)}`);
       const title = `run ${run.run}  ${run.spider}  ${run.kind}  ${utcTime(run.startedAt)}`;
       print(
         `  ${title}  ${count(run.pages, 'page')}, ${size(run.bytes)}${statuses.length > 0 ? ` (${statuses.join(', ')})` : ''}`,
@@ -67,9 +65,7 @@ export function verify(argv: Arguments<'cacheVerify'>): Promise<void> {
     }
     if (argv.json) printJson({ pages, damaged });
     else
-      print(
-        `Checked ${count(pages, 'page')}: ${damaged.length === 0 ? 'none' : damaged.length.toLocaleString('en')} damaged.`,
-      );
+      print(`Checked ${count(pages, 'page')}: ${damaged.length === 0 ? 'none' : formatCount(damaged.length)} damaged.`);
     if (damaged.length === 0) return;
     say('A damaged page counts as missing. weir reparse <spider> --fetch-missing downloads it again.');
     process.exitCode = 1;

@@ -134,9 +134,8 @@ export class OutputCollector {
   }
 
   private takeUntilWait(results: Iterator<unknown>, method: string): Promise<void> | undefined {
-    for (;;) {
-      const step = results.next();
-      if (step.done === true) return void checkReturned(step.value, method);
+    let step = results.next();
+    for (; step.done !== true; step = results.next()) {
       try {
         const wait = this.take(step.value);
         if (wait !== undefined) return wait;
@@ -144,6 +143,8 @@ export class OutputCollector {
         abandon(results, error);
       }
     }
+    checkReturned(step.value, method);
+    return undefined;
   }
 
   private take(result: unknown): Promise<void> | undefined {

@@ -1,6 +1,7 @@
 /** Bounds the memory that callbacks' items and requests take until they are committed. */
 import { setImmediate } from 'node:timers/promises';
 import { PageLimitError } from '../../util/errors.js';
+import { formatCount } from '../../util/printable.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { Call } from './watchdog.js';
 
@@ -100,7 +101,7 @@ export class OutputMeter {
     this.bytes += bytes;
     this.limit.heldBytes += bytes;
     if (this.bytes <= this.limit.maxBytes) return;
-    const [items, requests, max] = [this.items, this.requests, this.limit.maxBytes].map((n) => n.toLocaleString('en'));
+    const [items, requests, max] = [this.items, this.requests, this.limit.maxBytes].map(formatCount);
     throw new PageLimitError(
       `One page's output passed the limit of ${max} bytes, at ${items} items and ${requests} requests. ` +
         "If the callback doesn't yield without end, raise maxOutputBytes.",

@@ -4,10 +4,6 @@ import { hasSameCode } from '../storage/tables.js';
 import type { CheckedRun } from './field-fill.js';
 import type { FetchProblem, RequestResults } from './request-results.js';
 
-export function figure(amount: number): string {
-  return amount.toLocaleString('en');
-}
-
 /** Of at least one. */
 export function commonest<Key>(counts: ReadonlyMap<Key, number>): Key {
   return [...counts].toSorted((a, b) => b[1] - a[1])[0][0];

@@ -1,11 +1,11 @@
 /** What a run that has come to its end must meet: the checks that its spider declares, and the built-in ones. */
 import { isGone } from '../../document/request/statuses.js';
 import { maskSecrets } from '../../util/masking.js';
-import { count } from '../../util/printable.js';
+import { count, formatCount } from '../../util/printable.js';
 import { countMissing } from '../model/stats.js';
 import { type Checks, type Thresholds, thresholdsOf } from '../spider/checks.js';
 import type { Spider } from '../spider/spider.js';
-import { causeOfFewItems, causeOfLostField, causeOfProblem, commonest, figure } from './causes.js';
+import { causeOfFewItems, causeOfLostField, causeOfProblem, commonest } from './causes.js';
 import { type CheckedRun, countFilled, estimateFill } from './field-fill.js';
 import { type FetchProblem, gavePage, redirectTo, RequestResults } from './request-results.js';
 import { UnfetchedPages } from './unfetched-pages.js';
@@ -34,17 +34,21 @@ function percent(share: number): string {
 function checkDeclared({ minItems = 0, minFill = {}, maxInvalid }: Checks, checked: CheckedRun): string[] {
   const { items, invalid, duplicates } = checked.summary;
   const failed: string[] = [];
-  if (items < minItems) failed.push(`minItems is ${figure(minItems)}, and the run got ${figure(items)}.`);
+  if (items < minItems) failed.push(`minItems is ${formatCount(minItems)}, and the run got ${formatCount(items)}.`);
   const counts = countFilled(checked, Object.keys(minFill));
   Object.entries(minFill).forEach(([field, least], at) => {
     if (counts[at] / Math.max(items, 1) < least)
-      failed.push(`minFill of "${field}" is ${least}, and ${figure(counts[at])} of ${figure(items)} items have it.`);
+      failed.push(
+        `minFill of "${field}" is ${least}, and ${formatCount(counts[at])} of ${formatCount(items)} items have it.`,
+      );
   });
   const validated = items + duplicates + invalid;
   if (maxInvalid === undefined) {
     if (invalid > 0 && items === 0) failed.push('The schema refused every item.');
   } else if (invalid / validated > maxInvalid) {
-    failed.push(`maxInvalid is ${maxInvalid}, and ${figure(invalid)} of ${figure(validated)} items are invalid.`);
+    failed.push(
+      `maxInvalid is ${maxInvalid}, and ${formatCount(invalid)} of ${formatCount(validated)} items are invalid.`,
+    );
   }
   return failed;
 }
@@ -68,7 +72,7 @@ function checkFailures(results: RequestResults | undefined, most: number, spider
   const failures = results && unexpected(results, spider);
   if (results === undefined || failures === undefined || total(failures) <= results.requests * most) return undefined;
   return [
-    `${figure(total(failures))} of ${count(results.requests, 'request')} failed (maxFailures is ${most}).`,
+    `${formatCount(total(failures))} of ${count(results.requests, 'request')} failed (maxFailures is ${most}).`,
     causeOfProblem(commonest(failures)),
   ];
 }
@@ -78,7 +82,7 @@ function checkRedirects(results: RequestResults | undefined, most: number): Find
   const { url, count: sent } = results.commonTarget;
   if (sent <= FEW || sent <= results.requests * most) return undefined;
   return [
-    `${figure(sent)} of ${count(results.requests, 'request')} were redirected to one page (maxSameRedirect is ${most}).`,
+    `${formatCount(sent)} of ${count(results.requests, 'request')} were redirected to one page (maxSameRedirect is ${most}).`,
     causeOfProblem(redirectTo(url)),
   ];
 }
@@ -114,7 +118,7 @@ function checkFields(checked: CheckedRun, baseline: CheckedRun, least: number, {
   return suspects.flatMap((field, at): Finding[] => {
     if (!lost.includes(field) || lost.some((outer) => field.startsWith(`${outer}.`))) return [];
     const sentence =
-      `"${field}" is in ${figure(have[at])} of ${count(items, 'item')}, and was in ${percent(had[at] / itemsBefore)} ` +
+      `"${field}" is in ${formatCount(have[at])} of ${count(items, 'item')}, and was in ${percent(had[at] / itemsBefore)} ` +
       `of those of the baseline, run ${baseline.run.id} (minBaselineFill is ${least}).`;
     return [[sentence, causeOfLostField(field, checked, baseline)]];
   });
@@ -131,13 +135,13 @@ function* checkBaseline(
   const lost = countLostPages(checked, baseline, results);
   if (total(lost) > before.pages * maxBaselineFailures)
     yield [
-      `${figure(total(lost))} of the ${count(before.pages, 'page')} of the baseline, run ${id}, could not be fetched ` +
+      `${formatCount(total(lost))} of the ${count(before.pages, 'page')} of the baseline, run ${id}, could not be fetched ` +
         `(maxBaselineFailures is ${maxBaselineFailures}).`,
       causeOfProblem(commonest(lost)),
     ];
   if (items < before.items * minBaselineItems)
     yield [
-      `The run got ${count(items, 'item')}, and the baseline, run ${id}, got ${figure(before.items)} ` +
+      `The run got ${count(items, 'item')}, and the baseline, run ${id}, got ${formatCount(before.items)} ` +
         `(minBaselineItems is ${minBaselineItems}).`,
       causeOfFewItems(checked, baseline, total(lost) > before.pages / 10 ? commonest(lost) : undefined, results),
     ];

@@ -29,7 +29,6 @@ export class ReadAhead {
     this.thread.unref();
     this.port = port1;
     this.exited = new Promise((resolve) => this.thread.once('exit', resolve));
-
   }
 
   /** The page that the crawl got at a position, if it is at hand. Those before `firstWanted` are given up. */

@@ -53,7 +53,7 @@ async function waitForRoom(): Promise<void> {
 }
 
 async function sendBatches(history: RunHistory, cache: PageCache): Promise<void> {
-  for (let position = 0; Atomics.load(shared, Shared.IsClosed) === 0; ) {
+  for (let position = 0; Atomics.load(shared, Shared.IsClosed) === 0;) {
     const from = Math.max(position, Atomics.load(shared, Shared.From));
     const batch = await readBatch(history, cache, from);
     if (batch.end === from) return;

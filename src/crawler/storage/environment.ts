@@ -125,7 +125,10 @@ export class Environment {
   }
 
   /** A table of JSON in which rows of an older format are brought up to date as they are read. */
-  upgradedTable<Value, TableKey extends Key>(name: string, upgrade: (row: object) => object): Database<Value, TableKey> {
+  upgradedTable<Value, TableKey extends Key>(
+    name: string,
+    upgrade: (row: object) => object,
+  ): Database<Value, TableKey> {
     const encoder = {
       encode: (value: object): string => JSON.stringify(value),
       // lmdb lends a larger buffer, whose `length` it has overridden.

@@ -13,6 +13,7 @@ import {
 } from 'node:fs';
 import { uptime } from 'node:os';
 import { codeOf } from '../../util/errors.js';
+import { formatCount } from '../../util/printable.js';
 import { StoreError } from './errors.js';
 
 const MAGIC = 0xbeefc0de;
@@ -114,7 +115,7 @@ function faultIn(file: number): string | undefined {
   const first = bytesAt(file, 0, META.size);
   const pageBytes = first.readUInt32LE(META.pageBytes);
   const sizeNow = (): number => fstatSync(file).size;
-  const cut = (): string => `is cut short, at ${sizeNow().toLocaleString('en')} bytes`;
+  const cut = (): string => `is cut short, at ${formatCount(sizeNow())} bytes`;
   if (sizeNow() < META.size) return cut();
   if (first.readUInt32LE(META.magic) !== MAGIC || pageBytes < LEAST_PAGE_BYTES)
     return 'does not begin as a database does';

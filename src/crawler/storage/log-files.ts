@@ -91,7 +91,7 @@ export class LogWriter {
     const [bytes, base] = [asBuffer(joined), this.size];
     this.write(bytes.subarray(0, 0), bytes);
     const entries: LogEntry[] = [];
-    for (let start = 0; start < bytes.length; ) {
+    for (let start = 0; start < bytes.length;) {
       const entry = readHeader(bytes, start, this.file, base);
       entries.push(entry);
       start += measureEntry(entry);
@@ -113,7 +113,7 @@ export class LogWriter {
 
   private write(header: Buffer, value: Buffer): void {
     // A disk that is nearly full takes a part, and tells why only at the next write.
-    for (let done = 0; done < header.length + value.length; ) {
+    for (let done = 0; done < header.length + value.length;) {
       const from = Math.max(done - header.length, 0);
       const parts = [header.subarray(done), value.subarray(from, from + MOST_BYTES_AT_ONCE)];
       done += writevSync(this.descriptor, parts, this.size + done);

@@ -34,6 +34,8 @@ async function pack(tasks: readonly PackerTask[]): Promise<void> {
 
 let lastBatch: Promise<void> = Promise.resolve();
 port.on('message', (tasks: string | null) => {
-  lastBatch = lastBatch.then(() => (tasks === null ? log.close().then(() => port.close()) : pack(JSON.parse(tasks) as PackerTask[])));
+  lastBatch = lastBatch.then(() =>
+    tasks === null ? log.close().then(() => port.close()) : pack(JSON.parse(tasks) as PackerTask[]),
+  );
 });
 port.postMessage(null);

@@ -1,5 +1,6 @@
 import { asciiLowerCase } from '../../util/ascii.js';
 import { PageLimitError } from '../../util/errors.js';
+import { formatCount } from '../../util/printable.js';
 import { keepSpecimens } from '../../util/specimens.js';
 import { Draft } from '../tree/draft.js';
 import { type ElementType, elementType, nameOfType, namespaceOfType } from '../tree/element-type.js';
@@ -42,7 +43,7 @@ export function scanPathInUse(): ScanPath {
 
 export function checkPageSize(byteLength: number): void {
   if (byteLength <= MAX_PAGE_BYTES) return;
-  throw new PageLimitError(`The page has ${byteLength.toLocaleString('en')} bytes, and the limit is 512 MB.`);
+  throw new PageLimitError(`The page has ${formatCount(byteLength)} bytes, and the limit is 512 MB.`);
 }
 
 function firstStateIn(context: ElementType, scripting: boolean): ContentState {

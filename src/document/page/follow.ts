@@ -1,5 +1,6 @@
 /** Turns what `follow()` and `followAll()` are given into URLs. */
 import { PageLimitError, WeirError } from '../../util/errors.js';
+import { formatCount } from '../../util/printable.js';
 import { Name } from '../tree/known-names.js';
 import { NONE } from '../tree/layout.js';
 import { describe, wrongType } from './arguments.js';
@@ -62,7 +63,7 @@ export type LinkTargets = Iterable<LinkTarget | null | undefined> | LinkTarget |
 export function checkLinkCount(count: number, maxRequests: number): void {
   if (count <= maxRequests) return;
   throw new PageLimitError(
-    `The page has over ${maxRequests.toLocaleString('en')} links to follow. Follow fewer, or raise maxOutputBytes.`,
+    `The page has over ${formatCount(maxRequests)} links to follow. Follow fewer, or raise maxOutputBytes.`,
   );
 }
 

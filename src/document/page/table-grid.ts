@@ -1,5 +1,6 @@
 /** Lays out a table's cells as in HTML's "forming a table". */
 import { PageLimitError } from '../../util/errors.js';
+import { formatCount } from '../../util/printable.js';
 import { CELLS, ROW_GROUPS } from '../html/element-sets.js';
 import { Name } from '../tree/known-names.js';
 import type { NodeId } from '../tree/records.js';
@@ -32,7 +33,7 @@ export interface Row {
 export function checkSize(tree: Tree, slots: number): void {
   if (slots <= SPARE_SLOTS + tree.size) return;
   throw new PageLimitError(
-    `With its spans filled in, the table passes the limit of ${SPARE_SLOTS.toLocaleString('en')} cells ` +
+    `With its spans filled in, the table passes the limit of ${formatCount(SPARE_SLOTS)} cells ` +
       `more than the page has nodes. Read its cells with css() instead.`,
   );
 }

@@ -1,5 +1,6 @@
 /** The ways in which feeds, sitemaps and other XML name a page. */
 import { PageLimitError } from '../../util/errors.js';
+import { formatCount } from '../../util/printable.js';
 import { Name } from '../tree/known-names.js';
 import { NONE } from '../tree/layout.js';
 import { perTree } from '../tree/per-tree.js';
@@ -29,7 +30,7 @@ export function resolverAt(tree: Tree, element: NodeId, documentUrls: UrlResolve
     const base = tree.attributeNamed(node, 'xml:base');
     if (base !== null) urls = new UrlResolver(urls.base ?? urls.pageUrl, base, urls.encoding);
     if (base !== null && (urls.base?.length ?? 0) > MAX_BASE_LENGTH)
-      throw new PageLimitError(`An xml:base passes the limit of ${MAX_BASE_LENGTH.toLocaleString('en')} characters.`);
+      throw new PageLimitError(`An xml:base passes the limit of ${formatCount(MAX_BASE_LENGTH)} characters.`);
     known.set(node, urls);
   }
   return urls;

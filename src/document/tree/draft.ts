@@ -1,4 +1,5 @@
 import { PageLimitError } from '../../util/errors.js';
+import { formatCount } from '../../util/printable.js';
 import { markSpecimen } from '../../util/specimens.js';
 import { ChildLists } from './child-lists.js';
 import type { ElementType } from './element-type.js';
@@ -245,7 +246,7 @@ export class Draft extends Records {
 
   private refuse(): never {
     throw new PageLimitError(
-      `The page's tree passes the limit of ${this.nodeLimit.toLocaleString('en')} nodes (a million, plus one per ` +
+      `The page's tree passes the limit of ${formatCount(this.nodeLimit)} nodes (a million, plus one per ` +
         `byte of the page, up to 200 million). The usual cause is thousands of unclosed formatting tags, such as ` +
         `<b> or <font>, which the HTML standard reopens in every paragraph.`,
     );

@@ -1,5 +1,6 @@
 import { asciiLowerCase } from '../../util/ascii.js';
 import { PageLimitError } from '../../util/errors.js';
+import { formatCount } from '../../util/printable.js';
 import { KNOWN_NAMES, Name } from './known-names.js';
 import type { Source } from './source.js';
 
@@ -31,7 +32,7 @@ export class NameTable {
     if (found !== Name.None) return found;
     const id = KNOWN_NAMES.length + this.spellings.length;
     if (id > MAX_NAMES) {
-      throw new PageLimitError(`The page uses more than ${MAX_NAMES.toLocaleString('en')} different names.`);
+      throw new PageLimitError(`The page uses more than ${formatCount(MAX_NAMES)} different names.`);
     }
     this.spellings.push(name);
     this.ownIds().set(name, id);

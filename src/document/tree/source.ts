@@ -33,7 +33,8 @@ export function decodeUtf8(bytes: Buffer, start: number, end: number): string {
 
 /** The characters of a range that is known to be ASCII, exactly as written. */
 export function readAscii(bytes: Buffer, start: number, end: number): string {
-  return shortLiteral(bytes, start, end) ?? bytes.toString('latin1', start, end);
+  // What `toString('latin1')` calls, after it has looked the encoding up.
+  return (bytes as Buffer & { latin1Slice(start: number, end: number): string }).latin1Slice(start, end);
 }
 
 /** HTML: "preprocessing the input stream", and the U+FFFD that most states put for a NUL. */

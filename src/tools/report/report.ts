@@ -2,7 +2,7 @@
 import type { Whereabouts } from '../../crawler/replay/diff/changes.js';
 import type { FieldDiff, RunDiff } from '../../crawler/replay/diff/diff.js';
 import type { MissingRequest, RunFacts } from '../../crawler/replay/runs.js';
-import { percentOf, count, utcTime, visible } from '../../util/printable.js';
+import { count, formatCount, percentOf, utcTime, visible } from '../../util/printable.js';
 import { type SafeHtml, markup, REPORT_STYLE } from './html.js';
 import * as words from './wording.js';
 
@@ -27,7 +27,7 @@ function table(headings: readonly string[], rows: readonly SafeHtml[]): SafeHtml
 
 function bar(side: 'before' | 'after', filled: number, { items }: RunFacts): SafeHtml {
   const percent = percentOf(filled, items);
-  const title = `${side}: ${filled.toLocaleString('en')} of ${count(items, 'item')}`;
+  const title = `${side}: ${formatCount(filled)} of ${count(items, 'item')}`;
   return markup`<div class="fill ${side}" title="${title}"><span class="bar"><i style="width: ${percent}"></i></span>${percent} ${side}</div>`;
 }
 

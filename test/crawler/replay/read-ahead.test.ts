@@ -42,15 +42,17 @@ it("gives each of the crawl's pages once, and none where a request had no respon
   const ahead = new ReadAhead(dataDir, crawled.run.id);
   onTestFinished(() => ahead.close().then(() => store.close()));
   const requests = [...store.historyOf(crawled.run).requests()];
-  // Until something is given up, a miss leaves the thread where it is.
-  const waitFor = (position) => vi.waitUntil(() => ahead.take(position, position - 32), { timeout: 20_000, interval: 1 });
+  expect(requests.slice(0, -1).filter(({ hadNoResponse }) => hadNoResponse)).toHaveLength(1);
+  // With the last 32 still wanted, a miss doesn't send the thread ahead.
+  const waitFor = (position) =>
+    vi.waitUntil(() => ahead.take(position, position - 32), { timeout: 20_000, interval: 1 });
   for (const { position, fingerprint, hadNoResponse } of requests) {
     if (hadNoResponse === true) continue;
     const { body, ...head } = await waitFor(position);
     const { body: stored, request: _, ...storedHead } = await store.cache.get(crawled.run.id, fingerprint);
     expect([head, body.equals(stored)]).toEqual([storedHead, true]);
-    expect(ahead.take(position, position - 32)).toBeUndefined();
-    if (position === 20) expect(ahead.take(requests.find((each) => each.hadNoResponse).position, 0)).toBeUndefined();
+    // The one before it has been given, or had no response.
+    expect(ahead.take(position - 1, position - 32)).toBeUndefined();
   }
 });
 

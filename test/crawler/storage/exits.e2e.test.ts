@@ -41,7 +41,11 @@ const LARGE_PATHS = range(700, (n) => `/${n}`);
 describe.each([
   ['process.exit()', 'process.exit(3)', { status: 3 }],
   ['a kill', "process.kill(process.pid, 'SIGKILL')", { status: null }],
-  ['a stranded callback', 'await new Promise(() => {})', { status: 1, stderr: expect.stringContaining('never settle') }],
+  [
+    'a stranded callback',
+    'await new Promise(() => {})',
+    { status: 1, stderr: expect.stringContaining('never settle') },
+  ],
 ])('%s while other threads pack and read pages', (_, ending, ended) => {
   it('ends a reparse, and a crawl that then resumes whole', async () => {
     const filler = `<p>${'word '.repeat(8000)}`;
@@ -54,13 +58,16 @@ describe.each([
       }`);
     const folder = scratchFolder({ 'a.ts': spider });
     const run = (command, env) => spawnWeir(folder, [command, 'a.ts', '-O', 'out.jsonl'], env);
-    const readPaths = () => readItems(folder, 'out.jsonl').map(({ path }) => path);
+    const readNumbers = () =>
+      readItems(folder, 'out.jsonl')
+        .map(({ path }) => Number(path.slice(1)))
+        .toSorted((a, b) => a - b);
     expect(await run('crawl', { ENDS: '1' })).toMatchObject(ended);
     await run('crawl');
-    expect(readPaths().toSorted()).toEqual(LARGE_PATHS.toSorted());
+    expect(readNumbers()).toEqual(range(LARGE_PATHS.length));
     expect(await run('reparse', { ENDS: '1' })).toMatchObject(ended);
     expect((await run('reparse')).status).toBe(0);
-    expect(readPaths().toSorted()).toEqual(LARGE_PATHS.toSorted());
+    expect(readNumbers()).toEqual(range(LARGE_PATHS.length));
     expect((await weir(folder, ['cache', 'verify'])).status).toBe(0);
   });
 });

@@ -35,7 +35,8 @@ async function openBusy() {
 
 it('stores pages as they were when they were put, and each body once', async () => {
   const { packer, cache, folder, close } = await openBusy();
-  const build = (n) => (n === 0 ? Buffer.alloc(0) : Buffer.from(`<p>${TEMPLATE}${noise(`${n % 100}`, 500).toString('hex')}`));
+  const build = (n) =>
+    n === 0 ? Buffer.alloc(0) : Buffer.from(`<p>${TEMPLATE}${noise(`${n % 100}`, 500).toString('hex')}`);
   const puts = range(300, (n) => {
     const body = build(n);
     const stored = packer.put(1, `${n}`, response(body, n), { reader: 'parse' });
@@ -74,5 +75,6 @@ it('fails the pages that it could not write, and all later ones', async () => {
     throw full;
   });
   onTestFinished(() => spy.mockRestore());
-  for (const name of ['a', 'b']) await expect(packer.put(1, name, response(Buffer.from(name)))).rejects.toThrow(/full|space/);
+  for (const name of ['a', 'b'])
+    await expect(packer.put(1, name, response(Buffer.from(name)))).rejects.toThrow(/full|space/);
 });

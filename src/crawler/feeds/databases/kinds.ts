@@ -1,4 +1,5 @@
 /** Finds the narrowest type that holds all the values of each field. */
+import { formatCount } from '../../../util/printable.js';
 import { isFilled, readField } from '../../model/item-fields.js';
 import type { Batches } from '../exporters/exporter.js';
 import { fieldsOf, type ItemFields, SOLE_FIELD, tooManyColumns, type Value } from '../exporters/fields.js';
@@ -34,7 +35,7 @@ export function readKeyValue(fields: ItemFields, name: string): Value {
 
 export function checkWidth(columns: number, { name, maxColumns }: { name: string; maxColumns: number }): void {
   if (columns > maxColumns)
-    throw tooManyColumns(`the table would have over ${maxColumns.toLocaleString('en')} columns, the limit for ${name}`);
+    throw tooManyColumns(`the table would have over ${formatCount(maxColumns)} columns, the limit for ${name}`);
 }
 
 export async function surveyFields(

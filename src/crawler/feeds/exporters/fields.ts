@@ -1,3 +1,4 @@
+import { formatCount } from '../../../util/printable.js';
 import type { Batches } from './exporter.js';
 
 export type Value = string | number | boolean | null | readonly Value[] | ItemFields;
@@ -18,9 +19,7 @@ export function tooManyColumns(problem: string): RangeError {
 
 export function checkColumnCount(count: number, format: string): void {
   if (count > MAX_COLUMNS)
-    throw tooManyColumns(
-      `the items have over ${MAX_COLUMNS.toLocaleString('en')} field names, the limit for ${format}`,
-    );
+    throw tooManyColumns(`the items have over ${formatCount(MAX_COLUMNS)} field names, the limit for ${format}`);
 }
 
 export function isList(value: Value): value is readonly Value[] {

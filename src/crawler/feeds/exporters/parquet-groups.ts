@@ -1,4 +1,5 @@
 /** Cuts items into row groups. The writer keeps a record of each column of each group until the file ends. */
+import { formatCount } from '../../../util/printable.js';
 import type { Batches } from './exporter.js';
 import { fieldsOf, tooManyColumns, type Value } from './fields.js';
 import type { Size } from './parquet-columns.js';
@@ -45,7 +46,7 @@ export async function* readGroups(batches: Batches, width: number, size: Size): 
   const maxRows = Math.min(MAX_ROWS, Math.floor(MAX_CELLS / width));
   const groups = Math.ceil(Math.max(size.length / maxLength, size.rows / maxRows));
   if (groups * width > MAX_COLUMN_CHUNKS) {
-    const [needed, limit] = [groups * width, MAX_COLUMN_CHUNKS].map((count) => count.toLocaleString('en'));
+    const [needed, limit] = [groups * width, MAX_COLUMN_CHUNKS].map(formatCount);
     throw tooManyColumns(`the items need ${needed} column chunks, and the limit for Parquet is ${limit}`);
   }
   let group = new RowGroup();

@@ -1,4 +1,5 @@
 /** The worksheet of an Excel file, in SpreadsheetML (ECMA-376). */
+import { formatCount } from '../../../util/printable.js';
 import type { Batches } from './exporter.js';
 import { fieldsOf, listColumns, type Value } from './fields.js';
 import type { Warnings } from './warnings.js';
@@ -49,7 +50,7 @@ function writeCell(place: string, value: Value, field: string, warnings: Warning
   const text = typeof value === 'string' ? warnings.wellFormed(value, field) : JSON.stringify(value);
   if (text.length > MAX_CELL_LENGTH) {
     throw new RangeError(
-      `the field ${JSON.stringify(field.slice(0, 60))} has ${text.length.toLocaleString('en')} characters in cell ${place}, ` +
+      `the field ${JSON.stringify(field.slice(0, 60))} has ${formatCount(text.length)} characters in cell ${place}, ` +
         "and Excel's limit is 32,767. Name a .jsonl file instead, or shorten the field in a transform",
     );
   }

@@ -10,6 +10,7 @@ import { type NodeId, ROOT } from '../../../document/tree/records.js';
 import { Source } from '../../../document/tree/source.js';
 import type { Tree } from '../../../document/tree/tree.js';
 import { parseXml } from '../../../document/xml/parser.js';
+import { formatCount } from '../../../util/printable.js';
 import { gzip, isGzip } from '../../downloader/body/formats.js';
 import { FetchError } from '../../model/errors.js';
 
@@ -56,7 +57,7 @@ interface Vocabulary {
 }
 
 function tooLarge(maxBytes: number): FetchError {
-  const message = `the sitemap is larger than the spider's maxSitemapBytes, ${maxBytes.toLocaleString('en')}`;
+  const message = `the sitemap is larger than the spider's maxSitemapBytes, ${formatCount(maxBytes)}`;
   return new FetchError('download', message, 'sitemap too large');
 }
 

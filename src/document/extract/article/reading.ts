@@ -9,7 +9,7 @@ export interface Reading extends Survey {
   readonly language: string | null;
 }
 
-/** Spelt out, because V8 takes ten times as long to add fields after a spread. */
+/** Spelt out, because V8 is slow to add fields after a spread. */
 export function toReading(survey: Survey, chosen: readonly number[], language: string | null): Reading {
   const { url, declared, layout, outline, subject } = survey;
   return { url, declared, layout, outline, subject, chosen, language };
