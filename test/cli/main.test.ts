@@ -4,7 +4,7 @@ import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { expect, it, onTestFinished } from 'vitest';
 import { COMMANDS, nameOf } from '../../src/cli/commands.js';
-import { scratchFolder, WEIR, weir } from '../support/harness.js';
+import { scratchFolder, spawnWeir, WEIR, weir } from '../support/harness.js';
 
 it('lists every command in --help, and loads no package to do so', async () => {
   const namePackages = `process.on('exit', () => {
@@ -68,4 +68,11 @@ it('keeps the practice site up', async () => {
   const get = (path) => fetch(new URL(path, String(url)));
   expect(await (await get('/api/products?page=6')).json()).toMatchObject({ total: 120, next: null });
   expect((await get('/api/products?page=7')).status).toBe(404);
+});
+
+it('fails if a file that it loads waits for ever, and not if that file ends the process itself', async () => {
+  const folder = scratchFolder({ 'stuck.ts': 'await new Promise(() => {});', 'ends.ts': 'process.exit(0);' });
+  const stderr = expect.stringContaining('can never settle');
+  expect(await spawnWeir(folder, ['crawl', 'stuck.ts'])).toMatchObject({ status: 1, stderr });
+  expect(await spawnWeir(folder, ['crawl', 'ends.ts'])).toMatchObject({ status: 0, stderr: '' });
 });

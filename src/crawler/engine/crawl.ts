@@ -1,4 +1,5 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
+import { isSuccess } from '../../document/request/statuses.js';
 import { type Clock, SYSTEM_CLOCK } from '../../util/clock.js';
 import { duration } from '../../util/printable.js';
 import { BodyBudget } from '../downloader/body/budget.js';
@@ -81,6 +82,12 @@ function clearUpAfterSuperseded(crawls: readonly RunRecord[], store: Store): voi
   }
 }
 
+/** So that hosts are not idle while callbacks run. undici writes a request in the turn of the event loop after it gets it. */
+async function letRequestsLeave(): Promise<void> {
+  await setImmediate();
+  await setImmediate();
+}
+
 async function crawlInto(
   store: Store,
   downloader: Downloader,
@@ -147,10 +154,8 @@ async function crawlInto(
       } catch (error) {
         return scraper.recover(claim, error);
       }
-      // The next requests leave first, so that their hosts are not idle while callbacks run. undici writes them in the
-      // next turn of the event loop.
-      await setImmediate();
-      await setImmediate();
+      // A redirect must be queued before others take its place. With no cache, gates rely on that for a meta refresh too.
+      if (isSuccess(response.status) && settings.cache !== 'off') await letRequestsLeave();
       return scraper.scrape(claim, response);
     },
     review: chain.redirects.review,

@@ -1,4 +1,4 @@
-import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from 'node:worker_threads';
+import { MessageChannel, receiveMessageOnPort, Worker } from 'node:worker_threads';
 import { ownFile } from '../../util/own-files.js';
 import { createSharedInts } from '../executor/heartbeat.js';
 import type { StoredResponse } from '../model/response.js';
@@ -15,20 +15,20 @@ type HeldBatch = Omit<PageBatch, 'rows'> & { readonly rows: (PageRow | null)[] }
  */
 export class ReadAhead {
   private readonly shared: Int32Array = createSharedInts(Shared.Length);
-  private readonly thread: Worker;
-  private readonly port: MessagePort;
-  private readonly exited: Promise<unknown>;
+  private readonly channel: MessageChannel = new MessageChannel();
   private readonly batches: HeldBatch[] = [];
+  private thread: Worker | undefined;
+  private exited: Promise<unknown> | undefined;
 
-  constructor(folder: string, crawl: number) {
-    const { port1, port2: port } = new MessageChannel();
-    const workerData: ReaderSetup = { folder, crawl, port, shared: this.shared };
-    const options = { workerData, transferList: [port], execArgv: [], env: {} };
-    this.thread = new Worker(ownFile('dist/threads/page-reader.cjs'), options).on('error', () => {});
+  /** The caller must `close` it. */
+  start(folder: string, crawl: number): void {
+    const workerData: ReaderSetup = { folder, crawl, port: this.channel.port2, shared: this.shared };
+    const options = { workerData, transferList: [workerData.port], execArgv: [], env: {} };
+    const thread = new Worker(ownFile('dist/threads/page-reader.cjs'), options).on('error', () => {});
     // The watchdog can tell that a callback waits for nothing only if the thread lets the process end.
-    this.thread.unref();
-    this.port = port1;
-    this.exited = new Promise((resolve) => this.thread.once('exit', resolve));
+    thread.unref();
+    this.thread = thread;
+    this.exited = new Promise((resolve) => thread.once('exit', resolve));
   }
 
   /** The page that the crawl got at a position, if it is at hand. Those before `firstWanted` are given up. */
@@ -52,14 +52,14 @@ export class ReadAhead {
     Atomics.store(this.shared, Shared.IsClosed, 1);
     Atomics.store(this.shared, Shared.HeldBytes, 0);
     Atomics.notify(this.shared, Shared.HeldBytes);
-    this.port.close();
+    this.channel.port1.close();
     this.batches.length = 0;
-    this.thread.ref();
+    this.thread?.ref();
     await this.exited;
   }
 
   private receive(): boolean {
-    const batch = receiveMessageOnPort(this.port)?.message as PageBatch | undefined;
+    const batch = receiveMessageOnPort(this.channel.port1)?.message as PageBatch | undefined;
     if (batch !== undefined) this.batches.push({ ...batch, rows: JSON.parse(batch.rows) as HeldBatch['rows'] });
     return batch !== undefined;
   }

@@ -71,9 +71,8 @@ function startPool({ loaded, args, settings, signals }: ReplayJob, size: number)
   return pool;
 }
 
-function startReading(store: Store, crawl: RunRecord, history: RunHistory): ReadAhead | undefined {
-  const pays = history.length >= LEAST_REQUESTS_FOR_READER && availableParallelism() > 1;
-  return pays && crawl.hasPagesOutside !== true ? new ReadAhead(store.folder, crawl.id) : undefined;
+function isWorthReadingAhead(crawl: RunRecord, history: RunHistory): boolean {
+  return history.length >= LEAST_REQUESTS_FOR_READER && availableParallelism() > 1 && crawl.hasPagesOutside !== true;
 }
 
 async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
@@ -91,7 +90,8 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const threads = remote === undefined ? countThreads(job, history) : 0;
   const isShared = threads > 0 && job.workers === undefined;
   const pool = threads > 0 && !isShared ? startPool(job, threads) : undefined;
-  const readAhead = pool === undefined && remote === undefined ? startReading(store, crawl, history) : undefined;
+  const readsAhead = pool === undefined && remote === undefined && isWorthReadingAhead(crawl, history);
+  const readAhead = readsAhead ? new ReadAhead() : undefined;
   const startHelpers = (): ThreadPool => {
     // Each reads its own pages.
     void readAhead?.close();
@@ -158,6 +158,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
     return done / Math.max(done + Math.max(crawled - (order.position ?? crawled), jobState.pending), 1);
   };
   try {
+    readAhead?.start(store.folder, crawl.id);
     return await runCrawler(job, { store, run, jobState, isResumed: false, engine, readFraction, isEveryPage });
   } finally {
     // The engine never ran if an output could not be opened.

@@ -17,7 +17,7 @@ const recent = new RecentMap<Buffer>(RECENT_VALUES);
 const written: [key: string, value: Buffer][] = [];
 
 const cache = new PageCache({
-  get: (key) => Promise.resolve(recent.get(key) ?? log.get(key)),
+  get: (key) => Promise.resolve(recent.get(key) ?? log.getIndexed(key)),
   set(key, value) {
     if (value.length <= LARGEST_RECENT_VALUE) recent.set(key, value);
     return Promise.resolve(written.push([key, value]));

@@ -73,7 +73,11 @@ export class PageLog {
 
   get(key: string): Buffer | undefined {
     const entry = this.unindexed.get(key);
-    if (entry !== undefined) return this.files.read(entry);
+    return entry === undefined ? this.getIndexed(key) : this.files.read(entry);
+  }
+
+  /** Such a value is on the disk, whichever process wrote it. */
+  getIndexed(key: string): Buffer | undefined {
     const row = this.index.getBinaryFast(key);
     if (row === undefined) return undefined;
     const pointer = decodePointer(row);

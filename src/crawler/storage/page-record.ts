@@ -4,14 +4,16 @@ import { addChecksum, stripChecksum } from './checksum.js';
 
 export type ResponseRecord = Omit<CachedResponse, 'body'> & { readonly bodyHash: string; readonly bodyLength: number };
 
+/** A number stands for one of `COMMON_TEXTS`. */
+type Text = string | number;
+
 /** Stored as a list, since the names would take a quarter of it. */
 type Row = [
   bodyHash: string,
   bodyLength: number,
   url: string,
   status: number,
-  /** Names and values in turn. A number stands for one of `COMMON_TEXTS`. */
-  headers: readonly (string | number)[],
+  headers: readonly (readonly [name: Text, value: Text])[],
   declaredCharset: ResponseRecord['declaredCharset'],
   fetchedAt: number,
   request?: ResponseRecord['request'] | null,
@@ -35,17 +37,17 @@ export function pageKey(run: number, fingerprint: string): string {
   return `${PAGE_PREFIX}${run}:${fingerprint}`;
 }
 
-function readHeaders(stored: Row[4]): ResponseRecord['headers'] {
-  const spell = (text: string | number): string => (typeof text === 'number' ? COMMON_TEXTS[text] : text);
-  const headers: [string, string][] = [];
-  for (let at = 0; at < stored.length; at += 2) headers.push([spell(stored[at]), spell(stored[at + 1])]);
-  return headers;
+function shorten(text: string): Text {
+  return NUMBERS.get(text) ?? text;
+}
+
+function spell(text: Text): string {
+  return typeof text === 'number' ? COMMON_TEXTS[text] : text;
 }
 
 export function encodeRecord(key: string, record: ResponseRecord): Buffer {
   const { bodyHash, bodyLength, url, status, declaredCharset, fetchedAt, request, rendering } = record;
-  const headers: (string | number)[] = [];
-  for (const [name, value] of record.headers) headers.push(NUMBERS.get(name) ?? name, NUMBERS.get(value) ?? value);
+  const headers = record.headers.map(([name, value]) => [shorten(name), shorten(value)] as const);
   const row: Row = [bodyHash, bodyLength, url, status, headers, declaredCharset, fetchedAt, request, rendering];
   return addChecksum(key, Buffer.from(JSON.stringify(row)));
 }
@@ -56,7 +58,7 @@ export function parseRecord(key: string, value: Buffer | undefined): ResponseRec
   // Format 1 has the names.
   if (!Array.isArray(stored)) return stored;
   const [bodyHash, bodyLength, url, status, texts, declaredCharset, fetchedAt] = stored;
-  const headers = readHeaders(texts);
+  const headers = texts.map(([name, value]): [string, string] => [spell(name), spell(value)]);
   const [request, rendering] = [stored[7] ?? undefined, stored[8] ?? undefined];
   return { bodyHash, bodyLength, url, status, headers, declaredCharset, fetchedAt, request, rendering };
 }

@@ -7,7 +7,7 @@ import { editableSpider } from '../../support/reparsing.js';
 import { GATES, itemsFor, PAGES, SHOP, sorted } from './shared-redirects.fixtures.js';
 
 describe.each(Object.entries(GATES))('a gate that %s', (_, routes) => {
-  it.each([{ concurrency: 1 }, { perHost: 12 }, { perHost: 4, cache: 'off' }])(
+  it.each([{ concurrency: 1 }, { perHost: 12 }, { perHost: 2 }, { perHost: 4, cache: 'off' }])(
     'loses no page with %j',
     async (settings) => {
       const { origin } = await site({ ...routes(), '/': links(...PAGES) });

@@ -1,5 +1,6 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { ReadAhead } from '../../../src/crawler/replay/read-ahead.js';
+import { WorkSharing } from '../../../src/crawler/replay/work-sharing.js';
 import { Store } from '../../../src/crawler/storage/store.js';
 import { links, project, range, redirect, site, sleep, status } from '../../support/crawling.js';
 
@@ -39,7 +40,8 @@ async function crawlSite(members = {}) {
 it("gives each of the crawl's pages once, and none where a request had no response", async () => {
   const { dataDir, crawled } = await crawlSite();
   const store = new Store(dataDir);
-  const ahead = new ReadAhead(dataDir, crawled.run.id);
+  const ahead = new ReadAhead();
+  ahead.start(dataDir, crawled.run.id);
   onTestFinished(() => ahead.close().then(() => store.close()));
   const requests = [...store.historyOf(crawled.run).requests()];
   expect(requests.slice(0, -1).filter(({ hadNoResponse }) => hadNoResponse)).toHaveLength(1);
@@ -58,13 +60,15 @@ it("gives each of the crawl's pages once, and none where a request had no respon
 
 it.each([false, true])('leaves the items of a reparse as they were (parallel: %s)', async (parallel) => {
   const take = vi.spyOn(ReadAhead.prototype, 'take');
-  onTestFinished(() => take.mockRestore());
+  // Threads could not load this spider, and would end the reading ahead.
+  vi.spyOn(WorkSharing.prototype, 'needsThreads').mockReturnValue(false);
+  onTestFinished(() => void vi.restoreAllMocks());
   const hasTaken = () => take.mock.results.some(({ value }) => value !== undefined);
   const { crawled, reparse } = await crawlSite({
     parallel,
     async *parse(page) {
       // The thread gets time to start.
-      if (take.mock.calls.length > 0 && !hasTaken()) await sleep(3);
+      if (take.mock.calls.length > 0 && !hasTaken()) await sleep(25);
       yield* SPIDER.parse.call(this, page);
     },
   });

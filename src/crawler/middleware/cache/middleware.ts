@@ -19,6 +19,25 @@ const LARGEST_RECENT_TARGET = 2 * 1024 * 1024;
 /** A larger body is stored before its callback runs, while it still counts against the memory for bodies. */
 const LARGEST_WRITTEN_BEHIND = 512 * 1024;
 
+/**
+ * Lets waiters go one in each turn of the event loop. Pages leave the cache's transaction together, and were their
+ * callbacks run back to back, finished downloads would wait unread with their hosts idle.
+ */
+class YieldQueue {
+  private readonly waiters: (() => void)[] = [];
+
+  wait(): Promise<void> {
+    return new Promise((resolve) => {
+      if (this.waiters.push(resolve) === 1) setImmediate(() => this.release());
+    });
+  }
+
+  private release(): void {
+    this.waiters.shift()?.();
+    if (this.waiters.length > 0) setImmediate(() => this.release());
+  }
+}
+
 /** `stored` resolves once the cache has the page. */
 type Obtained = Answer & { readonly stored?: Promise<void> };
 
@@ -32,6 +51,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
   private readonly recentTargets: RecentMap<Answer> = new RecentMap(RECENT_TARGETS);
   /** Their callbacks have turned down a page, so no earlier crawl's copy will do. */
   private readonly retried: WeakSet<Claim> = new WeakSet();
+  private readonly yieldQueue: YieldQueue = new YieldQueue();
   /** Spares most requests a look at the cache. A resumed run has none. */
   private readonly storedHere: BloomFilter | undefined;
 
@@ -154,6 +174,7 @@ export class CacheMiddleware implements DownloaderMiddleware {
     }
     await needed;
     await store.cache.put(run.id, fingerprint, response, answer.request);
+    await this.yieldQueue.wait();
     return answer;
   }
 
