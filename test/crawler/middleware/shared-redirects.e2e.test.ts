@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
-import { links, project, site } from '../../support/crawling.js';
+import { links, project, site, sleep } from '../../support/crawling.js';
 import { parseLines, WEIR } from '../../support/harness.js';
 import { editableSpider } from '../../support/reparsing.js';
 import { GATES, itemsFor, PAGES, SHOP, sorted } from './shared-redirects.fixtures.js';
@@ -20,6 +20,18 @@ describe.each(Object.entries(GATES))('a gate that %s', (_, routes) => {
       expect([sorted(again.items), again.summary.requests]).toEqual([itemsFor(PAGES), 0]);
     },
   );
+
+  it('loses no page if a restart comes before the first request for it', async () => {
+    const { '*': page, ...others } = routes();
+    const pages = PAGES.slice(0, 3);
+    // The first two pages are turned away within one delay.
+    const late = (response, nth, request) => sleep(nth === 1 ? 150 : 0).then(() => page(response, nth, request));
+    const { origin } = await site({ ...others, '*': page, '/p0': late, '/': links(...pages) });
+    const spider = project({ ...SHOP, startUrls: [origin] }, { perHost: 2, delayMs: 100 });
+    const { items, failures } = await spider.crawl();
+    expect([sorted(items), failures]).toEqual([itemsFor(pages), []]);
+    expect(await spider.reparse()).toMatchObject({ items, failures: [] });
+  });
 });
 
 describe('pages behind one gate', () => {

@@ -73,6 +73,8 @@ export function chooseAsRecorded(
 export class GateDetector {
   /** URLs whose answers have differed, or may have. */
   private readonly doubted: RecentMap<true> = new RecentMap(DOUBTED_URLS);
+  /** The fingerprints of the latest requests that have been answered with a redirect. */
+  private readonly answered: RecentMap<true> = new RecentMap(DOUBTED_URLS);
   private readonly openedAt: number = Date.now();
 
   /** `keepsAnswers`: a chain that comes to a URL can see the answer that the URL first gave. */
@@ -84,10 +86,12 @@ export class GateDetector {
   ) {}
 
   /** The request to make after a redirect to `next`. */
-  choose({ request, failedTries }: Claim, next: QueuedRequest): QueuedRequest {
+  choose({ request, fingerprint, failedTries }: Claim, next: QueuedRequest): QueuedRequest {
     const { doubted, fingerprints } = this;
     const { normalize, rules } = fingerprints;
     const { chain, redirectedFrom = [], restarts = 0 } = next;
+    const isFirstAnswer = this.answered.get(fingerprint) === undefined;
+    this.answered.set(fingerprint, true);
     if (chain === undefined || !isIdempotent(request)) return next;
     const hasCookieSince = (url: string, time: number): boolean =>
       this.cookies?.hasOneSince(url, time, next.session) === true;
@@ -104,7 +108,8 @@ export class GateDetector {
     const restart = buildRestart(next, 'restart');
     if (request.hop?.isLate === true && chain.last !== 'fixed') {
       const hasState = mayRemember || chain.last === 'setsCookie';
-      return (mayBeMixedUp && hasState ? restart : undefined) ?? buildRepeat(request, next) ?? next;
+      // A restart that has overtaken the gate's first request has only now opened the gate.
+      return ((mayBeMixedUp || isFirstAnswer) && hasState ? restart : undefined) ?? buildRepeat(request, next) ?? next;
     }
     if (restart === undefined || chain.unfixed === 0 || hasReturned) return next;
     const isOnSite = redirectedFrom.length > 1 && hostnameOf(next.url) === hostnameOf(restart.url);
