@@ -153,7 +153,7 @@ export class ReplayOrder implements Dispatcher {
   }
 
   private admits(rank: number): boolean {
-    if (this.isSeeding) return rank !== HELD && this.inFlight < Math.min(this.headStart, this.lookahead);
+    if (this.isSeeding) return rank !== HELD && this.inFlight < this.headStart;
     // A claim can't be withdrawn, so every other page must have had its chance to offer this one.
     if (rank === HELD) return this.inFlight === 0;
     if (this.inFlight < this.lookahead) return true;

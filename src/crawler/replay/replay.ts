@@ -105,8 +105,9 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true, isKnown });
   const executor = remote?.executor ?? pool ?? inline;
   const lookahead = remote === undefined ? Math.max(threads + 1, 2) * LOOKAHEAD_PER_THREAD : REMOTE_LOOKAHEAD;
-  // A download may lead to a private host that a later start request names.
-  const order = new ReplayOrder(jobState, signals, lookahead, fetcher === undefined ? lookahead : 0);
+  // A download may lead to a private host that a later start request names. This thread is busy with those anyway.
+  const headStart = fetcher === undefined && executor !== inline ? lookahead : 0;
+  const order = new ReplayOrder(jobState, signals, lookahead, headStart);
   order.setWorksAhead(executor !== inline || fetcher !== undefined);
   const scraper = new ReplayScraper({
     recording,

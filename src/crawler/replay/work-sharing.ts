@@ -6,12 +6,13 @@ import type { Finish } from './order.js';
 const SLICE_MS = 3;
 /** Two batches, so that a thread has the next at hand. */
 const TASKS_PER_THREAD = 64;
-/** The first pages take this much longer in all, until the code is compiled. */
-const WARM_UP_MS = 200;
-/** With one other core, that is busy unpacking and compiling already, and quicker pages gain nothing from a thread there. */
-const LEAST_PAGE_MS_FOR_ONE_THREAD = 0.4;
-/** A thread takes so long to start that less work is sooner done without it. */
-const WORTH_THREADS_MS = 600;
+/**
+ * When threads pay. `warmUpMs` is what the first pages take beyond their due, until the code is compiled. A thread takes
+ * so long to start that less than `workMs` is sooner done without it.
+ */
+const WORTH_THREADS = { warmUpMs: 200, pageMs: 0, workMs: 600 };
+/** One other core is busy unpacking and compiling already, so a thread there gains less. */
+const WORTH_ONE_THREAD = { warmUpMs: 400, pageMs: 0.4, workMs: 3000 };
 
 export interface SharedTask {
   readonly runHere: () => Promise<Finish>;
@@ -75,9 +76,10 @@ export class WorkSharing {
   }
 
   private needsThreads(): boolean {
-    const pageMs = (this.busyMs - WARM_UP_MS) / this.done;
-    if (this.isClosed || (this.threads === 1 && pageMs < LEAST_PAGE_MS_FOR_ONE_THREAD)) return false;
-    return pageMs * Math.max(this.expected - this.done, this.waiting.length) >= WORTH_THREADS_MS;
+    const least = this.threads === 1 ? WORTH_ONE_THREAD : WORTH_THREADS;
+    const pageMs = (this.busyMs - least.warmUpMs) / this.done;
+    if (this.isClosed || pageMs < least.pageMs) return false;
+    return pageMs * Math.max(this.expected - this.done, this.waiting.length) >= least.workMs;
   }
 
   private openPool(): void {
