@@ -10,6 +10,7 @@ import type { UrlResolver } from './url-resolver.js';
 
 const SLOT_BITS = 10;
 const LONGEST_HREF = 500;
+const SAMPLED_BYTES = 4;
 const SLASH = 0x2f;
 const NUMBER_SIGN = 0x23;
 
@@ -37,25 +38,44 @@ function endsWithBytes(url: string, from: number, bytes: Buffer, start: number, 
   return true;
 }
 
-/** Gives `undefined` for an `href` that must be decoded first.*/
+/** Of the length, the last bytes and a few others. Two links that share it only take each other's slot. */
+function hashSample(bytes: Buffer, start: number, end: number): number {
+  const length = end - start;
+  let hash = length;
+  for (let step = 1; step <= SAMPLED_BYTES; step++) {
+    const pair = (bytes[Math.max(end - step, start)] << 8) | bytes[end - 1 - ((length * step) >> 3)];
+    hash = Math.imul(hash ^ pair, 0x9e3779b1);
+  }
+  return hash;
+}
+
+/** Where the first byte is that `URL` might not copy, or `end`. */
+function skipPlain(bytes: Buffer, start: number, end: number): number {
+  let at = start;
+  for (let previous = 0; at < end; at++) {
+    const own = TRAITS[bytes[at]];
+    if ((own & (Trait.NotPlain | (previous >> 1))) !== 0) break;
+    previous = own;
+  }
+  return at;
+}
+
+/** Gives `undefined` for an `href` that must be decoded first. */
 function plainLink(urls: UrlResolver, site: string, bytes: Buffer, start: number, end: number): string | undefined {
   if (end === start || end - start > LONGEST_HREF) return undefined;
   if (bytes[start] === NUMBER_SIGN) return urls.ownLink;
-  let hash = 0;
-  let flaws = 0;
-  for (let at = start, previous = 0; at < end; at++) {
-    const own = TRAITS[bytes[at]];
-    flaws |= own & (Trait.NotPlain | (previous >> 1));
-    previous = own;
-    hash = ((hash << 5) - hash + bytes[at]) | 0;
-  }
-  if (flaws !== 0) return undefined;
   const isPath = bytes[start] === SLASH && (end === start + 1 || bytes[start + 1] !== SLASH);
   const prefix = isPath ? site : '';
-  const slot = Math.imul(hash, 0x9e3779b1) >>> (32 - SLOT_BITS);
+  const hash = hashSample(bytes, start, end);
+  const slot = hash >>> (32 - SLOT_BITS);
   const isKnown = hashes[slot] === hash && prefixes[slot] === prefix;
   if (isKnown && endsWithBytes(recentUrls[slot], prefix.length, bytes, start, end)) return recentUrls[slot];
 
+  const plainEnd = skipPlain(bytes, start, end);
+  if (plainEnd < end) {
+    const dropsRest = bytes[plainEnd] === NUMBER_SIGN && !urls.keepsRoutes;
+    return dropsRest ? plainLink(urls, site, bytes, start, plainEnd) : undefined;
+  }
   const href = readAscii(bytes, start, end);
   const url = isPath ? prefix + href : urls.joinPlain(href);
   if (url !== undefined && (isPath || url === href)) {

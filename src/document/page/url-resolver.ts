@@ -55,8 +55,10 @@ class BaseParts {
   }
 
   private absolute(url: string): string | undefined {
+    // V8's `startsWith` reads a character at a time.
+    if (url[this.site.length] === '/' && url.lastIndexOf(this.site, 0) === 0) return url;
     const pathStart = plainOriginLength(url);
-    if (pathStart === 0) return url.startsWith(this.site) && url[this.site.length] === '/' ? url : undefined;
+    if (pathStart === 0) return undefined;
     return url[pathStart] === '/' ? url : `${url.slice(0, pathStart)}/${url.slice(pathStart)}`;
   }
 }
@@ -81,7 +83,7 @@ export class UrlResolver {
     readonly pageUrl: string,
     baseHref: string | undefined,
     readonly encoding: string,
-    private readonly keepsRoutes: boolean = false,
+    readonly keepsRoutes: boolean = false,
   ) {
     this.base = pageUrl === 'about:blank' ? undefined : pageUrl;
     // Browsers read the base itself in UTF-8, whatever the page is in.

@@ -1,6 +1,6 @@
-import { markSpecimen } from '../../../util/specimens.js';
 import { decodeHTML } from 'entities/decode';
 import { memoize } from '../../../util/memoize.js';
+import { markSpecimen } from '../../../util/specimens.js';
 import type { ByteReader } from '../../tree/records.js';
 import { EMPTY_TOKEN, extendToken, type WordHash, type TokenRun, TokenSet, toToken } from './tokens.js';
 
