@@ -4,15 +4,14 @@ import Module, { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { Script } from 'node:vm';
 import { crc32 } from 'node:zlib';
-
-const CHECKSUM_BYTES = 4;
+import { addChecksum, stripChecksum } from '../crawler/storage/checksum.js';
 
 type Wrapper = (exports: unknown, require: (name: string) => unknown, file: string, folder: string) => void;
 
 export class CodeCache {
   private readonly folder: string;
   /** The scripts that were compiled from their source, by the path of their cache. */
-  private readonly unsaved: Map<string, { readonly script: Script; readonly sourceSum: number }> = new Map();
+  private readonly unsaved: Map<string, { readonly script: Script; readonly sourceSum: string }> = new Map();
 
   constructor(cacheFolder: string) {
     this.folder = join(cacheFolder, `code-${process.version}-${process.arch}`);
@@ -34,13 +33,11 @@ export class CodeCache {
   /** It saves the functions that have run by now too. */
   save(): void {
     for (const [path, { script, sourceSum }] of this.unsaved) {
-      const code = script.createCachedData();
-      const checksum = Buffer.alloc(CHECKSUM_BYTES);
-      checksum.writeUInt32BE(crc32(code, sourceSum));
+      const code = addChecksum(sourceSum, script.createCachedData());
       const draft = `${path}.${process.pid}`;
       try {
         mkdirSync(this.folder, { recursive: true, mode: 0o700 });
-        writeFileSync(draft, Buffer.concat([checksum, code]), { mode: 0o600 });
+        writeFileSync(draft, code, { mode: 0o600 });
         renameSync(draft, path);
       } catch {
         // The disk is full or read-only, and the next command compiles again.
@@ -52,7 +49,7 @@ export class CodeCache {
 
   private compile(filename: string): Script | undefined {
     const source = readFileSync(filename);
-    const [path, sourceSum] = [join(this.folder, basename(filename, '.cjs')), crc32(source)];
+    const [path, sourceSum] = [join(this.folder, basename(filename, '.cjs')), String(crc32(source))];
     const cachedData = readCode(path, sourceSum);
     // Only what Node has compiled itself can import a module.
     if (cachedData === undefined && source.includes('import(')) return undefined;
@@ -64,11 +61,9 @@ export class CodeCache {
 }
 
 /** V8 would take the code of another source of the same length, and crash on code that is damaged. */
-function readCode(path: string, sourceSum: number): Buffer | undefined {
+function readCode(path: string, sourceSum: string): Buffer | undefined {
   try {
-    const bytes = readFileSync(path);
-    const code = bytes.subarray(CHECKSUM_BYTES);
-    return crc32(code, sourceSum) === bytes.readUInt32BE() ? code : undefined;
+    return stripChecksum(sourceSum, readFileSync(path));
   } catch {
     return undefined;
   }

@@ -1,4 +1,4 @@
-/** Each value of the page cache ends in a checksum. It covers the key too, so a value under the wrong key is found out. */
+/** Each value of the page cache, and each file of the code cache, ends in a checksum. It covers the key too, so a value under the wrong key is found out. */
 import { crc32 } from 'node:zlib';
 
 const CHECKSUM_BYTES = 4;
