@@ -7,11 +7,12 @@ import { Environment } from '../storage/environment.js';
 import { LEDGER_FILE } from '../storage/format.js';
 import { RunHistory } from '../storage/history.js';
 import type { PageCache } from '../storage/page-cache.js';
-import { openPages } from '../storage/pages.js';
+import { PageLog } from '../storage/page-log.js';
+import { cacheOnLog } from '../storage/pages.js';
 import { hadOwnResponse, openTables } from '../storage/tables.js';
+import { BATCH_BYTES } from '../storage/unpack-queue.js';
 import { MOST_HELD_BYTES, type PageBatch, type PageRow, type ReaderSetup, Shared } from './reader-messages.js';
 
-const BATCH_BYTES = 512 * 1024;
 /** About what a row takes. It keeps a crawl of empty pages within the bounds too. */
 const ROW_BYTES = 2048;
 
@@ -68,11 +69,11 @@ async function sendBatches(history: RunHistory, cache: PageCache): Promise<void>
 
 async function readPages(): Promise<void> {
   const ledger = new Environment(join(folder, LEDGER_FILE), 'read');
-  const pages = openPages(folder, 'read');
+  const log = new PageLog(folder, 'read');
   try {
-    await sendBatches(new RunHistory(openTables(ledger), crawl), pages.cache);
+    await sendBatches(new RunHistory(openTables(ledger), crawl), cacheOnLog(log, 'own'));
   } finally {
-    await Promise.all([ledger.close(), pages.close()]);
+    await Promise.all([ledger.close(), log.close()]);
   }
 }
 

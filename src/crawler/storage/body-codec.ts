@@ -1,7 +1,6 @@
 /** A body as it is stored: a codec byte, and what that codec needs. */
 import { hash } from 'node:crypto';
 import { createRequire } from 'node:module';
-import { isMainThread } from 'node:worker_threads';
 import type * as Zstd from '@toondepauw/node-zstd';
 import type * as Snappy from 'snappy';
 import { asBuffer } from '../../document/encoding/bytes.js';
@@ -14,6 +13,9 @@ const enum Codec {
   /** The dictionary's hash, and then a frame. With no frame, the body is the dictionary itself. */
   ZstdWithDictionary,
 }
+
+/** Where zstd does the work that can be waited for. Only a thread that exists for it does that itself. */
+export type CodecThread = 'libuv' | 'own';
 
 const LEVEL = 3;
 /** A codec byte and a SHA-256. */
@@ -85,9 +87,9 @@ export function packBodySync(body: Uint8Array, dictionary?: Dictionary): Buffer 
   return joinPacked(body, chooseEncoder(dictionary).encodeSync(asBuffer(body)), dictionary);
 }
 
-/** For the main thread, it packs on one of libuv's, which reads the body where it lies. */
+/** Packs on one of libuv's threads, which reads the body where it lies. */
 export async function packBody(body: Uint8Array, dictionary?: Dictionary): Promise<Buffer> {
-  if (body.length < LEAST_BYTES_FOR_THREAD || !isMainThread) return packBodySync(body, dictionary);
+  if (body.length < LEAST_BYTES_FOR_THREAD) return packBodySync(body, dictionary);
   return joinPacked(body, await chooseEncoder(dictionary).encode(asBuffer(body)), dictionary);
 }
 

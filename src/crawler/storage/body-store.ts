@@ -1,5 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
-import { Dictionary, hashOfBody, packBody, readDictionaryHash, unpackBody } from './body-codec.js';
+import {
+  type CodecThread,
+  Dictionary,
+  hashOfBody,
+  packBody,
+  packBodySync,
+  readDictionaryHash,
+  unpackBody,
+} from './body-codec.js';
 import { addChecksum, stripChecksum } from './checksum.js';
 import { SiteDictionaries } from './site-dictionaries.js';
 
@@ -28,12 +36,16 @@ export class BodyStore {
   private readonly dictionaries: Map<string, Dictionary> = new Map();
   private dictionaryBytes: number = 0;
   private readonly underWay: Map<string, Promise<void>> = new Map();
+  private readonly packBody: (body: Uint8Array, dictionary?: Dictionary) => Buffer | Promise<Buffer>;
   private bytesSinceTurn: number = 0;
 
   constructor(
     private readonly bytes: ByteStore,
     private readonly readSync?: ReadSync,
-  ) {}
+    thread: CodecThread = 'libuv',
+  ) {
+    this.packBody = thread === 'own' ? packBodySync : packBody;
+  }
 
   /** A damaged copy is written over, which mends it for every run that shares it. */
   put(hash: string, body: Uint8Array, site: string | undefined): Promise<void> {
@@ -117,14 +129,14 @@ export class BodyStore {
   /** Stores the dictionary that it packs against, and leaves the body to the caller. */
   private async pack(hash: string, body: Uint8Array, site: string | undefined): Promise<Buffer> {
     const chosen = site === undefined ? undefined : this.sites.choose(site, hash, body);
-    if (chosen === undefined) return packBody(body);
+    if (chosen === undefined) return this.packBody(body);
     await chosen.stored;
-    return chosen.dictionary.hash === hash ? chosen.dictionary.header : packBody(body, chosen.dictionary);
+    return chosen.dictionary.hash === hash ? chosen.dictionary.header : this.packBody(body, chosen.dictionary);
   }
 
   /** A dictionary never needs another, so processes that write at once can't make two bodies need each other. */
   private async putDictionary({ hash, content }: Dictionary): Promise<void> {
-    await this.write(DICTIONARY_PREFIX + hash, await packBody(content));
+    await this.write(DICTIONARY_PREFIX + hash, await this.packBody(content));
   }
 
   private async getDictionary(hash: string): Promise<Dictionary | undefined> {

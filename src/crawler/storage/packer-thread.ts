@@ -1,6 +1,7 @@
 /** The thread of a `Packer`. It runs a page cache whose writes it gathers for the main thread. */
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { RecentMap } from '../../util/recent-map.js';
+import type { ByteStore } from './body-store.js';
 import { joinEntries } from './log-files.js';
 import type { PackerSetup, PackerTask } from './packer.js';
 import { PageCache } from './page-cache.js';
@@ -16,19 +17,22 @@ const log = new PageLog(folder, 'read');
 const recent = new RecentMap<Buffer>(RECENT_VALUES);
 const written: [key: string, value: Buffer][] = [];
 
-const cache = new PageCache({
+const bytes: ByteStore = {
   get: (key) => Promise.resolve(recent.get(key) ?? log.getIndexed(key)),
   set(key, value) {
     if (value.length <= LARGEST_RECENT_VALUE) recent.set(key, value);
     return Promise.resolve(written.push([key, value]));
   },
   delete: () => Promise.reject(new Error('A packer deletes nothing')),
-});
+};
+const cache = new PageCache(bytes, undefined, 'own');
 
 async function pack(tasks: readonly PackerTask[]): Promise<void> {
   for (const [run, fingerprint, offset, length, head, request] of tasks)
     await cache.put(run, fingerprint, { body: Buffer.from(memory, offset, length), ...head }, request ?? undefined);
   const entries = joinEntries(written.splice(0));
+  // A busy thread's timers wait, and while it holds its view of the index, that file grows with each commit.
+  log.index.resetReadTxn();
   port.postMessage(entries, [entries.buffer]);
 }
 

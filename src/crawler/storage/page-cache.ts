@@ -1,5 +1,5 @@
 import type { Cache, CachedResponse, RequestRecord, StoredResponse } from '../model/response.js';
-import { hashOfBody, readDictionaryHash, unpackBody } from './body-codec.js';
+import { type CodecThread, hashOfBody, readDictionaryHash, unpackBody } from './body-codec.js';
 import { BodyStore, type ByteStore, type ReadSync } from './body-store.js';
 import { packedBodyOf, packedResponse } from './packed-response.js';
 import { buildResponse, encodeRecord, pageKey, parseRecord, type ResponseRecord } from './page-record.js';
@@ -22,13 +22,15 @@ export async function firstStored(
 /** Responses by run and fingerprint, in any keyv store. Equal bodies are stored once. What is damaged is missing. */
 export class PageCache implements Cache {
   readonly bodies: BodyStore;
-  private readonly queue: UnpackQueue = new UnpackQueue();
+  private readonly queue: UnpackQueue;
 
   constructor(
     readonly bytes: ByteStore,
     private readonly read?: ReadSync,
+    thread: CodecThread = 'libuv',
   ) {
-    this.bodies = new BodyStore(bytes, read);
+    this.bodies = new BodyStore(bytes, read, thread);
+    this.queue = new UnpackQueue(thread);
   }
 
   /** A response without its body. */
@@ -59,7 +61,7 @@ export class PageCache implements Cache {
     return record && body && buildResponse(record, body);
   }
 
-  /** As `getSync`, for a page that is not yet due, which another thread unpacks. Gives nothing if its size is refused. */
+  /** As `getSync`, for a page that is not yet due, which is unpacked with others. Gives nothing if its size is refused. */
   async getAhead(
     run: number,
     fingerprint: string,

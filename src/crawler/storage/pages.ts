@@ -1,4 +1,5 @@
 import { Keyv } from 'keyv';
+import type { CodecThread } from './body-codec.js';
 import { ensureStoreId, OutsideKeyv } from './outside-keyv.js';
 import { Packer } from './packer.js';
 import { PageCache } from './page-cache.js';
@@ -26,8 +27,8 @@ function keyvOnLog(log: PageLog): Keyv<Buffer> {
   });
 }
 
-export function cacheOnLog(log: PageLog): PageCache {
-  return new PageCache(keyvOnLog(log), (key) => log.get(key));
+export function cacheOnLog(log: PageLog, thread?: CodecThread): PageCache {
+  return new PageCache(keyvOnLog(log), (key) => log.get(key), thread);
 }
 
 export interface Pages {

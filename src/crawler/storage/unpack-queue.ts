@@ -1,9 +1,8 @@
-import { isMainThread } from 'node:worker_threads';
 import type { Decoder } from '@toondepauw/node-zstd';
-import { type Dictionary, openBody } from './body-codec.js';
+import { type CodecThread, type Dictionary, openBody } from './body-codec.js';
 
 /** A page that the spider keeps also keeps the others of its batch. */
-const BATCH_BYTES = 512 * 1024;
+export const BATCH_BYTES: number = 512 * 1024;
 
 interface Batch {
   readonly frames: Buffer[];
@@ -12,12 +11,11 @@ interface Batch {
   length: number;
 }
 
-/**
- * Unpacks bodies in batches, for the main thread on libuv's threads. zstd reads frames that follow each other as one, so
- * a batch costs one call.
- */
+/** Unpacks bodies in batches. zstd reads frames that follow each other as one, so a batch costs one call. */
 export class UnpackQueue {
   private readonly batches: Map<Decoder, Batch> = new Map();
+
+  constructor(private readonly thread: CodecThread) {}
 
   /** `length` is that of the unpacked body. */
   add(packed: Buffer, dictionary: Dictionary | undefined, length: number): Buffer | Promise<Buffer> {
@@ -39,7 +37,7 @@ export class UnpackQueue {
         if (this.batches.get(decoder) !== batch) return;
         this.batches.delete(decoder);
         const frames = Buffer.concat(batch.frames);
-        resolve(isMainThread ? decoder.decode(frames) : decoder.decodeSync(frames));
+        resolve(this.thread === 'libuv' ? decoder.decode(frames) : decoder.decodeSync(frames));
       };
     }).then((bodies) => {
       if (bodies.length !== batch.length) throw new Error('A stored body is not as long as its record says');

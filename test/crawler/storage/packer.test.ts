@@ -1,5 +1,6 @@
-import { statSync } from 'node:fs';
+import { readFileSync, statSync } from 'node:fs';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { hashOfBody } from '../../../src/crawler/storage/body-codec.js';
 import { LogWriter } from '../../../src/crawler/storage/log-files.js';
 import { openPages } from '../../../src/crawler/storage/pages.js';
 import { range } from '../../support/crawling.js';
@@ -22,8 +23,7 @@ const response = (body, name = '') => ({
 });
 
 /** A page cache whose thread has started. */
-async function openBusy() {
-  const folder = scratchFolder();
+async function openBusy(folder = scratchFolder()) {
   const pages = openPages(folder, 'write');
   let closed;
   const close = () => (closed ??= pages.close());
@@ -57,6 +57,16 @@ it('stores pages as they were when they were put, and each body once', async () 
   }
   // Each body has 500 bytes of its own, and would take 5,500 with no dictionary.
   expect(statSync(logsOf(folder)[0]).size).toBeLessThan(170_000);
+});
+
+it('stores a body again that another process has written and not yet synced', async () => {
+  const [folder, body] = [scratchFolder(), Buffer.from(TEMPLATE)];
+  const other = openPages(folder, 'write');
+  onTestFinished(() => other.close());
+  await other.cache.put(1, 'theirs', response(body));
+  const { packer } = await openBusy(folder);
+  await packer.put(2, 'ours', response(body));
+  expect(logsOf(folder).map((file) => readFileSync(file).includes(`body:${hashOfBody(body)}`))).toEqual([true, true]);
 });
 
 it('leaves pages to its caller while its memory is full', async () => {
