@@ -100,7 +100,7 @@ export class StoredJobState implements JobState {
     this.frontier = new Frontier(tables.frontier, run, new HeaderCipher(join(parts.folder, 'key')), parts.mayResume);
     this.keyValues = new StoredKeyValues(tables.notes, run, () => void (this.nextSave ?? this.written()));
     this.landed = this.keyValues.topic(LANDED);
-    this.seen = new SeenRequests(tables, run, this.counters.arrivals === 0);
+    this.seen = new SeenRequests(tables, run, this.counters.arrivals === 0, parts.mayResume);
     this.logins = new Logins(join(parts.folder, 'logins'));
     this.bodies = new RequestBodies(join(parts.folder, 'bodies'));
     this.bodies.sweep((key) => tables.frontier.doesExist(key));
