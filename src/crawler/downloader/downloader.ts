@@ -77,7 +77,11 @@ export class Downloader {
         else resolve(result);
       });
       this.inFlight.set(exchange, signal);
-      this.pools.send(exchange);
+      try {
+        this.pools.send(exchange);
+      } catch (error) {
+        exchange.fail(error);
+      }
     });
   }
 
