@@ -7,7 +7,7 @@ import type { Fingerprints } from '../model/fingerprint.js';
 import type { Claim, JobState } from '../model/job-state.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Store } from '../storage/store.js';
-import { type DoneRequest, hasSameCode, type RunRecord } from '../storage/tables.js';
+import { type DoneRequest, hadOwnResponse, hasSameCode, type RunRecord } from '../storage/tables.js';
 import { readCrawledPosition } from './order.js';
 import { listPageSources } from './runs.js';
 
@@ -61,13 +61,13 @@ export class Recording {
   locate(claim: Claim): readonly number[] | CallbackOutput {
     const crawled = this.findCrawled(claim);
     if (typeof crawled === 'string') return this.fetchedSince;
-    if (crawled?.askedAgain === true)
-      return this.listsAnswers ? this.all : askAgain(claim.request, nameReader(crawled));
-    const restart = crawled?.redirects === true && crawled.hadNoResponse === true && startOver(claim.request);
+    if (crawled === undefined || hadOwnResponse(crawled)) return this.all;
+    if (crawled.askedAgain === true) return this.listsAnswers ? this.all : askAgain(claim.request, nameReader(crawled));
+    const restart = crawled.redirects === true && crawled.hadNoResponse === true && startOver(claim.request);
     if (restart) return restart;
     // The cache may have the page that the same code died on, or one that another callback got on a later try.
-    if (crawled?.failure?.kind === 'crash') return this.hasSameCode ? [] : this.all;
-    return crawled?.hadNoResponse === true ? this.fetchedSince : this.all;
+    if (crawled.failure?.kind === 'crash') return this.hasSameCode ? [] : this.all;
+    return this.fetchedSince;
   }
 
   /** Where the crawl made the same request. If it `hadOwnResponse` there, `locate` would lead to that. */

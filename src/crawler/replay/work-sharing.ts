@@ -78,7 +78,8 @@ export class WorkSharing {
   private needsThreads(): boolean {
     const least = this.threads === 1 ? WORTH_ONE_THREAD : WORTH_THREADS;
     const pageMs = (this.busyMs - least.warmUpMs) / this.done;
-    if (this.isClosed || pageMs < least.pageMs) return false;
+    // Early on, a little more warming up than usual would pass for slow pages.
+    if (this.isClosed || this.busyMs < 2 * least.warmUpMs || pageMs < least.pageMs) return false;
     return pageMs * Math.max(this.expected - this.done, this.waiting.length) >= least.workMs;
   }
 
