@@ -1,5 +1,6 @@
-// Workers that cost next to nothing. They take jobs and ask before they send as real ones do, and then make no request
-// and run no callback: each page and output of the shop was made beforehand. With a page store they write no body.
+// Workers that cost next to nothing. They take jobs, ask before they send and leave out announced links, as real
+// ones do. They make no request and run no callback: each page and output of the shop was made beforehand. With a page
+// store they write no body.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseAddress } from '../../build/crawler/cluster/address.js';
 import { RedisConnection } from '../../build/crawler/cluster/connection.js';
@@ -49,8 +50,9 @@ async function perform(channel, { id, download, request }, token) {
   const { page, items, links } = prepared[download.url.split('/').at(-1) - 1];
   await channel.send(id, { kind: 'sent' });
   await channel.send(id, { kind: 'page', page, runsCallback: true });
-  const first = { ...request, url: links[0], depth: request.depth + 1 };
-  return { kind: 'output', output: [items, [[first, ...links.slice(1)]], null] };
+  const [url, ...others] = links.filter((link) => !channel.links.hasRecentLink(link, request.callback));
+  const groups = url === undefined ? [] : [[{ ...request, url, depth: request.depth + 1 }, ...others]];
+  return { kind: 'output', output: [items, groups, links.length - (groups[0]?.length ?? 0), null] };
 }
 
 async function serve() {

@@ -5,7 +5,7 @@ import type { ExchangeOptions } from '../downloader/downloader.js';
 import type { Fault } from '../downloader/faults.js';
 import { decodeOutput, type EncodedOutput, encodeOutput } from '../executor/output-codec.js';
 import { FetchError } from '../model/errors.js';
-import type { CallbackOutput, MetaRefresh } from '../model/executor.js';
+import type { CallbackOutput, LinkTest, MetaRefresh } from '../model/executor.js';
 import type { DownloadRequest, QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
 import type { Settings } from '../spider/settings.js';
@@ -18,6 +18,11 @@ export const HEARTBEAT_MS = 150;
 export const MAX_EVENTS = 1_000_000;
 /** In Base64 this stays below what V8 takes in a string, and Redis in a value. */
 const MAX_PACKED_BYTES = 256 * 1024 * 1024;
+
+/** The Redis channel on which known links are announced. */
+export function nameLinkChannel(prefix: string): string {
+  return `${prefix}:links`;
+}
 
 /** For how long a worker may be silent. */
 export function lockDurationMs({ timeoutMs }: Pick<Settings, 'timeoutMs'>): number {
@@ -47,7 +52,7 @@ export interface PortablePage extends Omit<PackedBody, 'bytes'> {
 }
 
 type PortableOutput =
-  MetaRefresh | [EncodedOutput[0], [Portable<QueuedRequest>, ...string[]][], EncodedOutput[2] | null];
+  MetaRefresh | [EncodedOutput[0], [Portable<QueuedRequest>, ...string[]][], number, EncodedOutput[3] | null];
 
 export interface DownloadTask {
   readonly download: Portable<DownloadRequest>;
@@ -129,12 +134,17 @@ export function decodePage({ head, hash, length, base64, isStored, isCleared }: 
 
 export function packOutput(output: CallbackOutput | MetaRefresh): PortableOutput {
   if ('refreshTo' in output) return output;
-  const [items, groups, rest] = encodeOutput(output);
-  return [items, groups.map(([first, ...urls]) => [encodeRequest(first), ...urls]), rest];
+  const [items, groups, knownLinks, rest] = encodeOutput(output);
+  return [items, groups.map(([first, ...urls]) => [encodeRequest(first), ...urls]), knownLinks, rest];
 }
 
-export function unpackOutput(output: PortableOutput): CallbackOutput | MetaRefresh {
+export function unpackOutput(
+  output: PortableOutput,
+  parent: QueuedRequest,
+  isKnown?: LinkTest,
+): CallbackOutput | MetaRefresh {
   if ('refreshTo' in output) return output;
-  const [items, groups, rest] = output;
-  return decodeOutput([items, groups.map(([first, ...urls]) => [decodeRequest(first), ...urls]), rest ?? undefined]);
+  const [items, groups, knownLinks, rest] = output;
+  const decoded: EncodedOutput[1] = groups.map(([first, ...urls]) => [decodeRequest<QueuedRequest>(first), ...urls]);
+  return decodeOutput([items, decoded, knownLinks, rest ?? undefined], parent, isKnown);
 }

@@ -5,6 +5,7 @@ import { duration } from '../../util/printable.js';
 import { BodyBudget } from '../downloader/body/budget.js';
 import { Downloader } from '../downloader/downloader.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
+import { buildLinkTest } from '../executor/known-links.js';
 import { Quarantine, type Watch } from '../executor/quarantine.js';
 import { StateKeeper } from '../executor/state/state-keeper.js';
 import type { Watchdog } from '../executor/watchdog.js';
@@ -15,7 +16,6 @@ import { placeRequest } from '../middleware/redirect/middleware.js';
 import { withBuiltInNames } from '../model/dedupe-rules.js';
 import type { Claim } from '../model/job-state.js';
 import type { StoredResponse } from '../model/response.js';
-import { buildLinkTest } from '../pipeline/output-filter.js';
 import { Scheduler } from '../scheduler/scheduler.js';
 import type { SharedHosts } from '../scheduler/shared-hosts.js';
 import { StoreBeingPruned } from '../storage/process-registry.js';
@@ -128,13 +128,11 @@ async function crawlInto(
     remote ?? downloader,
   );
   signals.on('startRequestRead', ({ url }) => chain.addStart(url));
-  const executor = new InlineExecutor(loaded, settings, {
-    written: () => jobState.written(),
-    isKnown: buildLinkTest(jobState, declared.offsite),
-  });
+  const executor = new InlineExecutor(loaded, settings, { written: () => jobState.written() });
   const scraper = new Scraper({
     ...declared,
     executor: remote?.executor ?? executor,
+    isKnown: buildLinkTest(jobState, settings.maxDepth),
     watch: watchCallback,
     retry: chain.retry,
   });
@@ -155,7 +153,7 @@ async function crawlInto(
         return scraper.recover(claim, error);
       }
       // A redirect must be queued before others take its place. With no cache, gates rely on that for a meta refresh too.
-      if (isSuccess(response.status) && settings.cache !== 'off') await letRequestsLeave();
+      if (isSuccess(response.status) && settings.cache !== 'off' && remote === undefined) await letRequestsLeave();
       return scraper.scrape(claim, response);
     },
     review: chain.redirects.review,

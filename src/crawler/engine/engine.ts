@@ -67,6 +67,7 @@ export class Engine {
   private hasAllStarts: boolean = false;
   private stoppedBy: StopReason | undefined;
   private end: () => void = () => {};
+  private readonly fail = (error: unknown): void => void this.parts.signals.emit('fault', error);
 
   constructor(private readonly parts: EngineParts) {
     const { jobState, signals } = parts;
@@ -140,25 +141,21 @@ export class Engine {
       signals.emit('startRequestsQueued');
       signals.emit('wake');
     };
-    starts.run().then(onEnd, (error: unknown) => signals.emit('fault', error));
+    starts.run().then(onEnd, this.fail);
     return starts;
   }
 
   /** Each task waits for a request and then adds the next task, which the queue holds back until there is room. */
   private queueNext(): void {
-    const { scheduler, signals } = this.parts;
     const task = async (): Promise<void> => {
       const start = await this.waitForRequest();
       if (start === undefined) return this.end();
       // First, because it may put a hold on its slot.
       const processed = this.process(start);
       this.queueNext();
-      await processed.catch((error: unknown) => {
-        if (error instanceof Postponed) scheduler.postpone(start.claim, error.ms);
-        else signals.emit('fault', error);
-      });
+      return processed;
     };
-    this.queue.add(task).catch((error: unknown) => signals.emit('fault', error));
+    this.queue.add(task).catch(this.fail);
   }
 
   private async waitForRequest(): Promise<Start | undefined> {
@@ -171,7 +168,7 @@ export class Engine {
   }
 
   private async process({ claim, lease }: Start): Promise<void> {
-    const { scrape, review, mustCommit, bodies, files } = this.parts;
+    const { scheduler, scrape, review, mustCommit, bodies, files } = this.parts;
     try {
       let output = files?.findSaved(claim);
       if (output === undefined) output = await scrape(claim, lease);
@@ -180,6 +177,9 @@ export class Engine {
       if (completing !== undefined) output = await completing;
       if (this.wants(claim) || mustCommit?.(claim) === true)
         this.commit(claim, this.filter.apply(claim.request.url, review(claim, output)));
+    } catch (error) {
+      if (error instanceof Postponed) scheduler.postpone(claim, error.ms);
+      else this.fail(error);
     } finally {
       bodies?.hold(claim, 0);
     }
@@ -213,7 +213,7 @@ export class Engine {
       if (save.hasItems) signals.emit('itemsWritten');
       signals.emit('wake');
     };
-    this.lastSave = written.then(onWritten).catch((error: unknown) => void signals.emit('fault', error));
+    this.lastSave = written.then(onWritten).catch(this.fail);
     return save;
   }
 

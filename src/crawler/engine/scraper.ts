@@ -2,7 +2,7 @@ import { isSuccess } from '../../document/request/statuses.js';
 import { UNWATCHED, type Watch } from '../executor/quarantine.js';
 import { followRedirect, readLocation } from '../middleware/redirect/redirects.js';
 import { FetchError, IgnoreRequest } from '../model/errors.js';
-import type { CallbackOutput, Executor } from '../model/executor.js';
+import type { CallbackOutput, Executor, LinkTest } from '../model/executor.js';
 import type { Claim } from '../model/job-state.js';
 import type { StoredResponse } from '../model/response.js';
 import type { OffsiteFilter } from '../scheduler/offsite-filter.js';
@@ -12,6 +12,7 @@ export interface ScraperParts {
   readonly offsite: OffsiteFilter;
   /** The spider's, for requests that have none of their own. */
   readonly acceptStatuses: readonly number[];
+  readonly isKnown?: LinkTest;
   readonly watch?: Watch;
   /** Answers `page.retry()` by throwing one of `model/errors.ts`. A reparse has no other try to make. */
   readonly retry?: (claim: Claim, response: StoredResponse, reason: string) => Promise<never>;
@@ -26,12 +27,12 @@ export class Scraper {
   }
 
   async scrape(claim: Claim, response: StoredResponse): Promise<CallbackOutput> {
-    const { executor, offsite, acceptStatuses, retry } = this.parts;
+    const { executor, offsite, acceptStatuses, isKnown, retry } = this.parts;
     const { request } = claim;
     const { status } = response;
     try {
       if (isSuccess(status) || (request.acceptStatuses ?? acceptStatuses).includes(status)) {
-        const result = await this.watch(claim, () => executor.run(request, response));
+        const result = await this.watch(claim, () => executor.run(request, response, isKnown));
         if ('refreshTo' in result) return followRedirect(claim, result.refreshTo, response, offsite);
         if (result.wantsRetry !== true || retry === undefined) return result;
         return retry(claim, response, result.failure?.reason ?? '').catch((error: unknown) =>

@@ -113,7 +113,6 @@ export interface InlineOptions {
   readonly stopsAtTimeout?: boolean;
   /** Resolves once the commits so far are written. */
   readonly written?: () => Promise<void>;
-  readonly isKnown?: LinkTest;
 }
 
 /** Runs a spider's code on this thread. */
@@ -144,9 +143,9 @@ export class InlineExecutor implements Executor {
     }
   }
 
-  run(request: QueuedRequest, response: StoredResponse): Promise<CallbackOutput | MetaRefresh> {
+  run(request: QueuedRequest, response: StoredResponse, isKnown?: LinkTest): Promise<CallbackOutput | MetaRefresh> {
     const call = new Call(request.callback, request);
-    return this.withinLimits(call, { isPage: true }, (meter) => this.runCallback(request, response, meter));
+    return this.withinLimits(call, { isPage: true }, (meter) => this.runCallback(request, response, meter, isKnown));
   }
 
   async recover(request: QueuedRequest, failure: Failure): Promise<CallbackOutput> {
@@ -202,6 +201,7 @@ export class InlineExecutor implements Executor {
     request: QueuedRequest,
     response: StoredResponse,
     meter: OutputMeter,
+    isKnown: LinkTest | undefined,
   ): Promise<CallbackOutput | MetaRefresh> {
     let page: Page | undefined;
     try {
@@ -211,7 +211,7 @@ export class InlineExecutor implements Executor {
       if (skipsCallback(request)) return { items: [], requests: [] };
       const { spider } = this.loaded;
       const hooks = hooksOf(spider);
-      const collector = new OutputCollector(spider, request.depth + 1, meter, request, page, this.options.isKnown);
+      const collector = new OutputCollector(spider, request.depth + 1, meter, request, page, isKnown);
       page.content.madeRequests = [];
       page.content.maxRequests = this.limit.maxRequests;
       const callback = hooks?.callbackFor?.(page, request) ?? request.callback;

@@ -2,8 +2,8 @@
  * A callback's output on its way between threads. Each field of each object in a message costs its name, a look-up and a store,
  * so a page's links would cost more than the page. Most differ only in their URLs, and travel as those.
  */
-import type { CallbackOutput } from '../model/executor.js';
-import type { QueuedRequest } from '../model/queued-request.js';
+import type { CallbackOutput, LinkTest } from '../model/executor.js';
+import { isPlainGet, type QueuedRequest } from '../model/queued-request.js';
 import { differOnlyInUrl } from './serialize.js';
 
 /** A request, and the URLs of those after it that are like it. */
@@ -13,11 +13,17 @@ type Group = [first: QueuedRequest, ...urls: string[]];
 export type EncodedOutput = [
   items: CallbackOutput['items'],
   groups: Group[],
-  rest?: Omit<CallbackOutput, 'items' | 'requests'>,
+  knownLinks: number,
+  rest?: Omit<CallbackOutput, 'items' | 'requests' | 'knownLinks'>,
 ];
 
 function isEmpty(value: unknown): boolean {
   return value === undefined || value === 0 || (Array.isArray(value) && value.length === 0);
+}
+
+/** Whether nothing but its URL and its callback tells it from another. */
+function hasOnlyUrl(request: QueuedRequest): boolean {
+  return isPlainGet(request) && request.session === undefined && Object.keys(request.headers).length === 0;
 }
 
 export function encodeOutput(output: CallbackOutput): EncodedOutput {
@@ -27,21 +33,28 @@ export function encodeOutput(output: CallbackOutput): EncodedOutput {
     if (group !== undefined && differOnlyInUrl(group[0], request)) group.push(request.url);
     else groups.push([request]);
   }
-  let isUsual = output.isPage === true;
-  for (const name in output)
-    isUsual &&=
-      name === 'items' || name === 'requests' || name === 'isPage' || isEmpty(output[name as keyof CallbackOutput]);
-  if (isUsual) return [output.items, groups];
-  const { items, requests: _, ...rest } = output;
-  return [items, groups, rest];
+  const { items, requests: _, knownLinks = 0, ...rest } = output;
+  let isUsual = rest.isPage === true;
+  for (const name in rest) isUsual &&= name === 'isPage' || isEmpty(rest[name as keyof typeof rest]);
+  return isUsual ? [items, groups, knownLinks] : [items, groups, knownLinks, rest];
 }
 
-export function decodeOutput([items, groups, rest]: EncodedOutput): CallbackOutput {
+/** `parent` is the request whose output it is. */
+export function decodeOutput(
+  [items, groups, dropped, rest]: EncodedOutput,
+  parent: QueuedRequest,
+  isKnown?: LinkTest,
+): CallbackOutput {
   const requests: QueuedRequest[] = [];
+  let knownLinks = dropped;
   for (const group of groups) {
     const [first] = group;
-    requests.push(first);
-    for (let index = 1; index < group.length; index++) requests.push({ ...first, url: group[index] as string });
+    const test = hasOnlyUrl(first) ? isKnown : undefined;
+    for (let index = 0; index < group.length; index++) {
+      const url = index === 0 ? first.url : (group[index] as string);
+      if (test?.(url, first.callback, parent) === true) knownLinks++;
+      else requests.push({ ...first, url });
+    }
   }
-  return rest === undefined ? { items, requests, isPage: true } : { items, requests, ...rest };
+  return rest === undefined ? { items, requests, knownLinks, isPage: true } : { items, requests, ...rest, knownLinks };
 }

@@ -66,8 +66,7 @@ export class OutputCollector {
     private readonly page?: Page,
     isKnown?: LinkTest,
   ) {
-    const inheritsNothing = parent?.session === undefined && parent?.login === undefined && !spider.render;
-    this.isKnown = inheritsNothing ? isKnown : undefined;
+    this.isKnown = spider.render ? undefined : isKnown;
   }
 
   get output(): CallbackOutput {
@@ -166,14 +165,14 @@ export class OutputCollector {
   }
 
   private addRequest(yielded: Request): void {
-    const { isKnown, spider, depth } = this;
-    if (isKnown !== undefined && isBareLink(yielded) && isKnown(yielded.url, nameCallback(spider, yielded), depth)) {
+    const { isKnown, spider, depth, parent } = this;
+    if (isKnown && parent && isBareLink(yielded) && isKnown(yielded.url, nameCallback(spider, yielded), parent)) {
       this.meter?.addLink(yielded.url);
       this.otherUrls.push(yielded.url);
       this.knownLinks++;
       return;
     }
-    const request = toQueuedRequest(spider, yielded, depth, this.parent);
+    const request = toQueuedRequest(spider, yielded, depth, parent);
     this.meter?.addRequest(request);
     this.requests.push(request);
   }

@@ -1,5 +1,5 @@
 /** A thread of the pool, with its own copy of the spider. piscina calls what this module exports. */
-import { parentPort, threadId, workerData } from 'node:worker_threads';
+import { BroadcastChannel, parentPort, threadId, workerData } from 'node:worker_threads';
 import { isSuccess } from '../../document/request/statuses.js';
 import { messageOf, UsageError } from '../../util/errors.js';
 import type { CallbackOutput, MetaRefresh } from '../model/executor.js';
@@ -10,6 +10,7 @@ import { openPages, type Pages } from '../storage/pages.js';
 import { callHook } from './explain.js';
 import { BEAT_MS, createSharedInts } from './heartbeat.js';
 import { InlineExecutor } from './inline-executor.js';
+import { AnnouncedLinks, buildLinkTest } from './known-links.js';
 import { checkManifest } from './manifest.js';
 import { encodeOutput } from './output-codec.js';
 import { Project, spidersIn } from './project.js';
@@ -52,6 +53,12 @@ function adoptEnvironment(env: NodeJS.ProcessEnv): void {
   Object.assign(process.env, env);
 }
 
+function listenForLinks(name: string): AnnouncedLinks {
+  const links = new AnnouncedLinks();
+  new BroadcastChannel(name).unref().onmessage = (event): void => links.hear((event as { data: string }).data);
+  return links;
+}
+
 async function openSpider(setup: ThreadSetup): Promise<OpenSpider> {
   const { file, name, kind, overlaps, closing } = setup;
   adoptEnvironment(setup.env);
@@ -70,20 +77,21 @@ async function openSpider(setup: ThreadSetup): Promise<OpenSpider> {
   recorder.begin();
   const executor = new InlineExecutor(loaded, settings, { stopsAtTimeout: !overlaps });
   const fields = new FieldWatch(loaded.spider);
+  const isKnown = buildLinkTest(listenForLinks(setup.linkChannel), settings.maxDepth);
   let pages: Pages | undefined;
   let lastBatch: Promise<unknown> = Promise.resolve();
 
   async function runTask(task: ThreadTask): Promise<CallbackOutput | MetaRefresh | null> {
     const { request } = task;
     if ('failure' in task) return executor.recover(request, task.failure);
-    if ('response' in task) return executor.run(request, task.response);
-    if ('packed' in task) return executor.run(request, packedResponse(task.head, task.packed));
+    if ('response' in task) return executor.run(request, task.response, isKnown);
+    if ('packed' in task) return executor.run(request, packedResponse(task.head, task.packed), isKnown);
     pages ??= openPages(settings.dataDir, 'read', settings.pageStore);
     const { runs, fingerprint } = task;
     // Most pages are the crawl's own.
     const response =
       pages.cache.getSync(runs[0] ?? -1, fingerprint) ?? (await firstStored(pages.cache, runs, fingerprint));
-    return response !== undefined && isSuccess(response.status) ? executor.run(request, response) : null;
+    return response !== undefined && isSuccess(response.status) ? executor.run(request, response, isKnown) : null;
   }
 
   async function runBatch({ tasks, progress }: ThreadBatch): Promise<ThreadResult[]> {

@@ -22,6 +22,8 @@ export interface ThreadSetup {
   /** A spare starts before the project's own code, which may set variables. */
   readonly env: NodeJS.ProcessEnv;
   readonly overlaps: boolean;
+  /** The name of the `BroadcastChannel` on which known links are announced. */
+  readonly linkChannel: string;
   /** Shared memory. Once it is set, no more tasks begin. */
   readonly closing: Int32Array;
 }

@@ -1,9 +1,10 @@
 /** Runs a spider's callbacks on piscina's threads, for a reparse and for a cluster's worker. */
-import type { Worker } from 'node:worker_threads';
+import { randomUUID } from 'node:crypto';
+import { BroadcastChannel, type Worker } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
 import type { Failure } from '../../document/request/request.js';
 import { messageOf, UsageError, WeirError } from '../../util/errors.js';
-import type { CallbackOutput, Executor, MetaRefresh } from '../model/executor.js';
+import type { CallbackOutput, Executor, LinkTest, MetaRefresh } from '../model/executor.js';
 import type { LogRecord } from '../model/log.js';
 import type { QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
@@ -11,6 +12,7 @@ import type { Settings } from '../spider/settings.js';
 import { headOf, packedBodyOf } from '../storage/packed-response.js';
 import { BEAT_MS, createSharedInts } from './heartbeat.js';
 import { errorCallbackOf } from './inline-executor.js';
+import { LinkAnnouncer } from './known-links.js';
 import { decodeOutput, type EncodedOutput } from './output-codec.js';
 import { takePiscina } from './piscina.js';
 import type { LoadedSpider } from './project.js';
@@ -83,6 +85,8 @@ export class ThreadPool implements Executor {
   private readonly opened: Promise<unknown>;
   private readonly waiting: PendingTask[] = [];
   private readonly batches: Set<Batch> = new Set();
+  private readonly linkChannel: BroadcastChannel = new BroadcastChannel(randomUUID()).unref();
+  private readonly links: LinkAnnouncer = new LinkAnnouncer((json) => this.linkChannel.postMessage(json));
   /** Known from the moment at which a thread is ended or dies, until `onDeath` is told. */
   private death: { readonly message: string; readonly culprit?: Batch } | undefined;
   /** How many threads have died since a callback last began. */
@@ -97,7 +101,8 @@ export class ThreadPool implements Executor {
     const { overlaps } = options;
     const source = { file: loaded.file, name: loaded.spider.name, manifest, env: { ...process.env } };
     const hasPageStore = !overlaps && pageStore !== null;
-    this.setup = { ...source, args, kind, settings, hasPageStore, overlaps, closing: createSharedInts() };
+    const shared = { linkChannel: this.linkChannel.name, closing: createSharedInts() };
+    this.setup = { ...source, args, kind, settings, hasPageStore, overlaps, ...shared };
     this.piscina = takePiscina(options.size, this.setup)
       .on('error', (error: unknown) => (this.death = { message: describeDeath(error) }))
       .on('workerDestroy', () => this.noteDeath())
@@ -114,15 +119,19 @@ export class ThreadPool implements Executor {
     await this.opened;
   }
 
-  async run(request: QueuedRequest, response: StoredResponse): Promise<CallbackOutput | MetaRefresh> {
+  async run(
+    request: QueuedRequest,
+    response: StoredResponse,
+    isKnown?: LinkTest,
+  ): Promise<CallbackOutput | MetaRefresh> {
     const packed = packedBodyOf(response);
     const result = await this.add(packed ? { request, head: headOf(response), packed } : { request, response });
-    return Array.isArray(result) ? decodeOutput(result) : (result as MetaRefresh);
+    return Array.isArray(result) ? decodeOutput(result, request, this.links.watch(isKnown)) : (result as MetaRefresh);
   }
 
   async recover(request: QueuedRequest, failure: Failure): Promise<CallbackOutput> {
     if (errorCallbackOf(this.spider.loaded.spider, request) === undefined) return { items: [], requests: [], failure };
-    return decodeOutput((await this.add({ request, failure })) as EncodedOutput);
+    return decodeOutput((await this.add({ request, failure })) as EncodedOutput, request);
   }
 
   /**
@@ -133,15 +142,20 @@ export class ThreadPool implements Executor {
     request: QueuedRequest,
     runs: readonly number[],
     fingerprint: string,
+    isKnown?: LinkTest,
   ): Promise<(() => CallbackOutput) | null> {
     const result = await this.add({ request, runs, fingerprint });
-    return Array.isArray(result) ? (): CallbackOutput => decodeOutput(result) : null;
+    return Array.isArray(result)
+      ? (): CallbackOutput => decodeOutput(result, request, this.links.watch(isKnown))
+      : null;
   }
 
   /** Closes each copy of the spider, and gives the names of the state that they changed. Unanswered calls stay so. */
   async close(): Promise<string[]> {
     if (Atomics.exchange(this.setup.closing, 0, 1) !== 0) return [];
     const { piscina, options, spider } = this;
+    this.links.close();
+    this.linkChannel.close();
     const wasBusy = this.batches.size > 0;
     const limitMs = options.overlaps ? spider.settings.callbackTimeoutMs : CLOSE_MS;
     const force = (): void => {

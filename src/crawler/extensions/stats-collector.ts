@@ -75,13 +75,16 @@ export function collectStats(jobState: Pick<JobState, 'notes'>, signals: Signals
   return stats;
 }
 
-function countFields({ fields }: Stats, item: string): void {
-  Object.entries(JSON.parse(item) as object).forEach(([name, value], index) => {
+function countFields({ fields }: Stats, json: string): void {
+  const item = JSON.parse(json) as Record<string, unknown>;
+  let index = 0;
+  for (const name of Object.keys(item)) {
     // Items mostly have their fields in one order.
-    let field = fields.at(index)?.name === name ? fields[index] : fields.find((each) => each.name === name);
+    let field = fields.at(index++);
+    if (field?.name !== name) field = fields.find((each) => each.name === name);
     if (field === undefined && fields.length < MAX_FIELDS) fields.push((field = { name, filled: 0 }));
-    if (field !== undefined && isFilled(value)) field.filled++;
-  });
+    if (field !== undefined && isFilled(item[name])) field.filled++;
+  }
 }
 
 function countOutput(stats: Stats, { isPage, items, uniqueKeys, invalid = [], dropped = 0 }: CallbackOutput): void {

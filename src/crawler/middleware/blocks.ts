@@ -6,7 +6,7 @@ import { BlockError } from '../model/errors.js';
 import type { Claim } from '../model/job-state.js';
 import type { DownloadRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
-import { findResponseBlock } from '../spider/block-pages.js';
+import { findResponseBlock } from '../spider/response-block.js';
 import { hasOwnBlockTest } from '../spider/spider.js';
 import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext } from './middleware.js';
 import { testPage } from './page-tests.js';

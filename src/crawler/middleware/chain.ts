@@ -1,10 +1,10 @@
-import { RecentMap } from '../../util/recent-map.js';
 import { hostnameOf, hostOf } from '../../util/urls.js';
 import type { ExchangeOptions } from '../downloader/downloader.js';
 import { IgnoreRequest, Postponed } from '../model/errors.js';
-import type { Claim, KeyValueState } from '../model/job-state.js';
-import { type DownloadRequest, type QueuedRequest, toDownloadRequest } from '../model/queued-request.js';
+import type { Claim } from '../model/job-state.js';
+import { type DownloadRequest, toDownloadRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
+import { SavedSet } from '../model/saved-set.js';
 import { OffsiteFilter } from '../scheduler/offsite-filter.js';
 import type { SlotLease } from '../scheduler/slot-lease.js';
 import { BlockMiddleware } from './blocks.js';
@@ -28,13 +28,9 @@ import { SharedHostsMiddleware } from './shared-hosts.js';
 import { SpiderMiddleware } from './spider-middleware.js';
 import { ThrottleMiddleware } from './throttle.js';
 
-const RECENT_HOSTS = 1024;
-
 /** This process's `Downloader`, or one on other machines. */
 export interface PageDownloader {
   fetch(request: DownloadRequest, options: ExchangeOptions, lease: SlotLease): Promise<StoredResponse>;
-  /** Says whose page a lease is for, so that the machine that downloads it can go on to its callback. */
-  expect?(request: QueuedRequest, lease: SlotLease): void;
 }
 
 /** The way from a claimed request to its response, through each downloader middleware. */
@@ -47,8 +43,7 @@ export class DownloadChain {
   private readonly credentials: CredentialsMiddleware;
   private readonly robots: RobotsMiddleware | undefined;
   /** Hosts that the user named, which may be at private addresses. */
-  private readonly namedHosts: KeyValueState<boolean>;
-  private readonly recentHosts: RecentMap<boolean> = new RecentMap(RECENT_HOSTS);
+  private readonly namedHosts: SavedSet;
   private readonly aborter: AbortController = new AbortController();
 
   constructor(
@@ -81,8 +76,8 @@ export class DownloadChain {
     };
     this.credentials = new CredentialsMiddleware(context, hostnames);
     this.redirects = new RedirectChains(context, cookies);
-    this.namedHosts = jobState.notes('named');
-    for (const hostname of hostnames) this.nameHost(hostname);
+    this.namedHosts = new SavedSet(jobState.notes('named'));
+    for (const hostname of hostnames) this.namedHosts.add(hostname);
 
     // Every request passes these, after those below. Cookies go on after the wait for the host, so they are the latest.
     const send = compose<SendOptions>(
@@ -127,7 +122,7 @@ export class DownloadChain {
     const attempt: Attempt = { claim, lease, reserve: bodies && ((bytes) => bodies.reserve(claim, bytes)) };
     try {
       if (fileFolder !== undefined) return await this.fetchFile(request, { claim, lease });
-      this.downloader.expect?.(claim.request, lease);
+      lease.request = claim.request;
       return await this.fetchPage(request, attempt);
     } finally {
       lease.end();
@@ -136,7 +131,7 @@ export class DownloadChain {
 
   /** A start request's host may be at a private address, and its origin gets the spider's credentials. */
   addStart(url: string): void {
-    this.nameHost(hostnameOf(url));
+    this.namedHosts.add(hostnameOf(url));
     this.credentials.addStart(url);
   }
 
@@ -146,24 +141,12 @@ export class DownloadChain {
     await this.robots?.settled();
   }
 
-  private nameHost(hostname: string): void {
-    if (this.isNamed(hostname)) return;
-    this.namedHosts.set(hostname, true);
-    this.recentHosts.set(hostname, true);
-  }
-
-  private isNamed(hostname: string): boolean {
-    let isNamed = this.recentHosts.get(hostname);
-    if (isNamed === undefined) this.recentHosts.set(hostname, (isNamed = this.namedHosts.get(hostname) === true));
-    return isNamed;
-  }
-
   private download(
     request: DownloadRequest,
     { lease, keepFirst, reserve, finish }: SendOptions,
   ): Promise<StoredResponse> {
     const { signal } = this.aborter;
-    const named = this.isNamed(hostnameOf(request.url));
+    const named = this.namedHosts.has(hostnameOf(request.url));
     let isSent = false;
     const onSent = (): void => {
       isSent = true;

@@ -8,6 +8,7 @@ import { digestOf } from '../model/fingerprint.js';
 import type { KeyValueState } from '../model/job-state.js';
 import type { DownloadRequest, QueuedRequest } from '../model/queued-request.js';
 import type { StoredResponse } from '../model/response.js';
+import { SavedSet } from '../model/saved-set.js';
 import type { DownloaderMiddleware, Fetch, MiddlewareContext, SendOptions } from './middleware.js';
 
 const RECENT_ORIGINS = 1024;
@@ -17,7 +18,7 @@ type Headers = QueuedRequest['headers'];
 /** Keeps the credentials of the `headers` setting and of middleware to the origins that they are meant for. */
 export class CredentialsMiddleware implements DownloaderMiddleware<SendOptions> {
   /** The origins that get credentials. One such as `https://*.example.com` holds for links, and not for redirects. */
-  private readonly origins: KeyValueState<boolean>;
+  private readonly origins: SavedSet;
   /** The names of the headers that middleware has given to those origins. */
   private readonly givenNames: KeyValueState<boolean>;
   /** A digest of each such header's value since the process began, or `null` if the value has varied. */
@@ -38,11 +39,11 @@ export class CredentialsMiddleware implements DownloaderMiddleware<SendOptions> 
     private readonly domains: readonly string[],
   ) {
     const { jobState, settings } = context;
-    this.origins = jobState.notes('origins');
+    this.origins = new SavedSet(jobState.notes('origins'));
     this.givenNames = jobState.notes('credentials');
     this.listed = new HostList(settings.credentialHosts);
     this.configured = Object.entries(settings.headers).filter(([name, value]) => isCredentialHeader(name, value));
-    const [anyOrigin] = this.origins.entries();
+    const [anyOrigin] = jobState.notes('origins').entries();
     this.namedHosts = anyOrigin === undefined && jobState.pending > 0 ? jobState.notes('named') : undefined;
   }
 
@@ -51,7 +52,7 @@ export class CredentialsMiddleware implements DownloaderMiddleware<SendOptions> 
     const origin = originOf(url);
     if (origin === this.lastStart) return;
     this.lastStart = origin;
-    for (const each of [origin, ...this.listWildcards(url)]) this.add(each);
+    for (const each of [origin, ...this.listWildcards(url)]) this.origins.add(each);
   }
 
   /** Call before anything is sent for a request, its robots.txt included. */
@@ -61,7 +62,7 @@ export class CredentialsMiddleware implements DownloaderMiddleware<SendOptions> 
     if (this.domains.length === 0 || redirectedFrom !== undefined) return;
     const origin = originOf(url);
     if (origin === this.lastStart || this.has(origin)) return;
-    if (this.listWildcards(url).some((wildcard) => this.has(wildcard))) this.add(origin);
+    if (this.listWildcards(url).some((wildcard) => this.has(wildcard))) this.origins.add(origin);
   }
 
   /** Adds the credentials of the `headers` setting, if they are meant for the request's origin. */
@@ -100,11 +101,7 @@ export class CredentialsMiddleware implements DownloaderMiddleware<SendOptions> 
 
   /** What may go to a host over http may go to it over https. */
   private has(origin: string): boolean {
-    return this.origins.get(origin) === true || this.origins.get(origin.replace('https:', 'http:')) === true;
-  }
-
-  private add(origin: string): void {
-    if (this.origins.get(origin) === undefined) this.origins.set(origin, true);
+    return this.origins.has(origin) || this.origins.has(origin.replace('https:', 'http:'));
   }
 
   private listWildcards(url: string): string[] {

@@ -62,8 +62,8 @@ export interface CallbackOutput {
   readonly notices?: readonly Notice[];
 }
 
-/** Whether a link with no options is sure to be dropped as a duplicate. It may say no to one that is. */
-export type LinkTest = (url: string, callback: string, depth: number) => boolean;
+/** Whether a link with no options, from the page of `parent`, is sure to be dropped as a duplicate. It may say no to one that is. */
+export type LinkTest = (url: string, callback: string, parent: QueuedRequest) => boolean;
 
 /** A page that sends its reader on by `<meta http-equiv=refresh>`. Its callback is not run. */
 export interface MetaRefresh {
@@ -72,7 +72,8 @@ export interface MetaRefresh {
 
 /** Runs a spider's code. A callback that throws gives an output with no items and no requests. */
 export interface Executor {
-  run(request: QueuedRequest, response: StoredResponse): Promise<CallbackOutput | MetaRefresh>;
+  /** The links that pass `isKnown` are only counted. */
+  run(request: QueuedRequest, response: StoredResponse, isKnown?: LinkTest): Promise<CallbackOutput | MetaRefresh>;
   /** Runs the request's error callback. */
   recover(request: QueuedRequest, failure: Failure): Promise<CallbackOutput>;
 }

@@ -122,6 +122,19 @@ export function isSpidersOwn({ hop }: QueuedRequest): boolean {
   return hop === undefined;
 }
 
+/** Whether its fingerprint comes from its URL, its headers and its session alone. */
+export function isPlainGet({ method, body, salt, hop, render, login, refetch }: QueuedRequest): boolean {
+  return (
+    refetch !== true &&
+    render === undefined &&
+    method === 'GET' &&
+    body === null &&
+    salt === undefined &&
+    hop === undefined &&
+    login === undefined
+  );
+}
+
 export function isIdempotent({ idempotent, method }: Pick<QueuedRequest, 'idempotent' | 'method'>): boolean {
   return idempotent ?? IDEMPOTENT_METHODS.has(method);
 }

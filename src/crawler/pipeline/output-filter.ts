@@ -1,4 +1,4 @@
-import type { CallbackOutput, InvalidItem, LinkTest } from '../model/executor.js';
+import type { CallbackOutput, InvalidItem } from '../model/executor.js';
 import type { JobState, KeyValueState } from '../model/job-state.js';
 import { isSpidersOwn, type QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
@@ -12,11 +12,6 @@ export interface InvalidNote extends InvalidItem {
 
 /** So that the notes' keys sort as numbers. */
 const KEY_DIGITS = 15;
-
-/** Lets a callback on the engine's thread drop known links at once. One that is too deep is counted as that. */
-export function buildLinkTest(jobState: JobState, { maxDepth }: OffsiteFilter): LinkTest {
-  return (url, callback, depth) => depth <= (maxDepth ?? depth) && jobState.hasRecentLink(url, callback);
-}
 
 /** The last step before a commit. It drops duplicate items and links that are out of scope, and keeps invalid items aside. */
 export class OutputFilter {

@@ -2,7 +2,7 @@ import { setImmediate } from 'node:timers/promises';
 import type { Scraper } from '../engine/scraper.js';
 import type { ThreadPool } from '../executor/thread-pool.js';
 import { FetchError } from '../model/errors.js';
-import type { CallbackOutput } from '../model/executor.js';
+import type { CallbackOutput, LinkTest } from '../model/executor.js';
 import type { Claim } from '../model/job-state.js';
 import { isIdempotent } from '../model/queued-request.js';
 import type { Cache, StoredResponse } from '../model/response.js';
@@ -28,6 +28,7 @@ export interface ReplayParts {
   /** In place of a pool that runs all the callbacks. */
   readonly sharing: WorkSharing | undefined;
   readonly isRemote: boolean;
+  readonly isKnown: LinkTest;
   /** Present with `--fetch-missing`. */
   readonly fetcher: MissingFetcher | undefined;
 }
@@ -61,7 +62,7 @@ export class ReplayScraper {
   /** A thread reads a plain page by itself. What any other response leads to is decided here. */
   private async runOn(pool: ThreadPool, claim: Claim): Promise<Finish | null> {
     const runs = this.parts.recording.locate(claim);
-    return 'requests' in runs ? () => runs : pool.runStored(claim.request, runs, claim.fingerprint);
+    return 'requests' in runs ? () => runs : pool.runStored(claim.request, runs, claim.fingerprint, this.parts.isKnown);
   }
 
   /** Downloads overlap, although callbacks don't. */

@@ -8,6 +8,7 @@ import { NO_LIMITS } from '../engine/limits.js';
 import { runCrawler, watchFields } from '../engine/run.js';
 import { Scraper } from '../engine/scraper.js';
 import { InlineExecutor } from '../executor/inline-executor.js';
+import { buildLinkTest } from '../executor/known-links.js';
 import { describeState, FieldWatch, stateStillIn } from '../executor/state/fields.js';
 import { CHANGED_STATE } from '../executor/state/state-keeper.js';
 import { ThreadPool, type ThreadPoolOptions } from '../executor/thread-pool.js';
@@ -15,7 +16,6 @@ import { ItemFiles } from '../files/item-files.js';
 import { RedirectChains } from '../middleware/redirect/chains.js';
 import { filterRedirect } from '../middleware/redirect/duplicates.js';
 import type { QueuedRequest } from '../model/queued-request.js';
-import { buildLinkTest } from '../pipeline/output-filter.js';
 import type { RunHistory } from '../storage/history.js';
 import type { Placement } from '../storage/job-state.js';
 import type { Store } from '../storage/store.js';
@@ -101,8 +101,8 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const sharing = isShared ? new WorkSharing(threads, history.length, startHelpers) : undefined;
   // Whether or not threads come to help, so that the verdict doesn't depend on the machine's speed.
   const fields = isShared ? new FieldWatch(loaded.spider) : undefined;
-  const isKnown = buildLinkTest(jobState, declared.offsite);
-  const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true, isKnown });
+  const isKnown = buildLinkTest(jobState, settings.maxDepth);
+  const inline = new InlineExecutor(loaded, settings, { stopsAtTimeout: true });
   const executor = remote?.executor ?? pool ?? inline;
   const lookahead = remote === undefined ? Math.max(threads + 1, 2) * LOOKAHEAD_PER_THREAD : REMOTE_LOOKAHEAD;
   // A download may lead to a private host that a later start request names. This thread is busy with those anyway.
@@ -116,9 +116,10 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
     pool,
     sharing,
     fetcher,
+    isKnown,
     cache: store.cache,
     isRemote: remote !== undefined,
-    scraper: new Scraper({ ...declared, executor }),
+    scraper: new Scraper({ ...declared, executor, isKnown }),
   });
 
   async function* readStarts(): AsyncIterable<QueuedRequest> {

@@ -1,10 +1,13 @@
 import type { Clock } from '../../util/clock.js';
+import type { QueuedRequest } from '../model/queued-request.js';
 import type { DownloadSlot } from './download-slot.js';
 
 /** Permission for one request to a host. A lease that ends with nothing sent costs the host no delay. */
 export class SlotLease {
   /** Told when the request is on the wire. */
   onSent: (() => void) | undefined;
+  /** Whose page it is for, so that a machine that downloads the page can go on to its callback. */
+  request: QueuedRequest | undefined;
   private readonly startedAt: number;
   private isSent: boolean = false;
   private isOver: boolean = false;

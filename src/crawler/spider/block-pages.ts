@@ -1,7 +1,5 @@
 /** The default `isBlocked`. An ordinary page costs it a look at its first bytes. */
 import { asBuffer } from '../../document/encoding/bytes.js';
-import { headerOf, type StoredResponse } from '../model/response.js';
-import { packedBodyOf } from '../storage/packed-response.js';
 
 /** A `challenge` is aimed at robots. A page that is `denied` may also want a login, or be private. */
 export type BlockKind = 'challenge' | 'denied';
@@ -93,11 +91,4 @@ export function findBlock(response: BlockEvidence): BlockKind | undefined {
   const body = asBuffer(response.body);
   if (isRefusal) return judgeRefusal(status, body);
   return body.length > MAX_BLOCK_PAGE_BYTES ? undefined : judgeSuccess(body);
-}
-
-/** A page that has come from a worker is judged there, so that it need not be unpacked here. */
-export function findResponseBlock(response: StoredResponse): BlockKind | undefined {
-  if (packedBodyOf(response)?.isCleared === true) return undefined;
-  const { body } = response;
-  return findBlock({ status: response.status, body, header: (name) => headerOf(response, name) });
 }

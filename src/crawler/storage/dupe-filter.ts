@@ -2,7 +2,7 @@ import { RecentMap } from '../../util/recent-map.js';
 import { splitUserInfo } from '../../util/urls.js';
 import { buildDedupeKey, nameReader } from '../model/dedupe-key.js';
 import { digestOf, type Fingerprints, findLogin } from '../model/fingerprint.js';
-import { isSpidersOwn, type Login, type QueuedRequest } from '../model/queued-request.js';
+import { isPlainGet, isSpidersOwn, type Login, type QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
 import { CredentialSlots, SLOTS } from './credential-slots.js';
 import type { RunHistory } from './history.js';
@@ -53,18 +53,6 @@ export interface DupeFilterParts {
   readonly add: (request: QueuedRequest, fingerprint: string, source: RequestOrigin) => string;
   readonly withdraw: (key: FrontierKey) => boolean;
   readonly signals?: Signals;
-}
-
-function isPlain({ method, body, salt, hop, render, login, refetch }: QueuedRequest): boolean {
-  return (
-    refetch !== true &&
-    render === undefined &&
-    method === 'GET' &&
-    body === null &&
-    salt === undefined &&
-    hop === undefined &&
-    login === undefined
-  );
 }
 
 /** Decides which offers are new to a run, and queues those. Each `offer` gives their slots. */
@@ -145,7 +133,7 @@ export class DupeFilter {
         }
         if (isNew) slotKey = add(request, fingerprint, source);
         leadsOn ||= isNew && request.url.length < parent.url.length;
-        if (isPlain(request)) this.recent.set(request.url, this.recentKeyOf(request));
+        if (isPlainGet(request)) this.recent.set(request.url, this.recentKeyOf(request));
       }
       if (slotKey !== undefined) slotKeys.add(slotKey);
     }
@@ -188,7 +176,7 @@ export class DupeFilter {
   }
 
   private isRecent(request: QueuedRequest): boolean {
-    if (!isPlain(request)) return false;
+    if (!isPlainGet(request)) return false;
     const known = this.recent.get(request.url);
     return known !== undefined && known === this.recentKeyOf(request);
   }

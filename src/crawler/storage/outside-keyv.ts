@@ -41,6 +41,10 @@ function isKeyv(store: PageStore): store is PageStore & Keyv<string> {
   return 'store' in store && 'hooks' in store;
 }
 
+function checkWritten(isWritten: boolean): void {
+  if (!isWritten) throw new Error('it refused a write');
+}
+
 /** The `pageStore` setting as a store of bytes. Values are Base64, because every adapter and serializer keeps text. */
 export class OutsideKeyv implements ByteStore {
   private readonly keyv: Keyv<string>;
@@ -65,9 +69,7 @@ export class OutsideKeyv implements ByteStore {
   }
 
   set(key: string, value: Buffer): Promise<void> {
-    return this.answerTo(async () => {
-      if (!(await this.keyv.set(this.prefix + key, value.toString('base64')))) throw new Error('it refused a write');
-    });
+    return this.answerTo(() => this.keyv.set(this.prefix + key, value.toString('base64')).then(checkWritten));
   }
 
   delete(key: string): Promise<boolean> {
@@ -91,19 +93,19 @@ export class OutsideKeyv implements ByteStore {
     await Promise.resolve(this.adapter.disconnect?.(this.failure !== undefined)).catch(() => {});
   }
 
-  private async answerTo<Result>(ask: () => Promise<Result>): Promise<Result> {
-    if (this.failure !== undefined) throw this.failure;
-    let cancel: (() => void) | undefined;
-    const silence = new Promise<never>((_, reject) => {
-      cancel = startTimeout(ANSWER_MS, () => reject(this.lastError ?? new Error(`no answer in ${ANSWER_MS / 1000} s`)));
+  private answerTo<Result>(ask: () => Promise<Result>): Promise<Result> {
+    if (this.failure !== undefined) return Promise.reject(this.failure);
+    return new Promise((resolve, reject) => {
+      const fail = (error: unknown): void => (cancel(), reject(this.noteFailure(error)));
+      const cancel = startTimeout(ANSWER_MS, () =>
+        fail(this.lastError ?? new Error(`no answer in ${ANSWER_MS / 1000} s`)),
+      );
+      ask().then((result) => (cancel(), resolve(result)), fail);
     });
-    try {
-      return await Promise.race([ask(), silence]);
-    } catch (error) {
-      const problem = messageOf(error instanceof AggregateError ? error.errors[0] : error).replaceAll(USER_INFO, '');
-      throw (this.failure ??= new StoreError(`The keyv store in the pageStore setting failed: ${problem}`));
-    } finally {
-      cancel?.();
-    }
+  }
+
+  private noteFailure(error: unknown): StoreError {
+    const problem = messageOf(error instanceof AggregateError ? error.errors[0] : error).replaceAll(USER_INFO, '');
+    return (this.failure ??= new StoreError(`The keyv store in the pageStore setting failed: ${problem}`));
   }
 }

@@ -15,24 +15,36 @@ export interface PackedBody {
   readonly isCleared?: boolean;
 }
 
-/** By identity, so that a copy with another body can't carry the packed form of the first. */
-const bodies: WeakMap<StoredResponse, PackedBody> = new WeakMap();
-
-export function packedResponse(head: Omit<StoredResponse, 'body'>, packed: PackedBody): StoredResponse {
-  let body: Uint8Array | undefined;
-  const response = {
-    ...head,
-    get body(): Uint8Array {
-      if (packed.isStored === true) throw new Error(`The body of ${head.url} is in the pageStore, and was not read`);
-      return (body ??= unpackBody(packed.bytes));
+/** The packed form is private, so that a copy with another body can't carry it. */
+class PackedResponse {
+  /** One getter for all, so that they share a shape. It is their own, so that a copy has the body. */
+  static readonly #BODY: PropertyDescriptor = {
+    enumerable: true,
+    get(this: PackedResponse & StoredResponse): Uint8Array {
+      const { isStored, bytes } = this.#packed;
+      if (isStored === true) throw new Error(`The body of ${this.url} is in the pageStore, and was not read`);
+      return (this.#body ??= unpackBody(bytes));
     },
   };
-  bodies.set(response, packed);
-  return response;
+  readonly #packed: PackedBody;
+  #body: Uint8Array | undefined;
+
+  constructor(head: Omit<StoredResponse, 'body'>, packed: PackedBody) {
+    this.#packed = packed;
+    Object.defineProperty(Object.assign(this, head), 'body', PackedResponse.#BODY);
+  }
+
+  static findPacked(response: object): PackedBody | undefined {
+    return #packed in response ? response.#packed : undefined;
+  }
+}
+
+export function packedResponse(head: Omit<StoredResponse, 'body'>, packed: PackedBody): StoredResponse {
+  return new PackedResponse(head, packed) as PackedResponse & StoredResponse;
 }
 
 export function packedBodyOf(response: StoredResponse): PackedBody | undefined {
-  return bodies.get(response);
+  return PackedResponse.findPacked(response);
 }
 
 /** All but the body, which is not read. */

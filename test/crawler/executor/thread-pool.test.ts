@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { expect, it, onTestFinished } from 'vitest';
+import { expect, it, onTestFinished, vi } from 'vitest';
 import { Project, spidersIn } from '../../../src/crawler/executor/project.js';
 import { ThreadCrash, ThreadPool } from '../../../src/crawler/executor/thread-pool.js';
 import { scratchFolder, spiderSource } from '../../support/harness.js';
@@ -65,4 +65,21 @@ it("doesn't wait for ever for a close() that never ends", async () => {
   const { pool } = await workerPool('close() { return new Promise(() => {}); }');
   await pool.open();
   await expect(pool.close()).rejects.toThrow('close() passed callbackTimeoutMs');
+});
+
+it('tells its thread of a known link, which is then only counted', async () => {
+  const { pool } = await workerPool(`*menu(page) { yield* page.followAll(['/known', '/new']); }`);
+  const request = { url: 'http://shop.test/', method: 'GET', headers: {}, body: null, callback: 'menu', depth: 0 };
+  const page = { url: request.url, status: 200, headers: [], body: Buffer.from('<p>') };
+  const run = async () => {
+    const isKnown = vi.fn<(url) => boolean>((url) => url.endsWith('/known'));
+    const { requests, knownLinks } = await pool.run(request, page, isKnown);
+    return { arrived: isKnown.mock.calls.length, queued: requests.map(({ url }) => url), knownLinks };
+  };
+  const output = { queued: ['http://shop.test/new'], knownLinks: 1 };
+  expect(await run()).toEqual({ arrived: 2, ...output });
+  await expect.poll(run, { timeout: 20_000 }).toEqual({ arrived: 1, ...output });
+  // These make the link another request.
+  for (const own of [{ session: 'north' }, { login: { origin: 'http://shop.test', id: 'a' } }])
+    expect(await pool.run({ ...request, ...own }, page)).toMatchObject({ requests: { length: 2 }, knownLinks: 0 });
 });

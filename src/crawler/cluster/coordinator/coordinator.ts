@@ -6,7 +6,7 @@ import type { ExchangeOptions } from '../../downloader/downloader.js';
 import { type Connect, type Job, readDeclarations, type Remote } from '../../engine/job.js';
 import { manifestOf } from '../../executor/manifest.js';
 import type { LoadedSpider } from '../../executor/project.js';
-import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
+import type { DownloadRequest } from '../../model/queued-request.js';
 import type { StoredResponse } from '../../model/response.js';
 import type { SlotLease } from '../../scheduler/slot-lease.js';
 import { hasOwnBlockTest } from '../../spider/spider.js';
@@ -60,6 +60,8 @@ class Coordinator implements Remote {
   private readonly tasks: TaskQueue;
   private readonly downloader: RemoteDownloader;
   private readonly workers: WorkerRegistry;
+  /** The spider has code that runs here, and may change a page or keep it from its callback. */
+  private readonly testsPages: boolean;
   private state: 'running' | 'ending' | 'closed' = 'closed';
   private ticker: NodeJS.Timeout | undefined;
   private renewal: Promise<void> | undefined;
@@ -74,9 +76,11 @@ class Coordinator implements Remote {
     private readonly cache: PageCache,
   ) {
     const { loaded, settings, signals } = job;
-    this.lock = new CoordinatorLock(connection.redis, loaded.spider.name);
+    const { spider } = loaded;
+    this.testsPages = spider.middleware.length > 0 || spider.isLoggedOut !== undefined || hasOwnBlockTest(spider);
+    this.lock = new CoordinatorLock(connection.redis, spider.name);
     this.tasks = new TaskQueue(connection, this.lock.prefix(this.session), () => void signals.emit('wake'));
-    this.executor = new RemoteExecutor(this.tasks, loaded.spider, cache.bodies);
+    this.executor = new RemoteExecutor(this.tasks, spider, cache.bodies);
     this.downloader = new RemoteDownloader(this.tasks, this.executor, (request) => grantDurationMs(settings, request));
     this.workers = new WorkerRegistry(lockDurationMs(settings), (line) => signals.emit('note', line));
     this.tasks.on('report', (worker, report) => {
@@ -106,16 +110,9 @@ class Coordinator implements Remote {
     if ((await connection.sweep(lock.prefix(), lock.prefix(session))) > 0) await sleep(SETTLING_MS);
   }
 
-  expect(request: QueuedRequest, lease: SlotLease): void {
-    const { spider } = this.job.loaded;
-    // These run here, and may change the page or keep it from its callback.
-    if (spider.middleware.length === 0 && spider.isLoggedOut === undefined && !hasOwnBlockTest(spider))
-      this.downloader.expected.set(lease, request);
-  }
-
   fetch(request: DownloadRequest, options: ExchangeOptions, lease: SlotLease): Promise<StoredResponse> {
     options.signal?.addEventListener('abort', this.abandon);
-    return this.downloader.fetch(request, options, lease);
+    return this.downloader.fetch(request, options, lease, this.testsPages ? undefined : lease.request);
   }
 
   drain(): void {

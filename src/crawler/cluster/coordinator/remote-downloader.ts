@@ -19,15 +19,19 @@ type DownloadEnd = Extract<TaskProgress, { kind: 'page' }> | Extract<TaskEnd, { 
 interface Download {
   readonly lease: SlotLease;
   readonly grantMs: number;
-  /** Only the first call of each counts. */
-  readonly onSent: () => void;
-  readonly finish: (end: DownloadEnd) => void;
-  grant?: { readonly token: string; readonly expiresAt: number };
+  /** Present until it has been called. */
+  onSent: (() => void) | undefined;
+  readonly resolve: (end: DownloadEnd) => void;
+  grant: { readonly token: string; readonly expiresAt: number } | undefined;
+}
+
+function tellSent(download: Download): void {
+  const { onSent } = download;
+  download.onSent = undefined;
+  onSent?.();
 }
 
 export class RemoteDownloader {
-  /** Whose page each lease is for, so that the worker that downloads it can go on to its callback. */
-  readonly expected: WeakMap<SlotLease, QueuedRequest> = new WeakMap();
   private readonly downloads: Map<string, Download> = new Map();
   /** By request, for downloads that were lost. */
   private readonly crashes: Map<string, CrashCount> = new Map();
@@ -38,7 +42,7 @@ export class RemoteDownloader {
     private readonly executor: RemoteExecutor,
     private readonly grantDurationMs: (request: DownloadRequest) => number,
   ) {
-    tasks.on('progress', (id, progress) => this.hear(this.downloads.get(id), progress));
+    tasks.on('progress', (id, progress) => this.hear(id, progress));
     tasks.on('stop', () => this.expiries.endAll());
   }
 
@@ -46,9 +50,14 @@ export class RemoteDownloader {
     return this.downloads.size;
   }
 
-  async fetch(download: DownloadRequest, options: ExchangeOptions, lease: SlotLease): Promise<StoredResponse> {
+  /** The worker goes on to the callback of `expected`, if it gets a good page. */
+  async fetch(
+    download: DownloadRequest,
+    options: ExchangeOptions,
+    lease: SlotLease,
+    expected?: QueuedRequest,
+  ): Promise<StoredResponse> {
     const { named, keepFirst } = options;
-    const expected = this.expected.get(lease);
     // The page of a URL with a password is copied on its way to the executor, and would not be known again.
     const request = expected?.url === download.url ? expected : undefined;
     const key = `${download.method} ${download.url}`;
@@ -83,28 +92,28 @@ export class RemoteDownloader {
     ended: Promise<TaskEnd>,
     lease: SlotLease,
     grantMs: number,
-    tell?: () => void,
+    onSent?: () => void,
   ): Promise<DownloadEnd> {
     return new Promise((resolve) => {
-      let wasSent = false;
-      const onSent = (): void => {
-        if (!wasSent) tell?.();
-        wasSent = true;
-      };
-      const finish = (end: DownloadEnd): void => {
-        if (!this.downloads.delete(id)) return;
-        // The event that says so may have been lost.
-        if (end.kind === 'page' || (end.kind === 'fault' && end.fault.sent)) onSent();
-        resolve(end);
-      };
-      this.downloads.set(id, { lease, grantMs, onSent, finish });
-      void ended.then((end) => this.settle(this.downloads.get(id), end));
+      this.downloads.set(id, { lease, grantMs, onSent, resolve, grant: undefined });
+      void ended.then((end) => this.settle(id, end));
     });
   }
 
-  private hear(download: Download | undefined, progress: TaskProgress): void {
-    if (progress.kind === 'sent') download?.onSent();
-    if (progress.kind === 'page') download?.finish(progress);
+  /** Only the first call counts. */
+  private finish(id: string, end: DownloadEnd): void {
+    const download = this.downloads.get(id);
+    if (download === undefined) return;
+    this.downloads.delete(id);
+    // The event that says so may have been lost.
+    if (end.kind === 'page' || (end.kind === 'fault' && end.fault.sent)) tellSent(download);
+    download.resolve(end);
+  }
+
+  private hear(id: string, progress: TaskProgress): void {
+    const download = this.downloads.get(id);
+    if (progress.kind === 'sent' && download !== undefined) tellSent(download);
+    if (progress.kind === 'page') this.finish(id, progress);
     if (progress.kind !== 'ready') return;
     const { token } = progress;
     const isGranted = download?.grant === undefined && download?.lease.isGood === true && !this.tasks.isStopping;
@@ -113,16 +122,18 @@ export class RemoteDownloader {
   }
 
   /** The task has ended, and no page has come. */
-  private settle(download: Download | undefined, end: TaskEnd): void {
+  private settle(id: string, end: TaskEnd): void {
+    const download = this.downloads.get(id);
     if (download === undefined) return;
-    const { grant, finish } = download;
-    if (grant === undefined) return finish({ kind: 'returned' });
+    const { grant } = download;
+    if (grant === undefined) return this.finish(id, { kind: 'returned' });
     const isFromHolder = end.kind === 'returned' ? end.token === grant.token : end.kind !== 'lost';
-    if (end.kind === 'fault' || (end.kind === 'returned' && isFromHolder && end.wasSent === false)) return finish(end);
+    if (end.kind === 'fault' || (end.kind === 'returned' && isFromHolder && end.wasSent === false))
+      return this.finish(id, end);
     const lost =
       end.kind === 'lost' ? end : ({ kind: 'lost', cause: 'its page never came', isToBlame: false } as const);
     // Its worker may only be cut off or frozen, so it keeps its lease until it must have ended. Its page may yet come.
-    if (isFromHolder || this.tasks.isStopping) finish(lost);
-    else this.expiries.after(Math.max(grant.expiresAt - performance.now(), 0), () => finish(lost));
+    if (isFromHolder || this.tasks.isStopping) this.finish(id, lost);
+    else this.expiries.after(Math.max(grant.expiresAt - performance.now(), 0), () => this.finish(id, lost));
   }
 }

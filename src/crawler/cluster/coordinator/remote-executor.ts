@@ -1,8 +1,9 @@
 import type { Failure } from '../../../document/request/request.js';
 import { errorCallbackOf } from '../../executor/inline-executor.js';
+import { LinkAnnouncer } from '../../executor/known-links.js';
 import { CrashCount } from '../../executor/quarantine.js';
 import { FetchError, Postponed } from '../../model/errors.js';
-import type { CallbackOutput, Executor, MetaRefresh } from '../../model/executor.js';
+import type { CallbackOutput, Executor, LinkTest, MetaRefresh } from '../../model/executor.js';
 import type { QueuedRequest } from '../../model/queued-request.js';
 import type { StoredResponse } from '../../model/response.js';
 import type { Spider } from '../../spider/spider.js';
@@ -24,6 +25,7 @@ export class RemoteExecutor implements Executor {
   /** Pages whose callback is already running where they were downloaded. */
   readonly begun: WeakMap<StoredResponse, { readonly request: QueuedRequest; readonly end: Promise<TaskEnd> }> =
     new WeakMap();
+  private readonly links: LinkAnnouncer = new LinkAnnouncer((json) => this.tasks.announce(json));
 
   constructor(
     private readonly tasks: TaskQueue,
@@ -31,19 +33,20 @@ export class RemoteExecutor implements Executor {
     private readonly bodies: BodyStore,
   ) {}
 
-  run(request: QueuedRequest, response: StoredResponse): Promise<CallbackOutput | MetaRefresh> {
+  run(request: QueuedRequest, response: StoredResponse, isKnown?: LinkTest): Promise<CallbackOutput | MetaRefresh> {
     const begun = this.begun.get(response);
     const end = begun?.request === request ? begun.end : undefined;
     if (end !== undefined) this.begun.delete(response);
-    return this.call(
-      async () => ({ request: encodeRequest(request), page: encodePage(await this.load(response)) }),
-      end,
-    );
+    const buildTask = async (): Promise<CallbackTask> => ({
+      request: encodeRequest(request),
+      page: encodePage(await this.load(response)),
+    });
+    return this.call(request, buildTask, end, isKnown);
   }
 
   async recover(request: QueuedRequest, failure: Failure): Promise<CallbackOutput> {
     if (errorCallbackOf(this.spider, request) === undefined) return { items: [], requests: [], failure };
-    return (await this.call(() => ({ request: encodeRequest(request), failure }))) as CallbackOutput;
+    return (await this.call(request, () => ({ request: encodeRequest(request), failure }))) as CallbackOutput;
   }
 
   /** Reads a body that its worker put in the page store, since the next worker may not reach that. */
@@ -57,14 +60,16 @@ export class RemoteExecutor implements Executor {
   }
 
   private async call(
+    request: QueuedRequest,
     buildTask: () => CallbackTask | Promise<CallbackTask>,
     begun?: Promise<TaskEnd>,
+    isKnown?: LinkTest,
   ): Promise<CallbackOutput | MetaRefresh> {
     const crashes = new CrashCount();
     const send = async (): Promise<TaskEnd> =>
       this.tasks.add({ ...(await buildTask()), isAlone: crashes.mustRunAlone }).end;
     for (let end = await (begun ?? send()); ; end = await send()) {
-      if (end.kind === 'output') return unpackOutput(end.output);
+      if (end.kind === 'output') return unpackOutput(end.output, request, this.links.watch(isKnown));
       if (end.kind === 'withdrawn' || (end.kind === 'lost' && this.tasks.isStopping)) throw new Postponed();
       if (end.kind === 'lost' || end.kind === 'crash') countCrash(crashes, end.cause, end.isToBlame);
     }

@@ -1,11 +1,12 @@
 import { EventEmitter } from 'node:events';
-import type { Queue, QueueEvents, QueueEventsListener, QueueEventsProducer } from 'bullmq';
+import type { Queue, QueueEventsProducer } from 'bullmq';
 import type { TemporaryFile } from '../../model/response.js';
-import { type RedisConnection, SILENT_SOCKET_MS } from '../connection.js';
+import type { RedisConnection } from '../connection.js';
 import { nameFileList, receiveFile } from '../file-relay.js';
 import {
   type Grant,
   MAX_EVENTS,
+  nameLinkChannel,
   QUEUE_NAME,
   type NumberedTask,
   type RemoteTask,
@@ -14,6 +15,7 @@ import {
   type TaskResult,
   type WorkerReport,
 } from '../protocol.js';
+import { EventReader } from './event-reader.js';
 
 /** BullMQ must never run a job again by itself, and a job may hold a password, so none is kept. */
 const JOB_OPTIONS = { attempts: 1, removeOnComplete: true, removeOnFail: true };
@@ -26,12 +28,6 @@ const FULL_JOB_CHARACTERS = 2 ** 20;
 /** Any part of a task that is `lost` may have been done, or may yet be. A `withdrawn` one never reached Redis. */
 export type TaskEnd =
   TaskResult | { readonly kind: 'lost'; readonly cause: string; readonly isToBlame: boolean } | { kind: 'withdrawn' };
-
-interface CustomEvents extends QueueEventsListener {
-  report: (event: { worker: string; json: string }, id: string) => void;
-  messages: (event: { worker: string; json: string }, id: string) => void;
-  missing: (event: { json: string }, id: string) => void;
-}
 
 interface Entry {
   readonly finish: (end: TaskEnd) => void;
@@ -66,9 +62,8 @@ export class TaskQueue extends EventEmitter<{
   private readonly producer: QueueEventsProducer;
   /** Made with the first job, so that a coordinator that never had a worker has no key that lasts. */
   private queue: Queue<NumberedTask[]> | undefined;
-  private events: QueueEvents;
+  private readonly events: EventReader;
   private isDispatchDue: boolean = false;
-  private lastEventId: string = '0';
   private lastTaskId: number = 0;
   private isAbandoned: boolean = false;
 
@@ -80,8 +75,11 @@ export class TaskQueue extends EventEmitter<{
     super();
     this.producer = new connection.bullmq.QueueEventsProducer(QUEUE_NAME, connection.queueOptions(prefix));
     this.producer.on('error', connection.complain);
-    this.events = this.listen();
-    connection.redis.on('ready', this.listenAgain);
+    this.events = new EventReader(connection, prefix, {
+      onMessages: (worker, messages) => this.hear(worker, messages),
+      onReport: (worker, report) => this.emit('report', worker, report),
+      onJobEnd: (jobId, cause) => this.endJob(jobId, cause),
+    });
   }
 
   /** How many more tasks could start at once. It is negative if some are waiting. */
@@ -110,6 +108,12 @@ export class TaskQueue extends EventEmitter<{
     this.grants.push(grant);
   }
 
+  /** A Redis user with no right to channels loses only speed. */
+  announce(links: string): void {
+    const { redis } = this.connection;
+    if (redis.status === 'ready') redis.publish(nameLinkChannel(this.prefix), links).catch(() => {});
+  }
+
   /** Takes the large file that a task's worker has downloaded. */
   receiveFile(
     task: { id: string; end: Promise<TaskEnd> },
@@ -122,7 +126,7 @@ export class TaskQueue extends EventEmitter<{
   /** Events hold pages and cookies, so those that were read leave Redis at once. */
   async trimEvents(): Promise<void> {
     const [{ redis }, { events }] = [this.connection, this.producer.keys];
-    await Promise.all([redis.xtrim(events, 'MINID', this.lastEventId), redis.pexpire(events, EVENTS_LIFE_MS)]);
+    await Promise.all([redis.xtrim(events, 'MINID', this.events.lastEventId), redis.pexpire(events, EVENTS_LIFE_MS)]);
   }
 
   /**
@@ -152,8 +156,7 @@ export class TaskQueue extends EventEmitter<{
   }
 
   async close(): Promise<void> {
-    this.connection.redis.off('ready', this.listenAgain);
-    this.events.close().catch(() => {});
+    this.events.close();
     // In a large database a sweep may not get to the jobs in time.
     await this.connection.briefly(() => this.queue?.obliterate({ force: true }));
   }
@@ -230,32 +233,5 @@ export class TaskQueue extends EventEmitter<{
       ...options,
     });
     return queue.on('error', connection.complain);
-  }
-
-  /** An event's id is a time by its server's clock, so after a failover the last one that was read means nothing. */
-  private readonly listenAgain = (): void => {
-    this.events.close().catch(() => {});
-    this.lastEventId = '0';
-    this.events = this.listen();
-  };
-
-  private listen(): QueueEvents {
-    const { connection, prefix } = this;
-    const options = { ...connection.queueOptions(prefix), lastEventId: '0', blockingTimeout: SILENT_SOCKET_MS - 5000 };
-    return new connection.bullmq.QueueEvents(QUEUE_NAME, options)
-      .on('error', connection.complain)
-      .on<CustomEvents, 'messages'>('messages', ({ worker, json }) =>
-        this.hear(worker, JSON.parse(json) as TaskMessage[]),
-      )
-      .on('completed', ({ jobId }) => this.endJob(jobId, 'Redis did not take its result'))
-      .on('stalled', ({ jobId }) => this.endJob(jobId, 'its worker fell silent'))
-      .on('failed', ({ jobId }) => this.endJob(jobId, 'Redis did not take its result'))
-      .on<CustomEvents, 'missing'>('missing', ({ json }) => {
-        for (const id of JSON.parse(json) as string[]) this.endJob(id, 'Redis lost it');
-      })
-      .on<CustomEvents, 'report'>('report', ({ worker, json }, id) => {
-        this.lastEventId = id;
-        this.emit('report', worker, JSON.parse(json) as WorkerReport);
-      });
   }
 }

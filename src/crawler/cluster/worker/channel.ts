@@ -4,9 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { QueueEventsProducer } from 'bullmq';
 import type { Redis } from 'ioredis';
 import { within } from '../../../util/timeouts.js';
+import { AnnouncedLinks } from '../../executor/known-links.js';
 import { RECONNECT_MS, type RedisConnection } from '../connection.js';
 import { nameFileList, sendFile } from '../file-relay.js';
-import { type Grant, MAX_EVENTS, QUEUE_NAME, type TaskMessage, type WorkerReport } from '../protocol.js';
+import {
+  type Grant,
+  MAX_EVENTS,
+  nameLinkChannel,
+  QUEUE_NAME,
+  type TaskMessage,
+  type WorkerReport,
+} from '../protocol.js';
 import { Outbox } from './outbox.js';
 
 const GRANTS_PER_READ = 256;
@@ -20,9 +28,11 @@ export class WorkerChannel {
   /** By `performance.now()`, until when the coordinator is known to hold its lock. */
   coordinatorUntil: number = 0;
   readonly id: string = `${hostname().replaceAll(/[^\w.-]/g, '_')}-${process.pid}-${randomBytes(4).toString('hex')}`;
+  readonly links: AnnouncedLinks = new AnnouncedLinks();
   /** By their tokens, the downloads that have asked to send. */
   private readonly asking: Map<string, (grant: Grant) => void> = new Map();
   private readonly grants: Redis;
+  private readonly announcements: Redis;
   /** Pages and outputs have a connection of their own, so that no lock expires behind them on a slow line. */
   private readonly uploads: Redis;
   private readonly reports: QueueEventsProducer;
@@ -41,6 +51,10 @@ export class WorkerChannel {
     const options = connection.queueOptions(prefix);
     this.grants = redis.duplicate().on('error', complain);
     this.uploads = redis.duplicate({ socketTimeout: UPLOAD_MS }).on('error', complain);
+    // Without it the run is only slower, and the other connections tell of any trouble.
+    this.announcements = redis.duplicate().on('error', () => {});
+    this.announcements.on('message', (_, json) => this.links.hear(json));
+    this.announcements.subscribe(nameLinkChannel(prefix)).catch(() => {});
     this.reports = new bullmq.QueueEventsProducer(QUEUE_NAME, options).on('error', complain);
     this.pages = new bullmq.QueueEventsProducer(QUEUE_NAME, { ...options, connection: this.uploads });
     this.pages.on('error', complain);
@@ -87,6 +101,7 @@ export class WorkerChannel {
     await Promise.all([this.reports.close(), this.pages.close()]);
     this.grants.disconnect();
     this.uploads.disconnect();
+    this.announcements.disconnect();
   }
 
   private publish(producer: QueueEventsProducer, eventName: string, json: string): Promise<void> {

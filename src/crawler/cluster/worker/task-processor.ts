@@ -5,12 +5,13 @@ import { isSuccess } from '../../../document/request/statuses.js';
 import { BodyBudget } from '../../downloader/body/budget.js';
 import { Downloader } from '../../downloader/downloader.js';
 import { DownloadError } from '../../downloader/faults.js';
+import { buildLinkTest } from '../../executor/known-links.js';
 import { ThreadCrash } from '../../executor/thread-pool.js';
 import { FetchError } from '../../model/errors.js';
-import type { CallbackOutput, Executor, MetaRefresh } from '../../model/executor.js';
+import type { CallbackOutput, Executor, LinkTest, MetaRefresh } from '../../model/executor.js';
 import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
 import type { StoredResponse } from '../../model/response.js';
-import { findResponseBlock } from '../../spider/block-pages.js';
+import { findResponseBlock } from '../../spider/response-block.js';
 import type { Settings } from '../../spider/settings.js';
 import { hashOfBody } from '../../storage/body-codec.js';
 import {
@@ -33,6 +34,7 @@ export class TaskProcessor {
   downloads: number = 0;
   calls: number = 0;
   private readonly downloader: Downloader;
+  private readonly isKnown: LinkTest;
   private readonly bodies: BodyBudget = new BodyBudget();
   /** Holds large files until the coordinator has them. */
   private fileFolder: string | undefined;
@@ -46,6 +48,7 @@ export class TaskProcessor {
     private readonly sharedPages?: SharedPages,
   ) {
     this.downloader = new Downloader(settings);
+    this.isKnown = buildLinkTest(channel.links, settings.maxDepth);
   }
 
   async process(task: NumberedTask, token: string): Promise<TaskResult> {
@@ -56,7 +59,9 @@ export class TaskProcessor {
         return (await this.download(task, token, () => (unfinished.wasSent = true))) ?? unfinished;
       const request = decodeRequest<QueuedRequest>(task.request);
       return this.finishCall(
-        await ('page' in task ? executor.run(request, decodePage(task.page)) : executor.recover(request, task.failure)),
+        await ('page' in task
+          ? executor.run(request, decodePage(task.page), this.isKnown)
+          : executor.recover(request, task.failure)),
       );
     } catch (error) {
       if (error instanceof ThreadCrash)
@@ -119,7 +124,9 @@ export class TaskProcessor {
     const { file } = fetched;
     if (file !== undefined)
       await channel.sendFile(task.id, file.path).finally(() => rmSync(file.path, { force: true }));
-    return request && this.finishCall(await executor.run(decodeRequest<QueuedRequest>(request), response));
+    return (
+      request && this.finishCall(await executor.run(decodeRequest<QueuedRequest>(request), response, this.isKnown))
+    );
   }
 
   /** The coordinator reads no body whose callback runs here, unless it looks like a block page. */

@@ -52,6 +52,7 @@ export function isWrite(request: QueuedRequest): boolean {
 export class CachePolicy {
   private readonly fingerprints: Fingerprints;
   private readonly commonHeaders: QueuedRequest['headers'];
+  private readonly commonCounted: readonly string[];
   private readonly savedWrites: KeyValueState<number>;
   private writeCount: number;
 
@@ -64,6 +65,7 @@ export class CachePolicy {
     this.savedWrites = jobState.notes('writes');
     this.fingerprints = fingerprints.withRules(fingerprints.rules ?? withBuiltInNames(settings));
     this.commonHeaders = { 'user-agent': settings.userAgent, ...settings.headers };
+    this.commonCounted = this.fingerprints.countedNames(this.commonHeaders);
     this.writeCount = this.savedWrites.get('') ?? 0;
   }
 
@@ -133,9 +135,11 @@ export class CachePolicy {
 
   /** Of the headers that make a request another, and those that the response says it depends on. */
   private digestHeaders(request: HttpRequest, queued: QueuedRequest, response: Head): string | undefined {
-    const headers = { ...this.commonHeaders, ...request.headers };
+    const hasOwn = Object.keys(request.headers).length > 0;
+    const headers = hasOwn ? { ...this.commonHeaders, ...request.headers } : this.commonHeaders;
+    const counted = hasOwn ? this.fingerprints.countedNames(headers) : this.commonCounted;
     let lines = '';
-    for (const name of [...this.fingerprints.countedNames(headers), ...variesBy(response)])
+    for (const name of [...counted, ...variesBy(response)])
       lines += `${name}: ${Object.hasOwn(headers, name) ? headers[name] : ''}\n`;
     const [, url] = splitUserInfo(request.url);
     return this.digest(lines + (url === queued.url ? '' : this.fingerprints.normalize(url)));

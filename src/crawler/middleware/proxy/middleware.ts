@@ -7,7 +7,7 @@ import { digestOf } from '../../model/fingerprint.js';
 import type { Claim, KeyValueState } from '../../model/job-state.js';
 import { type DownloadRequest, isIdempotent } from '../../model/queued-request.js';
 import { headerOf, type StoredResponse } from '../../model/response.js';
-import { findResponseBlock } from '../../spider/block-pages.js';
+import { findResponseBlock } from '../../spider/response-block.js';
 import type { DownloaderMiddleware, Fetch, MiddlewareContext, SendOptions } from '../middleware.js';
 import { type PooledProxy, ProxyPool } from './pool.js';
 
