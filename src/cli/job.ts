@@ -59,13 +59,13 @@ export async function prepareJob(
   argv: Arguments<'crawl' | 'reparse'>,
   isOneOfSeveral: boolean = false,
 ): Promise<PreparedJob> {
-  tuneForPages();
   const project = Project.around(process.cwd());
   const args = pairsOf('-a', argv.arg);
   const overrides = pairsOf('-s', argv.set);
   const loaded = await project.loadSpider(spider);
   const settings = await project.settingsFor(loaded.spider, overrides);
   const importsDigest = await digestImports(loaded.file);
+  tuneForPages();
   const connect =
     argv.cluster === undefined
       ? undefined

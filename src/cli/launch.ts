@@ -4,7 +4,7 @@ import { createRequire } from 'node:module';
 import { fileURLToPath } from 'node:url';
 import { openCacheFolder } from '../util/cache-folder.js';
 import { ownFile } from '../util/own-files.js';
-import { FLAG_AFTER_MS } from '../util/tuning.js';
+import { BEFORE_FLAGS } from '../util/tuning.js';
 import { CodeCache } from './code-cache.js';
 
 /** The commands that run most of the code. */
@@ -17,7 +17,6 @@ else {
   const cache = new CodeCache(folder);
   const saveAtExit = (status: number): void => (status === 0 ? cache.save() : undefined);
   process.once('exit', saveAtExit);
-  // Code that is saved once V8's flags have changed would be refused.
-  setTimeout(() => (process.off('exit', saveAtExit), cache.save()), FLAG_AFTER_MS).unref();
+  process.once(BEFORE_FLAGS, () => (process.off('exit', saveAtExit), cache.save()));
   cache.load(main);
 }

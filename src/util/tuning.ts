@@ -1,7 +1,10 @@
 /** Only for a process of weir's own, since a program that calls `crawl()` owns its process. */
+import type { EventEmitter } from 'node:events';
 
 /** A changed flag spoils Node's cache of its own compiled modules, so those are loaded first, on threads too. */
-export const FLAG_AFTER_MS: number = 500;
+const FLAG_AFTER_MS = 230;
+/** An event of `process`. Compiled code that is saved after it would be refused. */
+export const BEFORE_FLAGS: string = 'weir:beforeFlags';
 /** Just under the most that glibc takes notice of. */
 const LARGE_BLOCK_BYTES = 31 * 2 ** 20;
 
@@ -14,9 +17,14 @@ const FLAGS: readonly string[] = [
   ...(process.versions.v8.startsWith('11.') ? ['--interrupt-budget=10000'] : []),
 ];
 
+function setFlags(): void {
+  (process as EventEmitter).emit(BEFORE_FLAGS);
+  process.getBuiltinModule('node:v8').setFlagsFromString(FLAGS.join(' '));
+}
+
 /** A run makes and drops page-sized buffers by the thousand. */
 export function tuneForPages(): void {
   // Once a block this large is freed, glibc keeps twice as much for reuse, and doesn't fault it in again and again.
   Buffer.allocUnsafeSlow(LARGE_BLOCK_BYTES);
-  setTimeout(() => process.getBuiltinModule('node:v8').setFlagsFromString(FLAGS.join(' ')), FLAG_AFTER_MS).unref();
+  setTimeout(setFlags, FLAG_AFTER_MS).unref();
 }
