@@ -3,11 +3,10 @@ import { buildDedupeKey } from '../model/dedupe-key.js';
 import { Postponed } from '../model/errors.js';
 import type { CallbackOutput } from '../model/executor.js';
 import type { Claim, JobState } from '../model/job-state.js';
-import type { QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
 import type { Dispatcher, Start } from '../scheduler/scheduler.js';
 import type { RunHistory } from '../storage/history.js';
-import type { QueuePosition } from '../storage/job-state.js';
+import type { Placement, QueuePosition } from '../storage/job-state.js';
 
 const SLOT_KEY = '';
 /** The rank of a request that the crawl didn't make, or that is found after its place has passed. */
@@ -26,16 +25,20 @@ export const IN_TURN: QueuePosition = { slotKey: SLOT_KEY, rank: LATE };
  * A request ranks by the position at which the crawl committed it. So where several pages offer one URL with different
  * data, the offer that won in the crawl wins again.
  */
-export function placeAsCrawled(
-  crawl: RunHistory,
-  request: QueuedRequest,
-  fingerprint: string,
-  parentRank: number | undefined,
-): QueuePosition {
-  const position = crawl.positionOf(fingerprint, buildDedupeKey(request));
-  if (position === undefined || position < (parentRank ?? 0)) return IN_TURN;
-  const wasBeaten = parentRank === undefined && crawl.requestAt(position)?.parent !== undefined;
-  return wasBeaten ? { slotKey: SLOT_KEY, rank: HELD, yields: true } : { slotKey: SLOT_KEY, rank: position };
+export function placeAsCrawled(crawl: RunHistory): Placement {
+  let lastStart = -1;
+  return (request, fingerprint, parentRank) => {
+    const dedupeKey = buildDedupeKey(request);
+    // A list of start URLs was mostly crawled in its order.
+    const next = parentRank === undefined ? crawl.requestAt(lastStart + 1) : undefined;
+    const isNext = next?.fingerprint === fingerprint && (next.dedupeKey ?? next.callback) === dedupeKey;
+    const position = isNext ? lastStart + 1 : crawl.positionOf(fingerprint, dedupeKey);
+    if (position === undefined || position < (parentRank ?? 0)) return IN_TURN;
+    if (parentRank !== undefined) return { slotKey: SLOT_KEY, rank: position };
+    lastStart = position;
+    const wasBeaten = (isNext ? next : crawl.requestAt(position))?.parent !== undefined;
+    return wasBeaten ? { slotKey: SLOT_KEY, rank: HELD, yields: true } : { slotKey: SLOT_KEY, rank: position };
+  };
 }
 
 /** Where the crawl committed a request, if its rank tells. */

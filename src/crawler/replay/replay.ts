@@ -80,7 +80,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const isEveryPage = everyPage !== undefined;
   const declared = readDeclarations(loaded, settings);
   const history = store.historyOf(crawl);
-  const place: Placement = (...offer) => (isEveryPage ? IN_TURN : placeAsCrawled(history, ...offer));
+  const place: Placement = isEveryPage ? () => IN_TURN : placeAsCrawled(history);
   const jobState = store.openJobState(run, { place, filterRedirect, signals });
   const recording = new Recording(store, crawl, run, jobState, isEveryPage);
   const context = { loaded, settings, signals, store, run, jobState };
