@@ -2,26 +2,11 @@
  * release-0452c00/store was written by that release, in format 1. It holds a finished crawl, a reparse of it, and a crawl
  * that paused after three pages. When a change breaks these tests, mend the change and leave the files as they are.
  */
-import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { parseLines, scratchFolder, serve, weir } from '../../support/harness.js';
-import { ITEMS, shop, SPIDER } from './release-0452c00/shop.mjs';
+import { openStoredProject } from './release.fixtures.js';
 
-async function oldProject() {
-  const folder = scratchFolder({ 'spiders/shop.ts': SPIDER });
-  cpSync(join(import.meta.dirname, 'release-0452c00/store'), join(folder, '.weir'), { recursive: true });
-  const log = [];
-  const { origin } = await serve(shop(log));
-  const run = (...args) => weir(folder, args, { http_proxy: origin, no_proxy: '' });
-  async function expectAllItems(...args) {
-    const { status, stdout, stderr } = await run(...args, '-o', '-');
-    expect(status, stderr).toBe(0);
-    expect(parseLines(stdout).toSorted((a, b) => a.sku.localeCompare(b.sku))).toEqual(ITEMS);
-    return stderr;
-  }
-  return { folder, log, run, expectAllItems };
-}
+const oldProject = () => openStoredProject('release-0452c00/store');
 
 it('opens with its runs and pages whole', async () => {
   const { run } = await oldProject();
@@ -39,10 +24,10 @@ it('replays to the same items with no request', async () => {
 });
 
 it('resumes with its cookie, its waiting POST and its headers, and repeats no page', async () => {
-  const { folder, log, run, expectAllItems } = await oldProject();
+  const { folder, log, run, expectAllItems, takePageLog } = await oldProject();
   const { status, stderr } = await run('crawl', 'shop', '-O', join(folder, 'items.jsonl'));
   expect(status, stderr).toBe(0);
-  expect(log.splice(0).map((line) => line.replace(/(?:200|304)$/, 'ok'))).toEqual([
+  expect(takePageLog()).toEqual([
     'GET /gone 404',
     'GET /jug;jsessionid=5F1C ok',
     'GET /pan ok',
