@@ -41,10 +41,6 @@ function isKeyv(store: PageStore): store is PageStore & Keyv<string> {
   return 'store' in store && 'hooks' in store;
 }
 
-function checkWritten(isWritten: boolean): void {
-  if (!isWritten) throw new Error('it refused a write');
-}
-
 /** The `pageStore` setting as a store of bytes. Values are Base64, because every adapter and serializer keeps text. */
 export class OutsideKeyv implements ByteStore {
   private readonly keyv: Keyv<string>;
@@ -69,7 +65,9 @@ export class OutsideKeyv implements ByteStore {
   }
 
   set(key: string, value: Buffer): Promise<void> {
-    return this.answerTo(() => this.keyv.set(this.prefix + key, value.toString('base64')).then(checkWritten));
+    return this.answerTo(async () => {
+      if (!(await this.keyv.set(this.prefix + key, value.toString('base64')))) throw new Error('it refused a write');
+    });
   }
 
   delete(key: string): Promise<boolean> {
@@ -100,7 +98,8 @@ export class OutsideKeyv implements ByteStore {
       const cancel = startTimeout(ANSWER_MS, () =>
         fail(this.lastError ?? new Error(`no answer in ${ANSWER_MS / 1000} s`)),
       );
-      ask().then((result) => (cancel(), resolve(result)), fail);
+      // An adapter may also throw at once.
+      new Promise<Result>((answer) => answer(ask())).then((result) => (cancel(), resolve(result)), fail);
     });
   }
 
