@@ -1,16 +1,24 @@
 // The sites of the benchmarks. Pages are made beforehand, so that the server is not what is measured.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { productOf } from '../../build/tools/practice/catalog.js';
+import { pick, productOf, sentence } from '../../build/tools/practice/catalog.js';
 import { productPage } from '../../build/tools/practice/pages.js';
 import { SITES } from '../scrapy/sites.mjs';
 
-const { site, listings, products, hosts = 1, latencyMs = 0, isBrief = false } = JSON.parse(process.argv[2]);
+const { site, listings, products, hosts = 1, latencyMs = 0, isBrief = false, sentences } = JSON.parse(process.argv[2]);
 const HTML = 'text/html; charset=utf-8';
+
+/** Writes the reviews, at about their length, from a stock of `sentences`. */
+function withStockReviews(html, id) {
+  let count = 0;
+  const write = () => sentence(pick(id * 977 + count++, sentences), 19);
+  return html.replaceAll(/(?<=review-text">)[^<]*/g, () => Array.from({ length: 4 }, write).join(' '));
+}
 
 /** Each product links to the next, so that all can be reached. Links that lead to no product lead to the first. */
 function pageOf(id) {
-  const html = productPage({ ...productOf(id), declaredIn: 'header' }, products)
+  const own = productPage({ ...productOf(id), declaredIn: 'header' }, products);
+  const html = (sentences === undefined ? own : withStockReviews(own, id))
     .replace('href="/login"', `href="/product/${(id % products) + 1}"`)
     .replaceAll(/href="\/(?!product\/)[^"]*"/g, 'href="/product/1"');
   // A brief page keeps the item and the links to the next product and four others.

@@ -22,6 +22,7 @@ import { describeMachine, printTable } from '../support/measure.mjs';
 const { values } = parseArgs({ options: { only: { type: 'string' }, products: { type: 'string', default: '10000' } } });
 const products = Number(values.products);
 const AT_ONCE = 16;
+const STOCK_SENTENCES = 50;
 
 /** In microseconds. Where the system doesn't tell one thread's time, it is the time that has passed. */
 function mainThreadCpu() {
@@ -54,9 +55,9 @@ function measureLog(root) {
   ];
 }
 
-async function benchCrawl() {
-  console.log(`\nThe whole store after a crawl of the shop's ${products} pages`);
-  await withServer({ products }, ([origin]) =>
+async function measureCrawl(title, site) {
+  console.log(`\nThe whole store after a crawl of ${products} pages of ${title}`);
+  await withServer({ products, ...site }, ([origin]) =>
     inScratchFolder(async (cwd) => {
       const command = weirCommand('shop.ts', { urls: `${origin}/product/1` }, { concurrency: 16, perHost: 16 });
       checkItems('weir', (await timeCommand(command, cwd)).items, products);
@@ -72,6 +73,12 @@ async function benchCrawl() {
       printTable([['', 'bytes a page'], ...rows.map(([name, bytes]) => [name, Math.round(bytes / products)])]);
     }),
   );
+}
+
+async function benchCrawl() {
+  await measureCrawl('the practice shop', {});
+  // The practice shop's random words pack worse than the text of a site that is mostly template.
+  await measureCrawl(`a shop whose reviews repeat ${STOCK_SENTENCES} sentences`, { sentences: STOCK_SENTENCES });
 }
 
 const responseOf = (url, body) => ({
