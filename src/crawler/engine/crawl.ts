@@ -99,7 +99,8 @@ async function crawlInto(
   const { loaded, settings, signals, clock = SYSTEM_CLOCK } = job;
   const declared = readDeclarations(loaded, settings);
   const run = beginOrResume(job, store, resumed);
-  const jobState = store.openJobState(run, { place: placeRequest, filterRedirect, signals });
+  const isInScope = (url: string): boolean => declared.offsite.allows(url);
+  const jobState = store.openJobState(run, { place: placeRequest, filterRedirect, isInScope, signals });
   // After a crash, the last request may have left just now.
   const lastSentAt = resumed && Math.min(resumed.stoppedAt ?? Infinity, clock.now());
   const scheduler = new Scheduler(jobState, settings, clock, signals, lastSentAt, remote);

@@ -123,8 +123,9 @@ export function isSpidersOwn({ hop }: QueuedRequest): boolean {
 }
 
 /** Whether its fingerprint comes from its URL, its headers and its session alone. */
-export function isPlainGet({ method, body, salt, hop, render, login, refetch }: QueuedRequest): boolean {
+export function isPlainGet({ method, body, salt, hop, render, login, refetch, variant }: QueuedRequest): boolean {
   return (
+    variant === undefined &&
     refetch !== true &&
     render === undefined &&
     method === 'GET' &&

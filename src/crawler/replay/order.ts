@@ -5,8 +5,9 @@ import type { CallbackOutput } from '../model/executor.js';
 import type { Claim, JobState } from '../model/job-state.js';
 import type { Signals } from '../model/signals.js';
 import type { Dispatcher, Start } from '../scheduler/scheduler.js';
+import type { QueuePosition } from '../storage/frontier.js';
 import type { RunHistory } from '../storage/history.js';
-import type { Placement, QueuePosition } from '../storage/job-state.js';
+import type { Placement } from '../storage/job-state.js';
 
 const SLOT_KEY = '';
 /** The rank of a request that the crawl didn't make, or that is found after its place has passed. */

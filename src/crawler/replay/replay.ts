@@ -81,7 +81,8 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const declared = readDeclarations(loaded, settings);
   const history = store.historyOf(crawl);
   const place: Placement = isEveryPage ? () => IN_TURN : placeAsCrawled(history);
-  const jobState = store.openJobState(run, { place, filterRedirect, signals });
+  const isInScope = (url: string): boolean => declared.offsite.allows(url);
+  const jobState = store.openJobState(run, { place, filterRedirect, isInScope, signals });
   const recording = new Recording(store, crawl, run, jobState, isEveryPage);
   const context = { loaded, settings, signals, store, run, jobState };
   const fetcher =

@@ -5,6 +5,7 @@ import { digestOf, type Fingerprints, findLogin } from '../model/fingerprint.js'
 import { isPlainGet, isSpidersOwn, type Login, type QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
 import { CredentialSlots, SLOTS } from './credential-slots.js';
+import type { QueuePosition } from './frontier.js';
 import type { RunHistory } from './history.js';
 import type { StoredKeyValues } from './key-value-state.js';
 import type { Logins } from './logins.js';
@@ -49,8 +50,9 @@ export interface DupeFilterParts {
   readonly keyValues: StoredKeyValues;
   readonly counters: Counters;
   readonly logins: Logins;
-  /** Queues a request, and gives its slot. */
-  readonly add: (request: QueuedRequest, fingerprint: string, source: RequestOrigin) => string;
+  readonly isInScope?: (url: string) => boolean;
+  /** Queues a request. */
+  readonly add: (request: QueuedRequest, fingerprint: string, source: RequestOrigin) => QueuePosition;
   readonly withdraw: (key: FrontierKey) => boolean;
   readonly signals?: Signals;
 }
@@ -77,7 +79,7 @@ export class DupeFilter {
   /** A resume reads the stream again. What it had offered is dropped, although its data or its token may be new. */
   offerStarts(requests: readonly QueuedRequest[]): Set<string> {
     const { slots, fingerprints } = this;
-    const { counters, seen, keyValues, add } = this.parts;
+    const { counters, seen, keyValues, add, isInScope } = this.parts;
     const firstData = keyValues.topic<string>('startData');
     const slotKeys = new Set<string>();
     let duplicates = 0;
@@ -96,8 +98,12 @@ export class DupeFilter {
       if (fingerprints.rules !== undefined)
         request = withDataKey(request, fingerprint, seen.holderOf(state), firstData);
       if (request.dataKey !== undefined) state = seen.get(fingerprint, nameReader(request));
-      if (state === undefined) slotKeys.add(add(request, fingerprint, this.starts));
-      else duplicates++;
+      if (state !== undefined) duplicates++;
+      else {
+        const { slotKey, yields = false } = add(request, fingerprint, this.starts);
+        slotKeys.add(slotKey);
+        if (!yields && request.dataKey === undefined && isInScope?.(request.url) === true) this.remember(request);
+      }
     }
     counters.starts = Math.max(counters.starts ?? 0, this.startsRead);
     this.reportDuplicates(duplicates);
@@ -131,9 +137,9 @@ export class DupeFilter {
           suspects.push([request, fingerprint]);
           continue;
         }
-        if (isNew) slotKey = add(request, fingerprint, source);
+        if (isNew) slotKey = add(request, fingerprint, source).slotKey;
         leadsOn ||= isNew && request.url.length < parent.url.length;
-        if (isPlainGet(request)) this.recent.set(request.url, this.recentKeyOf(request));
+        this.remember(request);
       }
       if (slotKey !== undefined) slotKeys.add(slotKey);
     }
@@ -142,7 +148,7 @@ export class DupeFilter {
     const trapped: string[] = [];
     for (const [link, fingerprint] of suspects) {
       if (!isList || !addsNewPart(link.url, parent.url)) trapped.push(link.url);
-      else if (seen.get(fingerprint, link.callback) === undefined) slotKeys.add(add(link, fingerprint, source));
+      else if (seen.get(fingerprint, link.callback) === undefined) slotKeys.add(add(link, fingerprint, source).slotKey);
       else duplicates++;
     }
     this.reportDuplicates(duplicates);
@@ -173,6 +179,10 @@ export class DupeFilter {
     const old = this.fingerprints.digestCredentials(parent);
     const next = old && this.fingerprints.digestCredentials(link);
     if (old && next) this.slots.renew(old, next);
+  }
+
+  private remember(request: QueuedRequest): void {
+    if (isPlainGet(request)) this.recent.set(request.url, this.recentKeyOf(request));
   }
 
   private isRecent(request: QueuedRequest): boolean {
@@ -207,8 +217,8 @@ export class DupeFilter {
     const state = isNew ? undefined : seen.get(fingerprint, nameReader(request));
     const done = typeof state === 'number' && state > QUEUED ? seen.requestAt(state) : undefined;
     const next = filterRedirect(request, { isNew, isFingerprintKnown: seen.hasFingerprint(fingerprint), done });
-    if (next === undefined || isNew) return next && add(next, fingerprint, source);
+    if (next === undefined || isNew) return next && add(next, fingerprint, source).slotKey;
     const own = this.fingerprints.ofRequest(next);
-    return seen.get(own, buildDedupeKey(next)) === undefined ? add(next, own, source) : undefined;
+    return seen.get(own, buildDedupeKey(next)) === undefined ? add(next, own, source).slotKey : undefined;
   }
 }

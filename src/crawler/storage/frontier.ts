@@ -11,6 +11,14 @@ const BYTES_PER_REQUEST = 500;
 const KEYS_READ_AHEAD = 4096;
 const MOST_PER_SLOT = 64;
 
+/** Where a request waits. Within a slot the lowest rank goes first, then the earliest to arrive. */
+export interface QueuePosition {
+  readonly slotKey: string;
+  readonly rank: number;
+  /** If the request is offered again while it waits, the later offer wins. */
+  readonly yields?: boolean;
+}
+
 export interface Waiting {
   readonly key: FrontierKey;
   readonly queued: FrontierRecord;

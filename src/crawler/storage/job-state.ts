@@ -11,7 +11,7 @@ import type { QueuedRequest } from '../model/queued-request.js';
 import type { Signals } from '../model/signals.js';
 import { DupeFilter, type RedirectFilter, type RequestOrigin } from './dupe-filter.js';
 import type { Environment } from './environment.js';
-import { Frontier } from './frontier.js';
+import { Frontier, type QueuePosition } from './frontier.js';
 import type { RunHistory } from './history.js';
 import { StoredKeyValues } from './key-value-state.js';
 import { Logins } from './logins.js';
@@ -34,14 +34,6 @@ import {
 /** The sum of two such numbers is exact. */
 const DIGEST_BYTES = 6;
 
-/** Where a request waits. Within a slot the lowest rank goes first, then the earliest to arrive. */
-export interface QueuePosition {
-  readonly slotKey: string;
-  readonly rank: number;
-  /** If the request is offered again while it waits, the later offer wins. */
-  readonly yields?: boolean;
-}
-
 /** `parentRank` is that of the request that offers this one. A start request has none. */
 export type Placement = (request: QueuedRequest, fingerprint: string, parentRank: number | undefined) => QueuePosition;
 
@@ -49,6 +41,8 @@ export type Placement = (request: QueuedRequest, fingerprint: string, parentRank
 export interface QueueRules {
   readonly place: Placement;
   readonly filterRedirect: RedirectFilter;
+  /** Whether links may lead to a URL. A link to a start request that they may not is offsite, and no duplicate. */
+  readonly isInScope?: (url: string) => boolean;
   /** Told of the requests that are not queued. */
   readonly signals?: Signals;
 }
@@ -110,7 +104,7 @@ export class StoredJobState implements JobState {
       keyValues: this.keyValues,
       counters: this.counters,
       logins: this.logins,
-      add: (request, fingerprint, source) => this.add(request, fingerprint, source).slotKey,
+      add: (request, fingerprint, source) => this.add(request, fingerprint, source),
       withdraw: (key) => this.withdraw(key),
     });
     this.fingerprints = this.filter.fingerprints;

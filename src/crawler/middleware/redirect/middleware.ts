@@ -3,7 +3,7 @@ import { hostOf } from '../../../util/urls.js';
 import { IgnoreRequest, Postponed } from '../../model/errors.js';
 import type { DownloadRequest, QueuedRequest } from '../../model/queued-request.js';
 import type { StoredResponse } from '../../model/response.js';
-import type { QueuePosition } from '../../storage/job-state.js';
+import type { QueuePosition } from '../../storage/frontier.js';
 import type { Attempt, DownloaderMiddleware, Fetch, MiddlewareContext } from '../middleware.js';
 import { NO_OUTPUT, type RedirectChains } from './chains.js';
 
