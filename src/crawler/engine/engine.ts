@@ -1,4 +1,3 @@
-import PQueue from 'p-queue';
 import type { Clock } from '../../util/clock.js';
 import type { BodyBudget } from '../downloader/body/budget.js';
 import { collectStats } from '../extensions/stats-collector.js';
@@ -15,6 +14,7 @@ import type { Dispatcher, Start } from '../scheduler/scheduler.js';
 import type { SlotLease } from '../scheduler/slot-lease.js';
 import { StartRequests } from '../scheduler/start-requests.js';
 import { Limits, type LimitSettings } from './limits.js';
+import { WorkLimit } from './work-limit.js';
 
 /** The most requests that may be downloaded and not yet committed. It bounds memory, and what a crash repeats. */
 const MAX_BACKLOG = 128;
@@ -54,8 +54,7 @@ interface Save {
 /** The loop of every run: claim a request, scrape it, and commit its output. */
 export class Engine {
   readonly stats: Readonly<Stats>;
-  /** Limits the requests under way. The others wait on disk, so it never has more than one task waiting. */
-  private readonly queue: PQueue;
+  private readonly work: WorkLimit;
   private readonly limits: Limits;
   private readonly filter: OutputFilter;
   /** For the requests under way together with the commits that are not written yet. */
@@ -64,6 +63,8 @@ export class Engine {
   /** The transaction that the latest commit is in. */
   private save: Save | undefined;
   private lastSave: Promise<void> | undefined;
+  /** For a `wake`, after which it dispatches again. */
+  private isWaiting: boolean = false;
   private hasAllStarts: boolean = false;
   private stoppedBy: StopReason | undefined;
   private end: () => void = () => {};
@@ -78,8 +79,8 @@ export class Engine {
     // With a concurrency of one there is no backlog, so each request sees all that the one before it queued.
     const backlog = Math.min((concurrency - 1) * BACKLOG_PER_DOWNLOAD, MAX_BACKLOG);
     this.capacity = concurrency + backlog;
-    this.queue = new PQueue({ concurrency: Math.min(this.capacity, this.limits.pagesLeft) });
-    this.queue.on('next', () => signals.emit('wake'));
+    this.work = new WorkLimit(Math.min(this.capacity, this.limits.pagesLeft), () => signals.emit('wake'));
+    signals.on('wake', () => this.wake());
     signals.on('fault', () => this.end());
   }
 
@@ -101,14 +102,15 @@ export class Engine {
     const starts = this.readStarts();
     await new Promise<void>((resolve) => {
       this.end = resolve;
-      this.queueNext();
+      this.isWaiting = true;
+      this.wake();
     });
     cancel?.();
     starts.stop();
     scheduler.close();
     this.parts.files?.stop();
     signals.emit('wake');
-    await this.queue.onIdle();
+    await this.work.close();
     await this.lastSave;
     await settle();
     await this.parts.files?.settled();
@@ -122,10 +124,9 @@ export class Engine {
     return this.hasAllStarts && this.parts.jobState.pending === 0;
   }
 
-  /** The task that waits for a request is one of those that are pending. */
   private get hasRoom(): boolean {
     const hasMemory = (this.parts.bodies?.heldBytes ?? 0) < MAX_HELD_BYTES;
-    return hasMemory && this.queue.pending + this.unwritten <= this.capacity;
+    return hasMemory && this.work.underWay + this.unwritten < this.capacity;
   }
 
   /** It is not awaited, since a stream of start requests may be waiting for input that never comes. */
@@ -133,7 +134,7 @@ export class Engine {
     const { signals, scheduler } = this.parts;
     const starts = new StartRequests({
       ...this.parts,
-      hasFreeSlots: () => scheduler.inFlight < scheduler.pace.concurrency && this.queue.size === 0 && this.hasRoom,
+      hasFreeSlots: () => scheduler.inFlight < scheduler.pace.concurrency && !this.work.isReached && this.hasRoom,
       onQueued: (slotKeys) => this.announce(slotKeys),
     });
     const onEnd = (): void => {
@@ -145,30 +146,30 @@ export class Engine {
     return starts;
   }
 
-  /** Each task waits for a request and then adds the next task, which the queue holds back until there is room. */
-  private queueNext(): void {
-    const task = async (): Promise<void> => {
-      const start = await this.waitForRequest();
-      if (start === undefined) return this.end();
-      // First, because it may put a hold on its slot.
-      const processed = this.process(start);
-      this.queueNext();
-      return processed;
-    };
-    this.queue.add(task).catch(this.fail);
+  /** Not at once, since whoever wakes the engine may be in the middle of a change. */
+  private wake(): void {
+    if (!this.isWaiting) return;
+    this.isWaiting = false;
+    Promise.resolve()
+      .then(() => this.dispatch())
+      .catch(this.fail);
   }
 
-  private async waitForRequest(): Promise<Start | undefined> {
-    while (this.stoppedBy === undefined && this.parts.signals.firstFault === undefined && !this.isDone) {
-      const start = this.parts.scheduler.next(this.hasRoom);
-      if (start !== undefined) return start;
-      await new Promise<void>((resolve) => this.parts.signals.once('wake', resolve));
+  /** Starts all that may start now. */
+  private dispatch(): void {
+    const { scheduler, signals } = this.parts;
+    while (this.stoppedBy === undefined && signals.firstFault === undefined && !this.isDone) {
+      const start = this.work.findRoom() ? scheduler.next(this.hasRoom) : undefined;
+      if (start === undefined) return void (this.isWaiting = true);
+      // Before the next is claimed, because it may put a hold on its slot.
+      void this.process(start);
     }
-    return undefined;
+    this.end();
   }
 
   private async process({ claim, lease }: Start): Promise<void> {
     const { scheduler, scrape, review, mustCommit, bodies, files } = this.parts;
+    this.work.begin();
     try {
       let output = files?.findSaved(claim);
       if (output === undefined) output = await scrape(claim, lease);
@@ -182,6 +183,7 @@ export class Engine {
       else this.fail(error);
     } finally {
       bodies?.hold(claim, 0);
+      this.work.end();
     }
   }
 
@@ -193,7 +195,7 @@ export class Engine {
     const { reached, pagesLeft } = this.limits;
     if (reached !== undefined) this.stop(reached);
     // Each request under way may become a page, and `maxPages` is exact.
-    else if (pagesLeft < this.queue.concurrency) this.queue.concurrency = pagesLeft;
+    else this.work.lowerTo(pagesLeft);
     if (slotKeys.size > 0) this.announce(slotKeys);
   }
 

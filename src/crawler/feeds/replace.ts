@@ -5,6 +5,7 @@ import { CheckpointFile } from './checkpoint.js';
 import type { Warnings } from './exporters/warnings.js';
 import type { KeptFile, Feed, OutputContext } from './feed.js';
 import { digestOf, sizeOf } from './files.js';
+import { Cursor } from './item-log.js';
 import type { FeedTarget } from './plan.js';
 import { isWorkInProgress, type Resumption } from './resume.js';
 import { WholeFile } from './whole-file.js';
@@ -42,8 +43,7 @@ export async function replaceFile(
   const beside = { ...target, path: besidePath(target.path, run.id) };
   const [checkpoints, besideCheckpoints] = [target, beside].map(({ path }) => new CheckpointFile(folder, path));
   besideCheckpoints.settleRename();
-  const [first] = log.itemsAfter(-1);
-  const hasItems = first !== undefined;
+  const hasItems = new Cursor(log, 0).next().length > 0;
   const isResult = ending === 'succeeded' || (ending === 'limited' && hasItems);
   if (!isResult && sizeOf(target.path) > 0 && !(await isWorkInProgress(target, checkpoints, log))) {
     if (hasItems) await new WholeFile(beside, besideCheckpoints, WHOLE, target.path).follow(feed, warnings);
