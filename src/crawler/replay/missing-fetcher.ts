@@ -1,16 +1,21 @@
 import PQueue from 'p-queue';
 import { SYSTEM_CLOCK } from '../../util/clock.js';
+import { hostOf } from '../../util/urls.js';
 import { Downloader } from '../downloader/downloader.js';
 import { DownloadChain } from '../middleware/chain.js';
+import { waitOutRetries } from '../middleware/lookahead.js';
 import type { MiddlewareContext } from '../middleware/middleware.js';
 import { FetchError, Postponed } from '../model/errors.js';
 import type { Claim } from '../model/job-state.js';
 import type { StoredResponse } from '../model/response.js';
 import { Scheduler } from '../scheduler/scheduler.js';
+import { isMidRestart } from './order.js';
 import { listPageSources } from './runs.js';
 
 /** The session, the hosts that the user named and their credentials, what hosts have asked for, and the unsafe requests that were sent. */
 const INHERITED_NOTES = ['cookies', 'proxies', 'named', 'origins', 'credentials', 'hosts', 'sent'];
+
+const POLL_MS = 5;
 
 type Context = Omit<MiddlewareContext, 'scheduler' | 'clock'>;
 
@@ -20,6 +25,8 @@ export class MissingFetcher {
   private readonly downloader: Downloader;
   readonly scheduler: Scheduler;
   private readonly underWay: PQueue = new PQueue();
+  /** Ends the hold on the host of the restarted chain that is under way. */
+  private release: (() => void) | undefined;
 
   private constructor(context: Context, lastSentAt: number) {
     const { jobState, signals } = context;
@@ -37,6 +44,11 @@ export class MissingFetcher {
       { ...context, settings, scheduler: this.scheduler, clock: SYSTEM_CLOCK },
       this.downloader,
     );
+    signals.on('committing', () => {
+      if (this.release === undefined || isMidRestart(jobState)) return;
+      this.release();
+      this.release = undefined;
+    });
   }
 
   /** Takes over from the runs that have downloaded for this crawl. */
@@ -52,15 +64,32 @@ export class MissingFetcher {
   }
 
   fetch(claim: Claim): Promise<StoredResponse | FetchError> {
-    const { url, depth, redirectedFrom } = claim.request;
+    const { url, depth, redirectedFrom, restarts } = claim.request;
     if (depth === 0 && redirectedFrom === undefined) this.chain.addStart(url);
-    return this.underWay.add(() => this.fetchWithRetries(claim));
+    // A cookie that is newer than this may be a gate's.
+    claim.askedAt = Date.now();
+    return this.underWay.add(() => (restarts === undefined ? this.fetchWithRetries(claim) : this.fetchAlone(claim)));
   }
 
   async close(): Promise<void> {
     this.scheduler.close();
     await Promise.all([this.underWay.onIdle(), this.chain.close()]);
     await this.downloader.close();
+  }
+
+  /** As in a crawl, nothing else is asked of a host while a restarted chain passes its gate. */
+  private async fetchAlone(claim: Claim): Promise<StoredResponse | FetchError> {
+    const { scheduler, chain } = this;
+    const { url, redirectedFrom } = claim.request;
+    const host = hostOf(redirectedFrom?.[0] ?? url);
+    this.release ??= scheduler.hold(host);
+    while (scheduler.countInFlight(host) > 0 && !scheduler.isClosed) await scheduler.sleep(POLL_MS);
+    try {
+      return await waitOutRetries(this, async () => chain.fetch(claim, await scheduler.acquire(hostOf(url))));
+    } catch (error) {
+      if (error instanceof FetchError) return error;
+      throw error;
+    }
   }
 
   private async fetchWithRetries(claim: Claim): Promise<StoredResponse | FetchError> {

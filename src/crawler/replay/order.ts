@@ -10,7 +10,7 @@ import type { RunHistory } from '../storage/history.js';
 import type { Placement } from '../storage/job-state.js';
 
 const SLOT_KEY = '';
-/** The rank of a request that the crawl didn't make, or that is found after its place has passed. */
+/** Ranks below this are positions in the crawl. A restarted chain that has begun has it, so that nothing comes between. */
 const LATE = 2 ** 52;
 /** The rank of a start request that a link beat in the crawl. It is made only if no link beats it this time. */
 const HELD = LATE + 2;
@@ -19,8 +19,8 @@ const LEAST_LOOKAHEAD = 16;
 /** The engine counts these among the requests under way. */
 const UNWRITTEN_COMMITS = 512;
 
-/** Requests with this place go in the order in which they were offered. */
-export const IN_TURN: QueuePosition = { slotKey: SLOT_KEY, rank: LATE };
+/** For a request that the crawl didn't make, or that is found after its place has passed. They go as they were offered. */
+export const IN_TURN: QueuePosition = { slotKey: SLOT_KEY, rank: LATE + 1 };
 
 /**
  * A request ranks by the position at which the crawl committed it. So where several pages offer one URL with different
@@ -34,12 +34,20 @@ export function placeAsCrawled(crawl: RunHistory): Placement {
     const next = parentRank === undefined ? crawl.requestAt(lastStart + 1) : undefined;
     const isNext = next?.fingerprint === fingerprint && (next.dedupeKey ?? next.callback) === dedupeKey;
     const position = isNext ? lastStart + 1 : crawl.positionOf(fingerprint, dedupeKey);
-    if (position === undefined || position < (parentRank ?? 0)) return IN_TURN;
+    if (position === undefined || position < (parentRank ?? 0)) {
+      const isRestartsHop = request.restarts !== undefined && request.redirectedFrom !== undefined;
+      return isRestartsHop ? { slotKey: SLOT_KEY, rank: LATE } : IN_TURN;
+    }
     if (parentRank !== undefined) return { slotKey: SLOT_KEY, rank: position };
     lastStart = position;
     const wasBeaten = (isNext ? next : crawl.requestAt(position))?.parent !== undefined;
     return wasBeaten ? { slotKey: SLOT_KEY, rank: HELD, yields: true } : { slotKey: SLOT_KEY, rank: position };
   };
+}
+
+/** Whether the next request goes on with a restarted chain. */
+export function isMidRestart(jobState: Pick<JobState, 'peek'>): boolean {
+  return jobState.peek(SLOT_KEY) === LATE;
 }
 
 /** Where the crawl committed a request, if its rank tells. */

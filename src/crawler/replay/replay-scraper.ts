@@ -47,6 +47,9 @@ export class ReplayScraper {
   scrape(given: Claim): Promise<CallbackOutput> {
     const { order, pool, isRemote, fetcher } = this.parts;
     const claim = withStoredFingerprint(given);
+    // A restarted chain must be alone at its host, so it is not fetched ahead.
+    if (fetcher !== undefined && claim.request.restarts !== undefined)
+      return order.inOrder(given, () => this.run(claim));
     if (pool !== undefined || isRemote) return order.inOrder(given, this.runAhead(claim));
     return order.inOrder(given, fetcher === undefined ? this.defer(claim) : this.fetchAndDefer(claim));
   }

@@ -21,6 +21,20 @@ describe.each(Object.entries(GATES))('a gate that %s', (_, routes) => {
     },
   );
 
+  it('loses no page that a reparse fetches', async () => {
+    const { origin } = await site({ ...routes(), '/': links(...PAGES) });
+    let wanted = [];
+    const parse = function* (page) {
+      for (const path of wanted) yield page.follow(path, this.product, path);
+    };
+    const { crawl, reparse } = project({ ...SHOP, parse, startUrls: [origin] }, { perHost: 12 });
+    await crawl();
+    wanted = PAGES;
+    const { items, failures } = await reparse({}, { fetchMissing: true });
+    expect([sorted(items), failures]).toEqual([itemsFor(PAGES), []]);
+    expect(await reparse()).toMatchObject({ items, failures: [] });
+  });
+
   it('loses no page if a restart comes before the first request for it', async () => {
     const { '*': page, ...others } = routes();
     const pages = PAGES.slice(0, 3);

@@ -68,20 +68,6 @@ describe('pages behind one gate', () => {
     expect(pages).toMatchObject({ changed: { same: 2 }, gone: { differed: 1 } });
   });
 
-  it('are fetched by a reparse that lacks them', async () => {
-    const { origin } = await gated();
-    let wanted = [];
-    const parse = function* (page) {
-      for (const path of wanted) yield page.follow(path, this.product, path);
-    };
-    const { crawl, reparse } = project({ ...SHOP, parse, startUrls: [origin] }, { perHost: 12 });
-    await crawl();
-    wanted = PAGES;
-    const { items } = await reparse({}, { fetchMissing: true });
-    expect(sorted(items)).toEqual(itemsFor(PAGES));
-    expect(sorted((await reparse()).items)).toEqual(itemsFor(PAGES));
-  });
-
   it('are each reported if the gate fails', async () => {
     const { origin } = await gated(undefined, { '/gate': status(500) });
     const onError = function* ({ status: got }, asked) {
