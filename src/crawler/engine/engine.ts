@@ -63,7 +63,7 @@ export class Engine {
   /** The transaction that the latest commit is in. */
   private save: Save | undefined;
   private lastSave: Promise<void> | undefined;
-  /** For a `wake`, after which it dispatches again. */
+  /** It can start nothing more until the next `wake`. */
   private isWaiting: boolean = false;
   private hasAllStarts: boolean = false;
   private stoppedBy: StopReason | undefined;

@@ -44,8 +44,8 @@ export class MissingFetcher {
       { ...context, settings, scheduler: this.scheduler, clock: SYSTEM_CLOCK },
       this.downloader,
     );
-    signals.on('committing', () => {
-      if (this.release === undefined || isMidRestart(jobState)) return;
+    signals.on('committing', (claim) => {
+      if (this.release === undefined || isMidRestart(claim, jobState)) return;
       this.release();
       this.release = undefined;
     });

@@ -10,7 +10,7 @@ import type { RunHistory } from '../storage/history.js';
 import type { Placement } from '../storage/job-state.js';
 
 const SLOT_KEY = '';
-/** Ranks below this are positions in the crawl. A restarted chain that has begun has it, so that nothing comes between. */
+/** Lower ranks are positions in the crawl. This one is for a restarted chain's next hop, so that nothing comes between. */
 const LATE = 2 ** 52;
 /** The rank of a start request that a link beat in the crawl. It is made only if no link beats it this time. */
 const HELD = LATE + 2;
@@ -45,9 +45,9 @@ export function placeAsCrawled(crawl: RunHistory): Placement {
   };
 }
 
-/** Whether the next request goes on with a restarted chain. */
-export function isMidRestart(jobState: Pick<JobState, 'peek'>): boolean {
-  return jobState.peek(SLOT_KEY) === LATE;
+/** Whether the request after this one goes on with a restarted chain. Among the crawl's own, claimed ones may come first. */
+export function isMidRestart({ rank }: Claim, jobState: Pick<JobState, 'peek'>): boolean {
+  return rank >= LATE && jobState.peek(SLOT_KEY) === LATE;
 }
 
 /** Where the crawl committed a request, if its rank tells. */
