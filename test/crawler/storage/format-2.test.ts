@@ -5,7 +5,7 @@
  */
 import { expect, it } from 'vitest';
 import { SPIDER } from './format-2/spider.mjs';
-import { openStoredProject } from './release.fixtures.js';
+import { LEFT_AT_PAUSE, openStoredProject } from './release.fixtures.js';
 
 it('opens with its runs and pages whole, and replays to the same items with no request', async () => {
   const { log, run, expectAllItems } = await openStoredProject('format-2/store', SPIDER);
@@ -24,13 +24,6 @@ it("resumes with its cookie, its waiting POST, its headers and the spider's stat
     status: 0,
     stderr: expect.stringContaining('Saw Cafetière,Jug,Kettle,Mug,Pan,Tray'),
   });
-  expect(takePageLog()).toEqual([
-    'GET /gone 404',
-    'GET /jug;jsessionid=5F1C ok',
-    'GET /pan ok',
-    'POST /search ok',
-    'GET /api ok',
-    'GET /tray ok',
-  ]);
+  expect(takePageLog()).toEqual(LEFT_AT_PAUSE);
   expect(await expectAllItems('reparse', 'shop')).toContain('No changes');
 });

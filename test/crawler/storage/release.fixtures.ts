@@ -4,6 +4,16 @@ import { expect } from 'vitest';
 import { parseLines, scratchFolder, serve, weir } from '../../support/harness.js';
 import { ITEMS, shop, SPIDER } from './release-0452c00/shop.mjs';
 
+/** What the paused crawl of each store has yet to ask for, as `takePageLog` gives it. */
+export const LEFT_AT_PAUSE = [
+  'GET /gone 404',
+  'GET /jug;jsessionid=5F1C ok',
+  'GET /pan ok',
+  'POST /search ok',
+  'GET /api ok',
+  'GET /tray ok',
+];
+
 /** A project with a copy of a stored `.weir`, and the shop as its proxy. */
 export async function openStoredProject(store, spider = SPIDER) {
   const folder = scratchFolder({ 'spiders/shop.ts': spider });

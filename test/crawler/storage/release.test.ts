@@ -4,7 +4,7 @@
  */
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { openStoredProject } from './release.fixtures.js';
+import { LEFT_AT_PAUSE, openStoredProject } from './release.fixtures.js';
 
 const oldProject = () => openStoredProject('release-0452c00/store');
 
@@ -27,14 +27,7 @@ it('resumes with its cookie, its waiting POST and its headers, and repeats no pa
   const { folder, log, run, expectAllItems, takePageLog } = await oldProject();
   const { status, stderr } = await run('crawl', 'shop', '-O', join(folder, 'items.jsonl'));
   expect(status, stderr).toBe(0);
-  expect(takePageLog()).toEqual([
-    'GET /gone 404',
-    'GET /jug;jsessionid=5F1C ok',
-    'GET /pan ok',
-    'POST /search ok',
-    'GET /api ok',
-    'GET /tray ok',
-  ]);
+  expect(takePageLog()).toEqual(LEFT_AT_PAUSE);
   expect(await expectAllItems('reparse', 'shop')).toContain('No changes');
   expect(log).toEqual([]);
 });
