@@ -17,6 +17,8 @@ export type EncodedOutput = [
   rest?: Omit<CallbackOutput, 'items' | 'requests' | 'knownLinks'>,
 ];
 
+const USUAL_FIELDS: ReadonlySet<string> = new Set(['items', 'requests', 'knownLinks', 'isPage']);
+
 function isEmpty(value: unknown): boolean {
   return value === undefined || value === 0 || (Array.isArray(value) && value.length === 0);
 }
@@ -33,10 +35,12 @@ export function encodeOutput(output: CallbackOutput): EncodedOutput {
     if (group !== undefined && differOnlyInUrl(group[0], request)) group.push(request.url);
     else groups.push([request]);
   }
-  const { items, requests: _, knownLinks = 0, ...rest } = output;
-  let isUsual = rest.isPage === true;
-  for (const name in rest) isUsual &&= name === 'isPage' || isEmpty(rest[name as keyof typeof rest]);
-  return isUsual ? [items, groups, knownLinks] : [items, groups, knownLinks, rest];
+  const { knownLinks = 0 } = output;
+  let isUsual = output.isPage === true;
+  for (const name in output) isUsual &&= USUAL_FIELDS.has(name) || isEmpty(output[name as keyof CallbackOutput]);
+  if (isUsual) return [output.items, groups, knownLinks];
+  const { items, requests: _, knownLinks: __, ...rest } = output;
+  return [items, groups, knownLinks, rest];
 }
 
 /** `parent` is the request whose output it is. */
