@@ -99,8 +99,7 @@ async function crawlInto(
   const { loaded, settings, signals, clock = SYSTEM_CLOCK } = job;
   const declared = readDeclarations(loaded, settings);
   const run = beginOrResume(job, store, resumed);
-  const isInScope = (url: string): boolean => declared.offsite.allows(url);
-  const jobState = store.openJobState(run, { place: placeRequest, filterRedirect, isInScope, signals });
+  const jobState = store.openJobState(run, { place: placeRequest, filterRedirect, offsite: declared.offsite, signals });
   // After a crash, the last request may have left just now.
   const lastSentAt = resumed && Math.min(resumed.stoppedAt ?? Infinity, clock.now());
   const scheduler = new Scheduler(jobState, settings, clock, signals, lastSentAt, remote);

@@ -81,8 +81,7 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
   const declared = readDeclarations(loaded, settings);
   const history = store.historyOf(crawl);
   const place: Placement = isEveryPage ? () => IN_TURN : placeAsCrawled(history);
-  const isInScope = (url: string): boolean => declared.offsite.allows(url);
-  const jobState = store.openJobState(run, { place, filterRedirect, isInScope, signals });
+  const jobState = store.openJobState(run, { place, filterRedirect, offsite: declared.offsite, signals });
   const recording = new Recording(store, crawl, run, jobState, isEveryPage);
   const context = { loaded, settings, signals, store, run, jobState };
   const fetcher =

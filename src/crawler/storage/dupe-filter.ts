@@ -50,7 +50,7 @@ export interface DupeFilterParts {
   readonly keyValues: StoredKeyValues;
   readonly counters: Counters;
   readonly logins: Logins;
-  readonly isInScope?: (url: string) => boolean;
+  readonly offsite?: { allows(url: string): boolean };
   /** Queues a request. */
   readonly add: (request: QueuedRequest, fingerprint: string, source: RequestOrigin) => QueuePosition;
   readonly withdraw: (key: FrontierKey) => boolean;
@@ -79,7 +79,7 @@ export class DupeFilter {
   /** A resume reads the stream again. What it had offered is dropped, although its data or its token may be new. */
   offerStarts(requests: readonly QueuedRequest[]): Set<string> {
     const { slots, fingerprints } = this;
-    const { counters, seen, keyValues, add, isInScope } = this.parts;
+    const { counters, seen, keyValues, add, offsite } = this.parts;
     const firstData = keyValues.topic<string>('startData');
     const slotKeys = new Set<string>();
     let duplicates = 0;
@@ -102,7 +102,7 @@ export class DupeFilter {
       else {
         const { slotKey, yields = false } = add(request, fingerprint, this.starts);
         slotKeys.add(slotKey);
-        if (!yields && request.dataKey === undefined && isInScope?.(request.url) === true) this.remember(request);
+        if (!yields && request.dataKey === undefined && offsite?.allows(request.url) === true) this.remember(request);
       }
     }
     counters.starts = Math.max(counters.starts ?? 0, this.startsRead);

@@ -41,8 +41,8 @@ export type Placement = (request: QueuedRequest, fingerprint: string, parentRank
 export interface QueueRules {
   readonly place: Placement;
   readonly filterRedirect: RedirectFilter;
-  /** Whether links may lead to a URL. A link to a start request that they may not is offsite, and no duplicate. */
-  readonly isInScope?: (url: string) => boolean;
+  /** Where links may lead. A link to a start request elsewhere is offsite, and no duplicate. */
+  readonly offsite?: { allows(url: string): boolean };
   /** Told of the requests that are not queued. */
   readonly signals?: Signals;
 }
