@@ -1,4 +1,5 @@
 import { asBinary, type Database, IF_EXISTS, type Key, type RootDatabase } from 'lmdb';
+import type { OpenLock } from './open-lock.js';
 
 const MAX_KEY_BYTES = 1978;
 /** The most that lmdb's encoding takes for a number, or for a string beside its characters. */
@@ -36,7 +37,10 @@ export class Batch {
   private changes: Change[] = [];
   private readonly earlierWrites: Promise<unknown>[] = [];
 
-  constructor(private readonly root: RootDatabase) {}
+  constructor(
+    private readonly root: RootDatabase,
+    private readonly lock: OpenLock | undefined,
+  ) {}
 
   putJson<Value, TableKey extends Key>(table: Database<Value, TableKey>, key: TableKey, value: Value): void {
     this.add(table, key, Buffer.from(JSON.stringify(value)));
@@ -66,8 +70,11 @@ export class Batch {
       for (const { table, key, bytes } of changes)
         void (bytes === undefined ? table.remove(key) : table.put(key, asBinary(bytes)));
     };
-    if (fencingToken === undefined) await this.root.batch(send);
-    else if (!(await fencingToken.table.ifVersion(fencingToken.key, IF_EXISTS, send))) throw fencingToken.refusal();
+    const write = async (): Promise<void> => {
+      if (fencingToken === undefined) await this.root.batch(send);
+      else if (!(await fencingToken.table.ifVersion(fencingToken.key, IF_EXISTS, send))) throw fencingToken.refusal();
+    };
+    await (this.lock?.commit(write) ?? write());
   }
 
   private add(table: Database<unknown>, key: Key, bytes: Uint8Array | undefined): void {

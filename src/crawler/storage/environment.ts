@@ -7,6 +7,7 @@ import * as lmdb from 'lmdb';
 import { Batch } from './batch.js';
 import { ProcessIdClash, storeError } from './errors.js';
 import { MOST_READERS, reserveLockOf } from './lmdb-file.js';
+import { type OpenLock, sleepSync } from './open-lock.js';
 
 /** What lmdb-js has beneath its declared interface. */
 interface Native {
@@ -71,7 +72,7 @@ function openRoot(options: RootDatabaseOptionsWithPath): RootDatabase {
       if (tries === OPEN_TRIES || (error as { code?: unknown }).code !== constants.errno.EINVAL) throw error;
       // lmdb has printed a complaint itself, and has not ended its line.
       if (options.readOnly !== true) process.stderr.write('\n');
-      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, Math.random() * 10 * tries);
+      sleepSync(Math.random() * 10 * tries);
     }
   }
 }
@@ -104,24 +105,27 @@ export class Environment {
   /** After one failed batch all fail, because what is in memory no longer matches the file. */
   private failure: Error | undefined;
 
+  /** Only a prune, which is alone, and a thread of a process that has the file open may go without `lock`. */
   constructor(
     readonly path: string,
     access: 'read' | 'write' = 'write',
+    private readonly lock?: OpenLock,
   ) {
     reserveLockOf(path);
     // With batching by event turn, a full disk kills the process instead of failing the write.
     const options = { path, eventTurnBatching: false, permissionsMode: 0o600, readOnly: access === 'read' };
-    this.root = openWithoutExitHook({ ...options, maxReaders: MOST_READERS });
+    const open = (): RootDatabase => openWithoutExitHook({ ...options, maxReaders: MOST_READERS });
+    this.root = lock === undefined ? open() : lock.open(open);
     this.reader = registerReader(this.root);
     if (this.reader === undefined) {
       void this.root.close();
       throw new ProcessIdClash(dirname(path));
     }
-    this.batch = new Batch(this.root);
+    this.batch = new Batch(this.root, lock);
   }
 
   table<Value, TableKey extends Key>(name: string, encoding: 'json' | 'string' | 'binary'): Database<Value, TableKey> {
-    return this.root.openDB<Value, TableKey>({ name, encoding });
+    return this.whileNoneOpens(() => this.root.openDB<Value, TableKey>({ name, encoding }));
   }
 
   /** A table of JSON in which rows of an older format are brought up to date as they are read. */
@@ -135,7 +139,7 @@ export class Environment {
       decode: (bytes: Buffer): object => upgrade(JSON.parse(bytes.toString('utf8', 0, bytes.length)) as object),
     };
     const options = { name, encoder };
-    return this.root.openDB<Value, TableKey>(options);
+    return this.whileNoneOpens(() => this.root.openDB<Value, TableKey>(options));
   }
 
   /** Whether a live process with this id has the file open, in any container. */
@@ -146,7 +150,7 @@ export class Environment {
   /** Runs `action` in a transaction of its own, and waits for the disk. */
   writeNow<Result>(action: () => Result): Result {
     try {
-      return this.root.transactionSync(action);
+      return this.whileNoneOpens(() => this.root.transactionSync(action));
     } catch (error) {
       throw storeError(dirname(this.path), error);
     }
@@ -178,6 +182,10 @@ export class Environment {
     const closed = this.root.close();
     if (this.failure === undefined) await closed;
     else closed.catch(() => {});
+  }
+
+  private whileNoneOpens<Result>(commit: () => Result): Result {
+    return this.lock === undefined ? commit() : this.lock.commitNow(commit);
   }
 
   private async commitAll(): Promise<void> {

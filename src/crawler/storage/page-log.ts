@@ -4,6 +4,7 @@ import { Environment } from './environment.js';
 import { storeError } from './errors.js';
 import { LOG_FOLDER, PAGES_FILE } from './format.js';
 import { type LogEntry, LogFiles, type LogPointer, type LogWriter } from './log-files.js';
+import type { OpenLock } from './open-lock.js';
 import { removeKeys, writeInSlices } from './small-transactions.js';
 
 /** No value of format 1 begins with this byte. */
@@ -58,9 +59,10 @@ export class PageLog {
   constructor(
     private readonly folder: string,
     private readonly access: 'read' | 'write' | 'prune',
+    lock?: OpenLock,
   ) {
     this.files = new LogFiles(join(folder, LOG_FOLDER));
-    this.environment = new Environment(join(folder, PAGES_FILE), access === 'read' ? 'read' : 'write');
+    this.environment = new Environment(join(folder, PAGES_FILE), access === 'read' ? 'read' : 'write', lock);
     this.index = this.environment.table('cache', 'binary');
     for (const [file, size] of this.files.list()) {
       this.lastFile = file;

@@ -1,5 +1,6 @@
 import { Keyv } from 'keyv';
 import type { CodecThread } from './body-codec.js';
+import type { OpenLock } from './open-lock.js';
 import { ensureStoreId, OutsideKeyv } from './outside-keyv.js';
 import { Packer } from './packer.js';
 import { PageCache } from './page-cache.js';
@@ -43,12 +44,17 @@ export interface Pages {
  * Opens a store's page cache alone. To read it takes no lock, so any thread may, while a crawl writes. The process must
  * have the `Store` open too, which keeps a prune away.
  */
-export function openPages(folder: string, access: 'read' | 'write' = 'read', outside: PageStore | null = null): Pages {
+export function openPages(
+  folder: string,
+  access: 'read' | 'write' = 'read',
+  outside: PageStore | null = null,
+  lock?: OpenLock,
+): Pages {
   if (outside !== null) {
     const keyv = new OutsideKeyv(ensureStoreId(folder), outside);
     return { cache: new PageCache(keyv), synced: () => Promise.resolve(), close: () => keyv.close() };
   }
-  const log = new PageLog(folder, access);
+  const log = new PageLog(folder, access, lock);
   const packer = new Packer(folder, log);
   const close = (): Promise<void> => packer.close().then(() => log.close());
   return { cache: cacheOnLog(log), packer, synced: () => log.flush(), close };

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readlinkSync, rmSync, statSync, utimesSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { WeirError } from '../../util/errors.js';
 import { digestOf } from '../model/fingerprint.js';
+import { OpenLock, type UserState } from './open-lock.js';
 import { isAlive, thisProcess } from './process-identity.js';
 
 /** A process that only inspects the store leaves it when a prune comes, so the prune waits for it. */
@@ -16,9 +17,9 @@ const LAPSE_MS = 5 * 60_000;
 const INSPECTOR_WAIT_MS = 15_000;
 const POLL_MS = 25;
 
-export interface StoreUser {
-  readonly file: string;
+export interface StoreUser extends UserState {
   readonly purpose: string;
+  readonly isThisProcess: boolean;
   /** For messages. */
   readonly who: string;
   /** When it opened the store, or 0 on a file system that doesn't tell. */
@@ -36,11 +37,12 @@ function placeOfThisProcess(): string {
   }
 }
 
-/** The live processes that have the store open. The files of dead ones are removed. */
-export function listStoreUsers(folder: string): StoreUser[] {
+/** The live processes that have the store open, but for the one whose file is named. Dead ones' files are removed. */
+export function listStoreUsers(folder: string, ownName?: string): StoreUser[] {
   const users = join(folder, 'users');
-  const here = placeOfThisProcess();
-  return (existsSync(users) ? readdirSync(users) : []).flatMap((name) => {
+  const names = existsSync(users) ? readdirSync(users).filter((name) => name !== ownName) : [];
+  return names.flatMap((name) => {
+    const here = placeOfThisProcess();
     const [purpose, pid, birth, place] = name.split('.');
     const file = join(users, name);
     const stats = place === undefined ? undefined : statSync(file, { throwIfNoEntry: false });
@@ -51,7 +53,9 @@ export function listStoreUsers(folder: string): StoreUser[] {
         : Date.now() - stats.mtimeMs < LAPSE_MS;
     if (!lives) rmSync(file, { force: true });
     const who = `process ${pid}${place === here ? '' : ' of another container'}`;
-    return lives ? { file, purpose, who, since: stats.birthtimeMs } : [];
+    const isThisProcess = place === here && Number(pid) === process.pid;
+    const { size, mtimeMs: changedAt, birthtimeMs: since } = stats;
+    return lives ? { purpose, isThisProcess, who, since, size, changedAt } : [];
   });
 }
 
@@ -63,10 +67,11 @@ function refusal(folder: string, { purpose, who }: StoreUser): WeirError {
 }
 
 /**
- * An empty file whose name says that a process has the store open. A prune replaces the databases, so it must be alone.
+ * A file whose name says that a process has the store open. A prune replaces the databases, so it must be alone.
  * Each makes its own file and only then looks at the others, so of two that come at once, at least one sees the other.
  */
 export class ProcessRegistry {
+  readonly openLock: OpenLock;
   private readonly file: string;
   private readonly heartbeat: NodeJS.Timeout;
 
@@ -80,6 +85,8 @@ export class ProcessRegistry {
     this.file = join(users, name.join('.'));
     mkdirSync(users, { recursive: true, mode: 0o700 });
     writeFileSync(this.file, '', { mode: 0o600 });
+    // Within a process, lmdb opens each file once.
+    this.openLock = new OpenLock(this.file, () => this.listOthers().filter(({ isThisProcess }) => !isThisProcess));
     this.heartbeat = setInterval(() => this.beat(), HEARTBEAT_MS).unref();
     const obstacle = this.listOthers().find((other) =>
       purpose === 'prune' ? other.purpose !== 'inspect' : other.purpose === 'prune',
@@ -104,7 +111,7 @@ export class ProcessRegistry {
   }
 
   private listOthers(): StoreUser[] {
-    return listStoreUsers(this.folder).filter(({ file }) => file !== this.file);
+    return listStoreUsers(this.folder, basename(this.file));
   }
 
   private beat(): void {

@@ -52,12 +52,12 @@ export class Store {
     try {
       prepareFolder(folder);
       this.processes = new ProcessRegistry(folder, purpose);
-      this.jobState = opened = new Environment(join(folder, LEDGER_FILE));
+      this.jobState = opened = new Environment(join(folder, LEDGER_FILE), 'write', this.processes.openLock);
       // In one transaction, because each waits for the disk.
       this.tables = this.jobState.writeNow(() => openTables(this.jobState));
       removeLapsedLocks(this.jobState, this.tables.meta);
       this.fingerprints = new Fingerprints(Buffer.from(this.secret(), 'base64url'));
-      this.pages = openPages(folder, 'write', pageStore);
+      this.pages = openPages(folder, 'write', pageStore, this.processes.openLock);
       this.cache = this.pages.cache;
       // So a power cut can't leave a request done and its page lost.
       this.jobState.batch.barrier = () => this.pages.synced();
