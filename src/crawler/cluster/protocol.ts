@@ -103,7 +103,8 @@ export type WorkerReport =
 
 export function encodeRequest<Request extends HttpRequest>(request: Request): Portable<Request> {
   const { body } = request;
-  return { ...request, body: body instanceof Uint8Array ? { base64: asBuffer(body).toString('base64') } : body };
+  if (!(body instanceof Uint8Array)) return request as Portable<Request>;
+  return { ...request, body: { base64: asBuffer(body).toString('base64') } };
 }
 
 export function decodeRequest<Request extends HttpRequest>(request: Portable<Request>): Request {

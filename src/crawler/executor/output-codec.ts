@@ -4,7 +4,7 @@
  */
 import type { CallbackOutput, LinkTest } from '../model/executor.js';
 import { isPlainGet, type QueuedRequest } from '../model/queued-request.js';
-import { differOnlyInUrl } from './serialize.js';
+import { copyWithUrl, differOnlyInUrl } from './serialize.js';
 
 /** A request, and the URLs of those after it that are like it. */
 type Group = [first: QueuedRequest, ...urls: string[]];
@@ -57,7 +57,7 @@ export function decodeOutput(
     for (let index = 0; index < group.length; index++) {
       const url = index === 0 ? first.url : (group[index] as string);
       if (test?.(url, first.callback, parent) === true) knownLinks++;
-      else requests.push({ ...first, url });
+      else requests.push(copyWithUrl(first, url));
     }
   }
   return rest === undefined ? { items, requests, knownLinks, isPage: true } : { items, requests, ...rest, knownLinks };

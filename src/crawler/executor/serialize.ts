@@ -135,6 +135,33 @@ export function toQueuedRequest(spider: Spider, request: Request, depth: number,
   };
 }
 
+/**
+ * Copies a request from `toQueuedRequest` in the same shape. JSON leaves `growth` out, and a spread copy that gains a
+ * field gets a shape of its own, for which V8 looks up each field anew.
+ */
+export function copyWithUrl(request: QueuedRequest, url: string): QueuedRequest {
+  return {
+    url,
+    method: request.method,
+    headers: request.headers,
+    body: request.body,
+    callback: request.callback,
+    onError: request.onError,
+    data: request.data,
+    depth: request.depth,
+    priority: request.priority,
+    acceptStatuses: request.acceptStatuses,
+    idempotent: request.idempotent,
+    refetch: request.refetch,
+    render: request.render,
+    session: request.session,
+    proxy: request.proxy,
+    timeoutMs: request.timeoutMs,
+    secretDigests: request.secretDigests,
+    growth: request.growth,
+  };
+}
+
 function areSameHeaders(a: QueuedRequest['headers'], b: QueuedRequest['headers']): boolean {
   for (const name in a) if (a[name] !== b[name]) return false;
   for (const name in b) if (!(name in a)) return false;
