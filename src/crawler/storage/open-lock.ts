@@ -3,6 +3,7 @@
  * the transaction number that it has just read into the lock file, and so undoes a commit that came in between.
  */
 import { truncateSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 /** The size of a process's file in `users/` says what it is doing. Such a file takes no room on a full disk. */
@@ -12,6 +13,9 @@ const OPENING = 2;
 /** An older size is that of a process whose main thread is stuck, or that has died in another container. */
 const LAPSE_MS = 5000;
 const POLL_MS = 1;
+
+/** For each `users/`, since a command with several spiders opens its store once for each. */
+const commitsUnderWay: Map<string, number> = new Map();
 
 /** What the file of another live process shows. */
 export interface UserState {
@@ -43,7 +47,7 @@ export class OpenLock {
 
   commitNow<Result>(action: () => Result): Result {
     // An opener already waits for the commit that is under way, whose end this thread can't see while it sleeps.
-    if (this.commits > 0) return action();
+    if (commitsUnderWay.has(dirname(this.file))) return action();
     while (!this.beginCommit()) sleepSync(POLL_MS);
     try {
       return action();
@@ -62,14 +66,23 @@ export class OpenLock {
   }
 
   private beginCommit(): boolean {
-    this.commits++;
+    this.count(1);
     const isFree = this.markAndCheck(COMMITTING, OPENING);
     if (!isFree) this.endCommit();
     return isFree;
   }
 
   private endCommit(): void {
-    if (--this.commits === 0) this.mark(IDLE);
+    this.count(-1);
+    if (this.commits === 0) this.mark(IDLE);
+  }
+
+  private count(change: number): void {
+    const folder = dirname(this.file);
+    const all = (commitsUnderWay.get(folder) ?? 0) + change;
+    if (all === 0) commitsUnderWay.delete(folder);
+    else commitsUnderWay.set(folder, all);
+    this.commits += change;
   }
 
   private markAndCheck(own: number, obstacle: number): boolean {
