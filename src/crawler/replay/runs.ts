@@ -73,6 +73,14 @@ export function listPageSources(store: Store, run: RunRecord): number[] {
   return [run.replays, ...store.runs().flatMap((each) => (hasFetched(each) ? each.id : []))];
 }
 
+/** Whether a reparse has downloaded pages that only one of two runs could read. */
+export function hasFetchedBetween(store: Store, a: RunRecord, b: RunRecord): boolean {
+  const [ofA, ofB] = [listPageSources(store, a), listPageSources(store, b)];
+  return store
+    .runs()
+    .some((run) => run.replays !== null && ofA.includes(run.id) !== ofB.includes(run.id) && readRunStats(store, run).requests > 0);
+}
+
 export function readRunFacts(store: Store, run: RunRecord): RunFacts {
   const { id, spider, kind, replays } = run;
   const summary = readRunStats(store, run);

@@ -85,6 +85,8 @@ export function remarksOn(diff: RunDiff): string[] {
       remarks.push(
         `In ${nameOf(run)} the cache lacked ${count(run.missing, 'request')}, which may explain items that are ${run === after ? 'gone' : 'added'}.`,
       );
+  else if (hasChanges && isOverSamePages(diff) && diff.pagesFetched)
+    remarks.push('Only one of the runs had the pages that --fetch-missing downloaded.');
   else if (hasChanges && isOverSamePages(diff))
     remarks.push('Both runs read the same stored pages, so the site is not the cause.');
   else if (hasChanges)

@@ -40,6 +40,9 @@ it('counts and lists every request that is not in the cache, and fetches just th
   expect(host.urls().slice(2).sort()).toEqual(paths.toSorted((a, b) => (a < b ? -1 : 1)));
   host.stop();
   expect((await reparse('-O', '-')).stdout).toBe(fetched.stdout);
+  for (const report of [fetched.stderr, (await run('diff', '1', '4')).stdout])
+    expect(report).not.toContain('the site is not the cause');
+  expect((await run('diff', '1', '4')).stdout).toContain('the pages that --fetch-missing downloaded');
 });
 
 it("fetches with the crawl's cookies, by robots.txt, at the host's pace, through redirects and retries", async () => {

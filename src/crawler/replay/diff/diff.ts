@@ -3,7 +3,7 @@ import { OTHERS, type Stats } from '../../model/stats.js';
 import { readRunStats } from '../../pipeline/baseline.js';
 import type { Store } from '../../storage/store.js';
 import { hasSameCode, type RunRecord } from '../../storage/tables.js';
-import { readRunFacts, type RunFacts } from '../runs.js';
+import { hasFetchedBetween, readRunFacts, type RunFacts } from '../runs.js';
 import { type FieldChange, findChanges, type ItemChange, type PlacedChange, type Whereabouts } from './changes.js';
 import type { Item } from './entry.js';
 import { ItemMatcher, type KeyFacts } from './matcher.js';
@@ -39,6 +39,8 @@ export interface RunDiff {
   readonly hasChanges: boolean;
   /** Whether the spider's file differed, or one that it imports. */
   readonly codeChanged: boolean;
+  /** Whether `--fetch-missing` has downloaded pages that only one of the runs could read. */
+  readonly pagesFetched: boolean;
   /** `null` if items were matched within their pages. */
   readonly key: KeyFacts | null;
   readonly added: number;
@@ -107,7 +109,7 @@ class Tally {
     }
   }
 
-  result(): Omit<RunDiff, 'before' | 'after' | 'codeChanged' | 'key'> {
+  result(): Omit<RunDiff, 'before' | 'after' | 'codeChanged' | 'pagesFetched' | 'key'> {
     const { added, gone, changed } = this.counts;
     return {
       hasChanges: added + gone + changed > 0,
@@ -159,7 +161,8 @@ export async function diffRuns(
       tally.add(placed);
       options.onChange?.(placed.change, placed.place);
     });
-    return { ...facts, codeChanged: !hasSameCode(earlier, later), key: matcher.keyFacts, ...tally.result() };
+    const causes = { codeChanged: !hasSameCode(earlier, later), pagesFetched: hasFetchedBetween(store, earlier, later) };
+    return { ...facts, ...causes, key: matcher.keyFacts, ...tally.result() };
   } finally {
     await scratch.close();
   }
