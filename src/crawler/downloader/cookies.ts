@@ -5,6 +5,7 @@ import { hostnameOf } from '../../util/urls.js';
 import type { DownloadRequest } from '../model/queued-request.js';
 import { headerOf, type StoredResponse } from '../model/response.js';
 import type { ResponseHead } from './faults.js';
+import { isRedirect } from './location.js';
 
 /** Keep `value` under `key`, or delete the key when `value` is `null`. */
 export interface CookieChange {
@@ -27,6 +28,8 @@ export const NBSP_PLACEHOLDER: string = '\ue0a0';
 interface Kept {
   readonly cookie: Cookie;
   readonly saved: string;
+  /** When a redirect last gave it a new value. It is `null` once a page has, since many sites do that on each. */
+  readonly renewedAt?: number | null;
 }
 
 /** The jar unescapes a URL's path but not a cookie's, and finds nothing for a host that ends in a dot. */
@@ -125,6 +128,12 @@ export class Cookies {
     return this.find(url).some(({ creation }) => Number(creation) >= time);
   }
 
+  /** Whether a redirect has given a cookie for the URL a new value at or after a moment. */
+  hasRenewalSince(url: string, time: number): boolean {
+    if (this.lastCreation < time) return false;
+    return this.find(url).some((cookie) => (this.keptFor(cookie).get(cookieKey(cookie))?.renewedAt ?? 0) >= time);
+  }
+
   /** The saved cookies that a browser might send from a page: its site's, and those marked for use across sites. */
   savedFor(url: string): string[] {
     const site = siteOf(hostnameOf(url)).replaceAll(/[[\]]/g, '');
@@ -140,7 +149,7 @@ export class Cookies {
   /** Takes in a response's cookies, and then those of its rendering, and gives what changed. */
   receive(url: string, head: CookieSource): CookieChange[] {
     const changes: CookieChange[] = [];
-    for (const cookie of this.accepted(url, head)) changes.push(...this.record(cookie));
+    for (const cookie of this.accepted(url, head)) changes.push(...this.record(cookie, head));
     return changes;
   }
 
@@ -173,15 +182,18 @@ export class Cookies {
     });
   }
 
-  private record(cookie: Cookie): CookieChange[] {
+  private record(cookie: Cookie, head: ResponseHead): CookieChange[] {
     const kept = this.keptFor(cookie);
     const key = cookieKey(cookie);
     if (Number(cookie.expires) === 0) return this.remove(cookie);
-    const before = kept.get(key)?.saved;
+    const before = kept.get(key);
+    let renewedAt = before?.renewedAt;
+    if (before !== undefined && before.cookie.value !== cookie.value && renewedAt !== null)
+      renewedAt = isRedirect(head) ? Date.now() : null;
     const saved = JSON.stringify({ ...cookie.toJSON(), lastAccessed: undefined });
     kept.delete(key);
-    kept.set(key, { cookie, saved });
-    const changes = saved === before ? [] : [this.describe(cookie)];
+    kept.set(key, { cookie, saved, renewedAt });
+    const changes = saved === before?.saved ? [] : [this.describe(cookie)];
     if (kept.size <= MAX_PER_DOMAIN) return changes;
     // A site's session cookie reaches the root, and must outlast a flood of cookies for single pages.
     const entries = [...kept];

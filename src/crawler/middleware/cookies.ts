@@ -69,6 +69,11 @@ export class CookiesMiddleware implements DownloaderMiddleware<SendOptions> {
     return this.openJar(session)?.cookies.hasOneSince(url, time) ?? false;
   }
 
+  /** Whether a redirect has given a cookie for the URL a new value at or after a moment. */
+  hasRenewalSince(url: string, time: number, session: string | undefined): boolean {
+    return this.openJar(session)?.cookies.hasRenewalSince(url, time) ?? false;
+  }
+
   private openJar(session: string | undefined): Jar | undefined {
     const known = this.jars.get(session);
     if (known !== undefined || !this.context.settings.cookies) return known;

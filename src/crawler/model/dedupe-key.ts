@@ -24,8 +24,13 @@ export function onlyLooked({ dedupeKey, ...reader }: Reader & { readonly dedupeK
   return dedupeKey !== undefined && dedupeKey !== nameReader(reader);
 }
 
+/** The dedupe key of a request that only looks. */
+export function nameLook(reader: string, step: Step): string {
+  return `${reader}\n${nameStep(step)}`;
+}
+
 export function buildDedupeKey(request: Step & Reader & Pick<QueuedRequest, 'hop'>): string {
-  return skipsCallback(request) ? `${nameReader(request)}\n${nameStep(request)}` : nameReader(request);
+  return skipsCallback(request) ? nameLook(nameReader(request), request) : nameReader(request);
 }
 
 export function readCallback(dedupeKey: string): string {

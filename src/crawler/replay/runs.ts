@@ -78,7 +78,10 @@ export function hasFetchedBetween(store: Store, a: RunRecord, b: RunRecord): boo
   const [ofA, ofB] = [listPageSources(store, a), listPageSources(store, b)];
   return store
     .runs()
-    .some((run) => run.replays !== null && ofA.includes(run.id) !== ofB.includes(run.id) && readRunStats(store, run).requests > 0);
+    .some(
+      (run) =>
+        run.replays !== null && ofA.includes(run.id) !== ofB.includes(run.id) && readRunStats(store, run).requests > 0,
+    );
 }
 
 export function readRunFacts(store: Store, run: RunRecord): RunFacts {

@@ -56,7 +56,7 @@ async function followed(
       const target = readLocation(response)?.href ?? refresh?.refreshTo;
       if (target === undefined) return responses;
       const next = buildRedirect({ request, fingerprint }, target, response);
-      request = chooseAsRecorded([history], fingerprints, request, next) ?? next;
+      request = chooseAsRecorded([history], fingerprints, { request, fingerprint }, next) ?? next;
       // That answer was another chain's.
       if (request !== next && request.redirectedFrom !== undefined) responses.pop();
     } catch (error) {

@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { describe, expect, it } from 'vitest';
-import { links, project, site, sleep } from '../../support/crawling.js';
+import { links, project, site, sleep, status } from '../../support/crawling.js';
 import { parseLines, WEIR } from '../../support/harness.js';
 import { editableSpider } from '../../support/reparsing.js';
 import { GATES, itemsFor, PAGES, SHOP, sorted } from './shared-redirects.fixtures.js';
@@ -30,6 +30,42 @@ describe.each(Object.entries(GATES))('a gate that %s', (_, routes) => {
     const { crawl, reparse } = project({ ...SHOP, parse, startUrls: [origin] }, { perHost: 12 });
     await crawl();
     wanted = PAGES;
+    const { items, failures } = await reparse({}, { fetchMissing: true });
+    expect([sorted(items), failures]).toEqual([itemsFor(PAGES), []]);
+    expect(await reparse()).toMatchObject({ items, failures: [] });
+  });
+
+  it.each([{ concurrency: 1 }, { perHost: 4 }])('loses no page when the session ends, with %j', async (settings) => {
+    const session = { id: '1' };
+    const { origin } = await site({ ...routes(session), '/': links(...PAGES) });
+    const product = function* (page, asked) {
+      if (asked === '/p4') session.id = '2';
+      yield* SHOP.product(page, asked);
+    };
+    const spider = project({ ...SHOP, product, startUrls: [origin] }, settings);
+    const { items, failures } = await spider.crawl();
+    expect([sorted(items), failures]).toEqual([itemsFor(PAGES), []]);
+    expect(await spider.reparse()).toMatchObject({ items, failures: [] });
+  });
+
+  it.each(['reparse', 'crawl'])('loses no page if the session of a paused crawl ends before a %s', async (verb) => {
+    const session = { id: '1' };
+    const { origin } = await site({ ...routes(session), '/': links(...PAGES) });
+    const spider = project({ ...SHOP, startUrls: [origin] }, { perHost: 4 });
+    await spider.crawl({ maxPages: 4 });
+    session.id = '2';
+    await spider[verb]({ maxPages: null }, { fetchMissing: true });
+    const { items, failures } = await spider.reparse();
+    expect([sorted(items), failures]).toEqual([itemsFor(PAGES), []]);
+  });
+
+  it('loses no page that a reparse fetches, if it failed in the crawl', async () => {
+    const working = { ...routes(), '/': links(...PAGES) };
+    const served = { ...working, '/gate': status(503) };
+    const { origin } = await site(served);
+    const { crawl, reparse } = project({ ...SHOP, startUrls: [origin] }, { perHost: 12, retries: 0 });
+    await crawl();
+    Object.assign(served, working);
     const { items, failures } = await reparse({}, { fetchMissing: true });
     expect([sorted(items), failures]).toEqual([itemsFor(PAGES), []]);
     expect(await reparse()).toMatchObject({ items, failures: [] });

@@ -136,6 +136,22 @@ describe('redirects that converge', () => {
     expect(['/old7', '/dir', '/dir/', '/en'].map((path) => host.hits(path).length)).toEqual([1, 1, olds.length, 1]);
   });
 
+  it.each([
+    ['a cookie that each answer changes', '/', true],
+    ['a cart that each of them adds to', '/cart', false],
+  ])('are not asked for again because of %s', async (_, target, isOnEachPage) => {
+    let count = 0;
+    const olds = range(5, (n) => `/old${n}`);
+    const host = await site({
+      '/start': (response) => (response.setHeader('set-cookie', 'n=0'), links('/', '/cart')),
+      [target]: (response) => (response.setHeader('set-cookie', `n=${isOnEachPage ? ++count : 0}`), links(...olds)),
+      '*': (response, __, { url }) =>
+        olds.includes(url) ? redirect(target, 302, setting(`n=${++count}`))(response) : '',
+    });
+    await project({ startUrls: [`${host.origin}/start`] }).crawl({ concurrency: 1 });
+    expect(olds.map((path) => host.hits(path).length)).toEqual([1, 1, 1, 1, 1]);
+  });
+
   it('are counted, in a crawl and a reparse', async () => {
     const { origin } = await site({ '/': links('/a', '/b', '/c', '/'), '/login': '', '*': redirect('/login') });
     const spider = project({ startUrls: [origin] }, { concurrency: 1 });

@@ -88,9 +88,7 @@ export class RedirectChains {
 
   private choose(claim: Claim, next: QueuedRequest): QueuedRequest {
     const histories = (next.chain?.askedAt ?? 0) < this.recordedUntil ? this.recorded : [];
-    return (
-      chooseAsRecorded(histories, this.jobState.fingerprints, claim.request, next) ?? this.gates.choose(claim, next)
-    );
+    return chooseAsRecorded(histories, this.jobState.fingerprints, claim, next) ?? this.gates.choose(claim, next);
   }
 
   private reportMerged(next: QueuedRequest | undefined): void {

@@ -161,7 +161,10 @@ export async function diffRuns(
       tally.add(placed);
       options.onChange?.(placed.change, placed.place);
     });
-    const causes = { codeChanged: !hasSameCode(earlier, later), pagesFetched: hasFetchedBetween(store, earlier, later) };
+    const causes = {
+      codeChanged: !hasSameCode(earlier, later),
+      pagesFetched: hasFetchedBetween(store, earlier, later),
+    };
     return { ...facts, ...causes, key: matcher.keyFacts, ...tally.result() };
   } finally {
     await scratch.close();
