@@ -1,6 +1,6 @@
 /** Finds a URL among the pages that crawls have kept. */
 import { pageOf, refreshOf } from '../../crawler/executor/inline-executor.js';
-import { chooseAsRecorded } from '../../crawler/middleware/redirect/gates.js';
+import { chooseAsRecorded } from '../../crawler/middleware/redirect/recorded.js';
 import { buildRedirect, readLocation } from '../../crawler/middleware/redirect/redirects.js';
 import { FetchError } from '../../crawler/model/errors.js';
 import type { Fingerprints } from '../../crawler/model/fingerprint.js';

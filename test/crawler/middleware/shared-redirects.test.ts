@@ -89,6 +89,13 @@ describe('pages behind one gate', () => {
     expect(sorted(items)).toEqual(itemsFor(PAGES));
   });
 
+  it("are had although the gate's cookie is not new", async () => {
+    const home = (response) => (response.setHeader('set-cookie', 'session=1'), links('/p0'));
+    const { origin } = await gated('marks a session on the server, and sends everyone on', { '/': home });
+    const { items } = await project({ ...SHOP, startUrls: [origin] }).crawl({ delayMs: 10 });
+    expect(items).toEqual(itemsFor(['/p0']));
+  });
+
   it('keep the delay and obey robots.txt while they are asked for again', async () => {
     const host = await gated('sends everyone home', {
       '/': links('/p0', '/p1'),

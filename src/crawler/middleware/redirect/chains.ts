@@ -8,7 +8,8 @@ import type { RunHistory } from '../../storage/history.js';
 import { runsWithPagesOf } from '../../storage/stored-pages.js';
 import type { CookiesMiddleware } from '../cookies.js';
 import type { MiddlewareContext } from '../middleware.js';
-import { chooseAsRecorded, GateDetector } from './gates.js';
+import { GateDetector } from './gates.js';
+import { chooseAsRecorded } from './recorded.js';
 import { countStartsOver, readFirstSalt } from './start-over.js';
 
 export const NO_OUTPUT: CallbackOutput = { items: [], requests: [], hadNoResponse: true };
@@ -47,7 +48,7 @@ export class RedirectChains {
         crawl === undefined ? jobState.hasSeen(fingerprint) : crawl.callbacksOf(fingerprint).length > 0,
       jobState.fingerprints,
       cookies,
-      replayed !== undefined || settings.cache !== 'off',
+      replayed === undefined ? settings.cache : 'revalidate',
     );
     this.recorded = sources.filter(({ id }) => id !== run.id).map((each) => store.historyOf(each));
     this.recordedUntil = replayed === undefined ? run.startedAt : Infinity;
