@@ -91,8 +91,6 @@ export interface Chain {
   /** How many of the redirects were not `fixed`. */
   readonly unfixed: number;
   readonly last: RedirectKind;
-  /** One of them has set a cookie, whether or not the run had it already. */
-  readonly setsCookie?: true;
 }
 
 /** What holds for one step of a chain, and not for the next. */

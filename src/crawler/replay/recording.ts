@@ -1,4 +1,5 @@
 import type { Failure } from '../../document/request/request.js';
+import { NO_OUTPUT } from '../middleware/redirect/chains.js';
 import { askAgain } from '../middleware/redirect/duplicates.js';
 import { startOver } from '../middleware/redirect/start-over.js';
 import type { CallbackOutput } from '../model/executor.js';
@@ -63,6 +64,8 @@ export class Recording {
     if (typeof crawled === 'string') return this.fetchedSince;
     if (crawled === undefined || hadOwnResponse(crawled)) return this.all;
     if (crawled.askedAgain === true) return this.listsAnswers ? this.all : askAgain(claim.request, nameReader(crawled));
+    // The crawl had the page for this callback by then. A request only looks if another of this run will bring it.
+    if (skipsCallback(claim.request) && crawled.failure === undefined && crawled.redirects !== true) return NO_OUTPUT;
     const restart = crawled.redirects === true && crawled.hadNoResponse === true && startOver(claim.request);
     if (restart) return restart;
     // The cache may have the page that the same code died on, or one that another callback got on a later try.

@@ -68,7 +68,7 @@ export class RedirectChains {
   readonly review = (claim: Claim, output: CallbackOutput): CallbackOutput => {
     const { request } = claim;
     const { hop, redirectedFrom } = request;
-    if (this.hasLanded(request)) {
+    if (output === NO_OUTPUT || this.hasLanded(request)) {
       if (redirectedFrom !== undefined) this.signals.emit('redirectMerged', redirectedFrom[0], request.url);
       return NO_OUTPUT;
     }

@@ -58,15 +58,14 @@ export function isFixedRedirect(response: StoredResponse): boolean {
 function extendChain({ request, fingerprint, askedAt = Infinity }: Asked, answer: StoredResponse): Chain {
   // A restart carries a second request, whose body would be stored with it.
   const mayRestart = isRead(request) && isIdempotent(request) && request.body === null;
-  const chain: Omit<Chain, 'last'> = request.chain ?? {
+  const chain = request.chain ?? {
     id: fingerprint,
     askedAt: Math.min(askedAt, answer.fetchedAt),
     headers: mayRestart ? request.headers : undefined,
     unfixed: 0,
   };
   const last = classify(answer);
-  const setsCookie = last === 'setsCookie' || chain.setsCookie;
-  return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last, setsCookie };
+  return { ...chain, unfixed: chain.unfixed + Number(last !== 'fixed'), last };
 }
 
 function extendRenewals({ url, headers, renewals }: QueuedRequest, answer: StoredResponse): QueuedRequest['renewals'] {
