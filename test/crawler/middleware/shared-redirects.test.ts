@@ -90,10 +90,12 @@ describe('pages behind one gate', () => {
   });
 
   it("are had although the gate's cookie is not new", async () => {
-    const home = (response) => (response.setHeader('set-cookie', 'session=1'), links('/p0'));
-    const { origin } = await gated('marks a session on the server, and sends everyone on', { '/': home });
-    const { items } = await project({ ...SHOP, startUrls: [origin] }).crawl({ delayMs: 10 });
-    expect(items).toEqual(itemsFor(['/p0']));
+    const home = (response) => (response.setHeader('set-cookie', 'session=1'), links('/p0', '/p1'));
+    const routes = GATES['marks a session on the server, and sends everyone on']();
+    const gate = (response) => sleep(200).then(() => routes['/gate'](response));
+    const { origin } = await site({ ...routes, '/gate': gate, '/': home });
+    const { items } = await project({ ...SHOP, startUrls: [origin] }, { perHost: 2 }).crawl();
+    expect(sorted(items)).toEqual(itemsFor(['/p0', '/p1']));
   });
 
   it('keep the delay and obey robots.txt while they are asked for again', async () => {
@@ -159,6 +161,35 @@ describe('redirects that converge', () => {
     expect(olds.map((path) => host.hits(path).length)).toEqual([1, 1, 1, 1, 1]);
   });
 
+  it('are asked for again only until a cookie is known to change with each', async () => {
+    let count = 0;
+    const olds = range(5, (n) => `/old${n}`);
+    const host = await site({
+      '/': (response) => (response.setHeader('set-cookie', 'message=none'), links(...olds)),
+      '*': (response) => redirect('/', 302, setting(`message=${++count}`))(response),
+    });
+    await project({ startUrls: [host.origin] }).crawl({ concurrency: 1 });
+    expect(olds.map((path) => host.hits(path).length)).toEqual([3, 1, 1, 1, 1]);
+  });
+
+  it('re-parse with nothing missing when the spider now asks for only some', async () => {
+    let count = 0;
+    const { origin } = await site({
+      '/': '',
+      '*': (response) => redirect('/', 302, setting(`message=${++count}`))(response),
+    });
+    let wanted = PAGES;
+    const parse = function* (page) {
+      for (const path of wanted) yield page.follow(path, this.product, path);
+    };
+    const { crawl, reparse } = project({ ...SHOP, parse, startUrls: [origin] }, { perHost: 12 });
+    await crawl();
+    for (wanted of [PAGES.slice(0, 6), PAGES.slice(6)]) {
+      const { items, failures, summary } = await reparse();
+      expect([items.length, failures, summary.merged.count]).toEqual([1, [], 5]);
+    }
+  });
+
   it('are counted, in a crawl and a reparse', async () => {
     const { origin } = await site({ '/': links('/a', '/b', '/c', '/'), '/login': '', '*': redirect('/login') });
     const spider = project({ startUrls: [origin] }, { concurrency: 1 });
@@ -191,6 +222,18 @@ it.each([301, 302])('reports a loop by %i between two URLs that are both linked'
     );
     expect(summary.merged).toBeUndefined();
   }
+});
+
+it('follows links through a tracker once, although each changes its cookie', async () => {
+  let clicks = 0;
+  const host = await site({
+    '/': (response) => (response.setHeader('set-cookie', 'click=0'), links(...range(5, (n) => `/out?${n}`))),
+    '/out': (response) => redirect(`/track?${++clicks}`, 302, setting(`click=${clicks}`))(response),
+    '/track': (response, _, { url }) => redirect(url.replace('track', 'product'))(response),
+    '/product': '',
+  });
+  const { paths } = await project({ startUrls: [host.origin] }).crawl({ delayMs: 5 });
+  expect([clicks, paths.length]).toEqual([5, 6]);
 });
 
 it('gets the page behind a sign-in link that works only once', async () => {

@@ -13,14 +13,19 @@ import type { CookiesMiddleware } from '../cookies.js';
 import { askAlone } from './duplicates.js';
 
 const MAX_RESTARTS = 10;
-/** A site may have three gates in a row that set a cookie and forget the wanted page, and its session may end once. */
-const MAX_NEW_COOKIES = 4;
+/** A site may have several gates in a row, each of which sets a cookie and forgets the page that was wanted. */
+const MAX_GATES = 3;
 const DOUBTED_URLS = 1024;
 
 /** How often a request may yet restart for each sign of a new session. Restarts for other reasons don't use it up. */
 interface Allowance {
   cookies: number;
-  reopenings: number;
+  readonly reopened: string[];
+}
+
+/** A restart that a gate turns away as it did the others has only now opened it. Each gate is worth one more try. */
+function takeReopening({ reopened }: Allowance, gate: string): boolean {
+  return !reopened.includes(gate) && reopened.push(gate) <= MAX_GATES;
 }
 
 /** The same URL again, for this chain alone, unless that is how it was asked. */
@@ -59,6 +64,8 @@ export class GateDetector {
   private readonly allowances: RecentMap<Allowance> = new RecentMap(DOUBTED_URLS);
   /** For each URL that a redirect has led to, the allowance of the one request that it led, or `null` for several. */
   private readonly targets: RecentMap<Allowance | null> = new RecentMap(DOUBTED_URLS);
+  /** For each home page, how many restarts were sent there with a cookie's new value. */
+  private readonly renewedRestarts: RecentMap<number> = new RecentMap(DOUBTED_URLS);
   private readonly openedAt: number = Date.now();
 
   /** Unless the `cache` is off, a chain that comes to a URL can see the answer that the URL first gave. */
@@ -92,30 +99,33 @@ export class GateDetector {
     const isDoubted = !seesGates || hasReturned || mayHaveLostAnswer || doubted.get(request.url) === true;
     // With no cookie, a gate shows itself by answers that differ or lead back. Else these are plain redirects in a row.
     const mayRemember = chain.unfixed > 1 && (isDoubted || redirectedFrom.some((url) => hasCookieSince(url, 0)));
+    const hasState = mayRemember || chain.last === 'setsCookie';
     const restart = buildRestart(next, 'restart');
     if (request.hop?.isLate === true && chain.last !== 'fixed') {
-      const hasState = mayRemember || chain.last === 'setsCookie';
       // A restart that has overtaken the gate's first request has only now opened the gate.
       return ((mayBeMixedUp || isFirstAnswer) && hasState ? restart : undefined) ?? buildRepeat(request, next) ?? next;
     }
     if (restart === undefined || chain.unfixed === 0 || hasReturned) return next;
     const isOnSite = redirectedFrom.length > 1 && hostnameOf(next.url) === hostnameOf(restart.url);
     const isHome = new URL(next.url).pathname === '/';
-    // A link that adds to a cart gives a cookie a new value too, in one redirect, and must not be followed twice.
-    const isRenewed =
-      (redirectedFrom.length > 1 || isHome) &&
-      this.cookies?.hasRenewalSince(restart.url, chain.askedAt, next.session) === true;
-    const isShared = this.cache === 'prefer' || this.targets.get(request.url) !== allowance;
-    // A restart was turned away as the others were, so the session had ended, and only this repeat has opened it.
-    const isReopened =
-      restarts > 0 && isShared && mayRemember && request.hop?.sharedTarget !== undefined && !leadsElsewhere;
-    const hasNewCookie = isRenewed || hasCookieSince(restart.url, chain.askedAt);
-    const hasNewSession = (hasNewCookie && allowance.cookies-- > 0) || (isReopened && allowance.reopenings-- > 0);
+    const isShared = this.targets.get(request.url) !== allowance;
+    const isReopened = restarts > 0 && hasState && request.hop?.sharedTarget !== undefined && !leadsElsewhere;
+    const hasNewSession =
+      (hasCookieSince(restart.url, chain.askedAt) && allowance.cookies-- > 0) ||
+      (isHome && request.chain === undefined && this.hasRenewedSession(next, chain.askedAt)) ||
+      (isReopened && (isShared || this.cache === 'prefer') && takeReopening(allowance, request.url));
     const hasPassedGate = mayBeMixedUp && mayRemember;
     if ((hasNewSession || hasPassedGate) && this.hasSeen(fingerprints.ofRequest(next))) return restart;
-    // Another request's answer may have brought the same cookie first.
-    const isSentOn = hasPassedGate && (isHome || chain.setsCookie === true);
+    const isSentOn = hasPassedGate && (isHome || isShared);
     return (isOnSite && (hasNewSession || isSentOn) ? buildRestart(next, 'tentative') : undefined) ?? next;
+  }
+
+  /** For a redirect to the home page. A session may end under one restart, but a cart's cookie changes with each. */
+  private hasRenewedSession({ url, session, restarts }: QueuedRequest, since: number): boolean {
+    if (this.cookies?.hasRenewalSince(url, since, session) !== true) return false;
+    const count = (this.renewedRestarts.get(url) ?? 0) + Number(restarts !== undefined);
+    this.renewedRestarts.set(url, count);
+    return count <= 1;
   }
 
   private noteTarget(next: QueuedRequest, allowance: Allowance): void {
@@ -128,7 +138,7 @@ export class GateDetector {
   private findAllowance({ chain, restarts }: QueuedRequest, next: QueuedRequest): Allowance {
     const key = `${nameReader(next)} ${next.session} ${next.redirectedFrom?.[0]}`;
     const known = chain === undefined && restarts === undefined ? undefined : this.allowances.get(key);
-    const allowance = known ?? { cookies: MAX_NEW_COOKIES, reopenings: 1 };
+    const allowance = known ?? { cookies: MAX_GATES, reopened: [] };
     this.allowances.set(key, allowance);
     return allowance;
   }
