@@ -28,12 +28,12 @@ export class Heap<Member extends HeapMember> {
   private settle(member: Member, from: number): void {
     const { members, precedes } = this;
     let index = from;
-    while (index > 0 && precedes(member, members[(index - 1) >> 1])) index = this.move((index - 1) >> 1, index);
+    // A member that fills a gap mostly belongs at the bottom, so it goes there unasked, and then rises.
     for (let child = index * 2 + 1; child < members.length; child = index * 2 + 1) {
       if (child + 1 < members.length && precedes(members[child + 1], members[child])) child++;
-      if (!precedes(members[child], member)) break;
       index = this.move(child, index);
     }
+    while (index > 0 && precedes(member, members[(index - 1) >> 1])) index = this.move((index - 1) >> 1, index);
     members[index] = member;
     member.heapIndex = index;
   }

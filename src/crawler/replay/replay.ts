@@ -75,6 +75,20 @@ function isWorthReadingAhead(crawl: RunRecord, history: RunHistory): boolean {
   return history.length >= LEAST_REQUESTS_FOR_READER && availableParallelism() > 1 && crawl.hasPagesOutside !== true;
 }
 
+/** A spider with no start requests goes over all of an import's pages. */
+async function* orEveryPage(
+  starts: AsyncIterable<QueuedRequest>,
+  store: Store,
+  crawl: RunRecord,
+): AsyncIterable<QueuedRequest> {
+  let isEmpty = true;
+  for await (const request of starts) {
+    isEmpty = false;
+    yield request;
+  }
+  if (isEmpty) yield* listEveryPage(store, crawl, 'parse');
+}
+
 async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: ReplayJob): Promise<Result> {
   const { loaded, settings, signals, everyPage, remote } = job;
   const isEveryPage = everyPage !== undefined;
@@ -122,17 +136,11 @@ async function runReplay(store: Store, crawl: RunRecord, run: RunRecord, job: Re
     scraper: new Scraper({ ...declared, executor, isKnown }),
   });
 
-  async function* readStarts(): AsyncIterable<QueuedRequest> {
-    let isEmpty = true;
-    for await (const request of executor === inline
-      ? inline.startRequests()
-      : watchFields(inline.startRequests(), job)) {
-      fetcher?.chain.addStart(request.url);
-      isEmpty = false;
-      yield request;
-    }
-    if (isEmpty && crawl.imported === true) yield* listEveryPage(store, crawl, 'parse');
-  }
+  if (fetcher !== undefined && !isEveryPage) signals.on('startRequestRead', ({ url }) => fetcher.chain.addStart(url));
+  const readStarts = (): AsyncIterable<QueuedRequest> => {
+    const starts = executor === inline ? inline.startRequests() : watchFields(inline.startRequests(), job);
+    return crawl.imported === true ? orEveryPage(starts, store, crawl) : starts;
+  };
 
   let closed: Promise<unknown> | undefined;
   const close = async (): Promise<void> => {

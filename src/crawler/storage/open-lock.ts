@@ -29,12 +29,15 @@ export function sleepSync(ms: number): void {
 
 /** Each side marks its own file and only then looks at the others. Of two that come at once, the opener goes first. */
 export class OpenLock {
+  private readonly folder: string;
   private commits: number = 0;
 
   constructor(
     private readonly file: string,
     private readonly listOthers: () => readonly UserState[],
-  ) {}
+  ) {
+    this.folder = dirname(file);
+  }
 
   open<Result>(action: () => Result): Result {
     try {
@@ -47,7 +50,7 @@ export class OpenLock {
 
   commitNow<Result>(action: () => Result): Result {
     // An opener already waits for the commit that is under way, whose end this thread can't see while it sleeps.
-    if (commitsUnderWay.has(dirname(this.file))) return action();
+    if (commitsUnderWay.has(this.folder)) return action();
     while (!this.beginCommit()) sleepSync(POLL_MS);
     try {
       return action();
@@ -78,7 +81,7 @@ export class OpenLock {
   }
 
   private count(change: number): void {
-    const folder = dirname(this.file);
+    const { folder } = this;
     const all = (commitsUnderWay.get(folder) ?? 0) + change;
     if (all === 0) commitsUnderWay.delete(folder);
     else commitsUnderWay.set(folder, all);

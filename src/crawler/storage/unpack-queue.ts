@@ -1,8 +1,11 @@
 import type { Decoder } from '@toondepauw/node-zstd';
 import { type CodecThread, type Dictionary, openBody } from './body-codec.js';
 
-/** A page that the spider keeps also keeps the others of its batch. */
-export const BATCH_BYTES: number = 512 * 1024;
+/**
+ * A page that the spider keeps also keeps the others of its batch. zstd's output is copied each time that it passes a
+ * power of two, so a batch should end just under one.
+ */
+export const BATCH_BYTES: number = 448 * 1024;
 
 interface Batch {
   readonly frames: Buffer[];
