@@ -1,16 +1,14 @@
 /** Stored answers make sense only on the way through a gate that their run took, so a later run takes the same. */
 import { nameLook, nameReader } from '../../model/dedupe-key.js';
 import type { Fingerprints } from '../../model/fingerprint.js';
-import type { Claim } from '../../model/job-state.js';
 import type { QueuedRequest } from '../../model/queued-request.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { DoneRequest } from '../../storage/tables.js';
 import { buildRepeat, buildRestart } from './gates.js';
+import type { Asked } from './redirects.js';
 
 /** Each redirect may take a look and a repeat. */
 const MAX_STEPS = 64;
-
-type Asked = Pick<Claim, 'request' | 'fingerprint'>;
 
 /** Whether a committed request is a step of the chain that began with a fingerprint. */
 function isStepOf(history: RunHistory, step: DoneRequest, id: string): boolean {

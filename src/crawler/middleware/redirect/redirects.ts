@@ -22,7 +22,7 @@ const PERSONAL = /\b(?:cookie|referer|no-store|no-cache|private)\b|\*/i;
 /** A meta refresh changes a method as this status does. */
 const REFRESH_STATUS = 303;
 
-type Asked = Pick<Claim, 'request' | 'fingerprint' | 'askedAt'>;
+export type Asked = Pick<Claim, 'request' | 'fingerprint' | 'askedAt'>;
 
 /** Where a response redirects to, if it does. */
 export function readLocation(response: StoredResponse): URL | undefined {
