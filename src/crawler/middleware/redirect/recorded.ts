@@ -5,7 +5,7 @@ import type { QueuedRequest } from '../../model/queued-request.js';
 import type { RunHistory } from '../../storage/history.js';
 import type { DoneRequest } from '../../storage/tables.js';
 import { buildRepeat, buildRestart } from './gates.js';
-import type { Asked } from './redirects.js';
+import type { AskedRequest } from './redirects.js';
 
 /** Each redirect may take a look and a repeat. */
 const MAX_STEPS = 64;
@@ -19,7 +19,7 @@ function isStepOf(history: RunHistory, step: DoneRequest, id: string): boolean {
 }
 
 /** Whether a run took a reader's chain as far as this redirect. The request may have failed then, or still be waiting. */
-function hadRedirect(history: RunHistory, { request, fingerprint }: Asked, reader: string): boolean {
+function hadRedirect(history: RunHistory, { request, fingerprint }: AskedRequest, reader: string): boolean {
   if (request.chain === undefined) return true;
   const look = history.toQueuedRequest(fingerprint, nameLook(reader, request));
   const made = look ?? history.toQueuedRequest(fingerprint, reader);
@@ -31,7 +31,7 @@ function hadRedirect(history: RunHistory, { request, fingerprint }: Asked, reade
 export function chooseAsRecorded(
   histories: readonly RunHistory[],
   fingerprints: Fingerprints,
-  asked: Asked,
+  asked: AskedRequest,
   next: QueuedRequest,
 ): QueuedRequest | undefined {
   const { request } = asked;

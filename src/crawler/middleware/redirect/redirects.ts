@@ -22,7 +22,7 @@ const PERSONAL = /\b(?:cookie|referer|no-store|no-cache|private)\b|\*/i;
 /** A meta refresh changes a method as this status does. */
 const REFRESH_STATUS = 303;
 
-export type Asked = Pick<Claim, 'request' | 'fingerprint' | 'askedAt'>;
+export type AskedRequest = Pick<Claim, 'request' | 'fingerprint' | 'askedAt'>;
 
 /** Where a response redirects to, if it does. */
 export function readLocation(response: StoredResponse): URL | undefined {
@@ -55,7 +55,7 @@ export function isFixedRedirect(response: StoredResponse): boolean {
   return classify(response) === 'fixed';
 }
 
-function extendChain({ request, fingerprint, askedAt = Infinity }: Asked, answer: StoredResponse): Chain {
+function extendChain({ request, fingerprint, askedAt = Infinity }: AskedRequest, answer: StoredResponse): Chain {
   // A restart carries a second request, whose body would be stored with it.
   const mayRestart = isRead(request) && isIdempotent(request) && request.body === null;
   const chain = request.chain ?? {
@@ -96,7 +96,7 @@ function dropBegunActions({ render }: QueuedRequest, { rendering }: StoredRespon
 }
 
 /** The request that a redirect or a meta refresh leads to. It passes its host's download slot like any other. */
-export function buildRedirect(asked: Asked, url: string, answer: StoredResponse): QueuedRequest {
+export function buildRedirect(asked: AskedRequest, url: string, answer: StoredResponse): QueuedRequest {
   const { request, fingerprint } = asked;
   const isRefresh = isSuccess(answer.status) || answer.rendering !== undefined;
   const status = isRefresh ? REFRESH_STATUS : answer.status;
